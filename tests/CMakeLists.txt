@@ -1,0 +1,23 @@
+find_package(doctest REQUIRED)
+
+# The tests time nothing, and build in half the time without optimisation.
+string(REPLACE "-O2" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(polykern_test_support STATIC ${support_sources})
+target_include_directories(polykern_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(polykern_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(polykern_test_support PUBLIC polykern doctest::doctest Threads::Threads)
+
+set(POLYKERN_CONFORMANCE_PARTS "*" CACHE STRING "The folders of tests/conformance to build")
+list(TRANSFORM POLYKERN_CONFORMANCE_PARTS REPLACE ".+" "conformance/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB conformance_sources CONFIGURE_DEPENDS ${patterns})
+add_executable(polykern-conformance support/main.cpp ${conformance_sources})
+target_link_libraries(polykern-conformance PRIVATE polykern_test_support)
+install(TARGETS polykern-conformance)
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt rigs/*/CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,85 @@
+#include "support/harness.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace pk::test {
+namespace {
+
+std::string output;
+
+}  // namespace
+
+void ok(pk_status status) {
+  if (status != PK_OK) throw std::runtime_error(pk_status_message(status));
+}
+
+void fails(pk_status status, pk_code code, std::initializer_list<std::string_view> parts) {
+  const std::string message = pk_status_message(status);
+  INFO("message: ", message);
+  CHECK(pk_status_code(status) == code);
+  for (const std::string_view part : parts) CHECK_MESSAGE(message.find(part) != std::string::npos, std::string(part));
+}
+
+pk_device device() {
+  static pk_device opened = nullptr;
+  if (opened == nullptr) ok(pk_device_open(nullptr, &opened));
+  return opened;
+}
+
+const pk_device_info& device_info() {
+  static pk_device_info info{.struct_size = sizeof info};
+  if (info.name == nullptr) ok(pk_device_get_info(device(), &info));
+  return info;
+}
+
+bool backend_is(std::string_view name) { return name == device_info().backend; }
+
+bool has_feature(uint64_t feature) { return (device_info().features & feature) == feature; }
+
+pk_queue queue() {
+  static pk_queue created = nullptr;
+  const pk_queue_options options{.struct_size = sizeof options,
+                                 .output = [](void*, const char* text, uint64_t size) { output.append(text, size); }};
+  if (created == nullptr) ok(pk_queue_create_with(device(), &options, &created));
+  return created;
+}
+
+std::string take_output() { return std::exchange(output, {}); }
+
+pk_launch_config Shape::config() const {
+  return {sizeof(pk_launch_config), {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
+}
+
+pk_status try_compile(const std::string& source, const Options& options, pk_module* module) {
+  const pk_compile_options converted{.struct_size = sizeof converted,
+                                     .flags = options.flags,
+                                     .defines = options.defines.data(),
+                                     .define_count = options.defines.size(),
+                                     .instantiations = options.instantiations.data(),
+                                     .instantiation_count = options.instantiations.size()};
+  pk_module unwanted = nullptr;
+  pk_status status = pk_module_from_source(device(), source.c_str(), &converted, module ? module : &unwanted);
+  ok(pk_module_release(unwanted));
+  return status;
+}
+
+Module::Module(const std::string& source, const Options& options) {
+  pk_module created = nullptr;
+  ok(try_compile(source, options, &created));
+  handle_.reset(created);
+}
+
+Owned<pk_kernel> Module::kernel(const char* name) const {
+  pk_kernel found = nullptr;
+  ok(pk_module_get_kernel(get(), name, &found));
+  return {found, pk_kernel_release};
+}
+
+pk_status Module::launch(const char* name, const Shape& shape, const std::vector<pk_arg>& args) const {
+  const pk_launch_config config = shape.config();
+  pk_status status = pk_launch(queue(), kernel(name).get(), &config, args.data(), static_cast<uint32_t>(args.size()));
+  return status != PK_OK ? status : pk_queue_wait(queue());
+}
+
+}  // namespace pk::test
