@@ -16,6 +16,14 @@ add_executable(polykern-conformance support/main.cpp ${conformance_sources})
 target_link_libraries(polykern-conformance PRIVATE polykern_test_support)
 install(TARGETS polykern-conformance)
 
+# The run on the CPU also saves its modules for tests/targets.
+set(saved_modules ${CMAKE_CURRENT_BINARY_DIR}/saved_modules)
+add_test(NAME forget_saved_modules COMMAND ${CMAKE_COMMAND} -E rm -rf ${saved_modules})
+add_test(NAME conformance COMMAND polykern-conformance)
+set_tests_properties(forget_saved_modules PROPERTIES FIXTURES_SETUP no_saved_modules)
+set_tests_properties(conformance PROPERTIES FIXTURES_REQUIRED no_saved_modules FIXTURES_SETUP saved_modules
+                                            ENVIRONMENT "POLYKERN_BACKEND=cpu;POLYKERN_TEST_DUMP=${saved_modules}")
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt rigs/*/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
 foreach(folder IN LISTS folders)

@@ -1,12 +1,16 @@
 #include "support/harness.hpp"
 
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
+
+#include "support/saved_module.hpp"
 
 namespace pk::test {
 namespace {
 
 std::string output;
+pk_device opened = nullptr;
 
 }  // namespace
 
@@ -21,9 +25,12 @@ void fails(pk_status status, pk_code code, std::initializer_list<std::string_vie
   for (const std::string_view part : parts) CHECK_MESSAGE(message.find(part) != std::string::npos, std::string(part));
 }
 
+pk_status try_open_device() { return device_is_open() ? PK_OK : pk_device_open(nullptr, &opened); }
+
+bool device_is_open() { return opened != nullptr; }
+
 pk_device device() {
-  static pk_device opened = nullptr;
-  if (opened == nullptr) ok(pk_device_open(nullptr, &opened));
+  ok(try_open_device());
   return opened;
 }
 
@@ -61,6 +68,8 @@ pk_status try_compile(const std::string& source, const Options& options, pk_modu
   pk_module unwanted = nullptr;
   pk_status status = pk_module_from_source(device(), source.c_str(), &converted, module ? module : &unwanted);
   ok(pk_module_release(unwanted));
+  const char* dump = std::getenv("POLYKERN_TEST_DUMP");
+  if (status == PK_OK && dump != nullptr) save_module(dump, source, options);
   return status;
 }
 

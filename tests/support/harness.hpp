@@ -22,6 +22,9 @@ void ok(pk_status status);
 // Checks that `status` has `code`, and that its message holds each of `parts`.
 void fails(pk_status status, pk_code code, std::initializer_list<std::string_view> parts = {});
 
+// The device is opened on first use.
+pk_status try_open_device();
+bool device_is_open();
 pk_device device();
 const pk_device_info& device_info();
 bool backend_is(std::string_view name);
@@ -102,6 +105,7 @@ struct Options {
   std::vector<const char*> instantiations;
   std::vector<const char*> defines;
   uint64_t flags = 0;
+  bool portable = true;  // false where some targets refuse the source, as for recursion or inline PTX
 };
 
 // Compiles `source`; `module` may be null where only the status matters.
