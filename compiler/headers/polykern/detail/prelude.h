@@ -1,0 +1,14 @@
+// What every source sees without an #include. It is precompiled once for all targets, so it can't
+// depend on the user's macros, and it stays clear of the standard library.
+#pragma once
+
+#include <polykern/detail/assert.h>
+#include <polykern/detail/atomics.h>
+#include <polykern/detail/basics.h>
+#include <polykern/detail/bits.h>
+#include <polykern/detail/memory.h>
+#include <polykern/detail/min_max.h>
+#include <polykern/detail/printf.h>
+#include <polykern/detail/threads.h>
+#include <polykern/detail/vectors.h>
+#include <polykern/detail/warps.h>

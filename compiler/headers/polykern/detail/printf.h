@@ -1,0 +1,127 @@
+// printf. It copies the format and the arguments to the queue's output buffer, in the layout that
+// messages.h gives, and the host does the formatting.
+#pragma once
+
+#include <polykern/detail/basics.h>
+
+namespace pk::detail {
+
+struct PrintItem {
+  OutputItem kind;
+  unsigned size;
+  unsigned long long bits;
+  const char* text = nullptr;
+
+  __PK_BUILTIN unsigned words() const { return 1 + (kind == OutputItem::string ? (size + 7) / 8 : 1); }
+};
+
+__PK_BUILTIN PrintItem string_item(const char* text, unsigned limit) {
+  unsigned size = 0;
+#pragma nounroll
+  while (size < limit && text[size] != 0) ++size;
+  return {OutputItem::string, size, 0, text};
+}
+
+// No buffer holds a longer string, and the sum of a call's sizes stays within 32 bits.
+inline constexpr unsigned longest_printed_string = 1 << 26;
+
+// How many bytes the format may read from argument `index`, or -1 unless that is the argument of a
+// %s. `previous` is the argument before it, which a precision of * names.
+__device__ inline int string_limit(const char* format, unsigned index, int previous) {
+  bool in_conversion = false;
+  int precision = -1;
+#pragma nounroll
+  for (char c; (c = *format++) != 0;) {
+    if (c == '%' || !in_conversion) {
+      in_conversion = c == '%' && !in_conversion;
+      precision = -1;
+    } else if (c == '.') {
+      precision = 0;
+    } else if (c == '*') {
+      if (precision == 0) precision = previous;
+      --index;
+    } else if (c >= '0' && c <= '9') {
+      if (static_cast<unsigned>(precision) < longest_printed_string) precision = precision * 10 + (c - '0');
+    } else if (c >= 'A' && c != 'h' && c != 'l' && c != 'L' && c != 'j' && c != 'z' && c != 't') {
+      if (index-- == 0)
+        return c == 's' ? __builtin_elementwise_min(static_cast<unsigned>(precision), longest_printed_string) : -1;
+      in_conversion = false;
+    }
+  }
+  return -1;
+}
+
+template <class T>
+__PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, const PrintItem& previous) {
+  if constexpr (__is_enum(T)) {
+    return print_item(static_cast<__underlying_type(T)>(value), format, index, previous);
+  } else if constexpr (__is_integral(T)) {
+    return {OutputItem::integer, sizeof(+value), static_cast<unsigned long long>(value)};
+  } else if constexpr (__is_pointer(T) || __is_same(T, decltype(nullptr))) {
+    if constexpr (OneOf<__remove_cv(__remove_pointer(T)), char, signed char, unsigned char, char8_t>) {
+      const int limit = string_limit(format, index, static_cast<int>(previous.bits));
+      if (limit >= 0) return string_item(value != nullptr ? (const char*)value : "(null)", limit);
+    }
+    return {OutputItem::pointer, 8, reinterpret_cast<unsigned long long>(value)};
+  } else if constexpr (__is_floating_point(T) && sizeof(T) > 4) {
+    return {OutputItem::float64, 8, __builtin_bit_cast(unsigned long long, static_cast<double>(value))};
+  } else {
+    static_assert(!__is_class(T) || requires { T::is_small_float; }, "printf takes numbers and pointers, not structs");
+    return {OutputItem::float32, 4, __builtin_bit_cast(unsigned, static_cast<float>(value))};
+  }
+}
+
+__PK_BUILTIN unsigned long long* write_item(unsigned long long* out, const PrintItem& item) {
+  *out++ = static_cast<unsigned>(item.kind) | static_cast<unsigned long long>(item.size) << 8;
+  if (item.kind != OutputItem::string) {
+    *out = item.bits;
+    return out + 1;
+  }
+  unsigned long long word = 0;
+#pragma nounroll
+  for (unsigned i = 0; i < item.size; ++i) {
+    word = (i % 8 == 0 ? 0 : word) | static_cast<unsigned long long>(static_cast<unsigned char>(item.text[i]))
+                                         << i % 8 * 8;
+    out[i / 8] = word;
+  }
+  return out + (item.size + 7) / 8;
+}
+
+// Null where the buffer is full.
+__PK_BUILTIN unsigned long long* reserve_output(unsigned words) {
+  auto* header = reinterpret_cast<OutputHeader*>(__pk_launch_field(LaunchField::output));
+  auto* buffer = reinterpret_cast<unsigned long long*>(header + 1);
+  const unsigned capacity = header->capacity;
+  if (__atomic_load_n(&header->used, __ATOMIC_RELAXED) < capacity) {
+    // A call that can never fit must not make the count wrap around.
+    const unsigned start = __atomic_fetch_add(&header->used, words <= capacity ? words : capacity, __ATOMIC_RELAXED);
+    if (start < capacity) {
+      if (words <= capacity - start) return buffer + start;
+      buffer[start] = 0;
+    }
+  }
+  __atomic_fetch_add(&header->dropped, 1, __ATOMIC_RELAXED);
+  return nullptr;
+}
+
+}  // namespace pk::detail
+
+// Returns the number of arguments, as CUDA's does.
+template <class... Arguments>
+__PK_BUILTIN int printf(const char* format, Arguments... arguments) {
+  using namespace pk::detail;
+  if (format == nullptr) return -1;
+  PrintItem items[1 + sizeof...(Arguments)] = {string_item(format, longest_printed_string)};
+  [[maybe_unused]] unsigned index = 0;
+  ((items[index + 1] = pk::detail::print_item(arguments, format, index, items[index]), ++index), ...);
+
+  unsigned words = 1;
+#pragma unroll
+  for (const PrintItem& item : items) words += item.words();
+  if (unsigned long long* out = reserve_output(words)) {
+    *out++ = words;
+#pragma unroll
+    for (const PrintItem& item : items) out = write_item(out, item);
+  }
+  return sizeof...(Arguments);
+}

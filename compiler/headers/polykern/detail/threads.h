@@ -1,0 +1,40 @@
+// The index variables and the block's barriers.
+#pragma once
+
+#include <polykern/detail/vectors.h>
+
+namespace pk::detail {
+
+template <unsigned (&axis)(unsigned) noexcept>
+struct IndexVariable {
+  __declspec(property(get = get_x)) unsigned x;
+  __declspec(property(get = get_y)) unsigned y;
+  __declspec(property(get = get_z)) unsigned z;
+
+  static __PK_BUILTIN unsigned get_x() { return axis(0); }
+  static __PK_BUILTIN unsigned get_y() { return axis(1); }
+  static __PK_BUILTIN unsigned get_z() { return axis(2); }
+  __PK_BUILTIN operator uint3() const { return {axis(0), axis(1), axis(2)}; }
+  __PK_BUILTIN operator dim3() const { return {axis(0), axis(1), axis(2)}; }
+};
+
+__PK_BUILTIN unsigned thread_rank() {
+  return __pk_thread_index(0) + __pk_block_size(0) * (__pk_thread_index(1) + __pk_block_size(1) * __pk_thread_index(2));
+}
+
+__PK_BUILTIN unsigned block_threads() { return __pk_block_size(0) * __pk_block_size(1) * __pk_block_size(2); }
+
+}  // namespace pk::detail
+
+constexpr pk::detail::IndexVariable<__pk_thread_index> threadIdx;
+constexpr pk::detail::IndexVariable<__pk_block_index> blockIdx;
+constexpr pk::detail::IndexVariable<__pk_block_size> blockDim;
+constexpr pk::detail::IndexVariable<__pk_grid_size> gridDim;
+constexpr int warpSize = 32;
+
+// Clang has a builtin of this name, which only NVIDIA's target can run.
+#define __syncthreads __pk_barrier
+
+__PK_BUILTIN int __syncthreads_count(int predicate) { return __pk_barrier_count(predicate != 0); }
+__PK_BUILTIN int __syncthreads_or(int predicate) { return __pk_barrier_count(predicate != 0) != 0; }
+__PK_BUILTIN int __syncthreads_and(int predicate) { return __pk_barrier_count(predicate == 0) == 0; }
