@@ -6,6 +6,7 @@
 #include <polykern/detail/atomics.h>
 #include <polykern/detail/basics.h>
 #include <polykern/detail/bits.h>
+#include <polykern/detail/math.h>
 #include <polykern/detail/memory.h>
 #include <polykern/detail/min_max.h>
 #include <polykern/detail/printf.h>
