@@ -1,0 +1,138 @@
+// Starting NVIDIA's driver, its errors, its contexts and its targets.
+#include <charconv>
+
+#include "stream_driver/vendor.hpp"
+
+namespace pk::stream_driver {
+namespace {
+
+struct Meaning {
+  pk_code code;
+  const char* remedy = "";
+};
+
+Meaning meaning_of(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return {PK_ERROR_OUT_OF_MEMORY};
+    case CUDA_ERROR_NOT_FOUND:
+      return {PK_ERROR_NOT_FOUND};
+    case CUDA_ERROR_NOT_SUPPORTED:
+      return {PK_ERROR_UNSUPPORTED};
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+      return {PK_ERROR_OUT_OF_RANGE, "check the arguments' sizes, or use a smaller block"};
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_INVALID_SOURCE:
+      return {PK_ERROR_INVALID_IMAGE};
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+      return {PK_ERROR_INVALID_IMAGE, "build it for this GPU, or as PTX"};
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return {PK_ERROR_INVALID_IMAGE, "update the NVIDIA driver"};
+    case CUDA_ERROR_NO_DEVICE:
+      return {PK_ERROR_UNAVAILABLE, "check nvidia-smi and CUDA_VISIBLE_DEVICES"};
+    case CUDA_ERROR_STUB_LIBRARY:
+      return {PK_ERROR_UNAVAILABLE, "install the NVIDIA driver, and keep the toolkit's stubs off the library path"};
+    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
+      return {PK_ERROR_UNAVAILABLE, "restart the machine, so that the kernel module matches the driver"};
+    case CUDA_ERROR_DEVICE_UNAVAILABLE:
+      return {PK_ERROR_UNAVAILABLE, "another process may hold the GPU in exclusive mode"};
+    case CUDA_ERROR_NOT_INITIALIZED:
+      return {PK_ERROR_UNAVAILABLE, "a forked process can't use CUDA if its parent did; start a new program"};
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+      return {PK_ERROR_DEVICE_LOST, "restart the program; pk::slice parameters find a kernel's wild accesses"};
+    default:
+      return {PK_ERROR_DRIVER};
+  }
+}
+
+// "cuda:sm_90a" is 90 with the suffix "a". Anything else is 0.
+struct Architecture {
+  uint32_t number = 0;
+  std::string_view suffix;
+};
+
+Architecture architecture_of(std::string_view target) {
+  constexpr std::string_view prefix = "cuda:sm_";
+  Architecture result;
+  if (!target.starts_with(prefix)) return result;
+  const char* const end = target.data() + target.size();
+  result.suffix = {std::from_chars(target.data() + prefix.size(), end, result.number).ptr, end};
+  return result;
+}
+
+}  // namespace
+
+template <>
+void fail(Result result, const char* call) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  driver->error_name.attempt(result, &name);
+  driver->error_text.attempt(result, &text);
+  const Meaning meaning = meaning_of(result);
+  throw Error(meaning.code,
+              std::string(call) + " failed with " + (name != nullptr ? name : "error " + std::to_string(result)) +
+                  (text != nullptr ? std::string(" (") + text + ")" : ""),
+              meaning.remedy);
+}
+
+uint32_t start_driver() {
+  void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw Error(PK_ERROR_UNAVAILABLE, dlerror(), "install the NVIDIA driver");  // NOLINT(concurrency-mt-unsafe)
+  }
+  driver = new Table{library};
+  driver->init(0);
+  int count = 0;
+  driver->device_count(&count);
+  if (count == 0) driver->device_count.check(CUDA_ERROR_NO_DEVICE);
+  return static_cast<uint32_t>(count);
+}
+
+std::string driver_description() {
+  int version = 0;
+  driver->version(&version);
+  return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string device_target(uint32_t index) {
+  return "cuda:sm_" + std::to_string(attribute(index, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                                     attribute(index, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
+
+uint32_t rank_target(std::string_view candidate, std::string_view device_target) {
+  if (candidate == "cuda") return 1;
+  const auto [number, suffix] = architecture_of(candidate);
+  const uint32_t own = architecture_of(device_target).number;
+  // PTX runs on all later architectures, unless it is for one alone ("a") or for one family ("f").
+  const bool fits = suffix.empty() || (suffix == "a" && number == own) || (suffix == "f" && number / 10 == own / 10);
+  return number <= own && fits ? 2 * number + (suffix.empty() ? 0 : 1) : 0;
+}
+
+Context::Context(uint32_t index) : device_(device_handle(index)), is_first_device_(index == 0) {
+  driver->context_retain(&handle_, device_);
+}
+
+Context::~Context() {
+  driver->context_release.attempt(device_);
+  // If that was its last user, don't leave the dead context on this thread for another library to find.
+  unsigned flags = 0;
+  int is_active = 1;
+  CUcontext current = nullptr;
+  driver->context_state.attempt(device_, &flags, &is_active);
+  driver->context_get.attempt(&current);
+  if (is_active == 0 && current == handle_) driver->context_pop.attempt(&current);
+}
+
+}  // namespace pk::stream_driver

@@ -1,0 +1,190 @@
+// NVIDIA's driver API, under the names that stream_driver/vendor.hpp describes.
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stream_driver/entry.hpp"
+
+namespace pk::stream_driver {
+
+using Result = CUresult;
+using Address = CUdeviceptr;
+using Attribute = CUdevice_attribute;
+using DeviceHandle = CUdevice;
+using Stream = CUstream;
+using EventHandle = CUevent;
+using Function = CUfunction;
+using GraphHandle = CUgraph;
+using GraphInstance = CUgraphExec;
+using Node = CUgraphNode;
+using KernelNode = CUDA_KERNEL_NODE_PARAMS;
+using Pattern32 = unsigned;
+
+inline constexpr bool has_inline_writes = true;
+inline constexpr Result not_ready = CUDA_ERROR_NOT_READY;
+inline constexpr unsigned independent_stream = CU_STREAM_NON_BLOCKING;
+inline constexpr unsigned sleeping_event = CU_EVENT_BLOCKING_SYNC;
+inline constexpr unsigned untimed_event = CU_EVENT_DISABLE_TIMING;
+inline constexpr unsigned pinned_flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
+inline constexpr unsigned register_flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+inline constexpr unsigned managed_flags = CU_MEM_ATTACH_GLOBAL;
+
+namespace attributes {
+inline constexpr auto integrated = CU_DEVICE_ATTRIBUTE_INTEGRATED;
+inline constexpr auto wraps_host_memory = CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED;
+inline constexpr auto concurrent_managed_access = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+inline constexpr auto compute_units = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+inline constexpr auto subgroup_size = CU_DEVICE_ATTRIBUTE_WARP_SIZE;
+inline constexpr auto max_block_threads = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+inline constexpr auto max_shared_size = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;
+inline constexpr std::array max_block{CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                                      CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z};
+inline constexpr std::array max_grid{CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z};
+inline constexpr auto kernel_block_threads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+inline constexpr auto kernel_shared_size = CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
+}  // namespace attributes
+
+template <>
+[[noreturn]] void fail(Result result, const char* call);
+
+struct Table {
+  void* library;
+
+  PK_ENTRY(init, cuInit);
+  PK_ENTRY(version, cuDriverGetVersion);
+  PK_ENTRY(error_name, cuGetErrorName);
+  PK_ENTRY(error_text, cuGetErrorString);
+  PK_ENTRY(device_count, cuDeviceGetCount);
+  PK_ENTRY(device_get, cuDeviceGet);
+  PK_ENTRY(device_name, cuDeviceGetName);
+  PK_ENTRY(device_memory_size, cuDeviceTotalMem);
+  PK_ENTRY(device_attribute, cuDeviceGetAttribute);
+
+  PK_ENTRY(context_retain, cuDevicePrimaryCtxRetain);
+  PK_ENTRY(context_release, cuDevicePrimaryCtxRelease);
+  PK_ENTRY(context_state, cuDevicePrimaryCtxGetState);
+  PK_ENTRY(context_get, cuCtxGetCurrent);
+  PK_ENTRY(context_push, cuCtxPushCurrent);
+  PK_ENTRY(context_pop, cuCtxPopCurrent);
+
+  PK_ENTRY(allocate, cuMemAlloc);
+  PK_ENTRY(allocate_managed, cuMemAllocManaged);
+  PK_ENTRY(free, cuMemFree);
+  PK_ENTRY(host_allocate, cuMemHostAlloc);
+  PK_ENTRY(host_free, cuMemFreeHost);
+  PK_ENTRY(host_register, cuMemHostRegister);
+  PK_ENTRY(host_unregister, cuMemHostUnregister);
+  PK_ENTRY(pointer_attributes, cuPointerGetAttributes);
+
+  PK_ENTRY(stream_create, cuStreamCreate);
+  PK_ENTRY(stream_destroy, cuStreamDestroy);
+  PK_ENTRY(stream_query, cuStreamQuery);
+  PK_ENTRY(stream_wait_event, cuStreamWaitEvent);
+  PK_ENTRY(launch, cuLaunchKernel);
+  PK_ENTRY(copy, cuMemcpyAsync);
+  PK_ENTRY(fill8, cuMemsetD8Async);
+  PK_ENTRY(fill16, cuMemsetD16Async);
+  PK_ENTRY(fill32, cuMemsetD32Async);
+
+  PK_ENTRY(event_create, cuEventCreate);
+  PK_ENTRY(event_destroy, cuEventDestroy);
+  PK_ENTRY(event_record, cuEventRecord);
+  PK_ENTRY(event_query, cuEventQuery);
+  PK_ENTRY(event_wait, cuEventSynchronize);
+  // CUDA 13's header renames it to a version with the same signature, which drivers before 12.8 lack.
+  Entry<decltype(cuEventElapsedTime)> event_elapsed{library, "cuEventElapsedTime"};
+
+  PK_ENTRY(link_create, cuLinkCreate);
+  PK_ENTRY(link_add, cuLinkAddData);
+  PK_ENTRY(link_complete, cuLinkComplete);
+  PK_ENTRY(link_destroy, cuLinkDestroy);
+  PK_ENTRY(module_load, cuModuleLoadData);
+  PK_ENTRY(module_unload, cuModuleUnload);
+  PK_ENTRY(module_function, cuModuleGetFunction);
+  PK_ENTRY(module_variable, cuModuleGetGlobal);
+  PK_ENTRY(module_function_count, cuModuleGetFunctionCount, Need::optional);
+  PK_ENTRY(module_functions, cuModuleEnumerateFunctions, Need::optional);
+  PK_ENTRY(function_name, cuFuncGetName, Need::optional);
+  PK_ENTRY(function_parameter, cuFuncGetParamInfo, Need::optional);
+  PK_ENTRY(function_attribute, cuFuncGetAttribute);
+  PK_ENTRY(function_set_attribute, cuFuncSetAttribute);
+  PK_ENTRY(function_occupancy, cuOccupancyMaxPotentialBlockSize);
+
+  PK_ENTRY(graph_create, cuGraphCreate);
+  PK_ENTRY(graph_destroy, cuGraphDestroy);
+  PK_ENTRY(graph_add_kernel, cuGraphAddKernelNode);
+  PK_ENTRY(graph_add_copy, cuGraphAddMemcpyNode);
+  PK_ENTRY(graph_add_fill, cuGraphAddMemsetNode);
+  PK_ENTRY(graph_instantiate, cuGraphInstantiateWithFlags);
+  PK_ENTRY(instance_destroy, cuGraphExecDestroy);
+  PK_ENTRY(instance_set_kernel, cuGraphExecKernelNodeSetParams);
+  PK_ENTRY(instance_launch, cuGraphLaunch);
+};
+
+inline const Table* driver = nullptr;
+
+inline std::array<void*, 5> argument_list(void* arguments, size_t* size) {
+  return {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE, size, CU_LAUNCH_PARAM_END};
+}
+
+// The device's primary context, which the CUDA runtime and the libraries built on it use too.
+class Context {
+ public:
+  explicit Context(uint32_t index);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  CUcontext handle() const { return handle_; }
+  bool is_first_device() const { return is_first_device_; }
+
+ private:
+  CUdevice device_;
+  CUcontext handle_ = nullptr;
+  bool is_first_device_;
+};
+
+class Current {
+ public:
+  explicit Current(const Context& context) {
+    CUcontext callers = nullptr;
+    driver->context_get(&callers);
+    if (callers == context.handle()) return;
+    driver->context_push(context.handle());
+    // The CUDA runtime gives a thread without a context the first device's, so that one can stay.
+    restores_ = callers != nullptr || !context.is_first_device();
+  }
+  Current(const Current&) = delete;
+  Current& operator=(const Current&) = delete;
+  ~Current() {
+    CUcontext ours = nullptr;
+    if (restores_) driver->context_pop.attempt(&ours);
+  }
+
+ private:
+  bool restores_ = false;
+};
+
+class Program {
+ public:
+  // Loads PTX, a cubin or a fatbin. The caller unloads the handle.
+  Program(const Context& context, std::string_view code, std::string_view target);
+
+  CUmodule handle() const { return handle_; }
+
+  // Drivers before CUDA 12.4 tell neither.
+  std::vector<std::string> kernel_symbols() const;
+  static std::optional<std::vector<pk_plugin_parameter>> parameters(Function function, const char* symbol);
+
+ private:
+  CUmodule handle_ = nullptr;
+};
+
+}  // namespace pk::stream_driver

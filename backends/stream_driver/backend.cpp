@@ -1,0 +1,140 @@
+// The devices, their memory, and the plugin's one exported function.
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "stream_driver/graph.hpp"
+#include "stream_driver/module.hpp"
+#include "stream_driver/queue.hpp"
+#include "stream_driver/vendor.hpp"
+#include "stream_driver/wrapping.hpp"
+
+namespace pk::stream_driver {
+namespace {
+
+constexpr uint32_t max_argument_size = 4096;
+constexpr uint32_t max_grid_height = 65535;
+
+pk_device_info query_device(uint32_t index) {
+  const auto get = [index](Attribute which) { return attribute(index, which); };
+  size_t memory_size = 0;
+  driver->device_memory_size(&memory_size, device_handle(index));
+  return {
+      .struct_size = sizeof(pk_device_info),
+      .kind = get(attributes::integrated) != 0 ? PK_DEVICE_INTEGRATED_GPU : PK_DEVICE_DISCRETE_GPU,
+      .features = PK_FEATURE_FLOAT64 | PK_FEATURE_ATOMIC64 | PK_FEATURE_FLOAT32_DENORMALS |
+                  PK_FEATURE_FLOAT64_DENORMALS | PK_FEATURE_RECURSION | PK_FEATURE_BLOCK_PROGRESS |
+                  (get(attributes::wraps_host_memory) != 0 ? uint64_t{PK_FEATURE_WRAP_HOST_MEMORY} : 0),
+      .memory_size = memory_size,
+      .compute_units = get(attributes::compute_units),
+      .subgroup_size = get(attributes::subgroup_size),
+      .max_block_threads = get(attributes::max_block_threads),
+      .max_block = {get(attributes::max_block[0]), get(attributes::max_block[1]), get(attributes::max_block[2])},
+      .max_grid = {get(attributes::max_grid[0]), std::min(get(attributes::max_grid[1]), max_grid_height),
+                   std::min(get(attributes::max_grid[2]), max_grid_height)},
+      .max_shared_size = get(attributes::max_shared_size),
+      .max_argument_size = max_argument_size,
+  };
+}
+
+class Device final : public plugin::Device {
+ public:
+  explicit Device(uint32_t index)
+      : context_(std::make_shared<Context>(index)),
+        info_(query_device(index)),
+        target_(device_target(index)),
+        shares_managed_memory_(attribute(index, attributes::concurrent_managed_access) != 0) {}
+
+  const std::string& target() override { return target_; }
+  uint32_t rank_target(std::string_view candidate) override { return stream_driver::rank_target(candidate, target_); }
+
+  pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
+    const Current current(*context_);
+    if (kind == PK_MEMORY_WRAPPED) {
+      auto wrapping = std::make_unique<Wrapping>(context_, wrapped, size);
+      const uint64_t address = wrapping->address();
+      return {.handle = wrapping.release(), .address = address, .host = wrapped};
+    }
+    if (is_pinned(kind)) {
+      void* host = nullptr;
+      driver->host_allocate(&host, size, pinned_flags);
+      return {.address = pinned_address(host), .host = host};
+    }
+    Address address{};
+    if (kind == PK_MEMORY_DEVICE) {
+      driver->allocate(&address, size);
+      return {.address = from_driver(address)};
+    }
+    // The driver grants managed memory of any size, and stalls the whole GPU once it is used.
+    if (size > info_.memory_size) throw Error(PK_ERROR_OUT_OF_MEMORY, "it is larger than the device's memory");
+    driver->allocate_managed(&address, size, managed_flags);
+    return {.address = from_driver(address), .host = std::bit_cast<void*>(address)};
+  }
+
+  void destroy_memory(pk_memory_kind kind, const pk_plugin_memory& memory) noexcept override {
+    if (kind == PK_MEMORY_WRAPPED) {
+      delete static_cast<Wrapping*>(memory.handle);
+    } else if (is_pinned(kind)) {
+      release(*context_, driver->host_free, memory.host);
+    } else {
+      release(*context_, driver->free, to_driver(memory.address));
+    }
+  }
+
+  std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(*context_); }
+  std::unique_ptr<plugin::Event> create_event(bool timed) override { return std::make_unique<Event>(*context_, timed); }
+
+  std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
+    return std::make_unique<Module>(*context_, code, target_, info_.max_shared_size);
+  }
+
+  std::unique_ptr<plugin::Graph> create_graph(std::span<const pk_plugin_step> steps) override {
+    return std::make_unique<Graph>(*context_, steps);
+  }
+
+ private:
+  // Without concurrent access, the host crashes on managed memory while any kernel runs.
+  bool is_pinned(pk_memory_kind kind) const {
+    return kind == PK_MEMORY_PINNED || (kind == PK_MEMORY_SHARED && !shares_managed_memory_);
+  }
+
+  std::shared_ptr<const Context> context_;
+  pk_device_info info_;
+  std::string target_;
+  bool shares_managed_memory_;
+};
+
+class Backend final : public plugin::Backend {
+ public:
+  static constexpr bool has_graphs = true;
+  static constexpr bool has_inline_writes = stream_driver::has_inline_writes;
+
+  Backend() : names_(start_driver()), description_(driver_description()) {
+    for (uint32_t index = 0; index < names_.size(); ++index) {
+      driver->device_name(names_[index].data(), name_capacity, device_handle(index));
+    }
+  }
+
+  uint32_t device_count() override { return static_cast<uint32_t>(names_.size()); }
+
+  void describe(uint32_t index, pk_device_info& info) override {
+    info = query_device(index);
+    info.name = names_[index].data();
+    info.driver = description_.c_str();
+  }
+
+  std::unique_ptr<plugin::Device> open(uint32_t index) override { return std::make_unique<Device>(index); }
+
+ private:
+  static constexpr int name_capacity = 256;
+  std::vector<std::array<char, name_capacity + 1>> names_;
+  std::string description_;
+};
+
+}  // namespace
+}  // namespace pk::stream_driver
+
+const pk_plugin* pk_plugin_get(uint32_t /*version*/, const pk_plugin_host* host) {
+  return pk::plugin::table<pk::stream_driver::Backend>(host);
+}

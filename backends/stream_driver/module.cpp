@@ -1,0 +1,63 @@
+#include "stream_driver/module.hpp"
+
+namespace pk::stream_driver {
+
+Kernel::Kernel(const Context& context, const Program& program, const pk_plugin_kernel_desc& desc,
+               uint32_t max_shared_size)
+    : context_(context) {
+  const Current current(context);
+  driver->module_function(&function_, program.handle(), desc.symbol);
+  driver->function_attribute(&max_block_threads_, attributes::kernel_block_threads, function_);
+  driver->function_attribute(&static_shared_size_, attributes::kernel_shared_size, function_);
+  allow_dynamic_shared_memory(function_, static_cast<int>(max_shared_size) - static_shared_size_);
+
+  parameters_ = program.parameters(function_, desc.symbol);
+  if (parameters_) parameters_end_ = end_of(*parameters_);
+  if ((desc.flags & PK_KERNEL_COMPILED) != 0 && parameters_end_ > desc.argument_size) {
+    throw Error(PK_ERROR_INVALID_IMAGE, "the code takes " + std::to_string(parameters_end_) +
+                                            " bytes of arguments, and its description says " +
+                                            std::to_string(desc.argument_size));
+  }
+}
+
+void Kernel::describe(pk_plugin_kernel_info& info) {
+  info.max_block_threads = static_cast<uint32_t>(max_block_threads_);
+  info.static_shared_size = static_cast<uint32_t>(static_shared_size_);
+  if (parameters_) {
+    info.parameters = parameters_->data();
+    info.parameter_count = static_cast<uint32_t>(parameters_->size());
+    info.knows_parameters = 1;
+  }
+}
+
+plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
+  const Current current(context_);
+  int blocks = 0;
+  int block_threads = 0;
+  suggest_occupancy(function_, dynamic_shared_size, max_block_threads_, blocks, block_threads);
+  return {.block_threads = static_cast<uint32_t>(block_threads), .blocks = static_cast<uint32_t>(blocks)};
+}
+
+Module::Module(const Context& context, std::string_view code, std::string_view target, uint32_t max_shared_size)
+    : context_(context), program_(context, code, target), max_shared_size_(max_shared_size) {}
+
+Module::~Module() { release(context_, driver->module_unload, program_.handle()); }
+
+std::vector<std::string> Module::kernel_symbols() {
+  const Current current(context_);
+  return program_.kernel_symbols();
+}
+
+plugin::Module::Variable Module::find_variable(const char* symbol) {
+  const Current current(context_);
+  Address address{};
+  size_t size = 0;
+  driver->module_variable(&address, &size, program_.handle(), symbol);
+  return {.memory = {.address = from_driver(address)}, .size = size};
+}
+
+std::unique_ptr<plugin::Kernel> Module::create_kernel(const pk_plugin_kernel_desc& desc) {
+  return std::make_unique<Kernel>(context_, program_, desc, max_shared_size_);
+}
+
+}  // namespace pk::stream_driver

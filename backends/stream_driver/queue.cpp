@@ -1,0 +1,94 @@
+#include "stream_driver/queue.hpp"
+
+#include "stream_driver/module.hpp"
+#include "stream_driver/wrapping.hpp"
+
+namespace pk::stream_driver {
+namespace {
+
+template <class Function, class Handle>
+bool is_done(const Context& context, const Entry<Function>& query, Handle handle) {
+  const Current current(context);
+  const Result result = query.attempt(handle);
+  if (result == not_ready) return false;
+  query.check(result);
+  return true;
+}
+
+}  // namespace
+
+Event::Event(const Context& context, bool timed) : event_(context) {
+  const Current current(context);
+  driver->event_create(event_.output(), sleeping_event | (timed ? 0 : untimed_event));
+}
+
+bool Event::reached() { return is_done(event_.context(), driver->event_query, handle()); }
+
+void Event::wait() {
+  const Current current(event_.context());
+  sleep_until_reached(handle());
+}
+
+double Event::seconds_since(plugin::Event& start) {
+  const Current current(event_.context());
+  float milliseconds = 0;
+  driver->event_elapsed(&milliseconds, static_cast<Event&>(start).handle(), handle());
+  return milliseconds / 1000.0;
+}
+
+Queue::Queue(const Context& context) : stream_(context) {
+  const Current current(context);
+  driver->stream_create(stream_.output(), independent_stream);
+}
+
+void Queue::launch(const pk_plugin_launch& launch) {
+  DriverLaunch prepared(launch);
+  const Current current(stream_.context());
+  driver->launch(prepared.function(), launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
+                 launch.block[2], launch.dynamic_shared_size, handle(), nullptr, prepared.extra());
+}
+
+void Queue::copy(const pk_plugin_copy& copy) {
+  const Current current(stream_.context());
+  for_each_piece(copy, UINT64_MAX, [this](const pk_plugin_copy& piece) { enqueue_copy(handle(), piece); });
+}
+
+void Queue::fill(const pk_plugin_fill& fill) {
+  const Current current(stream_.context());
+  for_each_piece(fill, UINT64_MAX, [this](const pk_plugin_fill& piece) {
+    const Address destination = to_driver(piece.destination.address);
+    if (piece.pattern_size == 1) {
+      driver->fill8(destination, static_cast<uint8_t>(piece.pattern), piece.size, handle());
+    } else if (piece.pattern_size == 2) {
+      driver->fill16(destination, static_cast<uint16_t>(piece.pattern), piece.size / 2, handle());
+    } else {
+      driver->fill32(destination, static_cast<Pattern32>(piece.pattern), piece.size / 4, handle());
+    }
+  });
+}
+
+bool Queue::idle() { return is_done(stream_.context(), driver->stream_query, handle()); }
+
+void Queue::record(plugin::Event& event) {
+  const Current current(stream_.context());
+  driver->event_record(static_cast<Event&>(event).handle(), handle());
+}
+
+void Queue::wait_for(plugin::Event& event) {
+  const Current current(stream_.context());
+  driver->stream_wait_event(handle(), static_cast<Event&>(event).handle(), 0);
+}
+
+void Queue::write(const pk_plugin_memory& destination, std::span<const std::byte> source) {
+  if constexpr (has_inline_writes) {
+    const Current current(stream_.context());
+    const pk_plugin_copy whole{.destination = destination, .size = source.size()};
+    for_each_piece(whole, UINT64_MAX, [&](const pk_plugin_copy& piece) {
+      write_inline(handle(), piece.destination.address, source.subspan(piece.source.address, piece.size));
+    });
+  } else {
+    plugin::Queue::write(destination, source);
+  }
+}
+
+}  // namespace pk::stream_driver

@@ -1,0 +1,38 @@
+// Queues and events, which are the driver's streams and events.
+#pragma once
+
+#include "stream_driver/vendor.hpp"
+
+namespace pk::stream_driver {
+
+class Event final : public plugin::Event {
+ public:
+  Event(const Context& context, bool timed);
+
+  EventHandle handle() const { return event_.get(); }
+  bool reached() override;
+  void wait() override;
+  double seconds_since(plugin::Event& start) override;
+
+ private:
+  Owned<EventHandle, &Table::event_destroy> event_;
+};
+
+class Queue final : public plugin::Queue {
+ public:
+  explicit Queue(const Context& context);
+
+  Stream handle() const { return stream_.get(); }
+  void launch(const pk_plugin_launch& launch) override;
+  void copy(const pk_plugin_copy& copy) override;
+  void fill(const pk_plugin_fill& fill) override;
+  bool idle() override;
+  void record(plugin::Event& event) override;
+  void wait_for(plugin::Event& event) override;
+  void write(const pk_plugin_memory& destination, std::span<const std::byte> source) override;
+
+ private:
+  Owned<Stream, &Table::stream_destroy> stream_;
+};
+
+}  // namespace pk::stream_driver
