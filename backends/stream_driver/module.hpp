@@ -1,6 +1,7 @@
 // Modules and their kernels.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -28,7 +29,9 @@ class Kernel final : public plugin::Kernel {
 
  private:
   static size_t end_of(std::span<const pk_plugin_parameter> parameters) {
-    return parameters.empty() ? 0 : size_t{parameters.back().offset} + parameters.back().size;
+    size_t end = 0;
+    for (const auto& parameter : parameters) end = std::max(end, size_t{parameter.offset} + parameter.size);
+    return end;
   }
 
   const Context& context_;

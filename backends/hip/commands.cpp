@@ -1,0 +1,87 @@
+// The calls whose form is HIP's own.
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "stream_driver/vendor.hpp"
+
+namespace pk::stream_driver {
+
+uint64_t pinned_address(void* host) {
+  void* address = nullptr;
+  const hipError_t result = driver->host_address.attempt(&address, host, 0);
+  if (result == hipErrorInvalidValue) {
+    forget_failure();
+    return 0;
+  }
+  driver->host_address.check(result);
+  return from_driver(address);
+}
+
+// AMD's GPUs give a kernel all of their shared memory unasked.
+void allow_dynamic_shared_memory(Function /*function*/, int /*size*/) {}
+
+void suggest_occupancy(Function function, size_t dynamic_shared_size, int block_limit, int& blocks,
+                       int& block_threads) {
+  driver->function_occupancy(&blocks, &block_threads, function, dynamic_shared_size, block_limit);
+  // HIP rounds the limit up to whole waves, and would then refuse the launch.
+  block_threads = std::min(block_threads, block_limit);
+}
+
+// A dispatch counts threads in 32 bits, and a graph's kernel node would silently drop the rest.
+void check_grid(const pk_plugin_launch& launch) {
+  const uint64_t threads = uint64_t{launch.grid[0]} * launch.block[0];
+  if (threads > UINT32_MAX) {
+    throw Error(PK_ERROR_OUT_OF_RANGE,
+                "the grid has " + std::to_string(threads) + " threads along x, and AMD's GPUs take fewer than 2^32",
+                "use the y axis too, or a grid-stride loop");
+  }
+}
+
+// hipEventSynchronize holds the event's lock, so it would block other threads' queries of it.
+void sleep_until_reached(EventHandle event) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  hipError_t result = hipSuccess;
+  while ((result = driver->event_query.attempt(event)) == hipErrorNotReady) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 32 + 1us, 1ms));
+  }
+  driver->event_query.check(result);
+}
+
+void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
+  driver->copy(to_driver(copy.destination.address), to_driver(copy.source.address), copy.size, hipMemcpyDefault,
+               stream);
+}
+
+KernelNode describe_kernel_node(Function function, const pk_plugin_launch& launch, void** extra) {
+  return {.blockDim = {launch.block[0], launch.block[1], launch.block[2]},
+          .extra = extra,
+          .func = function,
+          .gridDim = {launch.grid[0], launch.grid[1], launch.grid[2]},
+          .sharedMemBytes = launch.dynamic_shared_size};
+}
+
+Node add_copy_node(const Context& /*context*/, GraphHandle graph, std::span<const Node> after,
+                   const pk_plugin_copy& copy) {
+  Node node = nullptr;
+  driver->graph_add_copy(&node, graph, after.data(), after.size(), to_driver(copy.destination.address),
+                         to_driver(copy.source.address), copy.size, hipMemcpyDefault);
+  return node;
+}
+
+Node add_fill_node(const Context& /*context*/, GraphHandle graph, std::span<const Node> after,
+                   const pk_plugin_fill& fill) {
+  const hipMemsetParams row{.dst = to_driver(fill.destination.address),
+                            .elementSize = fill.pattern_size,
+                            .height = 1,
+                            .pitch = fill.size,
+                            .value = fill.pattern,
+                            .width = fill.size / fill.pattern_size};
+  Node node = nullptr;
+  driver->graph_add_fill(&node, graph, after.data(), after.size(), &row);
+  return node;
+}
+
+}  // namespace pk::stream_driver
