@@ -114,6 +114,7 @@ pk_status try_compile(const std::string& source, const Options& options = {}, pk
 class Module {
  public:
   explicit Module(const std::string& source, const Options& options = {});
+  explicit Module(pk_module adopted) : handle_(adopted, pk_module_release) {}
 
   pk_module get() const { return handle_.get(); }
   Owned<pk_kernel> kernel(const char* name) const;
