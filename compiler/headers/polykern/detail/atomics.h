@@ -2,7 +2,8 @@
 // atomicMax for float or an atomicAdd for long long, take precedence and never clash.
 #pragma once
 
-#include <polykern/detail/basics.h>
+#include <polykern/detail/min_max.h>
+#include <polykern/detail/vectors.h>
 
 namespace pk::detail {
 
@@ -24,10 +25,10 @@ __PK_BUILTIN T atomic_compare_and_swap(Word* address, T expected, T value) {
 }
 
 // For operations that no instruction does. Returns the old value.
-template <class T, class Update>
-__PK_BUILTIN T atomic_update(T* address, Update update) {
+template <class Word, class Update, class T = __remove_cv(Word)>
+__PK_BUILTIN T atomic_update(Word* address, Update update) {
   using Bits = UnsignedOfSize<sizeof(T)>;
-  Bits* word = reinterpret_cast<Bits*>(address);
+  auto* word = reinterpret_cast<Choose<__is_volatile(Word), volatile Bits, Bits>*>(address);
   Bits old = __atomic_load_n(word, __ATOMIC_RELAXED);
   while (!__atomic_compare_exchange_n(word, &old, __builtin_bit_cast(Bits, update(__builtin_bit_cast(T, old))), false,
                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
@@ -57,6 +58,14 @@ __PK_BUILTIN T atomic_update(T* address, Update update) {
   __PK_BUILTIN T atomicSub##suffix(T* address, pk::detail::Exactly<T> value) {                                  \
     return __atomic_fetch_add(static_cast<scope T*>(address), -value, __ATOMIC_RELAXED);                        \
   }                                                                                                             \
+  template <pk::detail::OneOf<float, double> T> \
+  __PK_BUILTIN T atomicMin##suffix(T* address, pk::detail::Exactly<T> value) { \
+    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return min(old, value); }); \
+  } \
+  template <pk::detail::OneOf<float, double> T> \
+  __PK_BUILTIN T atomicMax##suffix(T* address, pk::detail::Exactly<T> value) { \
+    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return max(old, value); }); \
+  } \
   template <pk::detail::WideNumber T>                                                                           \
   __PK_BUILTIN T atomicExch##suffix(T* address, pk::detail::Exactly<T> value) {                                 \
     return pk::detail::atomic_exchange(static_cast<scope T*>(address), value);                                  \
@@ -69,6 +78,18 @@ __PK_BUILTIN T atomic_update(T* address, Update update) {
 __PK_ATOMICS(, )
 __PK_ATOMICS(_block, )
 __PK_ATOMICS(_system, volatile)
+
+// Each element's addition is atomic, but not the whole vector's.
+template <pk::detail::OneOf<float2, float4> Vector>
+__PK_BUILTIN Vector atomicAdd(Vector* address, pk::detail::Exactly<Vector> value) {
+  value.x = atomicAdd(&address->x, value.x);
+  value.y = atomicAdd(&address->y, value.y);
+  if constexpr (__is_same(Vector, float4)) {
+    value.z = atomicAdd(&address->z, value.z);
+    value.w = atomicAdd(&address->w, value.w);
+  }
+  return value;
+}
 
 #undef __PK_ATOMICS
 #undef __PK_ATOMIC

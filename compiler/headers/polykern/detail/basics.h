@@ -12,12 +12,14 @@
 typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 typedef __PTRDIFF_TYPE__ ssize_t;
+typedef long clock_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
 // The host reaches such a variable as it does any other: through pk_module_get_variable.
 #define __managed__ __device__
+#define __no_return__ __attribute__((noreturn))
 #define __inline_hint__
 #define __maxnreg__(count)
 #define __builtin_align__(bytes) __align__(bytes)
@@ -53,6 +55,10 @@ concept WideInteger = OneOf<T, int, unsigned, long, unsigned long, long long, un
 
 template <class T>
 concept WideNumber = WideInteger<T> || OneOf<T, float, double>;
+
+// __half and __nv_bfloat16, whose headers may not have been included.
+template <class T>
+concept SmallFloat = requires { T::__pk_digits; };
 
 template <size_t size>
 using UnsignedOfSize =

@@ -66,7 +66,7 @@ __PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, c
   } else if constexpr (__is_floating_point(T) && sizeof(T) > 4) {
     return {OutputItem::float64, 8, __builtin_bit_cast(unsigned long long, static_cast<double>(value))};
   } else {
-    static_assert(!__is_class(T) || requires { T::is_small_float; }, "printf takes numbers and pointers, not structs");
+    static_assert(!__is_class(T) || SmallFloat<T>, "printf takes numbers and pointers, not structs");
     return {OutputItem::float32, 4, __builtin_bit_cast(unsigned, static_cast<float>(value))};
   }
 }

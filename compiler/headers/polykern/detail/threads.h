@@ -1,4 +1,4 @@
-// The index variables and the block's barriers.
+// The index variables, the clock and the block's barriers.
 #pragma once
 
 #include <polykern/detail/vectors.h>
@@ -31,6 +31,14 @@ constexpr pk::detail::IndexVariable<__pk_block_index> blockIdx;
 constexpr pk::detail::IndexVariable<__pk_block_size> blockDim;
 constexpr pk::detail::IndexVariable<__pk_grid_size> gridDim;
 constexpr int warpSize = 32;
+
+__PK_BUILTIN long long clock64() { return __builtin_readcyclecounter(); }
+__PK_BUILTIN long clock() { return clock64(); }
+
+// CUDA promises only a sleep of at most twice that time.
+__PK_BUILTIN void __nanosleep(unsigned nanoseconds) {
+  if (__pk_has(pk::detail::Trait::nvidia)) __nvvm_nanosleep(nanoseconds);
+}
 
 // Clang has a builtin of this name, which only NVIDIA's target can run.
 #define __syncthreads __pk_barrier

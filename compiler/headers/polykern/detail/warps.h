@@ -51,13 +51,14 @@ __PK_BUILTIN void __syncwarp(unsigned mask = pk::detail::whole_warp) { __pk_sync
 __PK_BUILTIN unsigned __activemask() { return __pk_active_mask(); }
 
 // The forms without a mask are HIP's and early CUDA's. They involve the lanes that are active.
+#define __PK_NARROW __attribute__((diagnose_if(width > 32, "a shuffle's width is at most 32: warps have 32 lanes on every device", "error")))
 #define __PK_SHUFFLE(name, mode, Operand)                                                         \
   template <class T>                                                                              \
-  __PK_BUILTIN T name##_sync(unsigned mask, T value, Operand operand, int width = 32) {           \
+  __PK_BUILTIN T name##_sync(unsigned mask, T value, Operand operand, int width = 32) __PK_NARROW {           \
     return pk::detail::shuffle<pk::detail::Shuffle::mode>(mask, value, operand, width);           \
   }                                                                                               \
   template <class T>                                                                              \
-  __PK_BUILTIN T name(T value, Operand operand, int width = 32) {                                 \
+  __PK_BUILTIN T name(T value, Operand operand, int width = 32) __PK_NARROW {                                 \
     return pk::detail::shuffle<pk::detail::Shuffle::mode>(__activemask(), value, operand, width); \
   }
 
@@ -66,6 +67,7 @@ __PK_SHUFFLE(__shfl_up, up, unsigned)
 __PK_SHUFFLE(__shfl_down, down, unsigned)
 __PK_SHUFFLE(__shfl_xor, butterfly, int)
 #undef __PK_SHUFFLE
+#undef __PK_NARROW
 
 __PK_BUILTIN unsigned __ballot_sync(unsigned mask, int predicate) { return pk::detail::ballot(mask, predicate != 0); }
 __PK_BUILTIN int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }

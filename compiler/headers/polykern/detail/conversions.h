@@ -1,0 +1,106 @@
+// Conversions between integers and floats in each of the four rounding modes.
+#pragma once
+
+#include <polykern/detail/basics.h>
+
+namespace pk::detail {
+
+// Named by CUDA's suffixes: to nearest even, towards zero, down and up.
+enum class Rounding { rn, rz, rd, ru };
+
+// Turns the float that is nearest to a value into the one that `mode` asks for. `order` is the sign
+// of `nearest` minus the value.
+template <Rounding mode, class Float>
+__PK_BUILTIN Float redirect(Float nearest, int order) {
+  if constexpr (mode == Rounding::rn) return nearest;
+  auto bits = __builtin_bit_cast(UnsignedOfSize<sizeof(Float)>, nearest);
+  const bool negative = bits >> (8 * sizeof bits - 1) != 0;
+  const int excess = negative ? -order : order;
+  if (mode == (negative ? Rounding::rd : Rounding::ru)) {
+    bits += excess < 0;
+  } else {
+    bits -= excess > 0;
+  }
+  return __builtin_bit_cast(Float, bits);
+}
+
+template <class Integer>
+inline constexpr Integer lowest = __is_signed(Integer) ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0;
+
+template <class Integer>
+inline constexpr Integer highest = Integer(~lowest<Integer>);
+
+// The power of two above an integer type's range.
+template <class Float, class Integer>
+inline constexpr Float beyond = Float(highest<Integer> / 2 + 1) * 2;
+
+// The sign of `nearest` minus the value that it was rounded from; 0 for a NaN.
+template <class Float, class Source>
+__PK_BUILTIN int rounding_order(Float nearest, Source exact) {
+  if constexpr (__is_integral(Source)) {
+    if (nearest >= beyond<Float, Source>) return 1;
+  }
+  const auto rounded = static_cast<Source>(nearest);
+  return (rounded > exact) - (rounded < exact);
+}
+
+template <class Float, Rounding mode, class Source>
+__PK_BUILTIN Float to_float(Source x) {
+  const auto nearest = static_cast<Float>(x);
+  return redirect<mode>(nearest, rounding_order(nearest, x));
+}
+
+// An inexact result gets an odd last bit, so that a second rounding to a narrower type is right.
+template <class Source>
+__PK_BUILTIN float to_odd_float(Source x) {
+  const auto nearest = static_cast<float>(x);
+  const int order = rounding_order(nearest, x);
+  return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, redirect<Rounding::rz>(nearest, order)) | (order != 0));
+}
+
+// Saturates. A NaN gives what it does on NVIDIA's devices: 0, or the top bit if a type has 64 bits.
+template <class Integer, Rounding mode, class Float>
+__PK_BUILTIN Integer to_integer(Float x) {
+  if (x != x) return sizeof(Float) == 8 || sizeof(Integer) == 8 ? Integer(lowest<__make_signed(Integer)>) : 0;
+  if constexpr (mode == Rounding::rn) x = __builtin_elementwise_roundeven(x);
+  if constexpr (mode == Rounding::rd) x = __builtin_elementwise_floor(x);
+  if constexpr (mode == Rounding::ru) x = __builtin_elementwise_ceil(x);
+  if (x >= beyond<Float, Integer>) return highest<Integer>;
+  return x <= Float(lowest<Integer>) ? lowest<Integer> : static_cast<Integer>(x);
+}
+
+}  // namespace pk::detail
+
+#define __PK_CONVERSION(name, nvidia_name, To, From, portable, mode)       \
+  __PK_BUILTIN To name(From x) {                                           \
+    if (__pk_has(pk::detail::Trait::nvidia)) return nvidia_name(x);        \
+    return pk::detail::portable<To, pk::detail::Rounding::mode>(x);        \
+  }
+
+#define __PK_CONVERSIONS(name, nvidia_name, To, From, portable)                     \
+  __PK_CONVERSION(__##name##_rn, __nvvm_##nvidia_name##_rn, To, From, portable, rn) \
+  __PK_CONVERSION(__##name##_rz, __nvvm_##nvidia_name##_rz, To, From, portable, rz) \
+  __PK_CONVERSION(__##name##_rd, __nvvm_##nvidia_name##_rm, To, From, portable, rd) \
+  __PK_CONVERSION(__##name##_ru, __nvvm_##nvidia_name##_rp, To, From, portable, ru)
+
+__PK_CONVERSIONS(float2int, f2i, int, float, to_integer)
+__PK_CONVERSIONS(float2uint, f2ui, unsigned, float, to_integer)
+__PK_CONVERSIONS(float2ll, f2ll, long long, float, to_integer)
+__PK_CONVERSIONS(float2ull, f2ull, unsigned long long, float, to_integer)
+__PK_CONVERSIONS(double2int, d2i, int, double, to_integer)
+__PK_CONVERSIONS(double2uint, d2ui, unsigned, double, to_integer)
+__PK_CONVERSIONS(double2ll, d2ll, long long, double, to_integer)
+__PK_CONVERSIONS(double2ull, d2ull, unsigned long long, double, to_integer)
+__PK_CONVERSIONS(int2float, i2f, float, int, to_float)
+__PK_CONVERSIONS(uint2float, ui2f, float, unsigned, to_float)
+__PK_CONVERSIONS(ll2float, ll2f, float, long long, to_float)
+__PK_CONVERSIONS(ull2float, ull2f, float, unsigned long long, to_float)
+__PK_CONVERSIONS(double2float, d2f, float, double, to_float)
+__PK_CONVERSIONS(ll2double, ll2d, double, long long, to_float)
+__PK_CONVERSIONS(ull2double, ull2d, double, unsigned long long, to_float)
+
+#undef __PK_CONVERSIONS
+#undef __PK_CONVERSION
+
+__PK_BUILTIN double __int2double_rn(int x) { return x; }
+__PK_BUILTIN double __uint2double_rn(unsigned x) { return x; }

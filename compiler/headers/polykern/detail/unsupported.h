@@ -1,0 +1,50 @@
+// What kernels can't use, declared so that the error says why.
+#pragma once
+
+#include <polykern/detail/host_types.h>
+#include <polykern/detail/vectors.h>
+
+#define __PK_NO_TEXTURES __PK_UNSUPPORTED("textures and surfaces are not supported; pass a pointer or a pk::slice")
+#define __PK_TEXTURE_FUNCTION(name)            \
+  template <class T = int, class... Arguments> \
+  __device__ T name(Arguments...) __PK_NO_TEXTURES;
+#define __PK_TEXTURE_SHAPE(shape)          \
+  __PK_TEXTURE_FUNCTION(tex##shape)        \
+  __PK_TEXTURE_FUNCTION(tex##shape##Lod)   \
+  __PK_TEXTURE_FUNCTION(tex##shape##Grad)  \
+  __PK_TEXTURE_FUNCTION(surf##shape##read) \
+  __PK_TEXTURE_FUNCTION(surf##shape##write)
+
+__PK_TEXTURE_FUNCTION(tex1Dfetch)
+__PK_TEXTURE_FUNCTION(tex2Dgather)
+__PK_TEXTURE_SHAPE(1D)
+__PK_TEXTURE_SHAPE(2D)
+__PK_TEXTURE_SHAPE(3D)
+__PK_TEXTURE_SHAPE(1DLayered)
+__PK_TEXTURE_SHAPE(2DLayered)
+__PK_TEXTURE_SHAPE(Cubemap)
+__PK_TEXTURE_SHAPE(CubemapLayered)
+
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+
+#undef __PK_TEXTURE_SHAPE
+#undef __PK_TEXTURE_FUNCTION
+#undef __PK_NO_TEXTURES
+
+#define __PK_NO_HEAP __PK_UNSUPPORTED("allocating memory in a kernel is not supported; pass a buffer")
+__device__ void* malloc(size_t size) __PK_NO_HEAP;
+__device__ void free(void* address) __PK_NO_HEAP;
+#undef __PK_NO_HEAP
+
+// Clang turns <<< >>> into calls of these.
+#define __PK_NO_LAUNCHES __PK_UNSUPPORTED("launches from a kernel are not supported; launch from the host")
+extern "C" {
+__host__ int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = nullptr);
+__device__ void* cudaGetParameterBuffer(size_t alignment, size_t size);
+__device__ int cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block, unsigned shared = 0,
+                                cudaStream_t stream = nullptr) __PK_NO_LAUNCHES;
+__device__ cudaError_t cudaDeviceSynchronize() __PK_NO_LAUNCHES;
+}
+#undef __PK_NO_LAUNCHES
+
+#define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters are not supported\"")
