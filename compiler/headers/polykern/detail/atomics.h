@@ -58,14 +58,14 @@ __PK_BUILTIN T atomic_update(Word* address, Update update) {
   __PK_BUILTIN T atomicSub##suffix(T* address, pk::detail::Exactly<T> value) {                                  \
     return __atomic_fetch_add(static_cast<scope T*>(address), -value, __ATOMIC_RELAXED);                        \
   }                                                                                                             \
-  template <pk::detail::OneOf<float, double> T> \
-  __PK_BUILTIN T atomicMin##suffix(T* address, pk::detail::Exactly<T> value) { \
-    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return min(old, value); }); \
-  } \
-  template <pk::detail::OneOf<float, double> T> \
-  __PK_BUILTIN T atomicMax##suffix(T* address, pk::detail::Exactly<T> value) { \
-    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return max(old, value); }); \
-  } \
+  template <pk::detail::OneOf<float, double> T>                                                                 \
+  __PK_BUILTIN T atomicMin##suffix(T* address, pk::detail::Exactly<T> value) {                                  \
+    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return min(old, value); });   \
+  }                                                                                                             \
+  template <pk::detail::OneOf<float, double> T>                                                                 \
+  __PK_BUILTIN T atomicMax##suffix(T* address, pk::detail::Exactly<T> value) {                                  \
+    return pk::detail::atomic_update(static_cast<scope T*>(address), [=](T old) { return max(old, value); });   \
+  }                                                                                                             \
   template <pk::detail::WideNumber T>                                                                           \
   __PK_BUILTIN T atomicExch##suffix(T* address, pk::detail::Exactly<T> value) {                                 \
     return pk::detail::atomic_exchange(static_cast<scope T*>(address), value);                                  \

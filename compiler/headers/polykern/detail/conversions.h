@@ -2,21 +2,19 @@
 #pragma once
 
 #include <polykern/detail/basics.h>
+#include <polykern/detail/math_library.h>
 
 namespace pk::detail {
-
-// Named by CUDA's suffixes: to nearest even, towards zero, down and up.
-enum class Rounding { rn, rz, rd, ru };
 
 // Turns the float that is nearest to a value into the one that `mode` asks for. `order` is the sign
 // of `nearest` minus the value.
 template <Rounding mode, class Float>
 __PK_BUILTIN Float redirect(Float nearest, int order) {
-  if constexpr (mode == Rounding::rn) return nearest;
+  if constexpr (mode == Rounding::nearest) return nearest;
   auto bits = __builtin_bit_cast(UnsignedOfSize<sizeof(Float)>, nearest);
   const bool negative = bits >> (8 * sizeof bits - 1) != 0;
   const int excess = negative ? -order : order;
-  if (mode == (negative ? Rounding::rd : Rounding::ru)) {
+  if (mode == (negative ? Rounding::down : Rounding::up)) {
     bits += excess < 0;
   } else {
     bits -= excess > 0;
@@ -55,33 +53,34 @@ template <class Source>
 __PK_BUILTIN float to_odd_float(Source x) {
   const auto nearest = static_cast<float>(x);
   const int order = rounding_order(nearest, x);
-  return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, redirect<Rounding::rz>(nearest, order)) | (order != 0));
+  return __builtin_bit_cast(
+      float, __builtin_bit_cast(unsigned, redirect<Rounding::toward_zero>(nearest, order)) | (order != 0));
 }
 
 // Saturates. A NaN gives what it does on NVIDIA's devices: 0, or the top bit if a type has 64 bits.
 template <class Integer, Rounding mode, class Float>
 __PK_BUILTIN Integer to_integer(Float x) {
   if (x != x) return sizeof(Float) == 8 || sizeof(Integer) == 8 ? Integer(lowest<__make_signed(Integer)>) : 0;
-  if constexpr (mode == Rounding::rn) x = __builtin_elementwise_roundeven(x);
-  if constexpr (mode == Rounding::rd) x = __builtin_elementwise_floor(x);
-  if constexpr (mode == Rounding::ru) x = __builtin_elementwise_ceil(x);
+  if constexpr (mode == Rounding::nearest) x = __builtin_elementwise_roundeven(x);
+  if constexpr (mode == Rounding::down) x = __builtin_elementwise_floor(x);
+  if constexpr (mode == Rounding::up) x = __builtin_elementwise_ceil(x);
   if (x >= beyond<Float, Integer>) return highest<Integer>;
   return x <= Float(lowest<Integer>) ? lowest<Integer> : static_cast<Integer>(x);
 }
 
 }  // namespace pk::detail
 
-#define __PK_CONVERSION(name, nvidia_name, To, From, portable, mode)       \
-  __PK_BUILTIN To name(From x) {                                           \
-    if (__pk_has(pk::detail::Trait::nvidia)) return nvidia_name(x);        \
-    return pk::detail::portable<To, pk::detail::Rounding::mode>(x);        \
+#define __PK_CONVERSION(name, nvidia_name, To, From, portable, mode) \
+  __PK_BUILTIN To name(From x) {                                     \
+    if (__pk_has(pk::detail::Trait::nvidia)) return nvidia_name(x);  \
+    return pk::detail::portable<To, pk::detail::Rounding::mode>(x);  \
   }
 
-#define __PK_CONVERSIONS(name, nvidia_name, To, From, portable)                     \
-  __PK_CONVERSION(__##name##_rn, __nvvm_##nvidia_name##_rn, To, From, portable, rn) \
-  __PK_CONVERSION(__##name##_rz, __nvvm_##nvidia_name##_rz, To, From, portable, rz) \
-  __PK_CONVERSION(__##name##_rd, __nvvm_##nvidia_name##_rm, To, From, portable, rd) \
-  __PK_CONVERSION(__##name##_ru, __nvvm_##nvidia_name##_rp, To, From, portable, ru)
+#define __PK_CONVERSIONS(name, nvidia_name, To, From, portable)                              \
+  __PK_CONVERSION(__##name##_rn, __nvvm_##nvidia_name##_rn, To, From, portable, nearest)     \
+  __PK_CONVERSION(__##name##_rz, __nvvm_##nvidia_name##_rz, To, From, portable, toward_zero) \
+  __PK_CONVERSION(__##name##_rd, __nvvm_##nvidia_name##_rm, To, From, portable, down)        \
+  __PK_CONVERSION(__##name##_ru, __nvvm_##nvidia_name##_rp, To, From, portable, up)
 
 __PK_CONVERSIONS(float2int, f2i, int, float, to_integer)
 __PK_CONVERSIONS(float2uint, f2ui, unsigned, float, to_integer)

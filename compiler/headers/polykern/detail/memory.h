@@ -36,7 +36,8 @@ template <class T, class Load>
 __PK_BUILTIN T load_pieces(const T* address, Load load) {
   Pieces<T> value;
 #pragma unroll
-  for (size_t i = 0; i < value.count; ++i) value.pieces[i] = load(reinterpret_cast<const Pieces<T>*>(address)->pieces + i);
+  for (size_t i = 0; i < value.count; ++i)
+    value.pieces[i] = load(reinterpret_cast<const Pieces<T>*>(address)->pieces + i);
   return __builtin_bit_cast(T, value);
 }
 
@@ -67,42 +68,49 @@ __PK_BUILTIN T __ldg(const T* address) {
 
 // Other devices ignore a hint, unless it bypasses a cache: programs rely on that to see each
 // other's writes, so the access is volatile there.
-#define __PK_HINTED_LOAD(hint, elsewhere)                                                                   \
-  template <class T>                                                                                        \
-  __PK_BUILTIN T __ld##hint(const T* address) {                                                             \
-    if (!__pk_has(pk::detail::Trait::nvidia)) return elsewhere;                                             \
-    return pk::detail::load_pieces(address, []<class Piece>(const Piece* from) -> Piece {                   \
-      if constexpr (sizeof(Piece) == 16) {                                                                  \
-        unsigned x, y, z, w;                                                                                \
-        asm volatile("ld.global." #hint ".v4.b32 {%0, %1, %2, %3}, [%4];"                                   \
-                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(from) : "memory");                          \
-        return Piece{x, y, z, w};                                                                           \
-      } else if constexpr (sizeof(Piece) == 8) {                                                            \
-        Piece piece;                                                                                        \
-        asm volatile("ld.global." #hint ".b64 %0, [%1];" : "=l"(piece) : "l"(from) : "memory");             \
-        return piece;                                                                                       \
-      } else {                                                                                              \
-        unsigned word;                                                                                      \
+#define __PK_HINTED_LOAD(hint, elsewhere)                                                                              \
+  template <class T>                                                                                                   \
+  __PK_BUILTIN T __ld##hint(const T* address) {                                                                        \
+    if (!__pk_has(pk::detail::Trait::nvidia)) return elsewhere;                                                        \
+    return pk::detail::load_pieces(address, []<class Piece>(const Piece* from) -> Piece {                              \
+      if constexpr (sizeof(Piece) == 16) {                                                                             \
+        unsigned x, y, z, w;                                                                                           \
+        asm volatile("ld.global." #hint ".v4.b32 {%0, %1, %2, %3}, [%4];"                                              \
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)                                                              \
+                     : "l"(from)                                                                                       \
+                     : "memory");                                                                                      \
+        return Piece{x, y, z, w};                                                                                      \
+      } else if constexpr (sizeof(Piece) == 8) {                                                                       \
+        Piece piece;                                                                                                   \
+        asm volatile("ld.global." #hint ".b64 %0, [%1];" : "=l"(piece) : "l"(from) : "memory");                        \
+        return piece;                                                                                                  \
+      } else {                                                                                                         \
+        unsigned word;                                                                                                 \
         asm volatile("ld.global." #hint ".u%2 %0, [%1];" : "=r"(word) : "l"(from), "n"(8 * sizeof(Piece)) : "memory"); \
-        return word;                                                                                        \
-      }                                                                                                     \
-    });                                                                                                     \
+        return word;                                                                                                   \
+      }                                                                                                                \
+    });                                                                                                                \
   }
 
-#define __PK_HINTED_STORE(hint, elsewhere)                                                                  \
-  template <class T>                                                                                        \
-  __PK_BUILTIN void __st##hint(T* address, pk::detail::Exactly<T> value) {                                  \
-    if (!__pk_has(pk::detail::Trait::nvidia)) return void(elsewhere);                                       \
-    pk::detail::store_pieces(address, value, []<class Piece>(Piece* to, Piece piece) {                      \
-      if constexpr (sizeof(Piece) == 16) {                                                                  \
-        asm volatile("st.global." #hint ".v4.b32 [%0], {%1, %2, %3, %4};"                                   \
-                     : : "l"(to), "r"(piece[0]), "r"(piece[1]), "r"(piece[2]), "r"(piece[3]) : "memory");   \
-      } else if constexpr (sizeof(Piece) == 8) {                                                            \
-        asm volatile("st.global." #hint ".b64 [%0], %1;" : : "l"(to), "l"(piece) : "memory");               \
-      } else {                                                                                              \
-        asm volatile("st.global." #hint ".u%2 [%0], %1;" : : "l"(to), "r"(unsigned{piece}), "n"(8 * sizeof(Piece)) : "memory"); \
-      }                                                                                                     \
-    });                                                                                                     \
+#define __PK_HINTED_STORE(hint, elsewhere)                                                    \
+  template <class T>                                                                          \
+  __PK_BUILTIN void __st##hint(T* address, pk::detail::Exactly<T> value) {                    \
+    if (!__pk_has(pk::detail::Trait::nvidia)) return void(elsewhere);                         \
+    pk::detail::store_pieces(address, value, []<class Piece>(Piece* to, Piece piece) {        \
+      if constexpr (sizeof(Piece) == 16) {                                                    \
+        asm volatile("st.global." #hint ".v4.b32 [%0], {%1, %2, %3, %4};"                     \
+                     :                                                                        \
+                     : "l"(to), "r"(piece[0]), "r"(piece[1]), "r"(piece[2]), "r"(piece[3])    \
+                     : "memory");                                                             \
+      } else if constexpr (sizeof(Piece) == 8) {                                              \
+        asm volatile("st.global." #hint ".b64 [%0], %1;" : : "l"(to), "l"(piece) : "memory"); \
+      } else {                                                                                \
+        asm volatile("st.global." #hint ".u%2 [%0], %1;"                                      \
+                     :                                                                        \
+                     : "l"(to), "r"(unsigned{piece}), "n"(8 * sizeof(Piece))                  \
+                     : "memory");                                                             \
+      }                                                                                       \
+    });                                                                                       \
   }
 
 #define __PK_VOLATILE_LOAD pk::detail::load_pieces(address, [](const volatile auto* from) { return *from; })

@@ -33,7 +33,8 @@ __PK_BUILTIN unsigned each_lane(unsigned a, unsigned b, Operation operation) {
 template <class LaneA, class LaneB, class Operation>
 __PK_BUILTIN unsigned sum_lanes(unsigned a, unsigned b, unsigned sum, Operation operation) {
 #pragma unroll
-  for (unsigned lane = 0; lane < 4 / sizeof(LaneA); ++lane) sum += operation(lane_of<LaneA>(a, lane), lane_of<LaneB>(b, lane));
+  for (unsigned lane = 0; lane < 4 / sizeof(LaneA); ++lane)
+    sum += operation(lane_of<LaneA>(a, lane), lane_of<LaneB>(b, lane));
   return sum;
 }
 
@@ -44,13 +45,13 @@ __PK_BUILTIN unsigned dot_lanes(unsigned a, unsigned b, unsigned sum) {
 
 }  // namespace pk::detail
 
-#define __PK_PACKED_AS(name, Type, expression)                                        \
-  __PK_BUILTIN unsigned name(unsigned first, unsigned second) {                       \
-    using Lane = Type;                                                                \
+#define __PK_PACKED_AS(name, Type, expression)                                                  \
+  __PK_BUILTIN unsigned name(unsigned first, unsigned second) {                                 \
+    using Lane = Type;                                                                          \
     return pk::detail::each_lane<Lane>(first, second, [](int a, int b) { return expression; }); \
   }
-#define __PK_PACKED(name, sign, expression)          \
-  __PK_PACKED_AS(name##2, sign short, expression)    \
+#define __PK_PACKED(name, sign, expression)       \
+  __PK_PACKED_AS(name##2, sign short, expression) \
   __PK_PACKED_AS(name##4, sign char, expression)
 #define __PK_PACKED_SIGNS(name, expression) \
   __PK_PACKED(name##s, signed, expression)  \
@@ -79,34 +80,34 @@ __PK_PACKED_ORDER(le, <=)
 __PK_PACKED_ORDER(gt, >)
 __PK_PACKED_ORDER(ge, >=)
 
-#define __PK_PACKED_DERIVED(lanes, Lane)                                                          \
-  __PK_BUILTIN unsigned __vneg##lanes(unsigned a) { return __vsub##lanes(0, a); }                 \
-  __PK_BUILTIN unsigned __vnegss##lanes(unsigned a) { return __vsubss##lanes(0, a); }             \
-  __PK_BUILTIN unsigned __vabs##lanes(unsigned a) { return __vabsdiffs##lanes(a, 0); }            \
+#define __PK_PACKED_DERIVED(lanes, Lane)                                                              \
+  __PK_BUILTIN unsigned __vneg##lanes(unsigned a) { return __vsub##lanes(0, a); }                     \
+  __PK_BUILTIN unsigned __vnegss##lanes(unsigned a) { return __vsubss##lanes(0, a); }                 \
+  __PK_BUILTIN unsigned __vabs##lanes(unsigned a) { return __vabsdiffs##lanes(a, 0); }                \
   __PK_BUILTIN unsigned __vabsss##lanes(unsigned a) { return __vmaxs##lanes(a, __vnegss##lanes(a)); } \
-  __PK_BUILTIN unsigned __vsadu##lanes(unsigned a, unsigned b) {                                  \
-    return pk::detail::sum_lanes<Lane, Lane>(a, b, 0, [](int x, int y) { return abs(x - y); });   \
-  }                                                                                               \
+  __PK_BUILTIN unsigned __vsadu##lanes(unsigned a, unsigned b) {                                      \
+    return pk::detail::sum_lanes<Lane, Lane>(a, b, 0, [](int x, int y) { return abs(x - y); });       \
+  }                                                                                                   \
   __PK_BUILTIN unsigned __vsads##lanes(unsigned a, unsigned b) { return __vsadu##lanes(__vabsdiffs##lanes(a, b), 0); }
 
 __PK_PACKED_DERIVED(2, uint16_t)
 __PK_PACKED_DERIVED(4, uint8_t)
 
-#define __PK_DOTS(sign, Shorts, Bytes, ptx_type)                                                   \
-  __PK_BUILTIN sign int __dp4a(sign int a, sign int b, sign int sum) {                             \
-    if (!__pk_has(pk::detail::Trait::nvidia)) return pk::detail::dot_lanes<sign char, sign char>(a, b, sum); \
-    asm("dp4a." ptx_type "." ptx_type " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));           \
-    return sum;                                                                                    \
-  }                                                                                                \
-  __PK_BUILTIN sign int __dp2a_lo(sign int a, sign int b, sign int sum) {                          \
-    return pk::detail::dot_lanes<sign short, sign char>(a, b, sum);                                \
-  }                                                                                                \
+#define __PK_DOTS(sign, Shorts, Bytes, ptx_type)                                                               \
+  __PK_BUILTIN sign int __dp4a(sign int a, sign int b, sign int sum) {                                         \
+    if (!__pk_has(pk::detail::Trait::nvidia)) return pk::detail::dot_lanes<sign char, sign char>(a, b, sum);   \
+    asm("dp4a." ptx_type "." ptx_type " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));                        \
+    return sum;                                                                                                \
+  }                                                                                                            \
+  __PK_BUILTIN sign int __dp2a_lo(sign int a, sign int b, sign int sum) {                                      \
+    return pk::detail::dot_lanes<sign short, sign char>(a, b, sum);                                            \
+  }                                                                                                            \
   __PK_BUILTIN sign int __dp2a_hi(sign int a, sign int b, sign int sum) { return __dp2a_lo(a, b >> 16, sum); } \
-  __PK_DOT_OF_VECTORS(__dp4a, sign int, Bytes, Bytes)                                              \
-  __PK_DOT_OF_VECTORS(__dp2a_lo, sign int, Shorts, Bytes)                                          \
+  __PK_DOT_OF_VECTORS(__dp4a, sign int, Bytes, Bytes)                                                          \
+  __PK_DOT_OF_VECTORS(__dp2a_lo, sign int, Shorts, Bytes)                                                      \
   __PK_DOT_OF_VECTORS(__dp2a_hi, sign int, Shorts, Bytes)
-#define __PK_DOT_OF_VECTORS(name, Word, A, B)                                \
-  __PK_BUILTIN Word name(A a, B b, Word sum) {                               \
+#define __PK_DOT_OF_VECTORS(name, Word, A, B)                                   \
+  __PK_BUILTIN Word name(A a, B b, Word sum) {                                  \
     return name(__builtin_bit_cast(Word, a), __builtin_bit_cast(Word, b), sum); \
   }
 

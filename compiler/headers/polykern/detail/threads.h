@@ -24,6 +24,13 @@ __PK_BUILTIN unsigned thread_rank() {
 
 __PK_BUILTIN unsigned block_threads() { return __pk_block_size(0) * __pk_block_size(1) * __pk_block_size(2); }
 
+__PK_BUILTIN uint64_t block_rank() {
+  return __pk_block_index(0) +
+         __pk_grid_size(0) * (__pk_block_index(1) + uint64_t{__pk_grid_size(1)} * __pk_block_index(2));
+}
+
+__PK_BUILTIN uint64_t grid_rank() { return block_rank() * block_threads() + thread_rank(); }
+
 }  // namespace pk::detail
 
 constexpr pk::detail::IndexVariable<__pk_thread_index> threadIdx;

@@ -36,15 +36,21 @@ __device__ void* malloc(size_t size) __PK_NO_HEAP;
 __device__ void free(void* address) __PK_NO_HEAP;
 #undef __PK_NO_HEAP
 
-// Clang turns <<< >>> into calls of these.
-#define __PK_NO_LAUNCHES __PK_UNSUPPORTED("launches from a kernel are not supported; launch from the host")
+namespace pk::detail {
+
+struct NestedLaunch {
+  template <class Size>
+  __device__ NestedLaunch(Size) __PK_UNSUPPORTED("launches from a kernel are not supported; launch from the host");
+};
+
+}  // namespace pk::detail
+
+// Clang turns <<< >>> into calls of these. It checks their arguments, but not that they are available.
 extern "C" {
 __host__ int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = nullptr);
 __device__ void* cudaGetParameterBuffer(size_t alignment, size_t size);
-__device__ int cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block, unsigned shared = 0,
-                                cudaStream_t stream = nullptr) __PK_NO_LAUNCHES;
-__device__ cudaError_t cudaDeviceSynchronize() __PK_NO_LAUNCHES;
+__device__ int cudaLaunchDevice(void* kernel, void* parameters, pk::detail::NestedLaunch grid, dim3 block,
+                                unsigned shared = 0, cudaStream_t stream = nullptr);
 }
-#undef __PK_NO_LAUNCHES
 
 #define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters are not supported\"")

@@ -51,15 +51,17 @@ __PK_BUILTIN void __syncwarp(unsigned mask = pk::detail::whole_warp) { __pk_sync
 __PK_BUILTIN unsigned __activemask() { return __pk_active_mask(); }
 
 // The forms without a mask are HIP's and early CUDA's. They involve the lanes that are active.
-#define __PK_NARROW __attribute__((diagnose_if(width > 32, "a shuffle's width is at most 32: warps have 32 lanes on every device", "error")))
-#define __PK_SHUFFLE(name, mode, Operand)                                                         \
-  template <class T>                                                                              \
-  __PK_BUILTIN T name##_sync(unsigned mask, T value, Operand operand, int width = 32) __PK_NARROW {           \
-    return pk::detail::shuffle<pk::detail::Shuffle::mode>(mask, value, operand, width);           \
-  }                                                                                               \
-  template <class T>                                                                              \
-  __PK_BUILTIN T name(T value, Operand operand, int width = 32) __PK_NARROW {                                 \
-    return pk::detail::shuffle<pk::detail::Shuffle::mode>(__activemask(), value, operand, width); \
+#define __PK_NARROW \
+  __attribute__((   \
+      diagnose_if(width > 32, "a shuffle's width is at most 32: warps have 32 lanes on every device", "error")))
+#define __PK_SHUFFLE(name, mode, Operand)                                                           \
+  template <class T>                                                                                \
+  __PK_BUILTIN T name##_sync(unsigned mask, T value, Operand operand, int width = 32) __PK_NARROW { \
+    return pk::detail::shuffle<pk::detail::Shuffle::mode>(mask, value, operand, width);             \
+  }                                                                                                 \
+  template <class T>                                                                                \
+  __PK_BUILTIN T name(T value, Operand operand, int width = 32) __PK_NARROW {                       \
+    return pk::detail::shuffle<pk::detail::Shuffle::mode>(__activemask(), value, operand, width);   \
   }
 
 __PK_SHUFFLE(__shfl, index, int)

@@ -1,0 +1,4 @@
+// libc++ expects this type from the C library, and only names it.
+#pragma once
+
+struct mbstate_t {};

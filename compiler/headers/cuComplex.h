@@ -1,0 +1,35 @@
+// CUDA's complex numbers for C.
+#pragma once
+
+#include <polykern/detail/complex.h>
+
+typedef float2 cuFloatComplex, cuComplex;
+typedef double2 cuDoubleComplex;
+
+#define __PK_HOST_DEVICE __host__ __PK_BUILTIN
+#define __PK_CU_OPERATION(name, Complex, Real, operation)                             \
+  __PK_HOST_DEVICE Complex name(Complex a, Complex b) {                               \
+    const auto z = pk::complex<Real>(a.x, a.y) operation pk::complex<Real>(b.x, b.y); \
+    return {z.re, z.im};                                                              \
+  }
+#define __PK_CU_COMPLEX(Complex, Real, f)                                        \
+  __PK_HOST_DEVICE Complex make_##Complex(Real re, Real im) { return {re, im}; } \
+  __PK_HOST_DEVICE Real cuCreal##f(Complex z) { return z.x; }                    \
+  __PK_HOST_DEVICE Real cuCimag##f(Complex z) { return z.y; }                    \
+  __PK_HOST_DEVICE Real cuCabs##f(Complex z) { return hypot(z.x, z.y); }         \
+  __PK_HOST_DEVICE Complex cuConj##f(Complex z) { return {z.x, -z.y}; }          \
+  __PK_CU_OPERATION(cuCadd##f, Complex, Real, +)                                 \
+  __PK_CU_OPERATION(cuCsub##f, Complex, Real, -)                                 \
+  __PK_CU_OPERATION(cuCmul##f, Complex, Real, *)                                 \
+  __PK_CU_OPERATION(cuCdiv##f, Complex, Real, /)                                 \
+  __PK_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) { return cuCadd##f(cuCmul##f(a, b), c); }
+
+__PK_CU_COMPLEX(cuFloatComplex, float, f)
+__PK_CU_COMPLEX(cuDoubleComplex, double, )
+__PK_HOST_DEVICE cuComplex make_cuComplex(float re, float im) { return {re, im}; }
+__PK_HOST_DEVICE cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex z) { return {z.x, z.y}; }
+__PK_HOST_DEVICE cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex z) { return {float(z.x), float(z.y)}; }
+
+#undef __PK_CU_COMPLEX
+#undef __PK_CU_OPERATION
+#undef __PK_HOST_DEVICE

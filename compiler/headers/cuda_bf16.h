@@ -1,0 +1,29 @@
+// The 16-bit floats with the range of float, alone and in pairs.
+#pragma once
+
+// As with CUDA's own header, sources count on getting __half too.
+#include <cuda_fp16.h>
+
+#define __PK_SMALL __nv_bfloat16
+#define __PK_SMALL_RAW __nv_bfloat16_raw
+#define __PK_PAIR __nv_bfloat162
+#define __PK_PAIR_RAW __nv_bfloat162_raw
+#define __PK_NATIVE __bf16
+#define __PK_DIGITS 8
+#define __PK_NAME(before, after) before##bfloat16##after
+#include <polykern/detail/small_float_scalar.inc>
+// The pair's file undefines the macros above.
+#include <polykern/detail/small_float_pair.inc>
+
+__PK_BUILTIN __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 both) { return {both, both}; }
+
+typedef __nv_bfloat16 nv_bfloat16;
+typedef __nv_bfloat162 nv_bfloat162;
+
+#define CUDART_ZERO_BF16 __ushort_as_bfloat16(0x0000)
+#define CUDART_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define CUDART_MIN_DENORM_BF16 __ushort_as_bfloat16(0x0001)
+#define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3f80)
+#define CUDART_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
+#define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)
+#define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7fff)

@@ -1,0 +1,28 @@
+// IEEE 754's 16-bit floats, alone and in pairs.
+#pragma once
+
+#include <polykern/detail/small_float.h>
+
+#define __PK_SMALL __half
+#define __PK_SMALL_RAW __half_raw
+#define __PK_PAIR __half2
+#define __PK_PAIR_RAW __half2_raw
+#define __PK_NATIVE _Float16
+#define __PK_DIGITS 11
+#define __PK_NAME(before, after) before##half##after
+#include <polykern/detail/small_float_scalar.inc>
+// The pair's file undefines the macros above.
+#include <polykern/detail/small_float_pair.inc>
+
+__PK_BUILTIN __half2 __half2half2(__half both) { return {both, both}; }
+
+typedef __half half, __nv_half, nv_half;
+typedef __half2 half2, __nv_half2, nv_half2;
+
+#define CUDART_ZERO_FP16 __ushort_as_half(0x0000)
+#define CUDART_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define CUDART_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
+#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define CUDART_INF_FP16 __ushort_as_half(0x7c00)
+#define CUDART_NAN_FP16 __ushort_as_half(0x7fff)

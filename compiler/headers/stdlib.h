@@ -1,0 +1,8 @@
+// The prelude has abs and its kin.
+#pragma once
+
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define RAND_MAX 2147483647
+
+[[noreturn]] __PK_BUILTIN void abort() { __pk_fault(pk::detail::FaultKind::trap, "abort() was called", 0, 0, 0); }
