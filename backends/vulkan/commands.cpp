@@ -1,0 +1,127 @@
+#include "commands.hpp"
+
+#include <bit>
+
+namespace pk::vulkan {
+namespace {
+
+// Some drivers count a transfer's bytes in 32 bits.
+constexpr uint64_t max_transfer = uint64_t{1} << 30;
+
+constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkPipelineStageFlags host = VK_PIPELINE_STAGE_HOST_BIT;
+
+VkAccessFlags accesses_of(VkPipelineStageFlags stages) {
+  return (stages & compute ? VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT : 0) |
+         (stages & transfer ? VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT : 0) |
+         (stages & host ? VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT : 0);
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the first `size` bytes are used
+Dispatch::Dispatch(const pk_plugin_launch& launch, uint64_t copy) : grid(std::to_array(launch.grid)) {
+  auto& kernel = plugin::kernel_of<Kernel>(launch);
+  pipeline = kernel.pipeline_for(launch);
+  takes_grid = kernel.is_compiled();
+  size = kernel.has_indirect_arguments() ? sizeof copy : launch.argument_size;
+  if (size != 0) std::memcpy(constants.data(), kernel.has_indirect_arguments() ? &copy : launch.arguments, size);
+  size = round_up(size, 4);
+}
+
+Fill::Fill(const pk_plugin_fill& fill, Memory& byte_table)
+    : destination(Memory::place_of(fill.destination)),
+      size(fill.size),
+      word(),
+      table(Memory::place_of(byte_table.at(0))) {
+  for (uint32_t index = 0; index < 4; ++index) {
+    word.at((destination.offset + index) % 4) = fill.pattern >> (index % fill.pattern_size * 8);
+  }
+}
+
+VkCommandBuffer allocate_command_buffer(VkDevice device, VkCommandPool pool) {
+  const VkCommandBufferAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1};
+  VkCommandBuffer buffer = nullptr;
+  check(vkAllocateCommandBuffers(device, &info, &buffer), "vkAllocateCommandBuffers");
+  return buffer;
+}
+
+Recorder::Recorder(const Context& context, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage)
+    : context_(context), buffer_(buffer) {
+  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
+  check(vkBeginCommandBuffer(buffer, &info), "vkBeginCommandBuffer");
+}
+
+void Recorder::add(const Command& command) {
+  std::visit([this](const auto& work) { record(work); }, command);
+}
+
+void Recorder::finish() {
+  order_before(compute | transfer | host);
+  check(vkEndCommandBuffer(buffer_), "vkEndCommandBuffer");
+}
+
+void Recorder::order_before(VkPipelineStageFlags stages) {
+  const VkPipelineStageFlags earlier = std::exchange(last_stage_, stages);
+  if (earlier == 0) return;
+  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, accesses_of(earlier), accesses_of(stages)};
+  vkCmdPipelineBarrier(buffer_, earlier, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+void Recorder::record(const Dispatch& dispatch) {
+  order_before(compute);
+  if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
+    vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
+  }
+  auto constants = dispatch.constants;
+  const uint32_t size = dispatch.size + (dispatch.takes_grid ? sizeof(GridConstants) : 0);
+  const auto& grid = dispatch.grid;
+  const auto& limit = context_.adapter.limits().maxComputeWorkGroupCount;
+  const auto part = [&](int axis, uint32_t first) { return std::min(grid.at(axis) - first, limit[axis]); };
+  for (uint32_t z = 0; z < grid[2]; z += part(2, z)) {
+    for (uint32_t y = 0; y < grid[1]; y += part(1, y)) {
+      for (uint32_t x = 0; x < grid[0]; x += part(0, x)) {
+        const GridConstants place{{x, y, z}, grid};
+        if (dispatch.takes_grid) std::memcpy(&constants.at(dispatch.size), &place, sizeof place);
+        if (size != 0) {
+          vkCmdPushConstants(buffer_, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, size, constants.data());
+        }
+        vkCmdDispatch(buffer_, part(0, x), part(1, y), part(2, z));
+      }
+    }
+  }
+}
+
+void Recorder::record(const Copy& copy) {
+  order_before(transfer);
+  for (uint64_t done = 0; done < copy.size; done += max_transfer) {
+    const VkBufferCopy region{copy.source.offset + done, copy.destination.offset + done,
+                              std::min(max_transfer, copy.size - done)};
+    vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, 1, &region);
+  }
+}
+
+void Recorder::record(const Fill& fill) {
+  order_before(transfer);
+  const uint64_t end = fill.destination.offset + fill.size;
+  for (uint64_t offset = fill.destination.offset; offset < end;) {
+    const uint64_t words_size = offset % 4 == 0 ? std::min(max_transfer, (end - offset) / 4 * 4) : 0;
+    if (words_size != 0) {
+      vkCmdFillBuffer(buffer_, fill.destination.buffer, offset, words_size, std::bit_cast<uint32_t>(fill.word));
+      offset += words_size;
+    } else {
+      const VkBufferCopy byte{fill.table.offset + fill.word.at(offset % 4), offset, 1};
+      vkCmdCopyBuffer(buffer_, fill.table.buffer, fill.destination.buffer, 1, &byte);
+      ++offset;
+    }
+  }
+}
+
+void Recorder::record(const Context::Timestamp& timestamp) {
+  vkCmdResetQueryPool(buffer_, timestamp.pool, timestamp.index, 1);
+  vkCmdWriteTimestamp(buffer_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamp.pool, timestamp.index);
+}
+
+}  // namespace pk::vulkan

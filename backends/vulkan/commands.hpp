@@ -1,0 +1,67 @@
+// Work as plain values, which are cheap to make, and their recording into a command buffer.
+#pragma once
+
+#include <variant>
+
+#include "memory.hpp"
+#include "module.hpp"
+
+namespace pk::vulkan {
+
+struct Dispatch {
+  // `copy` is the address of a copy of the arguments, for a kernel that takes them so.
+  Dispatch(const pk_plugin_launch& launch, uint64_t copy);
+
+  VkPipeline pipeline;
+  std::array<uint32_t, 3> grid;
+  bool takes_grid;
+  uint32_t size;
+  std::array<std::byte, 256> constants;
+};
+
+struct Copy {
+  explicit Copy(const pk_plugin_copy& copy)
+      : destination(Memory::place_of(copy.destination)), source(Memory::place_of(copy.source)), size(copy.size) {}
+
+  Place destination;
+  Place source;
+  uint64_t size;
+};
+
+struct Fill {
+  // Vulkan fills only whole words. The bytes beside them are copied from `byte_table`, which holds 0 to 255.
+  Fill(const pk_plugin_fill& fill, Memory& byte_table);
+
+  Place destination;
+  uint64_t size;
+  std::array<uint8_t, 4> word;  // as it lies at a multiple of 4 in the buffer
+  Place table;
+};
+
+using Command = std::variant<std::monostate, Dispatch, Copy, Fill, Context::Timestamp>;
+
+VkCommandBuffer allocate_command_buffer(VkDevice device, VkCommandPool pool);
+
+// Records commands so that each sees what the earlier ones wrote, as do the host and later buffers.
+class Recorder {
+ public:
+  Recorder(const Context& context, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
+
+  void add(const Command& command);
+  void finish();
+
+ private:
+  void record(std::monostate /*nothing*/) {}
+  void record(const Dispatch& dispatch);
+  void record(const Copy& copy);
+  void record(const Fill& fill);
+  void record(const Context::Timestamp& timestamp);
+  void order_before(VkPipelineStageFlags stages);
+
+  const Context& context_;
+  VkCommandBuffer buffer_;
+  VkPipelineStageFlags last_stage_ = 0;
+  VkPipeline bound_ = nullptr;
+};
+
+}  // namespace pk::vulkan

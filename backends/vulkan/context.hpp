@@ -1,0 +1,49 @@
+// An open device, and what all its objects share.
+#pragma once
+
+#include <mutex>
+
+#include "adapter.hpp"
+
+namespace pk::vulkan {
+
+class Context : plugin::Object {
+ public:
+  // One VkQueue, which several of our queues may share.
+  struct Lane {
+    VkQueue queue = nullptr;
+    std::mutex mutex;
+  };
+
+  struct Timestamp {
+    VkQueryPool pool;
+    uint32_t index;
+  };
+
+  explicit Context(const Adapter& adapter);
+
+  VkDevice device() const { return device_.get(); }
+  VkPipelineLayout layout() const { return layout_.get(); }
+  Owned<VkCommandPool> create_command_pool() const;
+  // The lane with the fewest holders.
+  std::shared_ptr<Lane> share_lane();
+
+  Timestamp take_timestamp();
+  void give_back(Timestamp timestamp);
+  double seconds_between(Timestamp start, Timestamp end) const;
+
+  const Adapter& adapter;
+
+ private:
+  uint32_t family_ = 0;
+  uint32_t timestamp_bits_ = 0;
+  std::unique_ptr<VkDevice_T, void (*)(VkDevice)> device_{nullptr,
+                                                          [](VkDevice device) { vkDestroyDevice(device, nullptr); }};
+  Owned<VkPipelineLayout> layout_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Lane>> lanes_;
+  std::vector<Owned<VkQueryPool>> query_pools_;
+  std::vector<Timestamp> free_timestamps_;
+};
+
+}  // namespace pk::vulkan

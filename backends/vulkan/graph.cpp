@@ -1,0 +1,56 @@
+#include "graph.hpp"
+
+namespace pk::vulkan {
+
+Graph::Graph(const Context& context, Memory& byte_table, std::span<const pk_plugin_step> steps)
+    : context_(context), commands_(steps.size()) {
+  for (uint32_t index = 0; index < steps.size(); ++index) {
+    const auto [launch, copy, fill] = steps[index];
+    if (copy != nullptr) commands_[index] = Copy(*copy);
+    if (fill != nullptr) commands_[index] = Fill(*fill, byte_table);
+    if (launch == nullptr) continue;
+    if (plugin::kernel_of<Kernel>(*launch).has_indirect_arguments()) {
+      argument_offsets_[index] = arguments_.size();
+      arguments_.resize(arguments_.size() + round_up(launch->argument_size, 16));
+    }
+    Graph::update(index, *launch);
+  }
+}
+
+void Graph::update(uint32_t step, const pk_plugin_launch& launch) {
+  commands_.at(step) = Dispatch(launch, 0);
+  if (const auto found = argument_offsets_.find(step); found != argument_offsets_.end()) {
+    std::ranges::copy(arguments_of(launch), &arguments_[found->second]);
+  }
+  current_.reset();
+}
+
+void Graph::launch(plugin::Queue& queue) {
+  if (!current_) current_ = record();
+  static_cast<Queue&>(queue).stream().push_recorded(current_->buffer, current_);
+}
+
+std::shared_ptr<Graph::Recording> Graph::record() {
+  auto unused = std::ranges::find_if(recordings_, [](const auto& recording) { return recording.use_count() == 1; });
+  if (unused == recordings_.end()) {
+    auto created = std::make_shared<Recording>();
+    created->pool = context_.create_command_pool();
+    created->buffer = allocate_command_buffer(context_.device(), created->pool.get());
+    if (!arguments_.empty()) created->arguments.emplace(context_, upload_memory, arguments_.size());
+    unused = recordings_.insert(unused, created);
+  }
+  Recording& recording = **unused;
+  if (recording.arguments) {
+    std::ranges::copy(arguments_, static_cast<std::byte*>(recording.arguments->at(0).host));
+    for (const auto& [step, offset] : argument_offsets_) {
+      const uint64_t address = recording.arguments->at(offset).address;
+      std::memcpy(std::get<Dispatch>(commands_[step]).constants.data(), &address, sizeof address);
+    }
+  }
+  Recorder recorder(context_, recording.buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+  for (const Command& command : commands_) recorder.add(command);
+  recorder.finish();
+  return *unused;
+}
+
+}  // namespace pk::vulkan

@@ -1,0 +1,33 @@
+// A graph is one command buffer that is submitted again and again. New arguments need a new
+// recording, since push constants are part of it and earlier replays may still be running.
+#pragma once
+
+#include "queue.hpp"
+
+namespace pk::vulkan {
+
+class Graph : public plugin::Graph {
+ public:
+  Graph(const Context& context, Memory& byte_table, std::span<const pk_plugin_step> steps);
+
+  void update(uint32_t step, const pk_plugin_launch& launch) override;
+  void launch(plugin::Queue& queue) override;
+
+ private:
+  struct Recording {
+    Owned<VkCommandPool> pool;
+    VkCommandBuffer buffer = nullptr;
+    std::optional<Memory> arguments;
+  };
+
+  std::shared_ptr<Recording> record();
+
+  const Context& context_;
+  std::vector<Command> commands_;
+  std::map<uint32_t, size_t> argument_offsets_;  // of the steps that take theirs indirectly
+  std::vector<std::byte> arguments_;
+  std::vector<std::shared_ptr<Recording>> recordings_;  // streams share them while they run
+  std::shared_ptr<Recording> current_;
+};
+
+}  // namespace pk::vulkan

@@ -1,0 +1,114 @@
+#include "memory.hpp"
+
+#include <fmt/core.h>
+
+namespace pk::vulkan {
+namespace {
+
+constexpr uint64_t address_alignment = 256;
+constexpr auto host_handle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+
+// The memory types that can serve, best first.
+std::vector<uint32_t> types_for(const VkPhysicalDeviceMemoryProperties& memory, pk_memory_kind kind, uint32_t allowed,
+                                uint64_t size) {
+  constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  constexpr VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  constexpr VkMemoryPropertyFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const VkMemoryPropertyFlags required = kind == PK_MEMORY_DEVICE ? local : mapped;
+  // The host reads uncached memory a hundred times more slowly.
+  const VkMemoryPropertyFlags preferred = kind == upload_memory ? local : kind == PK_MEMORY_DEVICE ? 0 : cached;
+  std::vector<uint32_t> types;
+  for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
+    const auto [flags, heap] = memory.memoryTypes[index];
+    const bool is_ordinary = (flags & ~(local | cached | mapped)) == 0;
+    if ((allowed >> index & 1) && is_ordinary && (flags & required) == required &&
+        size <= memory.memoryHeaps[heap].size) {
+      types.push_back(index);
+    }
+  }
+  std::ranges::stable_partition(
+      types, [&](uint32_t index) { return (memory.memoryTypes[index].propertyFlags & preferred) == preferred; });
+  return types;
+}
+
+}  // namespace
+
+Memory::Memory(const Context& context, pk_memory_kind kind, uint64_t size, void* wrapped) {
+  if (size > context.adapter.max_buffer_size || size > INT64_MAX) {
+    throw Error(
+        PK_ERROR_OUT_OF_MEMORY,
+        fmt::format("a buffer on this device holds at most {} bytes (maxBufferSize)", context.adapter.max_buffer_size),
+        "split the data over several buffers");
+  }
+  if (kind == PK_MEMORY_WRAPPED) {
+    const uint64_t page = context.adapter.import_alignment;
+    if (page == 0) throw Error(PK_ERROR_UNSUPPORTED, "wrapping host memory needs VK_EXT_external_memory_host");
+    start_ = reinterpret_cast<uintptr_t>(wrapped) % page;
+    allocate(context, kind, round_up(start_ + size, page), static_cast<std::byte*>(wrapped) - start_);
+    return;
+  }
+  // Whole words, since kernels build narrow atomics from wide ones.
+  size = round_up(size, 8);
+  allocate(context, kind, size, nullptr);
+  if (address_ % address_alignment == 0) return;
+  allocate(context, kind, size + address_alignment, nullptr);
+  start_ = round_up(address_, address_alignment) - address_;
+}
+
+void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import) {
+  VkDevice device = context.device();
+  const VkExternalMemoryBufferCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
+                                                  .handleTypes = host_handle};
+  buffer_ = create(device, vkCreateBuffer, vkDestroyBuffer,
+                   {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                    .pNext = import != nullptr ? &external : nullptr,
+                    .size = size,
+                    .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
+                   "vkCreateBuffer");
+  memory_.reset();
+  VkMemoryRequirements needs{};
+  vkGetBufferMemoryRequirements(device, buffer_.get(), &needs);
+  VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
+  VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                  .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  VkImportMemoryHostPointerInfoEXT pointer{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr, host_handle,
+                                           import};
+  chain(info, flags);
+  if (import != nullptr) {
+    VkMemoryHostPointerPropertiesEXT importable{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    check(vkGetMemoryHostPointerPropertiesEXT(device, host_handle, import, &importable), "importing host memory");
+    needs.memoryTypeBits &= importable.memoryTypeBits;
+    chain(info, pointer);
+  }
+
+  // maxMemoryAllocationSize is not checked: NVIDIA's driver states 4 GiB and gives more, and others fail cleanly.
+  VkDeviceMemory allocated = nullptr;
+  VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  for (const uint32_t type : types_for(context.adapter.memory, kind, needs.memoryTypeBits, needs.size)) {
+    info.memoryTypeIndex = type;
+    result = vkAllocateMemory(device, &info, nullptr, &allocated);
+    if (result != VK_ERROR_OUT_OF_DEVICE_MEMORY) break;
+  }
+  check(result, "vkAllocateMemory");
+  memory_ = Owned<VkDeviceMemory>(allocated, {device, vkFreeMemory});
+  check(vkBindBufferMemory(device, buffer_.get(), allocated, 0), "vkBindBufferMemory");
+  const VkBufferDeviceAddressInfo where{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer_.get()};
+  address_ = vkGetBufferDeviceAddress(device, &where);
+  void* host = import;
+  if (kind != PK_MEMORY_DEVICE && import == nullptr) {
+    check(vkMapMemory(device, allocated, 0, VK_WHOLE_SIZE, 0, &host), "vkMapMemory");
+  }
+  host_ = static_cast<std::byte*>(host);
+}
+
+pk_plugin_memory Memory::at(uint64_t offset) {
+  return {this, address_ + start_ + offset, host_ != nullptr ? host_ + start_ + offset : nullptr};
+}
+
+Place Memory::place_of(const pk_plugin_memory& memory) {
+  const auto& owner = *static_cast<const Memory*>(memory.handle);
+  return {owner.buffer_.get(), memory.address - owner.address_};
+}
+
+}  // namespace pk::vulkan

@@ -1,0 +1,176 @@
+#include "module.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace pk::vulkan {
+namespace {
+
+// Each size is a pipeline of its own. Eight steps to a doubling keep them few, and waste little.
+uint32_t round_shared_size(uint32_t size, uint32_t room) {
+  const uint32_t step = std::max(256U, std::bit_floor(size) / 8);
+  return std::min<uint64_t>(round_up(std::max(size, 1U), step), room);
+}
+
+}  // namespace
+
+Module::Module(const Context& context, std::string_view code)
+    : context_(context), binary_(code, spv::ExecutionModelGLCompute, "compute shader") {}
+
+std::vector<std::string> Module::kernel_symbols() {
+  validate_once();
+  return binary_.symbols();
+}
+
+plugin::Module::Variable Module::find_variable(const char* symbol) {
+  throw Error(PK_ERROR_NOT_FOUND, fmt::format("the module has no variable {}: a Vulkan shader holds none", symbol));
+}
+
+std::unique_ptr<plugin::Kernel> Module::create_kernel(const pk_plugin_kernel_desc& desc) {
+  binary_.find(desc.symbol);
+  check_features(binary_, context_.adapter, desc.name);
+  // Compiled code comes with a checksum, and validating it would slow every start.
+  if (!(desc.flags & PK_KERNEL_COMPILED)) validate_once();
+  return std::make_unique<Kernel>(context_, binary_, desc);
+}
+
+void Module::validate_once() {
+  if (is_valid_) return;
+  // A feature that is newer than the validator is then reported as missing, not as damage.
+  check_features(binary_, context_.adapter, binary_.symbols().front());
+  validate(binary_, context_.adapter);
+  is_valid_ = true;
+}
+
+Kernel::Kernel(const Context& context, const spirv::Binary& binary, const pk_plugin_kernel_desc& desc)
+    : context_(context), binary_(binary), symbol_(desc.symbol), flags_(desc.flags) {
+  uint64_t push_size = 0;
+  if (is_compiled()) {
+    interface_ = {.parameters = std::nullopt, .static_shared_size = desc.static_shared_size};
+    push_size = (has_indirect_arguments() ? sizeof(uint64_t) : desc.argument_size) + sizeof(GridConstants);
+  } else {
+    interface_ = read_interface(binary, symbol_);
+    if (binary.capabilities.contains(spv::CapabilityGroupNonUniform)) flags_ |= PK_KERNEL_USES_SUBGROUPS;
+    for (const auto [offset, size] : interface_.parameters.value_or(std::vector<pk_plugin_parameter>())) {
+      push_size = std::max(push_size, uint64_t{offset} + size);
+    }
+  }
+  const auto limit = [&](uint64_t needed, uint32_t available, const char* what) {
+    if (needed <= available) return;
+    throw Error(PK_ERROR_OUT_OF_RANGE, fmt::format("kernel {} needs {} bytes of {}, and the device has {}", desc.name,
+                                                   needed, what, available));
+  };
+  limit(push_size, context.adapter.push_size(), "push constants");
+  limit(interface_.static_shared_size, context.adapter.limits().maxComputeSharedMemorySize, "shared memory");
+}
+
+void Kernel::describe(pk_plugin_kernel_info& info) {
+  info.max_block_threads = context_.adapter.max_block_threads;
+  info.static_shared_size = interface_.static_shared_size;
+  if (!interface_.parameters) return;
+  info.parameters = interface_.parameters->data();
+  info.parameter_count = interface_.parameters->size();
+  info.knows_parameters = 1;
+}
+
+plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
+  // Vulkan tells nothing of occupancy, so assume a typical GPU: 2,048 threads a unit, and 64 units.
+  const Adapter& adapter = context_.adapter;
+  const auto [x, y, z] = interface_.fixed_block;
+  const uint32_t threads = x != 0 ? x * std::max(y, 1U) * std::max(z, 1U) : std::min(256U, adapter.max_block_threads);
+  const uint32_t shared = std::max(1U, interface_.static_shared_size + dynamic_shared_size);
+  const uint32_t per_unit = std::min(2048 / threads, 2 * adapter.limits().maxComputeSharedMemorySize / shared);
+  return {threads, std::max(1U, per_unit) * (adapter.compute_units != 0 ? adapter.compute_units : 64)};
+}
+
+VkPipeline Kernel::pipeline_for(const pk_plugin_launch& launch) {
+  if (!is_compiled()) check_native(launch);
+  const uint32_t room = context_.adapter.limits().maxComputeSharedMemorySize - interface_.static_shared_size;
+  const Constants constants{launch.block[0], launch.block[1], launch.block[2],
+                            round_shared_size(launch.dynamic_shared_size, room)};
+  if (VkPipeline found = find(constants)) return found;
+  const std::scoped_lock lock(mutex_);
+  if (VkPipeline found = find(constants)) return found;
+  newest_ = variants_.emplace_back(new Variant{constants, build(constants), newest_}).get();
+  return variants_.back()->pipeline.get();
+}
+
+void Kernel::check_native(const pk_plugin_launch& launch) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    const uint32_t fixed = interface_.fixed_block.at(axis);
+    const uint32_t max_blocks = context_.adapter.limits().maxComputeWorkGroupCount[axis];
+    if (fixed != 0 && fixed != launch.block[axis]) {
+      throw Error(
+          PK_ERROR_INVALID_ARGUMENT,
+          fmt::format("the shader fixes its block's {} size at {}, not {}", "xyz"[axis], fixed, launch.block[axis]),
+          "launch it so, or take the size from specialisation constants 0 to 2");
+    }
+    if (launch.grid[axis] > max_blocks) {
+      throw Error(PK_ERROR_OUT_OF_RANGE,
+                  fmt::format("a native shader's grid has at most {} blocks along {}", max_blocks, "xyz"[axis]));
+    }
+  }
+  if (launch.argument_size > context_.adapter.push_size()) {
+    throw Error(PK_ERROR_OUT_OF_RANGE,
+                fmt::format("a native shader takes at most {} bytes of arguments", context_.adapter.push_size()));
+  }
+}
+
+VkPipeline Kernel::find(const Constants& constants) const {
+  for (const Variant* variant = newest_; variant != nullptr; variant = variant->next) {
+    if (variant->constants == constants) return variant->pipeline.get();
+  }
+  return nullptr;
+}
+
+Owned<VkPipeline> Kernel::build(const Constants& constants) const {
+  VkDevice device = context_.device();
+  const Adapter& adapter = context_.adapter;
+  const std::string key = fmt::format("vulkan pipeline {} {} {} {} {} {} {} {}", adapter.identity(), symbol_, flags_,
+                                      constants[0], constants[1], constants[2], constants[3], binary_.bytes());
+  const std::string stored = plugin::cache_load(key).value_or("");
+  const auto cache = create(device, vkCreatePipelineCache, vkDestroyPipelineCache,
+                            {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                             .initialDataSize = stored.size(),
+                             .pInitialData = stored.data()},
+                            "vkCreatePipelineCache");
+  const auto shader = create(device, vkCreateShaderModule, vkDestroyShaderModule,
+                             {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                              .codeSize = binary_.bytes().size(),
+                              .pCode = binary_.words.data()},
+                             "vkCreateShaderModule");
+
+  constexpr std::array<VkSpecializationMapEntry, 4> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
+  const VkSpecializationInfo specialisation{entries.size(), entries.data(), sizeof constants, constants.data()};
+  VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                   .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                             .module = shader.get(),
+                                             .pName = symbol_.c_str(),
+                                             .pSpecializationInfo = &specialisation},
+                                   .layout = context_.layout()};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, adapter.subgroup_size};
+  if (flags_ & PK_KERNEL_USES_SUBGROUPS) {
+    if (adapter.must_require_subgroup_size) chain(info.stage, subgroups);
+    const uint32_t row = is_compiled() ? constants[0] * constants[1] * constants[2] : constants[0];
+    if (adapter.size_control.computeFullSubgroups && row % adapter.subgroup_size == 0) {
+      info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    }
+  }
+  VkPipeline created = nullptr;
+  check(vkCreateComputePipelines(device, cache.get(), 1, &info, nullptr, &created), "vkCreateComputePipelines");
+  Owned<VkPipeline> pipeline(created, {device, vkDestroyPipeline});
+
+  size_t size = 0;
+  if (stored.empty() && vkGetPipelineCacheData(device, cache.get(), &size, nullptr) == VK_SUCCESS) {
+    std::string data(size, '\0');
+    if (vkGetPipelineCacheData(device, cache.get(), &size, data.data()) == VK_SUCCESS) {
+      plugin::cache_store(key, std::string_view(data).substr(0, size));
+    }
+  }
+  return pipeline;
+}
+
+}  // namespace pk::vulkan

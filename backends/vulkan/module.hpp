@@ -1,0 +1,68 @@
+// Modules, and kernels with a pipeline for each shape of block that they are launched with.
+#pragma once
+
+#include <atomic>
+
+#include "context.hpp"
+#include "shader.hpp"
+
+namespace pk::vulkan {
+
+// What follows a compiled kernel's arguments in the push constants.
+struct GridConstants {
+  std::array<uint32_t, 3> first_block;
+  std::array<uint32_t, 3> size;
+};
+
+class Module : public plugin::Module {
+ public:
+  Module(const Context& context, std::string_view code);
+
+  std::vector<std::string> kernel_symbols() override;
+  Variable find_variable(const char* symbol) override;
+  std::unique_ptr<plugin::Kernel> create_kernel(const pk_plugin_kernel_desc& desc) override;
+
+ private:
+  void validate_once();
+
+  const Context& context_;
+  spirv::Binary binary_;
+  std::atomic<bool> is_valid_ = false;
+};
+
+class Kernel : public plugin::Kernel {
+ public:
+  Kernel(const Context& context, const spirv::Binary& binary, const pk_plugin_kernel_desc& desc);
+
+  void describe(pk_plugin_kernel_info& info) override;
+  Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+
+  // Checks what the core can't know of a native kernel. Takes no lock once the pipeline exists.
+  VkPipeline pipeline_for(const pk_plugin_launch& launch);
+  bool is_compiled() const { return (flags_ & PK_KERNEL_COMPILED) != 0; }
+  bool has_indirect_arguments() const { return (flags_ & PK_KERNEL_INDIRECT_ARGUMENTS) != 0; }
+
+ private:
+  using Constants = std::array<uint32_t, shared_size_constant + 1>;
+
+  struct Variant {
+    Constants constants;
+    Owned<VkPipeline> pipeline;
+    const Variant* next;
+  };
+
+  void check_native(const pk_plugin_launch& launch) const;
+  VkPipeline find(const Constants& constants) const;
+  Owned<VkPipeline> build(const Constants& constants) const;
+
+  const Context& context_;
+  const spirv::Binary& binary_;
+  std::string symbol_;
+  uint32_t flags_;
+  Interface interface_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Variant>> variants_;
+  std::atomic<const Variant*> newest_ = nullptr;
+};
+
+}  // namespace pk::vulkan

@@ -1,0 +1,111 @@
+// The Vulkan plugin's entry: the driver, its devices, and the making of each kind of object.
+#include <cstdlib>
+#include <numeric>
+
+#include "graph.hpp"
+#include "probe.hpp"
+
+namespace pk::vulkan {
+namespace {
+
+class Device : public plugin::Device {
+ public:
+  explicit Device(const Adapter& adapter) : context_(adapter), byte_table_(context_, upload_memory, 256) {
+    auto* bytes = static_cast<uint8_t*>(byte_table_.at(0).host);
+    std::iota(bytes, bytes + 256, uint8_t{0});
+    target_ = "vulkan:" + adapter.stated_traits() + probed_traits(context_, byte_table_);
+    target_.pop_back();
+  }
+
+  const std::string& target() override { return target_; }
+
+  pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
+    return (new Memory(context_, kind, size, wrapped))->at(0);
+  }
+
+  void destroy_memory(pk_memory_kind /*kind*/, const pk_plugin_memory& memory) noexcept override {
+    delete static_cast<Memory*>(memory.handle);
+  }
+
+  std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(context_, byte_table_); }
+  std::unique_ptr<plugin::Event> create_event(bool timed) override { return std::make_unique<Event>(context_, timed); }
+
+  std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
+    return std::make_unique<Module>(context_, code);
+  }
+
+  std::unique_ptr<plugin::Graph> create_graph(std::span<const pk_plugin_step> steps) override {
+    return std::make_unique<Graph>(context_, byte_table_, steps);
+  }
+
+ private:
+  Context context_;
+  Memory byte_table_;
+  std::string target_;
+};
+
+VkInstance create_instance() {
+  if (volkInitialize() != VK_SUCCESS) {
+    throw Error(PK_ERROR_UNAVAILABLE, "libvulkan.so.1 was not found",
+                "install the Vulkan loader (libvulkan1) and your GPU's Vulkan driver");
+  }
+  const VkApplicationInfo application{
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Polykern", .apiVersion = VK_API_VERSION_1_3};
+  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  VkInstance instance = nullptr;
+  const VkResult result = vkCreateInstance(&info, nullptr, &instance);
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
+    throw Error(PK_ERROR_UNAVAILABLE, "the Vulkan loader found no driver", "install your GPU's Vulkan driver");
+  }
+  check(result, "vkCreateInstance");
+  volkLoadInstance(instance);
+  return instance;
+}
+
+class Backend : public plugin::Backend {
+ public:
+  static constexpr bool has_graphs = true;
+  static constexpr bool has_inline_writes = true;
+
+  Backend() {
+    VkInstance instance = create_instance();
+    Error problem(PK_ERROR_UNAVAILABLE, "no Vulkan driver found a device", "install your GPU's Vulkan driver");
+    for (VkPhysicalDevice physical : enumerate<VkPhysicalDevice>([&](uint32_t* count, auto* items) {
+           // The loader gives this error where no driver has a device.
+           const VkResult result = vkEnumeratePhysicalDevices(instance, count, items);
+           if (result == VK_ERROR_INITIALIZATION_FAILED) throw Error(problem);
+           check(result, "vkEnumeratePhysicalDevices");
+         })) {
+      auto adapter = std::make_unique<Adapter>(physical);
+      if (const auto refusal = adapter->problem()) {
+        plugin::host->log(refusal->what());
+        problem = *refusal;
+      } else {
+        adapters_.push_back(std::move(adapter));
+      }
+    }
+    if (adapters_.empty()) throw Error(problem);
+    // Discrete GPUs come first, and software last.
+    std::ranges::stable_sort(adapters_, {}, &Adapter::kind);
+  }
+
+  uint32_t device_count() override { return adapters_.size(); }
+  void describe(uint32_t index, pk_device_info& info) override { adapters_.at(index)->describe(info); }
+
+  std::unique_ptr<plugin::Device> open(uint32_t index) override {
+    auto device = std::make_unique<Device>(*adapters_.at(index));
+    // Handlers run newest first, so this one precedes those that the driver has added by now.
+    if (std::atexit(Stream::stop_all) != 0) throw std::bad_alloc();
+    return device;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Adapter>> adapters_;
+};
+
+}  // namespace
+}  // namespace pk::vulkan
+
+const pk_plugin* pk_plugin_get(uint32_t /*version*/, const pk_plugin_host* host) {
+  return pk::plugin::table<pk::vulkan::Backend>(host);
+}
