@@ -5,20 +5,12 @@
 
 #include <polykern/detail/attributes.h>
 #include <polykern/detail/messages.h>
+#include <polykern/detail/traits.h>
 
 namespace pk::detail {
 
 enum class Shuffle : unsigned { index, up, down, butterfly };
 enum class Scope : unsigned { block, device, system };
-
-// Folded to a constant before optimisation.
-enum class Trait : unsigned {
-  fast_math,        // the user asked for it
-  fused_fma32,      // without it, __builtin_fmaf is emulated: right, but long and slow
-  fused_fma64,      // likewise for __builtin_fma
-  gpu_approximate,  // the __pk_approximate functions are single instructions
-  nvidia,           // __nvvm builtins and inline PTX work
-};
 
 }  // namespace pk::detail
 
