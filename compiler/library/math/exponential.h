@@ -1,0 +1,66 @@
+// The steps that exponentials and logarithms share with the functions built on them.
+#pragma once
+
+#include "arithmetic.h"
+
+namespace pk::math {
+
+// e^x, for |x| up to ln(2) / 2.
+template <class T>
+PK_INLINE T exp_near_zero(T x) {
+  return mad(mad(polynomial(x, Constants<T>::exp), x, T(1)), x, T(1));
+}
+
+// value * 2^integer = e^x.
+template <class T>
+PK_INLINE WithInteger<T> split_exp(T x) {
+  const auto [whole, exponent] = nearest_integer(x, Constants<T>::log2_e[0]);
+  const T rest = mad(whole, -Constants<T>::ln_2[0], x);
+  return {exp_near_zero(mad(whole, -Constants<T>::ln_2[1], rest)), exponent};
+}
+
+// Joins the parts of an exponential of `x`. Its result is normal while |x| is below `normal_limit`, and the parts are
+// meaningful up to a quarter more, where it has become zero or infinite.
+template <class T>
+PK_INLINE T join_exp(WithInteger<T> parts, T x, T normal_limit) {
+  if (magnitude_below(x, normal_limit)) [[likely]]
+    return add_to_exponent(parts.value, parts.integer);
+  const int half = parts.integer >> 1;
+  const T scaled = add_to_exponent(parts.value, half) * power_of_two<T>(parts.integer - half);
+  return magnitude_below(x, normal_limit * T(1.25)) ? scaled : x < 0 ? 0 : x + infinity<T>;
+}
+
+template <class T>
+constexpr T exp_normal_limit = by_type<T>(87, 708);
+
+// e^x for normal results, where an error of 2 + |x| ulp doesn't matter.
+template <class T>
+PK_INLINE T quick_exp(T x) {
+  if constexpr (is_float<T>) {
+    if (on_nvidia()) return __pk_approximate_exp2(x * Constants<T>::log2_e[0]);
+  }
+  const auto [value, exponent] = split_exp(x);
+  return value * power_of_two<T>(exponent);
+}
+
+// x = (1 + fraction) * 2^exponent, with the first factor between sqrt(1/2) and sqrt(2).
+template <class T>
+struct LogArgument {
+  T fraction, exponent;
+};
+
+// Where the logarithm is not finite, the exponent carries it.
+template <class T>
+PK_INLINE LogArgument<T> split_for_log(T x) {
+  const auto split = [](T normal) __attribute__((always_inline)) {
+    const int exponent = int(top_word(normal) - top_word(T(0.70710678118654752))) >> top_fraction_bits<T>;
+    return LogArgument<T>{add_to_exponent(normal, -exponent) - 1, T(exponent)};
+  };
+  if (is_positive_normal(x)) [[likely]]
+    return split(x);
+  const T scaled = x * T(0x1p60);
+  const auto [fraction, exponent] = split(scaled);
+  return {fraction, is_positive_normal(scaled) ? exponent - 60 : x == 0 ? -infinity<T> : x > 0 ? x : not_a_number<T>};
+}
+
+}  // namespace pk::math

@@ -1,0 +1,47 @@
+// log, log2 and log10.
+#include "exponential.h"
+
+namespace pk::math {
+
+// log(1 + x) - x, for the fraction of a LogArgument.
+PK_INLINE float log_tail(float x) { return x * x * polynomial(x, Constants<float>::log); }
+
+// With u = 2x / (2 + x), the logarithm is 2 atanh(u / 2), and u - x is -ux / 2.
+PK_INLINE double log_tail(double x) {
+  const double u = x * quick_reciprocal(mad(x, 0.5, 1.0));
+  const double square = u * u;
+  const double half = 0.5 * x;
+  // Writing u as x - ux / 2 once more keeps its rounding error out of the largest term.
+  return mad(u, mad(square, polynomial(square, Constants<double>::log), 0.5 * half * x), -half * x);
+}
+
+// log(1 + x) * factor.
+template <class T>
+PK_INLINE T scaled_log(T x, const T (&factor)[2]) {
+  return precise_mad(x, factor[0], mad(x, factor[1], log_tail(x) * factor[0]));
+}
+
+template <class T>
+PK_INLINE T log(T x) {
+  const auto [fraction, exponent] = split_for_log(x);
+  return mad(exponent, Constants<T>::ln_2[0], fraction + mad(exponent, Constants<T>::ln_2[1], log_tail(fraction)));
+}
+
+template <class T>
+PK_INLINE T log2(T x) {
+  const auto [fraction, exponent] = split_for_log(x);
+  return exponent + scaled_log(fraction, Constants<T>::log2_e);
+}
+
+template <class T>
+PK_INLINE T log10(T x) {
+  using C = Constants<T>;
+  const auto [fraction, exponent] = split_for_log(x);
+  return mad(exponent, C::log10_2[0], mad(exponent, C::log10_2[1], scaled_log(fraction, C::log10_e)));
+}
+
+}  // namespace pk::math
+
+PK_EXPORT_UNARY(log)
+PK_EXPORT_UNARY(log2)
+PK_EXPORT_UNARY(log10)
