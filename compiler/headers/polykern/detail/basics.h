@@ -4,14 +4,10 @@
 #include <polykern/detail/primitives.h>
 
 #include <limits.h>
+#include <stddef.h>
 #include <stdint.h>
 
-// <stddef.h> would bring in the standard library's configuration.
-#define NULL __null
-#define offsetof(type, member) __builtin_offsetof(type, member)
-typedef __SIZE_TYPE__ size_t;
-typedef __PTRDIFF_TYPE__ ptrdiff_t;
-typedef __PTRDIFF_TYPE__ ssize_t;
+typedef ptrdiff_t ssize_t;
 typedef long clock_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;

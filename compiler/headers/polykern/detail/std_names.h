@@ -1,11 +1,19 @@
-// The built-in types and functions under their names in namespace std, where nvcc also has them
-// without an #include.
+// What nvcc has in namespace std without an #include, by way of the host's <cmath>. Sources rely on it.
 #pragma once
 
 #include <polykern/detail/math.h>
 #include <polykern/detail/memory.h>
 #include <polykern/detail/min_max.h>
 #include <polykern/detail/printf.h>
+
+#include <__algorithm/max.h>
+#include <__algorithm/min.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <type_traits>
+#include <utility>
 
 namespace std {
 
