@@ -65,6 +65,15 @@ TEST_CASE("the standard headers work in kernels") {
   fails(module.try_run("beyond", {1, 1}, Buffer<int>(1)), PK_ERROR_KERNEL_FAULT, {"beyond", "exception"});
 }
 
+TEST_CASE("what nvcc has in namespace std needs no #include") {
+  const Module module(R"(
+    __global__ void run(int* out) {
+      for (std::size_t i : {0, 1}) out[i] = std::min<std::int32_t>(std::numeric_limits<short>::max(), 40000 * i);
+      out[2] = std::bool_constant<true>() + std::floor(std::move(2.5f));
+    })");
+  check_run(module, {1, 1}, {0, 32767, 3});
+}
+
 TEST_CASE("a source's macros don't disturb the headers that follow them") {
   const Module module(R"(
     #include <cooperative_groups/reduce.h>

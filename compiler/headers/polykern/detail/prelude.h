@@ -1,5 +1,5 @@
 // What every source sees without an #include. It is precompiled once for all targets, so it can't
-// depend on the user's macros, and it stays clear of the standard library.
+// depend on the user's macros.
 #pragma once
 
 #include <polykern/detail/assert.h>

@@ -17,7 +17,6 @@
 
 namespace std {
 
-using nullptr_t = decltype(nullptr);
 using ::abs, ::labs, ::llabs, ::memcpy, ::memset, ::printf;
 using ::acos, ::acosf, ::acosh, ::acoshf, ::asin, ::asinf, ::asinh, ::asinhf, ::atan, ::atanf, ::atan2, ::atan2f;
 using ::atanh, ::atanhf, ::cbrt, ::cbrtf, ::ceil, ::ceilf, ::copysign, ::copysignf, ::cos, ::cosf, ::cosh, ::coshf;
@@ -25,14 +24,13 @@ using ::erf, ::erff, ::erfc, ::erfcf, ::exp, ::expf, ::exp2, ::exp2f, ::expm1, :
 using ::fdim, ::fdimf, ::floor, ::floorf, ::fma, ::fmaf, ::fmax, ::fmaxf, ::fmin, ::fminf, ::fmod, ::fmodf;
 using ::fpclassify, ::isfinite, ::isinf, ::isnan, ::isnormal, ::signbit;
 using ::frexp, ::frexpf, ::hypot, ::hypotf, ::ilogb, ::ilogbf, ::ldexp, ::ldexpf, ::lgamma, ::lgammaf;
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::isgreater, ::isgreaterequal, ::isless, ::islessequal, ::islessgreater, ::isunordered;
 using ::llrint, ::llrintf, ::llround, ::llroundf, ::log, ::logf, ::log10, ::log10f, ::log1p, ::log1pf, ::log2, ::log2f;
 using ::logb, ::logbf, ::lrint, ::lrintf, ::lround, ::lroundf, ::modf, ::modff, ::nan, ::nanf;
 using ::nearbyint, ::nearbyintf, ::nextafter, ::nextafterf, ::pow, ::powf, ::remainder, ::remainderf;
 using ::remquo, ::remquof, ::rint, ::rintf, ::round, ::roundf, ::scalbln, ::scalblnf, ::scalbn, ::scalbnf;
 using ::sin, ::sinf, ::sinh, ::sinhf, ::sqrt, ::sqrtf, ::tan, ::tanf, ::tanh, ::tanhf, ::tgamma, ::tgammaf;
-using ::size_t, ::ptrdiff_t, ::intptr_t, ::uintptr_t, ::float_t, ::double_t;
+using ::ptrdiff_t, ::float_t, ::double_t;
 using ::trunc, ::truncf;
 
 }  // namespace std
