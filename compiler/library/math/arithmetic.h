@@ -61,7 +61,7 @@ PK_INLINE T upper_half(T x) {
 }
 
 // a * b + c without the product's rounding error, for finite results. Where the device doesn't fuse, Dekker's product
-// gives the same result when the sum cancels, and otherwise rounds once more.
+// gives the same result when the sum cancels, and otherwise rounds once more. The low halves must not underflow.
 template <class T>
 PK_INLINE T precise_mad(T a, T b, T c) {
   if (fuses<T>()) return fma(a, b, c);
@@ -89,11 +89,6 @@ PK_INLINE Sum<T> exact_product(T a, T b) {
   return {high, precise_mad(a, b, -high)};
 }
 
-template <class T, int count>
-PK_INLINE T times_constant(T x, const T (&parts)[count]) {
-  return precise_mad(x, parts[0], x * parts[1]);
-}
-
 template <int first = 0, class T, int count>
 PK_INLINE T polynomial(T x, const T (&coefficients)[count]) {
   if constexpr (first == count - 1) {
@@ -101,6 +96,18 @@ PK_INLINE T polynomial(T x, const T (&coefficients)[count]) {
   } else {
     return mad(polynomial<first + 1>(x, coefficients), x, coefficients[first]);
   }
+}
+
+// factor * (1 + square * series). Adding zero keeps the sign of a factor of -0.
+template <class T>
+PK_INLINE T finish_series(T factor, T square, T series) {
+  return mad(factor, mad(square, series, T(0)), factor);
+}
+
+// x + x^3 P(x^2).
+template <class T, int count>
+PK_INLINE T odd_series(T x, const T (&coefficients)[count]) {
+  return finish_series(x, x * x, polynomial(x * x, coefficients));
 }
 
 // Adding this leaves a small number's nearest integer in the low bits.

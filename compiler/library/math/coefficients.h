@@ -23,6 +23,10 @@ struct Constants<float> {
   // (e^x - 1 - x) / x^2, from -0.347 to 0.347; error 2^-28.2
   static constexpr float exp[] = {0x1.fffffcp-2f, 0x1.55549p-3f, 0x1.5558a2p-5f, 0x1.123adp-7f, 0x1.6a5e3p-10f};
 
+  // the same, accurate next to 0, from -0.347 to 0.347; error 2^-31.0
+  static constexpr float expm1[] = {0x1p-1f,        0x1.555556p-3f,  0x1.5554fp-5f,
+                                    0x1.110fdcp-7f, 0x1.6d4394p-10f, 0x1.a29ceap-13f};
+
   // (log(1 + x) - x) / x^2, from -0.293 to 0.4143; error 2^-27.7
   static constexpr float log[] = {-0x1.fffff8p-2f, 0x1.555548p-2f,  -0x1.00042cp-2f, 0x1.99a822p-3f, -0x1.542a4cp-3f,
                                   0x1.22234cp-3f,  -0x1.0ecedap-3f, 0x1.0a0918p-3f,  -0x1.3e6e8p-4f};
@@ -39,6 +43,9 @@ struct Constants<float> {
   // (atan x - x) / x^3 in x^2, from 0 to 1; error 2^-25.8
   static constexpr float atan[] = {-0x1.5554dcp-2f, 0x1.9978ecp-3f, -0x1.230a98p-3f, 0x1.b4defep-4f,
                                    -0x1.3551f4p-4f, 0x1.61f27p-5f,  -0x1.0c1de8p-6f, 0x1.7eb5b4p-9f};
+
+  // (sinh x - x) / x^3 in x^2, from 0 to 1; error 2^-31.4
+  static constexpr float sinh[] = {0x1.555556p-3f, 0x1.1110eap-7f, 0x1.a01c2p-13f, 0x1.7677a8p-19f};
 
   // (tanh x - x) / x^3 in x^2, from 0 to 0.3906; error 2^-27.7
   static constexpr float tanh[] = {-0x1.555532p-2f, 0x1.110704p-3f, -0x1.b838ap-5f, 0x1.5211c2p-6f, -0x1.758f96p-8f};
@@ -132,6 +139,19 @@ struct Constants<double> {
       0x1.000000000000ap-1, 0x1.55555555554fep-3,  0x1.5555555550676p-5,  0x1.1111111126ac4p-7,  0x1.6c16c1848ee25p-10,
       0x1.a01a013048bfp-13, 0x1.a019990eb2caap-16, 0x1.71df17a012f72p-19, 0x1.28ae51c402755p-22, 0x1.ad95e39810a43p-26};
 
+  // the same, accurate next to 0, from -0.347 to 0.347; error 2^-61.7
+  static constexpr double expm1[] = {0x1p-1,
+                                     0x1.5555555555559p-3,
+                                     0x1.5555555555558p-5,
+                                     0x1.111111110f63ep-7,
+                                     0x1.6c16c16c14f51p-10,
+                                     0x1.a01a01b01286cp-13,
+                                     0x1.a01a01ade1156p-16,
+                                     0x1.71ddf7de5b637p-19,
+                                     0x1.27e4caf43692cp-22,
+                                     0x1.af5f9167f95d8p-26,
+                                     0x1.1f8deebb970d9p-29};
+
   // (2 atanh(x/2) - x) / x^3 in x^2, from 0 to 0.1178; error 2^-59.5
   static constexpr double log[] = {0x1.5555555555592p-4,  0x1.999999997ff2ep-7,  0x1.24924941e0491p-9,
                                    0x1.c71c5214b4615p-12, 0x1.74663cf98a3d9p-14, 0x1.39a1e3f15ce89p-16,
@@ -162,6 +182,11 @@ struct Constants<double> {
       -0x1.ad32684f4b9bcp-5,  0x1.7ee3076df340bp-5,  -0x1.4f430be260084p-5, 0x1.171242d47982dp-5,
       -0x1.a71d22d8eda52p-6,  0x1.1622a1c376757p-6,  -0x1.2ce8eea685f41p-7, 0x1.f94d2b15c588p-9,
       -0x1.3112b264c713cp-10, 0x1.d39031e8813fep-13, -0x1.53c1d3a035929p-16};
+
+  // (sinh x - x) / x^3 in x^2, from 0 to 1; error 2^-61.5
+  static constexpr double sinh[] = {0x1.5555555555556p-3,  0x1.111111111103fp-7,  0x1.a01a01a031b1fp-13,
+                                    0x1.71de3a40377dap-19, 0x1.ae646b6619ad5p-26, 0x1.6118d5fae0493p-33,
+                                    0x1.b531886338b41p-41};
 
   // (tanh x - x) / x^3 in x^2, from 0 to 0.3906; error 2^-56.4
   static constexpr double tanh[] = {-0x1.55555555554ffp-2,  0x1.111111110aca3p-3,  -0x1.ba1ba1b504bfdp-5,

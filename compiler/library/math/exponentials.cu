@@ -1,4 +1,4 @@
-// exp, exp2, exp10 and tanh.
+// exp, exp2, exp10 and expm1.
 #include "exponential.h"
 
 namespace pk::math {
@@ -46,14 +46,17 @@ PK_INLINE T exp10(T x) {
 }
 
 template <class T>
-PK_INLINE T tanh(T x) {
-  if (magnitude_below(x, T(0.625))) {
-    const T square = x * x;
-    // Adding zero makes the factor +0 for x = -0, which then keeps its sign.
-    return mad(x, mad(square, polynomial(square, Constants<T>::tanh), T(0)), x);
-  }
-  const T magnitude = at_most(abs(x), T(20));
-  return copysign(mad(quick_reciprocal(quick_exp(2 * magnitude) + 1), T(-2), T(1)), x);
+PK_INLINE T expm1(T x) {
+  using C = Constants<T>;
+  const T bounded = at_least(at_most(x, by_type<T>(89, 710)), T(-40));
+  const auto [whole, exponent] = nearest_integer(bounded, C::log2_e[0]);
+  const T high = mad(whole, -C::ln_2[0], bounded), low = whole * -C::ln_2[1];
+  const T rest = high + low;
+  const T tail = mad(rest * rest, polynomial(rest, C::expm1), low);
+  // The whole scale may overflow where the result doesn't.
+  const T half_scale = power_of_two<T>(exponent - 1);
+  const T half = mad(half_scale, tail, mad(half_scale, high, half_scale - T(0.5)));
+  return magnitude_below(x, T(0x1p-60)) ? x : 2 * half;
 }
 
 }  // namespace pk::math
@@ -61,4 +64,4 @@ PK_INLINE T tanh(T x) {
 PK_EXPORT_UNARY(exp)
 PK_EXPORT_UNARY(exp2)
 PK_EXPORT_UNARY(exp10)
-PK_EXPORT_UNARY(tanh)
+PK_EXPORT_UNARY(expm1)

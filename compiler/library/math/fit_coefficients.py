@@ -73,6 +73,10 @@ def odd_tail(function):
     return (lambda z: (function(sqrt(z)) / sqrt(z) - 1) / z), (lambda z, y: z / (1 + z * y))
 
 
+def exp_tail(x):
+    return (exp(x) - 1 - x) / x**2
+
+
 def scaled_erfc(q):
     x = 3 * (1 + q) / (1 - q)
     return (1 + 2 * x) * erfc(x) * exp(x * x) - 1
@@ -112,13 +116,15 @@ def bessel_fits(order, pick):
 def fits(pick):
     """Name, meaning, function, interval, weight and length of each polynomial. `pick` chooses float's or double's."""
     sine, sine_weight = odd_tail(mpmath.sin)
+    sinh, sinh_weight = odd_tail(mpmath.sinh)
     tanh, tanh_weight = odd_tail(mpmath.tanh)
     atan, atan_weight = odd_tail(mpmath.atan)
     atanh, atanh_weight = odd_tail(lambda u: 2 * mpmath.atanh(u / 2))
     quarter_turn = pick(0.79, 0.7855) ** 2
     log_limit = 0.3432**2
     return [
-        ("exp", "(e^x - 1 - x) / x^2", lambda x: (exp(x) - 1 - x) / x**2, -0.347, 0.347, lambda x, _: x * x / exp(x), pick(5, 10)),
+        ("exp", "(e^x - 1 - x) / x^2", exp_tail, -0.347, 0.347, lambda x, _: x * x / exp(x), pick(5, 10)),
+        ("expm1", "the same, accurate next to 0", exp_tail, -0.347, 0.347, lambda x, _: x, pick(6, 11)),
         pick(
             ("log", "(log(1 + x) - x) / x^2", lambda x: (log(1 + x) - x) / x**2, -0.293, 0.4143, lambda x, _: x, 9),
             ("log", "(2 atanh(x/2) - x) / x^3 in x^2", atanh, 0, log_limit, atanh_weight, 7),
@@ -130,6 +136,7 @@ def fits(pick):
         ("sin", "(sin x - x) / x^3 in x^2", sine, 0, quarter_turn, sine_weight, pick(3, 6)),
         ("cos", "(cos x - 1) / x^2 in x^2", lambda z: (mpmath.cos(sqrt(z)) - 1) / z, 0, quarter_turn, lambda z, y: z / (1 + z * y), pick(4, 7)),
         ("atan", "(atan x - x) / x^3 in x^2", atan, 0, 1, atan_weight, pick(8, 19)),
+        ("sinh", "(sinh x - x) / x^3 in x^2", sinh, 0, 1, sinh_weight, pick(4, 7)),
         ("tanh", "(tanh x - x) / x^3 in x^2", tanh, 0, 0.625**2, tanh_weight, pick(5, 11)),
         ("erf", "erf(x) / x - 1 in x^2", lambda z: erf(sqrt(z)) / sqrt(z) - 1, 0, 1, lambda _, y: 1 / (1 + y), pick(7, 12)),
         ("log_erfc", "log erfc(x + 1)", lambda t: log(erfc(t + 1)), 0, pick(3, 5), lambda _, y: exp(y) + pick(1e-5, 1e-13), pick(7, 18)),

@@ -1,25 +1,38 @@
-// The functions that libclc supplies. import_libclc.cmake extracts those declared here.
+// The functions that libclc supplies. Before adding one, check that it keeps denormals, and that no table's index comes
+// from converting the argument to an integer: on x86 a NaN then reads out of bounds, as in libclc's sinh.
 #include "arithmetic.h"
 
 // C++ mangles these names as OpenCL does.
-#define PK_IMPORT_UNARY(name)                                 \
-  __device__ float name(float);                               \
-  __device__ double name(double);                             \
-  PK_EXPORT float __pk_##name##f(float x) { return name(x); } \
-  PK_EXPORT double __pk_##name(double x) { return name(x); }
-PK_IMPORT_UNARY(acos)
-PK_IMPORT_UNARY(acosh)
-PK_IMPORT_UNARY(asin)
-PK_IMPORT_UNARY(asinh)
-PK_IMPORT_UNARY(atanh)
-PK_IMPORT_UNARY(cbrt)
-PK_IMPORT_UNARY(cosh)
-PK_IMPORT_UNARY(expm1)
-PK_IMPORT_UNARY(lgamma)
-PK_IMPORT_UNARY(log1p)
-PK_IMPORT_UNARY(sinh)
-
+__device__ float acos(float);
+__device__ double acos(double);
+__device__ float asin(float);
+__device__ double asin(double);
+__device__ float lgamma(float);
+__device__ double lgamma(double);
 __device__ float nextafter(float, float);
 __device__ double nextafter(double, double);
-PK_EXPORT float __pk_nextafterf(float x, float y) { return nextafter(x, y); }
-PK_EXPORT double __pk_nextafter(double x, double y) { return nextafter(x, y); }
+
+namespace pk::math {
+
+using ::acos;
+using ::nextafter;
+
+// libclc loses the sign of -0.
+template <class T>
+PK_INLINE T asin(T x) {
+  return copysign(::asin(x), x);
+}
+
+// libclc gives -infinity for -infinity, and its reflection formula underflows next to zero.
+template <class T>
+PK_INLINE T lgamma(T x) {
+  if (abs(x) < T(0x1p-56)) return -library::log(abs(x));
+  return x == -infinity<T> ? infinity<T> : ::lgamma(x);
+}
+
+}  // namespace pk::math
+
+PK_EXPORT_UNARY(acos)
+PK_EXPORT_UNARY(asin)
+PK_EXPORT_UNARY(lgamma)
+PK_EXPORT_BINARY(nextafter)

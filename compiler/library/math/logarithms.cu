@@ -1,4 +1,4 @@
-// log, log2 and log10.
+// log, log1p, log2 and log10.
 #include "exponential.h"
 
 namespace pk::math {
@@ -22,9 +22,23 @@ PK_INLINE T scaled_log(T x, const T (&factor)[2]) {
 }
 
 template <class T>
+PK_INLINE T join_log(T exponent, T fraction, T tail) {
+  return mad(exponent, Constants<T>::ln_2[0], fraction + mad(exponent, Constants<T>::ln_2[1], tail));
+}
+
+template <class T>
 PK_INLINE T log(T x) {
   const auto [fraction, exponent] = split_for_log(x);
-  return mad(exponent, Constants<T>::ln_2[0], fraction + mad(exponent, Constants<T>::ln_2[1], log_tail(fraction)));
+  return join_log(exponent, fraction, log_tail(fraction));
+}
+
+template <class T>
+PK_INLINE T log1p(T x) {
+  const T sum = 1 + x;
+  const auto [rounded_fraction, exponent] = split_for_log(sum);
+  const T fraction = exponent == 0 ? x : rounded_fraction;
+  const T lost = exponent != 0 && abs(exponent) < 60 ? (x - (sum - 1)) * quick_reciprocal(sum) : 0;
+  return copysign(join_log(exponent, fraction, log_tail(fraction) + lost), x);
 }
 
 template <class T>
@@ -43,5 +57,6 @@ PK_INLINE T log10(T x) {
 }  // namespace pk::math
 
 PK_EXPORT_UNARY(log)
+PK_EXPORT_UNARY(log1p)
 PK_EXPORT_UNARY(log2)
 PK_EXPORT_UNARY(log10)

@@ -1,4 +1,4 @@
-// pow, reciprocal roots, and the lengths of vectors.
+// pow, roots, and the lengths of vectors.
 #include "exponential.h"
 
 namespace pk::math {
@@ -67,9 +67,44 @@ PK_INLINE double rsqrt(double x) {
   return x == infinity<double> ? 0 : x > 0 ? quick_rsqrt(x * 0x1p60) * 0x1p30 : not_a_number<double>;
 }
 
+// |x|, moved away from both ends of the range by the cube of `scale`, and roughly its reciprocal cube root.
+template <class T>
+struct CubeRoot {
+  T scaled, scale, unscale, reciprocal;
+};
+
+template <class T>
+PK_INLINE T improve_reciprocal_cube_root(T x, T estimate) {
+  return mad(estimate * (T(1) / 3), precise_mad(-x * estimate, estimate * estimate, T(1)), estimate);
+}
+
+// Newton's method, which needs no division here, from a third of the exponent and fraction bits.
+template <class T>
+PK_INLINE CubeRoot<T> start_cube_root(T x) {
+  constexpr T up = by_type<T>(0x1p32, 0x1p64);
+  constexpr unsigned offset = (exponent_bias<T> * 4.0 / 3 - 0.066) * (1 << top_fraction_bits<T>);
+  const bool small = abs(x) < 1;
+  const T scaled = abs(x) * (small ? up * up * up : T(0.125));
+  T reciprocal = from_top_word<T>(offset - top_word(scaled) / 3);
+  for (int step = 0; step < (is_float<T> ? 2 : 3); ++step)
+    reciprocal = improve_reciprocal_cube_root(scaled, reciprocal);
+  return {scaled, small ? up : T(0.5), small ? 1 / up : 2, reciprocal};
+}
+
+template <class T>
+PK_INLINE T cbrt(T x) {
+  const auto [scaled, scale, unscale, reciprocal] = start_cube_root(x);
+  const T square = reciprocal * reciprocal;
+  const T root = scaled * square;
+  const T corrected = mad(precise_mad(-root * root, root, scaled), square * (T(1) / 3), root);
+  return is_positive_normal(scaled) ? copysign(corrected * unscale, x) : x;
+}
+
 template <class T>
 PK_INLINE T rcbrt(T x) {
-  return 1 / library::cbrt(x);
+  const auto [scaled, scale, unscale, reciprocal] = start_cube_root(x);
+  if (!is_positive_normal(scaled)) return x != x ? x : copysign(scaled == 0 ? infinity<T> : 0, x);
+  return copysign(improve_reciprocal_cube_root(scaled, reciprocal) * scale, x);
 }
 
 // The length of a vector, or its reciprocal. Scaling by a power of two keeps the squares in range.
@@ -97,6 +132,7 @@ PK_INLINE T length_of(T first, Rest... rest) {
 
 PK_EXPORT_BINARY(pow)
 PK_EXPORT_UNARY(rsqrt)
+PK_EXPORT_UNARY(cbrt)
 PK_EXPORT_UNARY(rcbrt)
 
 #define PK_EXPORT_LENGTHS(T, f, r, reciprocal)                                                                \

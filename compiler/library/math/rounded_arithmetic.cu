@@ -42,9 +42,10 @@ PK_INLINE T soft_divide(T a, T b) {
   const T reciprocal = quick_reciprocal(b);
   const T estimate = a * reciprocal;
   const auto [value, certain] = correct(estimate, precise_mad(-b, estimate, a) * reciprocal, T(1));
-  // A float divisor at either end of the range has a reciprocal of zero or infinity, which fails the other tests.
-  const bool in_range =
-      is_float<T> || (magnitude_below(b, 1 / safely_normal<T>) && !magnitude_below(b, safely_normal<T>));
+  // A float at either end of the range has a reciprocal of zero or infinity, which fails the other tests. A double's
+  // seed and Dekker's product need a narrower range.
+  const bool in_range = (is_float<T> && fuses<T>()) ||
+                        (magnitude_below(b, 1 / safely_normal<T>) && !magnitude_below(b, safely_normal<T>));
   if (certain && in_range && abs(a) > safely_normal<T> && abs(estimate) > safely_normal<T>) [[likely]]
     return value;
   return slow_divide(a, b, Rounding::nearest);

@@ -47,7 +47,8 @@ template <class T>
 PK_INLINE Angle<T> reduce_half_turns(T x) {
   const T within_a_turn = mad(rint(x / 2), T(-2), x);
   const auto [whole, quadrant] = nearest_integer(within_a_turn, T(2));
-  return {times_constant(mad(within_a_turn, T(2), -whole), Constants<T>::half_pi), quadrant};
+  const T rest = mad(within_a_turn, T(2), -whole);
+  return {mad(rest, Constants<T>::half_pi[0], rest * Constants<T>::half_pi[1]), quadrant};
 }
 
 template <class T>
@@ -55,17 +56,11 @@ PK_INLINE T negate_if_bit_1(T x, int bits) {
   return with_top_word(x, top_word(x) ^ (unsigned(bits) << 30 & 0x80000000));
 }
 
-// factor * (1 + square * series). Adding zero keeps the sign of a factor of -0.
-template <class T>
-PK_INLINE T finish_series(T factor, T square, T series) {
-  return mad(factor, mad(square, series, T(0)), factor);
-}
-
 template <class T>
 PK_INLINE SineCosine<T> sine_and_cosine(Angle<T> angle) {
   const auto [x, quadrant] = angle;
   const T square = x * x;
-  const T sine = finish_series(x, square, polynomial(square, Constants<T>::sin));
+  const T sine = odd_series(x, Constants<T>::sin);
   const T cosine = mad(square, polynomial(square, Constants<T>::cos), T(1));
   const bool odd = (quadrant & 1) != 0;
   return {negate_if_bit_1(odd ? cosine : sine, quadrant), negate_if_bit_1(odd ? sine : cosine, quadrant + 1)};
@@ -120,13 +115,6 @@ PK_INLINE T cospi(T x) {
   return sincospi(x).cosine;
 }
 
-// For x from 0 to 1.
-template <class T>
-PK_INLINE T atan_of_ratio(T x) {
-  const T square = x * x;
-  return mad(x, square * polynomial(square, Constants<T>::atan), x);
-}
-
 template <class T>
 constexpr T half_pi = T(1.5707963267948966);
 
@@ -134,7 +122,7 @@ template <class T>
 PK_INLINE T atan(T x) {
   const T magnitude = abs(x);
   const bool steep = magnitude > 1;
-  const T angle = atan_of_ratio(steep ? quick_reciprocal(at_most(magnitude, T(0x1p60))) : magnitude);
+  const T angle = odd_series(steep ? quick_reciprocal(at_most(magnitude, T(0x1p60))) : magnitude, Constants<T>::atan);
   return copysign(steep ? half_pi<T> - angle : angle, x);
 }
 
@@ -144,7 +132,7 @@ PK_INLINE T atan2(T y, T x) {
   T ratio = abs(steep ? x : y) / abs(steep ? y : x);
   // Two zeros or two infinities have an angle too.
   if (abs(x) == abs(y)) ratio = x == 0 ? 0 : 1;
-  const T angle = atan_of_ratio(ratio);
+  const T angle = odd_series(ratio, Constants<T>::atan);
   const T start = steep ? half_pi<T> : sign_bit(x) ? 2 * half_pi<T> : 0;
   return copysign(start + (steep != sign_bit(x) ? -angle : angle), y);
 }
