@@ -7,16 +7,6 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-// Source text and code need not be UTF-8, which CBOR's text strings must be.
-template <>
-struct nlohmann::adl_serializer<std::string> {
-  static void to_json(json& value, const std::string& bytes) { value = json::binary({bytes.begin(), bytes.end()}); }
-  static void from_json(const json& value, std::string& bytes) {
-    const auto& binary = value.get_binary();
-    bytes.assign(reinterpret_cast<const char*>(binary.data()), binary.size());
-  }
-};
-
 namespace pk::format {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, type, offset, bit_offset, bit_width)
@@ -39,14 +29,14 @@ namespace {
 
 std::string to_bytes(const nlohmann::json& value) {
   std::string bytes;
-  nlohmann::json::to_cbor(value, bytes);
+  nlohmann::json::to_msgpack(value, bytes);
   return bytes;
 }
 
 template <class Value>
 Value from_bytes(std::string_view bytes) {
   try {
-    return nlohmann::json::from_cbor(bytes).get<Value>();
+    return nlohmann::json::from_msgpack(bytes).get<Value>();
   } catch (const nlohmann::json::exception& error) {
     throw std::runtime_error(error.what());
   }

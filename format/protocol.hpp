@@ -46,7 +46,7 @@ struct Reply {
 // A 128-bit digest, in hexadecimal.
 std::string hash(std::string_view bytes);
 
-// The encoding is CBOR, with members by name.
+// The encoding is MessagePack, with members by name. Its strings may hold any bytes.
 std::string encode(const Request& request);
 std::string encode(const Reply& reply);
 std::string encode(const std::vector<Image>& images);
