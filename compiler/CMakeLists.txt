@@ -1,0 +1,50 @@
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+set(POLYKERN_LLVM_BIN ${LLVM_TOOLS_BINARY_DIR})
+find_program(POLYKERN_CLANG clang HINTS ${POLYKERN_LLVM_BIN} NO_DEFAULT_PATH REQUIRED)
+find_path(POLYKERN_LIBCXX_DIR __config HINTS ${POLYKERN_DEPS_DIR}/libcxx/usr/lib/llvm-22/include/c++/v1
+          ${LLVM_INCLUDE_DIRS} PATH_SUFFIXES c++/v1 NO_DEFAULT_PATH REQUIRED)
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp REQUIRED)
+find_library(SPIRV_TOOLS_LIBRARY libSPIRV-Tools.a REQUIRED)
+find_library(ZLIB_STATIC_LIBRARY libz.a REQUIRED)
+find_library(ZSTD_STATIC_LIBRARY libzstd.a REQUIRED)
+
+add_subdirectory(library/math)
+include(resources.cmake)
+
+# Nearly all of a compile's time is LLVM's, so this code is built for a quick build, and never sanitised.
+string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+
+add_library(polykern_llvm INTERFACE)
+target_include_directories(polykern_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${SPIRV_HEADERS_DIR})
+target_compile_definitions(polykern_llvm INTERFACE NDEBUG)
+# g++ 12 sees a null pointer in Clang's lazy AST pointers, once it has inlined them.
+target_compile_options(polykern_llvm INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-nonnull>)
+target_link_libraries(polykern_llvm INTERFACE polykern_format)
+
+set(omitted ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM omitted AMDGPU NVPTX X86)
+list(TRANSFORM omitted REPLACE ".+" "PK_OMIT_TARGET(\\0)\n")
+list(JOIN omitted "" omitted)
+file(CONFIGURE OUTPUT omitted_targets.inc CONTENT "${omitted}")
+
+file(GLOB pass_sources CONFIGURE_DEPENDS passes/*.cpp targets/*.cpp cpu/*.cpp spirv/*.cpp)
+add_library(polykern_passes OBJECT ${pass_sources})
+target_link_libraries(polykern_passes PRIVATE polykern_llvm)
+target_include_directories(polykern_passes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_precompile_headers(polykern_passes PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+                          <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Analysis/LoopInfo.h>
+                          <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
+                          <llvm/Transforms/Utils/Local.h> <map> <set>)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp frontend/*.cpp)
+add_executable(polykern-compiler ${sources} ${resource_table})
+set_target_properties(polykern-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
+
+# One static executable without relocations starts several times sooner than one over libLLVM.so.
+# LLD takes from the archives only what is used, in any order.
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a ${LLVM_LIBRARY_DIR}/libPolly*.a)
+target_link_libraries(polykern-compiler PRIVATE polykern_passes polykern_llvm ${archives} ${LLVM_LIBRARY_DIR}/liblldELF.a
+                      ${LLVM_LIBRARY_DIR}/liblldCommon.a ${SPIRV_TOOLS_LIBRARY} ${ZLIB_STATIC_LIBRARY} ${ZSTD_STATIC_LIBRARY})
+target_link_options(polykern-compiler PRIVATE -static -B${POLYKERN_LLVM_BIN} -fuse-ld=lld LINKER:--gc-sections)
+install(TARGETS polykern-compiler RUNTIME DESTINATION libexec)

@@ -1,0 +1,30 @@
+#include "compiler/failure.hpp"
+
+#include <llvm/Support/raw_ostream.h>
+#include <unistd.h>
+
+namespace pk::compiler {
+namespace {
+
+int reply_channel = STDOUT_FILENO;
+
+}  // namespace
+
+void reserve_reply_channel() {
+  reply_channel = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+void finish(const format::Reply& reply) {
+  llvm::raw_fd_ostream stream(reply_channel, /*shouldClose=*/true);
+  stream << format::encode(reply);
+  stream.close();
+  // Tearing down LLVM's state would only make the caller wait.
+  _exit(0);
+}
+
+void fail(const llvm::Twine& message, pk_code code) {
+  finish({.code = code, .message = llvm::StringRef(message.str()).rtrim().str()});
+}
+
+}  // namespace pk::compiler

@@ -1,0 +1,18 @@
+// How the compiler ends. LLVM is built without exceptions, so a failure replies and exits on the spot.
+#pragma once
+
+#include <polykern/polykern.h>
+
+#include <llvm/ADT/Twine.h>
+
+#include "format/protocol.hpp"
+
+namespace pk::compiler {
+
+// Keeps standard output for the reply, and sends what libraries print there to standard error.
+void reserve_reply_channel();
+
+[[noreturn]] void finish(const format::Reply& reply);
+[[noreturn]] void fail(const llvm::Twine& message, pk_code code = PK_ERROR_COMPILE);
+
+}  // namespace pk::compiler

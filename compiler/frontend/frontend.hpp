@@ -1,0 +1,26 @@
+// Source to LLVM IR. Every target uses Clang's CUDA mode for nvptx64, so all agree on the language
+// and on layouts; a target's pipeline then retargets the IR.
+#pragma once
+
+#include "compiler/frontend/files.hpp"
+#include "compiler/program.hpp"
+
+namespace pk::compiler {
+
+class Frontend {
+ public:
+  explicit Frontend(const format::Request& request);
+
+  // Gives the program its linked module, and its image the reflection.
+  void translate(Program& program, llvm::LLVMContext& context);
+
+  std::vector<format::Dependency> dependencies() const { return files_->dependencies(); }
+
+ private:
+  std::unique_ptr<llvm::Module> translate_source(Program& program, size_t source, llvm::LLVMContext& context);
+
+  llvm::IntrusiveRefCntPtr<Files> files_;
+  std::string dropped_errors_;  // those of the declarations that were left out
+};
+
+}  // namespace pk::compiler

@@ -1,0 +1,76 @@
+// polykern-compiler: one request on standard input, one reply on standard output (format/protocol.hpp).
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <stdexcept>
+#include <string_view>
+
+#include "compiler/compile.hpp"
+#include "compiler/failure.hpp"
+#include "compiler/resources.hpp"
+
+namespace pk::compiler {
+namespace {
+
+constexpr unsigned time_limit_seconds = 300;
+constexpr rlim_t memory_limit = rlim_t{8} << 30;
+
+void die(std::string_view reason) {
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, reason.data(), reason.size());
+  _exit(1);
+}
+
+void lower_limit(int resource, rlim_t value) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = std::min(limit.rlim_cur, value);
+  setrlimit(resource, &limit);
+}
+
+void cap_resources() {
+  lower_limit(RLIMIT_DATA, memory_limit);
+  lower_limit(RLIMIT_CORE, 0);
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { die("it needed more than 8 GiB of memory\n"); });
+  llvm::install_out_of_memory_new_handler();
+  llvm::install_fatal_error_handler(
+      [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
+  std::signal(SIGALRM, [](int) { die("it took more than 300 seconds\n"); });
+  alarm(time_limit_seconds);
+}
+
+// `--headers DIR` and `--math FILE` try changes to those parts without a rebuild.
+bool apply_arguments(llvm::ArrayRef<char*> arguments) {
+  for (; arguments.size() >= 2; arguments = arguments.drop_front(2)) {
+    const std::string_view option = arguments[0];
+    if (option != "--headers" && option != "--math") return false;
+    override_resource(option == "--math" ? "math.bc" : "include", arguments[1]);
+  }
+  return arguments.empty();
+}
+
+}  // namespace
+}  // namespace pk::compiler
+
+int main(int argc, char** argv) {
+  using namespace pk::compiler;
+  if (!apply_arguments({argv + 1, argv + argc}) || isatty(STDIN_FILENO) != 0) {
+    llvm::errs() << "libpolykern starts this program. To compile a file, use `polykern compile`.\n";
+    return 2;
+  }
+  reserve_reply_channel();
+  cap_resources();
+  const auto input = llvm::MemoryBuffer::getSTDIN();
+  if (!input) fail("the compiler could not read its request: " + input.getError().message(), PK_ERROR_INTERNAL);
+  pk::format::Request request;
+  try {
+    request = pk::format::decode_request((*input)->getBuffer());
+  } catch (const std::runtime_error& error) {
+    fail(llvm::Twine("the compiler is of another version than the library: ") + error.what(), PK_ERROR_UNAVAILABLE);
+  }
+  finish(compile(request));
+}

@@ -1,0 +1,119 @@
+#include "compiler/passes/pipeline.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "compiler/failure.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+// Each costs start-up time, so only the one that is needed.
+void initialize_target(const Triple& triple) {
+  if (triple.isNVPTX()) {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  } else if (triple.isAMDGPU()) {
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+  } else {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+  }
+}
+
+// A fault in one of our passes must not become wrong code.
+void verify(const Function& function) {
+  std::string problem;
+  raw_string_ostream stream(problem);
+  if (!function.isDeclaration() && verifyFunction(function, &stream)) {
+    fail("the compiler made invalid LLVM IR for " + function.getName() + ": " + problem, PK_ERROR_INTERNAL);
+  }
+}
+
+template <class Unit>
+void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager cycles;
+  ModuleAnalysisManager modules;
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = machine.getTargetTriple().isX86();
+  PassBuilder builder(&machine, tuning);
+  // A user's function may be called `exp` or `abs`, and no target has a C library for LLVM to call.
+  TargetLibraryInfoImpl library(machine.getTargetTriple());
+  library.disableAllFunctions();
+  functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(cycles);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, cycles, modules);
+  PassManager<Unit> passes;
+  if (Error error = builder.parsePassPipeline(passes, text)) fail(toString(std::move(error)), PK_ERROR_INTERNAL);
+  if constexpr (std::is_same_v<Unit, Module>) {
+    passes.run(unit, modules);
+  } else {
+    passes.run(unit, functions);
+  }
+}
+
+std::string emit(TargetMachine& machine, Module& module, CodeGenFileType type) {
+  StripDebugInfo(module);
+  for_each(module, verify);
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    fail("LLVM can't write that format", PK_ERROR_INTERNAL);
+  passes.run(module);
+  return std::string(bytes);
+}
+
+}  // namespace
+
+Machine::Machine(StringRef triple_name, StringRef processor, StringRef features) {
+  const Triple triple(triple_name);
+  initialize_target(triple);
+  std::string problem;
+  const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) fail(problem, PK_ERROR_INTERNAL);
+  TargetOptions options;
+  // 32-bit addresses for shared, constant and private memory save registers.
+  if (triple.isNVPTX()) options.MCOptions.ABIName = "shortptr";
+  machine_.reset(target->createTargetMachine(triple, processor, features, options, Reloc::PIC_, std::nullopt,
+                                             CodeGenOptLevel::Aggressive));
+}
+
+Machine::~Machine() = default;
+
+void Machine::adopt(Module& module) const {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+}
+
+void Machine::run(Module& module, StringRef passes) const { run_passes(*machine_, module, passes); }
+
+void Machine::run(Function& function, StringRef passes) const {
+  verify(function);
+  run_passes(*machine_, function, passes);
+}
+
+std::string Machine::assembly(Module& module) const { return emit(*machine_, module, CodeGenFileType::AssemblyFile); }
+
+std::string Machine::object(Module& module) const { return emit(*machine_, module, CodeGenFileType::ObjectFile); }
+
+}  // namespace pk::compiler

@@ -1,0 +1,89 @@
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <polykern/plugin.h>
+
+#include "compiler/passes/passes.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+void keep_only_the_interface(Program& program) {
+  Module& module = *program.module;
+  removeFromUsedLists(module, [](Constant*) { return true; });
+  StringSet<> exported;
+  for (const format::Kernel& kernel : program.image.kernels) exported.insert(kernel.symbol);
+  for (const format::Variable& variable : program.image.variables) exported.insert(variable.symbol);
+  for (GlobalObject& object : module.global_objects()) {
+    object.setComdat(nullptr);
+    if (object.isDeclaration() || object.getName().starts_with("llvm.")) continue;
+    object.setLinkage(exported.contains(object.getName()) ? GlobalValue::ExternalLinkage
+                                                          : GlobalValue::InternalLinkage);
+  }
+}
+
+// All `extern __shared__` arrays are the same memory, while LLVM takes two variables never to overlap.
+void merge_dynamic_shared(Module& module) {
+  GlobalVariable* first = nullptr;
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.getAddressSpace() != shared_space || !variable.isDeclaration()) continue;
+    if (first == nullptr) first = &variable;
+    first->setAlignment(
+        std::max({first->getAlign().valueOrOne(), variable.getAlign().valueOrOne(), Align(dynamic_shared_alignment)}));
+    if (first == &variable) continue;
+    variable.replaceAllUsesWith(first);
+    variable.eraseFromParent();
+  }
+}
+
+// No target has an instruction for it.
+void call_library_for_remainders(Function& function) {
+  for (BinaryOperator* operation : all<BinaryOperator>(function)) {
+    if (operation->getOpcode() != Instruction::FRem || operation->getType()->isVectorTy()) continue;
+    Builder builder(operation);
+    const bool wide = operation->getType()->isDoubleTy();
+    Type* type = wide ? builder.getDoubleTy() : builder.getFloatTy();
+    Value* result = call(
+        builder, wide ? "__pk_fmod" : "__pk_fmodf", type,
+        {builder.CreateFPExt(operation->getOperand(0), type), builder.CreateFPExt(operation->getOperand(1), type)});
+    replace(operation, builder.CreateFPTrunc(result, operation->getType()));
+  }
+}
+
+void describe_memory_use(Program& program, format::Kernel& kernel) {
+  const DataLayout& layout = program.module->getDataLayout();
+  uint64_t shared_size = 0;
+  for (GlobalObject* object : reachable(program.function(kernel))) {
+    const auto* variable = dyn_cast<GlobalVariable>(object);
+    if (variable == nullptr || variable->isDeclaration()) continue;
+    if (variable->getAddressSpace() == shared_space) {
+      shared_size =
+          alignTo(shared_size, variable->getAlign().valueOrOne()) + layout.getTypeAllocSize(variable->getValueType());
+    } else {
+      kernel.reads_variables |= variable->isExternallyInitialized() || !variable->isConstant();
+      kernel.writes_variables |= !variable->isConstant();
+    }
+  }
+  kernel.static_shared_size = static_cast<uint32_t>(std::min<uint64_t>(shared_size, UINT32_MAX));
+  kernel.flags = PK_KERNEL_COMPILED;
+}
+
+}  // namespace
+
+void prepare(Program& program, const Machine& machine) {
+  Module& module = *program.module;
+  keep_only_the_interface(program);
+  merge_dynamic_shared(module);
+  for_each(module, call_library_for_remainders);
+  specialize(program);
+  machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
+  number_faults(program);
+  apply_fast_math(program);
+  relax_restrict(program, machine);
+  link_library(program, "math");
+  link_library(program, target_library(program.target));
+  for (format::Kernel& kernel : program.image.kernels) describe_memory_use(program, kernel);
+}
+
+}  // namespace pk::compiler

@@ -1,0 +1,67 @@
+# Builds what the compiler embeds, and sets `resource_table` to the assembly file that holds it.
+include(embed.cmake)
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(out ${CMAKE_CURRENT_BINARY_DIR})
+set(clang ${POLYKERN_CLANG} -cc1 @${here}/clang_options.txt)
+set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS headers/*)
+file(GLOB library_headers CONFIGURE_DEPENDS library/*.h)
+
+set(resources clang_options.txt=${here}/clang_options.txt include=${here}/headers c++=${POLYKERN_LIBCXX_DIR}
+              prelude.pch=${out}/prelude.pch)
+
+file(GLOB freestanding RELATIVE ${clang_headers} ${clang_headers}/std*.h ${clang_headers}/__std*.h
+     ${clang_headers}/*float*.h ${clang_headers}/limits.h ${clang_headers}/iso646.h)
+list(TRANSFORM freestanding REPLACE ".+" "clang/\\0=${clang_headers}/\\0")
+file(STRINGS host_headers.txt host_headers REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS host_headers.txt)
+list(TRANSFORM host_headers REPLACE ".+" "host/\\0=")
+list(APPEND resources ${freestanding} ${host_headers})
+
+# The precompiled prelude must know its files by the names that they have inside the compiler.
+file(CONFIGURE OUTPUT ${out}/overlay.yaml @ONLY CONTENT [[
+{"version": 0, "use-external-names": false, "roots": [
+  {"type": "directory-remap", "name": "/polykern/include", "external-contents": "@here@/headers"},
+  {"type": "directory-remap", "name": "/polykern/c++", "external-contents": "@POLYKERN_LIBCXX_DIR@"},
+  {"type": "directory-remap", "name": "/polykern/clang", "external-contents": "@clang_headers@"}]}
+]])
+file(CONFIGURE OUTPUT ${out}/prelude.cu CONTENT "#include <polykern/detail/prelude.h>\n")
+add_custom_command(
+  OUTPUT ${out}/prelude.pch
+  COMMAND ${clang} -ivfsoverlay ${out}/overlay.yaml -isystem /polykern/include -isystem /polykern/c++
+          -isystem /polykern/clang -fno-pch-timestamp -fpch-instantiate-templates -emit-pch -o prelude.pch - < prelude.cu
+  DEPENDS clang_options.txt ${kernel_headers}
+  VERBATIM)
+
+file(GLOB libraries CONFIGURE_DEPENDS library/*.cu)
+foreach(source IN LISTS libraries)
+  cmake_path(GET source STEM name)
+  add_custom_command(
+    OUTPUT ${out}/${name}.bc
+    COMMAND ${clang} -Wall -Werror -I ${here}/headers -ffreestanding -isystem ${clang_headers} -emit-llvm-bc -o ${name}.raw.bc ${source}
+    COMMAND ${POLYKERN_LLVM_BIN}/opt "-passes=always-inline,function(sroa,early-cse,simplifycfg),globaldce"
+            -o ${name}.bc ${name}.raw.bc
+    DEPENDS ${source} clang_options.txt ${library_headers} ${kernel_headers}
+    VERBATIM)
+endforeach()
+foreach(name amdgpu cpu math nvptx spirv)
+  add_custom_command(
+    OUTPUT ${out}/${name}.txt
+    COMMAND ${POLYKERN_LLVM_BIN}/llvm-nm --defined-only --extern-only --just-symbol-name ${name}.bc > ${name}.txt
+    DEPENDS ${out}/${name}.bc polykern_math_bitcode
+    VERBATIM)
+  list(APPEND resources ${name}.bc=${out}/${name}.bc ${name}.txt=${out}/${name}.txt)
+endforeach()
+
+# Linking a CPU module against these empty libraries records that it needs the real ones.
+foreach(name libc.so.6 libm.so.6 libgcc_s.so.1)
+  add_custom_command(
+    OUTPUT ${out}/${name}
+    COMMAND ${POLYKERN_CLANG} -fuse-ld=lld -shared -nostdlib -Wl,-soname,${name} -x c /dev/null -o ${name}
+    VERBATIM)
+  list(APPEND resources ${name}=${out}/${name})
+endforeach()
+
+set(resource_table ${out}/resources.s)
+polykern_embed(${resource_table} ${resources})

@@ -1,0 +1,48 @@
+// The passes that take LLVM IR down to what one SPIR-V instruction each can say, in their order.
+#pragma once
+
+#include "compiler/passes/passes.hpp"
+
+namespace pk::compiler {
+
+void refuse_recursion(llvm::Module& module);
+void refuse_calls(Program& program);
+void make_floats_exact(llvm::Function& kernel, const Target& target);
+void schedule_threads(llvm::Function& kernel, const Target& target, const Machine& machine);
+void build_variable_block(Program& program);
+void expand_memory_intrinsics(llvm::Function& kernel);
+void expand_atomics(llvm::Function& kernel, const Target& target);
+void expand_intrinsics(llvm::Function& kernel, const Target& target);
+void split_values(llvm::Function& kernel);
+
+struct MemoryPlan {
+  uint64_t private_size = 0;
+  bool indirect_arguments = false;
+};
+
+MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
+void structurize(llvm::Function& kernel, const Machine& machine);
+
+// (pointer, expected, desired) to the old value, for 32 or 64 bits, whose number ends the name.
+inline constexpr llvm::StringLiteral compare_exchange_prefix = "pk.compare_exchange.";
+
+// The pointer that an instruction accesses, or null.
+llvm::Use* accessed_pointer(llvm::Instruction& instruction);
+llvm::Type* accessed_type(const llvm::Instruction& instruction);
+
+// After lower_pointers, each access has its own call of one of these as its pointer. The first takes
+// an address. The others take an index: of the accessed type in shared memory, else of 32-bit words.
+inline constexpr llvm::StringLiteral global_place = "pk.global";
+inline constexpr llvm::StringLiteral shared_place = "pk.shared";
+inline constexpr llvm::StringLiteral private_place = "pk.private";
+inline constexpr llvm::StringLiteral argument_place = "pk.argument";
+inline constexpr llvm::StringLiteral arguments_address = "pk.arguments_address";
+
+// Ends the thread, though the code seems to go on.
+inline constexpr llvm::StringLiteral exit_name = "pk.exit";
+
+// Also sets the kernel's flags and features.
+std::vector<uint32_t> write_spirv(llvm::Function& function, format::Kernel& kernel, const Target& target,
+                                  const MemoryPlan& plan);
+
+}  // namespace pk::compiler

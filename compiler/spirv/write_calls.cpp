@@ -1,0 +1,119 @@
+// The primitives and intrinsics that remain as calls.
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/OpenCL.std.h>
+
+#include "compiler/spirv/writer.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+using namespace spv;
+
+struct MathInstruction {
+  GLSLstd450 shader;
+  OpenCLLIB::Entrypoints kernel;
+};
+
+const std::map<StringRef, MathInstruction> math_instructions = {
+    {"llvm.fabs", {GLSLstd450FAbs, OpenCLLIB::Fabs}},
+    {"llvm.floor", {GLSLstd450Floor, OpenCLLIB::Floor}},
+    {"llvm.ceil", {GLSLstd450Ceil, OpenCLLIB::Ceil}},
+    {"llvm.trunc", {GLSLstd450Trunc, OpenCLLIB::Trunc}},
+    {"llvm.rint", {GLSLstd450RoundEven, OpenCLLIB::Rint}},
+    {"llvm.nearbyint", {GLSLstd450RoundEven, OpenCLLIB::Rint}},
+    {"llvm.roundeven", {GLSLstd450RoundEven, OpenCLLIB::Rint}},
+    {"llvm.minnum", {GLSLstd450NMin, OpenCLLIB::Fmin}},
+    {"llvm.maxnum", {GLSLstd450NMax, OpenCLLIB::Fmax}},
+    {"llvm.sqrt", {GLSLstd450Sqrt, OpenCLLIB::Sqrt}},
+    {"llvm.fma", {GLSLstd450Fma, OpenCLLIB::Fma}},
+    {"__pk_approximate_rsqrt", {GLSLstd450InverseSqrt, OpenCLLIB::Native_rsqrt}},
+    {"__pk_approximate_sqrt", {GLSLstd450Sqrt, OpenCLLIB::Native_sqrt}},
+    {"__pk_approximate_exp2", {GLSLstd450Exp2, OpenCLLIB::Native_exp2}},
+    {"__pk_approximate_log2", {GLSLstd450Log2, OpenCLLIB::Native_log2}},
+    {"__pk_approximate_sin", {GLSLstd450Sin, OpenCLLIB::Native_sin}},
+    {"__pk_approximate_cos", {GLSLstd450Cos, OpenCLLIB::Native_cos}}};
+
+}  // namespace
+
+// `execution` is ScopeInvocation for a fence.
+void Writer::write_barrier(Scope execution, Scope memory) {
+  const uint32_t semantics = is_shader_
+                                 ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask |
+                                       MemorySemanticsMakeVisibleMask | MemorySemanticsUniformMemoryMask |
+                                       MemorySemanticsWorkgroupMemoryMask
+                                 : MemorySemanticsSequentiallyConsistentMask | MemorySemanticsCrossWorkgroupMemoryMask |
+                                       MemorySemanticsWorkgroupMemoryMask;
+  if (execution == ScopeInvocation) {
+    binary_.add(Binary::body, OpMemoryBarrier, {number(memory), number(semantics)});
+  } else {
+    binary_.add(Binary::body, OpControlBarrier, {number(execution), number(memory), number(semantics)});
+  }
+}
+
+Id Writer::write_subgroup_operation(CallInst& call) {
+  const StringRef name = callee_name(&call);
+  binary_.require(CapabilityGroupNonUniform);
+  if (name == "__pk_spirv_lane") return builtin(BuiltInSubgroupLocalInvocationId, u32());
+  if (name == "__pk_spirv_subgroup_barrier") {
+    write_barrier(ScopeSubgroup, ScopeSubgroup);
+    return 0;
+  }
+  if (name == "__pk_spirv_shuffle") {
+    binary_.require(CapabilityGroupNonUniformShuffle);
+    return emit(OpGroupNonUniformShuffle, u32(),
+                {number(ScopeSubgroup), id_of(call.getArgOperand(0)), id_of(call.getArgOperand(1))});
+  }
+  binary_.require(CapabilityGroupNonUniformBallot);
+  const Id votes =
+      emit(OpGroupNonUniformBallot, vector_type(u32(), 4), {number(ScopeSubgroup), id_of(call.getArgOperand(0))});
+  if (target_.native_subgroup_size() <= 32)
+    return emit(OpUConvert, u64(), {emit(OpCompositeExtract, u32(), {votes, 0})});
+  return emit(OpBitcast, u64(), {emit(OpVectorShuffle, vector_type(u32(), 2), {votes, votes, 0, 1})});
+}
+
+Id Writer::write_math(CallInst& call) {
+  const StringRef name = call.getIntrinsicID() != Intrinsic::not_intrinsic
+                             ? Intrinsic::getBaseName(call.getIntrinsicID())
+                             : callee_name(&call);
+  const auto first = [&] { return id_of(call.getArgOperand(0)); };
+  if (name == "llvm.ctpop") return emit(OpBitCount, u32(), {first()});
+  if (name == "llvm.bitreverse") return emit(OpBitReverse, u32(), {first()});
+  if (name == "llvm.ctlz") {
+    if (!is_shader_) return emit(OpExtInst, u32(), {math_, OpenCLLIB::Clz, first()});
+    return emit(OpISub, u32(), {number(31), emit(OpExtInst, u32(), {math_, GLSLstd450FindUMsb, first()})});
+  }
+  if (name == "__pk_approximate_reciprocal")
+    return emit(OpFDiv, type_of(call.getType()), {id_of(ConstantFP::get(call.getType(), 1.0)), first()});
+  if (name == "llvm.readcyclecounter")
+    fail_at(call, "clock() and clock64() are not supported on vulkan and level_zero");
+  const auto found = math_instructions.find(name);
+  if (found == math_instructions.end())
+    fail_at(call, "`" + name + "` can't be expressed in SPIR-V (vulkan and level_zero)");
+  Operands operands{math_, is_shader_ ? Operand(found->second.shader) : Operand(found->second.kernel)};
+  for (Value* argument : call.args()) operands.emplace_back(id_of(argument));
+  const Id result = emit(OpExtInst, type_of(call.getType()), operands);
+  return name == "llvm.fma" ? exact(result) : result;
+}
+
+Id Writer::write_call(CallInst& call) {
+  const StringRef name = callee_name(&call);
+  if (is_contained({"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size"}, name))
+    return launch_geometry(name, constant_argument(call, 0));
+  if (name == arguments_address) return address_of_arguments();
+  if (name == exit_name) {
+    write_exit();
+  } else if (name == "__pk_spirv_barrier") {
+    write_barrier(ScopeWorkgroup, ScopeWorkgroup);
+  } else if (name == "__pk_spirv_block_fence" || name == "__pk_spirv_device_fence") {
+    write_barrier(ScopeInvocation, name.contains("block") ? ScopeWorkgroup : device_scope());
+  } else if (name.starts_with("__pk_spirv_")) {
+    return write_subgroup_operation(call);
+  } else if (!name.starts_with("pk.")) {
+    return write_math(call);
+  }
+  // A place is written as part of its access.
+  return 0;
+}
+
+}  // namespace pk::compiler

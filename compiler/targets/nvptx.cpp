@@ -1,0 +1,125 @@
+// LLVM IR to PTX.
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include <array>
+
+#include "compiler/targets/native.hpp"
+#include "compiler/targets/targets.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+struct Architecture {
+  unsigned sm;
+  unsigned ptx;  // the oldest version that has it, so that old drivers take the code
+};
+
+constexpr std::array<Architecture, 13> architectures{{{70, 70},
+                                                      {72, 70},
+                                                      {75, 70},
+                                                      {80, 70},
+                                                      {86, 71},
+                                                      {87, 74},
+                                                      {89, 78},
+                                                      {90, 80},
+                                                      {100, 86},
+                                                      {103, 88},
+                                                      {110, 90},
+                                                      {120, 87},
+                                                      {121, 88}}};
+
+Machine make_machine(const Target& target) {
+  // PTX runs on later architectures too, so one that LLVM does not know gets the one before it.
+  const unsigned sm = target.cuda_arch() / 10;
+  const Architecture chosen = *find_if(reverse(architectures), [&](Architecture known) { return known.sm <= sm; });
+  const bool is_specific = chosen.sm == sm && sm >= 90 && target.architecture.ends_with('a');
+  return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(chosen.sm) + (is_specific ? "a" : ""),
+          "+ptx" + std::to_string(chosen.ptx)};
+}
+
+// The driver counts a parameter's alignment from a place that is only aligned to 16 bytes, so one
+// that needs more arrives as plain bytes, behind its padding.
+void pad_overaligned_parameters(Function& old, const format::Kernel& kernel) {
+  const auto is_overaligned = [](const Argument& parameter) {
+    return parameter.hasByValAttr() && parameter.getParamAlign().valueOrOne() > Align(16);
+  };
+  LLVMContext& context = old.getContext();
+  std::vector<std::pair<Argument*, uint64_t>> padded;
+  for (Argument& parameter : old.args()) {
+    if (!is_overaligned(parameter)) continue;
+    const unsigned index = parameter.getArgNo();
+    const DataLayout& layout = old.getDataLayout();
+    uint64_t start = 0;
+    if (index > 0) {
+      const Argument& before = *old.getArg(index - 1);
+      start = kernel.parameters[index - 1].offset +
+              layout.getTypeAllocSize(before.hasByValAttr() ? before.getParamByValType() : before.getType());
+    }
+    const uint64_t padding = kernel.parameters[index].offset - start;
+    Type* type = parameter.getParamByValType();
+    Builder builder(&old.getEntryBlock().front());
+    AllocaInst* copy = builder.CreateAlloca(type);
+    copy->setAlignment(parameter.getParamAlign().valueOrOne());
+    parameter.replaceAllUsesWith(copy);
+    const uint64_t size = layout.getTypeAllocSize(type);
+    builder.CreateMemCpy(copy, copy->getAlign(), builder.CreateConstGEP1_64(builder.getInt8Ty(), &parameter, padding),
+                         Align(1), size);
+    padded.emplace_back(&parameter, padding + size);
+  }
+  for (const auto& [parameter, size] : padded) {
+    old.removeParamAttrs(parameter->getArgNo(),
+                         AttributeMask().addAttribute(Attribute::ByVal).addAttribute(Attribute::Alignment));
+    old.addParamAttrs(
+        parameter->getArgNo(),
+        AttrBuilder(context).addByValAttr(ArrayType::get(Type::getInt8Ty(context), size)).addAlignmentAttr(1));
+  }
+}
+
+// The lanes of a warp often index a table differently, which constant memory serves one at a time.
+void move_tables_to_global_memory(Module& module) {
+  for (GlobalVariable& table : make_early_inc_range(module.globals())) {
+    if (table.getAddressSpace() != constant_space || !table.hasLocalLinkage()) continue;
+    auto* moved = new GlobalVariable(module, table.getValueType(), table.isConstant(), table.getLinkage(),
+                                     table.getInitializer(), "", &table, GlobalValue::NotThreadLocal, global_space);
+    moved->takeName(&table);
+    moved->copyAttributesFrom(&table);
+    Constant* alias = ConstantExpr::getAddrSpaceCast(moved, table.getType());
+    table.replaceAllUsesWith(alias);
+    table.eraseFromParent();
+    // The machine has no such cast, so each pointer made from it becomes a global one.
+    convertUsersOfConstantsToInstructions({alias}, nullptr, true, /*IncludeSelf=*/true);
+    for (User* user : make_early_inc_range(moved->users())) {
+      auto* cast = dyn_cast<AddrSpaceCastInst>(user);
+      if (cast == nullptr || cast->getDestAddressSpace() != constant_space) continue;
+      SetVector<Value*> pointers;
+      pointers.insert(cast);
+      for (size_t index = 0; index < pointers.size(); ++index) {
+        pointers[index]->mutateType(moved->getType());
+        for (User* derived : pointers[index]->users()) {
+          if (isa<GetElementPtrInst, PHINode, SelectInst>(derived)) pointers.insert(derived);
+        }
+      }
+      replace(cast, moved);
+    }
+  }
+}
+
+}  // namespace
+
+void generate_nvptx(Program& program) {
+  const Machine machine = make_machine(program.target);
+  Module& module = *program.module;
+  machine.adopt(module);
+  prepare(program, machine);
+  for (const format::Kernel& kernel : program.image.kernels)
+    pad_overaligned_parameters(program.function(kernel), kernel);
+  move_tables_to_global_memory(module);
+  optimize_for_gpu(program, machine);
+  scope_atomics(module, "device");
+  if (!write_text(program, machine)) program.image.codes = {machine.assembly(module)};
+}
+
+}  // namespace pk::compiler

@@ -1,0 +1,100 @@
+// LLVM IR to SPIR-V, one module for each kernel.
+#include <polykern/polykern.h>
+#include <spirv-tools/libspirv.hpp>
+
+#include "compiler/failure.hpp"
+#include "compiler/spirv/spirv.hpp"
+#include "compiler/spirv/wide_integers.hpp"
+#include "compiler/targets/targets.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr StringLiteral scalarize = "scalarizer";
+
+uint32_t max_direct_argument_size(const Target& target) {
+  constexpr uint32_t grid_record_size = 24;
+  if (target.backend == Backend::level_zero) return 1024;
+  return (target.has("push256") ? 256 : 128) - grid_record_size;
+}
+
+void optimize(Program& program, const Machine& machine) {
+  Module& module = *program.module;
+  refuse_recursion(module);
+  flatten_address_spaces(module);
+  pack_arguments(program);
+  inline_users_of(module, [](const GlobalObject&) { return true; });
+  machine.run(module, "default<O3>");
+  check_portable(program);
+  refuse_calls(program);
+  lower_faults(program);
+  for (const format::Kernel& kernel : program.image.kernels) {
+    machine.run(program.function(kernel), scalarize);
+    make_floats_exact(program.function(kernel), program.target);
+  }
+  inline_late_calls(program, machine);
+  for (const format::Kernel& kernel : program.image.kernels) {
+    machine.run(program.function(kernel), "sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+    schedule_threads(program.function(kernel), program.target, machine);
+  }
+  inline_late_calls(program, machine);
+  flatten_address_spaces(module);
+  build_variable_block(program);
+  lay_out_shared_memory(program);
+  read_launch_fields_from_arguments(program);
+}
+
+MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target& target, const Machine& machine) {
+  for (CallInst* size : calls_to(function, "__pk_static_shared_size"))
+    replace(size, ConstantInt::get(size->getType(), kernel.static_shared_size));
+  expand_memory_intrinsics(function);
+  machine.run(function, "lower-switch,unreachableblockelim,instsimplify,load-store-vectorizer");
+  expand_atomics(function, target);
+  machine.run(function, scalarize);
+  expand_wide_divisions(function);
+  expand_intrinsics(function, target);
+  split_values(function);
+  machine.run(function, "early-cse,adce");
+  const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
+  machine.run(function, "early-cse,adce");
+  structurize(function, machine);
+  return plan;
+}
+
+std::string disassemble(const std::vector<uint32_t>& words) {
+  std::string text;
+  if (!spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_5)
+           .Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES)) {
+    fail("the compiler could not disassemble its SPIR-V", PK_ERROR_INTERNAL);
+  }
+  return text;
+}
+
+}  // namespace
+
+void generate_spirv(Program& program) {
+  // NVIDIA's cost model serves for all GPUs.
+  const Machine machine("nvptx64-nvidia-cuda", "sm_70", "");
+  prepare(program, machine);
+  optimize(program, machine);
+  const uint32_t format = program.request.format;
+  if (format == PK_FORMAT_LLVM) {
+    program.text = as_text(*program.module);
+    return;
+  }
+  Target target = program.target;
+  if (format == PK_FORMAT_ASSEMBLY && std::erase(target.traits, "reconverge") != 0) {
+    program.text = "; Not shown, since the disassembler predates it: OpExecutionMode MaximallyReconvergesKHR\n";
+  }
+  for (format::Kernel& kernel : program.image.kernels) {
+    Function& function = program.function(kernel);
+    const std::vector<uint32_t> words = write_spirv(function, kernel, target, lower(function, kernel, target, machine));
+    kernel.code = program.image.codes.size();
+    program.image.codes.emplace_back(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
+    if (format == PK_FORMAT_ASSEMBLY) program.text += disassemble(words);
+  }
+}
+
+}  // namespace pk::compiler

@@ -1,0 +1,80 @@
+// LLVM IR to a shared object for the host.
+#include <llvm/IR/DebugInfo.h>
+
+#include "compiler/cpu/cpu.hpp"
+#include "compiler/targets/native.hpp"
+#include "compiler/targets/targets.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+// A call keeps the loop over threads from being vectorised, so only the rare and the huge stay.
+void inline_for_vectorisation(Module& module) {
+  constexpr unsigned max_instructions = 1000;
+  for (Function& function : module) {
+    if (function.hasLocalLinkage() && !function.hasFnAttribute(Attribute::NoInline) &&
+        function.getInstructionCount() <= max_instructions && !is_recursive(function)) {
+      function.addFnAttr(Attribute::AlwaysInline);
+    }
+  }
+  inline_users_of(module, [](const GlobalObject& object) {
+    return is_shared(&object) || (object.isDeclaration() && object.getName().starts_with("__pk_"));
+  });
+}
+
+void refuse_sites_outside_kernels(Module& module) {
+  for (const CallInst* site : calls_to(module, suspend_name)) {
+    if (site->getFunction()->hasLocalLinkage()) {
+      fail_at(*site,
+              "on the cpu backend, a barrier or warp operation can't be in a function that is recursive or called "
+              "through a pointer");
+    }
+  }
+}
+
+void finish_variables(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    // The host writes to __constant__ variables.
+    if (variable.isExternallyInitialized()) variable.setConstant(false);
+    if (variable.getName().contains("__pk_abandoned")) variable.setThreadLocal(true);
+  }
+}
+
+}  // namespace
+
+void generate_x86(Program& program) {
+  const Machine machine("x86_64-pc-linux-gnu", program.target.architecture, "");
+  Module& module = *program.module;
+  machine.adopt(module);
+  prepare(program, machine);
+  flatten_address_spaces(module);
+  pack_arguments(program);
+  inline_for_vectorisation(module);
+  machine.run(module, "thinlto-pre-link<O3>");
+  check_portable(program);
+  refuse_sites_outside_kernels(module);
+  lower_faults(program);
+  inline_late_calls(program, machine);
+  flatten_address_spaces(module);
+  lay_out_shared_memory(program);
+  spill_context(program,
+                {"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size", "__pk_launch_field",
+                 "__pk_shared_base", "__pk_static_shared_size"},
+                [&](Type* type) {
+                  return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
+                                            Constant::getNullValue(type), "__pk_spilled", nullptr,
+                                            GlobalValue::LocalDynamicTLSModel);
+                });
+  read_launch_fields_from_arguments(program);
+  StripDebugInfo(module);
+  for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
+  link_library(program, "cpu");
+  finish_variables(module);
+  machine.run(module, "default<O3>");
+  if (write_text(program, machine)) return;
+  program.image.codes = {link_shared_object(machine.object(module), {"libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
+}
+
+}  // namespace pk::compiler
