@@ -48,6 +48,22 @@ PK_INLINE bool fuses() {
   return __pk_has(is_float<T> ? Trait::fused_fma32 : Trait::fused_fma64);
 }
 
+// first() or second(). In float, working out both costs a GPU less than a branch on which a warp's lanes disagree.
+template <class First, class Second>
+PK_INLINE auto choose(bool condition, First first, Second second) {
+  if constexpr (is_float<decltype(first())>) {
+    const float if_true = first(), if_false = second();
+    return condition ? if_true : if_false;
+  } else {
+    return condition ? first() : second();
+  }
+}
+
+#define PK_CHOOSE(condition, first, second)                              \
+  choose(                                                                \
+      condition, [&]() __attribute__((always_inline)) { return first; }, \
+      [&]() __attribute__((always_inline)) { return second; })
+
 // a * b + c, fused where that is free.
 template <class T>
 PK_INLINE T mad(T a, T b, T c) {

@@ -20,8 +20,8 @@ struct Constants<float> {
   static constexpr float ln_10[] = {0x1.26bb1ap+1f, 0x1.bb5552p-23f};
   static constexpr float half_pi[] = {0x1.921fb4p+0f, 0x1.4442dp-24f, 0x1.84698ap-48f};
 
-  // (e^x - 1 - x) / x^2, from -0.347 to 0.347; error 2^-28.2
-  static constexpr float exp[] = {0x1.fffffcp-2f, 0x1.55549p-3f, 0x1.5558a2p-5f, 0x1.123adp-7f, 0x1.6a5e3p-10f};
+  // (e^x - 1 - x) / x^2, from -0.3472 to 0.3472; error 2^-28.2
+  static constexpr float exp[] = {0x1.fffffcp-2f, 0x1.55549p-3f, 0x1.5558a4p-5f, 0x1.123ae4p-7f, 0x1.6a5c5ep-10f};
 
   // the same, accurate next to 0, from -0.347 to 0.347; error 2^-31.0
   static constexpr float expm1[] = {0x1p-1f,        0x1.555556p-3f,  0x1.5554fp-5f,
@@ -125,8 +125,8 @@ struct Constants<float> {
 template <>
 struct Constants<double> {
   // The first part of these two has room to be multiplied by an exponent exactly.
-  static constexpr double ln_2[] = {0x1.62e42fefa38p-1, 0x1.ef35793c7673p-45};
-  static constexpr double log10_2[] = {0x1.34413509f78p-2, 0x1.fef311f12b358p-46};
+  static constexpr double ln_2[] = {0x1.62e42p-1, 0x1.fdf473de6af28p-22};
+  static constexpr double log10_2[] = {0x1.34413p-2, 0x1.427de7fbcc47cp-24};
 
   static constexpr double log2_e[] = {0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56};
   static constexpr double log2_10[] = {0x1.a934f0979a371p+1, 0x1.7f2495fb7fa6dp-53};
@@ -134,221 +134,213 @@ struct Constants<double> {
   static constexpr double ln_10[] = {0x1.26bb1bbb55515p+1, 0x1.05ba95b58ae0bp-52};
   static constexpr double half_pi[] = {0x1.921fb54442d18p+0, 0x1.1a62633145c06p-54, 0x1.c1cd129024e09p-107};
 
-  // (e^x - 1 - x) / x^2, from -0.347 to 0.347; error 2^-57.9
+  // (e^x - 1 - x) / x^2, from -0.3472 to 0.3472; error 2^-57.8
   static constexpr double exp[] = {
-      0x1.000000000000ap-1, 0x1.55555555554fep-3,  0x1.5555555550676p-5,  0x1.1111111126ac4p-7,  0x1.6c16c1848ee25p-10,
-      0x1.a01a013048bfp-13, 0x1.a019990eb2caap-16, 0x1.71df17a012f72p-19, 0x1.28ae51c402755p-22, 0x1.ad95e39810a43p-26};
+      0x1.000000000000ap-1,  0x1.55555555554f5p-3,  0x1.555555555066p-5, 0x1.1111111128531p-7, 0x1.6c16c18499212p-10,
+      0x1.a01a012a25dd3p-13, 0x1.a01998e68f04bp-16, 0x1.71df2p-19,       0x1.28ae8p-22,        0x1.ad8fdp-26};
 
-  // the same, accurate next to 0, from -0.347 to 0.347; error 2^-61.7
+  // the same, accurate next to 0, from -0.347 to 0.347; error 2^-61.5
   static constexpr double expm1[] = {0x1p-1,
                                      0x1.5555555555559p-3,
-                                     0x1.5555555555558p-5,
+                                     0x1.5555555555553p-5,
                                      0x1.111111110f63ep-7,
-                                     0x1.6c16c16c14f51p-10,
-                                     0x1.a01a01b01286cp-13,
-                                     0x1.a01a01ade1156p-16,
-                                     0x1.71ddf7de5b637p-19,
-                                     0x1.27e4caf43692cp-22,
-                                     0x1.af5f9167f95d8p-26,
-                                     0x1.1f8deebb970d9p-29};
+                                     0x1.6c16c16c1691fp-10,
+                                     0x1.a01a01b0126b4p-13,
+                                     0x1.a01a01a8c9126p-16,
+                                     0x1.71ddf7deea259p-19,
+                                     0x1.27e4dp-22,
+                                     0x1.af5f9p-26,
+                                     0x1.1f8dfp-29};
 
   // (2 atanh(x/2) - x) / x^3 in x^2, from 0 to 0.1178; error 2^-59.5
-  static constexpr double log[] = {0x1.5555555555592p-4,  0x1.999999997ff2ep-7,  0x1.24924941e0491p-9,
-                                   0x1.c71c5214b4615p-12, 0x1.74663cf98a3d9p-14, 0x1.39a1e3f15ce89p-16,
-                                   0x1.2f0410bff727bp-18};
+  static constexpr double log[] = {0x1.5555555555592p-4,  0x1.999999997fef1p-7,  0x1.24924941e3e44p-9,
+                                   0x1.c71c52125aa6fp-12, 0x1.74663d4b4a843p-14, 0x1.39a1ep-16,
+                                   0x1.2f041p-18};
 
   // (2 atanh(x/2) - x - x^3/12) / x^5 in x^2, from 0 to 0.1178; error 2^-66.3
-  static constexpr double long_log[] = {0x1.9999999999b31p-7,  0x1.2492492457b8ap-9,  0x1.c71c722d8f65dp-12,
-                                        0x1.745ce9d51d8f9p-14, 0x1.3b1eeea77313bp-16, 0x1.0f7fab94f8b05p-18,
-                                        0x1.0e44f79694a86p-20};
+  static constexpr double long_log[] = {0x1.9999999999b3p-7,   0x1.2492492457cbfp-9,  0x1.c71c722d7df14p-12,
+                                        0x1.745ce9d8e109ap-14, 0x1.3b1eee421c7bep-16, 0x1.0f7fbp-18,
+                                        0x1.0e44fp-20};
 
-  // (sin x - x) / x^3 in x^2, from 0 to 0.617; error 2^-57.9
-  static constexpr double sin[] = {-0x1.5555555555548p-3, 0x1.111111110f75cp-7,   -0x1.a01a019bf1f87p-13,
-                                   0x1.71de355edda9p-19,  -0x1.ae5e545280bd5p-26, 0x1.5d8e2c12486c7p-33};
+  // (sin x - x) / x^3 in x^2, from 0 to 0.617; error 2^-57.6
+  static constexpr double sin[] = {-0x1.5555555555547p-3, 0x1.111111110f62ep-7, -0x1.a01a019bd8dcbp-13,
+                                   0x1.71de35522e911p-19, -0x1.ae5e5p-26,       0x1.5d8e3p-33};
 
-  // (cos x - 1) / x^2 in x^2, from 0 to 0.617; error 2^-63.8
-  static constexpr double cos[] = {-0x1p-1,
-                                   0x1.555555555554ap-5,
-                                   -0x1.6c16c16c14e49p-10,
-                                   0x1.a01a019c68739p-16,
-                                   -0x1.27e4f7d8d89f6p-22,
-                                   0x1.1ee9ccaa21646p-29,
-                                   -0x1.8f9f5988ac8d3p-37};
+  // (cos x - 1) / x^2 in x^2, from 0 to 0.617; error 2^-63.5
+  static constexpr double cos[] = {
+      -0x1p-1,       0x1.555555555554bp-5, -0x1.6c16c16c14fd4p-10, 0x1.a01a019c8209cp-16, -0x1.27e4f7e3c926bp-22,
+      0x1.1ee9dp-29, -0x1.8f9f6p-37};
 
-  // (atan x - x) / x^3 in x^2, from 0 to 1; error 2^-55.0
+  // (atan x - x) / x^3 in x^2, from 0 to 1; error 2^-54.9
   static constexpr double atan[] = {
-      -0x1.555555555544bp-2,  0x1.999999998401cp-3,  -0x1.2492491f9f56cp-3, 0x1.c71c709d952c5p-4,
-      -0x1.745d02294d902p-4,  0x1.3b12b29c3c0fbp-4,  -0x1.11089aea71bdp-4,  0x1.e17801c9120ecp-5,
-      -0x1.ad32684f4b9bcp-5,  0x1.7ee3076df340bp-5,  -0x1.4f430be260084p-5, 0x1.171242d47982dp-5,
-      -0x1.a71d22d8eda52p-6,  0x1.1622a1c376757p-6,  -0x1.2ce8eea685f41p-7, 0x1.f94d2b15c588p-9,
-      -0x1.3112b264c713cp-10, 0x1.d39031e8813fep-13, -0x1.53c1d3a035929p-16};
+      -0x1.5555555555443p-2, 0x1.9999999983a39p-3,  -0x1.2492491f93481p-3, 0x1.c71c709c062dbp-4,  -0x1.745d0219fd006p-4,
+      0x1.3b12b23a7898ep-4,  -0x1.1108993e2aba6p-4, 0x1.e177f75fa2729p-5,  -0x1.ad3250ce3fd4dp-5, 0x1.7ee2e083eaae9p-5,
+      -0x1.4f42dc8546908p-5, 0x1.171218b309294p-5,  -0x1.a71cece113d67p-6, 0x1.16228983c3744p-6,  -0x1.2ce8ep-7,
+      0x1.f94d2p-9,          -0x1.3112bp-10,        0x1.d3903p-13,         -0x1.53c1dp-16};
 
-  // (sinh x - x) / x^3 in x^2, from 0 to 1; error 2^-61.5
-  static constexpr double sinh[] = {0x1.5555555555556p-3,  0x1.111111111103fp-7,  0x1.a01a01a031b1fp-13,
-                                    0x1.71de3a40377dap-19, 0x1.ae646b6619ad5p-26, 0x1.6118d5fae0493p-33,
-                                    0x1.b531886338b41p-41};
+  // (sinh x - x) / x^3 in x^2, from 0 to 1; error 2^-61.6
+  static constexpr double sinh[] = {0x1.5555555555556p-3,  0x1.111111111103cp-7,  0x1.a01a01a0320dap-13,
+                                    0x1.71de3a3ffc5e3p-19, 0x1.ae646b8596c67p-26, 0x1.6118dp-33,
+                                    0x1.b5319p-41};
 
-  // (tanh x - x) / x^3 in x^2, from 0 to 0.3906; error 2^-56.4
-  static constexpr double tanh[] = {-0x1.55555555554ffp-2,  0x1.111111110aca3p-3,  -0x1.ba1ba1b504bfdp-5,
-                                    0x1.664f477a9f7d5p-6,   -0x1.226e1626ba2d8p-7, 0x1.d6cf2779aeca5p-9,
-                                    -0x1.7d689dd3b148ep-10, 0x1.3365f3074dba1p-11, -0x1.df548d61c949bp-13,
-                                    0x1.438f305dee7bfp-14,  -0x1.0da39e6e5a4f8p-16};
+  // (tanh x - x) / x^3 in x^2, from 0 to 0.3906; error 2^-56.1
+  static constexpr double tanh[] = {-0x1.55555555554f7p-2, 0x1.111111110a886p-3,  -0x1.ba1ba1b4ee138p-5,
+                                    0x1.664f4778c87fdp-6,  -0x1.226e1612703c2p-7, 0x1.d6cf2686e2b08p-9,
+                                    -0x1.7d689af9dd3cp-10, 0x1.3365fp-11,         -0x1.df549p-13,
+                                    0x1.438f3p-14,         -0x1.0da3ap-16};
 
-  // erf(x) / x - 1 in x^2, from 0 to 1; error 2^-56.0
-  static constexpr double erf[] = {0x1.06eba8214db68p-3,   -0x1.812746b0379b2p-2,  0x1.ce2f21a0408cfp-4,
-                                   -0x1.b82ce311edfd3p-6,  0x1.565bccf7e0981p-8,   -0x1.c02db0144caa4p-11,
-                                   0x1.f9a2b74d46785p-14,  -0x1.f4ca1fd01090bp-17, 0x1.b97e3f527fe12p-20,
-                                   -0x1.5bfe58a280a22p-23, 0x1.d6e312a4bdp-27,     -0x1.ab136c360f1f8p-31};
+  // erf(x) / x - 1 in x^2, from 0 to 1; error 2^-55.8
+  static constexpr double erf[] = {0x1.06eba8214db69p-3,  -0x1.812746b0379d4p-2,  0x1.ce2f21a0411bep-4,
+                                   -0x1.b82ce311fda14p-6, 0x1.565bccf8be175p-8,   -0x1.c02db0219fcb1p-11,
+                                   0x1.f9a2b7bb875f8p-14, -0x1.f4ca21738033bp-17, 0x1.b97e4p-20,
+                                   -0x1.5bfe5p-23,        0x1.d6e31p-27,          -0x1.ab137p-31};
 
-  // log erfc(x + 1), from 0 to 5; error 2^-56.0
-  static constexpr double log_erfc[] = {-0x1.d97fbf27aa2a1p+0,  -0x1.51c9b0006c215p+1,  -0x1.afabc11a2bc73p-1,
-                                        -0x1.5477f0985dba4p-5,  0x1.48c9d33d81e14p-7,   -0x1.033f52ea8f8d9p-9,
-                                        0x1.f1ae5975b1c79p-13,  0x1.b95af876e97a2p-16,  -0x1.c8adf9d3cef82p-16,
-                                        0x1.458c8aad5d7a3p-17,  -0x1.227911f795394p-19, 0x1.ecd9fe182a202p-23,
-                                        0x1.7c3b504f8628ap-25,  -0x1.df531da685a2dp-26, 0x1.e0564807a59ffp-28,
-                                        -0x1.1d501c022bde8p-30, 0x1.8625265069d22p-34,  -0x1.da9e199d4ec89p-39};
+  // log erfc(x + 1), from 0 to 5; error 2^-56.1
+  static constexpr double log_erfc[] = {-0x1.d97fbf27aa2a1p+0, -0x1.51c9b0006c216p+1,  -0x1.afabc11a2bbe8p-1,
+                                        -0x1.5477f0986447fp-5, 0x1.48c9d33e1c456p-7,   -0x1.033f52f291ee6p-9,
+                                        0x1.f1ae5a77e326cp-13, 0x1.b95aee4223a8cp-16,  -0x1.c8adf1bb63851p-16,
+                                        0x1.458c831864417p-17, -0x1.22790bbc7b938p-19, 0x1.ecda1p-23,
+                                        0x1.7c3b1p-25,         -0x1.df53p-26,          0x1.e0564p-28,
+                                        -0x1.1d502p-30,        0x1.86253p-34,          -0x1.da9e2p-39};
 
   // (1 + 2x) erfcx(x) - 1 in (x - 3) / (x + 3), from -1 to 1; error 2^-56.2
   static constexpr double erfcx[] = {
-      0x1.03148b5f9261dp-2,  -0x1.15c084bb9e8f3p-3,  -0x1.85a15c58aa5c3p-5,  0x1.098366a5b46bap-3,
-      -0x1.e88b803a49e35p-4, 0x1.17ca2877f14ddp-4,   -0x1.8574c40b87117p-6,  0x1.4b884e438a395p-9,
-      0x1.ef1bdd1954aaap-10, -0x1.98db51044c381p-11, -0x1.b91265e078445p-14, 0x1.065a3715e0b72p-13,
-      0x1.4c22c92fedeadp-18, -0x1.513b8a5e055b8p-16, -0x1.885c91094ae48p-21, 0x1.d212f70d89281p-19,
-      0x1.7df4e6668ad1p-22,  -0x1.4b20f4c21558p-21,  -0x1.2d83a094c4022p-23, 0x1.b5ec1960a0598p-24,
-      0x1.602506d7c946fp-25, -0x1.cb328a25bfe87p-27, -0x1.193657be5f561p-27, 0x1.119eaaeda451dp-30,
-      0x1.c9d438aae2e1fp-31};
+      0x1.03148b5f9261dp-2,  -0x1.15c084bb9e8f3p-3,  -0x1.85a15c58aa5cp-5,   0x1.098366a5b46bdp-3,
+      -0x1.e88b803a49e69p-4, 0x1.17ca2877f1452p-4,   -0x1.8574c40b8677dp-6,  0x1.4b884e439377ap-9,
+      0x1.ef1bdd191e41p-10,  -0x1.98db5104ea59p-11,  -0x1.b91265d5ee685p-14, 0x1.065a371bdb797p-13,
+      0x1.4c22c804e007cp-18, -0x1.513b8aa292bf2p-16, -0x1.885c87c6c94b5p-21, 0x1.d212f8de0048p-19,
+      0x1.7df4ddb121691p-22, -0x1.4b20f836d67a3p-21, -0x1.2d83ap-23,         0x1.b5ec2p-24,
+      0x1.60251p-25,         -0x1.cb329p-27,         -0x1.19366p-27,         0x1.119ebp-30,
+      0x1.c9d44p-31};
 
   // erfinv(x) / x in -log(1 - x^2) - 2, from -2 to 3; error 2^-54.1
   static constexpr double erfinv[] = {
-      0x1.60912d150286bp+0,   0x1.ff8666bb1460ep-3,   -0x1.01f7f04aa3a96p-9,  -0x1.bb9627a1f149bp-10,
-      0x1.c4dab7c5deaa9p-13,  0x1.fcca0b2e9c969p-18,  -0x1.471ec4ceeaaep-18,  0x1.545098977ca2cp-22,
-      0x1.289e9fa9410b1p-24,  -0x1.bb1ac631405a3p-27, -0x1.19d3f9f2377d1p-32, 0x1.43296baec0802p-32,
-      -0x1.759fda1d0a152p-36, -0x1.308a5af2d7e72p-38, 0x1.dc6f86a3387ccp-41,  0x1.1fe13924b309dp-46,
-      -0x1.649affda5683cp-46, 0x1.bcbfba8474ca1p-50,  0x1.49b8a075c6a12p-52,  -0x1.3c6694b18001cp-54,
-      0x1.18b9572efe0a2p-59,  0x1.aadedfd16a6e8p-60,  -0x1.40102e4830de5p-62, 0x1.401c8271bb942p-66};
+      0x1.60912d150286bp+0,   0x1.ff8666bb1460cp-3,   -0x1.01f7f04aa36acp-9,  -0x1.bb9627a1f0ee7p-10,
+      0x1.c4dab7c5d38p-13,    0x1.fcca0b2e35095p-18,  -0x1.471ec4cd91fbfp-18, 0x1.54509898eeed6p-22,
+      0x1.289e9f83e526bp-24,  -0x1.bb1ac616dbacbp-27, -0x1.19d3f2938600cp-32, 0x1.43296a1fb4876p-32,
+      -0x1.759fe1d6842e5p-36, -0x1.308a5p-38,         0x1.dc6f8p-41,          0x1.1fe14p-46,
+      -0x1.649bp-46,          0x1.bcbfcp-50,          0x1.49b89p-52,          -0x1.3c669p-54,
+      0x1.18b97p-59,          0x1.aadeep-60,          -0x1.40103p-62,         0x1.401c8p-66};
 
   // (1 / gamma(1 + x) - 1) / x, from -0.5 to 0.5; error 2^-58.3
-  static constexpr double gamma[] = {0x1.2788cfc6fb619p-1,  -0x1.4fcf4026afa26p-1,  -0x1.5815e8fa270ebp-5,
-                                     0x1.5512320b4337ap-3,  -0x1.59af103c31c83p-5,  -0x1.3b4af282dffb2p-7,
-                                     0x1.d919c5263daf7p-8,  -0x1.317113a3c2e83p-10, -0x1.c364fbaee0a44p-13,
-                                     0x1.0c8ab2f25d9bp-13,  -0x1.51cf2a15e7785p-16, -0x1.50387c9a976d7p-20,
-                                     0x1.304dfe6e40e89p-20, -0x1.aecfc509b84f8p-23, 0x1.4aa56378c97aap-28};
+  static constexpr double gamma[] = {0x1.2788cfc6fb619p-1,  -0x1.4fcf4026afa26p-1,  -0x1.5815e8fa270ecp-5,
+                                     0x1.5512320b43376p-3,  -0x1.59af103c31c5cp-5,  -0x1.3b4af282df8cdp-7,
+                                     0x1.d919c5263c9e2p-8,  -0x1.317113a3e44d7p-10, -0x1.c364fbae02aa4p-13,
+                                     0x1.0c8ab2f6af4efp-13, -0x1.51cf2a2b35384p-16, -0x1.50388p-20,
+                                     0x1.304ep-20,          -0x1.aecfcp-23,         0x1.4aa56p-28};
 
   // gamma(x) e^x / x^(x - 1/2) in 1/x, from 0 to 0.125; error 2^-53.6
-  static constexpr double stirling[] = {0x1.40d931ff62706p+1,  0x1.abcc42a9d7c6dp-3,   0x1.1d32d723663c5p-7,
-                                        -0x1.b87933c758c95p-8, -0x1.2d8d846492ddp-11,  0x1.017e0bd754141p-9,
-                                        0x1.8579c2de7e9aap-13, -0x1.9dd90ae20f781p-10, 0x1.6a3cca705ac34p-12,
-                                        0x1.00bba273c8da4p-10};
+  static constexpr double stirling[] = {
+      0x1.40d931ff62706p+1, 0x1.abcc42a9d7da8p-3, 0x1.1d32d72308195p-7, -0x1.b87933b5c01p-8, -0x1.2d8d8994e712ep-11,
+      0x1.017e1p-9,         0x1.8579dp-13,        -0x1.9dd91p-10,       0x1.6a3cdp-12,       0x1.00bbap-10};
 
   // J0(x) / x^0 in x^2/32 - 1, from -1 to 1; error 2^-55.8
   static constexpr double j0[] = {
       0x1.776fc5f84e27ep-5,  0x1.dc5071f1209f4p-1,   -0x1.4c042a76a3d8bp-1, -0x1.9dbdd0f268eeap-1,
-      0x1.09d33c827342fp+0,  -0x1.03d2da095b478p-1,  0x1.2afc33916fed7p-3,  -0x1.d27f3cd0c6b05p-6,
-      0x1.09f34489d9325p-8,  -0x1.d11773b10ca95p-12, 0x1.42bc916af84edp-15, -0x1.6cc527f2d172dp-19,
-      0x1.56a633b391e4fp-23, -0x1.0ff7504e6108cp-27, 0x1.7394153cacf17p-32, -0x1.b60f618fee2a3p-37};
+      0x1.09d33c827342fp+0,  -0x1.03d2da095b478p-1,  0x1.2afc33916fed6p-3,  -0x1.d27f3cd0c6b17p-6,
+      0x1.09f34489d93cfp-8,  -0x1.d11773b10b886p-12, 0x1.42bc916aee10ap-15, -0x1.6cc527f38c921p-19,
+      0x1.56a633bc1e848p-23, -0x1.0ff75p-27,         0x1.73941p-32,         -0x1.b60f6p-37};
 
   // Y0(x) less its singular terms, likewise, from -1 to 1; error 2^-54.1
   static constexpr double y0[] = {
-      -0x1.876cb72f1c7eap-2,  -0x1.a828bfbfdc937p-1, 0x1.a5a81d661f775p+0,   0x1.272bb3b608b84p-3,
-      -0x1.13da2b14a46fep+0,  0x1.5827981135987p-1,  -0x1.c06cc647fc261p-3,  0x1.7bd6bf2cec135p-5,
-      -0x1.cc70600f972d4p-8,  0x1.a6a8c6c79a4dfp-11, -0x1.31537dbc69823p-14, 0x1.651b904b025ep-18,
-      -0x1.599410b81a0d8p-22, 0x1.199769535683fp-26, -0x1.89f56945d0e04p-31, 0x1.da21ad4207c7fp-36};
+      -0x1.876cb72f1c7eap-2, -0x1.a828bfbfdc937p-1, 0x1.a5a81d661f774p+0,   0x1.272bb3b608b7bp-3,
+      -0x1.13da2b14a46efp+0, 0x1.58279811359a1p-1,  -0x1.c06cc647fc493p-3,  0x1.7bd6bf2cebaap-5,
+      -0x1.cc70600f8e477p-8, 0x1.a6a8c6c7caba4p-11, -0x1.31537dbe769c5p-14, 0x1.651b903651763p-18,
+      -0x1.59941p-22,        0x1.19977p-26,         -0x1.89f57p-31,         0x1.da21bp-36};
 
   // Hankel's P0(x) sqrt(2) in (8/x)^2, from 0 to 1; error 2^-53.2
-  static constexpr double p0[] = {0x1.6a09e667f3bcdp+0,   -0x1.974b2334fca97p-10, 0x1.44d3c20c76e56p-15,
-                                  -0x1.9e89225dd0536p-19, 0x1.12e2faeae3bb9p-21,  -0x1.372884ed76426p-23,
-                                  0x1.0acdcb7cfac8bp-24,  -0x1.3422a66e8642fp-25, 0x1.9393a64467886p-26,
-                                  -0x1.e983b3dfabc5p-27,  0x1.c9ee0fe66b37p-28,   -0x1.1344deb2f1305p-29,
-                                  0x1.358bad0d4ae29p-32};
+  static constexpr double p0[] = {0x1.6a09e667f3bcdp+0,   -0x1.974b2334fc0ebp-10, 0x1.44d3c20b57471p-15,
+                                  -0x1.9e892206c5b57p-19, 0x1.12e2f8000ccd1p-21,  -0x1.372878f69fbfap-23,
+                                  0x1.0acdcp-24,          -0x1.3422ap-25,         0x1.9393ap-26,
+                                  -0x1.e983bp-27,         0x1.c9ee1p-28,          -0x1.1344ep-29,
+                                  0x1.358bbp-32};
 
   // Hankel's Q0(x) sqrt(2) x/8, likewise, from 0 to 1; error 2^-57.4
-  static constexpr double q0[] = {-0x1.6a09e667f3bcbp-6, 0x1.a8439a01c1b78p-13,  -0x1.48e3341b093d5p-17,
-                                  0x1.38c05cf64a152p-20, -0x1.13ccfb2a6e60ep-22, 0x1.84d4061ad6f08p-24,
-                                  -0x1.8903be3d1111p-25, 0x1.f3e978596084ep-26,  -0x1.504cb0e1a47c3p-26,
-                                  0x1.908b5845e98cap-27, -0x1.69144ef3360e9p-28, 0x1.a09eec2f51599p-30,
-                                  -0x1.c282577bc2376p-33};
+  static constexpr double q0[] = {-0x1.6a09e667f3bcbp-6,  0x1.a8439a01c1e93p-13,  -0x1.48e3341b368e7p-17,
+                                  0x1.38c05cfa6cdafp-20,  -0x1.13ccfaf396c66p-22, 0x1.84d4000980c1fp-24,
+                                  -0x1.8903a3e22e593p-25, 0x1.f3e94p-26,          -0x1.504c9p-26,
+                                  0x1.908b4p-27,          -0x1.69144p-28,         0x1.a09eep-30,
+                                  -0x1.c2825p-33};
 
   // I0(x) / x^0 in x^2, from 0 to 64; error 2^-59.5
   static constexpr double i0_near[] = {0x1p+0,
                                        0x1p-2,
                                        0x1.ffffffffffffcp-7,
                                        0x1.c71c71c71c7b9p-12,
-                                       0x1.c71c71c71b4afp-18,
-                                       0x1.23456789be2cbp-24,
-                                       0x1.02e85c0734d68p-31,
-                                       0x1.522a4419a088fp-39,
-                                       0x1.522a418f562e7p-47,
-                                       0x1.0b31501106fdep-55,
-                                       0x1.55ff80ed02433p-64,
-                                       0x1.69e4371f2c0bbp-73,
-                                       0x1.40b261b733ae3p-82,
-                                       0x1.f236ec6d16b2fp-92,
-                                       0x1.119f0aa2cf5f6p-101,
-                                       0x1.1b750966673bep-110};
+                                       0x1.c71c71c71b4bp-18,
+                                       0x1.23456789be2b5p-24,
+                                       0x1.02e85c0734ef4p-31,
+                                       0x1.522a44199ea85p-39,
+                                       0x1.522a418f6bd85p-47,
+                                       0x1.0b3150106eac9p-55,
+                                       0x1.55ff80f1e5b18p-64,
+                                       0x1.69e4370c662fbp-73,
+                                       0x1.40b261a34f3b9p-82,
+                                       0x1.f236fp-92,
+                                       0x1.119fp-101,
+                                       0x1.1b751p-110};
 
   // I0(x) sqrt(x) / e^x in 16/x - 1, from -1 to 1; error 2^-53.8
   static constexpr double i0_far[] = {
-      0x1.9bd428ad249a5p-2,   0x1.b87969bb93b6cp-9,  0x1.1daa72b5c4156p-13,  0x1.75e5ee7227c94p-17,
-      0x1.8e513cba7d02ep-20,  0x1.3f49a5ed3dc2bp-22, 0x1.7d0caed6716f8p-24,  0x1.51cf2b9f7b936p-25,
-      0x1.728a3c5c412bap-26,  0x1.03802a1e2c2b8p-27, -0x1.d7320920361e7p-28, -0x1.cc695c8a62689p-27,
-      -0x1.58fe6c759f74dp-28, 0x1.02ac1169d2b58p-27, 0x1.c0e4ef3cb8e33p-28,  -0x1.dc1911300d24p-29,
-      -0x1.387831bd2fe89p-28, 0x1.94ddb76ce1f8cp-30, 0x1.2b6a4758807e6p-29,  -0x1.27e6a80d11dc9p-31,
-      -0x1.68f602e77483p-31,  0x1.327ac69de0728p-33, 0x1.97239ee8aa649p-34,  -0x1.3b2187c289dd3p-36};
+      0x1.9bd428ad249a5p-2,  0x1.b87969bb93b15p-9,  0x1.1daa72b5c49dbp-13, 0x1.75e5ee7294248p-17, 0x1.8e513cb90ad5fp-20,
+      0x1.3f49a5a00873ep-22, 0x1.7d0cae9e38abdp-24, 0x1.51cf316fa8c2ep-25, 0x1.728a4456f6a96p-26, 0x1.03801p-27,
+      -0x1.d7325p-28,        -0x1.cc695p-27,        -0x1.58fe2p-28,        0x1.02ac1p-27,         0x1.c0e4cp-28,
+      -0x1.dc191p-29,        -0x1.38782p-28,        0x1.94ddbp-30,         0x1.2b6a4p-29,         -0x1.27e6ap-31,
+      -0x1.68f6p-31,         0x1.327acp-33,         0x1.9723ap-34,         -0x1.3b218p-36};
 
   // J1(x) / x^1 in x^2/32 - 1, from -1 to 1; error 2^-58.2
   static constexpr double j1[] = {
-      -0x1.dc5071f1209f4p-5, 0x1.4c042a76a3d9ap-4,   0x1.364e5cb5ceb2cp-3,  -0x1.09d33c82734c8p-2,
-      0x1.44c7908bb21d3p-3,  -0x1.c07a4d5a2458dp-5,  0x1.982f5536ac60bp-7,  -0x1.09f3448b004cbp-9,
-      0x1.059d311421e23p-12, -0x1.936bb43df10d3p-16, 0x1.f58f161bdc47cp-20, -0x1.00fdbbb641823p-23,
-      0x1.b9f280862ffd5p-28, -0x1.4394dd6e785bp-32,  0x1.9a50d58e3f0dp-37,  -0x1.c4873ec02f926p-42};
+      -0x1.dc5071f1209f4p-5, 0x1.4c042a76a3d9ap-4,  0x1.364e5cb5ceb2cp-3,  -0x1.09d33c82734c8p-2,
+      0x1.44c7908bb21d2p-3,  -0x1.c07a4d5a2458ep-5, 0x1.982f5536ac66ep-7,  -0x1.09f3448b00463p-9,
+      0x1.059d3114202ebp-12, -0x1.936bb43df886p-16, 0x1.f58f161d72b15p-20, -0x1.00fdbbb29c5e2p-23,
+      0x1.b9f28p-28,         -0x1.4394ep-32,        0x1.9a50dp-37,         -0x1.c4874p-42};
 
   // Y1(x) less its singular terms, likewise, from -1 to 1; error 2^-57.8
   static constexpr double y1[] = {
-      0x1.21d516f81acf6p-4,   -0x1.f26fddceafd0ep-3, 0x1.7edab31507d17p-6,   0x1.e16d7a1d07b7p-3,
-      -0x1.923952d7c429ap-3,  0x1.41bb6917b15ccp-4,  -0x1.4198f92a3291p-6,   0x1.c097bb98fe767p-9,
-      -0x1.d1604f9bf3a38p-12, 0x1.76c164b7c457ap-15, -0x1.e3516aec3010dp-19, 0x1.ff34fd70b4c7fp-23,
-      -0x1.c3f0793b0be1ap-27, 0x1.532e7583be443p-31, -0x1.b7a2498588203p-36, 0x1.ed575bea11711p-41};
+      0x1.21d516f81acf6p-4,   -0x1.f26fddceafd0ep-3, 0x1.7edab31507d2dp-6,   0x1.e16d7a1d07b7p-3,
+      -0x1.923952d7c42c1p-3,  0x1.41bb6917b15cap-4,  -0x1.4198f92a3237dp-6,  0x1.c097bb98fe912p-9,
+      -0x1.d1604f9c201b6p-12, 0x1.76c164b7b4b7bp-15, -0x1.e3516ad80ed2dp-19, 0x1.ff34fd802a92ep-23,
+      -0x1.c3f08p-27,         0x1.532e7p-31,         -0x1.b7a25p-36,         0x1.ed576p-41};
 
   // Hankel's P1(x) sqrt(2) in (8/x)^2, from 0 to 1; error 2^-53.2
-  static constexpr double p1[] = {0x1.6a09e667f3bcdp+0,   0x1.536948016e047p-9,   -0x1.a1a28b5fefdb3p-15,
-                                  0x1.e9e789234eb54p-19,  -0x1.377e9d7128e9cp-21, 0x1.570c01d1c2b1cp-23,
-                                  -0x1.1c63089203709p-24, 0x1.326abfd011a13p-25,  -0x1.64fa1c6b17d4fp-26,
-                                  0x1.75e2ef0768b49p-27,  -0x1.2bd3ce79b99acp-28, 0x1.368d323634c79p-30,
-                                  -0x1.2fb357ace5a27p-33};
+  static constexpr double p1[] = {
+      0x1.6a09e667f3bcdp+0, 0x1.536948016db99p-9, -0x1.a1a28b5f82f5ap-15, 0x1.e9e7892de41bdp-19, -0x1.377e9f36bec15p-21,
+      0x1.570c1p-23,        -0x1.1c632p-24,       0x1.326adp-25,          -0x1.64fa2p-26,        0x1.75e2fp-27,
+      -0x1.2bd3dp-28,       0x1.368d3p-30,        -0x1.2fb35p-33};
 
   // Hankel's Q1(x) sqrt(2) x/8, likewise, from 0 to 1; error 2^-57.3
-  static constexpr double q1[] = {0x1.0f876ccdf6cd9p-4,   -0x1.28fc1f013d785p-12, 0x1.91f93fb8cc1d6p-17,
-                                  -0x1.68ddf949870f4p-20, 0x1.343ff865bfae7p-22,  -0x1.a9e65ce35545fp-24,
-                                  0x1.a8b7d94fb0629p-25,  -0x1.0bc48afb295d3p-25, 0x1.66610d70172fp-26,
-                                  -0x1.a98d9cad3c6a7p-27, 0x1.7ef0d8ac1b836p-28,  -0x1.b95a574f0a7adp-30,
-                                  0x1.dce5e8e37c3bbp-33};
+  static constexpr double q1[] = {0x1.0f876ccdf6cd9p-4,   -0x1.28fc1f013d4c6p-12, 0x1.91f93fb87d661p-17,
+                                  -0x1.68ddf93f5d5f6p-20, 0x1.343ff83909ab5p-22,  -0x1.a9e65e13e4ec5p-24,
+                                  0x1.a8b7ep-25,          -0x1.0bc49p-25,         0x1.66611p-26,
+                                  -0x1.a98dap-27,         0x1.7ef0ep-28,          -0x1.b95a6p-30,
+                                  0x1.dce5fp-33};
 
   // I1(x) / x^1 in x^2, from 0 to 64; error 2^-61.3
   static constexpr double i1_near[] = {0x1p-1,
                                        0x1p-4,
                                        0x1.5555555555554p-9,
-                                       0x1.c71c71c71c773p-15,
-                                       0x1.6c16c16c1634ep-21,
-                                       0x1.845c8a0cf498ap-28,
-                                       0x1.27e4fb7679e36p-35,
-                                       0x1.522a440f20bdcp-43,
-                                       0x1.2c9757490740fp-51,
-                                       0x1.ab820eb81ed62p-60,
-                                       0x1.f1743bd673307p-69,
-                                       0x1.e27fdbc501625p-78,
-                                       0x1.8adacd3b9588cp-87,
-                                       0x1.1c07d367f303cp-96,
-                                       0x1.274d6bdb8d0e2p-106,
-                                       0x1.1778ef79bc596p-115};
+                                       0x1.c71c71c71c772p-15,
+                                       0x1.6c16c16c16369p-21,
+                                       0x1.845c8a0cf4742p-28,
+                                       0x1.27e4fb767b8a3p-35,
+                                       0x1.522a440f09c73p-43,
+                                       0x1.2c975749d1254p-51,
+                                       0x1.ab820eaf311edp-60,
+                                       0x1.f1743c16e758fp-69,
+                                       0x1.e27fdaa83503fp-78,
+                                       0x1.8adadp-87,
+                                       0x1.1c07dp-96,
+                                       0x1.274d7p-106,
+                                       0x1.1778fp-115};
 
-  // I1(x) sqrt(x) / e^x in 16/x - 1, from -1 to 1; error 2^-55.0
+  // I1(x) sqrt(x) / e^x in 16/x - 1, from -1 to 1; error 2^-54.8
   static constexpr double i1_far[] = {
-      0x1.8ebe783a8403p-2,    -0x1.3f796198ee625p-7,  -0x1.cbc54df1e2796p-13, -0x1.f89c2306bd44fp-17,
-      -0x1.ec8e11808c532p-20, -0x1.76137d5534b57p-22, -0x1.ad8bd37f25967p-24, -0x1.727adf87d60b6p-25,
-      -0x1.91cf8145be272p-26, -0x1.217dbef812e0cp-27, 0x1.d4d7336f07a74p-28,  0x1.e1ddea8abd746p-27,
-      0x1.83b6feafacc46p-28,  -0x1.05aee74e36e35p-27, -0x1.e5ec217bb4d7p-28,  0x1.d0a8936f1176p-29,
-      0x1.518d5a7ea59d8p-28,  -0x1.7d7de1711b1e9p-30, -0x1.45d1d7c62bd6bp-29, 0x1.0f76157b67169p-31,
-      0x1.8cf4c88af334fp-31,  -0x1.14951020769a8p-33, -0x1.c4bfb99061a8dp-34, 0x1.19c22b7934a4p-36};
+      0x1.8ebe783a8403p-2,    -0x1.3f796198ee621p-7,  -0x1.cbc54df1e1a17p-13, -0x1.f89c2306d403dp-17,
+      -0x1.ec8e11855838p-20,  -0x1.76137d41f04f9p-22, -0x1.ad8bd25deba6ap-24, -0x1.727ae15a58c0fp-25,
+      -0x1.91cf8917bd914p-26, -0x1.217db38053655p-27, 0x1.d4d75p-28,          0x1.e1ddep-27,
+      0x1.83b6fp-28,          -0x1.05aeep-27,         -0x1.e5ec2p-28,         0x1.d0a88p-29,
+      0x1.518d6p-28,          -0x1.7d7ddp-30,         -0x1.45d1ep-29,         0x1.0f761p-31,
+      0x1.8cf4dp-31,          -0x1.14951p-33,         -0x1.c4bfcp-34,         0x1.19c23p-36};
 };
 
 // The bits of 2/pi, after a word of zeros.

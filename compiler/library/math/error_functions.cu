@@ -4,10 +4,14 @@
 namespace pk::math {
 
 template <class T>
-PK_INLINE T erf(T x) {
-  if (magnitude_below(x, T(1))) return mad(x, polynomial(x * x, Constants<T>::erf), x);
+PK_INLINE T erf_of_large(T x) {
   const T beyond_one = at_most(abs(x), by_type<T>(4, 6)) - 1;
   return copysign(1 - quick_exp(polynomial(beyond_one, Constants<T>::log_erfc)), x);
+}
+
+template <class T>
+PK_INLINE T erf(T x) {
+  return PK_CHOOSE(magnitude_below(x, T(1)), mad(x, polynomial(x * x, Constants<T>::erf), x), erf_of_large(x));
 }
 
 // erfcx(x) for x >= 0, by a series that maps all of that range to [-1, 1].

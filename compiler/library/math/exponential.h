@@ -11,10 +11,14 @@ PK_INLINE T exp_near_zero(T x) {
   return mad(mad(polynomial(x, Constants<T>::exp), x, T(1)), x, T(1));
 }
 
+// log2(e), close enough to choose an exponent, and short enough to be part of a GPU's instruction.
+template <class T>
+constexpr T rough_log2_e = T(0x1.71547p+0);
+
 // value * 2^integer = e^x.
 template <class T>
 PK_INLINE WithInteger<T> split_exp(T x) {
-  const auto [whole, exponent] = nearest_integer(x, Constants<T>::log2_e[0]);
+  const auto [whole, exponent] = nearest_integer(x, rough_log2_e<T>);
   const T rest = mad(whole, -Constants<T>::ln_2[0], x);
   return {exp_near_zero(mad(whole, -Constants<T>::ln_2[1], rest)), exponent};
 }
@@ -33,13 +37,14 @@ PK_INLINE T join_exp(WithInteger<T> parts, T x, T normal_limit) {
 template <class T>
 constexpr T exp_normal_limit = by_type<T>(87, 708);
 
-// e^x for normal results, where an error of 2 + |x| ulp doesn't matter.
+// e^(scale * x), where an error of 2 + |scale * x| ulp doesn't matter. The result must be normal, except on NVIDIA's
+// instruction.
 template <class T>
-PK_INLINE T quick_exp(T x) {
+PK_INLINE T quick_exp(T x, T scale = 1) {
   if constexpr (is_float<T>) {
-    if (on_nvidia()) return __pk_approximate_exp2(x * Constants<T>::log2_e[0]);
+    if (on_nvidia()) return __pk_approximate_exp2(x * (scale * Constants<T>::log2_e[0]));
   }
-  const auto [value, exponent] = split_exp(x);
+  const auto [value, exponent] = split_exp(scale * x);
   return value * power_of_two<T>(exponent);
 }
 

@@ -10,6 +10,8 @@ from mpmath import besseli, besselj, bessely, erf, erfc, erfinv, exp, log, mpf, 
 mpmath.mp.prec = 320
 NODES = 160
 REWEIGHTINGS = 12
+# A double this short fits in a GPU's instruction, where a longer one takes two more to load.
+IMMEDIATE_BITS = 21
 
 
 def rounded(value, bits, direction="n"):
@@ -47,16 +49,29 @@ def minimax(function, low, high, weight, count, bits):
     """Lawson's iteration. Returns the coefficients and their largest weighted error."""
     nodes = [(low + high) / mpf(2) + (high - low) * mpmath.cospi((i + mpf(0.5)) / NODES) / 2 for i in range(NODES)]
     samples = [(x, y, weight(x, y)) for x, y in ((x, function(x)) for x in nodes)]
+    emphasis = [mpf(1)] * NODES
 
     def errors(coefficients):
         return [abs(w * (mpmath.polyval(coefficients[::-1], x) - y)) for x, y, w in samples]
 
-    emphasis = [mpf(1)] * NODES
+    def fit(precision, last=()):
+        free = count - len(last)
+        rest = [(x, y - x**free * mpmath.polyval(last[::-1], x), w) for x, y, w in samples]
+        return least_squares(rest, emphasis, free, precision) + list(last)
+
     for _ in range(REWEIGHTINGS):
-        emphasis = [a * b for a, b in zip(emphasis, errors(least_squares(samples, emphasis, count, mpmath.mp.prec)))]
+        emphasis = [a * b for a, b in zip(emphasis, errors(fit(mpmath.mp.prec)))]
         floor = max(emphasis) / 1000
         emphasis = [max(share, floor) for share in emphasis]
-    result = least_squares(samples, emphasis, count, bits)
+    result = fit(bits)
+
+    # Shorten the last coefficients while that costs next to no accuracy.
+    allowed = max(max(errors(result)) * 1.25, mpf(2) ** -(bits + 14))
+    for index in reversed(range(1, count if bits > 32 else 0)):
+        shorter = fit(bits, [rounded(result[index], IMMEDIATE_BITS), *result[index + 1 :]])
+        if max(errors(shorter)) > allowed:
+            break
+        result = shorter
     return result, max(errors(result))
 
 
@@ -123,7 +138,7 @@ def fits(pick):
     quarter_turn = pick(0.79, 0.7855) ** 2
     log_limit = 0.3432**2
     return [
-        ("exp", "(e^x - 1 - x) / x^2", exp_tail, -0.347, 0.347, lambda x, _: x * x / exp(x), pick(5, 10)),
+        ("exp", "(e^x - 1 - x) / x^2", exp_tail, -0.3472, 0.3472, lambda x, _: x * x / exp(x), pick(5, 10)),
         ("expm1", "the same, accurate next to 0", exp_tail, -0.347, 0.347, lambda x, _: x, pick(6, 11)),
         pick(
             ("log", "(log(1 + x) - x) / x^2", lambda x: (log(1 + x) - x) / x**2, -0.293, 0.4143, lambda x, _: x, 9),
@@ -160,7 +175,7 @@ def print_type(name, bits, pick):
     print(f"\ntemplate <>\nstruct Constants<{name}> {{")
     print("// The first part of these two has room to be multiplied by an exponent exactly.")
     for label, value in ("ln_2", log(2)), ("log10_2", log(2, 10)):
-        array(label, split(value, bits - pick(8, 11), bits))
+        array(label, split(value, pick(16, IMMEDIATE_BITS), bits))
     print()
     for label, value in ("log2_e", 1 / log(2)), ("log2_10", log(10, 2)), ("log10_e", 1 / log(10)), ("ln_10", log(10)):
         array(label, split(value, bits, bits))

@@ -23,10 +23,14 @@ PK_INLINE T sinh(T x) {
 }
 
 template <class T>
+PK_INLINE T tanh_of_large(T x) {
+  const T magnitude = is_float<T> && on_nvidia() ? abs(x) : at_most(abs(x), T(20));
+  return copysign(mad(quick_reciprocal(quick_exp(magnitude, T(2)) + 1), T(-2), T(1)), x);
+}
+
+template <class T>
 PK_INLINE T tanh(T x) {
-  if (magnitude_below(x, T(0.625))) return odd_series(x, Constants<T>::tanh);
-  const T magnitude = at_most(abs(x), T(20));
-  return copysign(mad(quick_reciprocal(quick_exp(2 * magnitude) + 1), T(-2), T(1)), x);
+  return PK_CHOOSE(magnitude_below(x, T(0.625)), odd_series(x, Constants<T>::tanh), tanh_of_large(x));
 }
 
 // log(1 + x + excess). For large x the excess, whose formula overflows, is about x.

@@ -10,9 +10,9 @@ PK_INLINE float log_tail(float x) { return x * x * polynomial(x, Constants<float
 PK_INLINE double log_tail(double x) {
   const double u = x * quick_reciprocal(mad(x, 0.5, 1.0));
   const double square = u * u;
-  const double half = 0.5 * x;
+  const double half_square = 0.5 * x * x;
   // Writing u as x - ux / 2 once more keeps its rounding error out of the largest term.
-  return mad(u, mad(square, polynomial(square, Constants<double>::log), 0.5 * half * x), -half * x);
+  return mad(u, mad(square, polynomial(square, Constants<double>::log), 0.5 * half_square), -half_square);
 }
 
 // log(1 + x) * factor.

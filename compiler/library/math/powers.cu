@@ -45,7 +45,7 @@ PK_INLINE T pow(T x, T y) {
   using C = Constants<T>;
   const Sum<T> logarithm = long_log(abs(x));
   const auto [high, low] = exact_product(y, logarithm.high);
-  const auto [whole, exponent] = nearest_integer(high, C::log2_e[0]);
+  const auto [whole, exponent] = nearest_integer(high, rough_log2_e<T>);
   const T rest = mad(whole, -C::ln_2[0], high) + mad(whole, -C::ln_2[1], mad(y, logarithm.low, low));
   const T result = join_exp<T>({exp_near_zero(rest), exponent}, high, exp_normal_limit<T>);
   if (sign_bit(x) || result != result) [[unlikely]]

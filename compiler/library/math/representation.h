@@ -134,7 +134,7 @@ PK_INLINE T power_of_two(int exponent) {
 // For arguments and results in the normal range.
 template <class T>
 PK_INLINE T add_to_exponent(T x, int exponent) {
-  return with_top_word(x, top_word(x) + (unsigned(exponent) << top_fraction_bits<T>));
+  return from_bits<T>(bits_of(x) + bits_of(from_top_word<T>(unsigned(exponent) << top_fraction_bits<T>)));
 }
 
 PK_INLINE int leading_zeros(unsigned x) { return __builtin_clz(x); }

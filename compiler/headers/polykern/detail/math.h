@@ -73,8 +73,12 @@ __PK_MATH_BINARY(__PK_LIBRARY_BINARY)
   __PK_MATH double name(double x) { return __pk_##name(x); }                                                   \
   __PK_OVERLOAD_UNARY(name)
 __PK_MATH_APPROXIMABLE(__PK_APPROXIMABLE)
-__PK_MATH float powf(float x, float y) { return pk::detail::approximates() ? __powf(x, y) : __pk_powf(x, y); }
-__PK_MATH double pow(double x, double y) { return __pk_pow(x, y); }
+
+// Squares are the commonest powers, and the test folds away where the exponent is a constant.
+__PK_MATH float powf(float x, float y) {
+  return y == 2 ? x * x : pk::detail::approximates() ? __powf(x, y) : __pk_powf(x, y);
+}
+__PK_MATH double pow(double x, double y) { return y == 2 ? x * x : __pk_pow(x, y); }
 __PK_OVERLOAD_BINARY(pow)
 
 __PK_UNARY(__builtin_, ceil)
