@@ -7,9 +7,13 @@
 
 #include <type_traits>
 
+#include "spirv/host.hpp"
+
 namespace pk::vulkan {
 
 using plugin::Error;
+using spirv::enumerate;
+using spirv::round_up;
 
 // VK_KHR_shader_maximal_reconvergence is newer than the oldest headers that we build with.
 struct ReconvergenceFeatures {
@@ -44,23 +48,10 @@ Owned<Handle> create(VkDevice device, VkResult (*make)(VkDevice, const Info*, co
   return Owned<Handle>(handle, {device, destroy});
 }
 
-// Calls `query(&count, items)` twice, as Vulkan's lists need.
-template <class Item, class Query>
-std::vector<Item> enumerate(Query query) {
-  uint32_t count = 0;
-  query(&count, static_cast<Item*>(nullptr));
-  std::vector<Item> items(count);
-  query(&count, items.data());
-  items.resize(count);
-  return items;
-}
-
 template <class Head, class Link>
 void chain(Head& head, Link& link) {
   link.pNext = const_cast<void*>(head.pNext);
   head.pNext = &link;
 }
-
-constexpr uint64_t round_up(uint64_t value, uint64_t step) { return (value + step - 1) / step * step; }
 
 }  // namespace pk::vulkan

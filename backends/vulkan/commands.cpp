@@ -5,8 +5,7 @@
 namespace pk::vulkan {
 namespace {
 
-// Some drivers count a transfer's bytes in 32 bits.
-constexpr uint64_t max_transfer = uint64_t{1} << 30;
+using spirv::max_transfer;
 
 constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -20,7 +19,6 @@ VkAccessFlags accesses_of(VkPipelineStageFlags stages) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the first `size` bytes are used
 Dispatch::Dispatch(const pk_plugin_launch& launch, uint64_t copy) : grid(std::to_array(launch.grid)) {
   auto& kernel = plugin::kernel_of<Kernel>(launch);
   pipeline = kernel.pipeline_for(launch);

@@ -123,9 +123,7 @@ double Context::seconds_between(Timestamp start, Timestamp end) const {
           "vkGetQueryPoolResults");
     return ticks;
   };
-  // The counter wraps at its own width, and `end` may be the earlier one.
-  const uint32_t unused_bits = 64 - timestamp_bits_;
-  const int64_t ticks = static_cast<int64_t>((read(end) - read(start)) << unused_bits) >> unused_bits;
+  const int64_t ticks = spirv::ticks_between(read(start), read(end), timestamp_bits_);
   return static_cast<double>(ticks) * adapter.limits().timestampPeriod * 1e-9;
 }
 

@@ -131,7 +131,7 @@ void choose_operands(std::span<Case<Float>> cases) {
       for (const Float c : edges) *next++ = {a, b, c};
     }
   }
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
+  std::mt19937_64 random(1);
   const auto draw = [&](int exponents) {
     const auto exponent = static_cast<int>(random() % (2 * exponents)) - exponents;
     return std::ldexp(static_cast<Float>(random() | uint64_t{1} << 63), exponent - 64);

@@ -1,125 +1,58 @@
 #include "shader.hpp"
 
 #include <fmt/core.h>
-#include <spirv-tools/libspirv.hpp>
+
+#include "spirv/types.hpp"
+#include "spirv/validate.hpp"
 
 namespace pk::vulkan {
 namespace {
 
 using spirv::Instruction;
 
-// Follows a valid module's declarations, each of which comes after those that it names.
-class InterfaceReader {
- public:
-  InterfaceReader(const spirv::Binary& binary, const std::string& symbol)
-      : symbol_(symbol), entry_(binary.find(symbol)), lists_variables_(binary.version() >= 0x10400) {
-    binary.for_each([&](const Instruction& instruction) {
-      read_annotation(instruction);
-      read_type(instruction);
-      read_value(instruction);
-    });
-    for (size_t axis = 0; axis < block_ids_.size(); ++axis) {
-      const auto constant = specialisations_.find(block_ids_[axis]);
-      const bool is_set_by_launch = constant != specialisations_.end() && constant->second == axis;
-      result.fixed_block.at(axis) = is_set_by_launch ? 0 : constants_[block_ids_[axis]];
-    }
-  }
-
-  Interface result;
-
- private:
-  struct Layout {
-    uint32_t size = 0;  // 0 where we can't tell
-    uint32_t alignment = 1;
-    std::vector<pk_plugin_parameter> members;
-  };
-
-  void read_annotation(const Instruction& in) {
-    if (in.opcode == spv::OpEntryPoint && in[1] == entry_) {
-      const auto listed = in.operands.subspan(3 + symbol_.size() / 4);
-      variables_.insert(listed.begin(), listed.end());
-    } else if (in.opcode == spv::OpExecutionMode && in[0] == entry_ && in[1] == spv::ExecutionModeLocalSize) {
-      result.fixed_block = {in[2], in[3], in[4]};
-    } else if (in.opcode == spv::OpExecutionModeId && in[0] == entry_ && in[1] == spv::ExecutionModeLocalSizeId) {
-      block_ids_ = {in[2], in[3], in[4]};
-    } else if (in.opcode == spv::OpMemberDecorate && in[2] == spv::DecorationOffset) {
-      offsets_[{in[0], in[1]}] = in[3];
-    } else if (in.opcode == spv::OpDecorate) {
-      if (in[1] == spv::DecorationSpecId) specialisations_[in[0]] = in[2];
-      if (in[1] == spv::DecorationBlock) blocks_.insert(in[0]);
-      if (in[1] == spv::DecorationArrayStride) strides_[in[0]] = in[2];
-      if (in[1] == spv::DecorationBuiltIn && in[2] == spv::BuiltInWorkgroupSize) block_size_id_ = in[0];
-    }
-  }
-
-  void read_type(const Instruction& in) {
-    if (in.opcode == spv::OpTypeInt || in.opcode == spv::OpTypeFloat) {
-      types_[in[0]] = {in[1] / 8, in[1] / 8};
-    } else if (in.opcode == spv::OpTypeForwardPointer || in.opcode == spv::OpTypePointer) {
-      types_[in[0]] = {8, 8};
-      if (in.opcode == spv::OpTypePointer) pointees_[in[0]] = in[2];
-    } else if (in.opcode == spv::OpTypeVector) {
-      types_[in[0]] = {types_[in[1]].size * in[2], types_[in[1]].alignment};
-    } else if (in.opcode == spv::OpTypeArray) {
-      const uint32_t stride = strides_.contains(in[0]) ? strides_[in[0]] : types_[in[1]].size;
-      types_[in[0]] = {specialisations_.contains(in[2]) ? 0 : stride * constants_[in[2]], types_[in[1]].alignment};
-    } else if (in.opcode == spv::OpTypeStruct) {
-      Layout& layout = types_[in[0]];
-      for (uint32_t index = 0; index + 1 < in.operands.size(); ++index) {
-        const Layout& member = types_[in[index + 1]];
-        const auto natural = static_cast<uint32_t>(round_up(layout.size, member.alignment));
-        const uint32_t offset = offsets_.try_emplace({in[0], index}, natural).first->second;
-        layout.members.push_back({offset, member.size});
-        layout.size = std::max(layout.size, offset + member.size);
-        layout.alignment = std::max(layout.alignment, member.alignment);
+std::array<uint32_t, 3> read_fixed_block(const spirv::Binary& binary, spirv::Types& types, uint32_t entry) {
+  std::array<uint32_t, 3> block{};
+  binary.for_each([&](const Instruction& in) {
+    const bool is_mode = (in.opcode == spv::OpExecutionMode || in.opcode == spv::OpExecutionModeId) && in[0] == entry;
+    const bool is_composite = in.opcode == spv::OpConstantComposite || in.opcode == spv::OpSpecConstantComposite;
+    if (is_mode && in[1] == spv::ExecutionModeLocalSize) block = {in[2], in[3], in[4]};
+    if ((is_mode && in[1] == spv::ExecutionModeLocalSizeId) ||
+        (is_composite && types.decoration(in[1], spv::DecorationBuiltIn) == spv::BuiltInWorkgroupSize)) {
+      for (uint32_t axis = 0; axis < 3; ++axis) {
+        const uint32_t id = in[2 + axis];
+        block.at(axis) = types.decoration(id, spv::DecorationSpecId) == axis ? 0 : types.constant(id);
       }
-      const bool is_known = std::ranges::count(layout.members, 0, &pk_plugin_parameter::size) == 0;
-      layout.size = is_known ? round_up(layout.size, layout.alignment) : 0;
     }
-  }
-
-  void read_value(const Instruction& in) {
-    if (in.opcode == spv::OpConstant || in.opcode == spv::OpSpecConstant) {
-      constants_[in[1]] = in[2];
-    } else if (in.opcode == spv::OpConstantComposite || in.opcode == spv::OpSpecConstantComposite) {
-      if (in[1] == block_size_id_) block_ids_ = {in[2], in[3], in[4]};
-    } else if (in.opcode == spv::OpVariable && (!lists_variables_ || variables_.contains(in[1]))) {
-      read_variable(in[2], pointees_[in[0]]);
-    }
-  }
-
-  void read_variable(uint32_t storage, uint32_t type) {
-    const Layout& layout = types_[type];
-    if (storage == spv::StorageClassPushConstant) {
-      result.parameters = layout.size != 0 ? std::optional(layout.members) : std::nullopt;
-    } else if (storage == spv::StorageClassWorkgroup) {
-      // Blocks with an explicit layout all start at the same place.
-      const bool is_aliased = blocks_.contains(type);
-      result.static_shared_size =
-          is_aliased ? std::max(result.static_shared_size, layout.size) : result.static_shared_size + layout.size;
-    } else if (storage == spv::StorageClassUniform || storage == spv::StorageClassUniformConstant ||
-               storage == spv::StorageClassStorageBuffer) {
-      throw Error(PK_ERROR_UNSUPPORTED, fmt::format("kernel {} uses descriptors", symbol_),
-                  "pass each buffer as an address in the push constants (GL_EXT_buffer_reference)");
-    }
-  }
-
-  const std::string& symbol_;
-  uint32_t entry_;
-  bool lists_variables_;  // since SPIR-V 1.4, an entry point lists all that it uses
-  std::set<uint32_t> variables_;
-  uint32_t block_size_id_ = 0;
-  std::vector<uint32_t> block_ids_;
-  std::map<uint32_t, uint32_t> constants_, specialisations_, strides_, pointees_;
-  std::map<std::pair<uint32_t, uint32_t>, uint32_t> offsets_;
-  std::map<uint32_t, Layout> types_;
-  std::set<uint32_t> blocks_;
-};
+  });
+  return block;
+}
 
 }  // namespace
 
 Interface read_interface(const spirv::Binary& binary, const std::string& symbol) {
-  return InterfaceReader(binary, symbol).result;
+  spirv::Types types(binary);
+  const uint32_t entry = binary.find(symbol);
+  Interface result{.fixed_block = read_fixed_block(binary, types, entry)};
+  std::span<const uint32_t> listed;
+  binary.for_each([&](const Instruction& in) {
+    if (in.opcode == spv::OpEntryPoint && in[1] == entry) listed = in.operands.subspan(3 + in.text(2).size() / 4);
+    // Since SPIR-V 1.4, an entry point lists all the variables that it uses.
+    if (in.opcode != spv::OpVariable || (binary.version() >= 0x10400 && std::ranges::count(listed, in[1]) == 0)) return;
+    const uint32_t type = types[in[0]].pointee;
+    const uint32_t size = types[type].size;
+    if (in[2] == spv::StorageClassPushConstant) {
+      result.parameters = size != 0 ? std::optional(types[type].members) : std::nullopt;
+    } else if (in[2] == spv::StorageClassWorkgroup) {
+      // Blocks all start at the same place.
+      uint32_t& total = result.static_shared_size;
+      total = types.decoration(type, spv::DecorationBlock) ? std::max(total, size) : total + size;
+    } else if (in[2] == spv::StorageClassUniform || in[2] == spv::StorageClassUniformConstant ||
+               in[2] == spv::StorageClassStorageBuffer) {
+      throw Error(PK_ERROR_UNSUPPORTED, fmt::format("kernel {} uses descriptors", symbol),
+                  "pass each buffer as an address in the push constants (GL_EXT_buffer_reference)");
+    }
+  });
+  return result;
 }
 
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel) {
@@ -148,10 +81,7 @@ void validate(const spirv::Binary& binary, const Adapter& adapter) {
   options.SetScalarBlockLayout(adapter.features12.scalarBlockLayout);
   options.SetWorkgroupScalarBlockLayout(adapter.explicit_layout.workgroupMemoryExplicitLayoutScalarBlockLayout);
   options.SetAllowLocalSizeId(adapter.maintenance4.maintenance4);
-  std::string complaint;
-  spvtools::SpirvTools tools(binary.version() > 0x10500 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
-  tools.SetMessageConsumer([&](auto, auto, auto&, const char* message) { complaint = message; });
-  if (!tools.Validate(words.data(), words.size(), options)) spirv::refuse(complaint);
+  spirv::validate(words, binary.version() > 0x10500 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2, options);
 }
 
 }  // namespace pk::vulkan

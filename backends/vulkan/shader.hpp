@@ -22,7 +22,6 @@ struct Interface {
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel);
 Interface read_interface(const spirv::Binary& binary, const std::string& symbol);
 
-// Drivers assume valid code, and crash on the rest.
 void validate(const spirv::Binary& binary, const Adapter& adapter);
 
 }  // namespace pk::vulkan

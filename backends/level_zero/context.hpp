@@ -1,0 +1,50 @@
+// An open device: its memory, and the driver's events, which are dear to make and so are reused.
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "adapter.hpp"
+
+namespace pk::level_zero {
+
+struct Freer {
+  ze_context_handle_t context;
+  void operator()(void* pointer) const { api.zeMemFree(context, pointer); }
+};
+
+using Allocation = std::unique_ptr<void, Freer>;
+
+// An event that is signalled once. Whoever has the device signal it or wait for it holds it until then.
+struct Marker {
+  Owned<ze_event_handle_t> event;
+  uint64_t* timestamp;  // in host memory
+
+  bool reached() const { return PK_ZE(zeEventQueryStatus, event.get()); }
+  void wait() const;
+};
+
+class Context : plugin::Object {
+ public:
+  explicit Context(const Adapter& adapter);
+
+  ze_context_handle_t handle() const { return handle_.get(); }
+  Allocation allocate(pk_memory_kind kind, uint64_t size) const;
+  Owned<ze_command_list_handle_t> create_list() const;
+  std::shared_ptr<const Marker> take_marker();
+
+  const Adapter& adapter;
+
+ private:
+  void add_markers();
+
+  Owned<ze_context_handle_t> handle_{nullptr, api.zeContextDestroy};
+  uint32_t queue_group_ = 0;
+  std::mutex mutex_;
+  std::vector<Allocation> timestamps_;
+  std::vector<Owned<ze_event_pool_handle_t>> pools_;
+  std::deque<Marker> markers_;
+  std::vector<const Marker*> free_markers_;
+};
+
+}  // namespace pk::level_zero

@@ -1,0 +1,188 @@
+#include "module.hpp"
+
+#include <fmt/core.h>
+
+#include "signature.hpp"
+#include "spirv/validate.hpp"
+
+namespace pk::level_zero {
+
+Module::Module(const Context& context, std::string_view code)
+    : context_(context), binary_(code, spv::ExecutionModelKernel, "kernel") {}
+
+std::vector<std::string> Module::kernel_symbols() {
+  validate_once();
+  return binary_.symbols();
+}
+
+plugin::Module::Variable Module::find_variable(const char* symbol) {
+  validate_once();
+  check_features(fmt::format("the module of {}", symbol));
+  size_t size = 0;
+  void* pointer = nullptr;
+  const ze_result_t result = api.zeModuleGetGlobalPointer(built(), symbol, &size, &pointer);
+  // The specification names the first, and Intel's driver gives the second.
+  if (result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME || result == ZE_RESULT_ERROR_INVALID_ARGUMENT) {
+    throw Error(PK_ERROR_NOT_FOUND, fmt::format("the module exports no variable {}", symbol));
+  }
+  check(result, "zeModuleGetGlobalPointer");
+  return {{.address = reinterpret_cast<uintptr_t>(pointer)}, size};
+}
+
+std::unique_ptr<plugin::Kernel> Module::create_kernel(const pk_plugin_kernel_desc& desc) {
+  binary_.find(desc.symbol);
+  check_features(fmt::format("kernel {}", desc.name));
+  if (!(desc.flags & PK_KERNEL_COMPILED)) validate_once();
+  return std::make_unique<Kernel>(context_.adapter, built(), binary_, desc);
+}
+
+void Module::check_features(const std::string& user) const {
+  const auto need = [&](spv::Capability capability, ze_device_module_flag_t flag, const char* name) {
+    if (!binary_.capabilities.contains(capability) || context_.adapter.has(flag)) return;
+    throw Error(PK_ERROR_UNSUPPORTED,
+                fmt::format("{} needs {}, which {} lacks", user, name, context_.adapter.properties.name),
+                "use a narrower type, or another device or backend");
+  };
+  need(spv::CapabilityFloat64, ZE_DEVICE_MODULE_FLAG_FP64, "double precision");
+  need(spv::CapabilityInt64Atomics, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS, "64-bit atomics");
+}
+
+void Module::validate_once() {
+  const std::scoped_lock lock(mutex_);
+  // Intel's extensions are often newer than the validator, which would take them for damage.
+  const auto is_intel = [](const std::string& extension) { return extension.starts_with("SPV_INTEL_"); };
+  if (!is_valid_ && std::ranges::none_of(binary_.extensions, is_intel)) {
+    spirv::validate(binary_.words, SPV_ENV_UNIVERSAL_1_6);
+  }
+  is_valid_ = true;
+}
+
+ze_module_handle_t Module::built() {
+  const std::scoped_lock lock(mutex_);
+  if (handle_) return handle_.get();
+  // Without the first, the driver may address a buffer with 32-bit offsets.
+  std::string flags = "-ze-opt-greater-than-4GB-buffer-required";
+  if (context_.adapter.rounds_float_division()) flags += " -cl-fp32-correctly-rounded-divide-sqrt";
+  const std::string key =
+      fmt::format("level_zero module {} {} {}", context_.adapter.identity(), flags, binary_.bytes());
+  if (const auto stored = plugin::cache_load(key)) {
+    try {
+      build(ZE_MODULE_FORMAT_NATIVE, *stored, flags);
+      return handle_.get();
+    } catch (const Error& error) {
+      plugin::host->log(fmt::format("rebuilding a cached module: {}", error.what()).c_str());
+    }
+  }
+  build(ZE_MODULE_FORMAT_IL_SPIRV, binary_.bytes(), flags);
+  size_t size = 0;
+  PK_ZE(zeModuleGetNativeBinary, handle_.get(), &size, nullptr);
+  std::string native(size, '\0');
+  PK_ZE(zeModuleGetNativeBinary, handle_.get(), &size, reinterpret_cast<uint8_t*>(native.data()));
+  plugin::cache_store(key, native);
+  return handle_.get();
+}
+
+void Module::build(ze_module_format_t format, std::string_view code, const std::string& flags) {
+  const ze_module_desc_t desc{.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+                              .format = format,
+                              .inputSize = code.size(),
+                              .pInputModule = reinterpret_cast<const uint8_t*>(code.data()),
+                              .pBuildFlags = flags.c_str()};
+  ze_module_handle_t module = nullptr;
+  ze_module_build_log_handle_t log = nullptr;
+  const ze_result_t result = api.zeModuleCreate(context_.handle(), context_.adapter.device, &desc, &module, &log);
+  const Owned<ze_module_build_log_handle_t> owned_log(log, api.zeModuleBuildLogDestroy);
+  if (result == ZE_RESULT_SUCCESS) {
+    handle_.reset(module);
+    return;
+  }
+  size_t size = 0;
+  if (log != nullptr) api.zeModuleBuildLogGetString(log, &size, nullptr);
+  std::vector<char> text(size + 1);
+  if (size != 0) api.zeModuleBuildLogGetString(log, &size, text.data());
+  fail(result, "zeModuleCreate", text.data());
+}
+
+Kernel::Kernel(const Adapter& adapter, ze_module_handle_t module, const spirv::Binary& binary,
+               const pk_plugin_kernel_desc& desc)
+    : adapter_(adapter), flags_(desc.flags), static_shared_size_(desc.static_shared_size) {
+  const ze_kernel_desc_t named{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = desc.symbol};
+  ze_kernel_handle_t created = nullptr;
+  PK_ZE(zeKernelCreate, module, &named, &created);
+  handle_.reset(created);
+  PK_ZE(zeKernelGetProperties, created, &properties_);
+  PK_ZE(zeKernelSetIndirectAccess, created,
+        ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+            ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  if (flags_ & PK_KERNEL_COMPILED) {
+    local_index_ = 1;
+  } else {
+    read_native_parameters(binary, desc);
+  }
+}
+
+void Kernel::read_native_parameters(const spirv::Binary& binary, const pk_plugin_kernel_desc& desc) {
+  uint32_t end = 0;
+  for (const Parameter& parameter : read_signature(binary, desc.symbol)) {
+    if (parameter.size == 0 || (parameter.is_local() && local_index_)) {
+      throw Error(PK_ERROR_UNSUPPORTED,
+                  fmt::format("kernel {} takes an image, a sampler or a second local pointer", desc.name),
+                  "give it only values, global pointers and one local pointer");
+    }
+    if (parameter.is_local()) {
+      local_index_ = parameters_.size();
+    } else {
+      parameters_.push_back({static_cast<uint32_t>(round_up(end, parameter.alignment)), parameter.size});
+      end = parameters_.back().offset + parameter.size;
+    }
+  }
+}
+
+uint32_t Kernel::max_block_threads() const {
+  // The driver's compiler may have chosen narrow subgroups, of which a block holds only so many.
+  const uint32_t threads = properties_.maxSubgroupSize * properties_.maxNumSubgroups;
+  return std::min({1024U, adapter_.compute.maxTotalGroupSize, threads != 0 ? threads : UINT32_MAX});
+}
+
+void Kernel::describe(pk_plugin_kernel_info& info) {
+  info.max_block_threads = max_block_threads();
+  info.static_shared_size = static_shared_size_ + properties_.localMemSize;
+  info.parameters = parameters_.data();
+  info.parameter_count = parameters_.size();
+  info.knows_parameters = !(flags_ & PK_KERNEL_COMPILED);
+}
+
+plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
+  const ze_device_properties_t& device = adapter_.properties;
+  const uint32_t required =
+      properties_.requiredGroupSizeX * properties_.requiredGroupSizeY * properties_.requiredGroupSizeZ;
+  const uint32_t threads = required != 0 ? required : std::min(256U, max_block_threads());
+  const uint32_t unit_threads = device.numEUsPerSubslice * device.numThreadsPerEU * properties_.maxSubgroupSize;
+  const uint32_t shared = std::max(1U, static_shared_size_ + properties_.localMemSize + dynamic_shared_size);
+  const uint32_t per_unit = std::min(unit_threads / threads, adapter_.compute.maxSharedLocalMemory / shared);
+  return {threads, std::max(1U, per_unit) * std::max(1U, device.numSlices * device.numSubslicesPerSlice)};
+}
+
+void Kernel::append_to(ze_command_list_handle_t list, const pk_plugin_launch& launch, const void* copy) {
+  const std::scoped_lock lock(mutex_);
+  const auto set = [&](uint32_t index, size_t size, const void* value) {
+    PK_ZE(zeKernelSetArgumentValue, handle_.get(), index, size, value);
+  };
+  if (!(flags_ & PK_KERNEL_COMPILED)) {
+    for (uint32_t index = 0; index < parameters_.size(); ++index) {
+      const auto [offset, size] = parameters_[index];
+      set(index + (local_index_ && index >= *local_index_ ? 1 : 0), size,
+          static_cast<const std::byte*>(launch.arguments) + offset);
+    }
+  } else if (has_indirect_arguments() || launch.argument_size == 0) {
+    set(0, sizeof copy, static_cast<const void*>(&copy));
+  } else {
+    set(0, launch.argument_size, launch.arguments);
+  }
+  if (local_index_) set(*local_index_, std::max(16U, static_shared_size_ + launch.dynamic_shared_size), nullptr);
+  PK_ZE(zeKernelSetGroupSize, handle_.get(), launch.block[0], launch.block[1], launch.block[2]);
+  const ze_group_count_t grid{launch.grid[0], launch.grid[1], launch.grid[2]};
+  PK_ZE(zeCommandListAppendLaunchKernel, list, handle_.get(), &grid, nullptr, 0, nullptr);
+}
+
+}  // namespace pk::level_zero

@@ -1,0 +1,87 @@
+// The Level Zero plugin's entry: the drivers, their devices, and the making of each kind of object.
+#include "module.hpp"
+#include "queue.hpp"
+
+namespace pk::level_zero {
+namespace {
+
+class Device : public plugin::Device {
+ public:
+  explicit Device(const Adapter& adapter) : context_(adapter), target_(adapter.target()) {}
+
+  const std::string& target() override { return target_; }
+
+  pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
+    if (kind == PK_MEMORY_WRAPPED && !context_.adapter.reaches_all_host_memory()) {
+      throw Error(PK_ERROR_UNSUPPORTED, "the device can't reach ordinary host memory",
+                  "create a pinned buffer instead");
+    }
+    void* owned = kind == PK_MEMORY_WRAPPED ? nullptr : context_.allocate(kind, size).release();
+    void* pointer = owned != nullptr ? owned : wrapped;
+    return {owned, reinterpret_cast<uintptr_t>(pointer), kind == PK_MEMORY_DEVICE ? nullptr : pointer};
+  }
+
+  void destroy_memory(pk_memory_kind /*kind*/, const pk_plugin_memory& memory) noexcept override {
+    if (memory.handle != nullptr) Freer{context_.handle()}(memory.handle);
+  }
+
+  std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(context_); }
+
+  std::unique_ptr<plugin::Event> create_event(bool timed) override {
+    return std::make_unique<Event>(context_.adapter, timed);
+  }
+
+  std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
+    return std::make_unique<Module>(context_, code);
+  }
+
+ private:
+  Context context_;
+  std::string target_;
+};
+
+class Backend : public plugin::Backend {
+ public:
+  Backend() {
+    load_api();
+    const ze_result_t result = api.zeInit(ZE_INIT_FLAG_GPU_ONLY);
+    if (result != ZE_RESULT_ERROR_UNINITIALIZED) {
+      check(result, "zeInit");
+      for (ze_driver_handle_t driver :
+           enumerate<ze_driver_handle_t>([](uint32_t* count, auto* items) { PK_ZE(zeDriverGet, count, items); })) {
+        add_devices_of(driver);
+      }
+    }
+    if (adapters_.empty()) {
+      throw Error(PK_ERROR_UNAVAILABLE, "no Level Zero driver found a GPU",
+                  "install Intel's GPU driver (libze-intel-gpu1), and check that you may open /dev/dri/render*");
+    }
+    std::ranges::stable_sort(adapters_, {}, &Adapter::is_integrated);
+  }
+
+  uint32_t device_count() override { return adapters_.size(); }
+  void describe(uint32_t index, pk_device_info& info) override { adapters_.at(index).describe(info); }
+  std::unique_ptr<plugin::Device> open(uint32_t index) override {
+    return std::make_unique<Device>(adapters_.at(index));
+  }
+
+ private:
+  void add_devices_of(ze_driver_handle_t driver) {
+    for (ze_device_handle_t device : enumerate<ze_device_handle_t>(
+             [&](uint32_t* count, auto* items) { PK_ZE(zeDeviceGet, driver, count, items); })) {
+      // Another library in the process may have started an NPU's driver too.
+      ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+      PK_ZE(zeDeviceGetProperties, device, &properties);
+      if (properties.type == ZE_DEVICE_TYPE_GPU) adapters_.emplace_back(driver, device);
+    }
+  }
+
+  std::vector<Adapter> adapters_;
+};
+
+}  // namespace
+}  // namespace pk::level_zero
+
+const pk_plugin* pk_plugin_get(uint32_t /*version*/, const pk_plugin_host* host) {
+  return pk::plugin::table<pk::level_zero::Backend>(host);
+}
