@@ -11,17 +11,17 @@ Module::Module(const Context& context, std::string_view code)
     : context_(context), binary_(code, spv::ExecutionModelKernel, "kernel") {}
 
 std::vector<std::string> Module::kernel_symbols() {
-  validate_once();
+  treat_as_native();
   return binary_.symbols();
 }
 
 plugin::Module::Variable Module::find_variable(const char* symbol) {
-  validate_once();
+  treat_as_native();
   check_features(fmt::format("the module of {}", symbol));
   size_t size = 0;
   void* pointer = nullptr;
   const ze_result_t result = api.zeModuleGetGlobalPointer(built(), symbol, &size, &pointer);
-  // The specification names the first, and Intel's driver gives the second.
+  // Older versions of Intel's driver give the second.
   if (result == ZE_RESULT_ERROR_INVALID_GLOBAL_NAME || result == ZE_RESULT_ERROR_INVALID_ARGUMENT) {
     throw Error(PK_ERROR_NOT_FOUND, fmt::format("the module exports no variable {}", symbol));
   }
@@ -32,7 +32,7 @@ plugin::Module::Variable Module::find_variable(const char* symbol) {
 std::unique_ptr<plugin::Kernel> Module::create_kernel(const pk_plugin_kernel_desc& desc) {
   binary_.find(desc.symbol);
   check_features(fmt::format("kernel {}", desc.name));
-  if (!(desc.flags & PK_KERNEL_COMPILED)) validate_once();
+  if (!(desc.flags & PK_KERNEL_COMPILED)) treat_as_native();
   return std::make_unique<Kernel>(context_.adapter, built(), binary_, desc);
 }
 
@@ -47,14 +47,14 @@ void Module::check_features(const std::string& user) const {
   need(spv::CapabilityInt64Atomics, ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS, "64-bit atomics");
 }
 
-void Module::validate_once() {
+void Module::treat_as_native() {
   const std::scoped_lock lock(mutex_);
   // Intel's extensions are often newer than the validator, which would take them for damage.
   const auto is_intel = [](const std::string& extension) { return extension.starts_with("SPV_INTEL_"); };
-  if (!is_valid_ && std::ranges::none_of(binary_.extensions, is_intel)) {
+  if (!is_native_ && std::ranges::none_of(binary_.extensions, is_intel)) {
     spirv::validate(binary_.words, SPV_ENV_UNIVERSAL_1_6);
   }
-  is_valid_ = true;
+  is_native_ = true;
 }
 
 ze_module_handle_t Module::built() {
@@ -63,6 +63,7 @@ ze_module_handle_t Module::built() {
   // Without the first, the driver may address a buffer with 32-bit offsets.
   std::string flags = "-ze-opt-greater-than-4GB-buffer-required";
   if (context_.adapter.rounds_float_division()) flags += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (is_native_) flags += " -ze-take-global-address";  // for find_variable
   const std::string key =
       fmt::format("level_zero module {} {} {}", context_.adapter.identity(), flags, binary_.bytes());
   if (const auto stored = plugin::cache_load(key)) {

@@ -16,14 +16,15 @@ class Module : public plugin::Module {
 
  private:
   void check_features(const std::string& user) const;
-  void validate_once();
+  // Validates it, once. Compiled code comes with a checksum instead.
+  void treat_as_native();
   ze_module_handle_t built();
   void build(ze_module_format_t format, std::string_view code, const std::string& flags);
 
   const Context& context_;
   spirv::Binary binary_;
   std::mutex mutex_;
-  bool is_valid_ = false;
+  bool is_native_ = false;
   Owned<ze_module_handle_t> handle_{nullptr, api.zeModuleDestroy};
 };
 

@@ -1,0 +1,31 @@
+// Runs OpenCL-style SPIR-V on PoCL's CPU device, whose kernels can use any host address.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pk::rig::pocl {
+
+using Program = std::shared_ptr<_cl_program>;
+using Kernel = std::shared_ptr<_cl_kernel>;
+
+struct Argument {
+  enum class Kind { value, pointer, local } kind;
+  std::string bytes;  // for local memory, only their number counts
+};
+
+// These throw std::runtime_error.
+Program build(std::string_view spirv);
+Kernel create_kernel(const Program& program, const char* name);
+uint32_t local_size_of(const Kernel& kernel);
+void run(const Kernel& kernel, const std::vector<Argument>& arguments, std::array<size_t, 3> grid,
+         std::array<size_t, 3> block);
+
+}  // namespace pk::rig::pocl
