@@ -34,7 +34,8 @@ rig_environment() {
   # One build of each kernel serves all block sizes.
   export POCL_WORK_GROUP_SPECIALIZATION=0
   prefer_cxx_runtime_of "$prefix"
-  ln -s "$prefix"/lib/{libze_loader,libze_validation_layer,libOpenCL}.so.1 "$scratch/runtime"
+  ln -s "$prefix"/lib/{libze_loader,libze_validation_layer,libze_tracing_layer,libOpenCL}.so.1 "$scratch/runtime"
+  if [[ -f $intel/polykern.stamp ]]; then export POLYKERN_RIG_INTEL=$intel/usr; fi
 }
 
 rig_run() { run_without_complaints "$@"; }

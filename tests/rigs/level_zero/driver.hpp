@@ -15,12 +15,12 @@
 #define PK_RIG_EXPORT extern "C" __attribute__((visibility("default")))
 
 // Defines the function through which the loader asks for one table of entries.
-#define PK_RIG_TABLE(Name, type)                                                                     \
-  static void fill(type& table);                                                                     \
-  extern "C" ze_result_t zeGet##Name##ProcAddrTable(ze_api_version_t /*version*/, type* pDdiTable) { \
-    fill(*pDdiTable);                                                                                \
-    return ZE_RESULT_SUCCESS;                                                                        \
-  }                                                                                                  \
+#define PK_RIG_TABLE(Name, type)                                                                        \
+  static void fill(type& table);                                                                        \
+  PK_RIG_EXPORT ze_result_t zeGet##Name##ProcAddrTable(ze_api_version_t /*version*/, type* pDdiTable) { \
+    fill(*pDdiTable);                                                                                   \
+    return ZE_RESULT_SUCCESS;                                                                           \
+  }                                                                                                     \
   static void fill(type& table)
 
 namespace pk::rig {
