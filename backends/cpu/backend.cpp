@@ -1,0 +1,101 @@
+// The CPU as a device.
+#include <cpuid.h>
+#include <sys/mman.h>
+
+#include <cstring>
+#include <polykern/plugin.hpp>
+
+#include "backends/cpu/module.hpp"
+#include "backends/cpu/queue.hpp"
+#include "backends/cpu/scheduler.hpp"
+
+namespace pk::cpu {
+namespace {
+
+constexpr std::array<std::string_view, 4> levels = {"cpu:x86-64", "cpu:x86-64-v2", "cpu:x86-64-v3", "cpu:x86-64-v4"};
+
+size_t host_level() {
+  if (__builtin_cpu_supports("x86-64-v4")) return 3;
+  if (__builtin_cpu_supports("x86-64-v3")) return 2;
+  return __builtin_cpu_supports("x86-64-v2") ? 1 : 0;
+}
+
+std::string processor_name() {
+  constexpr unsigned first_name_leaf = 0x80000002;
+  std::array<unsigned, 13> words{};
+  for (unsigned leaf = 0; leaf < 3; ++leaf) {
+    unsigned* part = &words.at(size_t{4} * leaf);
+    __get_cpuid(first_name_leaf + leaf, part, part + 1, part + 2, part + 3);
+  }
+  std::string name = reinterpret_cast<const char*>(words.data());
+  name.erase(name.find_last_not_of(' ') + 1).erase(0, name.find_first_not_of(' '));
+  return name.empty() ? "x86-64 processor" : name;
+}
+
+class Device final : public plugin::Device {
+ public:
+  const std::string& target() override { return target_; }
+
+  uint32_t rank_target(std::string_view candidate) override {
+    const auto level = candidate == "cpu" ? 0 : std::ranges::find(levels, candidate) - levels.begin();
+    return static_cast<size_t>(level) <= host_level() ? static_cast<uint32_t>(level) + 1 : 0;
+  }
+
+  // The handle is the end of the mapping, which munmap needs.
+  pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
+    if (kind == PK_MEMORY_WRAPPED) return {.address = reinterpret_cast<uintptr_t>(wrapped), .host = wrapped};
+    void* host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (host == MAP_FAILED) throw plugin::Error(PK_ERROR_OUT_OF_MEMORY, "the host is out of memory");
+    madvise(host, size, MADV_HUGEPAGE);
+    return {.handle = static_cast<std::byte*>(host) + size, .address = reinterpret_cast<uintptr_t>(host), .host = host};
+  }
+
+  void destroy_memory(pk_memory_kind kind, const pk_plugin_memory& memory) noexcept override {
+    if (kind != PK_MEMORY_WRAPPED) munmap(memory.host, reinterpret_cast<uintptr_t>(memory.handle) - memory.address);
+  }
+
+  std::unique_ptr<plugin::Queue> create_queue() override { return make_queue(); }
+  std::unique_ptr<plugin::Event> create_event(bool timed) override { return make_event(timed); }
+  std::unique_ptr<plugin::Module> load_module(std::string_view code) override { return make_module(code); }
+
+ private:
+  std::string target_{levels.at(host_level())};
+};
+
+class Backend final : public plugin::Backend {
+ public:
+  uint32_t device_count() override { return 1; }
+
+  void describe(uint32_t /*index*/, pk_device_info& info) override {
+    info = {
+        .struct_size = info.struct_size,
+        .name = name_.c_str(),
+        .driver = "Polykern's thread pool",
+        .kind = PK_DEVICE_CPU,
+        .features = PK_FEATURE_FLOAT64 | PK_FEATURE_ATOMIC64 | PK_FEATURE_FLOAT32_DENORMALS |
+                    PK_FEATURE_FLOAT64_DENORMALS | PK_FEATURE_WRAP_HOST_MEMORY | PK_FEATURE_RECURSION |
+                    PK_FEATURE_BLOCK_PROGRESS,
+        .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+        .compute_units = thread_count_,
+        .subgroup_size = 32,
+        .max_block_threads = max_block_threads,
+        .max_block = {max_block_threads, max_block_threads, max_block_threads},
+        .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+        .max_shared_size = 256 << 10,
+        .max_argument_size = 32 << 10,
+    };
+  }
+
+  std::unique_ptr<plugin::Device> open(uint32_t /*index*/) override { return std::make_unique<Device>(); }
+
+ private:
+  std::string name_ = processor_name();
+  uint32_t thread_count_ = Scheduler::instance().thread_count();
+};
+
+}  // namespace
+}  // namespace pk::cpu
+
+const pk_plugin* pk_plugin_get(uint32_t /*version*/, const pk_plugin_host* host) {
+  return pk::plugin::table<pk::cpu::Backend>(host);
+}

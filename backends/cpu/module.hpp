@@ -1,0 +1,30 @@
+// Compiled kernels: each module is a private copy of a shared object.
+#pragma once
+
+#include <polykern/cpu_kernel.h>
+
+#include <memory>
+#include <polykern/plugin.hpp>
+#include <string_view>
+
+namespace pk::cpu {
+
+inline constexpr uint32_t max_block_threads = 1024;
+
+class Kernel final : public plugin::Kernel {
+ public:
+  Kernel(const pk_cpu_kernel& code, uint32_t static_shared_size)
+      : code_(code), static_shared_size_(static_shared_size) {}
+
+  const pk_cpu_kernel& code() const { return code_; }
+  void describe(pk_plugin_kernel_info& info) override;
+  Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+
+ private:
+  pk_cpu_kernel code_;
+  uint32_t static_shared_size_;
+};
+
+std::unique_ptr<plugin::Module> make_module(std::string_view code);
+
+}  // namespace pk::cpu

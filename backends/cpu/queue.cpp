@@ -1,0 +1,77 @@
+#include "backends/cpu/queue.hpp"
+
+#include "backends/cpu/module.hpp"
+#include "backends/cpu/scheduler.hpp"
+
+namespace pk::cpu {
+namespace {
+
+struct Event final : plugin::Event {
+  explicit Event(bool timed) : timed(timed) {}
+
+  bool reached() override { return Scheduler::instance().reached(point); }
+  void wait() override { Scheduler::instance().wait(point); }
+  double seconds_since(plugin::Event& start) override {
+    return std::chrono::duration<double>(time - static_cast<Event&>(start).time).count();
+  }
+
+  bool timed;
+  Point point;
+  system::Clock::time_point time;
+};
+
+class Queue final : public plugin::Queue {
+ public:
+  ~Queue() override { stream_.in_use = false; }
+
+  void launch(const pk_plugin_launch& launch) override {
+    const auto& [x, y, z] = launch.grid;
+    const Launch action{plugin::kernel_of<Kernel>(launch).code(),
+                        {{x, y, z}, {launch.block[0], launch.block[1], launch.block[2]}},
+                        launch.dynamic_shared_size};
+    scheduler_.submit(stream_, action, uint64_t{x} * y * z, {}, launch.arguments, launch.argument_size);
+  }
+
+  void copy(const pk_plugin_copy& copy) override { in_pieces(copy, copy_pieces); }
+  void fill(const pk_plugin_fill& fill) override { in_pieces(fill, fill_pieces); }
+  bool idle() override { return scheduler_.reached(end()); }
+
+  void record(plugin::Event& base) override {
+    auto& event = static_cast<Event&>(base);
+    if (event.timed && idle()) {
+      event.time = system::Clock::now();
+    } else if (event.timed) {
+      scheduler_.submit(stream_, Timestamp{&event.time}, 1);
+    }
+    event.point = end();
+  }
+
+  void wait_for(plugin::Event& event) override {
+    const Point point = static_cast<Event&>(event).point;
+    if (!scheduler_.reached(point)) scheduler_.submit(stream_, std::monostate{}, 1, point);
+  }
+
+ private:
+  Point end() const { return {&stream_, stream_.submitted()}; }
+
+  template <class Job>
+  void in_pieces(const Job& job, void (*run)(const Job&, uint64_t, uint64_t)) {
+    const uint64_t pieces = (job.size + piece_size - 1) / piece_size;
+    // Handing one piece to another thread takes longer than doing it.
+    if (pieces == 1 && idle()) {
+      run(job, 0, 1);
+    } else {
+      scheduler_.submit(stream_, job, pieces);
+    }
+  }
+
+  Scheduler& scheduler_ = Scheduler::instance();
+  Stream& stream_ = scheduler_.open_stream();
+};
+
+}  // namespace
+
+std::unique_ptr<plugin::Queue> make_queue() { return std::make_unique<Queue>(); }
+std::unique_ptr<plugin::Event> make_event(bool timed) { return std::make_unique<Event>(timed); }
+
+}  // namespace pk::cpu

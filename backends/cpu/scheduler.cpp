@@ -1,0 +1,208 @@
+#include "backends/cpu/scheduler.hpp"
+
+#include <cfenv>
+#include <charconv>
+#include <polykern/plugin.hpp>
+#include <thread>
+
+namespace pk::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Waking a thread takes tens of microseconds, so threads stay up between launches this close.
+constexpr auto spin_time = 1ms;
+constexpr auto spare_period = 500us;
+constexpr uint32_t max_threads = 4096;
+
+uint32_t choose_thread_count() {
+  const char* setting = secure_getenv("POLYKERN_CPU_THREADS");
+  if (setting == nullptr || *setting == '\0') return system::allowed_cores();
+  const std::string_view text = setting;
+  uint32_t count = 0;
+  if (std::from_chars(text.begin(), text.end(), count).ptr != text.end() || count == 0 || count > max_threads) {
+    throw plugin::Error(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_CPU_THREADS is `" + std::string(text) + "`",
+                        "set it to a number from 1 to " + std::to_string(max_threads));
+  }
+  return count;
+}
+
+}  // namespace
+
+Scheduler& Scheduler::instance() {
+  static auto* const scheduler = new Scheduler;
+  return *scheduler;
+}
+
+Scheduler::Scheduler() : thread_count_(choose_thread_count()) {
+  pthread_atfork([] { instance().before_fork(); }, nullptr, [] { instance().after_fork_in_child(); });
+}
+
+Stream& Scheduler::open_stream() {
+  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) {
+    if (!stream->in_use.exchange(true)) return *stream;
+  }
+  auto* stream = new Stream(thread_count_);
+  stream->next = streams_;
+  while (!streams_.compare_exchange_weak(stream->next, stream)) {
+  }
+  return *stream;
+}
+
+void Scheduler::submit(Stream& stream, const Action& action, uint64_t units, Point after, const void* arguments,
+                       size_t argument_size) {
+  if (!started_.load(std::memory_order_relaxed)) start_threads();
+  const uint64_t number = stream.submitted();
+  if (number >= Stream::capacity && !reached({&stream, number - Stream::capacity + 1})) {
+    wait({&stream, number - Stream::capacity * 7 / 8});
+  }
+  if (after.stream != nullptr) {
+    uint64_t awaited = after.stream->awaited;
+    while (awaited < after.count && !after.stream->awaited.compare_exchange_weak(awaited, after.count)) {
+    }
+  }
+  stream.push(action, units, after, arguments, argument_size);
+  if (reached({&stream, number})) wake(units);
+}
+
+bool Scheduler::reached(Point point) const {
+  if (const char* failure = failure_.load(std::memory_order_relaxed))
+    throw plugin::Error(PK_ERROR_DEVICE_LOST, failure);
+  return point.stream->finished() >= point.count;
+}
+
+void Scheduler::wait(Point point) {
+  Stream& stream = *point.stream;
+  while (!reached(point)) {
+    run_as_worker([this, &point](Pages& workspace) { help(point, workspace); });
+    if (stream.finished() >= point.count) continue;
+    ++stream.sleepers;
+    const uint32_t stamp = stream.progress.stamp();
+    if (stream.finished() < point.count && failure_ == nullptr) stream.progress.sleep(stamp);
+    --stream.sleepers;
+  }
+}
+
+void Scheduler::help(Point point, Pages& workspace) {
+  Stream& stream = *point.stream;
+  ++helpers_;
+  ++stream.helpers;
+  for (system::Spin spin(spin_time); stream.finished() < point.count;) {
+    if (work_on(stream, {.lane = 0, .workspace = workspace, .limit = point.count})) {
+      spin.restart();
+    } else if (!spin.next()) {
+      break;
+    }
+  }
+  --stream.helpers;
+  --helpers_;
+}
+
+void Scheduler::start_threads() {
+  if (started_.exchange(true)) return;
+  try {
+    system::start_thread("polykern-cpu", [this] { run_spare(); }, kernel_stack_size);
+  } catch (const std::system_error&) {
+    started_ = false;
+    throw;
+  }
+  try {
+    for (uint32_t lane = 1; lane < thread_count_; ++lane) {
+      system::start_thread("polykern-cpu", [this, lane] { run_worker(lane); }, kernel_stack_size);
+    }
+  } catch (const std::system_error& error) {
+    // The threads that did start take over the other lanes.
+    plugin::host->log(error.what());
+  }
+}
+
+void Scheduler::run_worker(uint32_t lane) {
+  std::fesetenv(FE_DFL_ENV);
+  Pages workspace;
+  const Stream::Participant self{.lane = lane, .workspace = workspace};
+  for (system::Spin spin(spin_time);; spin.restart()) {
+    bool worked = work_on_any(self);
+    while (!worked && spin.next()) worked = work_on_any(self);
+    if (worked) continue;
+    const uint32_t stamp = worker_signal_.stamp();
+    ++sleeping_workers_;
+    if (!any_ready()) worker_signal_.sleep(stamp);
+    --sleeping_workers_;
+  }
+}
+
+void Scheduler::run_spare() {
+  constexpr int periods_before_sleep = 20;
+  std::fesetenv(FE_DFL_ENV);
+  Pages workspace;
+  const Stream::Participant self{.lane = 0, .workspace = workspace, .recall = &helpers_};
+  for (int idle_periods = 0;;) {
+    std::this_thread::sleep_for(spare_period);
+    for (system::Spin spin(50us); helpers_ == 0 && !all_idle() && spin.next();) {
+      if (work_on_any(self)) spin.restart();
+    }
+    idle_periods = any_ready() ? 0 : idle_periods + 1;
+    if (idle_periods < periods_before_sleep) continue;
+    const uint32_t stamp = spare_signal_.stamp();
+    spare_asleep_ = true;
+    if (!any_ready()) spare_signal_.sleep(stamp);
+    spare_asleep_ = false;
+    idle_periods = 0;
+  }
+}
+
+bool Scheduler::work_on(Stream& stream, const Stream::Participant& participant) {
+  const Stream::Outcome outcome = stream.work(participant);
+  if (outcome.out_of_memory) {
+    failure_ = "the host ran out of memory for a kernel's shared and local variables";
+    for (Stream* each = streams_; each != nullptr; each = each->next) each->progress.wake();
+  }
+  if (outcome.finished_command) {
+    if (stream.sleepers != 0) stream.progress.wake();
+    wake(stream.head().units + (stream.awaited > outcome.number ? 1 : 0));
+  }
+  return outcome.worked;
+}
+
+bool Scheduler::work_on_any(const Stream::Participant& participant) {
+  bool worked = false;
+  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) worked |= work_on(*stream, participant);
+  return worked;
+}
+
+void Scheduler::wake(uint64_t units) {
+  if (units == 0) return;
+  if (sleeping_workers_ != 0) worker_signal_.wake(static_cast<int>(std::min<uint64_t>(units, thread_count_)));
+  if (spare_asleep_ && spare_asleep_.exchange(false)) spare_signal_.wake();
+}
+
+bool Scheduler::any_ready() const {
+  for (const Stream* stream = streams_; stream != nullptr; stream = stream->next) {
+    if (stream->head().units != 0) return true;
+  }
+  return false;
+}
+
+bool Scheduler::all_idle() const {
+  for (const Stream* stream = streams_; stream != nullptr; stream = stream->next) {
+    if (!stream->idle()) return false;
+  }
+  return true;
+}
+
+// The child gets none of the threads, so it can't finish a block that one of them has begun.
+void Scheduler::before_fork() const {
+  const auto deadline = system::Clock::now() + 1s;
+  while (failure_ == nullptr && !all_idle() && system::Clock::now() < deadline) std::this_thread::sleep_for(100us);
+}
+
+void Scheduler::after_fork_in_child() {
+  if (!all_idle()) failure_ = "a kernel was still running when the process forked; wait for the queues before a fork";
+  started_ = false;
+  sleeping_workers_ = 0;
+  spare_asleep_ = false;
+  helpers_ = 0;
+  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) stream->sleepers = stream->helpers = 0;
+}
+
+}  // namespace pk::cpu

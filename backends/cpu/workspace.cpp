@@ -1,0 +1,73 @@
+#include "backends/cpu/workspace.hpp"
+
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+#include <new>
+
+// swapcontext would do, but makes system calls that take longer than a small kernel.
+extern "C" void pk_call_on_stack(void* argument, void (*function)(void*), void* stack_top);
+asm(R"(
+  .pushsection .text
+  .globl pk_call_on_stack
+  .hidden pk_call_on_stack
+  .type pk_call_on_stack, @function
+pk_call_on_stack:
+  .cfi_startproc
+  pushq %rbp
+  .cfi_def_cfa_offset 16
+  .cfi_offset %rbp, -16
+  movq %rsp, %rbp
+  .cfi_def_cfa_register %rbp
+  movq %rdx, %rsp
+  callq *%rsi
+  leave
+  .cfi_def_cfa %rsp, 8
+  ret
+  .cfi_endproc
+  .size pk_call_on_stack, . - pk_call_on_stack
+  .popsection
+)");
+
+namespace pk::cpu {
+
+Pages::~Pages() {
+  if (start_ != nullptr) munmap(start_, size_);
+  // The main thread may still run kernels from a static destructor, after its own have run.
+  *static_cast<void* volatile*>(&start_) = nullptr;
+}
+
+std::byte* Pages::reserve(size_t size) {
+  if (start_ == nullptr || size > size_) {
+    constexpr size_t spare_room = size_t{256} << 10;
+    void* mapped = mmap(nullptr, size + spare_room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return nullptr;
+    if (start_ != nullptr) munmap(start_, size_);
+    start_ = mapped;
+    size_ = size + spare_room;
+  }
+  return static_cast<std::byte*>(start_);
+}
+
+void run_as_worker(const std::function<void(Pages& workspace)>& body) {
+  constexpr size_t guard_size = size_t{1} << 20;
+  constexpr unsigned default_floating_point_mode = _MM_MASK_MASK;
+  thread_local Pages stack;
+  thread_local Pages workspace;
+  thread_local const std::byte* guarded = nullptr;
+
+  std::byte* bottom = stack.reserve(guard_size + kernel_stack_size);
+  if (bottom == nullptr) throw std::bad_alloc();
+  if (guarded != bottom) mprotect(bottom, guard_size, PROT_NONE);
+  guarded = bottom;
+
+  auto call = [&] { body(workspace); };
+  const unsigned mode = _mm_getcsr();
+  _mm_setcsr(default_floating_point_mode);
+  pk_call_on_stack(
+      &call, [](void* argument) { (*static_cast<decltype(call)*>(argument))(); },
+      bottom + guard_size + kernel_stack_size);
+  _mm_setcsr(mode);
+}
+
+}  // namespace pk::cpu

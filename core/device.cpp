@@ -1,0 +1,138 @@
+#include "core/device.hpp"
+
+#include "core/caller.hpp"
+#include "core/lifecycle.hpp"
+#include "core/queue.hpp"
+
+namespace pk::core {
+
+Device::Device(const Backend& backend, uint32_t index)
+    : backend_(backend),
+      table_(backend.table),
+      info_(backend.descriptions[index]),
+      label_(text("{}:{}", backend.name, index)) {
+  const char* target = "";
+  call(&pk_plugin::device_open, index, &native_, &target);
+  target_ = target;
+  Lifecycle::watch(*this);
+  log("{}: opened {}, with the target {}", label_, info_.name, target_);
+}
+
+pk_device Device::new_handle() {
+  ++handle_count_;
+  return make_handle(std::shared_ptr<Device>(this, [](Device* device) {
+    if (--device->handle_count_ == 0) guard("pk_device_release", [&] { device->pool_.shed(); });
+  }));
+}
+
+Device::Event Device::take_event(bool timed) {
+  std::vector<pk_plugin_event>& spare = spare_events_.at(timed ? 1 : 0);
+  pk_plugin_event event = nullptr;
+  if (const std::lock_guard lock(mutex_); !spare.empty()) {
+    event = spare.back();
+    spare.pop_back();
+  }
+  if (event == nullptr) call(&pk_plugin::event_create, native_, timed ? 1U : 0U, &event);
+  return {event, {this, timed}};
+}
+
+void Device::RecycleEvent::operator()(pk_plugin_event event) const {
+  constexpr size_t most_spare = 1024;
+  if (!device->is_usable()) return;
+  guard("an event's release", [&] {
+    std::vector<pk_plugin_event>& spare = device->spare_events_.at(timed ? 1 : 0);
+    if (const std::lock_guard lock(device->mutex_); spare.size() < most_spare) {
+      spare.push_back(event);
+      return;
+    }
+    device->reaper_.retire({}, [owner = device, event] { owner->destroy(&pk_plugin::event_destroy, event); });
+  });
+}
+
+std::shared_ptr<Queue> Device::create_queue(const pk_queue_options& options) {
+  require_usable();
+  Queue* queue = queues_;
+  while (queue != nullptr && !queue->claim()) queue = queue->next();
+  if (queue == nullptr) queue = &Queue::add_to(queues_, *this);
+  std::shared_ptr<Queue> owner(queue, [](Queue* dropped) { guard("pk_queue_release", [&] { dropped->retire(); }); });
+  queue->open(options);
+  return owner;
+}
+
+std::shared_ptr<Queue> Device::borrow_queue() {
+  require_usable();
+  std::shared_ptr<Queue> queue;
+  if (const std::lock_guard lock(mutex_); !spare_queues_.empty()) {
+    queue = std::move(spare_queues_.back());
+    spare_queues_.pop_back();
+  }
+  if (queue == nullptr) queue = create_queue({});
+  return {queue.get(), [this, queue](Queue*) {
+            guard("a queue's return", [&] {
+              const std::lock_guard lock(mutex_);
+              spare_queues_.push_back(queue);
+            });
+          }};
+}
+
+Fence Device::everything() const {
+  Fence fence;
+  for_each_queue([&](Queue& queue) { fence.add(queue.end()); });
+  return fence;
+}
+
+void Device::add_barrier(const Fence& fence) {
+  if (fence.points().empty()) return;
+  const std::lock_guard lock(mutex_);
+  barrier_.add(fence);
+  ++barrier_version_;
+}
+
+Fence Device::barrier() {
+  const std::lock_guard lock(mutex_);
+  return barrier_;
+}
+
+}  // namespace pk::core
+
+using namespace pk::core;
+
+pk_status pk_device_get_info(pk_device device, pk_device_info* info) {
+  return guard(__func__, [&] {
+    const SizedOutput output(info, "info");
+    output.set(Pin<Device>(device)->info());
+  });
+}
+
+pk_status pk_device_get_target(pk_device device, const char** target) {
+  return guard(__func__, [&] {
+    const char*& result = cleared(target, "target");
+    result = Pin<Device>(device)->target().c_str();
+  });
+}
+
+pk_status pk_device_wait(pk_device device) {
+  return guard(__func__, [&] {
+    const Pin<Device> pinned(device);
+    // All the work is done on return, even if a fault is reported. Other queues keep theirs.
+    pinned->everything().wait();
+    pinned->for_each_queue([](Queue& queue) { queue.finish(); });
+  });
+}
+
+pk_status pk_device_release(pk_device device) { return release_handle<Device>(__func__, device); }
+
+pk_status pk_device_get_pool_info(pk_device device, pk_pool_info* info) {
+  return guard(__func__, [&] {
+    const SizedOutput output(info, "info");
+    output.set(Pin<Device>(device)->pool().info());
+  });
+}
+
+pk_status pk_device_set_pool_limit(pk_device device, uint64_t idle_limit) {
+  return guard(__func__, [&] { Pin<Device>(device)->pool().set_limit(idle_limit); });
+}
+
+pk_status pk_device_trim_pool(pk_device device) {
+  return guard(__func__, [&] { Pin<Device>(device)->pool().trim(); });
+}

@@ -1,0 +1,121 @@
+// An open device. It stays open until the process ends, so nothing needs to count references to it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/copy_team.hpp"
+#include "core/handles.hpp"
+#include "core/pool.hpp"
+#include "core/reaper.hpp"
+
+namespace pk::core {
+
+class Device {
+ public:
+  using Handle = pk_device;
+  static constexpr Kind handle_kind = Kind::device;
+
+  struct RecycleEvent {
+    Device* device;
+    bool timed;
+    void operator()(pk_plugin_event event) const;
+  };
+  using Event = std::unique_ptr<pk_plugin_event_t, RecycleEvent>;
+
+  // Call it under Lock::backends.
+  Device(const Backend& backend, uint32_t index);
+
+  pk_device new_handle();
+
+  const pk_device_info& info() const { return info_; }
+  const std::string& label() const { return label_; }  // "cuda:0"
+  const std::string& target() const { return target_; }
+  bool is_host() const { return info_.kind == PK_DEVICE_CPU; }
+  const pk_plugin& table() const { return table_; }
+  pk_plugin_device native() const { return native_; }
+
+  Pool& pool() { return pool_; }
+  Reaper& reaper() { return reaper_; }
+  CopyTeam& copy_team() { return copy_team_; }
+
+  // For wrapped memory, which must be let go before its owner can see that the work is done.
+  Reaper& unwrapper() { return unwrapper_; }
+
+  // False for a GPU after a fork or during exit. Its locks may then be held for ever.
+  bool is_usable() const { return obstacle_.load(std::memory_order_relaxed) == nullptr; }
+  void require_usable() const {
+    if (!is_usable()) fail(PK_ERROR_UNAVAILABLE, "{}: {}", label_, obstacle_.load());
+  }
+
+  template <class Entry, class... Arguments>
+  void call(Entry pk_plugin::* entry, Arguments... arguments) const {
+    require_usable();
+    if (const pk_code code = (table_.*entry)(arguments...); code != PK_SUCCESS) backend_.fail(code);
+  }
+
+  template <class Entry, class... Arguments>
+  void destroy(Entry pk_plugin::* entry, Arguments... arguments) const {
+    if (is_usable()) (table_.*entry)(arguments...);
+  }
+
+  // It must be reached, or never recorded, by the time it is dropped.
+  Event take_event(bool timed);
+
+  std::shared_ptr<Queue> create_queue(const pk_queue_options& options);
+
+  // A queue for the library's own short jobs, which nobody else uses until it is dropped.
+  std::shared_ptr<Queue> borrow_queue();
+
+  // Includes closed queues, which have no work. It needs Queue's definition.
+  template <class Visit, class Complete = Queue>
+  void for_each_queue(Visit visit) const {
+    for (Complete* queue = queues_; queue != nullptr; queue = queue->next()) visit(*queue);
+  }
+
+  // All the work so far.
+  Fence everything() const;
+
+  // Makes every queue's later work wait for `fence`. Queues watch the version.
+  void add_barrier(const Fence& fence);
+  Fence barrier();
+  uint64_t barrier_version() const { return barrier_version_.load(std::memory_order_acquire); }
+
+ private:
+  friend class Lifecycle;
+
+  const Backend& backend_;
+  const pk_plugin table_;
+  const pk_device_info info_;
+  const std::string label_;
+  std::string target_;
+  pk_plugin_device native_ = nullptr;
+  std::atomic<const char*> obstacle_{nullptr};
+  std::atomic<Queue*> queues_{nullptr};
+  std::atomic<uint64_t> barrier_version_{0};
+  std::atomic<uint64_t> handle_count_{0};
+
+  alignas(64) std::mutex mutex_;  // guards the next three, and nothing else is locked under it
+  std::array<std::vector<pk_plugin_event>, 2> spare_events_;
+  std::vector<std::shared_ptr<Queue>> spare_queues_;
+  Fence barrier_;
+
+  Reaper reaper_{*this};
+  Reaper unwrapper_{*this};
+  CopyTeam copy_team_;
+  alignas(64) Pool pool_{*this};
+};
+
+// Fails unless an object, named as `what`, is of the device that it is used with.
+inline void require_same_device(const Device& own, const char* what, const Device& other) {
+  if (&own != &other) {
+    fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "the {} is of the device {}, and can't be used on {}", what, own.label(),
+                    other.label());
+  }
+}
+
+}  // namespace pk::core

@@ -1,0 +1,24 @@
+// Whole files.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "system/descriptor.hpp"
+
+namespace pk::core {
+
+inline constexpr uint64_t max_file_size = uint64_t{1} << 30;
+
+// From the current position on. On failure errno says why: EFBIG past max_file_size.
+std::optional<std::string> read_all(const system::Descriptor& file);
+
+// Empty unless `path` names a regular file that can be read.
+std::optional<std::string> read_regular_file(const std::string& path);
+
+// Throws an error that names the file as `what`, such as "the bundle".
+std::string read_user_file(const std::string& path, const char* what);
+
+std::string describe_errno(int number);
+
+}  // namespace pk::core

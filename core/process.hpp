@@ -1,0 +1,32 @@
+// State that the whole process shares, kept safe across fork and exit.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <mutex>
+#include <new>
+#include <string>
+#include <string_view>
+
+namespace pk::core {
+
+// The one instance of T. It is never destroyed, since static destructors and other threads may call
+// the library while the process exits.
+template <class T>
+T& immortal() {
+  alignas(T) static std::array<std::byte, sizeof(T)> storage;
+  static T* const instance = new (storage.data()) T;
+  return *instance;
+}
+
+// In the order in which they may be nested. A fork takes them all, so the child finds none held.
+enum class Lock { backends, compiled, trace, failures, count };
+std::mutex& global_mutex(Lock lock);
+
+// Empty if it is not set.
+std::string_view environment(const char* name);
+
+// The folder of libpolykern.so, as an absolute path.
+const std::string& library_folder();
+
+}  // namespace pk::core

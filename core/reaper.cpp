@@ -1,0 +1,81 @@
+#include "core/reaper.hpp"
+
+#include <thread>
+
+#include "core/device.hpp"
+
+namespace pk::core {
+
+void Reaper::retire(Fence fence, std::function<void()> destroy) {
+  if (!device_.is_usable()) return;
+  const std::lock_guard lock(mutex_);
+  arrived_.push_back({std::move(fence), std::move(destroy)});
+  ++pending_;
+  if (!has_thread_) start_thread();
+}
+
+void Reaper::retire_at_once(Fence fence, std::function<void()> destroy) {
+  if (!device_.is_usable()) return;
+  const std::lock_guard lock(collecting_);
+  if (fence.poll()) {
+    destroy();
+  } else {
+    retire(std::move(fence), std::move(destroy));
+  }
+}
+
+void Reaper::collect() {
+  if (empty() || !device_.is_usable()) return;
+  const std::lock_guard collecting(collecting_);
+  // Destroying one object may retire those that it held.
+  for (bool destroyed = true; std::exchange(destroyed, false);) {
+    {
+      const std::lock_guard lock(mutex_);
+      waiting_.splice(waiting_.end(), arrived_);
+    }
+    for (auto job = waiting_.begin(); job != waiting_.end() && device_.is_usable();) {
+      if (!job->fence.poll()) {
+        ++job;
+        continue;
+      }
+      guard("a deferred release", job->destroy);
+      job = waiting_.erase(job);
+      --pending_;
+      destroyed = true;
+    }
+  }
+}
+
+void Reaper::drain() {
+  Fence all;
+  {
+    const std::scoped_lock lock(collecting_, mutex_);
+    for (const Job& job : waiting_) all.add(job.fence);
+    for (const Job& job : arrived_) all.add(job.fence);
+  }
+  all.wait();
+  collect();
+}
+
+// Without a thread, the jobs wait for the next release or trim.
+void Reaper::start_thread() {
+  has_thread_ =
+      guard("a deferred release", [this] { system::start_thread("polykern-reaper", [this] { run(); }); }) == PK_OK;
+}
+
+// It polls, since blocking on one queue would hold up what the others have finished with.
+void Reaper::run() {
+  using namespace std::chrono_literals;
+  for (int idle_rounds = 0; device_.is_usable();) {
+    std::this_thread::sleep_for(2ms);
+    idle_rounds = empty() ? idle_rounds + 1 : 0;
+    collect();
+    const std::lock_guard lock(mutex_);
+    if (idle_rounds > 10 && empty()) {
+      has_thread_ = false;
+      return;
+    }
+  }
+}
+
+}  // namespace pk::core

@@ -1,0 +1,88 @@
+#include "core/usage.hpp"
+
+#include <algorithm>
+
+#include "core/queue.hpp"
+
+namespace pk::core {
+namespace {
+
+bool poll(Point point) {
+  try {
+    return point.queue->poll(point.ticket);
+  } catch (const Error& error) {
+    return error.code == PK_ERROR_DEVICE_LOST;
+  }
+}
+
+}  // namespace
+
+void Fence::add(Point point) {
+  if (point.queue->has_done(point.ticket)) return;
+  const auto known = std::ranges::find(points_, point.queue, &Point::queue);
+  if (known == points_.end()) {
+    points_.push_back(point);
+  } else {
+    known->ticket = std::max(known->ticket, point.ticket);
+  }
+}
+
+void Fence::add(const Fence& other) {
+  for (const Point point : other.points_) add(point);
+}
+
+bool Fence::poll() const { return std::ranges::all_of(points_, core::poll); }
+
+void Fence::wait() const {
+  for (const Point point : points_) point.queue->wait(point.ticket);
+}
+
+Point Usage::missing_dependency(const Queue& queue, bool writes) const {
+  for (const Use& use : uses_) {
+    if (use.queue == &queue) continue;
+    const uint64_t conflicting = writes ? use.last : use.last_write;
+    const Point needed{use.queue, std::max(use.inherited, queue.is_ordered() ? conflicting : 0)};
+    if (!queue.is_after(needed)) return needed;
+  }
+  return {};
+}
+
+void Usage::note(Point point, bool writes) {
+  auto use = std::ranges::find(uses_, point.queue, &Use::queue);
+  if (use == uses_.end()) {
+    std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });
+    use = uses_.insert(uses_.end(), {point.queue, 0, 0, 0});
+  }
+  use->last = point.ticket;
+  if (writes) use->last_write = point.ticket;
+}
+
+void Usage::hand_on() {
+  for (Use& use : uses_) use.inherited = use.last;
+  exposed.store(false, std::memory_order_relaxed);
+}
+
+Fence Usage::inherited() {
+  Fence result;
+  while (!try_lock(&result)) sched_yield();
+  const auto unlock_on_exit = [&](Usage* usage) { usage->unlock(&result); };
+  const std::unique_ptr<Usage, decltype(unlock_on_exit)> lock(this, unlock_on_exit);
+  for (const Use& use : uses_) result.add({use.queue, use.inherited});
+  return result;
+}
+
+bool Usage::is_done() const {
+  return std::ranges::all_of(uses_, [](const Use& use) { return use.queue->has_done(use.last); });
+}
+
+bool Usage::poll() const {
+  return std::ranges::all_of(uses_, [](const Use& use) { return core::poll({use.queue, use.last}); });
+}
+
+Fence Usage::fence() const {
+  Fence result;
+  for (const Use& use : uses_) result.add({use.queue, use.last});
+  return result;
+}
+
+}  // namespace pk::core

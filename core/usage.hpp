@@ -1,0 +1,82 @@
+// Which work has touched a piece of memory. Each queue numbers its work with rising tickets.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace pk::core {
+
+class Queue;
+
+// A queue's work up to a ticket. Queue objects are never freed, and their tickets never restart.
+struct Point {
+  Queue* queue = nullptr;
+  uint64_t ticket = 0;
+};
+
+class Fence {
+ public:
+  void add(Point point);
+  void add(const Fence& other);
+  const std::vector<Point>& points() const { return points_; }
+
+  // Asks the driver where it has to, but never blocks. A lost device's work counts as done.
+  bool poll() const;
+  void wait() const;
+
+ private:
+  std::vector<Point> points_;
+};
+
+// The latest read and write of a resource by each queue. Whoever holds the last reference to the
+// resource may use it without the lock.
+class Usage {
+ public:
+  Usage() { uses_.reserve(2); }
+
+  // `owner` is any address that only this thread uses. It may lock twice, and then unlocks at once.
+  bool try_lock(const void* owner) {
+    const void* holder = nullptr;
+    return holder_.compare_exchange_strong(holder, owner, std::memory_order_acquire) || holder == owner;
+  }
+
+  void unlock(const void* owner) {
+    if (holder_.load(std::memory_order_relaxed) == owner) holder_.store(nullptr, std::memory_order_release);
+  }
+
+  // Work that `queue` must still be told to wait for before this access, if there is any.
+  Point missing_dependency(const Queue& queue, bool writes) const;
+  void note(Point point, bool writes);
+
+  // The memory goes to a new owner, whose work even an unordered queue must start after the old one's.
+  void hand_on();
+  Fence inherited();  // takes the lock itself
+
+  // From what is known already, without asking the driver.
+  bool is_done() const;
+  bool poll() const;
+  Fence fence() const;
+
+  // Its raw address is out, so any queue may be using it.
+  std::atomic<bool> exposed{false};
+
+ private:
+  struct Use {
+    Queue* queue;
+    uint64_t last;
+    uint64_t last_write;
+    uint64_t inherited;
+  };
+
+  std::atomic<const void*> holder_{nullptr};
+  std::vector<Use> uses_;
+};
+
+struct Access {
+  Usage* usage;
+  bool writes;
+  bool operator==(const Access&) const = default;
+};
+
+}  // namespace pk::core
