@@ -1,13 +1,13 @@
 #include "evaluate.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
+#include <sstream>
+#include <tuple>
 
 #include "support/harness.hpp"
 
@@ -145,36 +145,39 @@ void check_results(const Case<T>& test, const Arguments<T>* arguments, const T* 
   const bool keeps_denormals =
       run.flags == 0 && has_feature(is_float<T> ? PK_FEATURE_FLOAT32_DENORMALS : PK_FEATURE_FLOAT64_DENORMALS);
   double worst = -1;
-  std::string example;
+  size_t worst_index = 0;
   for (size_t i = 0; i < run.count; ++i) {
-    const auto [x, y, z] = arguments[i];
-    const Real reference = test.reference(x, y, z);
+    const Real reference = std::apply(test.reference, arguments[i]);
     const double error = error_in_ulps(results[i], reference, test.bound);
     if (error <= worst || (!keeps_denormals && meets_denormals(arguments[i], reference))) continue;
     worst = error;
-    example = fmt::format("{} of ({}, {}, {}) gave {}, for {}", test.expression, x, y, z, results[i], T(reference));
+    worst_index = i;
   }
-  INFO(example);
+  const auto [x, y, z] = arguments[worst_index];
+  std::ostringstream example;
+  example.precision(std::numeric_limits<T>::max_digits10);
+  example << test.expression << " of (" << x << ", " << y << ", " << z << ") gave " << results[worst_index] << ", for "
+          << T(test.reference(x, y, z));
+  INFO(example.str());
+  REQUIRE(worst >= 0);
   CHECK_LE(worst, test.bound.ulps);
 }
 
 // Each row of blocks evaluates one case.
 template <class T>
 std::string kernel_source(const std::vector<Case<T>>& cases) {
-  std::string branches;
-  for (size_t i = 0; i < cases.size(); ++i)
-    branches += fmt::format("case {}: result = ({}); break;\n", i, cases[i].expression);
-  return fmt::format(R"(
-    using T = {};
-    __global__ void evaluate(const T* arguments, T* results) {{
+  std::string source = is_float<T> ? "using T = float;" : "using T = double;";
+  source += R"(
+    __global__ void evaluate(const T* arguments, T* results) {
       const unsigned i = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
       const T x = arguments[3 * i], y = arguments[3 * i + 1], z = arguments[3 * i + 2];
       T result = 0, first, second;
       int integer;
-      switch (blockIdx.y) {{ {} }}
-      results[i] = result;
-    }})",
-                     is_float<T> ? "float" : "double", branches);
+      switch (blockIdx.y) {
+  )";
+  for (size_t i = 0; i < cases.size(); ++i)
+    source += "case " + std::to_string(i) + ": result = (" + cases[i].expression + "); break;\n";
+  return source + "} results[i] = result; }";
 }
 
 }  // namespace
