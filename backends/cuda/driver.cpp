@@ -90,7 +90,7 @@ void fail(Result result, const char* call) {
 uint32_t start_driver() {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
-    throw Error(PK_ERROR_UNAVAILABLE, dlerror(), "install the NVIDIA driver");  // NOLINT(concurrency-mt-unsafe)
+    throw Error(PK_ERROR_UNAVAILABLE, dlerror(), "install the NVIDIA driver");
   }
   driver = new Table{library};
   driver->init(0);

@@ -43,13 +43,13 @@ void* open_runtime() {
   for (const char* name : names) {
     if (void* library = dlopen(name, RTLD_NOW | RTLD_NOLOAD)) return library;
   }
-  const char* const rocm = std::getenv("ROCM_PATH");  // NOLINT(concurrency-mt-unsafe)
+  const char* const rocm = std::getenv("ROCM_PATH");
   const std::string installed = std::string(rocm != nullptr && rocm[0] == '/' ? rocm : "/opt/rocm") + "/lib/";
   std::string problems;
   for (const std::string& folder : {std::string(), installed}) {
     for (const char* name : names) {
       if (void* library = dlopen((folder + name).c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
-      const std::string problem = dlerror();  // NOLINT(concurrency-mt-unsafe)
+      const std::string problem = dlerror();
       if (!problem.starts_with(folder + name + ": cannot open")) problems += "; " + problem;
     }
   }
