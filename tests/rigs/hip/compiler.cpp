@@ -1,0 +1,81 @@
+// Stands in for polykern-compiler, and adds to each AMD code object its twin for HIP_RIG_TARGET.
+#include <polykern/polykern.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "format/protocol.hpp"
+#include "twin.hpp"
+
+namespace pk::hip_rig {
+namespace {
+
+std::string read_all(const std::istream& stream) { return (std::ostringstream() << stream.rdbuf()).str(); }
+
+// The compiler's standard error is this program's, so the core learns why it died.
+format::Reply run_compiler(const format::Request& request) {
+  const auto path_of = [](int file) { return "/proc/self/fd/" + std::to_string(file); };
+  const int input = memfd_create("request", MFD_CLOEXEC);
+  const int output = memfd_create("reply", MFD_CLOEXEC);
+  std::ofstream(path_of(input)) << format::encode(request);
+  if (fork() == 0) {
+    dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    execl(std::getenv("HIP_RIG_COMPILER"), "polykern-compiler", nullptr);
+    std::perror("HIP_RIG_COMPILER");
+    _exit(1);
+  }
+  wait(nullptr);
+  return format::decode_reply(read_all(std::ifstream(path_of(output))));
+}
+
+bool is_for_hip(std::string_view target) { return target.starts_with("hip"); }
+
+void require_same_launches(const format::Image& image, const format::Image& twin) {
+  const auto same = [](const format::Kernel& left, const format::Kernel& right) {
+    return left.symbol == right.symbol && left.argument_size == right.argument_size &&
+           left.launch_fields == right.launch_fields;
+  };
+  if (!std::ranges::equal(image.kernels, twin.kernels, same)) {
+    throw std::runtime_error("the hip rig needs the same launch records for " + image.target + " and " + twin.target);
+  }
+}
+
+format::Reply compile(format::Request request) {
+  format::Reply reply = run_compiler(request);
+  const bool is_native = request.format == PK_FORMAT_NATIVE && std::ranges::any_of(request.targets, is_for_hip);
+  const bool has_image = std::ranges::any_of(reply.images, is_for_hip, &format::Image::target);
+  if (reply.code != PK_SUCCESS || !(is_native || has_image)) return reply;
+
+  request.targets = {std::getenv("HIP_RIG_TARGET")};
+  request.format = PK_FORMAT_BUNDLE;
+  format::Reply second = run_compiler(request);
+  if (second.code != PK_SUCCESS) return second;
+  const format::Image& twin = second.images.at(0);
+  if (is_native) reply.output = with_twin(reply.output, twin);
+  for (format::Image& image : reply.images) {
+    if (!is_for_hip(image.target)) continue;
+    require_same_launches(image, twin);
+    image.codes.at(0) = with_twin(image.codes.at(0), twin);
+    image.fault_sites = twin.fault_sites;
+  }
+  return reply;
+}
+
+}  // namespace
+}  // namespace pk::hip_rig
+
+int main() {
+  try {
+    std::cout << pk::format::encode(pk::hip_rig::compile(pk::format::decode_request(pk::hip_rig::read_all(std::cin))));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

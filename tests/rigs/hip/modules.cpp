@@ -1,0 +1,167 @@
+// Modules, functions and launches.
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "rig.hpp"
+#include "twin.hpp"
+
+using namespace pk::hip_rig;
+
+namespace {
+
+struct Function : Object {
+  Function(pk_plugin_module module, const pk::format::Image& image, const pk::format::Kernel& source)
+      : padded_size(source.argument_size) {
+    const pk_plugin_kernel_desc desc{.struct_size = sizeof desc,
+                                     .symbol = source.symbol.c_str(),
+                                     .name = source.symbol.c_str(),
+                                     .flags = source.flags,
+                                     .argument_size = source.argument_size,
+                                     .static_shared_size = source.static_shared_size};
+    check(executor().table->kernel_create(module, &desc, &kernel, &info));
+    if (source.max_block_threads != 0)
+      info.max_block_threads = std::min(info.max_block_threads, source.max_block_threads);
+    for (const auto& parameter : source.parameters) {
+      parameters.push_back(
+          {static_cast<uint32_t>(parameter.offset), static_cast<uint32_t>(image.types[parameter.type].size)});
+      size = parameters.back().offset + parameters.back().size;
+    }
+    for (const uint32_t offset : source.launch_fields) {
+      if (offset != pk::format::none) size = std::max(size, offset + sizeof(uint64_t));
+    }
+  }
+  ~Function() override { executor().table->kernel_destroy(kernel); }
+
+  pk_plugin_kernel kernel = nullptr;
+  pk_plugin_kernel_info info{.struct_size = sizeof info};
+  std::vector<pk_plugin_parameter> parameters;
+  size_t size = 0;
+  uint32_t padded_size;
+};
+
+struct Module : Object {
+  explicit Module(pk::format::Image image) : twin(std::move(image)) {
+    check(executor().table->module_load(executor().device, twin.codes[0].c_str(), twin.codes[0].size(), &module));
+  }
+  ~Module() override {
+    functions.clear();
+    for (const uint64_t address : variables) forget_memory(address);
+    executor().table->module_unload(module);
+  }
+
+  pk::format::Image twin;
+  pk_plugin_module module = nullptr;
+  std::map<std::string, Function> functions;
+  std::set<uint64_t> variables;
+};
+
+void require_valid_shape(const hipKernelNodeParams& launch, const Function& function) {
+  const auto [x, y, z] = launch.gridDim;
+  const uint64_t threads = uint64_t{launch.blockDim.x} * launch.blockDim.y * launch.blockDim.z;
+  require(x != 0 && y != 0 && z != 0 && threads != 0, "a launch must not be empty");
+  require(x <= INT32_MAX && y <= 65536 && z <= 65536 && uint64_t{x} * launch.blockDim.x <= UINT32_MAX,
+          "a grid must fit a dispatch packet");
+  require(threads <= function.info.max_block_threads, "a block must fit the kernel's bounds");
+  require(uint64_t{launch.sharedMemBytes} + function.info.static_shared_size <= shared_size, "shared memory must fit");
+}
+
+// AMD's runtime reads every parameter, whatever size it is given.
+std::vector<std::max_align_t> capture_arguments(const hipKernelNodeParams& launch, const Function& function) {
+  std::vector<std::max_align_t> arguments(function.padded_size / sizeof(std::max_align_t) + 1);
+  require(launch.kernelParams == nullptr, "the stand-in knows only packed arguments");
+  if (function.size == 0) return arguments;
+  void** const extra = launch.extra;
+  require(extra != nullptr && extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
+              extra[4] == HIP_LAUNCH_PARAM_END,
+          "`extra` must hold the buffer, its size and the end, in that order");
+  require(*static_cast<size_t*>(extra[3]) >= function.size, "the buffer must hold every parameter");
+  std::memcpy(arguments.data(), extra[1], function.size);
+  return arguments;
+}
+
+}  // namespace
+
+Command pk::hip_rig::launch_command(const hipKernelNodeParams& launch) {
+  require_valid_shape(launch, use<Function>(launch.func));
+  return [launch, arguments = capture_arguments(launch, use<Function>(launch.func))](pk_plugin_queue queue) {
+    const auto& function = use<Function>(launch.func);
+    const pk_plugin_launch forwarded{.struct_size = sizeof forwarded,
+                                     .kernel = function.kernel,
+                                     .grid = {launch.gridDim.x, launch.gridDim.y, launch.gridDim.z},
+                                     .block = {launch.blockDim.x, launch.blockDim.y, launch.blockDim.z},
+                                     .dynamic_shared_size = launch.sharedMemBytes,
+                                     .argument_size = function.padded_size,
+                                     .arguments = arguments.data(),
+                                     .parameters = function.parameters.data(),
+                                     .parameter_count = static_cast<uint32_t>(function.parameters.size())};
+    check(executor().table->queue_launch(queue, &forwarded));
+  };
+}
+
+hipError_t hipModuleLoadData(hipModule_t* module, const void* image) {
+  return call([&] {
+    require(std::memcmp(image, ELFMAG, SELFMAG) == 0, "the stand-in knows only bare code objects");
+    auto twin = find_twin(image);
+    if (!twin) throw Refusal{hipErrorInvalidImage};
+    *module = handle_of<hipModule_t>(new Module(*std::move(twin)));
+  });
+}
+
+hipError_t hipModuleUnload(hipModule_t module) {
+  return call([&] {
+    wait_for_device();
+    delete &use<Module>(module);
+  });
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
+  return call([&] {
+    auto& owner = use<Module>(module);
+    const auto source = std::ranges::find(owner.twin.kernels, name, &pk::format::Kernel::symbol);
+    if (source == owner.twin.kernels.end()) throw Refusal{hipErrorNotFound};
+    *function =
+        handle_of<hipFunction_t>(&owner.functions.try_emplace(name, owner.module, owner.twin, *source).first->second);
+  });
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t module, const char* name) {
+  return call([&] {
+    pk_plugin_memory memory{};
+    check(executor().table->module_find_variable(use<Module>(module).module, name, &memory, size));
+    remember_memory(variable_memory, memory, *size);
+    use<Module>(module).variables.insert(memory.address);
+    *address = reinterpret_cast<hipDeviceptr_t>(memory.address);
+  });
+}
+
+hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
+  return call([&] {
+    const pk_plugin_kernel_info& info = use<Function>(function).info;
+    const bool wants_threads = attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+    require(wants_threads || attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, "the stand-in must know the attribute");
+    *value = static_cast<int>(wants_threads ? info.max_block_threads : info.static_shared_size);
+  });
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* block_threads, hipFunction_t function,
+                                                   size_t /*dynamic_shared_size*/, int limit) {
+  return call([&] {
+    use<Function>(function);
+    // Like AMD's, it ignores the kernel's own bound, and rounds the limit up to whole waves.
+    constexpr int wave = 64;
+    *block_threads = limit <= 0 ? 1024 : (limit + wave - 1) / wave * wave;
+    *blocks = static_cast<int>(executor().info.compute_units);
+  });
+}
+
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                 unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                                 hipStream_t stream, void** parameters, void** extra) {
+  return call([&] {
+    enqueue(stream, launch_command(
+                        {{block_x, block_y, block_z}, extra, function, {grid_x, grid_y, grid_z}, parameters, shared}));
+  });
+}
