@@ -6,7 +6,7 @@ struct Matrix {
   long long length;
 };
 
-__device__ void add(long long count, const Matrix& y, const Matrix& a, const Matrix& b) {
+__device__ void add(long long count, Matrix y, Matrix a, Matrix b) {
   const long long index = static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
   if (index < count) y.data[index] = a.data[index] + b.data[index];
 }
