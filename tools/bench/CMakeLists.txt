@@ -57,3 +57,4 @@ install(TARGETS polykern-bench)
 install(TARGETS polykern-bench-start DESTINATION libexec)
 
 add_test(NAME bench COMMAND polykern-bench --quick)
+set_tests_properties(bench PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)

@@ -30,7 +30,7 @@ int run(int argc, char** argv) {
   app.add_option("FILTER", filters, "Run the rows whose name holds a match of any of these regular expressions");
   app.add_flag("--list", list, "Print the rows' names");
   app.add_flag("--json", settings.as_json, "Print JSON instead of a table");
-  app.add_flag("--quick", settings.quick, "Check the results on small inputs; the times then mean nothing");
+  app.add_flag("--quick", settings.quick, "Only check the results, on small inputs");
   app.add_option("--timeout", settings.timeout_seconds, "Seconds after which a row fails")->capture_default_str();
   app.footer("Speed is the peer's time over Polykern's. The exit status is 1 if a row fails, not if it misses a goal.");
   CLI11_PARSE(app, argc, argv);

@@ -55,6 +55,7 @@ constexpr std::string_view table_line = "| {:<41} | {:>10} | {:<21} | {:>10} | {
 
 void print_line(const Comparison& line) {
   std::string verdict = line.error.empty() ? line.goal + (line.met ? "" : " **missed**") : "**failed**: " + line.error;
+  if (verdict.empty() && !line.value) verdict = "right results";
   std::ranges::replace_if(verdict, [](char letter) { return letter == '\n' || letter == '|'; }, ' ');
   fmt::print(table_line, line.row, amount(line.value, line.unit), line.peer, amount(line.peer_value, line.unit),
              line.speed ? fmt::format("{:.2f}", *line.speed) : "", verdict);
@@ -102,7 +103,7 @@ void Report::add(Comparison comparison) {
 
 void Report::add(const Outcome& outcome) {
   absent_peers_.insert(absent_peers_.end(), outcome.absent_peers.begin(), outcome.absent_peers.end());
-  if (!outcome.error.empty()) add(Comparison{.row = outcome.row, .error = outcome.error});
+  if (outcome.figures.empty()) add(Comparison{.row = outcome.row, .error = outcome.error});
   for (size_t index = outcome.figures.size() > 1 ? 1 : 0; index < outcome.figures.size(); ++index) {
     Comparison comparison{.row = outcome.row, .unit = outcome.unit, .value = outcome.figures[0].value};
     if (index != 0) {
@@ -122,7 +123,7 @@ void Report::finish() {
     double sum = 0;
     int count = 0;
     for (const Comparison& comparison : comparisons_) {
-      if (!covers(mean.goal, machine_.backend, comparison)) continue;
+      if (!comparison.speed || !covers(mean.goal, machine_.backend, comparison)) continue;
       sum += std::log(*comparison.speed);
       ++count;
     }

@@ -53,6 +53,7 @@ class ScratchCache {
         is_lost = dynamic_cast<const DeviceLost*>(&error) != nullptr;
       }
       outcome.row = row.name;
+      if (settings.quick) outcome.figures.clear();
       outcome.absent_peers = session.take_absent_peers();
       dprintf(output, "%s\n", encode(outcome).c_str());
       if (is_lost) break;
