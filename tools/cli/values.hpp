@@ -1,0 +1,28 @@
+// Values of any reflected type, between JSON and bytes.
+#pragma once
+
+#include <polykern/polykern.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "json.hpp"
+
+namespace pk::cli {
+
+// Writes a pointer or a slice for `value`, which describes the memory behind it.
+using PointerEncoder =
+    std::function<void(const std::string& path, const pk_type& type, const Json& value, char* bytes)>;
+
+// `bytes` holds `type.size` zeros. `path` names the value in errors, as in "points[2].x".
+void encode(const std::string& path, const pk_type& type, const Json& value, char* bytes,
+            const PointerEncoder& encode_pointer);
+
+// A JSON array of all the elements in `bytes`.
+std::string format_array(const pk_type& element, std::string_view bytes);
+
+// What a pointer or slice leads to. Memory of no known type is bytes.
+const pk_type& element_of(const pk_type& pointer);
+
+}  // namespace pk::cli
