@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Values, "pointers and slices inside a value get buffers of the
 }
 
 TEST_CASE_FIXTURE(Values, "parameters with no name of their own are numbered") {
-  CHECK(output_of(call("pack<char, int>", {"[7]", "[0]", "[0]"})) == R"({"#0": [7], "out#1": [1], "out#2": [4]})"
+  CHECK(output_of(call("pack<char, int>", {"[7]", "[0]", "[0]"})) == R"({"arg0": [7], "out0": [1], "out1": [4]})"
                                                                      "\n");
 }
 

@@ -25,13 +25,6 @@ Json parse_word(const std::string& name, const std::string& word) {
   }
 }
 
-// Unnamed parameters, and those of a pack, which share a name, are told apart by their position.
-std::string unique_name(std::span<const pk_field> parameters, size_t index) {
-  const std::string_view name = parameters[index].name;
-  if (!name.empty() && std::ranges::count(parameters, name, &pk_field::name) == 1) return std::string(name);
-  return fmt::format("{}#{}", name, index);
-}
-
 std::string signature(const pk_kernel_info& kernel) {
   std::string text;
   for (const pk_field& parameter : std::span(kernel.parameters, kernel.parameter_count)) {
@@ -51,7 +44,7 @@ Arguments::Arguments(pk_device device, pk_queue queue, const pk_kernel_info& ker
          parameters.size(), parameters.size() == 1 ? "" : "s", words.size());
   }
   for (size_t i = 0; i < words.size(); ++i) {
-    const std::string name = unique_name(parameters, i);
+    const std::string name = parameters[i].name;
     args_.push_back(make_arg(name, *parameters[i].type, parse_word(name, words[i])));
   }
 }

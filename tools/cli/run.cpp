@@ -13,7 +13,7 @@
 namespace pk::cli {
 namespace {
 
-constexpr std::string_view bundle_magic = "PKBUNDLE";
+constexpr std::string_view bundle_magic = "\x89PKB";
 
 void parse_size(std::string_view option, std::string_view text, uint32_t (&size)[3]) {
   if (std::ranges::count(text, ',') > 2) fail("{}: `{}` has more than three dimensions; write X[,Y,Z]", option, text);

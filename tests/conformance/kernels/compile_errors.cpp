@@ -60,7 +60,8 @@ TEST_CASE("source that crashes the compiler is an error, and the next compile wo
   for (const char* how : {"crash", "parser_crash", "llvm_fatal_error"}) {
     INFO(std::string(how));
     const std::string source = std::string("#pragma clang __debug ") + how + "\n__global__ void k() {}";
-    fails(compile_file(source.c_str()), PK_ERROR_COMPILE, {"compiler"});
+    fails(compile_file(source.c_str()), PK_ERROR_COMPILE,
+          {how == std::string_view("llvm_fatal_error") ? "LLVM" : "compiler"});
   }
   fails(compile_file(("int x = " + std::string(200000, '(') + ";").c_str()), PK_ERROR_COMPILE);
   Module("__global__ void add(int* value) { ++*value; }").run("add", {1, 1}, value);
