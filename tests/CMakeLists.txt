@@ -16,13 +16,48 @@ add_executable(polykern-conformance support/main.cpp ${conformance_sources})
 target_link_libraries(polykern-conformance PRIVATE polykern_test_support)
 install(TARGETS polykern-conformance)
 
+set(POLYKERN_TEST_GPUS "" CACHE STRING "The GPUs on which ctest runs the conformance suite, such as cuda:0;vulkan:0")
+option(POLYKERN_TEST_FULL "Have ctest run the large tests, and long runs of random kernels" OFF)
+
+# So that a run says what it left out.
+function(polykern_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND sh -c "echo \"$0\" && exit 77" "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# polykern_add_rig_test(NAME RIG COMMAND...) runs the command under tools/with-rig.
+function(polykern_add_rig_test name rig)
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tools/with-rig ${rig} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${rig} COST 100 ENVIRONMENT
+                       "POLYKERN_BUILD_DIR=${PROJECT_BINARY_DIR};POLYKERN_DEPS_DIR=${POLYKERN_DEPS_DIR}")
+endfunction()
+
+# polykern_add_device_tests(NAME COMMAND...) adds NAME_DEVICE for the CPU, each GPU and each rig.
+function(polykern_add_device_tests name)
+  foreach(device cpu ${POLYKERN_TEST_GPUS})
+    add_test(NAME ${name}_${device} COMMAND ${ARGN})
+    set_tests_properties(${name}_${device} PROPERTIES ENVIRONMENT POLYKERN_BACKEND=${device} COST 200)
+  endforeach()
+  foreach(rig vulkan level_zero hip)
+    if(TARGET polykern_${rig})
+      polykern_add_rig_test(${name}_${rig}_rig ${rig} ${ARGN})
+    else()
+      polykern_add_skipped_test(${name}_${rig}_rig "the ${rig} plugin was not built")
+    endif()
+  endforeach()
+endfunction()
+
+if(POLYKERN_TEST_FULL)
+  set(large --large)
+endif()
+polykern_add_device_tests(conformance $<TARGET_FILE:polykern-conformance> ${large})
+
 # The run on the CPU also saves its modules for tests/targets.
 set(saved_modules ${CMAKE_CURRENT_BINARY_DIR}/saved_modules)
 add_test(NAME forget_saved_modules COMMAND ${CMAKE_COMMAND} -E rm -rf ${saved_modules})
-add_test(NAME conformance COMMAND polykern-conformance)
 set_tests_properties(forget_saved_modules PROPERTIES FIXTURES_SETUP no_saved_modules)
-set_tests_properties(conformance PROPERTIES FIXTURES_REQUIRED no_saved_modules FIXTURES_SETUP saved_modules
-                                            ENVIRONMENT "POLYKERN_BACKEND=cpu;POLYKERN_TEST_DUMP=${saved_modules}")
+set_tests_properties(conformance_cpu PROPERTIES FIXTURES_REQUIRED no_saved_modules FIXTURES_SETUP saved_modules)
+set_property(TEST conformance_cpu APPEND PROPERTY ENVIRONMENT POLYKERN_TEST_DUMP=${saved_modules})
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt rigs/*/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")

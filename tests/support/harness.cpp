@@ -58,13 +58,17 @@ pk_launch_config Shape::config() const {
   return {sizeof(pk_launch_config), {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared};
 }
 
+pk_compile_options Options::convert() const {
+  return {.struct_size = sizeof(pk_compile_options),
+          .flags = flags,
+          .defines = defines.data(),
+          .define_count = defines.size(),
+          .instantiations = instantiations.data(),
+          .instantiation_count = instantiations.size()};
+}
+
 pk_status try_compile(const std::string& source, const Options& options, pk_module* module) {
-  const pk_compile_options converted{.struct_size = sizeof converted,
-                                     .flags = options.flags,
-                                     .defines = options.defines.data(),
-                                     .define_count = options.defines.size(),
-                                     .instantiations = options.instantiations.data(),
-                                     .instantiation_count = options.instantiations.size()};
+  const pk_compile_options converted = options.convert();
   pk_module unwanted = nullptr;
   pk_status status = pk_module_from_source(device(), source.c_str(), &converted, module ? module : &unwanted);
   ok(pk_module_release(unwanted));

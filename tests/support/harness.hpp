@@ -106,6 +106,7 @@ struct Options {
   std::vector<const char*> defines;
   uint64_t flags = 0;
   bool portable = true;  // false where some targets refuse the source, as for recursion or inline PTX
+  pk_compile_options convert() const;
 };
 
 // Compiles `source`; `module` may be null where only the status matters.

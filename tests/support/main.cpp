@@ -1,6 +1,5 @@
 // The entry point of every test program. It takes doctest's options, and --large, which adds the
 // suite "large": the tests that need gigabytes or minutes.
-#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
 #include <algorithm>
