@@ -1,0 +1,27 @@
+add_library(polykern_test_images STATIC images.cpp ${PROJECT_SOURCE_DIR}/core/bundle.cpp)
+target_link_libraries(polykern_test_images PUBLIC polykern_test_support polykern_format)
+
+# add_target_check(NAME [RIG]) builds NAME.cpp as targets-NAME, and runs it after the conformance
+# suite has saved its modules. A rig supplies the checker.
+function(add_target_check name)
+  add_executable(targets-${name} ${name}.cpp)
+  target_link_libraries(targets-${name} PRIVATE polykern_test_images)
+  if(ARGN)
+    polykern_add_rig_test(targets_${name} ${ARGN} $<TARGET_FILE:targets-${name}>)
+  else()
+    add_test(NAME targets_${name} COMMAND targets-${name})
+  endif()
+  set_tests_properties(targets_${name} PROPERTIES FIXTURES_REQUIRED saved_modules)
+  set_property(TEST targets_${name} APPEND PROPERTY ENVIRONMENT POLYKERN_TEST_DUMP=${saved_modules})
+endfunction()
+
+find_program(POLYKERN_PTXAS ptxas HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
+if(POLYKERN_PTXAS)
+  add_target_check(ptxas)
+  target_compile_definitions(targets-ptxas PRIVATE "POLYKERN_PTXAS=\"${POLYKERN_PTXAS}\"")
+else()
+  polykern_add_skipped_test(targets_ptxas "ptxas is not installed")
+endif()
+
+# Debian 12's own spirv-val is older than some of the extensions in use.
+add_target_check(spirv_val vulkan)

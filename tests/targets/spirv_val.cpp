@@ -1,0 +1,31 @@
+// A target without traits takes each emulated path, and one with all of them each native path.
+#include "targets/images.hpp"
+
+namespace pk::test {
+namespace {
+
+const std::string common_traits = "subgroup32,fma32,fma64,exact32,exact64,add32,add64,exit";
+
+void validate(const std::string& target, const std::vector<std::string>& command) {
+  for_each_image(target, [&](const format::Image& image) {
+    for (const format::Kernel& kernel : image.kernels) {
+      INFO(kernel.names.front());
+      run_checker(command, image.codes.at(kernel.code));
+    }
+  });
+}
+
+TEST_CASE("every test kernel is valid SPIR-V for Vulkan") {
+  const std::string traits =
+      common_traits + ",push256,reconverge,special16,special32,special64,denormal16,denormal32,denormal64,nearest";
+  for (const std::string& target : {std::string("vulkan"), "vulkan:" + traits})
+    validate(target, {"spirv-val", "--target-env", "vulkan1.2", "{}"});
+}
+
+TEST_CASE("every test kernel is valid SPIR-V for Level Zero") {
+  for (const std::string& target : {std::string("level_zero"), "level_zero:" + common_traits})
+    validate(target, {"spirv-val", "--target-env", "spv1.3", "{}"});
+}
+
+}  // namespace
+}  // namespace pk::test
