@@ -2,6 +2,12 @@ foreach(example saxpy mandelbrot)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE polykern)
   add_test(NAME example_${example} COMMAND ${example})
+  # These are found at run time.
+  foreach(part polykern-compiler polykern_cpu polykern_cuda polykern_hip polykern_level_zero polykern_vulkan)
+    if(TARGET ${part})
+      add_dependencies(${example} ${part})
+    endif()
+  endforeach()
 endforeach()
 
 set_tests_properties(example_saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36 48\n$")
