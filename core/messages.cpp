@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
+#include "core/device.hpp"
 #include "core/kernel_printf.hpp"
 
 namespace pk::core {
@@ -77,12 +77,15 @@ void take_output(OutputHeader& header, std::string& output) {
 
 }  // namespace
 
-std::shared_ptr<Messages::Area> Messages::make_area(Pool& pool, const MessageNeeds& needs) {
+std::shared_ptr<Messages::Area> Messages::make_area(Device& device, const MessageNeeds& needs) {
+  // Shared memory may move between the host and the device at each use, so it is the second choice.
+  const pk_memory_kind kind =
+      (device.info().features & PK_FEATURE_NO_PINNED_ATOMICS) != 0 ? PK_MEMORY_SHARED : PK_MEMORY_PINNED;
   auto area = std::make_shared<Area>();
-  area->fault = pool.take(PK_MEMORY_PINNED, sizeof(FaultRecord), Pool::Purpose::quiet);
+  area->fault = device.pool().take(kind, sizeof(FaultRecord), Pool::Purpose::quiet);
   area->record() = {};
   if (needs.output) {
-    area->output = pool.take(PK_MEMORY_PINNED, output_size, Pool::Purpose::quiet);
+    area->output = device.pool().take(kind, output_size, Pool::Purpose::quiet);
     area->header() = empty_output;
   }
   return area;

@@ -39,7 +39,7 @@ class Messages {
     std::string fault;  // the first, or empty
   };
 
-  static std::shared_ptr<Area> make_area(Pool& pool, const MessageNeeds& needs);
+  static std::shared_ptr<Area> make_area(Device& device, const MessageNeeds& needs);
 
   bool can_serve(const MessageNeeds& needs) const;
   void adopt(std::shared_ptr<Area> area, uint64_t completed);

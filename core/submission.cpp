@@ -53,7 +53,7 @@ bool Submission::prepare_messages(const MessageNeeds& needs) {
     return true;
   }
   lock_.unlock();
-  auto area = Messages::make_area(queue_.device_.pool(), needs);
+  auto area = Messages::make_area(queue_.device_, needs);
   lock_.lock();
   queue_.messages_.adopt(std::move(area), queue_.completed_.load(std::memory_order_acquire));
   return false;
