@@ -12,6 +12,8 @@
 
 __PK_CURAND_STATE(curandState)
 __PK_CURAND_STATE(curandStateXORWOW)
+__PK_CURAND_STATE(curandStateSobol32)
+__PK_CURAND_STATE(curandStateSobol64)
 __PK_CURAND_STATE(curandStateMRG32k3a)
 __PK_CURAND_STATE(curandStatePhilox4_32_10)
 __PK_CURAND_FUNCTION(curand)

@@ -42,10 +42,12 @@ __host__ __PK_BUILTIN constexpr uint16_t round_small(Source x) {
   return redirect<mode>(nearest, rounding_order(widen<Native>(nearest), single));
 }
 
-// a * b + c for 16-bit operands, rounded to odd. Their product is exact unless it overflows.
+// a * b + c for 16-bit operands, rounded to odd. Their product is exact unless it leaves the range.
 __PK_BUILTIN float odd_multiply_add(float a, float b, float c) {
 #pragma clang fp contract(off)
   const float product = a * b;
+  // A product that underflowed to zero still decides the sign.
+  if (c == 0 && a != 0 && b != 0) return product;
   const float sum = product + c;
   if (!isfinite(sum)) return (a * 0.5f * b + c * 0.5f) * 2;
   const float from_c = sum - product;

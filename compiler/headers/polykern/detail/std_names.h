@@ -28,9 +28,9 @@ using ::isgreater, ::isgreaterequal, ::isless, ::islessequal, ::islessgreater, :
 using ::llrint, ::llrintf, ::llround, ::llroundf, ::log, ::logf, ::log10, ::log10f, ::log1p, ::log1pf, ::log2, ::log2f;
 using ::logb, ::logbf, ::lrint, ::lrintf, ::lround, ::lroundf, ::modf, ::modff, ::nan, ::nanf;
 using ::nearbyint, ::nearbyintf, ::nextafter, ::nextafterf, ::pow, ::powf, ::remainder, ::remainderf;
+using ::ptrdiff_t, ::float_t, ::double_t;
 using ::remquo, ::remquof, ::rint, ::rintf, ::round, ::roundf, ::scalbln, ::scalblnf, ::scalbn, ::scalbnf;
 using ::sin, ::sinf, ::sinh, ::sinhf, ::sqrt, ::sqrtf, ::tan, ::tanf, ::tanh, ::tanhf, ::tgamma, ::tgammaf;
-using ::ptrdiff_t, ::float_t, ::double_t;
 using ::trunc, ::truncf;
 
 }  // namespace std

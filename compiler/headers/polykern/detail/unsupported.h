@@ -25,6 +25,7 @@ __PK_TEXTURE_SHAPE(2DLayered)
 __PK_TEXTURE_SHAPE(Cubemap)
 __PK_TEXTURE_SHAPE(CubemapLayered)
 
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
 #undef __PK_TEXTURE_SHAPE
