@@ -159,6 +159,17 @@ TEST_CASE("a whole program's kernels compile, and its host code is ignored") {
   check_run(module, {1, 4}, {0, 6, 12, 18});
 }
 
+TEST_CASE("a host library's header brings the types that kernels use") {
+  const Module module(R"(
+    #include <cublas_v2.h>
+    #include <cufft.h>
+    __global__ void run(int* out) {
+      const cufftComplex z = cuCmulf({1, 2}, {3, 4});
+      out[0] = __nv_bfloat16(z.x), out[1] = half(z.y);
+    })");
+  check_run(module, {1, 1}, {-5, 10});
+}
+
 pk_status link(const std::vector<pk_source>& sources, pk_module* module) {
   return pk_module_link(device(), sources.data(), sources.size(), nullptr, module);
 }
@@ -202,6 +213,9 @@ TEST_CASE("what is not supported is an error that names it") {
           "more than 32");
   refused("#include <mma.h>", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;", "wmma");
   refused("#include <curand_kernel.h>", "curandState state; *out = curand_uniform(&state);", "pk::philox");
+  refused("\n#include <cub/cub.cuh>", "", "CUB is not supported");
+  refused("\n#include <cuda/barrier>", "", "cuda::barrier");
+  refused("\n#include <cuda/pipeline>", "", "cuda::pipeline");
   refused("", "} __global__ void __cluster_dims__(2, 1, 1) clustered() {", "clusters");
 }
 
