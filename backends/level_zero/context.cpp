@@ -69,7 +69,11 @@ Allocation Context::allocate(pk_memory_kind kind, uint64_t size) const {
   }
   Allocation allocation(pointer, {handle()});
   // The driver gives pages at first use. Asking now makes a full device fail here, not in a launch.
-  if (kind == PK_MEMORY_DEVICE) PK_ZE(zeContextMakeMemoryResident, handle(), adapter.device, pointer, size);
+  // Launches make it resident anyway, so no other failure matters.
+  if (kind == PK_MEMORY_DEVICE) {
+    const ze_result_t result = api.zeContextMakeMemoryResident(handle(), adapter.device, pointer, size);
+    if (result == ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY) fail(result, "zeContextMakeMemoryResident");
+  }
   return allocation;
 }
 

@@ -16,7 +16,7 @@ constexpr size_t first_batch_size = 16;
 constexpr size_t max_batch_size = 256;
 // A caller that is further ahead of the device than this waits, which bounds the memory held.
 constexpr uint64_t max_backlog = 32768;
-constexpr auto exit_patience = 2s;
+constexpr auto exit_patience = 1s;
 
 struct Registry {
   pid_t process = getpid();
@@ -29,6 +29,14 @@ Registry& registry() {
   static auto* instance = new Registry;  // other threads may use it during exit
   return *instance;
 }
+
+// Drivers and layers make static objects at first use, and exit destroys those before it calls our
+// handler. Only the exiting thread's own objects go earlier still.
+struct ExitWatch {
+  ~ExitWatch() {
+    if (gettid() == getpid()) Stream::finish_all();
+  }
+};
 
 }  // namespace
 
@@ -65,17 +73,23 @@ void Stream::close() {
   pending_ = {};
 }
 
-void Stream::stop_all() {
+void Stream::finish_all() {
   if (registry().process != getpid()) return;
-  registry().is_exiting = true;
-  const auto deadline = std::chrono::steady_clock::now() + exit_patience;
+  static const auto deadline = std::chrono::steady_clock::now() + exit_patience;
   const std::scoped_lock lock(registry().mutex);
   for (Stream* stream : registry().streams) {
-    const std::unique_lock submitting(stream->submit_mutex_, deadline);
-    // A software driver runs kernels on threads that its exit handlers don't stop.
+    // Once we are exiting, nothing more is submitted but what is under way.
+    std::unique_lock submitting(stream->submit_mutex_, std::defer_lock);
+    const bool is_stopped = registry().is_exiting && submitting.try_lock_until(deadline);
+    const uint64_t last = is_stopped ? stream->submitted_ : stream->pushed_;
     const auto left = std::max<std::chrono::nanoseconds>(deadline - std::chrono::steady_clock::now(), 0ns);
-    if (stream->completed_ < stream->submitted_) stream->wait_in_driver(stream->submitted_, left.count());
+    if (stream->completed_ < last && stream->wait_in_driver(last, left.count()) == VK_SUCCESS) stream->advance(last);
   }
+}
+
+void Stream::stop_all() {
+  registry().is_exiting = true;
+  finish_all();
 }
 
 void Stream::push(const Command& command) { append(command, {}); }
@@ -101,6 +115,7 @@ void Stream::push_recorded(VkCommandBuffer buffer, std::shared_ptr<void> owner) 
 }
 
 void Stream::append(const Command& command, Extras extras) {
+  thread_local const ExitWatch watch;
   const uint64_t number = pushed_ + 1;
   if (number > max_backlog && number % 1024 == 0) wait(number - max_backlog);
   if (!thread_.joinable()) thread_ = std::thread(&Stream::run_thread, this);
@@ -213,9 +228,13 @@ uint64_t Stream::poll() {
   check(vkGetSemaphoreCounterValue(context_.device(), semaphore_.get(), &number), "vkGetSemaphoreCounterValue");
   // Some drivers release a lost device's waiters by signalling the largest number.
   if (number > pushed_) fail(VK_ERROR_DEVICE_LOST, "the queue's work");
-  for (uint64_t known = completed_; known < number && !completed_.compare_exchange_weak(known, number);) {
-  }
+  advance(number);
   return number;
+}
+
+void Stream::advance(uint64_t number) {
+  uint64_t known = completed_;
+  while (known < number && !completed_.compare_exchange_weak(known, number)) continue;
 }
 
 bool Stream::reached(uint64_t number) {

@@ -32,7 +32,9 @@ class Stream : plugin::Object {
   bool reached(uint64_t number);
   void wait(uint64_t number);
 
-  // Keeps every stream's thread out of the driver, whose exit handlers are about to run.
+  // For exit, when the driver is about to take itself apart. The first waits a while for all work,
+  // and the second also keeps every stream's thread out of the driver from then on.
+  static void finish_all();
   static void stop_all();
 
  private:
@@ -63,6 +65,7 @@ class Stream : plugin::Object {
   void submit(std::span<Entry> entries);
   VkCommandBuffer reuse_buffer();
   uint64_t poll();
+  void advance(uint64_t number);
   VkResult wait_in_driver(uint64_t number, uint64_t nanoseconds) const;
 
   const Context& context_;
