@@ -6,12 +6,22 @@ namespace pk::math {
 
 // Long division, a bit at a time, for x >= y.
 template <class T>
-PK_OUT_OF_LINE WithInteger<T> long_remainder(T x, T y) {
+PK_INLINE WithInteger<T> divide_bit_by_bit(T x, T y) {
   if (!is_finite_nonzero(x) || !is_finite_nonzero(y)) return {not_a_number<T>, 0};
   const Unpacked<T> dividend = unpack(x), divisor = unpack(y);
   const auto [quotient, rest] =
       long_division(dividend.significand, divisor.significand, dividend.exponent - divisor.exponent);
   return {rest == 0 ? 0 : pack<T>(false, rest, divisor.exponent, Rounding::nearest), int(quotient)};
+}
+
+template <class T>
+PK_OUT_OF_LINE T slow_remainder(T x, T y) {
+  return divide_bit_by_bit(x, y).value;
+}
+
+template <class T>
+PK_OUT_OF_LINE int slow_quotient(T x, T y) {
+  return divide_bit_by_bit(x, y).integer;
 }
 
 // What remains of |x| after the most whole multiples of |y|, and the low bits of their number.
@@ -21,7 +31,7 @@ PK_INLINE WithInteger<T> truncated_division(T signed_x, T signed_y) {
   if (x < y) return {x, 0};
   constexpr T far = by_type<T>(0x1p70, 0x1p900);
   if (!(x < y * T(0x1p19) && y > 1 / far && y < far)) [[unlikely]]
-    return long_remainder(x, y);
+    return {slow_remainder(x, y), slow_quotient(x, y)};
   const auto [whole, quotient] = nearest_integer(x, quick_reciprocal(y));
   const T rest = precise_mad(-whole, y, x);
   return rest < 0 ? WithInteger<T>{rest + y, quotient - 1} : WithInteger<T>{rest, quotient};

@@ -57,15 +57,14 @@ struct LogArgument {
 // Where the logarithm is not finite, the exponent carries it.
 template <class T>
 PK_INLINE LogArgument<T> split_for_log(T x) {
-  const auto split = [](T normal) __attribute__((always_inline)) {
-    const int exponent = int(top_word(normal) - top_word(T(0.70710678118654752))) >> top_fraction_bits<T>;
-    return LogArgument<T>{add_to_exponent(normal, -exponent) - 1, T(exponent)};
-  };
-  if (is_positive_normal(x)) [[likely]]
-    return split(x);
-  const T scaled = x * T(0x1p60);
-  const auto [fraction, exponent] = split(scaled);
-  return {fraction, is_positive_normal(scaled) ? exponent - 60 : x == 0 ? -infinity<T> : x > 0 ? x : not_a_number<T>};
+  T normal = x;
+  T offset = 0;
+  if (!is_positive_normal(x)) [[unlikely]] {
+    normal = x * T(0x1p60);
+    offset = is_positive_normal(normal) ? -60 : x == 0 ? -infinity<T> : x > 0 ? x : not_a_number<T>;
+  }
+  const int exponent = int(top_word(normal) - top_word(T(0.70710678118654752))) >> top_fraction_bits<T>;
+  return {add_to_exponent(normal, -exponent) - 1, T(exponent) + offset};
 }
 
 }  // namespace pk::math

@@ -36,7 +36,8 @@ PK_INLINE Sum<T> long_log(T x) {
 template <class T>
 PK_INLINE T special_power(T x, T y, T result) {
   if (y == 0 || x == 1 || (x == -1 && abs(y) == infinity<T>)) return 1;
-  if (rint(y) != y) return x < 0 && x > -infinity<T> ? not_a_number<T> : result;
+  // As a second comparison, the test for infinity would become an llvm.is.fpclass, which keeps x86 from vectorising.
+  if (rint(y) != y) return x < 0 && x - x == 0 ? not_a_number<T> : result;
   return rint(y / 2) != y / 2 ? copysign(result, x) : result;
 }
 

@@ -5,7 +5,8 @@
 
 #define PK_INLINE static __PK_BUILTIN
 
-// For paths that few arguments take, which would otherwise be copied into every caller.
+// For paths that few arguments take, which would otherwise be copied into every caller. They return one number,
+// since LLVM can vectorise a loop around such a call, but not around one that returns a struct.
 #define PK_OUT_OF_LINE static __device__ __attribute__((noinline, cold))
 
 #define PK_EXPORT extern "C" __device__ __attribute__((nothrow))

@@ -8,11 +8,19 @@ namespace pk::math {
 template <class T>
 using Angle = WithInteger<T>;
 
+// A reduced angle is below 1 and never tiny, so its exponent starts with the bits 01. A quadrant can travel in their
+// place.
+constexpr int quadrant_shift = 29;
+
+template <class T>
+PK_INLINE T with_quadrant(T x, unsigned quadrant) {
+  return with_top_word(x, (top_word(x) & ~(3U << quadrant_shift)) | (quadrant & 3) << quadrant_shift);
+}
+
 // Payne and Hanek's reduction: multiplies by just those bits of 2/pi that give neither whole turns nor too little to
 // matter.
 template <class T>
-PK_OUT_OF_LINE Angle<T> reduce_huge(T x) {
-  if (!is_finite_nonzero(x)) return {not_a_number<T>, 0};
+PK_OUT_OF_LINE T reduce_huge(T x) {
   const auto [significand, exponent] = unpack(x);
   const unsigned position = exponent + 62;
   const auto window = [position](int index) __attribute__((always_inline)) {
@@ -29,14 +37,17 @@ PK_OUT_OF_LINE Angle<T> reduce_huge(T x) {
   const int shift = leading_zeros(distance.high | 1);
   constexpr Word half_pi = 0x3243f6a8885a308d;  // times 2^61
   const T radians = add_to_exponent(T(wide_product(half_pi, (distance << shift).high).high), -61 - shift);
-  return {before != sign_bit(x) ? -radians : radians, sign_bit(x) ? -quadrant : quadrant};
+  return with_quadrant(before != sign_bit(x) ? -radians : radians, sign_bit(x) ? -quadrant : quadrant);
 }
 
 template <class T>
 PK_INLINE Angle<T> reduce(T x) {
   using C = Constants<T>;
-  if (!magnitude_below(x, by_type<T>(0x1p16, 0x1p31))) [[unlikely]]
-    return reduce_huge(x);
+  if (!magnitude_below(x, by_type<T>(0x1p16, 0x1p31))) [[unlikely]] {
+    const T both = reduce_huge(x);
+    return {magnitude_below(x, infinity<T>) ? with_quadrant(both, 1) : not_a_number<T>,
+            int(top_word(both) >> quadrant_shift)};
+  }
   const auto [whole, quadrant] = nearest_integer(x, T(0.63661977236758134));
   const T rest = precise_mad(whole, -C::half_pi[1], precise_mad(whole, -C::half_pi[0], x));
   return {mad(whole, -C::half_pi[2], rest), quadrant};

@@ -170,5 +170,11 @@ PK_MATH_TESTS("trigonometric functions meet their bounds", trigonometry)
 PK_MATH_TESTS("error and gamma functions meet their bounds", special_functions)
 PK_MATH_TESTS("Bessel functions meet their bounds", bessel_functions)
 
+// A kernel this small is vectorised on the CPU, where neighbouring lanes then take different paths.
+TEST_CASE_TEMPLATE("rare arguments among common ones get their own results", T, float, double) {
+  check_cases<T>({{"sin(x)", PK_WIDE(sinl(x)), {2}, {{-7, 7}}}});
+  check_cases<T>({{"pow(x, y)", PK_WIDE(powl(x, y)), {2}, {{0, 4}, {-4, 4}}}});
+}
+
 }  // namespace
 }  // namespace pk::test::math

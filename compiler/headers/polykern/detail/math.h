@@ -30,6 +30,13 @@ __PK_BUILTIN SineCosine<float> sine_cosine(float x) {
 }
 __PK_BUILTIN SineCosine<double> sine_cosine(double x) { return __pk_sincos(x); }
 
+// Squares are the commonest powers. With a constant exponent, the choice and the unused side fold away.
+template <class T>
+__PK_BUILTIN T square_or(T x, T y, T power) {
+  const T square = x * x;
+  return y == 2 ? square : power;
+}
+
 // NaN gives the least value, as on NVIDIA's GPUs and on x86.
 template <class T>
 __PK_BUILTIN long long clamped(T whole) {
@@ -74,11 +81,10 @@ __PK_MATH_BINARY(__PK_LIBRARY_BINARY)
   __PK_OVERLOAD_UNARY(name)
 __PK_MATH_APPROXIMABLE(__PK_APPROXIMABLE)
 
-// Squares are the commonest powers, and the test folds away where the exponent is a constant.
 __PK_MATH float powf(float x, float y) {
-  return y == 2 ? x * x : pk::detail::approximates() ? __powf(x, y) : __pk_powf(x, y);
+  return pk::detail::square_or(x, y, pk::detail::approximates() ? __powf(x, y) : __pk_powf(x, y));
 }
-__PK_MATH double pow(double x, double y) { return y == 2 ? x * x : __pk_pow(x, y); }
+__PK_MATH double pow(double x, double y) { return pk::detail::square_or(x, y, __pk_pow(x, y)); }
 __PK_OVERLOAD_BINARY(pow)
 
 __PK_UNARY(__builtin_, ceil)
