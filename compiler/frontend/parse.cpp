@@ -178,6 +178,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const format::Request
   auto& frontend = invocation->getFrontendOpts();
   frontend.Inputs = {clang::FrontendInputFile(source, clang::InputKind(clang::Language::CUDA))};
   frontend.SkipFunctionBodies = true;
+  frontend.UseGlobalModuleIndex = false;
   auto& search = invocation->getHeaderSearchOpts();
   if (!request.headers.empty()) search.AddPath(memory_header_folder, clang::frontend::Angled, false, true);
   for (const std::string& folder : request.include_dirs) search.AddPath(folder, clang::frontend::Angled, false, true);
