@@ -88,7 +88,7 @@ bool is_promising(const Loop& loop, const DominatorTree& dominators, const Conve
     for (Instruction& instruction : *block) {
       const bool is_real_call =
           isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
-          !(cast<CallInst>(instruction).doesNotAccessMemory() && callee_name(&instruction).starts_with("__pk_"));
+          !(cast<CallInst>(instruction).doesNotAccessMemory() && callee_name(&instruction).contains("__pk_"));
       if (is_real_call || instruction.isAtomic() || instruction.isVolatile() ||
           walks_own_memory(instruction, loop, convergence))
         return false;

@@ -5,8 +5,7 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/frontend/declarations.hpp"
-#include "compiler/frontend/parse.hpp"
+#include "compiler/frontend/repair.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -50,36 +49,6 @@ std::string target_header(const Program& program) {
   return text;
 }
 
-// Leaves out the host declarations whose first error is a name that only host headers have, and
-// returns the errors that remain. Nothing is built from text with errors: the caller parses again,
-// and device code that needed such a declaration fails then.
-std::vector<std::string> drop_host_declarations(ParseResult& result, Files& files, std::string& dropped_errors) {
-  std::map<std::string, std::vector<TextRange>> dropped;
-  std::vector<std::string> remaining;
-  const auto read = [&](const std::string& file) { return (*files.getBufferForFile(file))->getBuffer(); };
-  for (const ParseError& error : result.errors) {
-    auto& ranges = dropped[error.file];
-    if (llvm::any_of(ranges, [&](TextRange range) { return range.contains(error.offset); })) continue;
-    std::optional<TextRange> range;
-    if (error.is_unknown_name && !error.file.empty() && !error.file.starts_with(resource_root)) {
-      range = host_declaration_at(read(error.file), error.offset, result.device_marks[error.file]);
-    }
-    if (range) {
-      ranges.push_back(*range);
-      dropped_errors += error.text;
-    } else {
-      remaining.push_back(error.text);
-    }
-  }
-  for (const auto& [file, ranges] : dropped) {
-    if (ranges.empty()) continue;
-    std::string text = read(file).str();
-    for (const TextRange range : ranges) blank(text, range);
-    files.set(file, std::move(text));
-  }
-  return remaining;
-}
-
 }  // namespace
 
 Frontend::Frontend(const format::Request& request) : files_(new Files(request.directory)) {
@@ -100,21 +69,22 @@ Frontend::Frontend(const format::Request& request) : files_(new Files(request.di
 }
 
 std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_t source, llvm::LLVMContext& context) {
-  std::optional<std::vector<std::string>> first_errors;
   for (;;) {
     ParseResult result = parse(program, source, *files_, context);
+    has_device_code_ |= llvm::any_of(result.device_marks, [](const auto& file) { return !file.first.starts_with(resource_root); });
     if (result.module) {
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
-    std::vector<std::string> errors = drop_host_declarations(result, *files_, dropped_errors_);
-    if (!first_errors) first_errors = errors;
-    if (errors.size() < result.errors.size()) continue;
-    // Errors that only came later follow from what was left out, so that is the place to look.
-    const std::string cause = errors.size() > first_errors->size() || first_errors->empty() ? dropped_errors_ : "";
-    errors.resize(std::min(errors.size(), max_errors_shown));
-    fail(cause + llvm::join(errors, ""));
+    if (escape_register_names(result, *files_) || drop_host_declarations(result, *files_, dropped_errors_)) continue;
+    std::string message;
+    for (const ParseError& error : llvm::ArrayRef(result.errors).take_front(max_errors_shown)) message += error.text;
+    fail(message + dropped_note());
   }
+}
+
+std::string Frontend::dropped_note() const {
+  return dropped_errors_.empty() ? "" : "note: declarations with these errors were taken for host code and left out:\n" + dropped_errors_;
 }
 
 void Frontend::translate(Program& program, llvm::LLVMContext& context) {
@@ -128,7 +98,7 @@ void Frontend::translate(Program& program, llvm::LLVMContext& context) {
     }
   }
   const auto& kernels = program.image.kernels;
-  if (kernels.empty() && !dropped_errors_.empty()) fail(dropped_errors_);
+  if (!has_device_code_ && !dropped_errors_.empty()) fail(dropped_errors_);
   for (const format::Kernel& kernel : kernels) {
     if (kernel.argument_size > max_argument_size) {
       fail("error: the parameters of " + kernel.names.front() + " take " + llvm::Twine(kernel.argument_size) +
@@ -137,7 +107,7 @@ void Frontend::translate(Program& program, llvm::LLVMContext& context) {
   }
   for (const std::string& name : program.request.instantiations) {
     if (llvm::none_of(kernels, [&](const format::Kernel& kernel) { return llvm::is_contained(kernel.names, name); })) {
-      fail("the instantiation `" + name + "` names no kernel that the source defines\n" + dropped_errors_);
+      fail("the instantiation `" + name + "` names no kernel that the source defines\n" + dropped_note());
     }
   }
 }

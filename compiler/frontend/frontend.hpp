@@ -19,7 +19,10 @@ class Frontend {
  private:
   std::unique_ptr<llvm::Module> translate_source(Program& program, size_t source, llvm::LLVMContext& context);
 
+  std::string dropped_note() const;
+
   llvm::IntrusiveRefCntPtr<Files> files_;
+  bool has_device_code_ = false;
   std::string dropped_errors_;  // those of the declarations that were left out
 };
 

@@ -1,6 +1,7 @@
 #include "compiler/frontend/parse.hpp"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -63,8 +64,10 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
     if (level >= clang::DiagnosticsEngine::Error) {
       ParseError& error = result_.errors.emplace_back();
       error.is_unknown_name = is_unknown_name(diagnostic.getID());
-      if (diagnostic.getLocation().isValid()) {
-        std::tie(error.file, error.offset) = position(diagnostic.getSourceManager(), diagnostic.getLocation());
+      error.is_bare_percent = diagnostic.getID() == clang::diag::err_asm_invalid_escape;
+      if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
+        const clang::SourceManager& sources = diagnostic.getSourceManager();
+        std::tie(error.file, error.offset) = position(sources, error.is_bare_percent ? sources.getSpellingLoc(place) : place);
       }
     }
     (in_error_ ? result_.errors.back().text : result_.warnings) += std::exchange(printed_, {});

@@ -19,6 +19,7 @@ struct ParseError {
   std::string file;
   unsigned offset = 0;
   bool is_unknown_name = false;  // as host code gives, whose headers are absent
+  bool is_bare_percent = false;  // in inline PTX; the place is where it is spelled
   std::string text;              // with its notes
 };
 

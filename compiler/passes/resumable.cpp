@@ -1,6 +1,7 @@
 #include "compiler/passes/resumable.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -100,12 +101,11 @@ void remove_hints(Function& function) {
 }
 
 void remove_unused(Function& function) {
-  const std::vector<Instruction*> instructions = all(function);
-  SmallVector<WeakTrackingVH> candidates;
-  for (Instruction* instruction : instructions) {
-    if (!isa<AllocaInst>(instruction)) candidates.emplace_back(instruction);
+  for (BasicBlock* block : post_order(&function)) {
+    for (Instruction& instruction : make_early_inc_range(reverse(*block))) {
+      if (!isa<AllocaInst>(instruction) && isInstructionTriviallyDead(&instruction)) instruction.eraseFromParent();
+    }
   }
-  RecursivelyDeleteTriviallyDeadInstructionsPermissive(candidates);
 }
 
 }  // namespace

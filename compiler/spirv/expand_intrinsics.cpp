@@ -129,11 +129,27 @@ class Expander {
     return builder_.CreateZExtOrTrunc(total, call_.getType());
   }
 
-  Value* copy_sign(Value* magnitude, Value* sign) {
+  Value* copy_sign(Value* size, Value* sign) {
     const APInt top = APInt::getSignMask(width());
     return builder_.CreateBitCast(
-        builder_.CreateOr(builder_.CreateAnd(bits(magnitude), ~top), builder_.CreateAnd(bits(sign), top)),
+        builder_.CreateOr(builder_.CreateAnd(bits(size), ~top), builder_.CreateAnd(bits(sign), top)),
         a()->getType());
+  }
+
+  // Mesa's software driver gets Trunc and RoundEven wrong for doubles.
+  bool rounds_by_floor() const { return width() == 64 && target_.backend == Backend::vulkan; }
+  Value* magnitude() { return builder_.CreateUnaryIntrinsic(Intrinsic::fabs, a()); }
+
+  Value* truncate() {
+    if (!rounds_by_floor()) return builder_.CreateUnaryIntrinsic(Intrinsic::trunc, a());
+    return copy_sign(builder_.CreateUnaryIntrinsic(Intrinsic::floor, magnitude()), a());
+  }
+
+  // From 2^52 on, doubles are whole numbers.
+  Value* round_to_even() {
+    Value* size = magnitude();
+    Value* rounded = builder_.CreateFSub(builder_.CreateFAdd(size, real(0x1p52)), real(0x1p52));
+    return choose(builder_.CreateFCmpOLT(size, real(0x1p52)), copy_sign(rounded, a()), a());
   }
 
   Value* test_class() {
@@ -148,11 +164,11 @@ class Expander {
     const auto add = [&](FPClassTest positive, FPClassTest negative, const APInt& begin, const APInt& end) {
       if ((wanted & (positive | negative)) == fcNone) return;
       const bool both = (wanted & positive) != fcNone && (wanted & negative) != fcNone;
-      Value* magnitude = both                            ? builder_.CreateAnd(bits(a()), ~sign)
+      Value* size = both                            ? builder_.CreateAnd(bits(a()), ~sign)
                          : (wanted & negative) != fcNone ? builder_.CreateXor(bits(a()), sign)
                                                          : bits(a());
       result = builder_.CreateOr(
-          builder_.CreateICmpULT(builder_.CreateSub(magnitude, builder_.getInt(begin)), builder_.getInt(end - begin)),
+          builder_.CreateICmpULT(builder_.CreateSub(size,  builder_.getInt(begin)), builder_.getInt(end - begin)),
           result);
     };
     add(fcPosZero, fcNegZero, zero, zero + 1);
@@ -197,11 +213,17 @@ class Expander {
         return target_.fuses(width()) ? builder_.CreateFMA(a(), b(), call_.getArgOperand(2))
                                       : builder_.CreateFAdd(builder_.CreateFMul(a(), b()), call_.getArgOperand(2));
       case Intrinsic::round: {
-        Value* whole = builder_.CreateUnaryIntrinsic(Intrinsic::trunc, a());
+        Value* whole = truncate();
         Value* is_half = builder_.CreateFCmpOGE(
             builder_.CreateUnaryIntrinsic(Intrinsic::fabs, builder_.CreateFSub(a(), whole)), real(0.5));
         return choose(is_half, builder_.CreateFAdd(whole, copy_sign(real(1), a())), whole);
       }
+      case Intrinsic::trunc:
+        return rounds_by_floor() ? truncate() : nullptr;
+      case Intrinsic::rint:
+      case Intrinsic::nearbyint:
+      case Intrinsic::roundeven:
+        return rounds_by_floor() ? round_to_even() : nullptr;
       case Intrinsic::is_fpclass:
         return test_class();
       case Intrinsic::fptosi_sat:

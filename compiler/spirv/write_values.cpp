@@ -186,15 +186,14 @@ Id Writer::write_cast(CastInst& cast) {
       return write_bit_cast(value, to);
     case Instruction::FPExt:
     case Instruction::FPTrunc:
-      return emit(OpFConvert, type_of(to), {id_of(value)});
+      return exact(emit(OpFConvert, type_of(to), {id_of(value)}));
     case Instruction::FPToSI:
     case Instruction::FPToUI:
       return from_integer(
-          emit(opcode == Instruction::FPToSI ? OpConvertFToS : OpConvertFToU, holder_of(to), {id_of(value)}), to);
+          exact(emit(opcode == Instruction::FPToSI ? OpConvertFToS : OpConvertFToU, holder_of(to), {id_of(value)})), to);
     case Instruction::SIToFP:
     case Instruction::UIToFP:
-      return emit(opcode == Instruction::SIToFP ? OpConvertSToF : OpConvertUToF, type_of(to),
-                  {as_integer(value, opcode == Instruction::SIToFP)});
+      return exact(emit(opcode == Instruction::SIToFP ? OpConvertSToF : OpConvertUToF, type_of(to), {as_integer(value, opcode == Instruction::SIToFP)}));
     default: {
       Id bits = as_integer(value, opcode == Instruction::SExt);
       if (holder_bits(to) != holder_bits(value->getType()))

@@ -51,6 +51,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
     replace(size, ConstantInt::get(size->getType(), kernel.static_shared_size));
   expand_memory_intrinsics(function);
   machine.run(function, "lower-switch,unreachableblockelim,instsimplify,load-store-vectorizer");
+  expand_masked_accesses(function);
   expand_atomics(function, target);
   machine.run(function, scalarize);
   expand_wide_divisions(function);

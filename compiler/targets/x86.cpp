@@ -1,5 +1,6 @@
 // LLVM IR to a shared object for the host.
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/targets/native.hpp"
@@ -31,6 +32,20 @@ void refuse_sites_outside_kernels(Module& module) {
               "on the cpu backend, a barrier or warp operation can't be in a function that is recursive or called "
               "through a pointer");
     }
+  }
+}
+
+// LLVM vectorises a loop around a call only if the callee has a vector form. A masked form of width 1
+// makes it call the scalar function for just the lanes that need it. It would keep only the first
+// member of a struct that such a call returns.
+void allow_rare_calls_in_vector_loops(Module& module) {
+  for (Function& function : module) {
+    const bool is_rare = function.hasFnAttribute(Attribute::Cold) && function.hasFnAttribute(Attribute::NoInline);
+    if (!function.hasLocalLinkage() || !is_rare || !function.doesNotAccessMemory() || function.getReturnType()->isStructTy()) continue;
+    const std::string name = function.getName().str();
+    function.addFnAttr("vector-function-abi-variant", "_ZGV_LLVM_M1" + std::string(function.arg_size(), 'v') + "_" + name + "(" + name + ")");
+    // The name states the signature, which must not change from here on.
+    appendToCompilerUsed(module, {&function});
   }
 }
 
@@ -72,6 +87,7 @@ void generate_x86(Program& program) {
   for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
   link_library(program, "cpu");
   finish_variables(module);
+  allow_rare_calls_in_vector_loops(module);
   machine.run(module, "default<O3>");
   if (write_text(program, machine)) return;
   program.image.codes = {link_shared_object(machine.object(module), {"libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
