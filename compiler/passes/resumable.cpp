@@ -132,8 +132,8 @@ Resumable make_resumable(Function& function, ArrayRef<CallInst*> sites, Converge
 
   Recomputer recomputer(convergence);
   // From the last, so that a value is gone before its operands are looked at.
-  for (const auto& [value, live] : reverse(find_live_values(function, parts.sites).takeVector()))
-    recomputer.run(*value);
+  const auto candidates = find_live_values(function, parts.sites);
+  for (const auto& [value, live] : reverse(candidates)) recomputer.run(*value);
   remove_unused(function);
   for (auto& [value, live] : find_live_values(function, parts.sites)) {
     const bool is_uniform = !convergence.varying.contains(value);
