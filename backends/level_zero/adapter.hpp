@@ -11,6 +11,7 @@ struct Adapter {
   bool is_integrated() const { return (properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED) != 0; }
   bool has(ze_device_module_flag_t flag) const { return (modules.flags & flag) != 0; }
   bool rounds_float_division() const { return (modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0; }
+  bool has_pinned_atomics() const { return (access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC) != 0; }
   bool reaches_all_host_memory() const;
   void describe(pk_device_info& info) const;
   std::string target() const;

@@ -58,7 +58,7 @@ Allocation Context::allocate(pk_memory_kind kind, uint64_t size) const {
   // Without concurrent access, the driver moves a whole shared allocation whenever either side
   // touches it. Host memory is then the better choice, if it has atomics.
   const bool migrates = (adapter.access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) ||
-                        !(adapter.access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC);
+                        !adapter.has_pinned_atomics();
   void* pointer = nullptr;
   if (kind == PK_MEMORY_DEVICE) {
     PK_ZE(zeMemAllocDevice, handle(), &on_device, size, address_alignment, adapter.device, &pointer);

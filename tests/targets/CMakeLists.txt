@@ -25,3 +25,4 @@ endif()
 
 # Debian 12's own spirv-val is older than some of the extensions in use.
 add_target_check(spirv_val vulkan)
+add_target_check(ocloc level_zero)

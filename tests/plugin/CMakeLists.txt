@@ -1,0 +1,2 @@
+add_test(NAME example_plugin COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
+                                     -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})

@@ -1,0 +1,67 @@
+#include "quirks.hpp"
+
+#define VK_NO_PROTOTYPES
+#include <dlfcn.h>
+#include <vulkan/vulkan_core.h>
+
+#include <string_view>
+
+namespace pk::test {
+
+Quirks& quirks() {
+  static Quirks instance;
+  return instance;
+}
+
+namespace {
+
+void adjust(VkPhysicalDeviceProperties& properties) {
+  if (quirks().is_old_lavapipe) properties.driverVersion = VK_MAKE_API_VERSION(0, 22, 3, 6);
+  if (!quirks().is_modest) return;
+  properties.limits.maxPushConstantsSize = 128;
+  for (int axis = 0; axis < 3; ++axis) properties.limits.maxComputeWorkGroupCount[axis] = axis == 0 ? 128 : 2;
+}
+
+// A function that calls `Body` with the real one and then its own arguments.
+template <class Body, class Result, class... Arguments>
+PFN_vkVoidFunction wrap(Result (*real)(Arguments...), Body /*body*/) {
+  static Result (*saved)(Arguments...) = nullptr;
+  saved = real;
+  return reinterpret_cast<PFN_vkVoidFunction>(
+      +[](Arguments... arguments) -> Result { return Body{}(saved, arguments...); });
+}
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
+                                                                                           const char* name) {
+  static const auto forward =
+      reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(dlopen(POLYKERN_VULKAN_LOADER, RTLD_NOW), __func__));
+  const PFN_vkVoidFunction found = forward(instance, name);
+#define PK_WRAP(function, ...) \
+  if (std::string_view(name) == #function) return wrap(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
+
+  PK_WRAP(vkGetPhysicalDeviceProperties2, [](auto real, auto device, auto* properties) {
+    real(device, properties);
+    adjust(properties->properties);
+  });
+  PK_WRAP(vkGetPhysicalDeviceFeatures2, [](auto real, auto device, auto* features) {
+    real(device, features);
+    if (quirks().is_modest) features->features.shaderFloat64 = VK_FALSE;
+  });
+  PK_WRAP(vkQueueSubmit,
+          [](auto real, auto... rest) { return quirks().is_lost ? VK_ERROR_DEVICE_LOST : real(rest...); });
+  PK_WRAP(vkCreateComputePipelines, [](auto real, auto... rest) {
+    ++quirks().pipelines;
+    return quirks().rejects_pipelines ? VK_ERROR_UNKNOWN : real(rest...);
+  });
+  PK_WRAP(vkCreatePipelineCache, [](auto real, auto device, auto* info, auto... rest) {
+    if (info->initialDataSize != 0) ++quirks().warm_pipeline_caches;
+    VkPipelineCacheCreateInfo changed = *info;
+    if (quirks().misuses_pipeline_cache) changed.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO;
+    return real(device, &changed, rest...);
+  });
+  return found;
+}
+
+}  // namespace pk::test
