@@ -11,8 +11,9 @@ constinit std::atomic<bool> stopped{false};
 
 void Callbacks::add(const std::shared_ptr<Queue>& queue, pk_host_callback callback, void* user_data) {
   const uint64_t ticket = queue->end().ticket;
-  // Recorded now, so that the callback does not wait for work that comes after it.
-  queue->marker_for(ticket);
+  queue->device().require_usable();
+  // Recorded now, so that the callback does not wait for later work. A failure recurs in its wait.
+  guard("pk_queue_notify", [&] { queue->marker_for(ticket); });
   const std::lock_guard lock(mutex_);
   if (!has_thread_) system::start_thread("polykern-notify", [this, queue] { run(*queue); });
   has_thread_ = true;

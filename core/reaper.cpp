@@ -53,7 +53,8 @@ void Reaper::drain() {
     for (const Job& job : waiting_) all.add(job.fence);
     for (const Job& job : arrived_) all.add(job.fence);
   }
-  all.wait();
+  // A lost device has no work left, and what it held can still be freed.
+  guard("a wait for released objects", [&] { all.wait(); });
   collect();
 }
 
