@@ -46,7 +46,8 @@ struct Cached {
   Module from_file(const std::string& path) const {
     const std::string includes = folder.path() + "/include";
     const char* include_dir = includes.c_str();
-    const pk_compile_options options{.struct_size = sizeof options, .include_dirs = &include_dir, .include_dir_count = 1};
+    const pk_compile_options options{
+        .struct_size = sizeof options, .include_dirs = &include_dir, .include_dir_count = 1};
     pk_module module = nullptr;
     ok(pk_module_from_file(device(), path.c_str(), &options, &module));
     return Module(module);

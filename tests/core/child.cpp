@@ -12,8 +12,8 @@ ProcessResult run_child(Settings settings, const std::string& directory) {
   std::string name = doctest::getContextOptions()->currentTest->m_name;
   // In a filter, a comma separates names.
   std::ranges::replace(name, ',', '?');
-  settings.insert(settings.end(), {"POLYKERN_TEST_CHILD=1", std::filesystem::read_symlink("/proc/self/exe"),
-                                   "--test-case=" + name});
+  settings.insert(settings.end(),
+                  {"POLYKERN_TEST_CHILD=1", std::filesystem::read_symlink("/proc/self/exe"), "--test-case=" + name});
   return run_process(settings, directory);
 }
 
@@ -27,14 +27,15 @@ bool passed_in_child(const Settings& settings) {
 bool passed_with_plugins(const std::vector<std::pair<std::string, std::string>>& disguises, Settings settings) {
   if (is_child()) return false;
   const ScratchDirectory folder;
-  for (const std::string name : {"cuda", "hip", "level_zero", "vulkan"}) folder.write("libpolykern_" + name + ".so", "");
+  for (const std::string name : {"cuda", "hip", "level_zero", "vulkan"})
+    folder.write("libpolykern_" + name + ".so", "");
   for (const auto& [name, disguise] : disguises) {
     const std::string plugin = read_file(disguise == "foreign" ? LIBRARY : TEST_PLUGIN);
     folder.write("libpolykern_" + name + ".so", disguise == "cut" ? plugin.substr(0, plugin.size() / 4) : plugin);
     settings.push_back("DISGUISE_" + name + "=" + disguise);
   }
-  settings.insert(settings.begin(), {"POLYKERN_PLUGIN_PATH=:/nowhere:" + folder.path(), "PLUGIN_FOLDER=" + folder.path(),
-                                     "POLYKERN_BACKEND=" + disguises.at(0).first});
+  settings.insert(settings.begin(), {"POLYKERN_PLUGIN_PATH=:/nowhere:" + folder.path(),
+                                     "PLUGIN_FOLDER=" + folder.path(), "POLYKERN_BACKEND=" + disguises.at(0).first});
   return passed_in_child(settings);
 }
 
@@ -58,7 +59,8 @@ Setting::Setting(const char* name, const std::string& value) : name_(name) {
 
 Setting::~Setting() { setenv(name_, previous_.c_str(), 1); }
 
-Gate::Gate() : module_(R"(
+Gate::Gate()
+    : module_(R"(
   __global__ void writing(volatile unsigned* flag, unsigned*) { while (*flag == 0) {} }
   __global__ void reading(volatile unsigned* flag, const unsigned*) { while (*flag == 0) {} })") {}
 

@@ -100,7 +100,8 @@ TEST_CASE("queries, timed waits, small writes and releases return while a kernel
   std::promise<void> called;
   gate.close(own.get(), held.get());
   const auto event = record(own.get());
-  ok(pk_queue_notify(own.get(), [](void* data, pk_status) { static_cast<std::promise<void>*>(data)->set_value(); }, &called));
+  ok(pk_queue_notify(
+      own.get(), [](void* data, pk_status) { static_cast<std::promise<void>*>(data)->set_value(); }, &called));
   uint32_t done = 1;
   ok(pk_queue_query(own.get(), &done));
   CHECK(done == 0);

@@ -105,7 +105,8 @@ TEST_CASE("a lost device gives errors, and its memory is still freed") {
         {"set: gpu: the card fell out"});
   fails(pk_queue_wait(own.get()), PK_ERROR_DEVICE_LOST);
   std::atomic<pk_status> told = PK_OK;
-  ok(pk_queue_notify(own.get(), [](void* data, pk_status status) { *static_cast<decltype(told)*>(data) = status; }, &told));
+  ok(pk_queue_notify(
+      own.get(), [](void* data, pk_status status) { *static_cast<decltype(told)*>(data) = status; }, &told));
   while (told == PK_OK) sched_yield();
   fails(told, PK_ERROR_DEVICE_LOST);
   const int live = state.live_objects;
@@ -123,7 +124,8 @@ TEST_CASE("a million launches and allocations without a wait leave memory flat")
     for (int round = 0; round < rounds; ++round) {
       pk_buffer buffer = nullptr;
       ok(pk_buffer_create(device(), PK_MEMORY_DEVICE, 1000, &buffer));
-      const pk_arg args[] = {round % 64 == 0 ? pk_arg_address(address_of(buffer)) : pk_arg_buffer(buffer), pk_arg_u32(1)};
+      const pk_arg args[] = {round % 64 == 0 ? pk_arg_address(address_of(buffer)) : pk_arg_buffer(buffer),
+                             pk_arg_u32(1)};
       ok(pk_launch(own, set.get(), &config, args, 2));
       if (round % 64 == 1) record(own);
       ok(pk_buffer_release(buffer));

@@ -78,7 +78,8 @@ uint64_t device_size(pk_memory_kind kind, const pk_plugin_memory& memory) {
   return kind == PK_MEMORY_DEVICE ? reinterpret_cast<uintptr_t>(memory.handle) - memory.address : 0;
 }
 
-pk_code create_memory(pk_plugin_device device, pk_memory_kind kind, void* host, uint64_t size, pk_plugin_memory* memory) {
+pk_code create_memory(pk_plugin_device device, pk_memory_kind kind, void* host, uint64_t size,
+                      pk_plugin_memory* memory) {
   ++state.allocations;
   if (kind == PK_MEMORY_DEVICE && memory_in_use + size > pk::test::disguised_memory_size) {
     return fail(PK_ERROR_OUT_OF_MEMORY, "the card is full");

@@ -111,8 +111,8 @@ TEST_CASE("a kernel that needs what the device lacks is an error that names both
 TEST_CASE("a printf conversion without a fitting argument is printed as written") {
   CHECK(printed("%d %s %f|%5d", {real(1), integer(7), integer(7)}) == "%d %s %f|%5d");
   CHECK(printed("%n %q %d 100%", {integer(1), integer(2), integer(3)}) == "%n %q 3 100%");
-  CHECK(printed("%s|%-*.*s|%hhx|%lu|%.1Lf%%", {integer(0), integer(4), integer(2), string("abc"), integer(-1), integer(5),
-                                               real(0.25)}) == "(null)|ab  |ff|5|0.2%");
+  CHECK(printed("%s|%-*.*s|%hhx|%lu|%.1Lf%%", {integer(0), integer(4), integer(2), string("abc"), integer(-1),
+                                               integer(5), real(0.25)}) == "(null)|ab  |ff|5|0.2%");
   CHECK(printed("%2147483647d", {integer(1)}).size() == 65'536);
 }
 

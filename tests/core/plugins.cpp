@@ -35,15 +35,24 @@ void check_runs(pk_device on) {
 }  // namespace
 
 TEST_CASE("a plugin that can't run is reported with its reason, and harms no other") {
-  if (passed_with_plugins({{"driverless", "no-driver"}, {"future", "next-version"}, {"cut", "cut"}, {"foreign", "foreign"},
-                           {"stub", "too-short"}, {"gap", "gap"}, {"proud", "refusing"}})) {
+  if (passed_with_plugins({{"driverless", "no-driver"},
+                           {"future", "next-version"},
+                           {"cut", "cut"},
+                           {"foreign", "foreign"},
+                           {"stub", "too-short"},
+                           {"gap", "gap"},
+                           {"proud", "refusing"}})) {
     return;
   }
   const auto backends = list_backends();
-  for (const auto& [name, reason] :
-       std::map<const char*, const char*>{{"driverless", "libdriver.so"}, {"future", "version 2"}, {"cut", "cut short"},
-                                          {"foreign", "pk_plugin_get"}, {"stub", "required entry"},
-                                          {"gap", "required entry"}, {"proud", "refuses"}, {"hip", "not an ELF file"}}) {
+  for (const auto& [name, reason] : std::map<const char*, const char*>{{"driverless", "libdriver.so"},
+                                                                       {"future", "version 2"},
+                                                                       {"cut", "cut short"},
+                                                                       {"foreign", "pk_plugin_get"},
+                                                                       {"stub", "required entry"},
+                                                                       {"gap", "required entry"},
+                                                                       {"proud", "refuses"},
+                                                                       {"hip", "not an ELF file"}}) {
     const pk_backend_info& info = backends.at(name);
     REQUIRE(info.problem != nullptr);
     CHECK_MESSAGE(contains(info.problem, reason), std::string(info.problem));

@@ -1,6 +1,8 @@
 // What the runtime's tests share: one module of small kernels, and short ways to make objects.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <functional>
 #include <numeric>
 
