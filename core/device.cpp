@@ -51,9 +51,10 @@ void Device::RecycleEvent::operator()(pk_plugin_event event) const {
 
 std::shared_ptr<Queue> Device::create_queue(const pk_queue_options& options) {
   require_usable();
+  const std::lock_guard lock(creation_mutex_);
   Queue* queue = queues_;
   while (queue != nullptr && !queue->claim()) queue = queue->next();
-  if (queue == nullptr) queue = &Queue::add_to(queues_, *this);
+  if (queue == nullptr) queues_ = queue = new Queue(*this, queues_);
   std::shared_ptr<Queue> owner(queue, [](Queue* dropped) { guard("pk_queue_release", [&] { dropped->retire(); }); });
   queue->open(options);
   return owner;

@@ -63,6 +63,9 @@ class Device {
     if (is_usable()) (table_.*entry)(arguments...);
   }
 
+  // Guards the making of queues and, on the CPU, of modules and kernels, so that a fork can hold them off.
+  std::mutex& creation_mutex() { return creation_mutex_; }
+
   // It must be reached, or never recorded, by the time it is dropped.
   Event take_event(bool timed);
 
@@ -99,6 +102,7 @@ class Device {
   std::atomic<uint64_t> barrier_version_{0};
   std::atomic<uint64_t> handle_count_{0};
 
+  std::mutex creation_mutex_;
   alignas(64) std::mutex mutex_;  // guards the next three, and nothing else is locked under it
   std::array<std::vector<pk_plugin_event>, 2> spare_events_;
   std::vector<std::shared_ptr<Queue>> spare_queues_;

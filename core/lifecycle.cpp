@@ -50,6 +50,7 @@ void Lifecycle::before_fork() {
   const auto hold = [&](std::mutex& mutex) { fork.held.emplace_back(&mutex)->lock(); };
   for_each_device([&](Device& device) {
     if (!device.is_host()) return;
+    hold(device.creation_mutex_);
     hold(device.reaper_.collecting_mutex());
     hold(device.unwrapper_.collecting_mutex());
     device.for_each_queue([&](Queue& queue) {

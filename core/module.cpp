@@ -68,7 +68,10 @@ std::shared_ptr<Module> Module::load(Device& device, SharedImage image, std::opt
   const auto fits_device = [&](const format::Kernel& kernel) {
     return (kernel.features & ~device.info().features) == 0;
   };
-  if (module->codes_.size() == 1 && std::ranges::all_of(module->image().kernels, fits_device)) module->loaded_code(0);
+  if (module->codes_.size() == 1 && std::ranges::all_of(module->image().kernels, fits_device)) {
+    const auto held = module->lock();
+    module->loaded_code(0);
+  }
   module->load_variable_block();
   return module;
 }
@@ -77,6 +80,7 @@ std::shared_ptr<Module> Module::load_native(Device& device, const std::string& c
   std::shared_ptr<Module> module = make(device);
   module->is_native_ = true;
   module->codes_.resize(1);
+  const auto held = module->lock();
   module->codes_[0] = module->load_code(code);
   std::vector<format::Kernel> kernels;
   const auto add = [](void* context, const void* symbol, uint64_t size) {
@@ -136,7 +140,7 @@ void Module::load_variable_block() {
 
 Kernel& Module::kernel(const std::string& name) {
   device_.require_usable();
-  const std::lock_guard lock(mutex_);
+  const auto held = lock();
   const format::Kernel* description = nullptr;
   if (is_native_ && image_->kernels.empty()) {
     const auto known = std::ranges::find(unlisted_, name, &format::Kernel::symbol);
@@ -218,7 +222,7 @@ Buffer Module::variable(const std::string& name) {
   uint64_t size = 0;
   if (found.symbol.empty() && variable_block_ != nullptr) memory = variable_block_->memory + found.offset;
   if (is_native_ || !found.symbol.empty()) {
-    const std::lock_guard lock(mutex_);
+    const auto held = lock();
     device_.call(&pk_plugin::module_find_variable, loaded_code(0), found.symbol.c_str(), &memory, &size);
     if (!is_native_ && size < image_->types[found.type].size) {
       fail(PK_ERROR_INVALID_IMAGE, "the variable `{}` is smaller in the code than its type", name);

@@ -75,6 +75,9 @@ class Module {
   explicit Module(Device& device) : device_(device) {}
   static std::shared_ptr<Module> make(Device& device);
 
+  std::unique_lock<std::mutex> lock() {
+    return std::unique_lock(device_.is_host() ? device_.creation_mutex() : mutex_);
+  }
   void describe(SharedImage image);
   pk_plugin_module load_code(const std::string& code);
   pk_plugin_module loaded_code(uint32_t index);
@@ -90,7 +93,8 @@ class Module {
   Pool::Lease variable_block_;
   Usage variable_usage_;
 
-  std::mutex mutex_;  // guards the rest
+  // The rest is guarded by lock().
+  std::mutex mutex_;
   std::vector<pk_plugin_module> codes_;
   std::list<Kernel> kernels_;
   std::list<format::Kernel> unlisted_;  // a native image's kernels, where the driver lists none

@@ -33,14 +33,6 @@ std::unique_lock<std::mutex> lock_until(std::mutex& mutex, Deadline deadline) {
   return lock;
 }
 
-Queue& Queue::add_to(std::atomic<Queue*>& list, Device& device) {
-  auto* queue = new Queue(device);
-  queue->next_ = list;
-  while (!list.compare_exchange_weak(queue->next_, queue)) {
-  }
-  return *queue;
-}
-
 void Queue::open(const pk_queue_options& options) {
   pk_plugin_queue created = nullptr;
   device_.call(&pk_plugin::queue_create, device_.native(), &created);

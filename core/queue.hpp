@@ -35,8 +35,8 @@ class Queue {
   using Handle = pk_queue;
   static constexpr Kind handle_kind = Kind::queue;
 
-  // Adds a claimed queue to a device's list.
-  static Queue& add_to(std::atomic<Queue*>& list, Device& device);
+  // It starts out claimed.
+  Queue(Device& device, Queue* next) : device_(device), next_(next) {}
   Queue* next() const { return next_; }
 
   bool claim() { return !claimed_.exchange(true); }
@@ -77,8 +77,6 @@ class Queue {
  private:
   friend class Submission;
 
-  explicit Queue(Device& device) : device_(device) {}
-
   void close();
   void advance(uint64_t ticket);
   static void deliver(const std::string& output, const pk_queue_options& options);
@@ -90,7 +88,7 @@ class Queue {
   void wait_for(const Marker& marker);
 
   Device& device_;
-  Queue* next_ = nullptr;
+  Queue* const next_;
   std::atomic<bool> claimed_{true};
   std::atomic<bool> abandoned_{false};
   Callbacks callbacks_;
