@@ -26,3 +26,14 @@ endif()
 # Debian 12's own spirv-val is older than some of the extensions in use.
 add_target_check(spirv_val vulkan)
 add_target_check(ocloc level_zero)
+
+set(rocm ${POLYKERN_DEPS_DIR}/rig-hip/rocm)
+if(EXISTS ${rocm}/lib/libamd_comgr.so)
+  add_target_check(comgr)
+  target_include_directories(targets-comgr SYSTEM PRIVATE ${rocm}/include)
+  # It needs the newer C++ runtime that lies beside it.
+  target_link_libraries(targets-comgr PRIVATE ${rocm}/lib/libamd_comgr.so)
+  target_link_options(targets-comgr PRIVATE LINKER:--allow-shlib-undefined)
+else()
+  polykern_add_skipped_test(targets_comgr "AMD's comgr is missing; `tools/with-rig hip` fetches it with micromamba")
+endif()

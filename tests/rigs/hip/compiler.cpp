@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <iostream>
 #include <sstream>
@@ -17,7 +18,7 @@ namespace {
 
 std::string read_all(const std::istream& stream) { return (std::ostringstream() << stream.rdbuf()).str(); }
 
-// The compiler's standard error is this program's, so the core learns why it died.
+// If the compiler dies, this program dies in the same way, so that the core learns why.
 format::Reply run_compiler(const format::Request& request) {
   const auto path_of = [](int file) { return "/proc/self/fd/" + std::to_string(file); };
   const int input = memfd_create("request", MFD_CLOEXEC);
@@ -30,7 +31,10 @@ format::Reply run_compiler(const format::Request& request) {
     std::perror("HIP_RIG_COMPILER");
     _exit(1);
   }
-  wait(nullptr);
+  int status = 0;
+  wait(&status);
+  if (WIFSIGNALED(status)) raise(WTERMSIG(status));
+  if (status != 0) _exit(WEXITSTATUS(status));
   return format::decode_reply(read_all(std::ifstream(path_of(output))));
 }
 
