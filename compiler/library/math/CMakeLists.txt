@@ -14,8 +14,8 @@ if(NOT EXISTS ${libclc})
   message(FATAL_ERROR "${libclc} is missing; run tools/setup")
 endif()
 
-set(parts bessel error_functions exact_functions exponentials gamma hyperbolic logarithms powers rounded_arithmetic
-          trigonometric)
+set(parts bessel error_functions exact_functions exponentials gamma hyperbolic inverse_trigonometric logarithms powers
+          rounded_arithmetic trigonometric)
 foreach(part IN LISTS parts ITEMS from_libclc)
   add_custom_command(
     OUTPUT ${part}.bc

@@ -182,6 +182,15 @@ PK_INLINE double quick_rsqrt(double x) {
   return mad(seed * error, mad(error, 0.375, 0.5), seed);
 }
 
+// Within 1 ulp, for a divisor far from both ends of the range.
+template <class T>
+PK_INLINE T quick_divide(T a, T b) {
+  if (!on_gpu() || !fuses<T>()) return a / b;
+  const T reciprocal = quick_reciprocal(b);
+  const T estimate = a * reciprocal;
+  return fma(fma(estimate, b, -a), -reciprocal, estimate);
+}
+
 // Calls from one file to another, under one name for both types.
 namespace library {
 

@@ -40,6 +40,10 @@ struct Constants<float> {
   // (cos x - 1) / x^2 in x^2, from 0 to 0.6241; error 2^-32.9
   static constexpr float cos[] = {-0x1p-1f, 0x1.55554ap-5f, -0x1.6c0c1ep-10f, 0x1.99e334p-16f};
 
+  // (asin x - x) / x^3 in x^2, from 0 to 0.3164; error 2^-29.0
+  static constexpr float asin[] = {0x1.555526p-3f, 0x1.33493p-4f,  0x1.6a59fap-5f,
+                                   0x1.169b28p-5f, 0x1.ba23a2p-8f, 0x1.84f378p-5f};
+
   // (atan x - x) / x^3 in x^2, from 0 to 1; error 2^-25.8
   static constexpr float atan[] = {-0x1.5554dcp-2f, 0x1.9978ecp-3f, -0x1.230a98p-3f, 0x1.b4defep-4f,
                                    -0x1.3551f4p-4f, 0x1.61f27p-5f,  -0x1.0c1de8p-6f, 0x1.7eb5b4p-9f};
@@ -170,6 +174,12 @@ struct Constants<double> {
   static constexpr double cos[] = {
       -0x1p-1,       0x1.555555555554bp-5, -0x1.6c16c16c14fd4p-10, 0x1.a01a019c8209cp-16, -0x1.27e4f7e3c926bp-22,
       0x1.1ee9dp-29, -0x1.8f9f6p-37};
+
+  // (asin x - x) / x^3 in x^2, from 0 to 0.3164; error 2^-57.7
+  static constexpr double asin[] = {
+      0x1.55555555554d6p-3, 0x1.33333333446fep-4, 0x1.6db6db6080521p-5, 0x1.f1c72192eceep-6, 0x1.6e8b0bf640395p-6,
+      0x1.1c59f7cca933ep-6, 0x1.c878a3fa35154p-7, 0x1.84b8d309aacecp-7, 0x1.fd07dp-8,        0x1.1e4eep-6,
+      -0x1.627c6p-6,        0x1.18baap-4,         -0x1.3a0c7p-4,        0x1.e9bc6p-5};
 
   // (atan x - x) / x^3 in x^2, from 0 to 1; error 2^-54.9
   static constexpr double atan[] = {

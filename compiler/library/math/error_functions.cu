@@ -14,15 +14,18 @@ PK_INLINE T erf(T x) {
   return PK_CHOOSE(magnitude_below(x, T(1)), mad(x, polynomial(x * x, Constants<T>::erf), x), erf_of_large(x));
 }
 
-// erfcx(x) for x >= 0, by a series that maps all of that range to [-1, 1].
+template <class T>
+constexpr T erfcx_limit = T(0x1p60);
+
+// erfcx(x) from 0 to erfcx_limit, by a series that maps all of that range to [-1, 1].
 template <class T>
 PK_INLINE T positive_erfcx(T x) {
-  const T bounded = at_most(x, T(0x1p60));
+  const T bounded = at_most(x, erfcx_limit<T>);
   const T reciprocal = quick_reciprocal(bounded + 3);
   const T rough = (bounded - 3) * reciprocal;
   const T residual = precise_mad(-rough, bounded, mad(rough + 1, T(-3), bounded));
   const T series = polynomial(mad(residual, reciprocal, rough), Constants<T>::erfcx);
-  return mad(series, T(0.5), T(0.5)) / (x + T(0.5));
+  return quick_divide(mad(series, T(0.5), T(0.5)), bounded + T(0.5));
 }
 
 // factor * e^(scale * x^2), for a scale that is a power of two. The square's rounding error would be magnified.
@@ -35,6 +38,8 @@ PK_INLINE T times_gaussian(T factor, T x, T scale) {
 
 template <class T>
 PK_INLINE T erfcx(T x) {
+  if (x > erfcx_limit<T>) [[unlikely]]
+    return T(0.56418958354775629) / x;
   const T mirrored = positive_erfcx(abs(x));
   return x < 0 ? times_gaussian(T(2), x, T(1)) - mirrored : mirrored;
 }

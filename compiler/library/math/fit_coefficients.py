@@ -133,6 +133,7 @@ def fits(pick):
     sine, sine_weight = odd_tail(mpmath.sin)
     sinh, sinh_weight = odd_tail(mpmath.sinh)
     tanh, tanh_weight = odd_tail(mpmath.tanh)
+    asin, asin_weight = odd_tail(mpmath.asin)
     atan, atan_weight = odd_tail(mpmath.atan)
     atanh, atanh_weight = odd_tail(lambda u: 2 * mpmath.atanh(u / 2))
     quarter_turn = pick(0.79, 0.7855) ** 2
@@ -150,6 +151,7 @@ def fits(pick):
         ),
         ("sin", "(sin x - x) / x^3 in x^2", sine, 0, quarter_turn, sine_weight, pick(3, 6)),
         ("cos", "(cos x - 1) / x^2 in x^2", lambda z: (mpmath.cos(sqrt(z)) - 1) / z, 0, quarter_turn, lambda z, y: z / (1 + z * y), pick(4, 7)),
+        ("asin", "(asin x - x) / x^3 in x^2", asin, 0, 0.5625**2, asin_weight, pick(6, 14)),
         ("atan", "(atan x - x) / x^3 in x^2", atan, 0, 1, atan_weight, pick(8, 19)),
         ("sinh", "(sinh x - x) / x^3 in x^2", sinh, 0, 1, sinh_weight, pick(4, 7)),
         ("tanh", "(tanh x - x) / x^3 in x^2", tanh, 0, 0.625**2, tanh_weight, pick(5, 11)),

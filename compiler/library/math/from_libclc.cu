@@ -3,10 +3,6 @@
 #include "arithmetic.h"
 
 // C++ mangles these names as OpenCL does.
-__device__ float acos(float);
-__device__ double acos(double);
-__device__ float asin(float);
-__device__ double asin(double);
 __device__ float lgamma(float);
 __device__ double lgamma(double);
 __device__ float nextafter(float, float);
@@ -14,14 +10,7 @@ __device__ double nextafter(double, double);
 
 namespace pk::math {
 
-using ::acos;
 using ::nextafter;
-
-// libclc loses the sign of -0.
-template <class T>
-PK_INLINE T asin(T x) {
-  return copysign(::asin(x), x);
-}
 
 // libclc gives -infinity for -infinity, and its reflection formula underflows next to zero.
 template <class T>
@@ -32,7 +21,5 @@ PK_INLINE T lgamma(T x) {
 
 }  // namespace pk::math
 
-PK_EXPORT_UNARY(acos)
-PK_EXPORT_UNARY(asin)
 PK_EXPORT_UNARY(lgamma)
 PK_EXPORT_BINARY(nextafter)

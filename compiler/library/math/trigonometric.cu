@@ -1,4 +1,4 @@
-// Sines, cosines, tangents and arctangents.
+// Sines, cosines and tangents.
 #include "arithmetic.h"
 #include "wide_integer.h"
 
@@ -106,7 +106,7 @@ PK_INLINE T cos(T x) {
 template <class T>
 PK_INLINE T tan(T x) {
   const auto [sine, cosine] = sine_and_cosine(reduce(x));
-  return sine / cosine;
+  return quick_divide(sine, cosine);
 }
 
 // An exact zero of the sine has the argument's sign, and one of the cosine is positive.
@@ -126,28 +126,6 @@ PK_INLINE T cospi(T x) {
   return sincospi(x).cosine;
 }
 
-template <class T>
-constexpr T half_pi = T(1.5707963267948966);
-
-template <class T>
-PK_INLINE T atan(T x) {
-  const T magnitude = abs(x);
-  const bool steep = magnitude > 1;
-  const T angle = odd_series(steep ? quick_reciprocal(at_most(magnitude, T(0x1p60))) : magnitude, Constants<T>::atan);
-  return copysign(steep ? half_pi<T> - angle : angle, x);
-}
-
-template <class T>
-PK_INLINE T atan2(T y, T x) {
-  const bool steep = abs(y) > abs(x);
-  T ratio = abs(steep ? x : y) / abs(steep ? y : x);
-  // Two zeros or two infinities have an angle too.
-  if (abs(x) == abs(y)) ratio = x == 0 ? 0 : 1;
-  const T angle = odd_series(ratio, Constants<T>::atan);
-  const T start = steep ? half_pi<T> : sign_bit(x) ? 2 * half_pi<T> : 0;
-  return copysign(start + (steep != sign_bit(x) ? -angle : angle), y);
-}
-
 }  // namespace pk::math
 
 PK_EXPORT_UNARY(sin)
@@ -155,8 +133,6 @@ PK_EXPORT_UNARY(cos)
 PK_EXPORT_UNARY(tan)
 PK_EXPORT_UNARY(sinpi)
 PK_EXPORT_UNARY(cospi)
-PK_EXPORT_UNARY(atan)
-PK_EXPORT_BINARY(atan2)
 
 #define PK_EXPORT_PAIRS(T, f)                                                                                      \
   PK_EXPORT pk::math::SineCosine<T> __pk_sincos##f(T x) { return pk::math::sine_and_cosine(pk::math::reduce(x)); } \
