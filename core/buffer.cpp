@@ -117,6 +117,13 @@ pk_status pk_buffer_get_info(pk_buffer buffer, pk_buffer_info* info) {
   });
 }
 
+pk_status pk_buffer_get_device(pk_buffer buffer, pk_device* device) {
+  return guard(__func__, [&] {
+    pk_device& result = cleared(device, "device");
+    result = Pin<Buffer>(buffer)->device.new_handle();
+  });
+}
+
 pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address) {
   return guard(__func__, [&] {
     uint64_t& result = cleared(address, "address");

@@ -40,7 +40,8 @@ const char* describe(pk_code code) {
                                               "the device was lost",
                                               "the time ran out",
                                               "the driver failed",
-                                              "Polykern failed"};
+                                              "Polykern failed",
+                                              "an element type does not suit the operation"};
   return code < descriptions.size() ? descriptions.at(code) : "an unknown error";
 }
 
@@ -105,6 +106,14 @@ pk_status to_status(const char* function, const std::exception& error) noexcept 
 using namespace pk::core;
 
 const char* pk_version() { return POLYKERN_VERSION; }
+
+pk_status pk_status_create(pk_code code, const char* message) {
+  if (code == PK_SUCCESS) return PK_OK;
+  return guard("a library's call", [&] {
+    if (code >> code_bits != 0) fail(PK_ERROR_INVALID_ARGUMENT, "pk_status_create: {} is no status code", code);
+    throw Error(code, message != nullptr ? message : describe(code));
+  });
+}
 
 pk_code pk_status_code(pk_status status) { return reinterpret_cast<uintptr_t>(status) & ((1U << code_bits) - 1); }
 

@@ -56,6 +56,20 @@ void Queue::retire() {
   device_.reaper().retire(std::move(work), [this] { close(); });
 }
 
+void Queue::abandon() {
+  abandoned_ = true;
+  using Entry = std::unique_ptr<ReleaseCallback>;
+  for (Entry entry(release_callbacks_.exchange(nullptr)); entry != nullptr; entry.reset(entry->next)) {
+    entry->function(entry->user_data);
+  }
+}
+
+void Queue::on_release(pk_release_callback callback, void* user_data) {
+  auto* entry = new ReleaseCallback{callback, user_data, release_callbacks_};
+  while (!release_callbacks_.compare_exchange_weak(entry->next, entry)) {
+  }
+}
+
 void Queue::close() {
   const std::lock_guard lock(mutex_);
   advance(end().ticket);

@@ -69,7 +69,8 @@ class Queue {
   bool is_after(Point point) const;
 
   // For a caller whose handle is gone: its output callback may be gone too.
-  void abandon() { abandoned_ = true; }
+  void abandon();
+  void on_release(pk_release_callback callback, void* user_data);
 
   void start_anew_in_child();
   void flush_trace(Deadline deadline);
@@ -96,6 +97,13 @@ class Queue {
   alignas(64) std::atomic<uint64_t> completed_{0};
   alignas(64) std::atomic<uint64_t> submitted_{0};
   std::atomic<bool> has_messages_{false};
+
+  struct ReleaseCallback {
+    pk_release_callback function;
+    void* user_data;
+    ReleaseCallback* next;
+  };
+  std::atomic<ReleaseCallback*> release_callbacks_{nullptr};  // no lock, since a release may not wait
 
   std::mutex mutex_;  // guards the rest, and calls on the plugin's queue
   std::shared_ptr<pk_plugin_queue_t> native_;

@@ -73,6 +73,21 @@ pk_status pk_queue_wait_event(pk_queue queue, pk_event event) {
   });
 }
 
+pk_status pk_queue_get_device(pk_queue queue, pk_device* device) {
+  return guard(__func__, [&] {
+    pk_device& result = cleared(device, "device");
+    result = Pin<Queue>(queue)->device().new_handle();
+  });
+}
+
+pk_status pk_queue_on_release(pk_queue queue, pk_release_callback callback, void* user_data) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    if (callback == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`callback` is null");
+    pinned->on_release(callback, user_data);
+  });
+}
+
 pk_status pk_queue_release(pk_queue queue) {
   if (Pin<Queue> pinned; pinned.try_pin(queue)) pinned->abandon();
   return release_handle<Queue>(__func__, queue);

@@ -52,9 +52,12 @@ enum {
   PK_ERROR_DEVICE_LOST = 11,
   PK_ERROR_TIMEOUT = 12,
   PK_ERROR_DRIVER = 13,
-  PK_ERROR_INTERNAL = 14
+  PK_ERROR_INTERNAL = 14,
+  PK_ERROR_INVALID_TYPE = 15 /* an array's element type does not suit the operation */
 };
 
+/* For libraries that build on this one. `message` is copied. PK_SUCCESS gives PK_OK. */
+PK_API pk_status pk_status_create(pk_code code, const char* message);
 PK_API pk_code pk_status_code(pk_status status);
 
 /* The text stays valid until the calling thread calls this function again. The 1,024 latest
@@ -154,6 +157,8 @@ typedef void (*pk_output_callback)(void* user_data, const char* text, uint64_t s
 /* Runs on a thread of the library's. `status` is a failure if the device was lost. */
 typedef void (*pk_host_callback)(void* user_data, pk_status status);
 
+typedef void (*pk_release_callback)(void* user_data);
+
 enum {
   PK_QUEUE_UNORDERED = 1 << 0 /* don't order this queue's use of a buffer after other queues' */
 };
@@ -185,6 +190,12 @@ PK_API pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void
 
 /* Makes later work on `queue` wait for `event`, which is of the same device. Does not block. */
 PK_API pk_status pk_queue_wait_event(pk_queue queue, pk_event event);
+
+/* Makes a new handle, which the caller releases. */
+PK_API pk_status pk_queue_get_device(pk_queue queue, pk_device* device);
+
+/* Has pk_queue_release call `callback`, so that a library can drop what it keeps for the queue. */
+PK_API pk_status pk_queue_on_release(pk_queue queue, pk_release_callback callback, void* user_data);
 PK_API pk_status pk_queue_release(pk_queue queue);
 
 /* Makes an event that is reached when the work so far on `queue` is done. */
@@ -226,6 +237,9 @@ PK_API pk_status pk_buffer_wrap(pk_device device, void* host, uint64_t size, pk_
 /* A buffer for part of `buffer`'s memory, which it keeps alive. */
 PK_API pk_status pk_buffer_subrange(pk_buffer buffer, uint64_t offset, uint64_t size, pk_buffer* part);
 PK_API pk_status pk_buffer_get_info(pk_buffer buffer, pk_buffer_info* info);
+
+/* Makes a new handle, which the caller releases. */
+PK_API pk_status pk_buffer_get_device(pk_buffer buffer, pk_device* device);
 
 /* The pointer that kernels see. Ordering its use between queues is the caller's job. */
 PK_API pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address);
