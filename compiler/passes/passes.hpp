@@ -22,6 +22,7 @@ llvm::StringRef target_library(const Target& target);
 void inline_late_calls(Program& program, const Machine& machine);
 
 void apply_fast_math(Program& program);
+void widen_indices(llvm::Function& function);
 void relax_restrict(Program& program, const Machine& machine);
 
 // Marks for inlining each function that leads to a use of one of `roots`, unless it is recursive.

@@ -5,6 +5,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -35,6 +36,24 @@ void initialize_target(const Triple& triple) {
   }
 }
 
+// LLVM has these only as options of the whole process.
+void tune_for(const Triple& triple) {
+  static const std::vector<std::pair<std::string, std::string>> for_gpus = [] {
+    std::vector<std::pair<std::string, std::string>> v{
+      // Sinking a long sum to its use keeps all of its operands in registers until then.
+      {"instcombine-code-sinking", "false"},
+      // A GPU hides a load's latency only behind other loads that the same thread has issued.
+      {"unroll-partial-threshold", "240"},
+      {"unroll-max-count", "8"}};
+    if (getenv("PK_LLVM")) { SmallVector<StringRef> w; StringRef(getenv("PK_LLVM")).split(w, ' '); for (StringRef x : w) v.emplace_back(x.split('=').first.str(), x.split('=').second.str()); }
+    return v; }();
+  for (const auto& [name, value] : for_gpus) {
+    cl::Option* option = cl::getRegisteredOptions().at(name);
+    option->reset();
+    if (!triple.isX86()) option->addOccurrence(0, name, value);
+  }
+}
+
 // A fault in one of our passes must not become wrong code.
 void verify(const Function& function) {
   std::string problem;
@@ -46,6 +65,7 @@ void verify(const Function& function) {
 
 template <class Unit>
 void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
+  tune_for(machine.getTargetTriple());
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager cycles;

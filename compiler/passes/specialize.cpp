@@ -1,4 +1,5 @@
 // if (__pk_has(Trait::nvidia)) a(); else b();   ->   b();
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <polykern/detail/traits.h>
 #include <polykern/polykern.h>
@@ -53,6 +54,24 @@ void loosen(Function& function) {
   }
 }
 
+// Linking merges struct types that look alike, but not within a declaration's old calls.
+void match_result_type(CallInst& call) {
+  auto* callee = dyn_cast<Function>(call.getCalledOperand());
+  if (callee == nullptr || callee->getFunctionType() == call.getFunctionType()) return;
+  const DataLayout& layout = call.getDataLayout();
+  Type* result = callee->getReturnType();
+  if (callee->getFunctionType()->params() != call.getFunctionType()->params() || !result->isStructTy() || !call.getType()->isStructTy() ||
+      layout.getTypeAllocSize(result) != layout.getTypeAllocSize(call.getType())) {
+    fail_at(call, "`" + demangle(callee->getName()) + "` is declared here with another signature than it is defined with");
+  }
+  Value* place = Builder(&call.getFunction()->getEntryBlock().front()).CreateAlloca(result);
+  Builder builder(&call);
+  CallInst* matching = builder.CreateCall(callee, SmallVector<Value*>(call.args()));
+  matching->setAttributes(call.getAttributes());
+  builder.CreateStore(matching, place);
+  replace(&call, builder.CreateLoad(call.getType(), place));
+}
+
 }  // namespace
 
 void specialize(Program& program) {
@@ -62,7 +81,10 @@ void specialize(Program& program) {
        [&](const CallInst& query) { return has(program, static_cast<Trait>(constant_argument(query, 0))); });
   fold(module, "__pk_native_subgroup_size", [&](const CallInst&) { return native; });
   fold(module, "__pk_subgroup_size", [&](const CallInst&) { return native != 0 ? native : 32; });
-  for_each(module, loosen);
+  for (Function& function : module) {
+    for (CallInst* call : all<CallInst>(function)) match_result_type(*call);
+    loosen(function);
+  }
   add_range(module, "__pk_thread_index", 0, 1024);
   add_range(module, "__pk_block_size", 1, 1025);
   add_range(module, "__pk_block_index", 0, INT32_MAX);

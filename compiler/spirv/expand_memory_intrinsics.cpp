@@ -62,26 +62,6 @@ bool expand_known_length(MemIntrinsic& operation, uint64_t length) {
 
 }  // namespace
 
-// The load-store vectoriser makes these, with constant masks, where it bridges a gap between accesses.
-void expand_masked_accesses(Function& kernel) {
-  for (IntrinsicInst* access : all<IntrinsicInst>(kernel)) {
-    Builder builder(access);
-    if (access->getIntrinsicID() == Intrinsic::masked_load) {
-      replace(access, builder.CreateAlignedLoad(access->getType(), access->getArgOperand(0), access->getParamAlign(0)));
-    } else if (access->getIntrinsicID() == Intrinsic::masked_store) {
-      const auto* mask = cast<Constant>(access->getArgOperand(2));
-      for (unsigned index = 0; const Constant* is_stored = mask->getAggregateElement(index); ++index) {
-        if (is_stored->isNullValue()) continue;
-        Value* element = builder.CreateExtractElement(access->getArgOperand(0), index);
-        const uint64_t offset = index * kernel.getDataLayout().getTypeStoreSize(element->getType());
-        builder.CreateAlignedStore(element, builder.CreatePtrAdd(access->getArgOperand(1), builder.getInt64(offset)),
-                                   commonAlignment(access->getParamAlign(1).valueOrOne(), offset));
-      }
-      access->eraseFromParent();
-    }
-  }
-}
-
 void expand_memory_intrinsics(Function& kernel) {
   const TargetTransformInfo costs(kernel.getDataLayout());
   for (MemIntrinsic* operation : all<MemIntrinsic>(kernel)) {

@@ -37,15 +37,8 @@ Blocks blocks_from(BasicBlock* start) {
 }
 
 // Structured code would keep a thread that returns waiting at the end of each loop and branch around
-// it, and so hold up the barrier. It gets a copy of what it has left to do, and then really exits.
+// it, and so hold up the barrier. It gets its own copy of what it has left to do.
 void exit_on_the_spot(BasicBlock* from, BasicBlock* to) {
-  auto* branch = cast<BranchInst>(from->getTerminator());
-  const unsigned leaving = branch->getSuccessor(0) == to ? 0 : 1;
-  BasicBlock* staying = BasicBlock::Create(from->getContext(), "stay", from->getParent());
-  BranchInst::Create(branch->getSuccessor(1 - leaving), staying);
-  branch->getSuccessor(1 - leaving)->replacePhiUsesWith(from, staying);
-  branch->setSuccessor(1 - leaving, staying);
-
   const Blocks tail = blocks_from(to);
   ValueToValueMapTy copies;
   SmallVector<BasicBlock*> added;
@@ -61,13 +54,9 @@ void exit_on_the_spot(BasicBlock* from, BasicBlock* to) {
   }
   remapInstructionsInBlocks(added, copies);
   to->removePredecessor(from, /*KeepOneInputPHIs=*/true);
-  branch->setSuccessor(leaving, added.front());
-  for (BasicBlock* block : added) {
-    if (!succ_empty(block)) continue;
-    Builder builder(block->getTerminator());
-    call(builder, exit_name, builder.getVoidTy());
-    ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(staying));
-  }
+  from->getTerminator()->replaceSuccessorWith(to, added.front());
+  Builder builder(&*added.front()->getFirstInsertionPt());
+  call(builder, exit_name, builder.getVoidTy());
 }
 
 bool can_exit_on_the_spot(const Convergence& convergence, ArrayRef<CallInst*> sites, const Target& target) {

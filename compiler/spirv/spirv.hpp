@@ -11,9 +11,10 @@ void make_floats_exact(llvm::Function& kernel, const Target& target);
 void schedule_threads(llvm::Function& kernel, const Target& target, const Machine& machine);
 void build_variable_block(Program& program);
 void expand_memory_intrinsics(llvm::Function& kernel);
-void expand_masked_accesses(llvm::Function& kernel);
+void expand_vector_intrinsics(llvm::Function& kernel);
 void expand_atomics(llvm::Function& kernel, const Target& target);
 void expand_intrinsics(llvm::Function& kernel, const Target& target);
+void keep_rounding_to_half(llvm::Function& kernel);
 void split_values(llvm::Function& kernel);
 
 struct MemoryPlan {
@@ -22,7 +23,7 @@ struct MemoryPlan {
 };
 
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
-void structurize(llvm::Function& kernel, const Machine& machine);
+
 
 // (pointer, expected, desired) to the old value, for 32 or 64 bits, whose number ends the name.
 inline constexpr llvm::StringLiteral compare_exchange_prefix = "pk.compare_exchange.";
@@ -39,7 +40,8 @@ inline constexpr llvm::StringLiteral private_place = "pk.private";
 inline constexpr llvm::StringLiteral argument_place = "pk.argument";
 inline constexpr llvm::StringLiteral arguments_address = "pk.arguments_address";
 
-// Ends the thread, though the code seems to go on.
+// A call of this starts a way to the return that has no other way in, and that a thread must take
+// at once, without waiting for others to leave the loops around it.
 inline constexpr llvm::StringLiteral exit_name = "pk.exit";
 
 // Also sets the kernel's flags and features.

@@ -101,9 +101,7 @@ Id Writer::write_call(CallInst& call) {
   if (is_contained({"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size"}, name))
     return launch_geometry(name, constant_argument(call, 0));
   if (name == arguments_address) return address_of_arguments();
-  if (name == exit_name) {
-    write_exit();
-  } else if (name == "__pk_spirv_barrier") {
+  if (name == "__pk_spirv_barrier") {
     write_barrier(ScopeWorkgroup, ScopeWorkgroup);
   } else if (name == "__pk_spirv_block_fence" || name == "__pk_spirv_device_fence") {
     write_barrier(ScopeInvocation, name.contains("block") ? ScopeWorkgroup : device_scope());
@@ -112,7 +110,7 @@ Id Writer::write_call(CallInst& call) {
   } else if (!name.starts_with("pk.")) {
     return write_math(call);
   }
-  // A place is written as part of its access.
+  // A place is written as part of its access, and an exit only marks its block.
   return 0;
 }
 

@@ -20,7 +20,7 @@ Writer::Writer(Function& function, format::Kernel& kernel, const Target& target,
       plan_(plan),
       is_shader_(target.backend == Backend::vulkan),
       dominators_(function),
-      post_dominators_(function),
+      
       loops_(dominators_) {
   for (Instruction& instruction : instructions(function)) {
     const StringRef callee = callee_name(&instruction);
@@ -46,7 +46,8 @@ Words Writer::write() {
     private_ = binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, words),
                               {StorageClassFunction});
   }
-  write_sequence(&function_.getEntryBlock(), nullptr, nullptr);
+  place_blocks();
+  write_tree(&function_.getEntryBlock());
   binary_.add(Binary::body, OpFunctionEnd);
   declare_entry_point(ids_[&function_]);
 

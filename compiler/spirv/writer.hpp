@@ -1,4 +1,4 @@
-// Writes one lowered, structured kernel as a SPIR-V module: a shader for Vulkan, a kernel for Level
+// Writes one lowered kernel as a SPIR-V module: a shader for Vulkan, a kernel for Level
 // Zero. Each write_*.cpp file has one aspect of it.
 //
 // An integer of up to 32 bits lives in a u32, and a longer one in a u64, with its upper bits zero.
@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/Dominators.h>
 
 #include "compiler/spirv/binary.hpp"
 #include "compiler/spirv/spirv.hpp"
@@ -33,11 +33,16 @@ class Writer {
   Id address_of_arguments();
 
   // write_control.cpp
-  void write_sequence(llvm::BasicBlock* block, const llvm::BasicBlock* stop, const llvm::Loop* entered);
-  llvm::BasicBlock* write_loop(const llvm::Loop& loop);
-  llvm::BasicBlock* write_selection(llvm::BranchInst& branch);
+  using Targets = llvm::SmallSetVector<llvm::BasicBlock*, 4>;
+  void place_blocks();
+  Targets write_tree(llvm::BasicBlock* root);
+  Targets write_branch(llvm::BasicBlock* block);
+  Targets write_loop(const llvm::Loop& loop);
+  Targets write_jump(llvm::BasicBlock* to);
+  Targets write_followers(const void* owner, Targets pending);
+  Targets write_selection(Id condition, llvm::function_ref<Targets(unsigned side)> write_side);
   void write_block(llvm::BasicBlock& block);
-  void write_exit();
+  Id goes_to(llvm::BasicBlock* block);
   void start_block(Id label) { binary_.add(Binary::body, spv::OpLabel, {label}); }
   Id variable_for(const llvm::PHINode& phi);
 
@@ -93,9 +98,18 @@ class Writer {
   bool orders_memory_ = false;
   llvm::SmallPtrSet<llvm::Type*, 4> shared_types_;
   llvm::DominatorTree dominators_;
-  llvm::PostDominatorTree post_dominators_;
   llvm::LoopInfo loops_;
-  llvm::DenseSet<const llvm::BasicBlock*> written_;
+
+  struct OpenLoop {
+    const llvm::Loop* loop;
+    Id merge;
+    Targets exits;
+  };
+  std::vector<OpenLoop> open_loops_;
+  // For a block or a loop, the blocks that are written behind its construct, in order.
+  llvm::DenseMap<const void*, std::vector<llvm::BasicBlock*>> followers_;
+  llvm::DenseSet<const llvm::BasicBlock*> is_follower_;
+  Id next_ = 0;
 
   Binary binary_;
   llvm::DenseMap<const llvm::Value*, Id> ids_;

@@ -49,18 +49,21 @@ void optimize(Program& program, const Machine& machine) {
 MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target& target, const Machine& machine) {
   for (CallInst* size : calls_to(function, "__pk_static_shared_size"))
     replace(size, ConstantInt::get(size->getType(), kernel.static_shared_size));
+  // Private memory is an array of words.
+  for (AllocaInst* local : all<AllocaInst>(function)) local->setAlignment(std::max(local->getAlign(), Align(4)));
+  machine.run(function, "instcombine<no-verify-fixpoint>,infer-alignment");
   expand_memory_intrinsics(function);
   machine.run(function, "lower-switch,unreachableblockelim,instsimplify,load-store-vectorizer");
-  expand_masked_accesses(function);
+  expand_vector_intrinsics(function);
   expand_atomics(function, target);
   machine.run(function, scalarize);
   expand_wide_divisions(function);
   expand_intrinsics(function, target);
+  if (target.backend == Backend::vulkan) keep_rounding_to_half(function);
   split_values(function);
-  machine.run(function, "early-cse,adce");
+  machine.run(function, "adce");
   const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
-  machine.run(function, "early-cse,adce");
-  structurize(function, machine);
+  machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
   return plan;
 }
 
