@@ -44,7 +44,8 @@ void tune_for(const Triple& triple) {
       {"instcombine-code-sinking", "false"},
       // A GPU hides a load's latency only behind other loads that the same thread has issued.
       {"unroll-partial-threshold", "240"},
-      {"unroll-max-count", "8"}};
+      {"unroll-max-count", "8"},
+      {"scev-cheap-expansion-budget", "16"}};
     if (getenv("PK_LLVM")) { SmallVector<StringRef> w; StringRef(getenv("PK_LLVM")).split(w, ' '); for (StringRef x : w) v.emplace_back(x.split('=').first.str(), x.split('=').second.str()); }
     return v; }();
   for (const auto& [name, value] : for_gpus) {

@@ -22,6 +22,8 @@ bool has(const Program& program, Trait trait) {
       return program.target.fuses(64);
     case Trait::gpu_approximate:
       return program.target.backend != Backend::cpu;
+    case Trait::tight_approximate:
+      return program.target.backend == Backend::cuda || program.target.has("tight");
     case Trait::nvidia:
       return program.target.backend == Backend::cuda;
   }

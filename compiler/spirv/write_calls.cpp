@@ -38,12 +38,13 @@ const std::map<StringRef, MathInstruction> math_instructions = {
 
 // `execution` is ScopeInvocation for a fence.
 void Writer::write_barrier(Scope execution, Scope memory) {
-  const uint32_t semantics = is_shader_
+  uint32_t semantics = is_shader_
                                  ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask |
                                        MemorySemanticsMakeVisibleMask | MemorySemanticsUniformMemoryMask |
                                        MemorySemanticsWorkgroupMemoryMask
                                  : MemorySemanticsSequentiallyConsistentMask | MemorySemanticsCrossWorkgroupMemoryMask |
                                        MemorySemanticsWorkgroupMemoryMask;
+  if (getenv("PK_X") && execution != ScopeInvocation) semantics &= ~MemorySemanticsUniformMemoryMask;
   if (execution == ScopeInvocation) {
     binary_.add(Binary::body, OpMemoryBarrier, {number(memory), number(semantics)});
   } else {

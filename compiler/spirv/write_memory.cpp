@@ -72,7 +72,7 @@ Operands Writer::access_operands(const Instruction& access, bool is_global) {
     operands.emplace_back(bytes_of(accessed_type(access)));
   }
   // In Vulkan's memory model, barriers order only the accesses that ask for it.
-  if (is_shader_ && (orders_memory_ || access.isVolatile())) mask |= MemoryAccessNonPrivatePointerMask;
+  if (is_shader_ && ((orders_memory_ && !(getenv("PK_Y") && is_global)) || access.isVolatile())) mask |= MemoryAccessNonPrivatePointerMask;
   if (is_shader_ && access.isVolatile()) {
     mask |= isa<LoadInst>(access) ? MemoryAccessMakePointerVisibleMask : MemoryAccessMakePointerAvailableMask;
     operands.emplace_back(number(is_global ? device_scope() : ScopeWorkgroup));

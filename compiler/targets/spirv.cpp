@@ -1,4 +1,8 @@
 // LLVM IR to SPIR-V, one module for each kernel.
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <polykern/polykern.h>
 #include <spirv-tools/libspirv.hpp>
 
@@ -18,6 +22,12 @@ uint32_t max_direct_argument_size(const Target& target) {
   constexpr uint32_t grid_record_size = 24;
   if (target.backend == Backend::level_zero) return 1024;
   return (target.has("push256") ? 256 : 128) - grid_record_size;
+}
+
+bool is_irreducible(Function& function) {
+  const DominatorTree dominators(function);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  return containsIrreducibleCFG<const BasicBlock*>(order, LoopInfo(dominators));
 }
 
 void optimize(Program& program, const Machine& machine) {
@@ -63,7 +73,10 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   split_values(function);
   machine.run(function, "adce");
   const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
-  machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa");
+  machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim");
+  // LLVM 22's fix-irreducible loses phi values where a branch leads into two nested cycles.
+  if (is_irreducible(function)) machine.run(function, "reg2mem,fix-irreducible,mem2reg");
+  machine.run(function, "loop-simplify,lcssa");
   return plan;
 }
 

@@ -5,11 +5,12 @@ namespace pk::detail {
 
 // Folded to a constant before optimisation.
 enum class Trait : unsigned {
-  fast_math,        // the user asked for it
-  fused_fma32,      // without it, __builtin_fmaf is emulated: right, but long and slow
-  fused_fma64,      // likewise for __builtin_fma
-  gpu_approximate,  // the __pk_approximate functions are single instructions
-  nvidia,           // __nvvm builtins and inline PTX work
+  fast_math,          // the user asked for it
+  fused_fma32,        // without it, __builtin_fmaf is emulated: right, but long and slow
+  fused_fma64,        // likewise for __builtin_fma
+  gpu_approximate,    // the __pk_approximate functions are single instructions
+  tight_approximate,  // and are as accurate as NVIDIA's, whatever the API promises
+  nvidia,             // __nvvm builtins and inline PTX work
 };
 
 }  // namespace pk::detail
