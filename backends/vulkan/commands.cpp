@@ -1,11 +1,7 @@
 #include "commands.hpp"
 
-#include <bit>
-
 namespace pk::vulkan {
 namespace {
-
-using spirv::max_transfer;
 
 constexpr VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 constexpr VkPipelineStageFlags transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -26,16 +22,6 @@ Dispatch::Dispatch(const pk_plugin_launch& launch, uint64_t copy) : grid(std::to
   size = kernel.has_indirect_arguments() ? sizeof copy : launch.argument_size;
   if (size != 0) std::memcpy(constants.data(), kernel.has_indirect_arguments() ? &copy : launch.arguments, size);
   size = round_up(size, 4);
-}
-
-Fill::Fill(const pk_plugin_fill& fill, Memory& byte_table)
-    : destination(Memory::place_of(fill.destination)),
-      size(fill.size),
-      word(),
-      table(Memory::place_of(byte_table.at(0))) {
-  for (uint32_t index = 0; index < 4; ++index) {
-    word.at((destination.offset + index) % 4) = fill.pattern >> (index % fill.pattern_size * 8);
-  }
 }
 
 VkCommandBuffer allocate_command_buffer(VkDevice device, VkCommandPool pool) {
@@ -94,27 +80,13 @@ void Recorder::record(const Dispatch& dispatch) {
 
 void Recorder::record(const Copy& copy) {
   order_before(transfer);
-  for (uint64_t done = 0; done < copy.size; done += max_transfer) {
-    const VkBufferCopy region{copy.source.offset + done, copy.destination.offset + done,
-                              std::min(max_transfer, copy.size - done)};
-    vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, 1, &region);
-  }
+  const VkBufferCopy region{copy.source.offset, copy.destination.offset, copy.size};
+  vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, 1, &region);
 }
 
 void Recorder::record(const Fill& fill) {
   order_before(transfer);
-  const uint64_t end = fill.destination.offset + fill.size;
-  for (uint64_t offset = fill.destination.offset; offset < end;) {
-    const uint64_t words_size = offset % 4 == 0 ? std::min(max_transfer, (end - offset) / 4 * 4) : 0;
-    if (words_size != 0) {
-      vkCmdFillBuffer(buffer_, fill.destination.buffer, offset, words_size, std::bit_cast<uint32_t>(fill.word));
-      offset += words_size;
-    } else {
-      const VkBufferCopy byte{fill.table.offset + fill.word.at(offset % 4), offset, 1};
-      vkCmdCopyBuffer(buffer_, fill.table.buffer, fill.destination.buffer, 1, &byte);
-      ++offset;
-    }
-  }
+  vkCmdFillBuffer(buffer_, fill.destination.buffer, fill.destination.offset, fill.size, fill.word);
 }
 
 void Recorder::record(const Context::Timestamp& timestamp) {

@@ -20,22 +20,15 @@ struct Dispatch {
 };
 
 struct Copy {
-  explicit Copy(const pk_plugin_copy& copy)
-      : destination(Memory::place_of(copy.destination)), source(Memory::place_of(copy.source)), size(copy.size) {}
-
   Place destination;
   Place source;
   uint64_t size;
 };
 
 struct Fill {
-  // Vulkan fills only whole words. The bytes beside them are copied from `byte_table`, which holds 0 to 255.
-  Fill(const pk_plugin_fill& fill, Memory& byte_table);
-
   Place destination;
   uint64_t size;
-  std::array<uint8_t, 4> word;  // as it lies at a multiple of 4 in the buffer
-  Place table;
+  uint32_t word;
 };
 
 using Command = std::variant<std::monostate, Dispatch, Copy, Fill, Context::Timestamp>;

@@ -5,7 +5,8 @@
 namespace pk::vulkan {
 namespace {
 
-constexpr uint32_t max_lanes = 4;
+// Each adds 22 ms to opening an H100. Two let a copy overlap a kernel.
+constexpr uint32_t max_lanes = 2;
 constexpr uint32_t timestamps_per_pool = 256;
 
 }  // namespace

@@ -2,24 +2,25 @@
 
 namespace pk::vulkan {
 
-Graph::Graph(const Context& context, Memory& byte_table, std::span<const pk_plugin_step> steps)
-    : context_(context), commands_(steps.size()) {
-  for (uint32_t index = 0; index < steps.size(); ++index) {
-    const auto [launch, copy, fill] = steps[index];
-    if (copy != nullptr) commands_[index] = Copy(*copy);
-    if (fill != nullptr) commands_[index] = Fill(*fill, byte_table);
+Graph::Graph(const Context& context, Transfers& transfers, std::span<const pk_plugin_step> steps) : context_(context) {
+  const auto add = [this](const Command& command) { commands_.push_back(command); };
+  for (const auto [launch, copy, fill] : steps) {
+    first_commands_.push_back(commands_.size());
+    if (copy != nullptr) transfers.add_copy(*copy, add);
+    if (fill != nullptr) transfers.add_fill(*fill, add);
     if (launch == nullptr) continue;
     if (plugin::kernel_of<Kernel>(*launch).has_indirect_arguments()) {
-      argument_offsets_[index] = arguments_.size();
+      argument_offsets_[commands_.size()] = arguments_.size();
       arguments_.resize(arguments_.size() + round_up(launch->argument_size, 16));
     }
-    Graph::update(index, *launch);
+    add({});
+    Graph::update(first_commands_.size() - 1, *launch);
   }
 }
 
 void Graph::update(uint32_t step, const pk_plugin_launch& launch) {
-  commands_.at(step) = Dispatch(launch, 0);
-  if (const auto found = argument_offsets_.find(step); found != argument_offsets_.end()) {
+  commands_[first_commands_.at(step)] = Dispatch(launch, 0);
+  if (const auto found = argument_offsets_.find(first_commands_[step]); found != argument_offsets_.end()) {
     std::ranges::copy(arguments_of(launch), &arguments_[found->second]);
   }
   current_.reset();
@@ -42,9 +43,9 @@ std::shared_ptr<Graph::Recording> Graph::record() {
   Recording& recording = **unused;
   if (recording.arguments) {
     std::ranges::copy(arguments_, static_cast<std::byte*>(recording.arguments->at(0).host));
-    for (const auto& [step, offset] : argument_offsets_) {
+    for (const auto& [command, offset] : argument_offsets_) {
       const uint64_t address = recording.arguments->at(offset).address;
-      std::memcpy(std::get<Dispatch>(commands_[step]).constants.data(), &address, sizeof address);
+      std::memcpy(std::get<Dispatch>(commands_[command]).constants.data(), &address, sizeof address);
     }
   }
   Recorder recorder(context_, recording.buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);

@@ -8,7 +8,7 @@ namespace pk::vulkan {
 
 class Graph : public plugin::Graph {
  public:
-  Graph(const Context& context, Memory& byte_table, std::span<const pk_plugin_step> steps);
+  Graph(const Context& context, Transfers& transfers, std::span<const pk_plugin_step> steps);
 
   void update(uint32_t step, const pk_plugin_launch& launch) override;
   void launch(plugin::Queue& queue) override;
@@ -24,7 +24,8 @@ class Graph : public plugin::Graph {
 
   const Context& context_;
   std::vector<Command> commands_;
-  std::map<uint32_t, size_t> argument_offsets_;  // of the steps that take theirs indirectly
+  std::vector<size_t> first_commands_;         // of each step
+  std::map<size_t, size_t> argument_offsets_;  // of the commands that take theirs indirectly
   std::vector<std::byte> arguments_;
   std::vector<std::shared_ptr<Recording>> recordings_;  // streams share them while they run
   std::shared_ptr<Recording> current_;

@@ -1,6 +1,5 @@
 // The Vulkan plugin's entry: the driver, its devices, and the making of each kind of object.
 #include <cstdlib>
-#include <numeric>
 
 #include "graph.hpp"
 #include "probe.hpp"
@@ -10,10 +9,8 @@ namespace {
 
 class Device : public plugin::Device {
  public:
-  explicit Device(const Adapter& adapter) : context_(adapter), byte_table_(context_, upload_memory, 256) {
-    auto* bytes = static_cast<uint8_t*>(byte_table_.at(0).host);
-    std::iota(bytes, bytes + 256, uint8_t{0});
-    target_ = "vulkan:" + adapter.stated_traits() + probed_traits(context_, byte_table_);
+  explicit Device(const Adapter& adapter) : context_(adapter), transfers_(context_) {
+    target_ = "vulkan:" + adapter.stated_traits() + probed_traits(context_, transfers_);
     target_.pop_back();
   }
 
@@ -27,7 +24,7 @@ class Device : public plugin::Device {
     delete static_cast<Memory*>(memory.handle);
   }
 
-  std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(context_, byte_table_); }
+  std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(context_, transfers_); }
   std::unique_ptr<plugin::Event> create_event(bool timed) override { return std::make_unique<Event>(context_, timed); }
 
   std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
@@ -35,12 +32,12 @@ class Device : public plugin::Device {
   }
 
   std::unique_ptr<plugin::Graph> create_graph(std::span<const pk_plugin_step> steps) override {
-    return std::make_unique<Graph>(context_, byte_table_, steps);
+    return std::make_unique<Graph>(context_, transfers_, steps);
   }
 
  private:
   Context context_;
-  Memory byte_table_;
+  Transfers transfers_;
   std::string target_;
 };
 

@@ -2,11 +2,11 @@
 // way to ask. So we run them once on hard cases, and remember the answer on disk.
 #pragma once
 
-#include "memory.hpp"
+#include "transfers.hpp"
 
 namespace pk::vulkan {
 
 // Those of fma32, exact32, fma64 and exact64 that hold, each followed by a comma.
-std::string probed_traits(Context& context, Memory& byte_table);
+std::string probed_traits(Context& context, Transfers& transfers);
 
 }  // namespace pk::vulkan

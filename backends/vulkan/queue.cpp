@@ -25,6 +25,14 @@ void Queue::launch(const pk_plugin_launch& launch) {
   stream_->push(Command(std::in_place_type<Dispatch>, launch, is_indirect ? stage(arguments_of(launch)).address : 0));
 }
 
+void Queue::copy(const pk_plugin_copy& copy) {
+  transfers_.add_copy(copy, [this](const Command& command) { stream_->push(command); });
+}
+
+void Queue::fill(const pk_plugin_fill& fill) {
+  transfers_.add_fill(fill, [this](const Command& command) { stream_->push(command); });
+}
+
 void Queue::write(const pk_plugin_memory& destination, std::span<const std::byte> source) {
   copy({destination, stage(source), source.size()});
 }

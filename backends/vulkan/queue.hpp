@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream.hpp"
+#include "transfers.hpp"
 
 namespace pk::vulkan {
 
@@ -25,13 +26,13 @@ class Event : public plugin::Event {
 
 class Queue : public plugin::Queue {
  public:
-  Queue(Context& context, Memory& byte_table)
-      : context_(context), byte_table_(byte_table), stream_(std::make_shared<Stream>(context)) {}
+  Queue(Context& context, Transfers& transfers)
+      : context_(context), transfers_(transfers), stream_(std::make_shared<Stream>(context)) {}
   ~Queue() override { stream_->close(); }
 
   void launch(const pk_plugin_launch& launch) override;
-  void copy(const pk_plugin_copy& copy) override { stream_->push(Copy(copy)); }
-  void fill(const pk_plugin_fill& fill) override { stream_->push(Fill(fill, byte_table_)); }
+  void copy(const pk_plugin_copy& copy) override;
+  void fill(const pk_plugin_fill& fill) override;
   void write(const pk_plugin_memory& destination, std::span<const std::byte> source) override;
   bool idle() override { return stream_->reached(stream_->pushed()); }
   void record(plugin::Event& event) override;
@@ -49,7 +50,7 @@ class Queue : public plugin::Queue {
   pk_plugin_memory stage(std::span<const std::byte> bytes);
 
   const Context& context_;
-  Memory& byte_table_;
+  Transfers& transfers_;
   std::shared_ptr<Stream> stream_;
   std::deque<Chunk> ring_;  // the last is being filled
   uint64_t filled_ = 0;

@@ -1,4 +1,5 @@
 // What batching, shared VkQueues and word-wide fills could get wrong.
+#include <algorithm>
 #include <thread>
 
 #include "shaders.hpp"
@@ -61,6 +62,22 @@ TEST_CASE("a fill at any alignment changes only its own bytes") {
         for (uint32_t index = 0; index < size; ++index) expected[offset + index] = pattern.at(index % width);
         CHECK(bytes.read() == expected);
       }
+    }
+  }
+}
+
+TEST_CASE("a copy by the plugin's shader changes only its own bytes, at any alignment") {
+  std::vector<uint8_t> source(5000);
+  std::ranges::generate(source, std::mt19937(1));
+  const Buffer<uint8_t> from(source);
+  for (const uint32_t to_offset : {0, 1, 4, 15}) {
+    for (const uint32_t from_offset : {0, 1, 2, 3, 4, 8, 16}) {
+      const uint32_t size = source.size() - from_offset;
+      std::vector<uint8_t> expected(source.size() + 32, 7);
+      const Buffer<uint8_t> to(expected);
+      ok(pk_buffer_copy(queue(), to.get(), to_offset, from.get(), from_offset, size));
+      std::copy_n(&source[from_offset], size, &expected[to_offset]);
+      CHECK(to.read() == expected);
     }
   }
 }
