@@ -75,13 +75,14 @@ TEST_CASE("what nvcc has in namespace std needs no #include") {
 }
 
 TEST_CASE("a source's macros don't disturb the headers that follow them") {
-  const Module module(R"(
+  std::string macros = "#define T int\n";
+  for (const char name : std::string("ABCKMNUVX")) macros += std::string("#define ") + name + " 3\n";
+  const Module module(macros + R"(
     #include <cooperative_groups/reduce.h>
     #include <cuda_bf16.h>
     #include <hip/hip_runtime.h>
     #include <polykern/kernel.h>
-    __global__ void run(T* out) { out[0] = N + X; })",
-                      {.defines = {"T=int", "N=5", "X=1", "A=1", "B=1", "C=1", "M=1", "K=1", "U=1", "V=1"}});
+    __global__ void run(T* out) { out[0] = N + X; })");
   check_run(module, {1, 1}, {6});
 }
 

@@ -49,6 +49,7 @@ __PK_BUILTIN float odd_multiply_add(float a, float b, float c) {
   // A product that underflowed to zero still decides the sign.
   if (c == 0 && a != 0 && b != 0) return product;
   const float sum = product + c;
+  if (isinf(c) && isfinite(a) && isfinite(b)) return c;
   if (!isfinite(sum)) return (a * 0.5f * b + c * 0.5f) * 2;
   const float from_c = sum - product;
   const float error = (product - (sum - from_c)) + (c - from_c);
