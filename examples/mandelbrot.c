@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { width = 1600, height = 1280, tile = 16, max_steps = 1000 };
+enum { width = 1000, height = 800, tile = 16, max_steps = 1000 };
 static const float pixel_size = 3.0f / width;
 
 static const char* const source =
@@ -73,8 +73,8 @@ static double render(pk_device device) {
 static int is_inside(int row, int column) { return image[row][column][2] == 0; }
 
 static void print_preview(void) {
-  for (int row = 64; row < height; row += 48) {
-    for (int column = 0; column < width; column += 22) {
+  for (int row = 40; row < height; row += 30) {
+    for (int column = 0; column < width; column += 14) {
       putchar(is_inside(row, column) ? '#' : "  .:+"[image[row][column][1] * 5 / 256]);
     }
     putchar('\n');

@@ -46,7 +46,7 @@ class Generator {
  public:
   explicit Generator(uint64_t seed) : seed_(seed), dice_(seed) {}
 
-  Kernel kernel() {
+  Kernel kernel(uint64_t scale) {
     Kernel kernel{.name = fmt::format("kernel_{}", seed_), .blocks = 1 + dice_.below(3), .argument = dice_.word()};
     for (uint32_t& word : kernel.input) word = static_cast<uint32_t>(dice_.word());
     kernel.block = dice_.one_in(2) ? std::array{32 * (1 + dice_.below(4)), 1u}
@@ -57,7 +57,7 @@ class Generator {
                              {"trace", Group::thread}};
     Code declarations = declare(kernel);
     Code body;
-    for (budget_ = 15 + static_cast<int>(dice_.below(50)); budget_ > 0; body.text += "$")
+    for (budget_ = static_cast<int>((15 + dice_.below(50)) * scale / 100); budget_ > 0; body.text += "$")
       body.parts.push_back(any_statement({}));
     kernel.code = {
         "extern \"C\" __global__ void " + kernel.name + "(u64* out, const u32* in, u64 argument) {\n$$finish();\n}\n",
@@ -353,6 +353,6 @@ class Generator {
 
 }  // namespace
 
-Kernel generate(uint64_t seed) { return Generator(seed).kernel(); }
+Kernel generate(uint64_t seed, uint64_t scale) { return Generator(seed).kernel(scale); }
 
 }  // namespace pk::test::random

@@ -28,8 +28,8 @@ struct Kernel {
   uint32_t output_words() const { return blocks * threads() * (words_per_thread + 1) + 4; }
 };
 
-// The same seed gives the same kernel everywhere.
-Kernel generate(uint64_t seed);
+// The same seed gives the same kernel everywhere. At a scale of 100 it has 15 to 65 statements.
+Kernel generate(uint64_t seed, uint64_t scale);
 
 // What kernels need before them, on the device and on the host.
 extern const char* const prelude;

@@ -18,6 +18,7 @@ constexpr const char* usage =
 
   --seed N     the first kernel's seed; the others' follow it (1)
   --count N    how many kernels (100)
+  --scale N    their length, in percent of the usual; short ones compile sooner (100)
   --jobs N     how many processes (1)
   --seconds N  start no more work after this long (86400)
   --print N    print the kernel of that seed
@@ -37,11 +38,11 @@ void record_failure(Share& share, const std::string& detail) {
   ++share.failed;
 }
 
-int work_on(Share& share, Clock::time_point deadline) {
+int work_on(Share& share, uint64_t scale, Clock::time_point deadline) {
   while (share.next < share.end && Clock::now() < deadline) {
     std::vector<Kernel> kernels;
     for (uint64_t seed = share.next; seed < std::min(share.end, share.next + batch_size); ++seed)
-      kernels.push_back(generate(seed));
+      kernels.push_back(generate(seed, scale));
     check(kernels, [&](const Kernel&, const Outcome& outcome) {
       if (outcome.verdict == Verdict::passed) {
         ++share.passed;
@@ -62,7 +63,7 @@ int name_device() {
 }
 
 // A driver doesn't survive fork, so this process never opens the device.
-int check_seeds(uint64_t first, uint64_t count, uint64_t jobs, Clock::time_point deadline) {
+int check_seeds(uint64_t first, uint64_t count, uint64_t scale, uint64_t jobs, Clock::time_point deadline) {
   if (run_child(name_device) != 0) return 1;
   void* memory = mmap(nullptr, jobs * sizeof(Share), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::runtime_error("--jobs is 0 or too large");
@@ -71,7 +72,7 @@ int check_seeds(uint64_t first, uint64_t count, uint64_t jobs, Clock::time_point
   std::map<pid_t, Share*> workers;
   const auto start = [&](Share& share) {
     if (share.next < share.end && Clock::now() < deadline)
-      workers[start_child([&] { return work_on(share, deadline); })] = &share;
+      workers[start_child([&] { return work_on(share, scale, deadline); })] = &share;
   };
   for (uint64_t job = 0; job < jobs; ++job)
     start(shares[job] = {first + count * job / jobs, first + count * (job + 1) / jobs});
@@ -98,8 +99,9 @@ int check_seeds(uint64_t first, uint64_t count, uint64_t jobs, Clock::time_point
 
 int run(const std::vector<std::string>& words) {
   constexpr uint64_t unset = UINT64_MAX;
-  std::map<std::string, uint64_t> options = {{"--seed", 1},        {"--count", 100},   {"--jobs", 1},
-                                             {"--seconds", 86400}, {"--print", unset}, {"--shrink", unset}};
+  std::map<std::string, uint64_t> options = {{"--seed", 1},      {"--count", 100},     {"--scale", 100},
+                                             {"--jobs", 1},      {"--seconds", 86400}, {"--print", unset},
+                                             {"--shrink", unset}};
   for (size_t i = 0; i < words.size(); i += 2) {
     if (!options.contains(words[i]) || i + 1 == words.size() ||
         !(std::istringstream(words[i + 1]) >> options[words[i]])) {
@@ -109,11 +111,11 @@ int run(const std::vector<std::string>& words) {
   }
   const std::chrono::seconds time_limit(options["--seconds"]);
   if (options["--print"] != unset) {
-    fmt::print("{}", reproducer(generate(options["--print"])));
+    fmt::print("{}", reproducer(generate(options["--print"], options["--scale"])));
     return 0;
   }
   if (options["--shrink"] != unset) {
-    const Kernel kernel = shrink(generate(options["--shrink"]), Clock::now() + time_limit);
+    const Kernel kernel = shrink(generate(options["--shrink"], options["--scale"]), Clock::now() + time_limit);
     fmt::print("{}", reproducer(kernel));
     std::fflush(stdout);
     check({&kernel, 1}, [](const Kernel&, const Outcome& outcome) {
@@ -121,7 +123,8 @@ int run(const std::vector<std::string>& words) {
     });
     return 0;
   }
-  return check_seeds(options["--seed"], options["--count"], options["--jobs"], Clock::now() + time_limit);
+  return check_seeds(options["--seed"], options["--count"], options["--scale"], options["--jobs"],
+                     Clock::now() + time_limit);
 }
 
 }  // namespace
