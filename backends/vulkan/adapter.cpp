@@ -164,6 +164,7 @@ std::string Adapter::stated_traits() const {
   add(has_float_add(64), "add64");
   // Vulkan leaves a barrier undefined once a thread has returned. NVIDIA's hardware defines it, for CUDA.
   add(is_nvidia(), "exit");
+  add(is_nvidia(), "tight");
   add(push_size() == 256, "push256");
   add(reconvergence.shaderMaximalReconvergence, "reconverge");
   add(controls.shaderSignedZeroInfNanPreserveFloat16, "special16");
