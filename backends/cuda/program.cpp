@@ -39,6 +39,19 @@ void check_fatbin(std::string_view code) {
   }
 }
 
+// A cubin runs within one major version, from its own minor on. The driver crashes on some other values.
+void check_cubin(std::string_view code, std::string_view target) {
+  check_elf(code, EM_CUDA);
+  const auto header = read<Elf64_Ehdr>(code, 0);
+  constexpr unsigned first_abi_with_wide_flags = 8;
+  const uint32_t number = header.e_flags >> (header.e_ident[EI_ABIVERSION] >= first_abi_with_wide_flags ? 8 : 0) & 0xFF;
+  const std::string built_for = "cuda:sm_" + std::to_string(number);
+  if (rank_target(built_for + "f", target) == 0) {
+    throw Error(PK_ERROR_INVALID_IMAGE, "the cubin is for " + built_for + ", and the device is " + std::string(target),
+                "build it for this GPU, or as PTX");
+  }
+}
+
 // The file's name holds the driver's exact release, which no call reports.
 std::string driver_release() {
   const link_map* library = nullptr;
@@ -89,7 +102,7 @@ Program::Program(const Context& context, std::string_view code, std::string_view
   const Current current(context);
   std::string cubin;
   if (is_elf(code)) {
-    check_elf(code, EM_CUDA);
+    check_cubin(code, target);
   } else if (is_fatbin(code)) {
     check_fatbin(code);
   } else {
