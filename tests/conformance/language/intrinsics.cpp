@@ -90,6 +90,8 @@ TEST_CASE("min, max and abs follow CUDA's overloads") {
                      std::min(u32(a), u32(b)) + std::max(a, b) + std::min(i64(a), i64(b))),
           EXPRESSION("max(float(i16(a)), b % 2 ? NAN : 1.5f)", b % 2 ? float(i16(a)) : std::max(float(i16(a)), 1.5f)),
           EXPRESSION("min(float(i16(a)), 0.1)", std::min<double>(i16(a), 0.1)),
+          EXPRESSION("max(0, i16(a) / 4.0f)", std::max(0.0f, i16(a) / 4.0f)),
+          EXPRESSION("min(i64(a), 7)", std::min(i64(a), i64{7})),
           EXPRESSION("abs(i32(a))", i32(std::abs(i64(i32(a))))),
           EXPRESSION("llabs(i64(a) / 2)", std::abs(i64(a) / 2)),
           EXPRESSION("abs(i16(a) / 4.0f)", std::fabs(i16(a) / 4.0f)),

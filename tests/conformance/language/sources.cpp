@@ -121,6 +121,7 @@ TEST_CASE("a whole program's kernels compile, and its host code is ignored") {
     #include <cuda_runtime.h>
     #include <device_launch_parameters.h>
     #include <stdio.h>
+    #include <stdlib.h>
     #include <sys/time.h>
     #include <thrust/device_vector.h>
     #include <iostream>
@@ -142,6 +143,7 @@ TEST_CASE("a whole program's kernels compile, and its host code is ignored") {
      public:
       Timer() { gettimeofday(&start, nullptr); }
     };
+    inline __host__ __device__ void give_up() { fprintf(stderr, "%d", rand()), exit(1); }
     constexpr int twice(int x) { return 2 * x; }
 
     __global__ void run(int* out) { out[threadIdx.x] = twice(Point{int(threadIdx.x)}.scaled()); }
@@ -215,6 +217,7 @@ TEST_CASE("what is not supported is an error that names it") {
   refused("#include <mma.h>", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;", "wmma");
   refused("#include <curand_kernel.h>", "curandState state; *out = curand_uniform(&state);", "pk::philox");
   refused("\n#include <cub/cub.cuh>", "", "CUB is not supported");
+  refused("\n#include <cuda/atomic>", "", "cuda::atomic");
   refused("\n#include <cuda/barrier>", "", "cuda::barrier");
   refused("\n#include <cuda/pipeline>", "", "cuda::pipeline");
   refused("", "} __global__ void __cluster_dims__(2, 1, 1) clustered() {", "clusters");

@@ -37,6 +37,19 @@ __PK_BUILTIN double max(float a, double b) { return __builtin_fmax(a, b); }
 __PK_BUILTIN double min(double a, float b) { return __builtin_fmin(a, b); }
 __PK_BUILTIN double max(double a, float b) { return __builtin_fmax(a, b); }
 
+// Other mixed pairs, such as a float and 0, are compared in the type of their sum.
+template <class A, class B>
+  requires(__is_arithmetic(A) && __is_arithmetic(B) && !__is_same(A, B))
+__PK_BUILTIN auto min(A a, B b) {
+  return min(decltype(a + b)(a), decltype(a + b)(b));
+}
+
+template <class A, class B>
+  requires(__is_arithmetic(A) && __is_arithmetic(B) && !__is_same(A, B))
+__PK_BUILTIN auto max(A a, B b) {
+  return max(decltype(a + b)(a), decltype(a + b)(b));
+}
+
 // The most negative integer is its own absolute value, as on NVIDIA's devices.
 __PK_BUILTIN int abs(int x) { return __builtin_elementwise_abs(x); }
 __PK_BUILTIN long abs(long x) { return __builtin_elementwise_abs(x); }
