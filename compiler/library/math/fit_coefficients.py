@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints coefficients.h: the library's constants and polynomials. Needs mpmath.
 
-    ./fit_coefficients.py | clang-format-22 --assume-filename=coefficients.h > coefficients.h
+./fit_coefficients.py | clang-format-22 --assume-filename=coefficients.h > coefficients.h
 """
 
 import mpmath
@@ -119,11 +119,43 @@ def bessel_fits(order, pick):
 
     n = order
     return [
-        (f"j{n}", f"J{n}(x) / x^{n} in x^2/32 - 1", lambda t: besselj(n, near(t)) / near(t) ** n, -1, 1, absolute, pick(10, 16)),
-        (f"y{n}", f"Y{n}(x) less its singular terms, likewise", lambda t: regular_y(near(t)) / near(t) ** n, -1, 1, absolute, pick(10, 16)),
+        (
+            f"j{n}",
+            f"J{n}(x) / x^{n} in x^2/32 - 1",
+            lambda t: besselj(n, near(t)) / near(t) ** n,
+            -1,
+            1,
+            absolute,
+            pick(10, 16),
+        ),
+        (
+            f"y{n}",
+            f"Y{n}(x) less its singular terms, likewise",
+            lambda t: regular_y(near(t)) / near(t) ** n,
+            -1,
+            1,
+            absolute,
+            pick(10, 16),
+        ),
         (f"p{n}", f"Hankel's P{n}(x) sqrt(2) in (8/x)^2", lambda z: hankel(z).real, 0, 1, absolute, pick(4, 13)),
-        (f"q{n}", f"Hankel's Q{n}(x) sqrt(2) x/8, likewise", lambda z: hankel(z).imag / sqrt(z), 0, 1, absolute, pick(4, 13)),
-        (f"i{n}_near", f"I{n}(x) / x^{n} in x^2", lambda z: besseli(n, sqrt(z)) / sqrt(z) ** n, 0, 64, relative, pick(10, 16)),
+        (
+            f"q{n}",
+            f"Hankel's Q{n}(x) sqrt(2) x/8, likewise",
+            lambda z: hankel(z).imag / sqrt(z),
+            0,
+            1,
+            absolute,
+            pick(4, 13),
+        ),
+        (
+            f"i{n}_near",
+            f"I{n}(x) / x^{n} in x^2",
+            lambda z: besseli(n, sqrt(z)) / sqrt(z) ** n,
+            0,
+            64,
+            relative,
+            pick(10, 16),
+        ),
         (f"i{n}_far", f"I{n}(x) sqrt(x) / e^x in 16/x - 1", far_i, -1, 1, relative, pick(6, 24)),
     ]
 
@@ -147,20 +179,68 @@ def fits(pick):
         ),
         pick(
             ("long_log", "(2 atanh(x/2) - x) / x^3 in x^2", atanh, 0, log_limit, atanh_weight, 4),
-            ("long_log", "(2 atanh(x/2) - x - x^3/12) / x^5 in x^2", lambda z: (atanh(z) - mpf(1) / 12) / z, 0, log_limit, lambda z, _: z * z, 7),
+            (
+                "long_log",
+                "(2 atanh(x/2) - x - x^3/12) / x^5 in x^2",
+                lambda z: (atanh(z) - mpf(1) / 12) / z,
+                0,
+                log_limit,
+                lambda z, _: z * z,
+                7,
+            ),
         ),
         ("sin", "(sin x - x) / x^3 in x^2", sine, 0, quarter_turn, sine_weight, pick(3, 6)),
-        ("cos", "(cos x - 1) / x^2 in x^2", lambda z: (mpmath.cos(sqrt(z)) - 1) / z, 0, quarter_turn, lambda z, y: z / (1 + z * y), pick(4, 7)),
+        (
+            "cos",
+            "(cos x - 1) / x^2 in x^2",
+            lambda z: (mpmath.cos(sqrt(z)) - 1) / z,
+            0,
+            quarter_turn,
+            lambda z, y: z / (1 + z * y),
+            pick(4, 7),
+        ),
         ("asin", "(asin x - x) / x^3 in x^2", asin, 0, 0.5625**2, asin_weight, pick(6, 14)),
         ("atan", "(atan x - x) / x^3 in x^2", atan, 0, 1, atan_weight, pick(8, 19)),
         ("sinh", "(sinh x - x) / x^3 in x^2", sinh, 0, 1, sinh_weight, pick(4, 7)),
         ("tanh", "(tanh x - x) / x^3 in x^2", tanh, 0, 0.625**2, tanh_weight, pick(5, 11)),
-        ("erf", "erf(x) / x - 1 in x^2", lambda z: erf(sqrt(z)) / sqrt(z) - 1, 0, 1, lambda _, y: 1 / (1 + y), pick(7, 12)),
-        ("log_erfc", "log erfc(x + 1)", lambda t: log(erfc(t + 1)), 0, pick(3, 5), lambda _, y: exp(y) + pick(1e-5, 1e-13), pick(7, 18)),
+        (
+            "erf",
+            "erf(x) / x - 1 in x^2",
+            lambda z: erf(sqrt(z)) / sqrt(z) - 1,
+            0,
+            1,
+            lambda _, y: 1 / (1 + y),
+            pick(7, 12),
+        ),
+        (
+            "log_erfc",
+            "log erfc(x + 1)",
+            lambda t: log(erfc(t + 1)),
+            0,
+            pick(3, 5),
+            lambda _, y: exp(y) + pick(1e-5, 1e-13),
+            pick(7, 18),
+        ),
         ("erfcx", "(1 + 2x) erfcx(x) - 1 in (x - 3) / (x + 3)", scaled_erfc, -1, 1, absolute, pick(12, 25)),
         ("erfinv", "erfinv(x) / x in -log(1 - x^2) - 2", erfinv_ratio, -2, 3, relative, pick(11, 24)),
-        ("gamma", "(1 / gamma(1 + x) - 1) / x", lambda x: (mpmath.rgamma(1 + x) - 1) / x, -0.5, 0.5, lambda x, _: x, pick(8, 15)),
-        ("stirling", "gamma(x) e^x / x^(x - 1/2) in 1/x", lambda t: exp(mpmath.loggamma(1 / t) + 1 / t + (1 / t - 0.5) * log(t)), 0, 0.125, relative, pick(4, 10)),
+        (
+            "gamma",
+            "(1 / gamma(1 + x) - 1) / x",
+            lambda x: (mpmath.rgamma(1 + x) - 1) / x,
+            -0.5,
+            0.5,
+            lambda x, _: x,
+            pick(8, 15),
+        ),
+        (
+            "stirling",
+            "gamma(x) e^x / x^(x - 1/2) in 1/x",
+            lambda t: exp(mpmath.loggamma(1 / t) + 1 / t + (1 / t - 0.5) * log(t)),
+            0,
+            0.125,
+            relative,
+            pick(4, 10),
+        ),
         *bessel_fits(0, pick),
         *bessel_fits(1, pick),
     ]
