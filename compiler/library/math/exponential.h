@@ -5,6 +5,9 @@
 
 namespace pk::math {
 
+// Whether __pk_approximate_exp2 is within 2 ulp for any argument. Vulkan promises only 3 + 2|x|.
+PK_INLINE bool has_close_exp2() { return on_nvidia(); }
+
 // e^x, for |x| up to ln(2) / 2.
 template <class T>
 PK_INLINE T exp_near_zero(T x) {
@@ -37,12 +40,12 @@ PK_INLINE T join_exp(WithInteger<T> parts, T x, T normal_limit) {
 template <class T>
 constexpr T exp_normal_limit = by_type<T>(87, 708);
 
-// e^(scale * x), where an error of 2 + |scale * x| ulp doesn't matter. The result must be normal, except on NVIDIA's
-// instruction.
+// e^(scale * x), where an error of 2 + |scale * x| ulp doesn't matter. The result must be normal, except under
+// has_close_exp2().
 template <class T>
 PK_INLINE T quick_exp(T x, T scale = 1) {
   if constexpr (is_float<T>) {
-    if (on_nvidia()) return __pk_approximate_exp2(x * (scale * Constants<T>::log2_e[0]));
+    if (has_close_exp2()) return __pk_approximate_exp2(x * (scale * Constants<T>::log2_e[0]));
   }
   const auto [value, exponent] = split_exp(scale * x);
   return value * power_of_two<T>(exponent);

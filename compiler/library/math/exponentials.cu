@@ -3,7 +3,7 @@
 
 namespace pk::math {
 
-// 2^(x * factor) on NVIDIA's instruction, which is accurate for any argument. The power of two stops at the ends of the
+// 2^(x * factor) under has_close_exp2(). The power of two stops at the ends of the
 // normal range, and leaves overflow, infinities and NaN to the instruction.
 PK_INLINE float exp_by_instruction(float x, const float (&factor)[2]) {
   constexpr float shift = rounding_shift<float> + exponent_bias<float>;
@@ -15,7 +15,7 @@ PK_INLINE float exp_by_instruction(float x, const float (&factor)[2]) {
 template <class T>
 PK_INLINE T exp(T x) {
   if constexpr (is_float<T>) {
-    if (on_nvidia()) return exp_by_instruction(x, Constants<T>::log2_e);
+    if (has_close_exp2()) return exp_by_instruction(x, Constants<T>::log2_e);
   }
   return join_exp(split_exp(x), x, exp_normal_limit<T>);
 }
@@ -23,7 +23,7 @@ PK_INLINE T exp(T x) {
 template <class T>
 PK_INLINE T exp2(T x) {
   if constexpr (is_float<T>) {
-    if (on_nvidia()) {
+    if (has_close_exp2()) {
       const bool denormal = x < -126;
       const float result = __pk_approximate_exp2(denormal ? x + 32 : x);
       return denormal ? result * 0x1p-32f : result;
@@ -37,7 +37,7 @@ template <class T>
 PK_INLINE T exp10(T x) {
   using C = Constants<T>;
   if constexpr (is_float<T>) {
-    if (on_nvidia()) return exp_by_instruction(x, C::log2_10);
+    if (has_close_exp2()) return exp_by_instruction(x, C::log2_10);
   }
   const auto [whole, exponent] = nearest_integer(x, C::log2_10[0]);
   const T rest = mad(whole, -C::log10_2[0], x);

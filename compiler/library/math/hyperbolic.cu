@@ -24,7 +24,7 @@ PK_INLINE T sinh(T x) {
 
 template <class T>
 PK_INLINE T tanh_of_large(T x) {
-  const T magnitude = is_float<T> && on_nvidia() ? abs(x) : at_most(abs(x), T(20));
+  const T magnitude = is_float<T> && has_close_exp2() ? abs(x) : at_most(abs(x), T(20));
   return copysign(mad(quick_reciprocal(quick_exp(magnitude, T(2)) + 1), T(-2), T(1)), x);
 }
 
