@@ -6,7 +6,7 @@
 namespace pk::math {
 
 // Whether __pk_approximate_exp2 is within 2 ulp for any argument. Vulkan promises only 3 + 2|x|.
-PK_INLINE bool has_close_exp2() { return on_nvidia(); }
+PK_INLINE bool has_close_exp2() { return __pk_has(Trait::tight_approximate); }
 
 // e^x, for |x| up to ln(2) / 2.
 template <class T>
