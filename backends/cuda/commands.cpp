@@ -29,6 +29,26 @@ void check_grid(const pk_plugin_launch& /*launch*/) {}
 
 void sleep_until_reached(EventHandle event) { driver->event_wait(event); }
 
+// A kernel that does its own waiting may be launched before the one ahead of it has flushed its
+// writes. That costs the host less, and shortens the gap between the two.
+void enqueue_launch(Stream stream, const KernelCall& call) {
+  CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                          .value = {.programmaticStreamSerializationAllowed = 1}};
+  const uint32_t* const grid = call.launch.grid;
+  const uint32_t* const block = call.launch.block;
+  const CUlaunchConfig config{grid[0],
+                              grid[1],
+                              grid[2],
+                              block[0],
+                              block[1],
+                              block[2],
+                              call.launch.dynamic_shared_size,
+                              stream,
+                              &early,
+                              call.awaits_predecessor ? 1U : 0U};
+  driver->launch(&config, call.function, nullptr, call.extra);
+}
+
 void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
   driver->copy(copy.destination.address, copy.source.address, copy.size, stream);
 }
@@ -43,8 +63,9 @@ void write_inline(Stream stream, uint64_t destination, std::span<const std::byte
   driver->copy(destination, std::bit_cast<CUdeviceptr>(source.data()), source.size(), stream);
 }
 
-KernelNode describe_kernel_node(Function function, const pk_plugin_launch& launch, void** extra) {
-  return {.func = function,
+KernelNode describe_kernel_node(const KernelCall& call) {
+  const pk_plugin_launch& launch = call.launch;
+  return {.func = call.function,
           .gridDimX = launch.grid[0],
           .gridDimY = launch.grid[1],
           .gridDimZ = launch.grid[2],
@@ -52,7 +73,23 @@ KernelNode describe_kernel_node(Function function, const pk_plugin_launch& launc
           .blockDimY = launch.block[1],
           .blockDimZ = launch.block[2],
           .sharedMemBytes = launch.dynamic_shared_size,
-          .extra = extra};
+          .extra = call.extra};
+}
+
+Node add_kernel_node(GraphHandle graph, std::span<const Node> after, const KernelCall& call) {
+  CUgraphNodeType before = CU_GRAPH_NODE_TYPE_EMPTY;
+  if (!after.empty()) driver->node_type(after[0], &before);
+  const bool is_early =
+      call.awaits_predecessor && before == CU_GRAPH_NODE_TYPE_KERNEL && driver->graph_add_edges.exists();
+  const KernelNode description = describe_kernel_node(call);
+  Node node = nullptr;
+  driver->graph_add_kernel(&node, graph, after.data(), is_early ? 0 : after.size(), &description);
+  if (is_early) {
+    const CUgraphEdgeData edge{.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                               .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    driver->graph_add_edges(graph, after.data(), &node, &edge, 1);
+  }
+  return node;
 }
 
 Node add_copy_node(const Context& context, GraphHandle graph, std::span<const Node> after, const pk_plugin_copy& copy) {

@@ -87,7 +87,7 @@ struct Table {
   PK_ENTRY(stream_destroy, cuStreamDestroy);
   PK_ENTRY(stream_query, cuStreamQuery);
   PK_ENTRY(stream_wait_event, cuStreamWaitEvent);
-  PK_ENTRY(launch, cuLaunchKernel);
+  PK_ENTRY(launch, cuLaunchKernelEx);
   PK_ENTRY(copy, cuMemcpyAsync);
   PK_ENTRY(fill8, cuMemsetD8Async);
   PK_ENTRY(fill16, cuMemsetD16Async);
@@ -122,6 +122,8 @@ struct Table {
   PK_ENTRY(graph_add_kernel, cuGraphAddKernelNode);
   PK_ENTRY(graph_add_copy, cuGraphAddMemcpyNode);
   PK_ENTRY(graph_add_fill, cuGraphAddMemsetNode);
+  PK_ENTRY(graph_add_edges, cuGraphAddDependencies_v2, Need::optional);
+  PK_ENTRY(node_type, cuGraphNodeGetType);
   PK_ENTRY(graph_instantiate, cuGraphInstantiateWithFlags);
   PK_ENTRY(instance_destroy, cuGraphExecDestroy);
   PK_ENTRY(instance_set_kernel, cuGraphExecKernelNodeSetParams);

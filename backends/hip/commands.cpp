@@ -50,17 +50,31 @@ void sleep_until_reached(EventHandle event) {
   driver->event_query.check(result);
 }
 
+void enqueue_launch(Stream stream, const KernelCall& call) {
+  const KernelNode node = describe_kernel_node(call);
+  driver->launch(call.function, node.gridDim.x, node.gridDim.y, node.gridDim.z, node.blockDim.x, node.blockDim.y,
+                 node.blockDim.z, node.sharedMemBytes, stream, nullptr, call.extra);
+}
+
 void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
   driver->copy(to_driver(copy.destination.address), to_driver(copy.source.address), copy.size, hipMemcpyDefault,
                stream);
 }
 
-KernelNode describe_kernel_node(Function function, const pk_plugin_launch& launch, void** extra) {
+KernelNode describe_kernel_node(const KernelCall& call) {
+  const pk_plugin_launch& launch = call.launch;
   return {.blockDim = {launch.block[0], launch.block[1], launch.block[2]},
-          .extra = extra,
-          .func = function,
+          .extra = call.extra,
+          .func = call.function,
           .gridDim = {launch.grid[0], launch.grid[1], launch.grid[2]},
           .sharedMemBytes = launch.dynamic_shared_size};
+}
+
+Node add_kernel_node(GraphHandle graph, std::span<const Node> after, const KernelCall& call) {
+  const KernelNode description = describe_kernel_node(call);
+  Node node = nullptr;
+  driver->graph_add_kernel(&node, graph, after.data(), after.size(), &description);
+  return node;
 }
 
 Node add_copy_node(const Context& /*context*/, GraphHandle graph, std::span<const Node> after,

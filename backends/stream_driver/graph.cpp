@@ -19,11 +19,7 @@ Graph::Graph(const Context& context, std::span<const pk_plugin_step> steps) : gr
   const auto after = [&] { return last == nullptr ? std::span<const Node>() : std::span<const Node>(&last, 1); };
   for (const pk_plugin_step& step : steps) {
     if (step.launch != nullptr) {
-      DriverLaunch prepared(*step.launch);
-      const KernelNode description = describe_kernel_node(prepared.function(), *step.launch, prepared.extra());
-      Node added = nullptr;
-      driver->graph_add_kernel(&added, graph_.get(), after().data(), after().size(), &description);
-      last = added;
+      last = add_kernel_node(graph_.get(), after(), DriverLaunch(*step.launch).call());
     } else if (step.copy != nullptr) {
       for_each_piece(*step.copy, longest_row,
                      [&](const pk_plugin_copy& piece) { last = add_copy_node(context, graph_.get(), after(), piece); });
@@ -38,7 +34,7 @@ Graph::Graph(const Context& context, std::span<const pk_plugin_step> steps) : gr
 
 void Graph::update(uint32_t step, const pk_plugin_launch& launch) {
   DriverLaunch prepared(launch);
-  const KernelNode description = describe_kernel_node(prepared.function(), launch, prepared.extra());
+  const KernelNode description = describe_kernel_node(prepared.call());
   const Current current(graph_.context());
   driver->instance_set_kernel(instance_.get(), last_nodes_[step], &description);
 }

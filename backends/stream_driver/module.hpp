@@ -15,6 +15,7 @@ class Kernel final : public plugin::Kernel {
   Kernel(const Context& context, const Program& program, const pk_plugin_kernel_desc& desc, uint32_t max_shared_size);
 
   Function function() const { return function_; }
+  bool awaits_predecessor() const { return awaits_predecessor_; }
 
   // CUDA refuses a parameter buffer that is longer than the kernel's, so the padding at its end must go.
   size_t unpadded_size(const pk_plugin_launch& launch) const {
@@ -35,6 +36,7 @@ class Kernel final : public plugin::Kernel {
   }
 
   const Context& context_;
+  bool awaits_predecessor_;
   Function function_ = nullptr;
   std::optional<std::vector<pk_plugin_parameter>> parameters_;
   size_t parameters_end_ = 0;
@@ -42,11 +44,12 @@ class Kernel final : public plugin::Kernel {
   int static_shared_size_ = 0;
 };
 
-// A launch's kernel and packed arguments, as the driver takes them.
+// Holds what a KernelCall points to.
 class DriverLaunch {
  public:
   explicit DriverLaunch(const pk_plugin_launch& launch)
-      : kernel_(plugin::kernel_of<Kernel>(launch)),
+      : launch_(launch),
+        kernel_(plugin::kernel_of<Kernel>(launch)),
         size_(kernel_.unpadded_size(launch)),
         extra_(argument_list(const_cast<void*>(launch.arguments), &size_)) {
     check_grid(launch);
@@ -55,10 +58,12 @@ class DriverLaunch {
   DriverLaunch& operator=(const DriverLaunch&) = delete;
   ~DriverLaunch() = default;
 
-  Function function() const { return kernel_.function(); }
-  void** extra() { return size_ == 0 ? nullptr : extra_.data(); }
+  KernelCall call() {
+    return {launch_, kernel_.function(), size_ == 0 ? nullptr : extra_.data(), kernel_.awaits_predecessor()};
+  }
 
  private:
+  const pk_plugin_launch& launch_;
   const Kernel& kernel_;
   size_t size_;
   std::array<void*, 5> extra_;

@@ -44,8 +44,7 @@ Queue::Queue(const Context& context) : stream_(context) {
 void Queue::launch(const pk_plugin_launch& launch) {
   DriverLaunch prepared(launch);
   const Current current(stream_.context());
-  driver->launch(prepared.function(), launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                 launch.block[2], launch.dynamic_shared_size, handle(), nullptr, prepared.extra());
+  enqueue_launch(handle(), prepared.call());
 }
 
 void Queue::copy(const pk_plugin_copy& copy) {

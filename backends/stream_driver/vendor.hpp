@@ -17,6 +17,14 @@
 
 namespace pk::stream_driver {
 
+// A launch, with its kernel and packed arguments as the driver takes them.
+struct KernelCall {
+  const pk_plugin_launch& launch;
+  Function function;
+  void** extra;
+  bool awaits_predecessor;  // the kernel's own code waits for the one before it
+};
+
 // Sets `driver`, and returns the number of devices, which is not zero.
 uint32_t start_driver();
 std::string driver_description();
@@ -31,12 +39,16 @@ void suggest_occupancy(Function function, size_t dynamic_shared_size, int block_
 void check_grid(const pk_plugin_launch& launch);
 void sleep_until_reached(EventHandle event);
 
+void enqueue_launch(Stream stream, const KernelCall& call);
 void enqueue_copy(Stream stream, const pk_plugin_copy& copy);
 
 // Defined only under `has_inline_writes`.
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source);
 
-KernelNode describe_kernel_node(Function function, const pk_plugin_launch& launch, void** extra);
+KernelNode describe_kernel_node(const KernelCall& call);
+
+// `after` holds at most one node.
+Node add_kernel_node(GraphHandle graph, std::span<const Node> after, const KernelCall& call);
 Node add_copy_node(const Context& context, GraphHandle graph, std::span<const Node> after, const pk_plugin_copy& copy);
 Node add_fill_node(const Context& context, GraphHandle graph, std::span<const Node> after, const pk_plugin_fill& fill);
 

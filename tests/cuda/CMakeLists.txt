@@ -2,7 +2,7 @@ if(NOT TARGET polykern_cuda)
   return()
 endif()
 
-add_executable(cuda-tests contexts.cpp images.cpp)
+add_executable(cuda-tests contexts.cpp images.cpp order.cpp)
 target_include_directories(cuda-tests SYSTEM PRIVATE ${POLYKERN_CUDA_INCLUDE_DIR})
 target_link_libraries(cuda-tests PRIVATE polykern_stream_driver_tests ${CMAKE_DL_LIBS})
 
