@@ -76,7 +76,7 @@ std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
-    if (escape_register_names(result, *files_) || drop_host_declarations(result, *files_, dropped_errors_)) continue;
+    if (escape_register_names(result, *files_) || drop_stray_pragmas(result, *files_) || drop_host_declarations(result, *files_, dropped_errors_)) continue;
     std::string message;
     for (const ParseError& error : llvm::ArrayRef(result.errors).take_front(max_errors_shown)) message += error.text;
     fail(message + dropped_note());

@@ -46,6 +46,32 @@ bool is_unknown_name(unsigned id) {
                                       id);
 }
 
+// Sources for NVRTC, which has no <stdint.h>, define its names themselves.
+bool repeats_integer_type(const clang::Diagnostic& diagnostic) {
+  using clang::BuiltinType;
+  const auto kind = [&](unsigned argument) {
+    const auto type = clang::QualType::getFromOpaquePtr(reinterpret_cast<void*>(diagnostic.getRawArg(argument)));  // NOLINT(performance-no-int-to-ptr)
+    const auto* builtin = type->getAs<BuiltinType>();
+    return builtin != nullptr && !type.hasQualifiers() ? builtin->getKind() : BuiltinType::Void;
+  };
+  const std::pair given{kind(1), kind(2)};
+  return llvm::is_contained({std::pair{BuiltinType::LongLong, BuiltinType::Long}, std::pair{BuiltinType::ULongLong, BuiltinType::ULong},
+                             std::pair{BuiltinType::Char_S, BuiltinType::SChar}}, given);
+}
+
+Problem classify(const clang::Diagnostic& diagnostic) {
+  switch (diagnostic.getID()) {
+    case clang::diag::err_asm_invalid_escape:
+      return Problem::bare_percent;
+    case clang::diag::err_pragma_loop_precedes_nonloop:
+      return Problem::stray_pragma;
+    case clang::diag::err_redefinition_different_typedef:
+      return repeats_integer_type(diagnostic) ? Problem::repeated_typedef : Problem::other;
+    default:
+      return is_unknown_name(diagnostic.getID()) ? Problem::unknown_name : Problem::other;
+  }
+}
+
 std::pair<std::string, unsigned> position(const clang::SourceManager& sources, clang::SourceLocation location) {
   const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
   const auto entry = sources.getFileEntryRefForID(file);
@@ -63,11 +89,10 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
     if (level != clang::DiagnosticsEngine::Note) in_error_ = level >= clang::DiagnosticsEngine::Error;
     if (level >= clang::DiagnosticsEngine::Error) {
       ParseError& error = result_.errors.emplace_back();
-      error.is_unknown_name = is_unknown_name(diagnostic.getID());
-      error.is_bare_percent = diagnostic.getID() == clang::diag::err_asm_invalid_escape;
+      error.problem = classify(diagnostic);
       if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
         const clang::SourceManager& sources = diagnostic.getSourceManager();
-        std::tie(error.file, error.offset) = position(sources, error.is_bare_percent ? sources.getSpellingLoc(place) : place);
+        std::tie(error.file, error.offset) = position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
       }
     }
     (in_error_ ? result_.errors.back().text : result_.warnings) += std::exchange(printed_, {});

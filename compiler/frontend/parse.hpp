@@ -15,12 +15,20 @@ namespace pk::compiler {
 // A source gets one such variable for each instantiation, with its number appended.
 inline constexpr llvm::StringLiteral instantiation_prefix = "__pk_instantiation_";
 
+// The errors that repair.hpp can do something about.
+enum class Problem : uint8_t {
+  other,
+  unknown_name,      // as host code gives, whose headers are absent
+  repeated_typedef,  // of a built-in integer type, by another type of the same size and sign
+  bare_percent,      // in inline PTX; the place is where it is spelled
+  stray_pragma,      // #pragma unroll before something that is no loop
+};
+
 struct ParseError {
   std::string file;
   unsigned offset = 0;
-  bool is_unknown_name = false;  // as host code gives, whose headers are absent
-  bool is_bare_percent = false;  // in inline PTX; the place is where it is spelled
-  std::string text;              // with its notes
+  Problem problem = Problem::other;
+  std::string text;  // with its notes
 };
 
 struct ParseResult {

@@ -9,8 +9,10 @@ namespace pk::compiler {
 // asm("mov.u32 %0, %laneid;")   ->   asm("mov.u32 %0, %%laneid;")
 bool escape_register_names(const ParseResult& result, Files& files);
 
-// Leaves out each host declaration that uses a name which only host headers have, and adds its error
-// to `dropped_errors`. Device code that needed such a declaration fails the next time.
+bool drop_stray_pragmas(const ParseResult& result, Files& files);
+
+// Leaves out repeated typedefs, and each host declaration that uses a name which only host headers
+// have, whose error it adds to `dropped_errors`. Device code that needed such a declaration fails the next time.
 bool drop_host_declarations(const ParseResult& result, Files& files, std::string& dropped_errors);
 
 }  // namespace pk::compiler

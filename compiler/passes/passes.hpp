@@ -32,6 +32,9 @@ bool is_recursive(llvm::Function& function);
 // Refuses undefined names, and NVIDIA's own instructions on other targets.
 void check_portable(Program& program);
 
+void expand_memory_intrinsics(llvm::Function& kernel);
+void expand_short_memory_intrinsics(llvm::Function& function);
+
 void number_faults(Program& program);
 void lower_faults(Program& program);
 

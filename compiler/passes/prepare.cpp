@@ -37,6 +37,14 @@ void merge_dynamic_shared(Module& module) {
   }
 }
 
+// So that neighbouring elements can be read in one access. It costs no padding between such arrays.
+void align_shared_arrays(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() != shared_space || module.getDataLayout().getTypeAllocSize(variable.getValueType()) % 16 != 0) continue;
+    variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
+  }
+}
+
 // No target has an instruction for it.
 void call_library_for_remainders(Function& function) {
   for (BinaryOperator* operation : all<BinaryOperator>(function)) {
@@ -75,6 +83,7 @@ void prepare(Program& program, const Machine& machine) {
   Module& module = *program.module;
   keep_only_the_interface(program);
   merge_dynamic_shared(module);
+  align_shared_arrays(module);
   for_each(module, call_library_for_remainders);
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");

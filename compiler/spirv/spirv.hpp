@@ -10,7 +10,7 @@ void refuse_calls(Program& program);
 void make_floats_exact(llvm::Function& kernel, const Target& target);
 void schedule_threads(llvm::Function& kernel, const Target& target, const Machine& machine);
 void build_variable_block(Program& program);
-void expand_memory_intrinsics(llvm::Function& kernel);
+
 void expand_vector_intrinsics(llvm::Function& kernel);
 void expand_atomics(llvm::Function& kernel, const Target& target);
 void expand_intrinsics(llvm::Function& kernel, const Target& target);

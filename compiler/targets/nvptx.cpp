@@ -119,6 +119,8 @@ void generate_nvptx(Program& program) {
   move_tables_to_global_memory(module);
   optimize_for_gpu(program, machine);
   scope_atomics(module, "device");
+  // The code generator would copy a float4 in two halves.
+  for_each(module, expand_short_memory_intrinsics);
   if (!write_text(program, machine)) program.image.codes = {machine.assembly(module)};
 }
 

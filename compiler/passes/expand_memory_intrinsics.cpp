@@ -4,7 +4,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
-#include "compiler/spirv/spirv.hpp"
+#include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -61,6 +61,15 @@ bool expand_known_length(MemIntrinsic& operation, uint64_t length) {
 }
 
 }  // namespace
+
+void expand_short_memory_intrinsics(Function& function) {
+  for (MemIntrinsic* operation : all<MemIntrinsic>(function)) {
+    const auto* length = dyn_cast<ConstantInt>(operation->getLength());
+    if (length == nullptr || length->getZExtValue() / alignment_of(*operation).value() > max_unrolled_pieces) continue;
+    expand_known_length(*operation, length->getZExtValue());
+    operation->eraseFromParent();
+  }
+}
 
 void expand_memory_intrinsics(Function& kernel) {
   const TargetTransformInfo costs(kernel.getDataLayout());
