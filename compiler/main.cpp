@@ -1,7 +1,10 @@
 // polykern-compiler: one request on standard input, one reply on standard output (format/protocol.hpp).
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -41,6 +44,24 @@ void cap_resources() {
       [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
   std::signal(SIGALRM, [](int) { die("it took more than 300 seconds\n"); });
   alarm(time_limit_seconds);
+}
+
+void* volatile skipped = nullptr;
+
+// A small compile spends a third of its time in page faults, most of them on the heap. This runs
+// before LLVM's own constructors, which already fill much of it.
+__attribute__((constructor(101))) void grow_heap_in_huge_pages() {
+  constexpr int huge_page = 2 << 20;
+  constexpr int step = 32 << 20;
+  mallopt(M_TOP_PAD, step);
+  mallopt(M_MMAP_THRESHOLD, step);
+  mallopt(M_TRIM_THRESHOLD, 2 * step);
+  // A block that ends just before a huge page's start extends the heap, and makes the next begin there.
+  constexpr int margin = 4096;
+  const auto now = reinterpret_cast<uintptr_t>(skipped = std::malloc(margin));
+  const uintptr_t start = llvm::alignTo(now + huge_page, huge_page);
+  skipped = std::malloc(start - now - margin - margin / 8);
+  madvise(reinterpret_cast<void*>(start), step, MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
 }
 
 // `--headers DIR` and `--math FILE` try changes to those parts without a rebuild.
