@@ -58,7 +58,8 @@ __attribute__((constructor(101))) void grow_heap_in_huge_pages() {
   mallopt(M_TRIM_THRESHOLD, 2 * step);
   // A block that ends just before a huge page's start extends the heap, and makes the next begin there.
   constexpr int margin = 4096;
-  const auto now = reinterpret_cast<uintptr_t>(skipped = std::malloc(margin));
+  skipped = std::malloc(margin);
+  const auto now = reinterpret_cast<uintptr_t>(skipped);
   const uintptr_t start = llvm::alignTo(now + huge_page, huge_page);
   skipped = std::malloc(start - now - margin - margin / 8);
   madvise(reinterpret_cast<void*>(start), step, MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)

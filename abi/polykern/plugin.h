@@ -57,7 +57,8 @@ typedef struct pk_plugin_parameter {
 enum {
   PK_KERNEL_COMPILED = 1 << 0, /* by Polykern's compiler, not a native image */
   PK_KERNEL_INDIRECT_ARGUMENTS = 1 << 1,
-  PK_KERNEL_USES_SUBGROUPS = 1 << 2
+  PK_KERNEL_USES_SUBGROUPS = 1 << 2,
+  PK_KERNEL_AWAITS_PREDECESSOR = 1 << 3
 };
 
 typedef struct pk_plugin_kernel_desc {
@@ -134,7 +135,8 @@ typedef struct pk_plugin {
   uint32_t (*device_rank_target)(pk_plugin_device device, const char* target);
 
   /* The address is a multiple of 256. For PK_MEMORY_WRAPPED, `host` is the caller's memory, of any
-   * alignment, and may share pages with other wrapped ranges. Kernels may use atomics on all kinds. */
+   * alignment, and may share pages with other wrapped ranges. Kernels may use atomics on all kinds,
+   * but not on pinned or wrapped memory under PK_FEATURE_NO_PINNED_ATOMICS. */
   pk_code (*memory_create)(pk_plugin_device device, pk_memory_kind kind, void* host, uint64_t size,
                            pk_plugin_memory* memory);
   void (*memory_destroy)(pk_plugin_device device, pk_memory_kind kind, const pk_plugin_memory* memory);

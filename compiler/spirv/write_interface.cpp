@@ -145,7 +145,8 @@ void Writer::declare_float_modes(Id function) {
     declare("special" + std::to_string(bits), CapabilitySignedZeroInfNanPreserve,
             ExecutionModeSignedZeroInfNanPreserve);
     declare("denormal" + std::to_string(bits), CapabilityDenormPreserve, ExecutionModeDenormPreserve);
-    declare("nearest", CapabilityRoundingModeRTE, ExecutionModeRoundingModeRTE);
+    // NVIDIA's driver rounds to nearest anyway, and optimises far less when told to.
+    if (bits == 16 || !target_.has("tight")) declare("nearest", CapabilityRoundingModeRTE, ExecutionModeRoundingModeRTE);
   }
 }
 

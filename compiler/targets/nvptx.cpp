@@ -1,6 +1,8 @@
 // LLVM IR to PTX.
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <polykern/plugin.h>
 
 #include <array>
 
@@ -107,6 +109,19 @@ void move_tables_to_global_memory(Module& module) {
   }
 }
 
+// From sm_90 on, a kernel that starts by waiting for the one before it is cheaper to launch.
+void await_predecessors(Program& program) {
+  for (const format::Kernel& kernel : program.image.kernels) {
+    Builder(&program.function(kernel).getEntryBlock().front()).CreateIntrinsic(Intrinsic::nvvm_griddepcontrol_wait, {});
+  }
+}
+
+// The assembler may move reads of constant data above that wait, and inline PTX may end it early.
+bool wait_comes_first(StringRef ptx) {
+  return none_of(std::array{"ld.global.nc", "ld.const", "cvta.const", "ldu.", "tex.", "launch_dependents"},
+                 [&](StringRef instruction) { return ptx.contains(instruction); });
+}
+
 }  // namespace
 
 void generate_nvptx(Program& program) {
@@ -121,7 +136,12 @@ void generate_nvptx(Program& program) {
   scope_atomics(module, "device");
   // The code generator would copy a float4 in two halves.
   for_each(module, expand_short_memory_intrinsics);
-  if (!write_text(program, machine)) program.image.codes = {machine.assembly(module)};
+  const bool can_await = program.target.cuda_arch() >= 900;
+  if (can_await) await_predecessors(program);
+  if (write_text(program, machine)) return;
+  program.image.codes = {machine.assembly(module)};
+  if (!can_await || !wait_comes_first(program.image.codes.front())) return;
+  for (format::Kernel& kernel : program.image.kernels) kernel.flags |= PK_KERNEL_AWAITS_PREDECESSOR;
 }
 
 }  // namespace pk::compiler
