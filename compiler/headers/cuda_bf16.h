@@ -10,12 +10,8 @@
 #define __PK_PAIR_RAW __nv_bfloat162_raw
 #define __PK_NATIVE __bf16
 #define __PK_DIGITS 8
-#define __PK_NAME(before, after) before##bfloat16##after
-#include <polykern/detail/small_float_scalar.inc>
-// The pair's file undefines the macros above.
-#include <polykern/detail/small_float_pair.inc>
-
-__PK_BUILTIN __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 both) { return {both, both}; }
+#define __PK_MAKE_PAIR make_bfloat162
+#include <polykern/detail/small_float_types.inc>
 
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;

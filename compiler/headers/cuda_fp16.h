@@ -1,7 +1,7 @@
 // IEEE 754's 16-bit floats, alone and in pairs.
 #pragma once
 
-#include <polykern/detail/small_float.h>
+#include <polykern/detail/small_float_operators.h>
 
 #define __PK_SMALL __half
 #define __PK_SMALL_RAW __half_raw
@@ -9,12 +9,8 @@
 #define __PK_PAIR_RAW __half2_raw
 #define __PK_NATIVE _Float16
 #define __PK_DIGITS 11
-#define __PK_NAME(before, after) before##half##after
-#include <polykern/detail/small_float_scalar.inc>
-// The pair's file undefines the macros above.
-#include <polykern/detail/small_float_pair.inc>
-
-__PK_BUILTIN __half2 __half2half2(__half both) { return {both, both}; }
+#define __PK_MAKE_PAIR make_half2
+#include <polykern/detail/small_float_types.inc>
 
 typedef __half half, __nv_half, nv_half;
 typedef __half2 half2, __nv_half2, nv_half2;

@@ -130,6 +130,8 @@ TEST_CASE("a source's own overloads of built-in functions take precedence") {
     __device__ float atomicMax(float* address, float value) { return *address = 1; }
     __device__ long long atomicAdd(long long* address, long long value) { return *address = 2; }
     __device__ float3 __shfl_down_sync(unsigned, float3, unsigned) { return {3, 0, 0}; }
+    struct __half { float value; };
+    __device__ __half __float2half(float) { return {5}; }
     inline int max(int a, int b) { return 0; }
     __global__ void own(float* out, long long* wide) {
       atomicMax(out, 9);
@@ -137,10 +139,11 @@ TEST_CASE("a source's own overloads of built-in functions take precedence") {
       out[1] = *wide;
       out[2] = __shfl_down_sync(1u, float3{}, 1).x;
       out[3] = max(4, 3);
+      out[4] = __float2half(0).value;
     })");
-  const Buffer<float> out(4);
+  const Buffer<float> out(5);
   module.run("own", {1, 1}, out, Buffer<i64>(1));
-  check_values(out, {1, 2, 3, 4});
+  check_values(out, {1, 2, 3, 4, 5});
 }
 
 Owned<pk_buffer> variable(const Module& module, const char* name) {

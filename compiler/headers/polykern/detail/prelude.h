@@ -13,6 +13,7 @@
 #include <polykern/detail/min_max.h>
 #include <polykern/detail/packed.h>
 #include <polykern/detail/printf.h>
+#include <polykern/detail/small_float.h>
 #include <polykern/detail/std_names.h>
 #include <polykern/detail/threads.h>
 #include <polykern/detail/unsupported.h>

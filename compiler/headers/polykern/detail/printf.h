@@ -8,26 +8,17 @@ namespace pk::detail {
 
 struct PrintItem {
   OutputItem kind;
-  unsigned size;
+  unsigned size;  // of a string: the most that may be read, until it has been measured
   unsigned long long bits;
   const char* text = nullptr;
-
-  __PK_BUILTIN unsigned words() const { return 1 + (kind == OutputItem::string ? (size + 7) / 8 : 1); }
 };
-
-__PK_BUILTIN PrintItem string_item(const char* text, unsigned limit) {
-  unsigned size = 0;
-#pragma nounroll
-  while (size < limit && text[size] != 0) ++size;
-  return {OutputItem::string, size, 0, text};
-}
 
 // No buffer holds a longer string, and the sum of a call's sizes stays within 32 bits.
 inline constexpr unsigned longest_printed_string = 1 << 26;
 
 // How many bytes the format may read from argument `index`, or -1 unless that is the argument of a
 // %s. `previous` is the argument before it, which a precision of * names.
-__device__ inline int string_limit(const char* format, unsigned index, int previous) {
+__device__ __noinline__ inline int string_limit(const char* format, unsigned index, int previous) {
   bool in_conversion = false;
   int precision = -1;
 #pragma nounroll
@@ -60,7 +51,8 @@ __PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, c
   } else if constexpr (__is_pointer(T) || __is_same(T, decltype(nullptr))) {
     if constexpr (OneOf<__remove_cv(__remove_pointer(T)), char, signed char, unsigned char, char8_t>) {
       const int limit = string_limit(format, index, static_cast<int>(previous.bits));
-      if (limit >= 0) return string_item(value != nullptr ? (const char*)value : "(null)", limit);
+      if (limit >= 0)
+        return {OutputItem::string, static_cast<unsigned>(limit), 0, value != nullptr ? (const char*)value : "(null)"};
     }
     return {OutputItem::pointer, 8, reinterpret_cast<unsigned long long>(value)};
   } else if constexpr (__is_floating_point(T) && sizeof(T) > 4) {
@@ -71,25 +63,8 @@ __PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, c
   }
 }
 
-__PK_BUILTIN unsigned long long* write_item(unsigned long long* out, const PrintItem& item) {
-  *out++ = static_cast<unsigned>(item.kind) | static_cast<unsigned long long>(item.size) << 8;
-  if (item.kind != OutputItem::string) {
-    *out = item.bits;
-    return out + 1;
-  }
-  unsigned long long word = 0;
-#pragma nounroll
-  for (unsigned i = 0; i < item.size; ++i) {
-    word = (i % 8 == 0 ? 0 : word) | static_cast<unsigned long long>(static_cast<unsigned char>(item.text[i]))
-                                         << i % 8 * 8;
-    out[i / 8] = word;
-  }
-  return out + (item.size + 7) / 8;
-}
-
 // Null where the buffer is full.
-__PK_BUILTIN unsigned long long* reserve_output(unsigned words) {
-  auto* header = reinterpret_cast<OutputHeader*>(__pk_launch_field(LaunchField::output));
+__PK_BUILTIN unsigned long long* reserve_output(OutputHeader* header, unsigned words) {
   auto* buffer = reinterpret_cast<unsigned long long*>(header + 1);
   const unsigned capacity = header->capacity;
   if (__atomic_load_n(&header->used, __ATOMIC_RELAXED) < capacity) {
@@ -104,6 +79,39 @@ __PK_BUILTIN unsigned long long* reserve_output(unsigned words) {
   return nullptr;
 }
 
+// All calls share this one copy, which keeps kernels small and quick to compile.
+__device__ __noinline__ __attribute__((cold)) inline void print(OutputHeader* header, PrintItem* first,
+                                                                PrintItem* last) {
+  unsigned words = 1;
+#pragma nounroll
+  for (PrintItem* item = first; item != last; ++item) {
+    unsigned size = 8;
+    if (item->kind == OutputItem::string) {
+#pragma nounroll
+      for (size = 0; size < item->size && item->text[size] != 0;) ++size;
+      item->size = size;
+    }
+    words += 1 + (size + 7) / 8;
+  }
+  unsigned long long* out = reserve_output(header, words);
+  if (out == nullptr) return;
+  *out = words;
+#pragma nounroll
+  for (const PrintItem* item = first; item != last; ++item) {
+    *++out = static_cast<unsigned>(item->kind) | static_cast<unsigned long long>(item->size) << 8;
+    if (item->kind != OutputItem::string) {
+      *++out = item->bits;
+      continue;
+    }
+    unsigned long long word = 0;
+#pragma nounroll
+    for (unsigned i = 0; i < item->size; ++i) {
+      if (i % 8 == 0) word = 0, ++out;
+      *out = word |= static_cast<unsigned long long>(static_cast<unsigned char>(item->text[i])) << i % 8 * 8;
+    }
+  }
+}
+
 }  // namespace pk::detail
 
 // Returns the number of arguments, as CUDA's does.
@@ -111,17 +119,9 @@ template <class... Arguments>
 __PK_BUILTIN int printf(const char* format, Arguments... arguments) {
   using namespace pk::detail;
   if (format == nullptr) return -1;
-  PrintItem items[1 + sizeof...(Arguments)] = {string_item(format, longest_printed_string)};
-  [[maybe_unused]] unsigned index = 0;
+  PrintItem items[1 + sizeof...(Arguments)] = {{OutputItem::string, longest_printed_string, 0, format}};
+  unsigned index = 0;
   ((items[index + 1] = pk::detail::print_item(arguments, format, index, items[index]), ++index), ...);
-
-  unsigned words = 1;
-#pragma unroll
-  for (const PrintItem& item : items) words += item.words();
-  if (unsigned long long* out = reserve_output(words)) {
-    *out++ = words;
-#pragma unroll
-    for (const PrintItem& item : items) out = write_item(out, item);
-  }
+  pk::detail::print(reinterpret_cast<OutputHeader*>(__pk_launch_field(LaunchField::output)), items, items + index + 1);
   return sizeof...(Arguments);
 }

@@ -1,6 +1,14 @@
-// The arithmetic of 16-bit floats, which cuda_fp16.h and cuda_bf16.h share. Off NVIDIA's devices it
-// goes through float, whose 24 bits make the second rounding harmless.
+// The intrinsics of __half and __nv_bfloat16. Off NVIDIA's devices their arithmetic goes through
+// float, whose 24 bits make the second rounding harmless.
+//
+// They take long to parse, so they are precompiled. The types are only declared here, since a source
+// that does not include cuda_fp16.h may define its own.
 #pragma once
+
+#include <polykern/detail/bits.h>
+#include <polykern/detail/conversions.h>
+#include <polykern/detail/math.h>
+#include <polykern/detail/vectors.h>
 
 namespace pk::detail {
 
@@ -64,82 +72,29 @@ __PK_BUILTIN float ordered_min(float a, float b) {
 
 }  // namespace pk::detail
 
-// The float functions that have a 16-bit form.
-#define __PK_SMALL_FUNCTIONS(X) \
-  X(ceil)                       \
-  X(cos) X(exp) X(exp10) X(exp2) X(floor) X(log) X(log10) X(log2) X(rint) X(rsqrt) X(sin) X(sqrt) X(tanh) X(trunc)
+struct __half;
+struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
 
-namespace pk::detail {
+// Each function is a template whose types depend on a parameter that is never deduced. So they need
+// to be complete only in a call, and arguments convert as they do for a plain function.
+#define __PK_LATE              \
+  template <class Late = void> \
+  __host__ __PK_BUILTIN
+#define __PK_NATIVE typename __PK_SMALL::__pk_native
 
-template <class Pair>
-concept SmallPair = requires { typename Pair::__pk_pair_of; };
+#define __PK_SMALL pk::detail::Choose<true, __half, Late>
+#define __PK_PAIR pk::detail::Choose<true, __half2, Late>
+#define __PK_NAME(before, after) before##half##after
+#define __PK_BOTH __half2half2
+#include <polykern/detail/small_float_functions.inc>
 
-template <class Value>
-concept SmallOrPair = SmallFloat<Value> || SmallPair<Value>;
+#define __PK_SMALL pk::detail::Choose<true, __nv_bfloat16, Late>
+#define __PK_PAIR pk::detail::Choose<true, __nv_bfloat162, Late>
+#define __PK_NAME(before, after) before##bfloat16##after
+#define __PK_BOTH __bfloat162bfloat162
+#include <polykern/detail/small_float_functions.inc>
 
-}  // namespace pk::detail
-
-// Both operands have the same type, so an operation with a float or an integer is done in float.
-// As templates, these give way to a source's own operators.
-#define __PK_OPERATOR(operation, scalar, pair)             \
-  template <pk::detail::SmallFloat Small>                  \
-  __PK_BUILTIN auto operator operation(Small a, Small b) { \
-    return scalar(a, b);                                   \
-  }                                                        \
-  template <pk::detail::SmallPair Pair>                    \
-  __PK_BUILTIN auto operator operation(Pair a, Pair b) {   \
-    return pair(a, b);                                     \
-  }
-#define __PK_ASSIGNING_OPERATOR(operation, scalar, pair)                                              \
-  __PK_OPERATOR(operation, scalar, pair)                                                              \
-  template <pk::detail::SmallOrPair Value>                                                            \
-  __PK_BUILTIN Value& operator operation## = (Value & a, pk::detail::Exactly<__remove_cv(Value)> b) { \
-    a = a operation b;                                                                                \
-    return a;                                                                                         \
-  }
-__PK_ASSIGNING_OPERATOR(+, __hadd, __hadd2)
-__PK_ASSIGNING_OPERATOR(-, __hsub, __hsub2)
-__PK_ASSIGNING_OPERATOR(*, __hmul, __hmul2)
-__PK_ASSIGNING_OPERATOR(/, __hdiv, __h2div)
-__PK_OPERATOR(==, __heq, __hbeq2)
-__PK_OPERATOR(!=, __hneu, __hbneu2)
-__PK_OPERATOR(<, __hlt, __hblt2)
-__PK_OPERATOR(<=, __hle, __hble2)
-__PK_OPERATOR(>, __hgt, __hbgt2)
-__PK_OPERATOR(>=, __hge, __hbge2)
-#undef __PK_ASSIGNING_OPERATOR
-#undef __PK_OPERATOR
-
-template <pk::detail::SmallOrPair Value>
-__PK_BUILTIN Value operator+(Value x) {
-  return x;
-}
-
-template <pk::detail::SmallFloat Small>
-__PK_BUILTIN Small operator-(Small x) {
-  return __hneg(x);
-}
-
-template <pk::detail::SmallPair Pair>
-__PK_BUILTIN Pair operator-(Pair x) {
-  return __hneg2(x);
-}
-
-#define __PK_STEP(step, assignment)                 \
-  template <pk::detail::SmallFloat Small>           \
-  __PK_BUILTIN Small& operator step(Small& x) {     \
-    return x assignment 1;                          \
-  }                                                 \
-  template <pk::detail::SmallPair Pair>             \
-  __PK_BUILTIN Pair& operator step(Pair& x) {       \
-    return x assignment Pair(1, 1);                 \
-  }                                                 \
-  template <pk::detail::SmallOrPair Value>          \
-  __PK_BUILTIN Value operator step(Value& x, int) { \
-    const Value old = x;                            \
-    step x;                                         \
-    return old;                                     \
-  }
-__PK_STEP(++, +=)
-__PK_STEP(--, -=)
-#undef __PK_STEP
+#undef __PK_NATIVE
+#undef __PK_LATE
