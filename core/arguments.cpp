@@ -14,7 +14,7 @@ uint64_t packed_size_of(const pk_arg& arg) {
   return arg.kind == PK_ARG_BUFFER || arg.kind == PK_ARG_ADDRESS ? sizeof(uint64_t) : arg.size;
 }
 
-std::string describe_argument(const pk_arg& arg) {
+[[gnu::noinline]] std::string describe_argument(const pk_arg& arg) {
   const char* article = arg.size == 8 || arg.size == 11 || arg.size == 18 ? "an" : "a";
   switch (arg.kind) {
     case PK_ARG_BOOL:
@@ -35,7 +35,7 @@ std::string describe_argument(const pk_arg& arg) {
   }
 }
 
-std::string describe_wanted(const pk_type& type) {
+[[gnu::noinline]] std::string describe_wanted(const pk_type& type) {
   const bool has_function = type.size == 4 || type.size == 8 || (type.size <= 2 && type.kind != PK_TYPE_FLOAT);
   if (type.kind == PK_TYPE_BOOL) return "a bool";
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) return "a buffer";
@@ -45,7 +45,8 @@ std::string describe_wanted(const pk_type& type) {
   return text("{} bytes", type.size);
 }
 
-[[noreturn, gnu::cold]] void reject(const Kernel& kernel, size_t index, pk_code code, const std::string& problem) {
+[[noreturn, gnu::cold, gnu::noinline]] void reject(const Kernel& kernel, size_t index, pk_code code,
+                                                   const std::string& problem) {
   std::string parameter;
   if (!kernel.module.is_native()) {
     const pk_field& field = kernel.parameters[index];
@@ -55,7 +56,7 @@ std::string describe_wanted(const pk_type& type) {
   fail(code, "{}: argument {}{} {}", kernel.name, index, parameter, problem);
 }
 
-[[noreturn, gnu::cold]] void reject_count(const Kernel& kernel, size_t count) {
+[[noreturn, gnu::cold, gnu::noinline]] void reject_count(const Kernel& kernel, size_t count) {
   std::vector<std::string> names;
   for (const pk_field& parameter : kernel.parameters) names.emplace_back(parameter.name);
   const bool has_names = !names.empty() && !kernel.module.is_native();
@@ -109,7 +110,7 @@ pk_arg scalar(uint32_t kind, Value value) {
 
 }  // namespace
 
-PackedArguments::PackedArguments(const Kernel& kernel, std::span<const pk_arg> args)
+[[gnu::hot, gnu::flatten]] PackedArguments::PackedArguments(const Kernel& kernel, std::span<const pk_arg> args)
     : kernel_(kernel),
       natural_layout_(kernel.knows_parameters ? 0 : args.size()),
       layout_(lay_out(args)),
@@ -118,11 +119,8 @@ PackedArguments::PackedArguments(const Kernel& kernel, std::span<const pk_arg> a
       bytes_(packed_size()) {
   bytes_.resize(packed_size());
   for (size_t index = 0; index < args.size(); ++index) pack(index, args[index]);
-  const format::Kernel& description = kernel.description;
-  if (description.reads_variables || description.writes_variables) {
-    accesses_.emplace_back(&kernel.module.variable_usage(), description.writes_variables);
-  }
-  set_launch_field(kernel, bytes().data(), detail::LaunchField::kernel_id, kernel_id(description));
+  if (kernel.variables.usage != nullptr) accesses_.emplace_back(kernel.variables);
+  set_launch_field(kernel, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel.description));
   set_launch_field(kernel, bytes().data(), detail::LaunchField::variables, kernel.module.variable_address());
 }
 
@@ -131,7 +129,7 @@ std::span<const pk_plugin_parameter> PackedArguments::lay_out(std::span<const pk
     if (args.size() != kernel_.layout.size()) reject_count(kernel_, args.size());
     return kernel_.layout;
   }
-  const uint32_t limit = kernel_.module.device().info().max_argument_size;
+  const uint32_t limit = kernel_.device.info().max_argument_size;
   uint64_t end = 0;
   for (const pk_arg& arg : args) {
     const uint64_t size = packed_size_of(arg);
@@ -185,9 +183,9 @@ void PackedArguments::pack_buffer(size_t index, const pk_type& type, const pk_ar
     reject(kernel_, index, PK_ERROR_INVALID_HANDLE, "is invalid: " + handles::describe_invalid(handle, Kind::buffer));
   }
   const Buffer& buffer = *pin;
-  if (&buffer.device != &kernel_.module.device()) {
+  if (&buffer.device != &kernel_.device) {
     reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT,
-           text("is a buffer of the device {}; copy it to {}", buffer.device.label(), kernel_.module.device().label()));
+           text("is a buffer of the device {}; copy it to {}", buffer.device.label(), kernel_.device.label()));
   }
   const uint64_t size = arg.size == PK_WHOLE_SIZE ? buffer.size - std::min(arg.offset, buffer.size) : arg.size;
   if (!fits(arg.offset, size, buffer.size)) {

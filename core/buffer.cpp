@@ -84,14 +84,14 @@ pk_status pk_buffer_create(pk_device device, pk_memory_kind kind, uint64_t size,
                       "pk_buffer_wrap",
                       kind);
     }
-    result = make_handle(allocate(*Pin<Device>(device), kind, size));
+    result = make_handle(allocate(device_of(device), kind, size));
   });
 }
 
 pk_status pk_buffer_wrap(pk_device device, void* host, uint64_t size, pk_buffer* buffer) {
   return guard(__func__, [&] {
     pk_buffer& result = cleared(buffer, "buffer");
-    result = make_handle(wrap(*Pin<Device>(device), host, size));
+    result = make_handle(wrap(device_of(device), host, size));
   });
 }
 

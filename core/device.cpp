@@ -101,23 +101,23 @@ using namespace pk::core;
 pk_status pk_device_get_info(pk_device device, pk_device_info* info) {
   return guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    output.set(Pin<Device>(device)->info());
+    output.set(device_of(device).info());
   });
 }
 
 pk_status pk_device_get_target(pk_device device, const char** target) {
   return guard(__func__, [&] {
     const char*& result = cleared(target, "target");
-    result = Pin<Device>(device)->target().c_str();
+    result = device_of(device).target().c_str();
   });
 }
 
 pk_status pk_device_wait(pk_device device) {
   return guard(__func__, [&] {
-    const Pin<Device> pinned(device);
+    Device& opened = device_of(device);
     // All the work is done on return, even if a fault is reported. Other queues keep theirs.
-    pinned->everything().wait();
-    pinned->for_each_queue([](Queue& queue) { queue.finish(); });
+    opened.everything().wait();
+    opened.for_each_queue([](Queue& queue) { queue.finish(); });
   });
 }
 
@@ -126,14 +126,14 @@ pk_status pk_device_release(pk_device device) { return release_handle<Device>(__
 pk_status pk_device_get_pool_info(pk_device device, pk_pool_info* info) {
   return guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    output.set(Pin<Device>(device)->pool().info());
+    output.set(device_of(device).pool().info());
   });
 }
 
 pk_status pk_device_set_pool_limit(pk_device device, uint64_t idle_limit) {
-  return guard(__func__, [&] { Pin<Device>(device)->pool().set_limit(idle_limit); });
+  return guard(__func__, [&] { device_of(device).pool().set_limit(idle_limit); });
 }
 
 pk_status pk_device_trim_pool(pk_device device) {
-  return guard(__func__, [&] { Pin<Device>(device)->pool().trim(); });
+  return guard(__func__, [&] { device_of(device).pool().trim(); });
 }

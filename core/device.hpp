@@ -114,6 +114,8 @@ class Device {
   alignas(64) Pool pool_{*this};
 };
 
+inline Device& device_of(pk_device handle) { return look_up_immortal<Device>(handle); }
+
 // Fails unless an object, named as `what`, is of the device that it is used with.
 inline void require_same_device(const Device& own, const char* what, const Device& other) {
   if (&own != &other) {

@@ -27,7 +27,7 @@ Graph::~Graph() {
 
 uint32_t Graph::add_launch(std::shared_ptr<Kernel> kernel, const pk_launch_config* config,
                            std::span<const pk_arg> args) {
-  require_same_device(kernel->module.device(), "kernel", device_);
+  require_same_device(kernel->device, "kernel", device_);
   Step step{.launch = plan_launch(*kernel, config)};
   PackedArguments packed(*kernel, args);
   step.take(packed);
@@ -192,7 +192,7 @@ using namespace pk::core;
 pk_status pk_graph_create(pk_device device, pk_graph* graph) {
   return guard(__func__, [&] {
     pk_graph& result = cleared(graph, "graph");
-    result = make_handle(std::make_shared<Graph>(*Pin<Device>(device)));
+    result = make_handle(std::make_shared<Graph>(device_of(device)));
   });
 }
 

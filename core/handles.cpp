@@ -25,7 +25,29 @@ Slot& new_slot() {
   return slot;
 }
 
+void push_free(Slot& slot) {
+  uint64_t stack = free_slots.load(std::memory_order_relaxed);
+  do {
+    slot.next_free.store(static_cast<uint32_t>(stack), std::memory_order_relaxed);
+  } while (!free_slots.compare_exchange_weak(stack, with_top(stack, slot.index + 1)));
+}
+
+// Each thread keeps one slot back, so that a release and the next creation touch nothing shared.
+thread_local constinit struct {
+  Slot* slot = nullptr;
+  bool is_watched = false;
+} spare;
+
+// A slot that a later destructor leaves here is lost, which does no harm.
+void return_spare_at_thread_exit() {
+  thread_local const std::unique_ptr<Slot*, void (*)(Slot**)> watcher(&spare.slot, [](Slot** kept) {
+    if (*kept != nullptr) push_free(*std::exchange(*kept, nullptr));
+  });
+  spare.is_watched = true;
+}
+
 Slot& take_slot() {
+  if (Slot* kept = std::exchange(spare.slot, nullptr)) return *kept;
   for (uint64_t stack = free_slots.load(std::memory_order_acquire); static_cast<uint32_t>(stack) != 0;) {
     Slot& top = *slot_at(static_cast<uint32_t>(stack) - 1);
     if (free_slots.compare_exchange_weak(stack, with_top(stack, top.next_free.load(std::memory_order_relaxed)))) {
@@ -44,6 +66,7 @@ const char* name_of(uint64_t kind) {
 
 void* create(Kind kind, std::shared_ptr<void> object) {
   Slot& slot = take_slot();
+  slot.address.store(object.get(), std::memory_order_release);
   slot.object = std::move(object);
   const uint64_t next_generation = (slot.state.load(std::memory_order_relaxed) | kind_mask | index_mask) + 1;
   const uint64_t state = next_generation | static_cast<uint64_t>(kind) << index_bits;
@@ -64,10 +87,8 @@ void release(const void* handle, Kind kind) {
 
 void empty(Slot& slot) {
   const std::shared_ptr<void> object = std::move(slot.object);
-  uint64_t stack = free_slots.load(std::memory_order_relaxed);
-  do {
-    slot.next_free.store(static_cast<uint32_t>(stack), std::memory_order_relaxed);
-  } while (!free_slots.compare_exchange_weak(stack, with_top(stack, slot.index + 1)));
+  if (!spare.is_watched) return_spare_at_thread_exit();
+  if (Slot* older = std::exchange(spare.slot, &slot)) push_free(*older);
 }
 
 std::string describe_invalid(const void* handle, Kind kind) {

@@ -26,6 +26,7 @@ struct alignas(64) Slot {
   // the kind, and the slot is emptied when the count is zero as well.
   std::atomic<uint64_t> state{0};
   std::shared_ptr<void> object;
+  std::atomic<void*> address{nullptr};  // of the object, for readers without a pin
   std::atomic<uint32_t> next_free{0};
   uint32_t index = 0;
 };
@@ -37,13 +38,20 @@ inline Slot* slot_at(uint64_t index) {
   return chunk != nullptr ? chunk + (index & ((1U << chunk_bits) - 1)) : nullptr;
 }
 
+// Null unless the handle names that kind, and a slot that exists.
+inline Slot* slot_of(uintptr_t bits, Kind kind) {
+  return (bits & kind_mask) >> index_bits == static_cast<uint64_t>(kind) ? slot_at(bits & index_mask) : nullptr;
+}
+
+inline bool is_live(uintptr_t bits, uint64_t state) { return (state ^ bits) <= index_mask; }
+
 // Changes the state of a live handle's slot. Null if the handle is not live or not of that kind.
 template <class Change>
 Slot* update(const void* handle, Kind kind, Change change) {
   const auto bits = reinterpret_cast<uintptr_t>(handle);
-  Slot* slot = slot_at(bits & index_mask);
-  if (slot == nullptr || (bits & kind_mask) >> index_bits != static_cast<uint64_t>(kind)) return nullptr;
-  for (uint64_t state = slot->state.load(std::memory_order_relaxed); (state ^ bits) <= index_mask;) {
+  Slot* slot = slot_of(bits, kind);
+  if (slot == nullptr) return nullptr;
+  for (uint64_t state = slot->state.load(std::memory_order_relaxed); is_live(bits, state);) {
     if (slot->state.compare_exchange_weak(state, change(state), std::memory_order_acq_rel)) return slot;
   }
   return nullptr;
@@ -89,6 +97,18 @@ class Pin {
  private:
   handles::Slot* slot_ = nullptr;
 };
+
+// For an object that is never freed, and so needs no pin.
+template <class T>
+T& look_up_immortal(typename T::Handle handle) {
+  const auto bits = reinterpret_cast<uintptr_t>(handle);
+  const handles::Slot* slot = handles::slot_of(bits, T::handle_kind);
+  void* address = slot != nullptr ? slot->address.load(std::memory_order_acquire) : nullptr;
+  if (address == nullptr || !handles::is_live(bits, slot->state.load(std::memory_order_acquire))) {
+    handles::fail_invalid(handle, T::handle_kind);
+  }
+  return *static_cast<T*>(address);
+}
 
 template <class T>
 typename T::Handle make_handle(std::shared_ptr<T> object) {

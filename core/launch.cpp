@@ -6,16 +6,16 @@ namespace pk::core {
 
 using detail::LaunchField;
 
-void check_dynamic_shared(const Kernel& kernel, uint32_t size) {
+[[gnu::hot]] void check_dynamic_shared(const Kernel& kernel, uint32_t size) {
   if (size > kernel.max_dynamic_shared_size) {
     fail(PK_ERROR_OUT_OF_RANGE, "{}: {} bytes of dynamic shared memory are past the limit of {} on {}", kernel.name,
-         size, kernel.max_dynamic_shared_size, kernel.module.device().label());
+         size, kernel.max_dynamic_shared_size, kernel.device.label());
   }
 }
 
-pk_plugin_launch plan_launch(const Kernel& kernel, const pk_launch_config* config) {
+[[gnu::hot]] pk_plugin_launch plan_launch(const Kernel& kernel, const pk_launch_config* config) {
   const pk_launch_config given = read_sized(config, "config");
-  const pk_device_info& limits = kernel.module.device().info();
+  const pk_device_info& limits = kernel.device.info();
   const auto [x, y, z] = given.block;
   if (x == 0 || y == 0 || z == 0) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{}: a block of {} x {} x {} has no threads; set unused dimensions to 1",
@@ -43,15 +43,15 @@ pk_plugin_launch plan_launch(const Kernel& kernel, const pk_launch_config* confi
           .dynamic_shared_size = given.dynamic_shared_size};
 }
 
-void attach(pk_plugin_launch& launch, std::span<const std::byte> arguments,
-            std::span<const pk_plugin_parameter> layout) {
+[[gnu::hot]] void attach(pk_plugin_launch& launch, std::span<const std::byte> arguments,
+                         std::span<const pk_plugin_parameter> layout) {
   launch.arguments = arguments.data();
   launch.argument_size = static_cast<uint32_t>(arguments.size());
   launch.parameters = layout.data();
   launch.parameter_count = static_cast<uint32_t>(layout.size());
 }
 
-void set_queue_fields(const Kernel& kernel, std::byte* arguments, Submission& submission) {
+[[gnu::hot]] void set_queue_fields(const Kernel& kernel, std::byte* arguments, Submission& submission) {
   set_launch_field(kernel, arguments, LaunchField::fault, submission.messages().fault);
   set_launch_field(kernel, arguments, LaunchField::output, submission.messages().output);
   if (kernel.offset_of(LaunchField::seed) != format::none) {
@@ -67,12 +67,14 @@ pk_launch_config pk_launch_config_1d(uint32_t blocks, uint32_t block_threads) {
   return {.struct_size = sizeof(pk_launch_config), .grid = {blocks, 1, 1}, .block = {block_threads, 1, 1}};
 }
 
-pk_status pk_launch(pk_queue queue, pk_kernel kernel, const pk_launch_config* config, const pk_arg* args,
-                    uint32_t arg_count) {
+// A driver's launch evicts our code from the processor's caches, so the code on this path is marked
+// hot, which puts it side by side.
+[[gnu::hot, gnu::flatten]] pk_status pk_launch(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
+                                               const pk_arg* args, uint32_t arg_count) {
   return guard(__func__, [&] {
     const Pin<Queue> runner(queue);
     const Pin<Kernel> pinned(kernel);
-    require_same_device(pinned->module.device(), "kernel", runner->device());
+    require_same_device(pinned->device, "kernel", runner->device());
     pk_plugin_launch launch = plan_launch(*pinned, config);
     PackedArguments arguments(*pinned, required_array(args, arg_count, "args"));
     if (is_empty(launch)) return;

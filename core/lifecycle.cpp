@@ -26,7 +26,7 @@ void for_each_device(Visit visit) {
 
 struct Fork {
   std::mutex mutex;
-  std::vector<std::mutex*> held;
+  std::vector<std::function<void()>> unlocks;
 };
 
 }  // namespace
@@ -47,7 +47,10 @@ void Lifecycle::watch(Device& device) {
 void Lifecycle::before_fork() {
   auto& fork = immortal<Fork>();
   fork.mutex.lock();
-  const auto hold = [&](std::mutex& mutex) { fork.held.emplace_back(&mutex)->lock(); };
+  const auto hold = [&](auto& mutex) {
+    mutex.lock();
+    fork.unlocks.emplace_back([&mutex] { mutex.unlock(); });
+  };
   for_each_device([&](Device& device) {
     if (!device.is_host()) return;
     hold(device.creation_mutex_);
@@ -66,7 +69,7 @@ void Lifecycle::before_fork() {
 
 void Lifecycle::unlock_after_fork() {
   auto& fork = immortal<Fork>();
-  for (std::mutex* mutex : std::exchange(fork.held, {})) mutex->unlock();
+  for (const auto& unlock : std::exchange(fork.unlocks, {})) unlock();
   fork.mutex.unlock();
 }
 

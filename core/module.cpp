@@ -179,6 +179,7 @@ void Module::check_fit(const format::Kernel& description, const std::string& nam
 Kernel& Module::create_kernel(const format::Kernel& description, const std::string& name) {
   std::list<Kernel> created;
   Kernel& kernel = created.emplace_back(Kernel{.module = *this,
+                                               .device = device_,
                                                .description = description,
                                                .name = name,
                                                .parameters = reflection_->fields(description.parameters),
@@ -190,6 +191,10 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   kernel.messages = {.fault = kernel.offset_of(LaunchField::fault) != format::none,
                      .output = kernel.offset_of(LaunchField::output) != format::none,
                      .images = {&image_, 1}};
+
+  if (description.reads_variables || description.writes_variables) {
+    kernel.variables = {&variable_usage_, description.writes_variables};
+  }
 
   const pk_plugin_kernel_desc desc{.struct_size = sizeof desc,
                                    .symbol = description.symbol.c_str(),

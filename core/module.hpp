@@ -23,6 +23,7 @@ struct Kernel {
   uint32_t offset_of(detail::LaunchField field) const { return launch_fields.at(static_cast<size_t>(field)); }
 
   Module& module;
+  Device& device;
   const format::Kernel& description;
   std::string name;
   pk_plugin_kernel native = nullptr;
@@ -32,6 +33,7 @@ struct Kernel {
   uint32_t argument_size = 0;
   std::array<uint32_t, static_cast<size_t>(detail::LaunchField::count)> launch_fields{};
   MessageNeeds messages;
+  Access variables{};  // without a usage if it touches none
   uint32_t max_block_threads = 0;
   uint32_t static_shared_size = 0;
   uint32_t max_dynamic_shared_size = 0;
@@ -62,7 +64,6 @@ class Module {
   const std::optional<Origin>& origin() const { return origin_; }
   bool is_native() const { return is_native_; }
 
-  Usage& variable_usage() { return variable_usage_; }
   uint64_t variable_address() const { return variable_block_ != nullptr ? variable_block_->memory.address : 0; }
 
   // The kernel is created, and its code loaded, when it is first asked for.

@@ -9,7 +9,7 @@ namespace pk::core {
 namespace {
 
 pk_module from_sources(pk_device handle, std::span<const pk_source> sources, const pk_compile_options* options) {
-  Device& device = *Pin<Device>(handle);
+  Device& device = device_of(handle);
   device.require_usable();
   format::Request request = make_request(sources, options);
   request.targets = {device.target()};
@@ -109,25 +109,25 @@ pk_status pk_module_link(pk_device device, const pk_source* sources, uint64_t so
 pk_status pk_module_from_bundle(pk_device device, const void* data, uint64_t size, pk_module* module) {
   return guard(__func__, [&] {
     pk_module& result = cleared(module, "module");
-    result = from_bundle(*Pin<Device>(device), given_bytes(data, size), "the bundle");
+    result = from_bundle(device_of(device), given_bytes(data, size), "the bundle");
   });
 }
 
 pk_status pk_module_from_bundle_file(pk_device device, const char* path, pk_module* module) {
   return guard(__func__, [&] {
     pk_module& result = cleared(module, "module");
-    const Pin<Device> pinned(device);
+    Device& opened = device_of(device);
     const std::string bytes = read_user_file(required(path, "path"), "the bundle");
-    result = from_bundle(*pinned, bytes, text("the bundle `{}`", path));
+    result = from_bundle(opened, bytes, text("the bundle `{}`", path));
   });
 }
 
 pk_status pk_module_from_native(pk_device device, const void* data, uint64_t size, pk_module* module) {
   return guard(__func__, [&] {
     pk_module& result = cleared(module, "module");
-    const Pin<Device> pinned(device);
+    Device& opened = device_of(device);
     if (size == 0) fail<CallError>(PK_ERROR_INVALID_IMAGE, "the image is empty");
-    result = make_handle(Module::load_native(*pinned, std::string(given_bytes(data, size))));
+    result = make_handle(Module::load_native(opened, std::string(given_bytes(data, size))));
   });
 }
 
@@ -190,8 +190,7 @@ pk_status pk_kernel_suggest_size(pk_kernel kernel, uint32_t dynamic_shared_size,
     check_dynamic_shared(*pinned, dynamic_shared_size);
     uint32_t threads = 0;
     uint32_t count = 0;
-    pinned->module.device().call(&pk_plugin::kernel_suggest_size, pinned->native, dynamic_shared_size, &threads,
-                                 &count);
+    pinned->device.call(&pk_plugin::kernel_suggest_size, pinned->native, dynamic_shared_size, &threads, &count);
     *block_threads = std::max(std::min(threads, pinned->max_block_threads), 1U);
     *blocks = static_cast<uint32_t>(std::max<uint64_t>(uint64_t{count} * threads / *block_threads, 1));
   });

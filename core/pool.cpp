@@ -36,7 +36,7 @@ Pool::Pool(Device& device)
       default_limit_(std::max(device.info().memory_size / 16, uint64_t{256} << 20)),
       idle_limit_(default_limit_) {}
 
-Pool::Lease Pool::take(pk_memory_kind kind, uint64_t size, Purpose purpose) {
+[[gnu::flatten]] Pool::Lease Pool::take(pk_memory_kind kind, uint64_t size, Purpose purpose) {
   device_.require_usable();
   const uint64_t memory_size = device_.info().memory_size;
   if (size >= impossible_size || (kind == PK_MEMORY_DEVICE && memory_size != 0 && size > memory_size)) {
@@ -78,7 +78,7 @@ Pool::Block* Pool::reuse(Bin& bin, uint64_t size, bool quiet) {
   return block;
 }
 
-Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<std::mutex>& lock) {
+[[gnu::noinline]] Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock) {
   const auto oldest = std::ranges::find_if(bin.cooling, [&](Block* block) { return block->slab->block_size >= size; });
   if (oldest == bin.cooling.end()) return nullptr;
   Block* block = *oldest;
@@ -93,7 +93,8 @@ Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<std::m
   return nullptr;
 }
 
-Pool::Block& Pool::grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<std::mutex>& lock) {
+[[gnu::noinline]] Pool::Block& Pool::grow(pk_memory_kind kind, size_t bin, uint64_t block_size,
+                                          std::unique_lock<system::SpinLock>& lock) {
   lock.unlock();
   const uint64_t count =
       block_size > largest_shared_block ? 1 : std::min(shared_slab_size / block_size, most_blocks_in_slab);
@@ -136,7 +137,7 @@ void Pool::occupy(Block& block) {
   idle_size_ -= block.slab->size();
 }
 
-void Pool::give_back(Block& block) noexcept {
+[[gnu::flatten]] void Pool::give_back(Block& block) noexcept {
   if (!device_.is_usable()) return;
   // If the host has no memory left for the bookkeeping, the block is lost and nothing else.
   guard("a buffer's release", [&] {
@@ -168,7 +169,7 @@ void Pool::shelve(Block& block, bool cooling) {
   idle_size_ += block.slab->size();
 }
 
-void Pool::evict_down_to(uint64_t idle_size) {
+[[gnu::noinline]] void Pool::evict_down_to(uint64_t idle_size) {
   while (idle_size_ > idle_size) {
     const Slab& slab = idle_.front();
     Fence fence;

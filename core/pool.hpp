@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/usage.hpp"
+#include "system/threads.hpp"
 
 namespace pk::core {
 
@@ -62,7 +63,7 @@ class Pool {
   void shed();
   void trim();
 
-  std::mutex& mutex() { return mutex_; }
+  system::SpinLock& mutex() { return mutex_; }
 
  private:
   // One allocation of the driver's: one large block, or many small ones of a size.
@@ -84,8 +85,8 @@ class Pool {
   static constexpr size_t bins_per_kind = 512;
 
   Block* reuse(Bin& bin, uint64_t size, bool quiet);
-  Block* reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<std::mutex>& lock);
-  Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<std::mutex>& lock);
+  Block* reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock);
+  Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<system::SpinLock>& lock);
   pk_plugin_memory allocate(pk_memory_kind kind, uint64_t size);
   void occupy(Block& block);
   void give_back(Block& block) noexcept;
@@ -95,7 +96,7 @@ class Pool {
   Device& device_;
   const uint64_t default_limit_;
   std::atomic<uint64_t> retiring_size_{0};
-  std::mutex mutex_;
+  system::SpinLock mutex_;
   std::array<std::unique_ptr<Bin>, 3 * bins_per_kind> bins_;
   std::list<Slab> busy_;
   std::list<Slab> idle_;  // with no block taken; the longest idle first

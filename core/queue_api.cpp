@@ -10,7 +10,7 @@ void create_queue(pk_device device, const pk_queue_options* options, pk_queue* q
   pk_queue& result = cleared(queue, "queue");
   const pk_queue_options settings = options != nullptr ? read_sized(options, "options") : pk_queue_options{};
   check_flags(settings.flags, PK_QUEUE_UNORDERED);
-  result = make_handle(Pin<Device>(device)->create_queue(settings));
+  result = make_handle(device_of(device).create_queue(settings));
 }
 
 bool reach(const Marker& marker, Deadline deadline) {

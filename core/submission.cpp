@@ -28,7 +28,9 @@ class AccessLock {
 }  // namespace
 
 // A step that fails has let go of the lock for a while, so the earlier steps must be checked again.
-Submission::Submission(Queue& queue, std::span<const Access> accesses, const MessageNeeds& needs) : queue_(queue) {
+[[gnu::hot, gnu::flatten]] Submission::Submission(Queue& queue, std::span<const Access> accesses,
+                                                  const MessageNeeds& needs)
+    : queue_(queue) {
   queue.device_.require_usable();
   lock_ = std::unique_lock(queue.mutex_);
   if (queue.trace_ != nullptr) queue.trace_->flush_reached();
@@ -78,7 +80,7 @@ bool Submission::take_ticket(std::span<const Access> accesses) {
 }
 
 // No thread holds two queues' locks at once.
-void Submission::order_after(Point point) {
+[[gnu::noinline]] void Submission::order_after(Point point) {
   if (queue_.is_after(point)) return;
   lock_.unlock();
   const std::shared_ptr<Marker> marker = point.queue->marker_for(point.ticket);

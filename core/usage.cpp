@@ -37,7 +37,7 @@ void Fence::wait() const {
   for (const Point point : points_) point.queue->wait(point.ticket);
 }
 
-Point Usage::missing_dependency(const Queue& queue, bool writes) const {
+[[gnu::hot]] Point Usage::missing_dependency(const Queue& queue, bool writes) const {
   for (const Use& use : uses_) {
     if (use.queue == &queue) continue;
     const uint64_t conflicting = writes ? use.last : use.last_write;
@@ -47,7 +47,7 @@ Point Usage::missing_dependency(const Queue& queue, bool writes) const {
   return {};
 }
 
-void Usage::note(Point point, bool writes) {
+[[gnu::hot]] void Usage::note(Point point, bool writes) {
   auto use = std::ranges::find(uses_, point.queue, &Use::queue);
   if (use == uses_.end()) {
     std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });

@@ -67,6 +67,20 @@ class Spin {
   Clock::time_point yielded_;
 };
 
+// For very short stretches: it takes one atomic operation, where a mutex takes two.
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.exchange(true, std::memory_order_acquire)) {
+      for (Spin spin(Clock::duration::max()); held_.load(std::memory_order_relaxed);) spin.next();
+    }
+  }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> held_{false};
+};
+
 // Starts a detached thread that takes none of the signals meant for the host program.
 inline void start_thread(const char* name, std::function<void()> body, size_t stack_size = size_t{8} << 20) {
   struct Start {

@@ -79,7 +79,8 @@ Stream::Outcome Stream::work(const Participant& participant) {
 
   // With a thread on every lane, the others are about to finish, and taking their work would only
   // move their data.
-  if (helpers.load(std::memory_order_relaxed) != 0) {
+  // One worker is enough to stand in for the thread that is missing from a single unit.
+  if (helpers.load(std::memory_order_relaxed) != 0 || participant.lane > units) {
     system::Spin patience(std::chrono::microseconds(3));
     while (finished() == number && patience.next()) {
     }
