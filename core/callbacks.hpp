@@ -1,4 +1,4 @@
-// A queue's host callbacks. They run in order on a thread that lasts while there are any.
+// A queue's host callbacks. They run in order on a thread that ends a while after the last one.
 #pragma once
 
 #include <polykern/polykern.h>
@@ -6,6 +6,9 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
+
+#include "system/threads.hpp"
 
 namespace pk::core {
 
@@ -25,16 +28,19 @@ class Callbacks {
 
  private:
   struct Entry {
+    std::shared_ptr<Queue> queue;
     uint64_t ticket;
     pk_host_callback callback;
     void* user_data;
   };
 
-  void run(Queue& queue);
+  void run();
+  std::optional<Entry> next_entry();
 
   std::mutex mutex_;
   std::deque<Entry> entries_;
   bool has_thread_ = false;
+  system::Signal added_;
 };
 
 }  // namespace pk::core

@@ -31,7 +31,9 @@ class Signal {
  public:
   uint32_t stamp() const { return count_.load(); }
 
-  void sleep(uint32_t stamp) { syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, stamp, nullptr); }
+  void sleep(uint32_t stamp, const timespec* longest = nullptr) {
+    syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, stamp, longest);
+  }
 
   void wake(int threads = INT_MAX) {
     ++count_;
