@@ -7,6 +7,8 @@ set_target_properties(polykern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION $
 target_include_directories(polykern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(polykern PRIVATE polykern_format nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
+target_compile_options(polykern PRIVATE -fno-plt)
+
 # fmt's implementation takes seconds to parse, so only the file that formats gets it.
 list(FILTER sources EXCLUDE REGEX "/error.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-UFMT_HEADER_ONLY;-DFMT_ASSERT(condition,message)=")

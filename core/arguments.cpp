@@ -110,25 +110,51 @@ pk_arg scalar(uint32_t kind, Value value) {
 
 }  // namespace
 
+QuickParameter QuickParameter::of(const pk_field& parameter) {
+  const pk_type& type = *parameter.type;
+  QuickParameter quick{.offset = static_cast<uint32_t>(parameter.offset), .size = static_cast<uint32_t>(type.size)};
+  if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
+    quick.kind = PK_ARG_BUFFER;
+    quick.misalignment_mask = type.element->alignment - 1;
+    quick.slice_stride = type.kind == PK_TYPE_SLICE ? std::max<uint64_t>(type.element->size, 1) : 0;
+    quick.writes = type.element_is_const == 0;
+  } else if (type.size == 4 || type.size == 8) {
+    if (type.kind == PK_TYPE_INT) quick.kind = PK_ARG_INT;
+    if (type.kind == PK_TYPE_UINT) quick.kind = PK_ARG_UINT;
+    if (type.kind == PK_TYPE_FLOAT) quick.kind = PK_ARG_FLOAT;
+  }
+  return quick;
+}
+
 [[gnu::hot, gnu::flatten]] PackedArguments::PackedArguments(const Kernel& kernel, std::span<const pk_arg> args)
     : kernel_(kernel),
       natural_layout_(kernel.knows_parameters ? 0 : args.size()),
-      layout_(lay_out(args)),
+      layout_(kernel.knows_parameters ? kernel.layout : lay_out_naturally(args)),
       buffers_(args.size()),
       accesses_(args.size() + 1),
       bytes_(packed_size()) {
+  if (args.size() != layout_.size()) reject_count(kernel, args.size());
   bytes_.resize(packed_size());
-  for (size_t index = 0; index < args.size(); ++index) pack(index, args[index]);
+  const size_t quick_count = kernel.quick_parameters.size();
+  for (size_t index = 0; index < args.size(); ++index) {
+    const pk_arg& arg = args[index];
+    const QuickParameter* quick = index < quick_count ? &kernel.quick_parameters[index] : nullptr;
+    const bool is_usual = quick != nullptr && quick->kind != 0 && arg.kind == quick->kind;
+    if (is_usual && arg.kind == PK_ARG_BUFFER) {
+      pack_buffer(index, *quick, arg);
+    } else if (is_usual && arg.size == quick->size) {
+      store(bytes().data() + quick->offset, arg.value, arg.size);
+    } else {
+      pack(index, arg);
+    }
+  }
   if (kernel.variables.usage != nullptr) accesses_.emplace_back(kernel.variables);
   set_launch_field(kernel, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel.description));
   set_launch_field(kernel, bytes().data(), detail::LaunchField::variables, kernel.module.variable_address());
 }
 
-std::span<const pk_plugin_parameter> PackedArguments::lay_out(std::span<const pk_arg> args) {
-  if (kernel_.knows_parameters) {
-    if (args.size() != kernel_.layout.size()) reject_count(kernel_, args.size());
-    return kernel_.layout;
-  }
+[[gnu::noinline]] std::span<const pk_plugin_parameter> PackedArguments::lay_out_naturally(
+    std::span<const pk_arg> args) {
   const uint32_t limit = kernel_.device.info().max_argument_size;
   uint64_t end = 0;
   for (const pk_arg& arg : args) {
@@ -148,7 +174,7 @@ uint32_t PackedArguments::packed_size() const {
   return static_cast<uint32_t>(round_up(layout_.back().offset + layout_.back().size, sizeof(uint64_t)));
 }
 
-void PackedArguments::pack(size_t index, const pk_arg& arg) {
+[[gnu::noinline]] void PackedArguments::pack(size_t index, const pk_arg& arg) {
   const pk_type& type = kernel_.knows_parameters ? *kernel_.parameters[index].type : unknown_type;
   const uint64_t size = layout_[index].size;
   std::byte* place = bytes().data() + layout_[index].offset;
@@ -157,7 +183,7 @@ void PackedArguments::pack(size_t index, const pk_arg& arg) {
            text("got {}; pass {}", describe_argument(arg),
                 kernel_.knows_parameters ? describe_wanted(type) : "a valid pk_arg"));
   }
-  if (arg.kind == PK_ARG_BUFFER) return pack_buffer(index, type, arg, place);
+  if (arg.kind == PK_ARG_BUFFER) return pack_buffer(index, {.offset = layout_[index].offset}, arg);
   if (arg.kind == PK_ARG_BYTES) {
     if (arg.size == 0) return;
     if (arg.value == 0) reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT, "got bytes at a null pointer");
@@ -176,7 +202,7 @@ void PackedArguments::pack(size_t index, const pk_arg& arg) {
   store(place, arg.kind == PK_ARG_BOOL ? uint64_t{raised != 0} : arg.value, size);
 }
 
-void PackedArguments::pack_buffer(size_t index, const pk_type& type, const pk_arg& arg, std::byte* place) {
+void PackedArguments::pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg) {
   auto* const handle = reinterpret_cast<pk_buffer>(arg.value);
   Pin<Buffer>& pin = buffers_.emplace_back();
   if (!pin.try_pin(handle)) {
@@ -193,14 +219,14 @@ void PackedArguments::pack_buffer(size_t index, const pk_type& type, const pk_ar
            text("got {} bytes at offset {}, outside its buffer of {} bytes", size, arg.offset, buffer.size));
   }
   const uint64_t address = buffer.memory.address + arg.offset;
-  if (type.element != nullptr && (address & (type.element->alignment - 1)) != 0 && size != 0) {
-    reject(
-        kernel_, index, PK_ERROR_INVALID_ARGUMENT,
-        text("got a misaligned range; make its offset in the whole buffer a multiple of {}", type.element->alignment));
+  if ((address & parameter.misalignment_mask) != 0 && size != 0) {
+    reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT,
+           text("got a misaligned range; make its offset in the whole buffer a multiple of {}",
+                parameter.misalignment_mask + 1));
   }
+  std::byte* place = bytes().data() + parameter.offset;
   store(place, address, sizeof address);
-  if (type.kind == PK_TYPE_SLICE && type.element != nullptr) {
-    const uint64_t stride = std::max<uint64_t>(type.element->size, 1);
+  if (const uint64_t stride = parameter.slice_stride) {
     const uint64_t count = (stride & (stride - 1)) == 0 ? size >> std::countr_zero(stride) : size / stride;
     if (arg.size != PK_WHOLE_SIZE && count * stride != size) {
       reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT,
@@ -208,7 +234,7 @@ void PackedArguments::pack_buffer(size_t index, const pk_type& type, const pk_ar
     }
     store(place + sizeof address, count, sizeof count);
   }
-  accesses_.emplace_back(&buffer.usage, type.element_is_const == 0);
+  accesses_.emplace_back(&buffer.usage, parameter.writes);
 }
 
 }  // namespace pk::core

@@ -19,10 +19,10 @@ class PackedArguments {
  private:
   static constexpr size_t usual_count = 64;
 
-  std::span<const pk_plugin_parameter> lay_out(std::span<const pk_arg> args);
+  std::span<const pk_plugin_parameter> lay_out_naturally(std::span<const pk_arg> args);
   uint32_t packed_size() const;
   void pack(size_t index, const pk_arg& arg);
-  void pack_buffer(size_t index, const pk_type& type, const pk_arg& arg, std::byte* place);
+  void pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg);
 
   const Kernel& kernel_;
   InlineVector<pk_plugin_parameter, usual_count> natural_layout_;

@@ -37,7 +37,8 @@ std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t s
   Pool::Lease block = device.pool().take(kind, size, Pool::Purpose::buffer);
   // On most devices, the host pointer is an address for kernels too.
   if (kind != PK_MEMORY_DEVICE) block->usage.exposed.store(true, std::memory_order_relaxed);
-  return std::make_shared<Buffer>(Buffer{device, block->memory, size, kind, block->usage, std::move(block)});
+  Pool::Block& taken = *block;
+  return std::make_shared<Buffer>(device, taken.memory, size, kind, taken.usage, std::move(block));
 }
 
 }  // namespace
@@ -75,7 +76,7 @@ Range Range::of(const Buffer& buffer, uint64_t offset, uint64_t size, const char
 
 using namespace pk::core;
 
-pk_status pk_buffer_create(pk_device device, pk_memory_kind kind, uint64_t size, pk_buffer* buffer) {
+[[gnu::flatten]] pk_status pk_buffer_create(pk_device device, pk_memory_kind kind, uint64_t size, pk_buffer* buffer) {
   return guard(__func__, [&] {
     pk_buffer& result = cleared(buffer, "buffer");
     if (kind > PK_MEMORY_SHARED) {

@@ -1,67 +1,103 @@
 #include "core/copy_team.hpp"
 
+#include <emmintrin.h>
+
 #include <cstring>
 
-#include "core/error.hpp"
+#include "core/caller.hpp"
 
 namespace pk::core {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr size_t share_size = size_t{64} << 10;
-constexpr size_t least_shares = 4;
+constexpr size_t smallest_share = size_t{16} << 10;
+constexpr size_t largest_share = size_t{128} << 10;
+constexpr size_t usual_share_count = 32;
+constexpr size_t smallest_shared_copy = size_t{64} << 10;
+constexpr size_t smallest_copy_worth_a_wake = size_t{512} << 10;
 constexpr uint32_t most_threads = 12;
+constexpr auto spin_time = 500us;
+
+void copy_alone(std::byte* destination, const std::byte* source, size_t size, CopyTeam::Route route) {
+  constexpr size_t line_size = 64;
+  size_t done = 0;
+  if (route == CopyTeam::Route::past_caches) {
+    done = std::min(size, -reinterpret_cast<uintptr_t>(destination) % line_size);
+    std::memcpy(destination, source, done);
+    for (; size - done >= line_size; done += line_size) {
+      auto* to = reinterpret_cast<__m128i*>(destination + done);
+      const auto* from = reinterpret_cast<const __m128i_u*>(source + done);
+#pragma GCC unroll 4
+      for (int part = 0; part < 4; ++part) _mm_stream_si128(to + part, _mm_loadu_si128(from + part));
+    }
+    _mm_sfence();
+  }
+  std::memcpy(destination + done, source + done, size - done);
+}
 
 }  // namespace
 
-void CopyTeam::copy(void* destination, const void* source, size_t size) {
-  const size_t shares = (size + share_size - 1) / share_size;
+void CopyTeam::copy(void* destination, const void* source, size_t size, Route route) {
+  const Job job{static_cast<std::byte*>(destination), static_cast<const std::byte*>(source), size,
+                std::clamp(round_up(size / usual_share_count, smallest_share), smallest_share, largest_share), route};
+  if (size < smallest_share) route = Route::through_caches;
   std::unique_lock lock(mutex_, std::defer_lock);
-  if (shares < least_shares || !lock.try_lock()) {
-    std::memcpy(destination, source, size);
-    return;
+  if (size < smallest_shared_copy || !lock.try_lock()) return copy_alone(job.destination, job.source, size, route);
+
+  job_ = job;
+  unfinished_ = (size + job.share_size - 1) / job.share_size;
+  unclaimed_ = unfinished_.load();
+  // A small copy is over before a thread wakes, so that pays only where more are coming.
+  if (size >= smallest_copy_worth_a_wake || system::Clock::now() - last_copy_ < spin_time) {
+    if (!std::exchange(started_, true)) start_threads();
+    wake_if_wanted(1);
   }
-  if (!std::exchange(started_, true)) {
-    // With fewer threads it is only slower.
-    guard("a transfer", [this] {
-      for (uint32_t count = std::min(system::allowed_cores(), most_threads); count > 1; --count) {
-        system::start_thread("polykern-copy", [this] { run(); });
-      }
-    });
-  }
-  destination_ = static_cast<std::byte*>(destination);
-  source_ = static_cast<const std::byte*>(source);
-  size_ = size;
-  unfinished_ = shares;
-  unclaimed_ = shares;
-  if (sleepers_ != 0) signal_.wake(1);
-  while (copy_a_share()) {
-  }
+  copy_shares();
   for (system::Spin spin(0us); unfinished_ != 0;) spin.next();
+  last_copy_ = system::Clock::now();
 }
 
-bool CopyTeam::copy_a_share() {
-  size_t left = unclaimed_;
-  do {
-    if (left == 0) return false;
-  } while (!unclaimed_.compare_exchange_weak(left, left - 1));
-  const size_t offset = (size_ - 1) / share_size * share_size - (left - 1) * share_size;
-  std::memcpy(destination_ + offset, source_ + offset, std::min(share_size, size_ - offset));
-  --unfinished_;
-  return true;
+// With fewer threads it is only slower.
+void CopyTeam::start_threads() {
+  guard("a transfer", [this] {
+    for (const uint32_t cores = std::min(system::allowed_cores(), most_threads); thread_count_ + 1 < cores;) {
+      system::start_thread("polykern-copy", [this] { run(); });
+      ++thread_count_;
+    }
+  });
+}
+
+bool CopyTeam::copy_shares() {
+  size_t done = 0;
+  for (size_t left = unclaimed_; left != 0;) {
+    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+    const size_t offset = ((job_.size - 1) / job_.share_size - (left - 1)) * job_.share_size;
+    copy_alone(job_.destination + offset, job_.source + offset, std::min(job_.share_size, job_.size - offset),
+               job_.route);
+    ++done;
+    left = unclaimed_;
+  }
+  if (done != 0) unfinished_ -= done;
+  return done != 0;
+}
+
+void CopyTeam::wake_if_wanted(int threads) {
+  const size_t asleep = sleepers_;
+  if (asleep != 0 && thread_count_ + 1 < asleep + unclaimed_) signal_.wake(threads);
 }
 
 void CopyTeam::run() {
   while (true) {
-    for (system::Spin spin(500us); spin.next();) {
-      while (copy_a_share()) spin.restart();
+    for (system::Spin spin(spin_time); spin.next();) {
+      if (copy_shares()) spin.restart();
     }
     const uint32_t stamp = signal_.stamp();
     ++sleepers_;
     if (unclaimed_ == 0) signal_.sleep(stamp);
-    // Each wakes two more, which spares the caller the time that a wake takes.
-    if (--sleepers_ != 0) signal_.wake(2);
+    --sleepers_;
+    // Each wakes more, which spares the caller the time that a wake takes.
+    wake_if_wanted(3);
   }
 }
 

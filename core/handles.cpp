@@ -10,7 +10,7 @@ constinit std::atomic<uint64_t> slot_count{0};
 
 uint64_t with_top(uint64_t stack, uint32_t top) { return ((stack >> 32) + 1) << 32 | top; }
 
-Slot& new_slot() {
+[[gnu::noinline]] Slot& new_slot() {
   const uint64_t index = slot_count++;
   if (index > index_mask)
     fail(PK_ERROR_OUT_OF_RANGE, "{} handles are live, which is the limit; release some", index_mask);
@@ -39,7 +39,7 @@ thread_local constinit struct {
 } spare;
 
 // A slot that a later destructor leaves here is lost, which does no harm.
-void return_spare_at_thread_exit() {
+[[gnu::noinline]] void return_spare_at_thread_exit() {
   thread_local const std::unique_ptr<Slot*, void (*)(Slot**)> watcher(&spare.slot, [](Slot** kept) {
     if (*kept != nullptr) push_free(*std::exchange(*kept, nullptr));
   });
@@ -64,7 +64,7 @@ const char* name_of(uint64_t kind) {
 
 }  // namespace
 
-void* create(Kind kind, std::shared_ptr<void> object) {
+[[gnu::flatten]] void* create(Kind kind, std::shared_ptr<void>&& object) {
   Slot& slot = take_slot();
   slot.address.store(object.get(), std::memory_order_release);
   slot.object = std::move(object);
@@ -74,7 +74,7 @@ void* create(Kind kind, std::shared_ptr<void> object) {
   return reinterpret_cast<void*>(state | slot.index);
 }
 
-void release(const void* handle, Kind kind) {
+[[gnu::flatten]] void release(const void* handle, Kind kind) {
   if (handle == nullptr) return;
   uint64_t pins = 0;
   Slot* slot = update(handle, kind, [&](uint64_t state) {

@@ -57,7 +57,7 @@ Slot* update(const void* handle, Kind kind, Change change) {
   return nullptr;
 }
 
-void* create(Kind kind, std::shared_ptr<void> object);
+void* create(Kind kind, std::shared_ptr<void>&& object);
 void release(const void* handle, Kind kind);
 void empty(Slot& slot);
 

@@ -209,6 +209,7 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   kernels_.splice(kernels_.end(), created);
 
   if (is_native_) take_native_parameters(kernel, info);
+  for (const pk_field& parameter : kernel.parameters) kernel.quick_parameters.push_back(QuickParameter::of(parameter));
   const pk_device_info& limits = device_.info();
   kernel.max_block_threads = limits.max_block_threads;
   for (const uint32_t bound : {info.max_block_threads, description.max_block_threads}) {

@@ -15,6 +15,18 @@ namespace pk::core {
 
 class Module;
 
+// What a launch needs of a parameter in the usual case, kept close together.
+struct QuickParameter {
+  static QuickParameter of(const pk_field& parameter);
+
+  uint32_t kind = 0;  // the PK_ARG_* that needs no further thought, or 0
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t misalignment_mask = 0;
+  uint64_t slice_stride = 0;  // 0 for any other type
+  bool writes = true;
+};
+
 // Its module owns it, and its handles hold the module.
 struct Kernel {
   using Handle = pk_kernel;
@@ -29,6 +41,7 @@ struct Kernel {
   pk_plugin_kernel native = nullptr;
   std::vector<pk_field> parameters;
   std::vector<pk_plugin_parameter> layout;
+  std::vector<QuickParameter> quick_parameters;
   bool knows_parameters = true;
   uint32_t argument_size = 0;
   std::array<uint32_t, static_cast<size_t>(detail::LaunchField::count)> launch_fields{};

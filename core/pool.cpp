@@ -49,7 +49,13 @@ Pool::Pool(Device& device)
   std::unique_lock lock(mutex_);
   std::unique_ptr<Bin>& bin = bins_[index];
   if (bin == nullptr) bin = std::make_unique<Bin>();
-  Block* block = reuse(*bin, size, purpose == Purpose::quiet);
+  Block* block = bin->ready.empty() ? nullptr : bin->ready.back();
+  if (block != nullptr && purpose != Purpose::quiet && is_ours(*block) && block->slab->block_size >= size) {
+    bin->ready.pop_back();
+    occupy(*block);
+  } else {
+    block = reuse(*bin, size, purpose == Purpose::quiet);
+  }
   if (block == nullptr) block = reuse_cooled(*bin, size, lock);
   if (block == nullptr) block = &grow(kind, index, size_class.block_size, lock);
   block->counted_size = purpose == Purpose::buffer ? block->slab->block_size : 0;
@@ -60,7 +66,7 @@ Pool::Pool(Device& device)
 
 // A block that another thread released is probably in use on another queue, which ours would then
 // have to wait for. So it is the last choice.
-Pool::Block* Pool::reuse(Bin& bin, uint64_t size, bool quiet) {
+[[gnu::noinline]] Pool::Block* Pool::reuse(Bin& bin, uint64_t size, bool quiet) {
   constexpr ptrdiff_t search_length = 16;
   const auto first = bin.ready.rbegin();
   const auto last = first + std::min(std::ssize(bin.ready), search_length);
@@ -69,7 +75,7 @@ Pool::Block* Pool::reuse(Bin& bin, uint64_t size, bool quiet) {
     const Block& block = **candidate;
     if (block.slab->block_size < size || (quiet && !block.usage.is_done())) continue;
     chosen = candidate;
-    if (pthread_equal(block.released_by, pthread_self()) != 0 || block.usage.is_done()) break;
+    if (is_ours(block) || block.usage.is_done()) break;
   }
   if (chosen == last) return nullptr;
   Block* block = *chosen;
@@ -145,7 +151,7 @@ void Pool::occupy(Block& block) {
     const bool exposed = block.usage.exposed.load(std::memory_order_relaxed);
     if (exposed) device_.for_each_queue([&](Queue& queue) { block.usage.note(queue.end(), true); });
     const bool cooling = (exposed || block.slab->kind != PK_MEMORY_DEVICE) && !block.usage.is_done();
-    block.released_by = pthread_self();
+    block.released_by = __builtin_thread_pointer();
 
     const std::lock_guard lock(mutex_);
     used_size_ -= block.counted_size;

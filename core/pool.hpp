@@ -42,7 +42,7 @@ class Pool {
     friend Pool;
     std::list<Slab>::iterator slab;
     uint64_t counted_size = 0;
-    pthread_t released_by{};
+    const void* released_by = nullptr;  // a thread
   };
 
   struct Return {
@@ -83,6 +83,8 @@ class Pool {
   };
 
   static constexpr size_t bins_per_kind = 512;
+
+  static bool is_ours(const Block& block) { return block.released_by == __builtin_thread_pointer(); }
 
   Block* reuse(Bin& bin, uint64_t size, bool quiet);
   Block* reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock);

@@ -66,7 +66,9 @@ bool Submission::take_ticket(std::span<const Access> accesses) {
   {
     const AccessLock lock(accesses);
     for (const Access access : accesses) {
-      if (missing.queue == nullptr) missing = access.usage->missing_dependency(queue_, access.writes);
+      if (access.usage->is_only_used_by(queue_)) continue;
+      missing = access.usage->missing_dependency(queue_, access.writes);
+      if (missing.queue != nullptr) break;
     }
     if (missing.queue == nullptr) {
       ticket_ = queue_.submitted_.load(std::memory_order_relaxed) + 1;

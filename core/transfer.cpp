@@ -11,6 +11,17 @@ constexpr uint64_t largest_inline_write = uint64_t{16} << 10;
 // Up to here, a copy of the caller's bytes costs less than a wait for the queue.
 constexpr uint64_t largest_staged_on_host = uint64_t{256} << 10;
 
+// Each piece costs some microseconds of the bus's time, and nothing overlaps with the first or last.
+uint64_t choose_piece_size(uint64_t size) {
+  constexpr uint64_t mib = 1 << 20;
+  return round_up(std::clamp(size / 4, mib / 2, std::clamp(size / 16, 4 * mib, 8 * mib)), 4096);
+}
+
+// A result that fits the caches is probably read next.
+CopyTeam::Route route_to_caller(uint64_t size) {
+  return size >= (uint64_t{4} << 20) ? CopyTeam::Route::past_caches : CopyTeam::Route::through_caches;
+}
+
 // Pinned memory that a transfer goes through, piece by piece: the host fills or empties one slot
 // while the device works on the others.
 class Staging {
@@ -19,7 +30,7 @@ class Staging {
 
   Staging(Device& device, uint64_t size)
       : size_(size),
-        piece_size_(std::clamp(round_up(size / slot_count, 4096), uint64_t{256} << 10, uint64_t{4} << 20)),
+        piece_size_(choose_piece_size(size)),
         block_(device.pool().take(PK_MEMORY_PINNED, std::min(size, slot_count * piece_size_), Pool::Purpose::quiet)) {}
 
   uint64_t piece_count() const { return (size_ + piece_size_ - 1) / piece_size_; }
@@ -39,13 +50,20 @@ class Staging {
 };
 
 void upload_staged(Queue& queue, const Range& destination, const std::byte* source) {
-  Staging staging(queue.device(), destination.size);
+  Device& device = queue.device();
+  Staging staging(device, destination.size);
+
   const std::array accesses = {destination.writing(), staging.access()};
   uint64_t backlog = 0;
   for (uint64_t piece = 0; piece < staging.piece_count(); ++piece) {
     const uint64_t offset = staging.offset(piece);
     queue.wait(staging.ticket(piece));
-    queue.device().copy_team().copy(staging.slot(piece).host, source + offset, staging.size(piece));
+    if (device.is_host()) {
+      std::memcpy(staging.slot(piece).host, source + offset, staging.size(piece));
+    } else {
+      device.copy_team().copy(staging.slot(piece).host, source + offset, staging.size(piece),
+                              CopyTeam::Route::past_caches);
+    }
     Submission submission(queue, accesses);
     submission.copy({destination.memory + offset, staging.slot(piece), staging.size(piece)}, "upload");
     staging.ticket(piece) = submission.ticket();
@@ -96,7 +114,9 @@ void copy_on_host(Queue& queue, const Range& range, void* host, bool uploading) 
   const bool in_parallel = range.size > largest_staged_on_host && !overlaps(range, host);
   if (!in_parallel || !device.is_host() || (device.info().features & PK_FEATURE_WRAP_HOST_MEMORY) == 0) {
     acquire(queue, access);
-    if (in_parallel && !device.is_host()) return device.copy_team().copy(destination, source, range.size);
+    if (in_parallel && !device.is_host()) {
+      return device.copy_team().copy(destination, source, range.size, route_to_caller(range.size));
+    }
     std::memmove(destination, source, range.size);
     return;
   }
@@ -159,7 +179,8 @@ void download(Queue& queue, void* destination, const Range& source) {
     copy_on_host(queue, source, destination, false);
   } else {
     download_staged(queue, source, [&](uint64_t offset, const void* piece, uint64_t size) {
-      queue.device().copy_team().copy(static_cast<std::byte*>(destination) + offset, piece, size);
+      queue.device().copy_team().copy(static_cast<std::byte*>(destination) + offset, piece, size,
+                                      route_to_caller(source.size));
     });
   }
 }

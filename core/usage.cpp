@@ -37,7 +37,7 @@ void Fence::wait() const {
   for (const Point point : points_) point.queue->wait(point.ticket);
 }
 
-[[gnu::hot]] Point Usage::missing_dependency(const Queue& queue, bool writes) const {
+Point Usage::missing_dependency(const Queue& queue, bool writes) const {
   for (const Use& use : uses_) {
     if (use.queue == &queue) continue;
     const uint64_t conflicting = writes ? use.last : use.last_write;
@@ -47,19 +47,10 @@ void Fence::wait() const {
   return {};
 }
 
-[[gnu::hot]] void Usage::note(Point point, bool writes) {
-  auto use = std::ranges::find(uses_, point.queue, &Use::queue);
-  if (use == uses_.end()) {
-    std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });
-    use = uses_.insert(uses_.end(), {point.queue, 0, 0, 0});
-  }
-  use->last = point.ticket;
-  if (writes) use->last_write = point.ticket;
-}
-
-void Usage::hand_on() {
-  for (Use& use : uses_) use.inherited = use.last;
-  exposed.store(false, std::memory_order_relaxed);
+Usage::Use& Usage::use_by(Queue& queue) {
+  if (const auto known = std::ranges::find(uses_, &queue, &Use::queue); known != uses_.end()) return *known;
+  std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });
+  return uses_.emplace_back(Use{&queue, 0, 0, 0});
 }
 
 Fence Usage::inherited() {

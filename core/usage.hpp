@@ -45,12 +45,23 @@ class Usage {
     if (holder_.load(std::memory_order_relaxed) == owner) holder_.store(nullptr, std::memory_order_release);
   }
 
+  // The usual case, in which there is nothing to wait for.
+  bool is_only_used_by(const Queue& queue) const { return uses_.size() == 1 && uses_[0].queue == &queue; }
+
   // Work that `queue` must still be told to wait for before this access, if there is any.
   Point missing_dependency(const Queue& queue, bool writes) const;
-  void note(Point point, bool writes);
+
+  void note(Point point, bool writes) {
+    Use& use = is_only_used_by(*point.queue) ? uses_[0] : use_by(*point.queue);
+    use.last = point.ticket;
+    if (writes) use.last_write = point.ticket;
+  }
 
   // The memory goes to a new owner, whose work even an unordered queue must start after the old one's.
-  void hand_on();
+  void hand_on() {
+    for (Use& use : uses_) use.inherited = use.last;
+    exposed.store(false, std::memory_order_relaxed);
+  }
   Fence inherited();  // takes the lock itself
 
   // From what is known already, without asking the driver.
@@ -68,6 +79,8 @@ class Usage {
     uint64_t last_write;
     uint64_t inherited;
   };
+
+  Use& use_by(Queue& queue);
 
   std::atomic<const void*> holder_{nullptr};
   std::vector<Use> uses_;
