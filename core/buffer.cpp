@@ -37,8 +37,7 @@ std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t s
   Pool::Lease block = device.pool().take(kind, size, Pool::Purpose::buffer);
   // On most devices, the host pointer is an address for kernels too.
   if (kind != PK_MEMORY_DEVICE) block->usage.exposed.store(true, std::memory_order_relaxed);
-  Pool::Block& taken = *block;
-  return std::make_shared<Buffer>(device, taken.memory, size, kind, taken.usage, std::move(block));
+  return std::make_shared<Buffer>(device, std::move(block), size, kind);
 }
 
 }  // namespace
@@ -59,8 +58,7 @@ std::shared_ptr<Buffer> wrap(Device& device, void* host, uint64_t size) {
     fail<CallError>(PK_ERROR_OUT_OF_RANGE, "{} bytes at {} can't be the host's memory", size, host);
   }
   auto wrapping = std::make_shared<Wrapping>(device, host, size);
-  return std::make_shared<Buffer>(
-      Buffer{device, wrapping->memory, size, PK_MEMORY_WRAPPED, wrapping->usage, {}, wrapping});
+  return std::make_shared<Buffer>(device, wrapping->memory, size, PK_MEMORY_WRAPPED, wrapping->usage, wrapping);
 }
 
 Range Range::of(const Buffer& buffer, uint64_t offset, uint64_t size, const char* what) {
@@ -103,8 +101,8 @@ pk_status pk_buffer_subrange(pk_buffer buffer, uint64_t offset, uint64_t size, p
     const Range range = Range::of(*whole, offset, size);
     // It holds the memory's owner and not its parent, so that parts of parts make no chain.
     std::shared_ptr<void> owner = whole->owner != nullptr ? whole->owner : whole.share();
-    result = make_handle(std::make_shared<Buffer>(
-        Buffer{whole->device, range.memory, range.size, whole->kind, whole->usage, {}, std::move(owner)}));
+    result = make_handle(
+        std::make_shared<Buffer>(whole->device, range.memory, range.size, whole->kind, whole->usage, std::move(owner)));
   });
 }
 

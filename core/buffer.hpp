@@ -11,6 +11,13 @@ struct Buffer {
   using Handle = pk_buffer;
   static constexpr Kind handle_kind = Kind::buffer;
 
+  Buffer(Device& device, pk_plugin_memory memory, uint64_t size, pk_memory_kind kind, Usage& usage,
+         std::shared_ptr<void> owner = {})
+      : device(device), memory(memory), size(size), kind(kind), usage(usage), owner(std::move(owner)) {}
+
+  Buffer(Device& device, Pool::Lease taken, uint64_t size, pk_memory_kind kind)
+      : device(device), memory(taken->memory), size(size), kind(kind), usage(taken->usage), block(std::move(taken)) {}
+
   // Whether the host can use `memory.host` at no cost, once the device's work is done. Shared memory
   // would move to the host page by page.
   bool is_on_host() const {
