@@ -74,6 +74,34 @@ TEST_CASE("what nvcc has in namespace std needs no #include") {
   check_run(module, {1, 1}, {0, 32767, 3});
 }
 
+TEST_CASE("a source may define the fixed-width integers itself, and misplace #pragma unroll") {
+  const Module module(R"(
+    typedef unsigned long long uint64_t;
+    typedef long long int64_t;
+    typedef unsigned int uint32_t;
+    __global__ void run(int* out) {
+      #pragma unroll
+      const int64_t low = 3;
+      atomicAdd((uint64_t*)out, uint64_t(4) << 32 | low);
+    })");
+  check_run(module, {1, 1}, {3, 4});
+}
+
+TEST_CASE("a reduction that relies on volatile and on a warp running in step") {
+  const Module module(R"(
+    __global__ void run(int* out) {
+      __shared__ int shared[64];
+      shared[threadIdx.x] = threadIdx.x;
+      __syncthreads();
+      volatile int* own = shared + threadIdx.x;
+      if (threadIdx.x < 32) {
+        for (int distance = 32; distance > 0; distance /= 2) own[0] += own[distance];
+      }
+      if (threadIdx.x == 0) out[0] = shared[0];
+    })");
+  check_run(module, {1, 64}, {63 * 64 / 2});
+}
+
 TEST_CASE("a source's macros don't disturb the headers that follow them") {
   std::string macros = "#define T int\n";
   for (const char name : std::string("ABCKMNUVX")) macros += std::string("#define ") + name + " 3\n";
