@@ -38,16 +38,15 @@ void initialize_target(const Triple& triple) {
 
 // LLVM has these only as options of the whole process.
 void tune_for(const Triple& triple) {
-  static const std::vector<std::pair<std::string, std::string>> for_gpus = [] {
-    std::vector<std::pair<std::string, std::string>> v{
+  static constexpr std::array<std::pair<StringLiteral, StringLiteral>, 4> for_gpus{{
       // Sinking a long sum to its use keeps all of its operands in registers until then.
       {"instcombine-code-sinking", "false"},
-      // A GPU hides a load's latency only behind other loads that the same thread has issued.
+      // A thread hides a load's latency behind its next loads, so most loops gain from unrolling.
+      // Many run only a few rounds, and more than four copies would leave them all to the remainder.
       {"unroll-partial-threshold", "240"},
-      {"unroll-max-count", "8"},
-      {"scev-cheap-expansion-budget", "16"}};
-    if (getenv("PK_LLVM")) { SmallVector<StringRef> w; StringRef(getenv("PK_LLVM")).split(w, ' '); for (StringRef x : w) v.emplace_back(x.split('=').first.str(), x.split('=').second.str()); }
-    return v; }();
+      {"unroll-max-count", "4"},
+      {"scev-cheap-expansion-budget", "16"},
+  }};
   for (const auto& [name, value] : for_gpus) {
     cl::Option* option = cl::getRegisteredOptions().at(name);
     option->reset();

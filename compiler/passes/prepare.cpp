@@ -90,7 +90,7 @@ void prepare(Program& program, const Machine& machine) {
   number_faults(program);
   apply_fast_math(program);
   relax_restrict(program, machine);
-  if (program.target.backend != Backend::cpu && !getenv("PK_NOWIDEN")) for_each(module, widen_indices);
+  if (program.target.backend != Backend::cpu ) for_each(module, widen_indices);
   link_library(program, "math");
   link_library(program, target_library(program.target));
   for (format::Kernel& kernel : program.image.kernels) describe_memory_use(program, kernel);

@@ -21,7 +21,7 @@ void lower_in_place(ArrayRef<CallInst*> sites) {
   for (CallInst* site : sites) {
     Builder builder(site);
     if (site_kind(*site) == Sync::barrier) {
-      call(builder, "__pk_spirv_barrier", builder.getVoidTy())->getCalledFunction()->setConvergent();
+      call(builder, barrier_name, builder.getVoidTy())->getCalledFunction()->setConvergent();
       replace(site, builder.getInt32(0));
     } else {
       replace(site, call(builder, "__pk_exchange_together", site->getType(), SmallVector<Value*>(site->args())));

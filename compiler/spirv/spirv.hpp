@@ -25,6 +25,12 @@ struct MemoryPlan {
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 
 
+void narrow_barriers(llvm::Function& kernel, const Target& target);
+
+// The second orders shared memory alone.
+inline constexpr llvm::StringLiteral barrier_name = "__pk_spirv_barrier";
+inline constexpr llvm::StringLiteral shared_barrier_name = "pk.shared_barrier";
+
 // (pointer, expected, desired) to the old value, for 32 or 64 bits, whose number ends the name.
 inline constexpr llvm::StringLiteral compare_exchange_prefix = "pk.compare_exchange.";
 

@@ -37,14 +37,11 @@ const std::map<StringRef, MathInstruction> math_instructions = {
 }  // namespace
 
 // `execution` is ScopeInvocation for a fence.
-void Writer::write_barrier(Scope execution, Scope memory) {
-  uint32_t semantics = is_shader_
-                                 ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask |
-                                       MemorySemanticsMakeVisibleMask | MemorySemanticsUniformMemoryMask |
-                                       MemorySemanticsWorkgroupMemoryMask
-                                 : MemorySemanticsSequentiallyConsistentMask | MemorySemanticsCrossWorkgroupMemoryMask |
-                                       MemorySemanticsWorkgroupMemoryMask;
-  if (getenv("PK_X") && execution != ScopeInvocation) semantics &= ~MemorySemanticsUniformMemoryMask;
+void Writer::write_barrier(Scope execution, Scope memory, bool orders_global_memory) {
+  uint32_t semantics = MemorySemanticsWorkgroupMemoryMask;
+  semantics |= is_shader_ ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask | MemorySemanticsMakeVisibleMask
+                          : MemorySemanticsSequentiallyConsistentMask;
+  if (orders_global_memory) semantics |= is_shader_ ? MemorySemanticsUniformMemoryMask : MemorySemanticsCrossWorkgroupMemoryMask;
   if (execution == ScopeInvocation) {
     binary_.add(Binary::body, OpMemoryBarrier, {number(memory), number(semantics)});
   } else {
@@ -102,8 +99,8 @@ Id Writer::write_call(CallInst& call) {
   if (is_contained({"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size"}, name))
     return launch_geometry(name, constant_argument(call, 0));
   if (name == arguments_address) return address_of_arguments();
-  if (name == "__pk_spirv_barrier") {
-    write_barrier(ScopeWorkgroup, ScopeWorkgroup);
+  if (name == barrier_name || name == shared_barrier_name) {
+    write_barrier(ScopeWorkgroup, ScopeWorkgroup, name == barrier_name);
   } else if (name == "__pk_spirv_block_fence" || name == "__pk_spirv_device_fence") {
     write_barrier(ScopeInvocation, name.contains("block") ? ScopeWorkgroup : device_scope());
   } else if (name.starts_with("__pk_spirv_")) {

@@ -77,7 +77,7 @@ class Writer {
   Id write_call(llvm::CallInst& call);
   Id write_math(llvm::CallInst& call);
   Id write_subgroup_operation(llvm::CallInst& call);
-  void write_barrier(spv::Scope execution, spv::Scope memory);
+  void write_barrier(spv::Scope execution, spv::Scope memory, bool orders_global_memory = true);
   spv::Scope device_scope() const { return is_shader_ ? spv::ScopeQueueFamily : spv::ScopeDevice; }
 
   // write_memory.cpp

@@ -77,6 +77,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   // LLVM 22's fix-irreducible loses phi values where a branch leads into two nested cycles.
   if (is_irreducible(function)) machine.run(function, "reg2mem,fix-irreducible,mem2reg");
   machine.run(function, "loop-simplify,lcssa");
+  narrow_barriers(function, target);
   return plan;
 }
 
