@@ -12,6 +12,10 @@ void interchange_loops(llvm::Function& kernel);
 // Splits a loop's counter that differs between threads into its start and a part that they share.
 void share_loop_counters(llvm::Function& kernel);
 
+// Whether the kernel sees x only as blockIdx.x * blockDim.x + threadIdx.x, but for storing the parts.
+// The same row of neighbouring blocks can then run as one long row of the first.
+bool uses_only_global_x(llvm::Function& kernel);
+
 // Where a worker keeps what its block needs, in this order.
 struct Workspace {
   llvm::DenseMap<llvm::AllocaInst*, uint64_t> arrays;  // of slots, with an element for each thread
@@ -31,6 +35,7 @@ struct CpuPlan {
   Resumable resumable;
   Workspace workspace;
   bool is_lockstep;
+  bool joins_rows;
   uint32_t static_shared_size;
 };
 
@@ -45,6 +50,10 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
 // value; and for whether it is to run, with whether all are.
 inline constexpr llvm::StringLiteral thread_x_marker = "pk.thread_x";
 inline constexpr llvm::StringLiteral runs_marker = "pk.runs";
+
+// (x, first, end) to where that loop ends. It may stop short of `end` if a guard fails in the range.
+inline constexpr llvm::StringLiteral row_end_marker = "pk.row_end";
+inline constexpr unsigned shortest_range = 16;
 
 // Gives that loop a second form without its guards, tells LLVM that threads are independent, and
 // removes the markers.

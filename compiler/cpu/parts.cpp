@@ -102,20 +102,21 @@ class PartBuilder {
     }
   }
 
-  // Counts from `start` while below `end`, at least once.
-  void loop(Value* start, Value* end, function_ref<void(Value*)> body) {
+  // Counts from `start`, at least once, while below what `body` returns. Gives where it stopped.
+  Value* loop(Value* start, function_ref<Value*(Value*)> body) {
     BasicBlock* before = builder_.GetInsertBlock();
     BasicBlock* header = new_block("loop");
     builder_.CreateBr(header);
     builder_.SetInsertPoint(header);
     PHINode* counter = builder_.CreatePHI(start->getType(), 2);
-    body(counter);
+    Value* end = body(counter);
     Value* next = builder_.CreateAdd(counter, builder_.getInt32(1), "", true, true);
     counter->addIncoming(start, before);
     counter->addIncoming(next, builder_.GetInsertBlock());
     BasicBlock* after = new_block("after");
     builder_.CreateCondBr(builder_.CreateICmpULT(next, end), header, after);
     builder_.SetInsertPoint(after);
+    return next;
   }
 
   void loop_over_rows() {
@@ -151,20 +152,60 @@ class PartBuilder {
     builder_.SetInsertPoint(after);
   }
 
-  void loop_over_row(Triple first, Value* end_x, Value* row) {
+  Value* run_range(Triple first, Value* end_x, Value* block_x, Value* row) {
     Value* last_x = builder_.CreateNUWSub(end_x, builder_.getInt32(1));
-    const auto run_row = [&](Value* block_x) {
-      loop(first[0], end_x, [&](Value* counter) {
-        CallInst* x = call_pure(builder_, thread_x_marker, counter->getType(), {counter, first[0], last_x});
-        x->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, max_block_threads)));
-        run_thread({x, first[1], first[2]}, {block_x, block_[1], block_[2]},
-                   builder_.CreateAdd(row, x, "", true, true));
+    return loop(first[0], [&](Value* counter) {
+      CallInst* x = call_pure(builder_, thread_x_marker, counter->getType(), {counter, first[0], last_x});
+      x->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, max_block_threads * (plan_.joins_rows ? cpu_max_joined_blocks : 1))));
+      run_thread({x, first[1], first[2]}, {block_x, block_[1], block_[2]}, builder_.CreateAdd(row, x, "", true, true));
+      return plan_.joins_rows ? call_pure(builder_, row_end_marker, counter->getType(), {counter, first[0], end_x}) : end_x;
+    });
+  }
+
+  // The ranges grow while their guards hold, and shrink near a border.
+  void run_joined_row(Triple first, Value* row) {
+    Value* end = builder_.CreateMul(count_, size_[0], "", true, true);
+    BasicBlock* before = builder_.GetInsertBlock();
+    BasicBlock* header = new_block("range");
+    builder_.CreateBr(header);
+    builder_.SetInsertPoint(header);
+    PHINode* start = builder_.CreatePHI(end->getType(), 2);
+    PHINode* length = builder_.CreatePHI(end->getType(), 2);
+    start->addIncoming(first[0], before);
+    length->addIncoming(builder_.getInt32(max_block_threads), before);
+    Value* goal = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateNUWAdd(start, length), end);
+    Value* reached = run_range({start, first[1], first[2]}, goal, block_[0], row);
+    Value* tried = builder_.CreateNUWSub(goal, start);
+    Value* next = builder_.CreateSelect(builder_.CreateICmpEQ(reached, goal), builder_.CreateShl(tried, 2), builder_.CreateLShr(tried, 1));
+    start->addIncoming(reached, builder_.GetInsertBlock());
+    length->addIncoming(builder_.CreateAnd(builder_.CreateAdd(next, builder_.getInt32(shortest_range - 1)), ~(shortest_range - 1)), builder_.GetInsertBlock());
+    BasicBlock* after = new_block("after");
+    builder_.CreateCondBr(builder_.CreateICmpULT(reached, end), header, after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void loop_over_row(Triple first, Value* end_x, Value* row) {
+    if (plan_.joins_rows) {
+      run_joined_row(first, row);
+    } else if (resumable_.sites.empty()) {
+      Value* end = builder_.CreateAdd(block_[0], count_);
+      loop(block_[0], [&](Value* block_x) {
+        run_range(first, end_x, block_x, row);
+        return end;
       });
-    };
-    if (resumable_.sites.empty()) {
-      loop(block_[0], builder_.CreateAdd(block_[0], count_), run_row);
     } else {
-      run_row(block_[0]);
+      run_range(first, end_x, block_[0], row);
+    }
+  }
+
+  // In a joined row, only sums may see x run past the first block.
+  void store_true_indices(Value* x) {
+    for (StoreInst* store : all<StoreInst>(*function_)) {
+      Value* value = store->getValueOperand();
+      const bool is_thread = callee_name(value) == "__pk_thread_index";
+      if (!(is_thread || callee_name(value) == "__pk_block_index") || constant_argument(*cast<CallInst>(value), 0) != 0) continue;
+      Builder builder(store);
+      store->setOperand(0, is_thread ? builder.CreateURem(x, size_[0]) : builder.CreateAdd(block_[0], builder.CreateUDiv(x, size_[0])));
     }
   }
 
@@ -186,6 +227,7 @@ class PartBuilder {
     load_slots(thread);
     PHINode* next_state = Builder(tail).CreatePHI(word, 0);
     builder_.CreateBr(copy_blocks(next_state));
+    if (plan_.joins_rows) store_true_indices(index[0]);
     replace_primitives(index, block);
 
     builder_.SetInsertPoint(tail);

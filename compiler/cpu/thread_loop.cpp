@@ -174,6 +174,12 @@ void add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) 
     phi.addIncoming(copies.count(value) != 0 ? &*copies[value] : value,
                     cast<BasicBlock>(copies[loop.getExitingBlock()]));
   }
+  for (CallInst* marker : calls_to(part, row_end_marker)) {
+    if (!loop.contains(marker)) continue;
+    Builder builder(marker);
+    Value* short_end = builder.CreateNUWAdd(marker->getArgOperand(1), builder.getInt32(shortest_range));
+    replace(marker, builder.CreateBinaryIntrinsic(Intrinsic::umin, marker->getArgOperand(2), short_end));
+  }
   for (const auto& [original, ends] : guards.linear) {
     auto* copy = cast<Instruction>(copies[original]);
     if (isa<OverflowingBinaryOperator>(copy) || isa<TruncInst>(copy)) copy->setHasNoSignedWrap(true);
@@ -237,6 +243,7 @@ void specialize_thread_loop(Function& part) {
   }
   lower_shared_atomics(part);
   for (CallInst* marker : calls_to(part, thread_x_marker)) replace(marker, marker->getArgOperand(0));
+  for (CallInst* marker : calls_to(part, row_end_marker)) replace(marker, marker->getArgOperand(2));
   for (CallInst* marker : calls_to(part, runs_marker))
     replace(marker, Builder(marker).CreateOr(marker->getArgOperand(0), marker->getArgOperand(1)));
 }

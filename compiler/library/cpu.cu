@@ -219,7 +219,8 @@ PK_HELPER void advance(CpuBlock& block) {
 PK_DEFINE void __pk_cpu_run_whole(Parts run, bool independent, const void* arguments, const pk_cpu_geometry* geometry,
                                   u64 first, u64 end, void* workspace) {
   for (CpuBlock block = first_block(*geometry, first); first < end; first += block.count, advance(block)) {
-    if (independent) block.count = __builtin_elementwise_min(end - first, u64{block.grid[0] - block.index[0]});
+    const unsigned in_row = __builtin_elementwise_min(block.grid[0] - block.index[0], cpu_max_joined_blocks);
+    if (independent) block.count = __builtin_elementwise_min(end - first, u64{in_row});
     run(0, arguments, &block, workspace);
   }
 }

@@ -17,6 +17,8 @@ struct CpuBlock {
   unsigned together;  // whether all in [first, end) are to run; else those whose state says so
 };
 
+inline constexpr unsigned cpu_max_joined_blocks = 1U << 16;
+
 // Each value that threads keep between parts has an array. The padding keeps the arrays from
 // falling on the same cache sets.
 inline constexpr unsigned cpu_array_length = max_block_threads + 32;
