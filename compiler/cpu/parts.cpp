@@ -162,7 +162,7 @@ class PartBuilder {
     });
   }
 
-  // The ranges grow while their guards hold, and shrink near a border.
+  // A range whose guards fail is tried again without its two ends, where borders are, and then by halves.
   void run_joined_row(Triple first, Value* row) {
     Value* end = builder_.CreateMul(count_, size_[0], "", true, true);
     BasicBlock* before = builder_.GetInsertBlock();
@@ -172,11 +172,16 @@ class PartBuilder {
     PHINode* start = builder_.CreatePHI(end->getType(), 2);
     PHINode* length = builder_.CreatePHI(end->getType(), 2);
     start->addIncoming(first[0], before);
-    length->addIncoming(builder_.getInt32(max_block_threads), before);
+    length->addIncoming(end, before);
+    PHINode* held_before = builder_.CreatePHI(builder_.getInt1Ty(), 2);
+    held_before->addIncoming(builder_.getTrue(), before);
     Value* goal = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateNUWAdd(start, length), end);
     Value* reached = run_range({start, first[1], first[2]}, goal, block_[0], row);
     Value* tried = builder_.CreateNUWSub(goal, start);
-    Value* next = builder_.CreateSelect(builder_.CreateICmpEQ(reached, goal), builder_.CreateShl(tried, 2), builder_.CreateLShr(tried, 1));
+    Value* held = builder_.CreateICmpEQ(reached, goal);
+    Value* inner = builder_.CreateBinaryIntrinsic(Intrinsic::smax, builder_.CreateSub(tried, builder_.getInt32(2 * shortest_range)), builder_.getInt32(1));
+    Value* next = builder_.CreateSelect(held, builder_.CreateShl(tried, 1), builder_.CreateSelect(held_before, inner, builder_.CreateLShr(tried, 1)));
+    held_before->addIncoming(held, builder_.GetInsertBlock());
     start->addIncoming(reached, builder_.GetInsertBlock());
     length->addIncoming(builder_.CreateAnd(builder_.CreateAdd(next, builder_.getInt32(shortest_range - 1)), ~(shortest_range - 1)), builder_.GetInsertBlock());
     BasicBlock* after = new_block("after");
