@@ -109,6 +109,7 @@ Names expand(llvm::StringRef name, bool for_bundle) {
 bool Target::has(llvm::StringRef trait) const { return llvm::is_contained(traits, trait); }
 
 bool Target::fuses(unsigned bits) const {
+  if (backend == Backend::level_zero && bits == 16) return false;
   if (is_spirv()) return has(bits == 64 ? "fma64" : "fma32");
   return backend != Backend::cpu || architecture >= "x86-64-v3";
 }

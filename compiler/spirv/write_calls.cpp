@@ -89,8 +89,12 @@ Id Writer::write_math(CallInst& call) {
   if (found == math_instructions.end())
     fail_at(call, "`" + name + "` can't be expressed in SPIR-V (vulkan and level_zero)");
   Operands operands{math_, is_shader_ ? Operand(found->second.shader) : Operand(found->second.kernel)};
-  for (Value* argument : call.args()) operands.emplace_back(id_of(argument));
-  const Id result = emit(OpExtInst, type_of(call.getType()), operands);
+  // Not every OpenCL library has these for half, and those that get here are exact in float.
+  const bool widens = !is_shader_ && call.getType()->isHalfTy();
+  const Id type = type_of(widens ? Type::getFloatTy(call.getContext()) : call.getType());
+  for (Value* argument : call.args()) operands.emplace_back(widens ? emit(OpFConvert, type, {id_of(argument)}) : id_of(argument));
+  const Id result = emit(OpExtInst, type, operands);
+  if (widens) return emit(OpFConvert, type_of(call.getType()), {result});
   return name == "llvm.fma" ? exact(result) : result;
 }
 

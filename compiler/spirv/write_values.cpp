@@ -166,8 +166,8 @@ Id Writer::write_comparison(CmpInst& test) {
   if (comparisons.contains(predicate)) return emit(comparisons.at(predicate), bool_type(), {left, right});
   if (predicate == CmpInst::FCMP_TRUE || predicate == CmpInst::FCMP_FALSE)
     return id_of(ConstantInt::getBool(test.getType(), predicate == CmpInst::FCMP_TRUE));
-  const Id unordered =
-      emit(OpLogicalOr, bool_type(), {emit(OpIsNan, bool_type(), {left}), emit(OpIsNan, bool_type(), {right})});
+  const auto is_nan = [&](Id value) { return is_shader_ ? emit(OpIsNan, bool_type(), {value}) : emit(OpFUnordNotEqual, bool_type(), {value, value}); };
+  const Id unordered = emit(OpLogicalOr, bool_type(), {is_nan(left), is_nan(right)});
   return predicate == CmpInst::FCMP_UNO ? unordered : emit(OpLogicalNot, bool_type(), {unordered});
 }
 
