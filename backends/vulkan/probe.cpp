@@ -58,7 +58,7 @@ std::string probe(Context& context, Transfers& transfers, const std::string& sta
   constexpr uint32_t width = sizeof(Float) * 8;
   const auto states = [&](const std::string& trait) { return stated.find(trait) != std::string::npos; };
   const FloatControls controls{states(fmt::format("special{}", width)), states(fmt::format("denormal{}", width)),
-                               states("nearest")};
+                               states("nearest") && !states("tight")};
   OwnShader shader(context, probe_assembly(width, controls));
   Memory memory(context, PK_MEMORY_PINNED, case_count * sizeof(Case<Float>));
   const pk_plugin_memory place = memory.at(0);
