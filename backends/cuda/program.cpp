@@ -1,6 +1,7 @@
 // Loads PTX, cubins and fatbins.
 #include <link.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 
@@ -25,6 +26,28 @@ struct FatbinEntry {
   uint32_t compressed_size;  // or 0
 };
 
+// The start of the note that says which tool made a cubin.
+struct ToolNote {
+  uint32_t version;
+  std::array<uint32_t, 5> text_offsets;
+};
+
+// Besides the ELF tables, this checks what the driver was found to follow blindly. Returns the architecture.
+uint32_t check_cubin(std::string_view code) {
+  constexpr uint32_t tool_note_type = 2000;
+  for (const Note& note : notes_of(code, check_elf(code, EM_CUDA))) {
+    if (note.type != tool_note_type) continue;
+    const auto tool = read<ToolNote>(note.contents, 0);
+    if (tool.version == 2 && std::ranges::max(tool.text_offsets) >= note.contents.size()) damaged("a note is wrong");
+  }
+  const auto header = read<Elf64_Ehdr>(code, 0);
+  constexpr unsigned abi_of_cuda_13 = 8;
+  constexpr uint32_t unused_flags = 0xF1;
+  const unsigned abi = header.e_ident[EI_ABIVERSION];
+  if (abi == abi_of_cuda_13 && (header.e_flags & unused_flags) != 0) damaged("its header has unknown flags");
+  return header.e_flags >> (abi >= abi_of_cuda_13 ? 8 : 0) & 0xFF;
+}
+
 bool is_fatbin(std::string_view code) { return code.starts_with("\x50\xED\x55\xBA"); }
 
 void check_fatbin(std::string_view code) {
@@ -34,17 +57,13 @@ void check_fatbin(std::string_view code) {
     const auto entry = read<FatbinEntry>(entries, 0);
     if (entry.header_size < sizeof entry || entry.compressed_size > entry.size) damaged("an entry has a wrong size");
     const std::string_view payload = slice(entries, entry.header_size, entry.size);
-    if (entry.compressed_size == 0 && is_elf(payload)) check_elf(payload, EM_CUDA);
+    if (entry.compressed_size == 0 && is_elf(payload)) check_cubin(payload);
     entries.remove_prefix(entry.header_size + entry.size);
   }
 }
 
-// A cubin runs within one major version, from its own minor on. The driver crashes on some other values.
-void check_cubin(std::string_view code, std::string_view target) {
-  check_elf(code, EM_CUDA);
-  const auto header = read<Elf64_Ehdr>(code, 0);
-  constexpr unsigned first_abi_with_wide_flags = 8;
-  const uint32_t number = header.e_flags >> (header.e_ident[EI_ABIVERSION] >= first_abi_with_wide_flags ? 8 : 0) & 0xFF;
+// A cubin runs within one major version, from its own minor on.
+void require_architecture(uint32_t number, std::string_view target) {
   const std::string built_for = "cuda:sm_" + std::to_string(number);
   if (rank_target(built_for + "f", target) == 0) {
     throw Error(PK_ERROR_INVALID_IMAGE, "the cubin is for " + built_for + ", and the device is " + std::string(target),
@@ -102,7 +121,7 @@ Program::Program(const Context& context, std::string_view code, std::string_view
   const Current current(context);
   std::string cubin;
   if (is_elf(code)) {
-    check_cubin(code, target);
+    require_architecture(check_cubin(code), target);
   } else if (is_fatbin(code)) {
     check_fatbin(code);
   } else {

@@ -58,16 +58,8 @@ std::string_view code_object_in(std::string_view code, std::string_view target) 
 }
 
 nlohmann::json metadata_of(std::string_view code) {
-  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
-  for (const Elf64_Shdr& section : check_elf(code, EM_AMDGPU)) {
-    if (section.sh_type != SHT_NOTE) continue;
-    const std::string_view notes = slice(code, section.sh_offset, section.sh_size);
-    for (uint64_t position = 0; position < notes.size();) {
-      const auto note = read<Elf64_Nhdr>(notes, position);
-      position += sizeof note + padded(note.n_namesz);
-      if (note.n_type == metadata_note) return nlohmann::json::from_msgpack(slice(notes, position, note.n_descsz));
-      position += padded(note.n_descsz);
-    }
+  for (const Note& note : notes_of(code, check_elf(code, EM_AMDGPU))) {
+    if (note.type == metadata_note) return nlohmann::json::from_msgpack(note.contents);
   }
   damaged("it has no metadata of code object version 4 or later");
 }

@@ -20,7 +20,11 @@ class Sections {
 
   void check(const Elf64_Shdr& section, uint64_t names_index) const {
     check_name(at(names_index, SHT_STRTAB), section.sh_name);
-    if (section.sh_link >= all_.size()) damaged("a section links to one that does not exist");
+    // A cubin's first kind of section, for attributes, names another section without saying so.
+    const bool names_another = (section.sh_flags & SHF_INFO_LINK) != 0 || section.sh_type == SHT_LOPROC;
+    const bool is_data = (section.sh_flags & SHF_EXECINSTR) == 0;
+    if (section.sh_link >= all_.size() || (names_another && is_data && section.sh_info >= all_.size()))
+      damaged("a section links to one that does not exist");
     // Vendors' own kinds of section may reserve memory without taking room in the file.
     const bool may_be_absent = section.sh_type >= SHT_LOPROC && (section.sh_flags & SHF_WRITE) != 0;
     if (section.sh_type == SHT_NOBITS) return;
@@ -92,6 +96,22 @@ std::vector<Elf64_Shdr> check_elf(std::string_view bytes, uint16_t machine) {
   if (sections.empty()) damaged("it has no sections");
   for (const Elf64_Shdr& section : sections) Sections(bytes, sections).check(section, header.e_shstrndx);
   return sections;
+}
+
+std::vector<Note> notes_of(std::string_view bytes, const std::vector<Elf64_Shdr>& sections) {
+  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
+  std::vector<Note> notes;
+  for (const Elf64_Shdr& section : sections) {
+    if (section.sh_type != SHT_NOTE) continue;
+    const std::string_view contents = slice(bytes, section.sh_offset, section.sh_size);
+    for (uint64_t position = 0; position < contents.size();) {
+      const auto header = read<Elf64_Nhdr>(contents, position);
+      position += sizeof header + padded(header.n_namesz);
+      notes.push_back({header.n_type, slice(contents, position, header.n_descsz)});
+      position += padded(header.n_descsz);
+    }
+  }
+  return notes;
 }
 
 }  // namespace pk::stream_driver

@@ -26,4 +26,11 @@ inline bool is_elf(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
 // Checks the tables, names, symbols and relocations of a 64-bit ELF file, and returns its sections.
 std::vector<Elf64_Shdr> check_elf(std::string_view bytes, uint16_t machine);
 
+struct Note {
+  uint32_t type;
+  std::string_view contents;
+};
+
+std::vector<Note> notes_of(std::string_view bytes, const std::vector<Elf64_Shdr>& sections);
+
 }  // namespace pk::stream_driver

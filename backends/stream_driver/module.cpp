@@ -4,7 +4,7 @@ namespace pk::stream_driver {
 
 Kernel::Kernel(const Context& context, const Program& program, const pk_plugin_kernel_desc& desc,
                uint32_t max_shared_size)
-    : context_(context), awaits_predecessor_((desc.flags & (1 << 3)) != 0) {
+    : context_(context), awaits_predecessor_((desc.flags & PK_KERNEL_AWAITS_PREDECESSOR) != 0) {
   const Current current(context);
   driver->module_function(&function_, program.handle(), desc.symbol);
   driver->function_attribute(&max_block_threads_, attributes::kernel_block_threads, function_);

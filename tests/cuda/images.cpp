@@ -1,8 +1,6 @@
 // Targets, and NVIDIA's formats.
 #include "stream_driver/images.hpp"
 
-#include <elf.h>
-
 #include "support/process.hpp"
 
 using namespace pk::test;
@@ -49,7 +47,7 @@ TEST_CASE("bad PTX gets the assembler's message") {
 
 TEST_CASE("a cubin loads, and a damaged one is survived" * doctest::skip(lacks_nvcc())) {
   const std::string cubin = from_nvcc("--cubin");
-  check_damage(cubin, 0, sizeof(Elf64_Ehdr));
+  check_damage(cubin, 0, cubin.size());
 }
 
 TEST_CASE("a cubin for another GPU is refused with both names" * doctest::skip(lacks_nvcc())) {

@@ -78,15 +78,19 @@ Outcome launch_and_read(Session& session) {
   });
 }
 
+double time_chain(Runtime& side, const Action& start) {
+  return seconds_of([&] {
+    start();
+    side.wait();
+  });
+}
+
 Contender chain(Runtime& side, const std::string& name, bool as_graph) {
   constexpr int count = 1000;
   const auto counter = std::make_shared<Counter>(side);
   const Action start = as_graph ? counter->launch().record(count) : [counter] { enqueue(counter->launch(), count); };
   return {name, [=, &side] {
-            const double seconds = seconds_of([&] {
-              start();
-              side.wait();
-            });
+            const double seconds = time_chain(side, start);
             counter->expect(count);
             return seconds / count;
           }};
@@ -99,6 +103,16 @@ Outcome replay(Session& session) {
     contenders.push_back(chain(*side, side->name() + ", no graph", false));
   }
   return session.race(contenders);
+}
+
+// The same for an everyday kernel, beside a graph of NVIDIA's own code.
+Outcome replay_saxpy(Session& session) {
+  constexpr int count = 1000;
+  const Job job = saxpy_job(16384);
+  return session.race({Peer::nvrtc}, [&](Runtime& side) {
+    const auto prepared = std::make_shared<Prepared>(side, job);
+    return [prepared, start = prepared->launch().record(count), &side] { return time_chain(side, start) / count; };
+  });
 }
 
 struct Lane {
@@ -149,6 +163,7 @@ void add_launch_rows(std::vector<Row>& rows) {
                   }});
   rows.push_back({"launch/and_read", launch_and_read});
   rows.push_back({"launch/graph_of_1000", replay});
+  rows.push_back({"launch/graph_of_1000_saxpy", replay_saxpy});
   rows.push_back({"launch/eight_threads", eight_threads});
 }
 
