@@ -4,8 +4,10 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 #include <sstream>
+#include <thread>
 
 #include "random_kernels/check.hpp"
 #include "support/harness.hpp"
@@ -20,7 +22,7 @@ constexpr const char* usage =
   --count N    how many kernels (100)
   --scale N    their length, in percent of the usual; short ones compile sooner (100)
   --jobs N     how many processes (1)
-  --seconds N  start no more work after this long (86400)
+  --seconds N  stop after this long (86400)
   --print N    print the kernel of that seed
   --shrink N   cut down the failing kernel of that seed, and print it
 )";
@@ -38,8 +40,8 @@ void record_failure(Share& share, const std::string& detail) {
   ++share.failed;
 }
 
-int work_on(Share& share, uint64_t scale, Clock::time_point deadline) {
-  while (share.next < share.end && Clock::now() < deadline) {
+int work_on(Share& share, uint64_t scale) {
+  while (share.next < share.end) {
     std::vector<Kernel> kernels;
     for (uint64_t seed = share.next; seed < std::min(share.end, share.next + batch_size); ++seed)
       kernels.push_back(generate(seed, scale));
@@ -62,6 +64,17 @@ int name_device() {
   return 0;
 }
 
+int print_totals(std::span<const Share> shares) {
+  uint64_t passed = 0, failed = 0;
+  for (const Share& share : shares) {
+    passed += share.passed;
+    failed += share.failed;
+    if (share.next < share.end) fmt::print("Out of time, with seeds {} to {} not run\n", share.next, share.end - 1);
+  }
+  fmt::print("{} passed, {} failed\n", passed, failed);
+  return failed == 0 && passed != 0 ? 0 : 1;
+}
+
 // A driver doesn't survive fork, so this process never opens the device.
 int check_seeds(uint64_t first, uint64_t count, uint64_t scale, uint64_t jobs, Clock::time_point deadline) {
   if (run_child(name_device) != 0) return 1;
@@ -71,30 +84,27 @@ int check_seeds(uint64_t first, uint64_t count, uint64_t scale, uint64_t jobs, C
 
   std::map<pid_t, Share*> workers;
   const auto start = [&](Share& share) {
-    if (share.next < share.end && Clock::now() < deadline)
-      workers[start_child([&] { return work_on(share, scale, deadline); })] = &share;
+    if (share.next < share.end) workers[start_child([&] { return work_on(share, scale); })] = &share;
   };
-  for (uint64_t job = 0; job < jobs; ++job)
+  for (uint64_t job = 0; job < jobs; ++job) {
     start(shares[job] = {first + count * job / jobs, first + count * (job + 1) / jobs});
-  while (!workers.empty()) {
+  }
+  while (!workers.empty() && Clock::now() < deadline) {
     int status = 0;
-    Share& share = *workers.extract(wait(&status)).mapped();
-    if (status != 0) {
-      record_failure(share, WIFSIGNALED(status)
-                                ? fmt::format("{}, in this kernel or its batch", strsignal(WTERMSIG(status)))
-                                : "no answer from the host, for this kernel or its batch");
+    const auto ended = workers.extract(waitpid(-1, &status, WNOHANG));
+    if (ended.empty()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      continue;
     }
-    start(share);
+    if (status != 0) {
+      const char* cause = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "No answer from the host";
+      record_failure(*ended.mapped(), fmt::format("{}, in this kernel or its batch", cause));
+    }
+    start(*ended.mapped());
   }
-
-  uint64_t passed = 0, failed = 0;
-  for (const Share& share : shares) {
-    passed += share.passed;
-    failed += share.failed;
-  }
-  if (passed + failed < count) fmt::print("Out of time, with {} kernels not run\n", count - passed - failed);
-  fmt::print("{} passed, {} failed\n", passed, failed);
-  return failed == 0 ? 0 : 1;
+  for (const auto& [worker, share] : workers) kill(worker, SIGKILL);
+  for (const auto& [worker, share] : workers) waitpid(worker, nullptr, 0);
+  return print_totals(shares);
 }
 
 int run(const std::vector<std::string>& words) {

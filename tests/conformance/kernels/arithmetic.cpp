@@ -98,6 +98,21 @@ HOST_AND_DEVICE(idioms,
   }
 )
 
+// An optimiser would turn these loops into vector reductions and searches.
+HOST_AND_DEVICE(short_loops,
+  __device__ u64 narrow_reductions(u64 a, u64 b) {
+    u8 parity = u8(b);
+    u16 total = u16(b);
+    for (u32 i = 0, n = a % 40; i < n; ++i) parity ^= u8(i * i + a);
+    for (u32 i = 0, n = b % 40; i < n; ++i) total ^= u16(i * a);
+    return parity + 256 * total;
+  }
+  __device__ u64 first_match(u64 a, u64 b) {
+    for (u32 i = 0; i < 32; ++i) if (u8(a * i) == u8(b)) return i;
+    return 99;
+  }
+)
+
 // No product here is both inexact and added to, so that contraction can't change a result.
 HOST_AND_DEVICE(floats,
   template <class T> __device__ u64 bits(T x) { u64 result = 0; memcpy(&result, &x, sizeof x); return result; }
@@ -130,6 +145,10 @@ TEST_CASE("integer arithmetic of every width") {
 TEST_CASE("integers of odd widths, as loop sums and bit-fields make them") {
   compare_with_host(odd_widths,
                     {NAMED(sum8), NAMED(sum16), NAMED(sum32), NAMED(sum64), NAMED(three_bytes), NAMED(wide_product)});
+}
+
+TEST_CASE("loops that invite vector reductions") {
+  compare_with_host(short_loops, {NAMED(narrow_reductions), NAMED(first_match)});
 }
 
 TEST_CASE("a loop sum keeps the bit that its closed form carries") {
