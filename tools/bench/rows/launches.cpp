@@ -107,7 +107,7 @@ Outcome replay(Session& session) {
 
 // The same for an everyday kernel, beside a graph of NVIDIA's own code.
 Outcome replay_saxpy(Session& session) {
-  constexpr int count = 1000;
+  static constexpr int count = 1000;
   const Job job = saxpy_job(16384);
   return session.race({Peer::nvrtc}, [&](Runtime& side) {
     const auto prepared = std::make_shared<Prepared>(side, job);
