@@ -106,7 +106,7 @@ Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
 
 void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Machine& machine) {
   Function& thread = program.function(kernel);
-  add_sites_for_volatile_accesses(thread);
+  for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
   machine.run(thread, "unreachableblockelim,loop-simplify");
   interchange_loops(thread);
   share_loop_counters(thread);

@@ -169,16 +169,16 @@ std::vector<CallInst*> isolate_sites(Function& function) {
   return sites;
 }
 
-void add_sites_for_volatile_accesses(Function& function) {
-  for (Instruction* access : all(function)) {
+std::vector<Instruction*> volatile_shared_accesses(Function& function) {
+  std::vector<Instruction*> accesses = all(function);
+  std::erase_if(accesses, [](Instruction* access) {
     const Value* pointer = getLoadStorePointerOperand(access);
-    if (pointer == nullptr || !access->isVolatile()) continue;
+    if (pointer == nullptr || !access->isVolatile()) return true;
     SmallVector<const Value*> objects;
     getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    if (any_of(objects,
-               [](const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; }))
-      add_site(access, Sync::active);
-  }
+    return none_of(objects, [](const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; });
+  });
+  return accesses;
 }
 
 Convergence analyze_convergence(Function& function) { return Analysis(function).result; }

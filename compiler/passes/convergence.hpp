@@ -17,8 +17,8 @@ llvm::CallInst* add_site(llvm::Instruction* before, Sync kind);
 // Gives each site a block of its own with one way in and out, and returns them in program order.
 std::vector<llvm::CallInst*> isolate_sites(llvm::Function& function);
 
-// Old CUDA code relies on a warp's lanes making each volatile access to shared memory together.
-void add_sites_for_volatile_accesses(llvm::Function& function);
+// Old CUDA code relies on a warp's lanes making each of these together.
+std::vector<llvm::Instruction*> volatile_shared_accesses(llvm::Function& function);
 
 struct Convergence {
   // Values that may differ between the threads that meet at a site. After the last site, more may.

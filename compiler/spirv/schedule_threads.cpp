@@ -143,7 +143,14 @@ void build_state_machine(Function& kernel, const Resumable& parts) {
 }  // namespace
 
 void schedule_threads(Function& kernel, const Target& target, const Machine& machine) {
-  if (!target.has_native_warps()) add_sites_for_volatile_accesses(kernel);
+  for (Instruction* access : volatile_shared_accesses(kernel)) {
+    Builder builder(access);
+    if (target.has_native_warps()) {
+      call(builder, "__pk_spirv_subgroup_barrier", builder.getVoidTy());
+    } else {
+      add_site(access, Sync::active);
+    }
+  }
   if (calls_to(kernel, suspend_name).empty()) return;
   machine.run(kernel, "lower-switch,unreachableblockelim,loop-simplify");
   const std::vector<CallInst*> sites = isolate_sites(kernel);

@@ -44,8 +44,7 @@ Words Writer::write() {
   if (plan_.private_size != 0) {
     const Id words = binary_.define(Binary::globals, OpTypeArray, 0, {u32(), number(plan_.private_size / 4)});
     private_ = binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, words),
-                              getenv("PK_D") ? Operands{StorageClassFunction, binary_.intern(OpConstantNull, words)} : Operands{StorageClassFunction});
-    if (getenv("PK_C")) private_ = global_variable(words, StorageClassPrivate);
+                              {StorageClassFunction});
   }
   place_blocks();
   write_tree(&function_.getEntryBlock());

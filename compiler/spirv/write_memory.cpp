@@ -109,11 +109,11 @@ Id Writer::write_access(Instruction& access) {
   const Id pointer = kind == global_place ? global_pointer(type, position)
                      : kind == shared_place
                          ? shared_pointer(type, position)
-                         : emit(getenv("PK_A") ? OpAccessChain : OpInBoundsAccessChain, pointer_type(getenv("PK_C") ? StorageClassPrivate : StorageClassFunction, u32()), {private_, position});
+                         : emit(OpInBoundsAccessChain, pointer_type(StorageClassFunction, u32()), {private_, position});
   if (access.isAtomic() || isa<CallInst>(access))
     return write_atomic(access, pointer, kind == global_place ? device_scope() : ScopeWorkgroup);
 
-  Operands operands = kind == private_place ? (getenv("PK_E") ? Operands{MemoryAccessVolatileMask} : Operands{}) : access_operands(access, kind == global_place);
+  Operands operands = kind == private_place ? Operands{} : access_operands(access, kind == global_place);
   const auto convert = [&](Id value, Id to) { return bytes_of(type) < 4 ? emit(OpUConvert, to, {value}) : value; };
   if (isa<StoreInst>(access)) {
     binary_.add(Binary::body, OpStore, {pointer, convert(id_of(access.getOperand(0)), stored_type(type))}, {},
