@@ -17,4 +17,5 @@ set_source_files_properties(error.cpp PROPERTIES COMPILE_DEFINITIONS POLYKERN_VE
 # The library stays mapped after dlclose, since its threads and exit handlers go on.
 target_link_options(polykern PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/polykern.map"
                     "LINKER:--no-undefined" "LINKER:-z,nodelete")
+add_subdirectory(${PROJECT_SOURCE_DIR}/array array)
 install(TARGETS polykern LIBRARY DESTINATION lib)

@@ -1,0 +1,23 @@
+# The array library is part of libpolykern.so, but reaches the rest of it through the public headers alone.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
+set(kernel_table "")
+foreach(path IN LISTS kernels)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND kernel_table "{\"polykern-array/${name}\", R\"kernel(${text})kernel\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT kernel_files.inc CONTENT "@kernel_table@" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(polykern_array OBJECT ${sources})
+target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(polykern_array SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+
+# fmt's implementation takes seconds to parse, so only error.cpp includes it.
+target_compile_options(polykern_array PRIVATE "-DFMT_ASSERT(condition,message)=")
+
+target_sources(polykern PRIVATE $<TARGET_OBJECTS:polykern_array>)

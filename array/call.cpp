@@ -1,0 +1,132 @@
+#include "array/call.hpp"
+
+#include <bit>
+
+namespace pk::array {
+
+Call::Call(Context& context, const char* kernel, const char* file, int64_t threads, bool wide)
+    : context_(context), recipe_{kernel, file, wide || context.tuning().always_wide}, threads_(threads) {
+  set("threads", threads);
+  define("PK_SERIAL", context.tuning().serial() ? 1 : 0);
+}
+
+void Call::bind(const Slots& slots, const Axis* along, pk_dtype result) {
+  recipe_.slots = &slots;
+  recipe_.result = result;
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    const int64_t stride = along != nullptr ? along->strides[slot] : 2;
+    recipe_.steps.push_back(static_cast<int8_t>(std::abs(stride) <= 1 ? stride : 2));
+  }
+}
+
+void Call::combine_with(const char* code, const char* preamble) {
+  recipe_.combine = code;
+  recipe_.combine_preamble = preamble;
+}
+
+void Call::add_bytes(const void* bytes, size_t size) {
+  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
+  append_bytes(bytes, size);
+}
+
+void Call::append_bytes(const void* bytes, size_t size) {
+  bytes_.append({static_cast<const std::byte*>(bytes), size});
+  args_.back().size += size;
+}
+
+void Call::add_counts(std::initializer_list<int64_t> counts) {
+  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
+  append_counts({counts.begin(), counts.size()});
+}
+
+void Call::append_counts(std::span<const int64_t> counts) {
+  if (recipe_.wide) return append_bytes(counts.data(), counts.size_bytes());
+  for (const int64_t count : counts) {
+    const auto narrow = static_cast<int32_t>(count);
+    append_bytes(&narrow, sizeof narrow);
+  }
+}
+
+// The multiplier is that of Granlund and Montgomery's "Division by invariant integers using multiplication".
+void Call::append_divisor(int64_t value) {
+  __extension__ using Product = unsigned __int128;
+  const uint64_t divisor = std::max<int64_t>(value, 1);
+  const auto shift = static_cast<int64_t>(std::bit_width(divisor - 1));
+  const uint64_t excess = (uint64_t{1} << shift) - divisor;
+  const auto multiplier =
+      static_cast<uint64_t>(recipe_.wide ? (Product{excess} << 64) / divisor : (excess << 32) / divisor) + 1;
+  append_counts(std::array{value, static_cast<int64_t>(multiplier), shift});
+}
+
+void Call::add_space(const Space& space, int64_t width) {
+  add_counts({space.runs(width), space.first().length});
+  for (const Axis& axis : space.axes)
+    append_divisor(&axis == &space.first() ? divide_up(axis.length, width) : axis.length);
+  for (const Axis& axis : space.axes) append_counts(axis.strides);
+}
+
+void Call::add_array(const Array& array) {
+  if (array.storage != nullptr) context_.check_device(array);
+  args_.push_back(array.storage != nullptr ? pk_arg_buffer_range(array.storage->buffer.get(), array.offset, 0)
+                                           : pk_arg_address(0));
+}
+
+void Call::clear_arguments() {
+  args_.truncate(0);
+  bytes_.truncate(0);
+}
+
+void Call::prepare() {
+  if (kernel_ != nullptr) return;
+  auto& kernels = context_.device().kernels;
+  const KernelKey key = key_of(recipe_);
+  {
+    const std::lock_guard lock(tables_mutex());
+    if (const auto found = kernels.find(key); found != kernels.end()) kernel_ = found->second.get();
+  }
+  if (kernel_ != nullptr) return;
+  OwnedKernel compiled = compile(context_.device().handle.get(), recipe_);
+  const std::lock_guard lock(tables_mutex());
+  kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
+}
+
+void Call::run(int64_t blocks) {
+  if (blocks > INT32_MAX)
+    fail(PK_ERROR_OUT_OF_RANGE, "the work needs {} blocks, more than a launch has; split the array", blocks);
+  if (const Slots* slots = recipe_.slots) {
+    for (const Operand& operand : slots->expression().operands) {
+      if (operand.kind == Operand::Kind::number) {
+        add_bytes(operand.number.data(), size_of(widened(operand.seen)));
+      } else if (operand.kind == Operand::Kind::position) {
+        add(operand.array.offset);
+      } else {
+        add_array(operand.array);
+      }
+    }
+    for (const Array& output : slots->outputs()) add_array(output);
+  }
+  prepare();
+  for (pk_arg& arg : args_) {
+    if (arg.kind == PK_ARG_BYTES) arg.value += reinterpret_cast<uintptr_t>(bytes_.data());
+  }
+  const pk_launch_config config = pk_launch_config_1d(blocks, threads_);
+  check(pk_launch(context_.queue(), kernel_, &config, args_.data(), args_.size()));
+}
+
+Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size,
+             int fan_bits)
+    : call_(call), blocks_(groups * tiles) {
+  const Tuning& tuning = context.tuning();
+  call.set("waits", tuning.waits ? 1 : 0);
+  call.set("by_ticket", tuning.waits && !tuning.starts_in_order ? 1 : 0);
+  call.set("fan_bits", fan_bits);
+  const int64_t nodes = tiles + tiles / ((1 << fan_bits) - 1);
+  if (lines != 0) {
+    board_ = context.board(groups * nodes * lines * divide_up(state_size, 4));
+    counters_ = context.counters(tuning.waits ? 1 : groups * nodes);
+  }
+  links_ = {static_cast<uint32_t>(tiles), static_cast<uint32_t>(nodes), context.next_epoch(),
+            !tuning.waits && tiles > 1 ? 1U : 0U};
+}
+
+}  // namespace pk::array

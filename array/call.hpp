@@ -1,0 +1,109 @@
+// One launch of one of the library's kernels: the settings that it is compiled with, and its arguments.
+#pragma once
+
+#include "array/space.hpp"
+
+namespace pk::array {
+
+// What a kernel's source is made from. The strings outlive the call, and the names are literals.
+struct Recipe {
+  struct Setting {
+    enum class Kind : uint64_t { constant, type, macro, number_macro };
+    Kind kind;
+    const char* name;
+    int64_t value;  // or a pk_dtype, or a literal's address
+  };
+
+  const char* kernel;  // with `file`, a literal
+  const char* file;
+  bool wide;
+  Few<Setting, 24> settings;
+
+  const Slots* slots = nullptr;
+  Few<int8_t, 8> steps;             // of each slot: its stride where that is -1, 0 or 1; else 2
+  pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
+  const char* combine = nullptr;    // the caller's operator, and its declarations
+  const char* combine_preamble = nullptr;
+};
+
+KernelKey key_of(const Recipe& recipe);
+OwnedKernel compile(pk_device device, const Recipe& recipe);
+
+class Call {
+ public:
+  Call(Context& context, const char* kernel, const char* file, int64_t threads, bool wide);
+
+  void set(const char* name, int64_t value) { recipe_.settings.push_back({Kind::constant, name, value}); }
+  void set_type(const char* name, pk_dtype dtype) { recipe_.settings.push_back({Kind::type, name, dtype}); }
+  void define(const char* name, int64_t value) { recipe_.settings.push_back({Kind::number_macro, name, value}); }
+  void define_as(const char* name, const char* literal) {
+    recipe_.settings.push_back({Kind::macro, name, reinterpret_cast<intptr_t>(literal)});
+  }
+
+  // The slots become the last arguments, and must outlive the call. The kernel's runs lie along `along`.
+  void bind(const Slots& slots, const Axis* along, pk_dtype result = PK_DTYPE_AUTO);
+  void combine_with(const char* code, const char* preamble);
+
+  // Arguments, in the kernel's order. Counts have the width of the kernel's indices.
+  void add_bytes(const void* bytes, size_t size);
+  template <class T>
+  void add(const T& value) {
+    add_bytes(&value, sizeof value);
+  }
+  void add_counts(std::initializer_list<int64_t> counts);
+  void add_space(const Space& space, int64_t width = 1);
+  void add_array(const Array& array);  // null without storage
+
+  // These make the last argument, a struct, longer.
+  void append_divisor(int64_t value);
+  void append_counts(std::span<const int64_t> counts);
+
+  // Forgets the arguments, for another launch of the same kernel.
+  void clear_arguments();
+
+  // Compiles the kernel unless the device has it.
+  void run(int64_t blocks);
+
+ private:
+  using Kind = Recipe::Setting::Kind;
+
+  void prepare();
+  void append_bytes(const void* bytes, size_t size);
+
+  Context& context_;
+  Recipe recipe_;
+  int64_t threads_;
+  pk_kernel kernel_ = nullptr;
+  Few<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
+  Few<std::byte, 512> bytes_;
+};
+
+// The launches of a kernel that uses kernels/chain.cuh, for `groups` groups of `lines` lines of `tiles` tiles.
+class Chain {
+ public:
+  struct Links {
+    uint32_t tiles, nodes, epoch, builds;
+  };
+
+  // It makes the settings for the chain.
+  Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size, int fan_bits);
+
+  // Calls add_arguments(links, board, counters) for each launch.
+  template <class AddArguments>
+  void run(const AddArguments& add_arguments) {
+    for (; true; links_.builds = 0) {
+      call_.clear_arguments();
+      add_arguments(links_, board_, counters_);
+      call_.run(blocks_);
+      if (links_.builds == 0) return;
+    }
+  }
+
+ private:
+  Call& call_;
+  int64_t blocks_;
+  Array board_, counters_;
+  Links links_;
+};
+
+}  // namespace pk::array

@@ -1,0 +1,137 @@
+#include "array/context.hpp"
+
+#include <bit>
+
+namespace pk::array {
+namespace {
+
+// Under tables_mutex(). It is never destroyed, so that static objects may release their queues.
+struct Registry {
+  std::unordered_map<pk_queue, std::shared_ptr<Context>> contexts;
+  std::unordered_map<uint64_t, std::weak_ptr<Device>> devices;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+void forget(void* queue) {
+  decltype(Registry::contexts)::node_type dropped_after_the_lock;
+  const std::lock_guard lock(tables_mutex());
+  dropped_after_the_lock = registry().contexts.extract(static_cast<pk_queue>(queue));
+}
+
+std::shared_ptr<Device> device_of(pk_queue queue) {
+  pk_device handle = nullptr;
+  check(pk_queue_get_device(queue, &handle));
+  auto fresh = std::make_shared<Device>(Device{OwnedDevice(handle)});
+  fresh->id = identify(handle);
+  const std::lock_guard lock(tables_mutex());
+  std::weak_ptr<Device>& known = registry().devices[fresh->id];
+  if (auto device = known.lock()) return device;
+  known = fresh;
+  return fresh;
+}
+
+std::shared_ptr<Context> context_of(pk_queue queue) {
+  auto& contexts = registry().contexts;
+  {
+    const std::lock_guard lock(tables_mutex());
+    if (const auto found = contexts.find(queue); found != contexts.end()) return found->second;
+  }
+  const auto fresh = std::make_shared<Context>(queue, device_of(queue));
+  check(pk_queue_on_release(queue, forget, queue));
+  const std::lock_guard lock(tables_mutex());
+  return contexts.emplace(queue, fresh).first->second;
+}
+
+Tuning tuning_of(pk_device device) {
+  pk_device_info info{.struct_size = sizeof info};
+  check(pk_device_get_info(device, &info));
+  return tuning_for(info);
+}
+
+}  // namespace
+
+Session::Session(pk_queue queue) : context_(context_of(queue)), lock_(context_->mutex_) {}
+
+Context::Context(pk_queue queue, std::shared_ptr<Device> device)
+    : queue_(queue), device_(std::move(device)), tuning_(tuning_of(device_->handle.get())) {}
+
+Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const {
+  check_size(shape);
+  Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
+  pk_buffer buffer = nullptr;
+  check(pk_buffer_create(device_->handle.get(), kind, array.size() * size_of(dtype), &buffer));
+  array.storage->buffer.reset(buffer);
+  array.storage->device = device_->id;
+  return array;
+}
+
+Array Context::allocate(pk_dtype dtype, const Shape& shape) const {
+  if (needs_doubles(dtype) && !doubles()) {
+    fail(PK_ERROR_UNSUPPORTED, "the device has no doubles, which {} needs; use {}", name_of(dtype), name_of(dtype - 1));
+  }
+  return allocate(PK_MEMORY_DEVICE, dtype, shape);
+}
+
+Array Context::target(const Array* into, pk_dtype dtype, const Shape& shape) const {
+  if (into == nullptr) return allocate(dtype, shape);
+  if (into->shape != shape) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the result has the shape {}, but `into` has {}", describe(shape),
+         describe(into->shape));
+  }
+  if (kind_of(into->dtype) < kind_of(dtype)) {
+    fail(PK_ERROR_INVALID_TYPE, "the result is {}, which `into`, of {}, can't hold; convert it yourself",
+         name_of(dtype), name_of(into->dtype));
+  }
+  check_writable(*into);
+  return *into;
+}
+
+void Context::check_device(const Array& array) const {
+  if (array.storage->device != device_->id) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the {} array of shape {} is on another device than the queue; copy it there",
+         name_of(array.dtype), describe(array.shape));
+  }
+}
+
+Array Context::scratch(Array& kept, int64_t size) {
+  // Clearing more than this takes little time beside the work that needs it, so it is not held on to.
+  constexpr int64_t most_kept = 4 << 20;
+  if (kept.storage != nullptr && kept.shape[0] >= size) return kept;
+  const bool keeps = size <= most_kept;
+  if (keeps) size = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(size, 64 << 10)));
+  const Array fresh = allocate(PK_UINT8, {size});
+  const uint32_t zero = 0;
+  check(pk_buffer_fill(queue_, fresh.storage->buffer.get(), 0, size, &zero, sizeof zero));
+  if (keeps) kept = fresh;
+  return fresh;
+}
+
+Array Context::board(int64_t words) {
+  // The epochs start again on a clean board, well before they would wrap.
+  if (epoch_ >= uint32_t{1} << 31) {
+    board_ = {};
+    epoch_ = 0;
+  }
+  return scratch(board_, words * 8);
+}
+
+Array Context::mailbox(pk_dtype dtype, int64_t word) {
+  mail();
+  return {mailbox_.storage, word * 8, dtype};
+}
+
+std::span<int64_t> Context::mail() {
+  if (mail_ == nullptr) {
+    mailbox_ = allocate(PK_MEMORY_PINNED, PK_INT64, {mailbox_words});
+    pk_buffer_info info{.struct_size = sizeof info};
+    check(pk_buffer_get_info(mailbox_.storage->buffer.get(), &info));
+    mail_ = static_cast<int64_t*>(info.host);
+  }
+  return {mail_, mailbox_words};
+}
+
+}  // namespace pk::array

@@ -1,0 +1,85 @@
+// What the library keeps for each queue: its device's kernels, and scratch memory.
+#pragma once
+
+#include <unordered_map>
+
+#include "array/handles.hpp"
+#include "array/tuning.hpp"
+
+namespace pk::array {
+
+using OwnedKernel = std::unique_ptr<pk_kernel_t, Releaser<pk_kernel_release>>;
+
+// A hash of all that a kernel's source is made from.
+using KernelKey = std::pair<uint64_t, uint64_t>;
+
+// Shared by a device's queues.
+struct Device {
+  struct Hash {
+    size_t operator()(const KernelKey& key) const { return key.first; }
+  };
+
+  OwnedDevice handle;
+  uint64_t id = 0;
+  std::unordered_map<KernelKey, OwnedKernel, Hash> kernels;  // under tables_mutex()
+};
+
+class Context {
+ public:
+  Context(pk_queue queue, std::shared_ptr<Device> device);
+
+  pk_queue queue() const { return queue_; }
+  Device& device() const { return *device_; }
+  const Tuning& tuning() const { return tuning_; }
+  bool doubles() const { return tuning_.doubles; }
+  pk_dtype or_default(pk_dtype dtype) const { return dtype != PK_DTYPE_AUTO ? dtype : default_float(doubles()); }
+
+  Array allocate(pk_dtype dtype, const Shape& shape) const;
+
+  // `into` if it suits a result of this type and shape, or a new array where it is null.
+  Array target(const Array* into, pk_dtype dtype, const Shape& shape) const;
+
+  void check_device(const Array& array) const;
+
+  // Scratch memory, which the queue's launches take turns with. Kernels leave the counters at zero. The board holds
+  // no word with an epoch that next_epoch() gives afterwards.
+  Array counters(int64_t count) { return scratch(counters_, count * 4); }
+  Array board(int64_t words);
+  Array parts(int64_t size) { return scratch(parts_, size); }
+  uint32_t next_epoch() { return epoch_ += 2; }
+  void drop_counters() { counters_ = {}; }
+
+  // A few numbers in pinned memory, which kernels write for the host. Clear them only while no kernel may.
+  static constexpr int64_t mailbox_words = 32;
+  Array mailbox(pk_dtype dtype, int64_t word = 0);
+  std::span<int64_t> mail();
+  void wait() const { check(pk_queue_wait(queue_)); }
+
+ private:
+  friend class Session;
+
+  Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
+  Array scratch(Array& kept, int64_t size);
+
+  pk_queue queue_;
+  std::shared_ptr<Device> device_;
+  Tuning tuning_;
+  std::recursive_mutex mutex_;  // a wait may call the user's output callback, and that us
+  Array counters_, board_, parts_, mailbox_;
+  int64_t* mail_ = nullptr;
+  uint32_t epoch_ = 0;
+};
+
+// A queue's context, for one thread at a time.
+class Session {
+ public:
+  explicit Session(pk_queue queue);
+  operator Context&() const { return *context_; }
+  Context* operator->() const { return context_.get(); }
+
+ private:
+  std::shared_ptr<Context> context_;
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
+}  // namespace pk::array

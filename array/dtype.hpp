@@ -1,0 +1,71 @@
+// Element types, their promotion, and numbers of those types on the host.
+#pragma once
+
+#include <array>
+
+#include "array/error.hpp"
+
+namespace pk::array {
+
+struct Type {
+  const char* name;
+  const char* spelling;  // in kernels
+  uint32_t kind;         // PK_VALUE_*, in rising order
+  uint32_t size;
+  pk_dtype real;
+  int digits = 0;  // of a float's significand
+  int max_exponent = 0;
+};
+
+// Fails for PK_DTYPE_AUTO and for numbers that name no type.
+const Type& type_of(pk_dtype dtype);
+
+inline uint32_t size_of(pk_dtype dtype) { return type_of(dtype).size; }
+inline uint32_t kind_of(pk_dtype dtype) { return type_of(dtype).kind; }
+inline const char* name_of(pk_dtype dtype) { return type_of(dtype).name; }
+inline bool is_exact(pk_dtype dtype) { return kind_of(dtype) < PK_VALUE_FLOAT; }
+inline bool is_integer(pk_dtype dtype) { return is_exact(dtype) && dtype != PK_BOOL; }
+inline bool is_complex(pk_dtype dtype) { return kind_of(dtype) == PK_VALUE_COMPLEX; }
+inline bool needs_doubles(pk_dtype dtype) { return type_of(dtype).real == PK_FLOAT64; }
+
+// What a kernel computes in: float32 for the 16-bit floats.
+inline pk_dtype widened(pk_dtype dtype) { return dtype == PK_FLOAT16 || dtype == PK_BFLOAT16 ? pk_dtype{PK_FLOAT32} : dtype; }
+
+// A type of the same size that moves bits unchanged, and that types of one size share kernels through.
+pk_dtype raw(pk_dtype dtype);
+
+inline pk_dtype default_float(bool doubles) { return doubles ? PK_FLOAT64 : PK_FLOAT32; }
+
+// The smallest float type that holds every value of an integer type; a float or complex type itself.
+pk_dtype inexact(pk_dtype dtype, bool doubles);
+
+// NumPy's rules. Without `doubles`, a result has them only where an operand does.
+class Promotion {
+ public:
+  explicit Promotion(bool doubles) : doubles_(doubles) {}
+  void add(pk_dtype dtype);
+  void add_number(const pk_value& number);
+  pk_dtype result() const;
+
+ private:
+  bool doubles_;
+  pk_dtype exact_ = PK_DTYPE_AUTO;  // of the bools and integers
+  uint32_t widest_exact_ = 0;
+  pk_dtype inexact_ = PK_DTYPE_AUTO;
+  uint32_t weak_kind_ = PK_VALUE_NONE;
+  bool weak_needs_uint64_ = false;
+};
+
+// Fails unless `value` is a number. One with a type is rounded to it.
+pk_value checked_number(const pk_value& value, const char* name);
+
+bool fits(const pk_value& number, pk_dtype dtype);
+double real_of(const pk_value& number);
+
+using Bytes = std::array<std::byte, 16>;
+
+// The number rounded to `dtype`, as widened(dtype). Fails where it does not fit.
+Bytes encode(const pk_value& number, pk_dtype dtype);
+pk_value decode(const void* element, pk_dtype dtype);
+
+}  // namespace pk::array

@@ -1,0 +1,61 @@
+// What a kernel evaluates for each element: code, and the operands that it names.
+#pragma once
+
+#include "array/context.hpp"
+
+namespace pk::array {
+
+// kernels/source.cuh says what the code sees of each kind.
+struct Operand {
+  enum class Kind : uint8_t { elements, number, position, table };
+
+  Kind kind;
+  pk_dtype seen;  // what it is converted to first
+  Array array;    // without storage, for a number or a position
+  Bytes number{};
+
+  static Operand elements(const Array& array, pk_dtype seen = PK_DTYPE_AUTO) {
+    return {Kind::elements, seen != PK_DTYPE_AUTO ? seen : array.dtype, array};
+  }
+  static Operand table(const Array& array) { return {Kind::table, array.dtype, array}; }
+  static Operand of_number(const pk_value& value, pk_dtype seen) {
+    return {Kind::number, seen, {}, encode(value, seen)};
+  }
+  static Operand integer(int64_t value) { return of_number(pk_value_int(value), PK_INT64); }
+
+  // The index along one axis of `shape`.
+  static Operand position(const Shape& shape, size_t axis);
+
+  // A caller's array or number.
+  static Operand of(const pk_value& value, pk_dtype seen, const char* name);
+};
+
+struct Expression {
+  const char* code = "x";
+  Few<Operand, 3> operands;
+  pk_dtype dtype = PK_DTYPE_AUTO;  // what the value is converted to, if anything
+  const char* names = nullptr;
+  const char* header = nullptr;  // of the kernels' own, which `code` needs
+  const char* preamble = nullptr;
+  bool is_callers = false;
+
+  static Expression of(const Array& array) { return {.operands = {Operand::elements(array)}, .dtype = array.dtype}; }
+
+  // The operands' shapes, broadcast.
+  Shape shape() const;
+
+  // Replaces by a copy each operand that overlaps `output`. With `in_place`, one that is just its elements may stay.
+  void separate_from(Context& context, const Array& output, bool in_place);
+};
+
+// `first` is the array that a function takes beside an expression, which may then be null. Without a type of its own
+// the value gets `fallback`, or else the operands' promoted type.
+Expression callers_expression(const Context& context, const pk_expression* given, const Array* first,
+                              pk_dtype fallback = PK_DTYPE_AUTO);
+
+pk_dtype promoted(std::span<const pk_value> values, bool doubles);
+
+// The names of `count` operands, which are checked.
+Few<std::string, 4> operand_names(const char* names, size_t count);
+
+}  // namespace pk::array

@@ -1,0 +1,113 @@
+#include "array/find.hpp"
+
+#include "array/map.hpp"
+#include "array/reduce.hpp"
+
+namespace pk::array {
+namespace {
+
+Array compact(Context& context, Expression predicate, bool keeps_values) {
+  // Up to this size, room for every element costs less than counting first.
+  constexpr int64_t most_guessed = 64 << 20;
+  const Tuning& tuning = context.tuning();
+  const pk_dtype dtype = keeps_values ? predicate.operands[0].array.dtype : pk_dtype{PK_INT64};
+  const Shape shape = predicate.shape();
+  const int64_t size = count_of(shape);
+  predicate.dtype = PK_BOOL;
+  const int64_t room = size * size_of(dtype) <= most_guessed
+                           ? size
+                           : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), predicate).integer;
+  const Array kept = context.allocate(dtype, {room});
+  if (room == 0) return kept;
+
+  const Slots slots(predicate, {});
+  Space space = slots.space(shape, {}, true);
+  space.merge();
+  const int64_t width = 16 / slots.largest_element();
+  Call call(context, "compact", "compact.cu", tuning.threads, slots.need_wide(shape));
+  call.set_type("Kept", dtype);
+  call.set("keeps_values", keeps_values ? 1 : 0);
+  call.set("rank", space.rank());
+  call.set("width", !tuning.serial() && slots.allow_vectors(width, space) ? width : 1);
+  const bool is_small = !tuning.serial() && size < tuning.blocks() * tuning.threads * tuning.compact_chunk_length / 4;
+  const int64_t chunk_length = is_small ? 16 : tuning.compact_chunk_length;
+  const int64_t chunks = is_small ? 1 : tuning.compact_chunks;
+  call.set("chunks", chunks);
+  call.set("chunk_length", chunk_length);
+  call.bind(slots, &space.first());
+  Chain(context, call, 1, divide_up(size, tuning.threads * chunks * chunk_length), 1, 8, tuning.scan_fan_bits)
+      .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
+        call.add_space(space);
+        call.add(links);
+        call.add_counts({room});
+        for (const Array& array : {kept, context.mailbox(PK_INT64), board, counters}) call.add_array(array);
+      });
+  context.wait();
+  const Array found = kept.slice(0, 0, std::min(context.mail()[0], room));
+  // A short result should not hold on to all that room.
+  return found.size() * 4 < room && room * size_of(dtype) > 4096 ? copy(context, found) : found;
+}
+
+Expression predicate_of(const Context& context, pk_array array, const pk_expression* predicate) {
+  const Array source = array_of(array);
+  Expression expression = callers_expression(context, predicate, &source);
+  for (const Operand& operand : expression.operands) operand.array.broadcast(source.shape);
+  expression.dtype = PK_BOOL;
+  return expression;
+}
+
+}  // namespace
+
+Array select(Context& context, const Expression& predicate) { return compact(context, predicate, true); }
+
+Few<Array, 3> nonzero(Context& context, const Array& array) {
+  const Array positions = compact(context, Expression::of(array), false);
+  if (array.rank() == 1) return {positions};
+  Few<Array, 3> indices;
+  const Shape strides = row_major_strides(array.shape, 1);
+  for (size_t axis = 0; axis < array.rank(); ++axis) {
+    indices.push_back(map(context, {.code = "uint64_t(x) / y % z",
+                                    .operands = {Operand::elements(positions), Operand::integer(strides[axis]),
+                                                 Operand::integer(array.shape[axis])},
+                                    .dtype = PK_INT64}));
+  }
+  return indices;
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_array_find_all(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* positions) {
+  return make_array(__func__, positions, [&] {
+    const Session session(queue);
+    return compact(session, predicate_of(session, array, predicate), false);
+  });
+}
+
+pk_status pk_array_select(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    return select(session, predicate_of(session, array, predicate));
+  });
+}
+
+pk_status pk_array_find_first(pk_queue queue, pk_array array, const pk_expression* predicate, int64_t* position) {
+  return entry(__func__, [&] {
+    int64_t& result = output(position, "position");
+    const Session session(queue);
+    result = reduce_to_host(session, Reduction(reduce_first), predicate_of(session, array, predicate)).integer;
+  });
+}
+
+pk_status pk_array_nonzero(pk_queue queue, pk_array array, pk_array* indices, uint32_t count) {
+  return entry(__func__, [&] {
+    std::ranges::fill(given(indices, count, "indices"), nullptr);
+    const Array source = array_of(array);
+    if (source.rank() == 0) fail(PK_ERROR_INVALID_ARGUMENT, "the array has no axes; give it one");
+    if (count != source.rank())
+      fail(PK_ERROR_INVALID_ARGUMENT, "`count` is {}, but the shape {} needs {}", count, describe(source.shape),
+           source.rank());
+    std::ranges::transform(nonzero(Session(queue), source), indices, make_handle);
+  });
+}

@@ -1,0 +1,18 @@
+// The digits that a radix sort goes by. Settings: Key, PK_KEY_KIND, infinity.
+#pragma once
+
+#include "polykern-array/order.cuh"
+#include "polykern-array/threads.cuh"
+
+namespace pk::array {
+
+constexpr unsigned digits = 256;
+
+PK_INLINE unsigned digit_of(Key key, Key flip, unsigned byte) {
+  return (ordinal<PK_KEY_KIND, infinity>(key) ^ flip) >> 8 * byte & (digits - 1);
+}
+
+// A lone thread needs no atomics.
+PK_INLINE unsigned count_up(unsigned& counter) { return serial ? counter++ : atomicAdd(&counter, 1U); }
+
+}  // namespace pk::array

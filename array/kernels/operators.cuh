@@ -1,0 +1,173 @@
+// What reductions and scans combine with. An operator has a State, its identity, and an associative `combine`.
+// `lift` makes a state from an element and its position, and `finish` the result from the last state.
+#pragma once
+
+#include "polykern-array/threads.cuh"
+
+namespace pk::array {
+
+template <class T>
+struct Plain {
+  using State = T;
+  static constexpr bool compensates = false;
+  static PK_INLINE T lift(T value, Count) { return value; }
+  template <class Scale>
+  static PK_INLINE T finish(T state, Scale) {
+    return state;
+  }
+};
+
+template <class T>
+struct Total : Plain<T> {
+  static constexpr bool compensates = !Integer<T>;
+  static PK_INLINE T identity() { return T(0); }
+  static PK_INLINE T combine(T a, T b) { return add(a, b); }
+};
+
+template <class T>
+struct Mean : Total<T> {
+  template <class Scale>
+  static PK_INLINE T finish(T sum, Scale count) {
+    return sum / count;
+  }
+};
+
+template <class T>
+struct Product : Plain<T> {
+  static PK_INLINE T identity() { return T(1); }
+  static PK_INLINE T combine(T a, T b) { return multiply(a, b); }
+};
+
+template <class T, bool highest>
+PK_INLINE T bound() {
+  if constexpr (Complex<T>) {
+    return {bound<typename T::value_type, highest>(), bound<typename T::value_type, highest>()};
+  } else if constexpr (Real<T>) {
+    return highest ? T(INFINITY) : -T(INFINITY);
+  } else {
+    return highest ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+  }
+}
+
+template <class T>
+struct Least : Plain<T> {
+  static PK_INLINE T identity() { return bound<T, true>(); }
+  static PK_INLINE T combine(T a, T b) { return minimum(a, b); }
+};
+
+template <class T>
+struct Greatest : Plain<T> {
+  static PK_INLINE T identity() { return bound<T, false>(); }
+  static PK_INLINE T combine(T a, T b) { return maximum(a, b); }
+};
+
+template <class T>
+struct And : Plain<T> {
+  static PK_INLINE T identity() { return T(-1); }
+  static PK_INLINE T combine(T a, T b) { return a & b; }
+};
+
+template <class T>
+struct Or : Plain<T> {
+  static PK_INLINE T identity() { return 0; }
+  static PK_INLINE T combine(T a, T b) { return a | b; }
+};
+
+template <class T>
+struct Xor : Plain<T> {
+  static PK_INLINE T identity() { return 0; }
+  static PK_INLINE T combine(T a, T b) { return a ^ b; }
+};
+
+// The first position at which a bool holds, or -1.
+template <class T>
+struct First : Least<Count> {
+  static PK_INLINE Count lift(bool holds, Count position) { return holds ? position : ~Count(0); }
+  template <class Scale>
+  static PK_INLINE Index finish(Count state, Scale) {
+    return state;
+  }
+};
+
+#ifdef PK_CUSTOM
+template <class T>
+struct Custom : Plain<T> {
+  static PK_INLINE T identity() {
+    const uint64_t words[] = {uint64_t(identity_low), uint64_t(identity_high)};
+    T value;
+    __builtin_memcpy(&value, words, sizeof value);
+    return value;
+  }
+  static PK_INLINE T combine(T a, T b) { return as<Result>(pk_combine(a, b)); }
+};
+#endif
+
+template <class T, bool highest>
+struct Extreme {
+  struct State {
+    T value;
+    Count position;
+  };
+  static constexpr bool compensates = false;
+  static PK_INLINE State identity() { return {bound<T, !highest>(), ~Count(0)}; }
+  static PK_INLINE State lift(T value, Count position) { return {value, position}; }
+
+  // A NaN beats every number, and among equals the first wins.
+  static PK_INLINE bool beats(T a, T b) {
+    return (highest ? precedes(b, a) : precedes(a, b)) | (is_nan(a) & !is_nan(b));
+  }
+  static PK_INLINE State combine(State a, State b) {
+    const bool second = beats(b.value, a.value) | (!beats(a.value, b.value) & (b.position < a.position));
+    return {second ? b.value : a.value, second ? b.position : a.position};
+  }
+  template <class Scale>
+  static PK_INLINE auto finish(State state, Scale) {
+    return both(state.position, state.value);
+  }
+};
+
+template <class T>
+using ArgLeast = Extreme<T, false>;
+template <class T>
+using ArgGreatest = Extreme<T, true>;
+
+template <class T>
+PK_INLINE auto squared_size(T x) {
+  if constexpr (Complex<T>) {
+    return x.re * x.re + x.im * x.im;
+  } else {
+    return x * x;
+  }
+}
+
+// Merges counts, means and squared deviations as Chan, Golub and LeVeque do, so that a large mean costs no accuracy.
+template <class T>
+struct Variance {
+  using Part = decltype(squared_size(T()));
+  struct State {
+    T mean;
+    Part count, squares;
+  };
+  static constexpr bool compensates = false;
+  static PK_INLINE State identity() { return {T(0), 0, 0}; }
+  static PK_INLINE State lift(T value, Count) { return {value, 1, squared_size(value - value)}; }
+  static PK_INLINE State combine(State a, State b) {
+    const Part count = a.count + b.count;
+    const Part share = count == 0 ? 0 : b.count / count;
+    const T gap = b.mean - a.mean;
+    // An empty side's mean of 0 may lie far enough off for the square to overflow.
+    const Part weight = a.count * share;
+    return {a.mean + gap * share, count, a.squares + b.squares + (weight == 0 ? 0 : squared_size(gap) * weight)};
+  }
+  static PK_INLINE Part finish(State state, Part divisor) { return state.squares / divisor; }
+};
+
+template <class T>
+struct Deviation : Variance<T> {
+  using Part = typename Variance<T>::Part;
+  static PK_INLINE Part finish(typename Variance<T>::State state, Part divisor) {
+    return ::sqrt(state.squares / divisor);
+  }
+};
+
+}  // namespace pk::array

@@ -1,0 +1,44 @@
+// The order that sorts follow.
+#pragma once
+
+namespace pk::array {
+
+enum class KeyKind { unsigned_integer, signed_integer, floating, boolean };
+
+// Maps a key's bits to an unsigned number in the key's order. Both zeros get one number, and all NaNs the largest.
+template <KeyKind kind, uint64_t infinity, class Key>
+PK_INLINE Key ordinal(Key key) {
+  constexpr Key sign = Key(1) << (8 * sizeof(Key) - 1);
+  if constexpr (kind == KeyKind::floating) {
+    const Key size = key & Key(~sign);
+    return size > Key(infinity) ? Key(-1) : key != size ? Key(sign - size) : Key(sign + size);
+  } else {
+    return kind == KeyKind::boolean ? key != 0 : kind == KeyKind::signed_integer ? key ^ sign : key;
+  }
+}
+
+template <class T>
+PK_INLINE bool sorts_before(T a, T b) {
+  if constexpr (Complex<T>) {
+    const int a_class = 2 * is_nan(a.re) + is_nan(a.im), b_class = 2 * is_nan(b.re) + is_nan(b.im);
+    if (a_class != b_class) return a_class < b_class;
+    return sorts_before(a.re, b.re) || (!sorts_before(b.re, a.re) && sorts_before(a.im, b.im));
+  } else {
+    return a < b || (is_nan(b) && !is_nan(a));
+  }
+}
+
+template <class Stored, class T>
+PK_INLINE int64_t search_sorted(const Stored* sorted, int64_t length, int64_t stride, T value, bool right) {
+  int64_t low = 0;
+  while (length > 0) {
+    const int64_t half = length / 2;
+    const T middle = T(widen(sorted[(low + half) * stride]));
+    const bool goes_after = right ? !sorts_before(value, middle) : sorts_before(middle, value);
+    low += goes_after ? half + 1 : 0;
+    length = goes_after ? length - half - 1 : half;
+  }
+  return low;
+}
+
+}  // namespace pk::array

@@ -1,0 +1,180 @@
+// A block's threads, as the settings `threads` and `lanes` describe them. With one thread a block, as on the CPU,
+// barriers and shuffles vanish, and plain loops are left for the compiler to vectorise.
+#pragma once
+
+namespace pk::array {
+
+#if PK_SERIAL
+#define PK_UNROLL
+constexpr bool serial = true;
+#else
+#define PK_UNROLL _Pragma("unroll")
+constexpr bool serial = false;
+#endif
+
+using Count = Bits<sizeof(Index)>;
+
+constexpr unsigned lanes = serial ? 1 : 32;
+constexpr unsigned warps = threads / lanes;
+
+PK_INLINE unsigned thread() { return serial ? 0 : threadIdx.x; }
+PK_INLINE unsigned lane() { return thread() % lanes; }
+PK_INLINE unsigned warp() { return thread() / lanes; }
+
+PK_INLINE void barrier() {
+  if constexpr (!serial) __syncthreads();
+}
+
+template <class T>
+PK_INLINE T from_lane(T value, unsigned source) {
+  if constexpr (serial) return value;
+  return __shfl_sync(~0U, value, source);
+}
+
+template <class T>
+PK_INLINE T from_lane_below(T value, unsigned distance) {
+  if constexpr (serial) return value;
+  return __shfl_up_sync(~0U, value, distance);
+}
+
+template <class T>
+PK_INLINE T least(T a, T b) {
+  return a < b ? a : b;
+}
+
+// An inclusive scan over `count` lanes that lie `spacing` apart. The caller is number `place` of them.
+template <class Operator, unsigned count, unsigned spacing, class T>
+PK_INLINE T scan_lanes(T value, unsigned place) {
+#pragma unroll
+  for (unsigned distance = 1; distance < count; distance *= 2) {
+    const T before = from_lane_below(value, distance * spacing);
+    value = place >= distance ? Operator::combine(before, value) : value;
+  }
+  return value;
+}
+
+template <class T>
+struct Sum {
+  using State = T;
+  static PK_INLINE T identity() { return T(0); }
+  static PK_INLINE T combine(T a, T b) { return add(a, b); }
+};
+
+// The sum of `value` over the threads before the caller. Put a barrier between two calls.
+template <class T>
+PK_INLINE T sum_before(T value) {
+  __shared__ T totals[warps];
+  const T inclusive = scan_lanes<Sum<T>, lanes, 1>(value, lane());
+  if (lane() == lanes - 1) totals[warp()] = inclusive;
+  barrier();
+  T before = inclusive - value;
+#pragma unroll
+  for (unsigned other = 0; other + 1 < warps; ++other) before += other < warp() ? totals[other] : 0;
+  return before;
+}
+
+// Combines item(first) to item(first + count - 1) in pairs, which keeps sums accurate and chains short.
+template <class Operator, unsigned count, unsigned first = 0, class Item>
+PK_INLINE typename Operator::State fold(const Item& item) {
+  if constexpr (count == 1) {
+    return item(first);
+  } else {
+    return Operator::combine(fold<Operator, count / 2, first>(item),
+                             fold<Operator, count - count / 2, first + count / 2>(item));
+  }
+}
+
+// A value as 32-bit words, in which blocks hand it to each other.
+template <class T>
+struct Words {
+  static constexpr unsigned count = (sizeof(T) + 3) / 4;
+  unsigned words[count] = {};
+
+  Words() = default;
+  PK_INLINE explicit Words(T value) { __builtin_memcpy(words, &value, sizeof value); }
+  PK_INLINE T value() const {
+    T result;
+    __builtin_memcpy(&result, words, sizeof result);
+    return result;
+  }
+};
+
+template <class T>
+PK_INLINE T observe(const T* address) {
+  return __atomic_load_n(address, __ATOMIC_RELAXED);
+}
+
+template <class T>
+PK_INLINE void announce(T* address, T value) {
+  __atomic_store_n(address, value, __ATOMIC_RELAXED);
+}
+
+// Whether this block is the last of `expected` to arrive. That one sees what all have announced, and leaves the
+// counter at zero for the next launch.
+PK_INLINE bool arrives_last(unsigned* counter, unsigned expected) {
+  __shared__ unsigned is_last;
+  barrier();
+  if (thread() == 0) {
+    __threadfence();
+    is_last = atomicAdd(counter, 1U) == expected - 1;
+    if (is_last) announce(counter, 0U);
+    __threadfence();
+  }
+  barrier();
+  return is_last;
+}
+
+// The block's number, such that all with lower numbers have started. `counter` is zero between launches.
+template <bool by_ticket>
+PK_INLINE unsigned start_order(unsigned* counter) {
+  if constexpr (!by_ticket) return blockIdx.x;
+  __shared__ unsigned ticket;
+  if (thread() == 0) {
+    ticket = atomicAdd(counter, 1U);
+    if (ticket == gridDim.x - 1) announce(counter, 0U);
+  }
+  barrier();
+  return ticket;
+}
+
+// `width` neighbouring elements, which move in the widest pieces. The address is aligned for those.
+template <class T, unsigned width>
+struct Pack {
+  T items[width];
+
+  static constexpr unsigned piece_size = sizeof(T) * width < 16 ? sizeof(T) * width : 16;
+  using Vector = unsigned __attribute__((ext_vector_type(piece_size < 16 ? 2 : 4)));
+  using Piece = std::conditional_t<piece_size <= 4, Bits<piece_size>, Vector>;
+  struct Pieces {
+    Piece pieces[sizeof(T) * width / piece_size];
+  };
+
+  static PK_INLINE Pack load(const T* address) {
+    if constexpr (width == 1) return {*address};
+    Pieces loaded;
+#pragma unroll
+    for (unsigned i = 0; i < sizeof loaded / piece_size; ++i) {
+      loaded.pieces[i] = reinterpret_cast<const Piece*>(address)[i];
+    }
+    return __builtin_bit_cast(Pack, loaded);
+  }
+
+  PK_INLINE void store(T* address) const {
+    if constexpr (width == 1) return void(*address = items[0]);
+    const auto stored = __builtin_bit_cast(Pieces, *this);
+#pragma unroll
+    for (unsigned i = 0; i < sizeof stored / piece_size; ++i) reinterpret_cast<Piece*>(address)[i] = stored.pieces[i];
+  }
+};
+
+// Divides numbers whose top bit is clear by multiplying.
+struct Divisor {
+  Count value, multiplier, shift;
+
+  PK_INLINE Count divide(Count number) const {
+    const Count high = sizeof(Count) == 4 ? __umulhi(number, multiplier) : __umul64hi(number, multiplier);
+    return (high + number) >> shift;
+  }
+};
+
+}  // namespace pk::array

@@ -1,0 +1,174 @@
+// Turns a recipe into a key, which is all that a launch needs, and into source and a kernel.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <string_view>
+
+#include "array/call.hpp"
+
+namespace pk::array {
+namespace {
+
+constexpr pk_source kernel_files[] = {
+#include "kernel_files.inc"
+};
+
+uint64_t bits_of(const char* literal) { return reinterpret_cast<uintptr_t>(literal); }
+
+// Writes a kernel's source: the headers, the caller's code, the settings and last the kernel, so that the caller's
+// code sees none of our names.
+class Writer {
+ public:
+  explicit Writer(const Recipe& recipe) : recipe_(recipe) {}
+
+  std::string write() {
+    for (const Recipe::Setting& setting : recipe_.settings) write_setting(setting);
+    std::string functions;
+    if (recipe_.slots != nullptr) {
+      write_slots(*recipe_.slots);
+      functions = expression_function(recipe_.slots->expression());
+    }
+    if (recipe_.combine != nullptr) {
+      // One preamble may serve both the map and the operator.
+      const char* of_map = recipe_.slots->expression().preamble;
+      const char* preamble = recipe_.combine_preamble;
+      if (preamble != nullptr && of_map != nullptr && std::string_view(preamble) == of_map) preamble = nullptr;
+      functions += callers_function("pk_combine", "const auto a, const auto b", recipe_.combine, preamble);
+      macros_ += "#define PK_CUSTOM\n";
+    }
+    return text(
+        "{}#include \"polykern-array/values.cuh\"\n{}#line 1 \"settings\"\n{}namespace pk::array {{\nusing Index = "
+        "{};\n{}}}\n"
+        "#include \"polykern-array/{}\"\n",
+        includes_, functions, macros_, recipe_.wide ? "int64_t" : "int32_t", settings_, recipe_.file);
+  }
+
+ private:
+  const char* spell(pk_dtype dtype) {
+    if (dtype == PK_DTYPE_AUTO) return "void";
+    const char* header = dtype == PK_FLOAT16 ? "cuda_fp16.h" : dtype == PK_BFLOAT16 ? "cuda_bf16.h" : nullptr;
+    if (is_complex(dtype)) header = "polykern/kernel.h";
+    if (header != nullptr && includes_.find(header) == std::string::npos) includes_ += text("#include <{}>\n", header);
+    return type_of(dtype).spelling;
+  }
+
+  void write_setting(const Recipe::Setting& setting) {
+    using Kind = Recipe::Setting::Kind;
+    const auto& [kind, name, value] = setting;
+    if (kind == Kind::constant) {
+      settings_ += value == static_cast<uint32_t>(value)
+                       ? text("constexpr unsigned {} = {};\n", name, value)
+                       : text("constexpr uint64_t {} = {}U;\n", name, static_cast<uint64_t>(value));
+    }
+    if (kind == Kind::type) settings_ += text("using {} = {};\n", name, spell(value));
+    if (kind == Kind::macro) macros_ += text("#define {} {}\n", name, reinterpret_cast<const char*>(value));
+    if (kind == Kind::number_macro) macros_ += text("#define {} {}\n", name, value);
+  }
+
+  std::string spell(const Operand& operand) {
+    switch (operand.kind) {
+      case Operand::Kind::elements:
+        return text("Elements<{}, {}>", spell(operand.array.dtype), spell(operand.seen));
+      case Operand::Kind::number:
+        return text("Number<{}>", spell(operand.seen));
+      case Operand::Kind::position:
+        return text("Position<{}>", spell(operand.seen));
+      default:
+        return text("Table<{}>", spell(operand.seen));
+    }
+  }
+
+  void write_slots(const Slots& slots) {
+    const auto& operands = slots.expression().operands;
+    macros_ += "#define PK_EACH_OPERAND(X)";
+    for (size_t index = 0; index < operands.size(); ++index) {
+      macros_ += text(" X({})", index);
+      settings_ += text("using Operand{} = {};\n", index, spell(operands[index]));
+    }
+    macros_ += "\n#define PK_EACH_OUTPUT(X)";
+    for (size_t index = 0; index < slots.outputs().size(); ++index) {
+      macros_ += text(" X({})", index);
+      settings_ += text("using Output{} = {};\n", index, spell(slots.outputs()[index].dtype));
+    }
+    macros_ += "\n";
+    std::string steps;
+    for (size_t slot = 0; slot < slots.size(); ++slot) {
+      static constexpr std::array names = {"backward", "none", "forward", "strided"};
+      steps += text("slot == {} ? Step::{} : ", slot, names.at(recipe_.steps[slot] + 1));
+    }
+    settings_ += text(
+        "using Mapped = {};\nusing Result = {};\nconstexpr unsigned operand_count = {}, output_count = {};\n"
+        "PK_INLINE constexpr Step steps(unsigned slot) {{ return {}Step::none; }}\n",
+        spell(slots.expression().dtype), spell(recipe_.result), operands.size(), slots.outputs().size(), steps);
+  }
+
+  // Errors name the caller's own lines, and the preamble's functions need no __device__.
+  std::string callers_function(const char* name, const std::string& parameters, const char* code,
+                               const char* preamble) const {
+    const std::string_view kernel = recipe_.kernel;
+    const char* faults = kernel.ends_with("map")
+                             ? ""
+                             : "#undef assert\n#define assert(...) pk::array::no_faults_here()\n#define __trap "
+                               "pk::array::no_faults_here\n";
+    return text(
+        "{}#pragma clang force_cuda_host_device begin\n#line 1 \"preamble\"\n{}\n\n#pragma clang "
+        "force_cuda_host_device end\n"
+        "PK_INLINE auto {}({}) {{ return (\n#line 1 \"expression\"\n{}\n\n); }}\n",
+        faults, preamble != nullptr ? preamble : "", name, parameters, code);
+  }
+
+  std::string expression_function(const Expression& expression) const {
+    std::string parameters;
+    for (const std::string& name : operand_names(expression.names, expression.operands.size())) {
+      parameters += text("{}const auto {}", parameters.empty() ? "" : ", ", name);
+    }
+    if (expression.is_callers)
+      return callers_function("pk_expression", parameters, expression.code, expression.preamble);
+    return text("{}namespace pk::array {{\nPK_INLINE auto pk_expression({}) {{ return {}; }}\n}}\n",
+                expression.header != nullptr ? text("#include \"polykern-array/{}\"\n", expression.header) : "",
+                parameters, expression.code);
+  }
+
+  const Recipe& recipe_;
+  std::string includes_, macros_, settings_;
+};
+
+}  // namespace
+
+KernelKey key_of(const Recipe& recipe) {
+  Few<uint64_t, 96> words = {bits_of(recipe.kernel), uint64_t{recipe.result} << 1 | (recipe.wide ? 1 : 0)};
+  for (const auto& [kind, name, value] : recipe.settings)
+    words.append(std::array{bits_of(name), static_cast<uint64_t>(value)});
+  const auto add_text = [&](const char* code) {
+    const XXH128_hash_t hash = code != nullptr ? XXH3_128bits(code, std::strlen(code)) : XXH128_hash_t{};
+    words.append(std::array<uint64_t, 2>{hash.low64, hash.high64});
+  };
+  if (const Slots* slots = recipe.slots) {
+    const Expression& expression = slots->expression();
+    for (size_t slot = 0; slot < slots->size(); ++slot) {
+      const Operand* operand = slot < expression.operands.size() ? &expression.operands[slot] : nullptr;
+      const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
+      words.push_back(reading << 16 | (*slots)[slot].dtype << 8 | static_cast<uint8_t>(recipe.steps[slot]));
+    }
+    words.append(
+        std::array{bits_of(expression.header), uint64_t{expression.dtype} << 1 | (expression.is_callers ? 1 : 0)});
+    for (const char* code :
+         {expression.code, expression.names, expression.preamble, recipe.combine, recipe.combine_preamble})
+      add_text(code);
+  }
+  const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size() * sizeof(uint64_t));
+  return {hash.low64, hash.high64};
+}
+
+OwnedKernel compile(pk_device device, const Recipe& recipe) {
+  const pk_compile_options options{
+      .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
+  pk_module created = nullptr;
+  check(pk_module_from_source(device, Writer(recipe).write().c_str(), &options, &created));
+  const std::unique_ptr<pk_module_t, Releaser<pk_module_release>> module(created);
+  pk_kernel kernel = nullptr;
+  check(pk_module_get_kernel(created, text("pk::array::{}", recipe.kernel).c_str(), &kernel));
+  return OwnedKernel(kernel);
+}
+
+}  // namespace pk::array

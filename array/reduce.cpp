@@ -1,0 +1,244 @@
+#include "array/reduce.hpp"
+
+#include "array/map.hpp"
+
+namespace pk::array {
+namespace {
+
+// How threads share the work. kernels/reduce.cu explains the names.
+struct Plan {
+  bool columns = false;
+  int64_t width = 1, rounds = 1;
+  int64_t across = 1, along = 1;
+  int64_t splits = 1, span = 0;
+  int64_t tiles = 0, share = 1;
+
+  int64_t kept_width() const { return columns ? width : 1; }
+  int64_t line_width() const { return columns ? 1 : width; }
+};
+
+bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, size_t slot) {
+  if (kept.size() == 1) return false;
+  // A lone thread vectorises over lines that are too short for it.
+  if (tuning.serial() && line.first().length < 32 && kept.first().length > line.first().length) return true;
+  const int64_t across = std::abs(kept.first().strides[slot]);
+  return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
+}
+
+int64_t choose_width(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, bool columns,
+                     int64_t state_size) {
+  if (tuning.serial()) return columns ? 512 : 32;
+  const Space& along = columns ? kept : line;
+  const int64_t length = along.first().length;
+  const int64_t width = std::min({16 / slots.largest_element(false), power_below(64 / state_size), int64_t{16}});
+  const bool is_whole = length % width == 0 || (along.rank() == 1 && length > 8 * width);
+  const bool is_dense = std::abs(along.first().strides[slots.largest_operand()]) == 1;
+  return is_whole && is_dense && slots.allow_vectors(width, along, columns ? &line : &kept, false) ? width : 1;
+}
+
+void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
+  const int64_t threads = tuning.threads;
+  const int64_t batches = divide_up(runs, plan.rounds);
+  if (!plan.columns) {
+    // A warp that has several batches to read spends less of its time on combining.
+    const bool is_crowded = results * tuning.lanes() >= tuning.blocks() * threads;
+    plan.along = std::min(power_above(batches), threads);
+    if (is_crowded) plan.along = std::min(plan.along, std::max(power_above(batches / 8), tuning.lanes() / 2));
+    plan.along = std::max<int64_t>(plan.along, 1);
+    plan.across = threads / plan.along;
+    return;
+  }
+  // Narrower blocks are more, which may spare short lines their second stage.
+  plan.across = std::min(results, tuning.lanes());
+  const int64_t narrowest = plan.width > 1 ? 2 : 8;
+  if (batches <= 2 * threads / narrowest) {
+    while (plan.across >= 2 * narrowest && results < plan.across * tuning.units) plan.across /= 2;
+  }
+  plan.along = std::clamp<int64_t>(power_above(batches), 1, threads / plan.across);
+  plan.across = std::min(results, threads / plan.along);
+}
+
+void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
+  // Past this many batches in a thread, a product's or a variance's rounding would show.
+  constexpr int64_t longest_chain = 4096;
+  plan.tiles = divide_up(results, plan.across);
+  const int64_t batch = plan.along * plan.rounds;
+  const int64_t batches = divide_up(runs, batch);
+  const int64_t batch_elements = batch * std::min(plan.width, plan.columns ? results * plan.width : runs * plan.width);
+  // What a block must have to do, to be worth its start.
+  const int64_t least_batches = tuning.serial() ? divide_up(16384, std::max<int64_t>(batch_elements, 1)) : 1;
+  if (batches > 4 * least_batches) {
+    const int64_t wanted = plan.tiles * 2 > tuning.blocks() ? 1 : tuning.blocks() / plan.tiles;
+    plan.splits = std::max(std::min(wanted, batches / least_batches), divide_up(batches, longest_chain));
+  }
+  plan.span = std::max<int64_t>(divide_up(batches, plan.splits), 1) * batch;
+  plan.splits = std::max<int64_t>(divide_up(runs, plan.span), 1);
+  if (plan.splits == 1) {
+    plan.span = runs;
+    plan.share = divide_up(least_batches, std::max<int64_t>(batches, 1));
+  }
+}
+
+// The outputs have the rank of `shape`, with the length 1 along `axes`.
+void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, const Shape& shape,
+         const AxisList& axes, std::span<const Array> outputs) {
+  const Tuning& tuning = context.tuning();
+  const Slots slots(expression, outputs);
+  const size_t lead = slots.largest_operand();
+  const bool ordered = reduction.kind == PK_REDUCE_CUSTOM;
+  Space kept = slots.space(shape, axes, true);
+  Space line = slots.space(shape, axes);
+  const int64_t count = line.size();
+  const bool needs_element =
+      reduction.is_extreme() || reduction.kind == PK_REDUCE_MIN || reduction.kind == PK_REDUCE_MAX;
+  if (count == 0 && needs_element && !reduction.has_initial()) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", reduction.name(),
+         describe(shape));
+  }
+  if (kept.size() == 0) return;
+  kept.order_by(lead);
+  kept.merge();
+  if (!ordered && reduction.kind < PK_REDUCE_ARGMIN) line.order_by(lead);
+  line.merge();
+
+  const int64_t value_size = size_of(widened(dtype));
+  const bool is_triple = reduction.kind == PK_REDUCE_VARIANCE || reduction.kind == PK_REDUCE_DEVIATION;
+  const int64_t state_size = is_triple                              ? 3 * value_size
+                             : reduction.kind > PK_REDUCE_DEVIATION ? 2 * std::max<int64_t>(value_size, 8)
+                                                                    : value_size;
+  Plan plan{reads_columns(tuning, kept, line, lead)};
+  plan.width = choose_width(tuning, slots, kept, line, plan.columns, state_size);
+  plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
+  const int64_t results = kept.runs(plan.kept_width());
+  const int64_t runs = line.runs(plan.line_width());
+  if (runs <= plan.rounds / 2) plan.rounds /= 2;
+  choose_threads(plan, tuning, results, runs);
+  choose_blocks(plan, tuning, results, runs);
+
+  Call call(context, "reduce", "reduce.cu", tuning.threads, slots.need_wide(shape));
+  reduction.configure(call, dtype);
+  const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_FLOAT32} : widened(type_of(dtype).real);
+  call.set_type("Scale", scale);
+  call.set("kept_rank", kept.rank());
+  call.set("line_rank", line.rank());
+  call.set("width", plan.width);
+  call.set("rounds", plan.rounds);
+  call.set("columns", plan.columns ? 1 : 0);
+  call.set("ordered", ordered ? 1 : 0);
+  call.bind(slots, plan.columns ? &kept.first() : &line.first(), dtype);
+  call.add_counts(
+      {plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share, reduction.has_initial() ? 1 : 0});
+  call.add_space(kept, plan.kept_width());
+  call.add_space(line, plan.line_width());
+  reduction.add_initial(call, dtype);
+  const double divisor = std::max(static_cast<double>(count) - (is_triple ? reduction.options.correction : 0), 0.0);
+  call.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
+  const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
+  const std::array scratch = {plan.splits > 1 ? context.parts(parts * std::max<int64_t>(state_size, 4)) : Array(),
+                              plan.splits > 1 ? context.counters(plan.tiles) : Array()};
+  for (const Array& array : scratch) call.add_array(array);
+  call.run(divide_up(plan.tiles, plan.share) * plan.splits);
+}
+
+pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
+  if (reduction.kind > PK_REDUCE_DEVIATION) return PK_INT64;
+  return reduction.kind > PK_REDUCE_MEAN ? type_of(dtype).real : dtype;
+}
+
+}  // namespace
+
+Array reduce(Context& context, const Reduction& reduction, Expression expression, const AxisList& axes,
+             const Array* into, Array* values) {
+  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const Shape shape = expression.shape();
+  const bool keeps_axes = (reduction.options.flags & PK_REDUCE_KEEP_AXES) != 0;
+  Shape kept;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
+  }
+  const Array result = context.target(into, result_type(reduction, dtype), kept);
+
+  // The result is the smaller side to copy.
+  const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
+                          return may_overlap(operand.array, result);
+                        });
+  const Array written = overlaps ? context.allocate(result.dtype, kept) : result;
+  Few<Array, 2> outputs = {written};
+  if (values != nullptr) *values = outputs.push_back(context.allocate(dtype, kept));
+  for (Array& output : outputs) {
+    for (size_t axis = 0; axis < shape.size() && !keeps_axes; ++axis) {
+      if (contains(axes, axis)) output = output.expand(axis);
+    }
+  }
+  run(context, reduction, expression, dtype, shape, axes, outputs);
+  if (overlaps) assign(context, result, written);
+  return result;
+}
+
+pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression expression, int64_t* position) {
+  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const Shape shape = expression.shape();
+  constexpr int64_t value_word = 2;
+  Few<Array, 2> outputs = {context.mailbox(result_type(reduction, dtype))};
+  if (reduction.is_extreme()) outputs.push_back(context.mailbox(dtype, value_word));
+  run(context, reduction, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
+  context.wait();
+  if (!reduction.is_extreme()) return decode(context.mail().data(), outputs[0].dtype);
+  *position = context.mail()[0];
+  return decode(&context.mail()[value_word], dtype);
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+namespace {
+
+Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array array, const Array* into, Array* values) {
+  const Session session(queue);
+  const Array source = array_of(array);
+  const pk_reduce_options& options = reduction.options;
+  const Expression expression = callers_expression(session, options.map, &source);
+  return reduce(session, reduction, expression,
+                checked_axes(options.axes, options.axis_count, expression.shape().size()), into, values);
+}
+
+}  // namespace
+
+pk_status pk_array_reduce(pk_queue queue, pk_reduction reduction, pk_array array, const pk_reduce_options* options,
+                          pk_array into, pk_array* result) {
+  return entry(__func__, [&] {
+    const Destination destination(into, result);
+    destination.deliver(
+        reduce_for_caller(queue, {reduction, options, PK_REDUCE_KEEP_AXES}, array, destination.into(), nullptr));
+  });
+}
+
+pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, pk_array array,
+                                const pk_reduce_options* options, pk_array* values, pk_array* positions) {
+  return entry(__func__, [&] {
+    output(values, "values");
+    output(positions, "positions");
+    const Reduction extreme(reduction, options, PK_REDUCE_KEEP_AXES);
+    if (!extreme.is_extreme())
+      fail(PK_ERROR_INVALID_ARGUMENT, "{} has no position; pass PK_REDUCE_ARGMIN or PK_REDUCE_ARGMAX", extreme.name());
+    Array found;
+    *positions = make_handle(reduce_for_caller(queue, extreme, array, nullptr, &found));
+    *values = make_handle(found);
+  });
+}
+
+pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_array array,
+                                  const pk_reduce_options* options, pk_value* value, int64_t* position) {
+  return entry(__func__, [&] {
+    pk_value& result = output(value, "value");
+    if (position != nullptr) *position = 0;
+    const Reduction whole(reduction, options, 0);
+    if (whole.is_extreme()) given(position, "position");
+    if (whole.options.axes != nullptr)
+      fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
+    const Session session(queue);
+    const Array source = array_of(array);
+    result = reduce_to_host(session, whole, callers_expression(session, whole.options.map, &source), position);
+  });
+}

@@ -1,0 +1,44 @@
+// Reductions and scans.
+#pragma once
+
+#include "array/call.hpp"
+
+namespace pk::array {
+
+// Of bools: the first position at which one holds, or -1.
+inline constexpr pk_reduction reduce_first = PK_REDUCE_ARGMAX + 1;
+
+// What to combine with. Of the options, `map` has been applied already.
+struct Reduction {
+  explicit Reduction(pk_reduction kind) : kind(kind) {}
+
+  // Checks a caller's arguments. `flags` are those that the function takes.
+  Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
+
+  const char* name() const;
+  bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
+  bool is_extreme() const { return kind == PK_REDUCE_ARGMIN || kind == PK_REDUCE_ARGMAX; }
+
+  // The type that elements are combined in. It may change what `expression` converts its value to.
+  pk_dtype prepare(Expression& expression, bool doubles) const;
+
+  // Gives a kernel its operator, and adds `initial` to its arguments.
+  void configure(Call& call, pk_dtype dtype) const;
+  void add_initial(Call& call, pk_dtype dtype) const;
+
+  pk_reduction kind;
+  pk_reduce_options options{};
+};
+
+// Over `axes` of the expression's shape. `values` receives those at the extremes.
+Array reduce(Context& context, const Reduction& reduction, Expression expression, const AxisList& axes,
+             const Array* into = nullptr, Array* values = nullptr);
+
+// For the extremes, this gives the value and sets `position`.
+pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression expression,
+                        int64_t* position = nullptr);
+
+Array scan(Context& context, const Reduction& reduction, Expression expression, size_t axis,
+           const Array* into = nullptr);
+
+}  // namespace pk::array

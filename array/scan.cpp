@@ -1,0 +1,135 @@
+#include "array/map.hpp"
+#include "array/reduce.hpp"
+
+namespace pk::array {
+namespace {
+
+// How threads share the work. kernels/scan.cu explains the names.
+struct Plan {
+  bool columns = false;
+  int64_t width = 1, rounds = 1, depth = 1;
+  int64_t line_lanes = 1, line_warps = 1;
+
+  int64_t tile_length() const { return width * line_lanes * rounds * line_warps; }
+};
+
+Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t value_size) {
+  const int64_t lanes = tuning.lanes();
+  const int64_t warps = tuning.scan_threads / lanes;
+  const int64_t length = line.size();
+  const size_t out = slots.size() - 1;
+  int64_t items = tuning.scan_bytes / std::max<int64_t>(value_size, 4);
+  // Smaller tiles spread a small array over more of the device.
+  if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items * 2) items /= 2;
+
+  Plan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
+  if (plan.columns) {
+    const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 16 : lanes);
+    (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
+    // Several elements in a row spare shuffles, where a warp's accesses fill their sectors anyway.
+    if (side_by_side >= 8 && !tuning.serial()) plan.width = std::min<int64_t>(4, power_above(length));
+  } else {
+    const int64_t width = tuning.serial() ? std::min<int64_t>(power_above(length), 8)
+                                          : std::min(16 / std::max(slots.largest_element(), value_size), items);
+    const bool is_whole = length % width == 0 || length > 8 * width;
+    if (tuning.serial() || (is_whole && slots.allow_vectors(width, line, &kept))) plan.width = width;
+    plan.line_lanes = std::min(power_above(divide_up(length, plan.width)), lanes);
+  }
+  if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, 16);
+  const int64_t most_rounds = std::max<int64_t>(items / plan.width / plan.depth, 1);
+  const int64_t rounds = power_above(divide_up(length, plan.width * plan.line_lanes));
+  plan.line_warps = std::min(divide_up(rounds, most_rounds), warps);
+  plan.rounds = std::min(rounds, most_rounds);
+  // Short lines leave room for more of them, where there are enough to go round.
+  const int64_t lines = lanes / plan.line_lanes * plan.depth * (warps / plan.line_warps);
+  if (tuning.serial() || kept.size() >= lines * tuning.blocks() * 2)
+    plan.depth *= std::min<int64_t>(most_rounds / plan.rounds, tuning.serial() ? 1024 : 8);
+  return plan;
+}
+
+// The output overlaps no operand, except element for element.
+void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, size_t axis,
+         const Array& output, bool exclusive) {
+  if (output.size() == 0) return;
+  const Tuning& tuning = context.tuning();
+  const Slots slots(expression, {&output, 1});
+  Space kept = slots.space(output.shape, {axis}, true);
+  const Space line = slots.space(output.shape, {axis});
+  kept.order_by(slots.size() - 1);
+  kept.merge();
+  const int64_t value_size = size_of(widened(dtype));
+  const Plan plan = plan_for(tuning, slots, kept, line, value_size);
+  const int64_t lines = tuning.scan_threads / plan.line_lanes / plan.line_warps * plan.depth;
+  const int64_t tiles = divide_up(line.size(), plan.tile_length());
+
+  Call call(context, "scan", "scan.cu", tuning.scan_threads, slots.need_wide(output.shape));
+  reduction.configure(call, dtype);
+  call.set("kept_rank", kept.rank());
+  call.set("columns", plan.columns ? 1 : 0);
+  call.set("width", plan.width);
+  call.set("rounds", plan.rounds);
+  call.set("depth", plan.depth);
+  call.set("line_lanes", plan.line_lanes);
+  call.set("line_warps", plan.line_warps);
+  call.set("exclusive", exclusive ? 1 : 0);
+  call.set("chained", tiles > 1 ? 1 : 0);
+  call.bind(slots, &line.first(), dtype);
+  // Each thread should have at most one node to read on a level.
+  const int fan_bits = std::min(tuning.scan_fan_bits, std::max(log2_of(power_below(tuning.scan_threads / lines)), 3));
+  Chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size, fan_bits)
+      .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
+        call.add_space(kept);
+        call.add_space(line);
+        call.add(links);
+        reduction.add_initial(call, dtype);
+        call.add(reduction.has_initial());
+        call.add_array(board);
+        call.add_array(counters);
+      });
+}
+
+}  // namespace
+
+Array scan(Context& context, const Reduction& reduction, Expression expression, size_t axis, const Array* into) {
+  if (reduction.kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", reduction.name());
+  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const bool both_ends = (reduction.options.flags & PK_SCAN_BOTH_ENDS) != 0;
+  Shape shape = expression.shape();
+  const int64_t length = shape[axis];
+  if (both_ends) ++shape[axis];
+  const Array result = context.target(into, dtype, shape);
+  if (into != nullptr) expression.separate_from(context, result, !both_ends);
+  if (!both_ends) {
+    run(context, reduction, expression, dtype, axis, result, (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);
+    return result;
+  }
+  // An exclusive scan of one element gives what comes before all.
+  const Expression anything{.operands = {Operand::of_number(pk_value_int(0), dtype)}};
+  run(context, reduction, anything, dtype, axis, result.slice(axis, 0, 1), true);
+  run(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
+  return result;
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, int32_t axis,
+                        const pk_reduce_options* options, pk_array into, pk_array* result) {
+  return entry(__func__, [&] {
+    const Destination destination(into, result);
+    const Reduction running(reduction, options, PK_SCAN_EXCLUSIVE | PK_SCAN_BOTH_ENDS);
+    if (running.options.axes != nullptr)
+      fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set; a scan takes its axis as an argument");
+    const Session session(queue);
+    const Array source = array_of(array);
+    Expression expression = callers_expression(session, running.options.map, &source);
+    const Shape shape = expression.shape();
+    for (Operand& operand : expression.operands) {
+      if (axis == PK_FLAT && operand.kind == Operand::Kind::elements)
+        operand.array = flatten(session, operand.array.broadcast(shape));
+    }
+    destination.deliver(
+        scan(session, running, expression, axis == PK_FLAT ? 0 : checked_axis(axis, shape.size()), destination.into()));
+  });
+}

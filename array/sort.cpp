@@ -1,0 +1,199 @@
+#include "array/sort.hpp"
+
+#include "array/indexing.hpp"
+#include "array/map.hpp"
+
+namespace pk::array {
+namespace {
+
+Array bits_of(const Array& array) { return array.with_type(raw(array.dtype)); }
+
+// The longest line that a block can sort.
+int64_t merge_limit(const Tuning& tuning, pk_dtype keys) {
+  const int64_t entry_size = std::max<int64_t>(size_of(keys), 4) + 2;
+  return std::min<int64_t>(tuning.serial() ? 1024 : 4096, power_below(tuning.shared_size * 15 / 16 / entry_size));
+}
+
+void merge_sort(Context& context, const Sort& sort) {
+  const Tuning& tuning = context.tuning();
+  const Shape& shape = sort.keys.shape;
+  const bool keeps_keys = sort.sorted_keys.storage != nullptr;
+  Expression expression{.code = !sort.has_values() ? "x"
+                                : keeps_keys       ? "both(x, y)"
+                                                   : "y",
+                        .operands = {Operand::elements(bits_of(sort.keys))}};
+  Few<Array, 2> outputs;
+  if (keeps_keys) outputs.push_back(bits_of(sort.sorted_keys));
+  if (sort.has_values()) {
+    outputs.push_back(bits_of(sort.sorted_values));
+    expression.operands.push_back(sort.values.storage != nullptr ? Operand::elements(bits_of(sort.values))
+                                                                 : Operand::position(shape, sort.axis));
+  }
+  const Slots slots(expression, outputs);
+  Space kept = slots.space(shape, {sort.axis}, true);
+  const Space line = slots.space(shape, {sort.axis});
+  kept.order_by(0);
+  kept.merge();
+
+  const int64_t padded = power_above(line.size());
+  const int64_t area = std::max<int64_t>(padded, tuning.merge_area);
+  const int64_t threads = tuning.serial() ? 1 : std::min<int64_t>(area / tuning.merge_items, tuning.threads);
+  Call call(context, "merge_sort", "merge_sort.cu", threads, slots.need_wide(shape));
+  sort.describe_keys(call);
+  call.set("rank", kept.rank());
+  call.set("area", area);
+  call.set("items", tuning.merge_items);
+  call.set("columns", kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]) ? 1 : 0);
+  call.bind(slots, &line.first());
+  call.add_space(kept);
+  call.add_space(line);
+  call.add(static_cast<uint32_t>(log2_of(padded)));
+  call.add(sort.descending);
+  call.run(divide_up(kept.size(), area / padded));
+}
+
+void run(Context& context, const Sort& sort);
+
+// Complex keys go by three stable sorts, from the least significant part: NumPy puts numbers first, and then those
+// whose imaginary, real, or both parts are NaN.
+Array order_complex(Context& context, const Sort& sort) {
+  const pk_dtype real = type_of(sort.keys.dtype).real;
+  Array order;
+  for (const auto& [code, dtype] :
+       {std::pair{"x.im", real}, {"x.re", real}, {"2 * is_nan(x.re) + is_nan(x.im)", PK_UINT8}}) {
+    Array keys = map(context, {.code = code, .operands = {Operand::elements(sort.keys)}, .dtype = dtype});
+    if (order.storage != nullptr) keys = take_along(context, keys, order, sort.axis);
+    const Array next = context.allocate(PK_INT64, keys.shape);
+    run(context, {keys, sort.axis, sort.descending, {}, order, next});
+    order = next;
+  }
+  return order;
+}
+
+void run(Context& context, const Sort& sort) {
+  if (sort.keys.size() == 0) return;
+  const bool has_wide_values = sort.values.storage != nullptr && size_of(sort.values.dtype) > 8;
+  if (is_complex(sort.keys.dtype) || has_wide_values) {
+    const Array order =
+        is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_INT64, sort.keys.shape);
+    if (!is_complex(sort.keys.dtype)) run(context, {sort.keys, sort.axis, sort.descending, {}, {}, order});
+    const auto in_order = [&](const Array& array) {
+      return array.storage != nullptr ? take_along(context, array, order, sort.axis) : order;
+    };
+    if (sort.has_values()) assign(context, sort.sorted_values, in_order(sort.values));
+    if (sort.sorted_keys.storage != nullptr) assign(context, sort.sorted_keys, in_order(sort.keys));
+  } else if (sort.keys.shape[sort.axis] <= merge_limit(context.tuning(), sort.keys.dtype)) {
+    merge_sort(context, sort);
+  } else {
+    radix_sort(context, sort);
+  }
+}
+
+// A caller's request, with the key expression evaluated and PK_FLAT resolved.
+struct Request {
+  Array array, keys;
+  size_t axis;
+  bool descending, has_key;
+
+  Request(Context& context, pk_array handle, int32_t given_axis, const pk_sort_options* given_options)
+      : array(array_of(handle)), keys(array) {
+    const pk_sort_options options = imported(given_options, "options");
+    if ((options.flags & ~uint64_t{PK_SORT_DESCENDING}) != 0)
+      fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} are unknown", options.flags);
+    descending = options.flags != 0;
+    has_key = options.key != nullptr;
+    if (has_key) keys = map(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
+    axis = resolve_axis(context, array, given_axis);
+    keys = has_key ? reshape(context, keys, array.shape) : array;
+  }
+
+  Sort moving(const Array& values, const Array& sorted_values) const {
+    return {keys, axis, descending, {}, values, sorted_values};
+  }
+};
+
+}  // namespace
+
+void Sort::describe_keys(Call& call) const {
+  const Type& type = type_of(keys.dtype);
+  static constexpr std::array kinds = {"KeyKind::boolean", "KeyKind::unsigned_integer", "KeyKind::signed_integer",
+                                       "KeyKind::floating"};
+  call.set_type("Key", raw(keys.dtype));
+  call.define_as("PK_KEY_KIND", kinds.at(type.kind - PK_VALUE_BOOL));
+  call.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
+}
+
+Array search_sorted(Context& context, const Array& sorted, const Operand& value, bool right) {
+  if (sorted.rank() != 1)
+    fail(PK_ERROR_INVALID_ARGUMENT, "`sorted` has the shape {}; pass a vector", describe(sorted.shape));
+  return map(context, {.code = right ? "search_sorted(y, z, w, x, true)" : "search_sorted(y, z, w, x, false)",
+                       .operands = {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
+                                    Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))},
+                       .dtype = PK_INT64,
+                       .header = "order.cuh"});
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options, pk_array into,
+                        pk_array* result) {
+  return entry(__func__, [&] {
+    const Destination destination(into, result);
+    const Session session(queue);
+    const Request request(session, array, axis, options);
+    const Array& source = request.array;
+    const Array target = session->target(destination.into(), source.dtype, source.shape);
+    const bool is_direct = target.dtype == source.dtype &&
+                           (!may_overlap(source, target) || (!request.has_key && same_elements(source, target)));
+    const Array written = is_direct ? target : session->allocate(source.dtype, source.shape);
+    run(session,
+        request.has_key ? request.moving(source, written) : Sort{source, request.axis, request.descending, written});
+    if (!is_direct) assign(session, target, written);
+    destination.deliver(target);
+  });
+}
+
+pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options,
+                           pk_array* positions) {
+  return make_array(__func__, positions, [&] {
+    const Session session(queue);
+    const Request request(session, array, axis, options);
+    const Array order = session->allocate(PK_INT64, request.array.shape);
+    run(session, request.moving({}, order));
+    return order;
+  });
+}
+
+pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, int32_t axis,
+                               const pk_sort_options* options, pk_array* sorted_keys, pk_array* sorted_values) {
+  return entry(__func__, [&] {
+    if (sorted_keys != nullptr) *sorted_keys = nullptr;
+    output(sorted_values, "sorted_values");
+    const Session session(queue);
+    Array carried = array_of(values, "values");
+    if (const Shape shape = array_of(keys, "keys").shape; shape != carried.shape) {
+      fail(PK_ERROR_INVALID_ARGUMENT, "the keys have the shape {} and the values {}; they must be equal",
+           describe(shape), describe(carried.shape));
+    }
+    const Request request(session, keys, axis, options);
+    resolve_axis(session, carried, axis);
+    Sort sort = request.moving(carried, session->allocate(carried.dtype, carried.shape));
+    const Array ordered = sorted_keys != nullptr ? session->allocate(request.array.dtype, carried.shape) : Array();
+    if (!request.has_key) sort.sorted_keys = ordered;
+    run(session, sort);
+    if (request.has_key && sorted_keys != nullptr) run(session, request.moving(request.array, ordered));
+    *sorted_values = make_handle(sort.sorted_values);
+    if (sorted_keys != nullptr) *sorted_keys = make_handle(ordered);
+  });
+}
+
+pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value* values, uint32_t right,
+                                 pk_array* positions) {
+  return make_array(__func__, positions, [&] {
+    const Session session(queue);
+    const pk_dtype common = promoted(std::array{pk_value_array(sorted), given(values, "values")}, session->doubles());
+    return search_sorted(session, array_of(sorted, "sorted"), Operand::of(*values, common, "values"), right != 0);
+  });
+}

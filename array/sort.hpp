@@ -1,0 +1,31 @@
+// Sorting and searching.
+#pragma once
+
+#include "array/call.hpp"
+
+namespace pk::array {
+
+// A sort of real keys along one axis. All arrays have one shape, and the outputs overlap nothing, except that
+// `sorted_keys` may be `keys`.
+struct Sort {
+  Array keys;
+  size_t axis;
+  bool descending;
+
+  // An array without storage stands for none.
+  Array sorted_keys;
+  Array values;  // none, with `sorted_values`: the positions along the axis
+  Array sorted_values;
+
+  bool has_values() const { return sorted_values.storage != nullptr; }
+
+  // Tells a kernel how the keys' bits are ordered.
+  void describe_keys(Call& call) const;
+};
+
+void radix_sort(Context& context, const Sort& sort);
+
+// `value` is seen in the type that both are compared in.
+Array search_sorted(Context& context, const Array& sorted, const Operand& value, bool right);
+
+}  // namespace pk::array

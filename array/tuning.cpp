@@ -1,0 +1,96 @@
+#include "array/tuning.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include "array/error.hpp"
+
+namespace pk::array {
+namespace {
+
+constexpr Shapes gpu = {.threads = 256,
+                        .blocks_per_unit = 8,
+                        .map_run_bytes = 16,
+                        .map_rounds = 2,
+                        .map_single_rounds = 4,
+                        .tile_bytes = 16384,
+                        .reduce_rounds = 4,
+                        .reduce_single_rounds = 8,
+                        .scan_threads = 256,
+                        .scan_bytes = 128,
+                        .scan_fan_bits = 5,
+                        .compact_chunks = 1,
+                        .compact_chunk_length = 32,
+                        .merge_items = 8,
+                        .merge_area = 1024,
+                        .radix_threads = 256,
+                        .radix_bytes = 96,
+                        .radix_blocks_per_unit = 3,
+                        .radix_lookahead = 4,
+                        .random_rounds = 2,
+                        .matmul_slab = 8};
+
+constexpr Shapes cpu = {.threads = 1,
+                        .blocks_per_unit = 4,
+                        .map_run_bytes = 2048,
+                        .map_rounds = 16,
+                        .map_single_rounds = 16,
+                        .tile_bytes = 16384,
+                        .reduce_rounds = 4,
+                        .reduce_single_rounds = 4,
+                        .scan_threads = 1,
+                        .scan_bytes = 16384,
+                        .scan_fan_bits = 3,
+                        .compact_chunks = 512,
+                        .compact_chunk_length = 32,
+                        .merge_items = 8,
+                        .merge_area = 1024,
+                        .radix_threads = 1,
+                        .radix_bytes = 32768,
+                        .radix_blocks_per_unit = 1,
+                        .radix_lookahead = 1,
+                        .random_rounds = 1024,
+                        .matmul_slab = 64};
+
+// Lets one device run the kernels of others.
+void apply_overrides(Tuning& tuning) {
+  const char* setting = secure_getenv("POLYKERN_ARRAY_TRAITS");
+  std::istringstream words(setting != nullptr ? setting : "");
+  for (std::string word; std::getline(words, word, ',');) {
+    if (word == "gpu") {
+      static_cast<Shapes&>(tuning) = gpu;
+      tuning.always_wide = false;
+    } else if (word == "two-pass") {
+      tuning.waits = false;
+    } else if (word == "wide") {
+      tuning.always_wide = true;
+    } else if (word == "no-doubles") {
+      tuning.doubles = false;
+    } else {
+      fail(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, two-pass, wide or no-doubles", word);
+    }
+  }
+}
+
+}  // namespace
+
+Tuning tuning_for(const pk_device_info& device) {
+  constexpr uint64_t for_waiting = PK_FEATURE_BLOCK_PROGRESS | PK_FEATURE_ATOMIC64;
+  const bool is_cpu = device.kind == PK_DEVICE_CPU;
+  Tuning tuning{is_cpu ? cpu : gpu};
+  tuning.units = device.compute_units != 0 ? device.compute_units : device.kind == PK_DEVICE_SOFTWARE ? 2 : 32;
+  tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
+  tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
+  tuning.waits = (device.features & for_waiting) == for_waiting;
+  tuning.starts_in_order = std::string_view(device.backend) == "cuda";
+  tuning.always_wide = is_cpu;
+  apply_overrides(tuning);
+  if (!tuning.serial() && tuning.shared_size < 48 << 10) {
+    tuning.tile_bytes /= 2;
+    tuning.radix_bytes /= 2;
+  }
+  return tuning;
+}
+
+}  // namespace pk::array

@@ -1,0 +1,59 @@
+// All that the algorithms know about a device.
+#pragma once
+
+#include <polykern/polykern.h>
+
+#include <cstdint>
+
+namespace pk::array {
+
+// The shapes of kernels. A run is the neighbouring elements that a thread moves at once, and a round is one run for
+// each thread.
+struct Shapes {
+  int threads;  // in a block; with 1, kernels are plain loops
+  int blocks_per_unit;
+
+  int map_run_bytes;
+  int map_rounds;
+  int map_single_rounds;  // where runs are single elements
+  int tile_bytes;         // of an operand that a map transposes
+
+  int reduce_rounds;
+  int reduce_single_rounds;
+
+  int scan_threads;
+  int scan_bytes;  // that a thread holds
+  int scan_fan_bits;
+
+  int compact_chunks;
+  int compact_chunk_length;
+
+  int merge_items;
+  int merge_area;  // the elements in a block, unless one line has more
+  int radix_threads;
+  int radix_bytes;  // that a thread holds, with keys of at least 4
+  int radix_blocks_per_unit;
+  int radix_lookahead;
+
+  int random_rounds;
+  int matmul_slab;
+};
+
+struct Tuning : Shapes {
+  int64_t units;  // multiprocessors or cores
+  int64_t shared_size;
+  bool doubles;
+  bool waits;            // a block may wait for one that has started
+  bool starts_in_order;  // blocks start in the order of their numbers
+  bool always_wide;      // 32-bit indices gain nothing
+
+  bool serial() const { return threads == 1; }
+  int64_t lanes() const { return serial() ? 1 : 32; }
+
+  // How many blocks keep the device busy.
+  int64_t blocks() const { return units * blocks_per_unit; }
+};
+
+Tuning tuning_for(const pk_device_info& device);
+
+}  // namespace pk::array

@@ -1,0 +1,158 @@
+// Lengths past 32 bits, and many repeats of the algorithms whose blocks work together.
+#include "arrays.hpp"
+
+using namespace pk::test;
+
+namespace {
+
+struct Large : Trial {
+  explicit Large(const char* traits = "") : Trial(traits, 1, true) {}
+
+  Array full(pk_dtype dtype, const Lengths& shape, int64_t number) const {
+    const pk_value value = pk_value_int(number);
+    return made(pk_array_full, queue(), dtype, shape.data(), shape.size(), &value);
+  }
+
+  Array uniform(const Lengths& shape) {
+    const Array array = made(pk_array_create, queue(), PK_FLOAT32, shape.data(), shape.size());
+    ok(pk_array_random_uniform(queue(), &generator, array));
+    return array;
+  }
+
+  void set(const Array& array, int64_t position, int64_t number) const {
+    const pk_value value = pk_value_int(number);
+    ok(pk_array_assign(queue(), slice(array, position, position + 1), &value));
+  }
+
+  pk_value reduced(pk_reduction kind, const Array& array, const pk_expression* map = nullptr,
+                   int64_t* position = nullptr) const {
+    const pk_reduce_options options{.struct_size = sizeof options, .map = map};
+    pk_value value{};
+    ok(pk_array_reduce_to_host(queue(), kind, array, &options, &value, position));
+    return value;
+  }
+
+  int64_t differences(const Array& first, const Array& second) const {
+    return reduced(PK_REDUCE_COUNT, first, Code("x != y", {pk_value_array(second)})).integer;
+  }
+
+  pk_generator generator{1, 0};
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("large");
+
+TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
+  Large large;
+  for (const int64_t n : {(int64_t{1} << 31) + 1, (int64_t{1} << 32) + 1}) {
+    CAPTURE(n);
+    // A Vulkan driver may limit one allocation to under 4 GiB.
+    if (device_info().memory_size < uint64_t{6} * n || (backend_is("vulkan") && n > UINT32_MAX)) continue;
+    const Array x = large.full(PK_UINT8, {n}, 0);
+    large.set(x, n - 1, 1);
+    int64_t position = 0;
+    large.reduced(PK_REDUCE_ARGMAX, x, nullptr, &position);
+    CHECK(position == n - 1);
+    large.set(x, 1, 1);
+    large.expect(made(pk_array_find_all, large.queue(), x, nullptr), {PK_INT64, {1, n - 1.0L}});
+
+    const pk_reduce_options in_bytes{.struct_size = sizeof in_bytes, .dtype = PK_UINT8};
+    ok(pk_array_scan(large.queue(), PK_REDUCE_SUM, x, 0, &in_bytes, x, nullptr));
+    large.expect(slice(x, 0, 3), {PK_UINT8, {0, 1, 1}});
+    large.expect(slice(x, -2, n), {PK_UINT8, {1, 2}});
+    CHECK(large.reduced(PK_REDUCE_SUM, x).integer == n);
+
+    const Array reversed = made(pk_array_copy, large.queue(), made(pk_array_flip, x, nullptr, 0), PK_DTYPE_AUTO);
+    large.expect(slice(reversed, 0, 2), {PK_UINT8, {2, 1}});
+    CHECK(large.differences(made(pk_array_sort, large.queue(), reversed, 0, nullptr, nullptr), x) == 0);
+  }
+}
+
+TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 times") {
+  Large large;
+  const int repeats = device_info().kind == PK_DEVICE_DISCRETE_GPU ? 10000 : 20;
+  const Array vector = large.uniform({524288});
+  const Array columns = large.uniform({20000, 24});
+  const Axes first = {0};
+  const pk_reduce_options down{.struct_size = sizeof down, .axes = first.data(), .axis_count = 1};
+  const Code above("x > 0.5f");
+  pk_queue queue = large.queue();
+  const std::vector<std::function<Array()>> jobs = {
+      [&] { return made(pk_array_reduce, queue, PK_REDUCE_SUM, vector, nullptr, nullptr); },
+      [&] { return made(pk_array_reduce, queue, PK_REDUCE_SUM, columns, &down, nullptr); },
+      [&] { return made(pk_array_scan, queue, PK_REDUCE_SUM, vector, 0, nullptr, nullptr); },
+      [&] { return made(pk_array_scan, queue, PK_REDUCE_SUM, columns, 0, nullptr, nullptr); },
+      [&] { return made(pk_array_select, queue, vector, above); },
+      [&] { return made(pk_array_sort, queue, vector, 0, nullptr, nullptr); }};
+  for (const auto& job : jobs) {
+    CAPTURE(&job - jobs.data());
+    const Array expected = job();
+    const pk_array_info info = expected.info();
+    const Array wrong = large.full(PK_INT32, {info.shape, info.shape + info.rank}, 0);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      ok(pk_array_map(queue,
+                      Code("x + (y != z)", {pk_value_array(wrong), pk_value_array(job()), pk_value_array(expected)}),
+                      wrong, nullptr));
+    }
+    CHECK(large.reduced(PK_REDUCE_MAX, wrong).integer == 0);
+  }
+  const pk_value count = pk_value_int(524289), one = pk_value_int(1);
+  CHECK(large.differences(
+            made(pk_array_scan, queue, PK_REDUCE_SUM, large.full(PK_BOOL, {524288}, 1), 0, nullptr, nullptr),
+            made(pk_array_arange, queue, PK_INT64, &one, &count, nullptr)) == 0);
+}
+
+TEST_CASE("array, at length: the kernels for large arrays agree with closed forms") {
+  if (device_info().kind == PK_DEVICE_SOFTWARE) return;
+  for (const char* traits : {"", "two-pass"}) {
+    Large large(traits);
+    pk_queue queue = large.queue();
+    constexpr int64_t n = 3 << 23;
+    const pk_value count = pk_value_int(n);
+    const Array positions = made(pk_array_arange, queue, PK_INT32, nullptr, &count, nullptr);
+    const Array ones = large.full(PK_INT32, {n}, 1);
+    for (const int64_t length : {int64_t{3}, int64_t{96}, int64_t{4096}, n / 3, n}) {
+      CAPTURE(length);
+      const Lengths shape = {n / length, length};
+      const auto as_matrix = [&](const Array& array) {
+        return made(pk_array_reshape, queue, array, shape.data(), 2, PK_COPY_NEVER);
+      };
+      const pk_reduce_options exclusive{.struct_size = sizeof exclusive, .flags = PK_SCAN_EXCLUSIVE, .dtype = PK_INT32};
+      for (const int32_t axis : {0, 1}) {
+        const Array places = made(
+            pk_array_map, queue,
+            Code(axis == 0 ? "x / y" : "x % y", {pk_value_array(as_matrix(positions)), pk_value_int(length)}), nullptr);
+        CHECK(large.differences(made(pk_array_scan, queue, PK_REDUCE_SUM, as_matrix(ones), axis, &exclusive, nullptr),
+                                places) == 0);
+        const pk_reduce_options along{.struct_size = sizeof along, .axes = &axis, .axis_count = 1};
+        CHECK(large.differences(made(pk_array_reduce, queue, PK_REDUCE_SUM, places, &along, nullptr),
+                                large.full(PK_INT64, {}, shape[axis] * (shape[axis] - 1) / 2)) == 0);
+      }
+    }
+    // The multiplier shares no factor with n, so this is a permutation.
+    const Array mixed =
+        made(pk_array_map, queue, Code("x * 1000003LL % y", {pk_value_array(positions), count}), nullptr);
+    CHECK(large.differences(made(pk_array_sort, queue, mixed, 0, nullptr, nullptr), positions) == 0);
+    CHECK(large.differences(made(pk_array_take, queue, mixed, made(pk_array_argsort, queue, mixed, 0, nullptr), 0),
+                            positions) == 0);
+    CHECK(large.differences(made(pk_array_find_all, queue, positions, Code("x % 3 == 0")), slice(positions, 0, n, 3)) ==
+          0);
+
+    // A diagonal of ones, moved by one, moves the other factor's rows.
+    const Array matrix = large.uniform({1540, 1600});
+    const Array moved =
+        made(pk_array_matmul, queue, made(pk_array_eye, queue, PK_FLOAT32, 1539, 1540, 1), matrix, nullptr);
+    CHECK(large.differences(moved, slice(matrix, 1, 1540)) == 0);
+  }
+}
+
+TEST_CASE("array, at length: 2^26 normal numbers are finite") {
+  Large large;
+  const Array x = large.full(PK_FLOAT32, {1 << 26}, 0);
+  ok(pk_array_random_normal(large.queue(), &large.generator, x));
+  CHECK(large.reduced(PK_REDUCE_MAX, x).real == doctest::Approx(5.7).epsilon(0.08));
+  CHECK(large.reduced(PK_REDUCE_VARIANCE, x).real == doctest::Approx(1).epsilon(1e-3));
+}
+
+TEST_SUITE_END();
