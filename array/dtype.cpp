@@ -99,7 +99,9 @@ const Type& type_of(pk_dtype dtype) {
   return types[dtype - 1];
 }
 
-pk_dtype raw(pk_dtype dtype) { return dtype == PK_COMPLEX128 ? dtype : pk_dtype{PK_UINT8} + std::countr_zero(size_of(dtype)); }
+pk_dtype raw(pk_dtype dtype) {
+  return dtype == PK_COMPLEX128 ? dtype : pk_dtype{PK_UINT8} + std::countr_zero(size_of(dtype));
+}
 
 pk_dtype inexact(pk_dtype dtype, bool doubles) {
   if (!is_exact(dtype)) return dtype;

@@ -29,7 +29,9 @@ inline bool is_complex(pk_dtype dtype) { return kind_of(dtype) == PK_VALUE_COMPL
 inline bool needs_doubles(pk_dtype dtype) { return type_of(dtype).real == PK_FLOAT64; }
 
 // What a kernel computes in: float32 for the 16-bit floats.
-inline pk_dtype widened(pk_dtype dtype) { return dtype == PK_FLOAT16 || dtype == PK_BFLOAT16 ? pk_dtype{PK_FLOAT32} : dtype; }
+inline pk_dtype widened(pk_dtype dtype) {
+  return dtype == PK_FLOAT16 || dtype == PK_BFLOAT16 ? pk_dtype{PK_FLOAT32} : dtype;
+}
 
 // A type of the same size that moves bits unchanged, and that types of one size share kernels through.
 pk_dtype raw(pk_dtype dtype);

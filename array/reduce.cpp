@@ -17,10 +17,14 @@ struct Plan {
   int64_t line_width() const { return columns ? 1 : width; }
 };
 
+bool has_tiny_lines(const Space& kept, const Space& line) { return line.size() <= 4 && kept.first().length >= 4096; }
+
 bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, size_t slot) {
   if (kept.size() == 1) return false;
-  // A lone thread vectorises over lines that are too short for it.
-  if (tuning.serial() && line.first().length < 32 && kept.first().length > line.first().length) return true;
+  // A thread takes several lines side by side where one is too little for it.
+  if (tuning.serial() ? line.first().length < 32 && kept.first().length > line.first().length
+                      : has_tiny_lines(kept, line))
+    return true;
   const int64_t across = std::abs(kept.first().strides[slot]);
   return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
 }
@@ -32,7 +36,8 @@ int64_t choose_width(const Tuning& tuning, const Slots& slots, const Space& kept
   const int64_t length = along.first().length;
   const int64_t width = std::min({16 / slots.largest_element(false), power_below(64 / state_size), int64_t{16}});
   const bool is_whole = length % width == 0 || (along.rank() == 1 && length > 8 * width);
-  const bool is_dense = std::abs(along.first().strides[slots.largest_operand()]) == 1;
+  const int64_t step = std::abs(along.first().strides[slots.largest_operand()]);
+  const bool is_dense = step == 1 || (has_tiny_lines(kept, line) && step == line.size());
   return is_whole && is_dense && slots.allow_vectors(width, along, columns ? &line : &kept, false) ? width : 1;
 }
 
@@ -68,7 +73,9 @@ void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t ru
   // What a block must have to do, to be worth its start.
   const int64_t least_batches = tuning.serial() ? divide_up(16384, std::max<int64_t>(batch_elements, 1)) : 1;
   if (batches > 4 * least_batches) {
-    const int64_t wanted = plan.tiles * 2 > tuning.blocks() ? 1 : tuning.blocks() / plan.tiles;
+    // Fewer parts make the second stage shorter, which shows while the first is short.
+    const int64_t blocks = std::clamp(batches * plan.tiles / 8, tuning.units * 2, tuning.blocks());
+    const int64_t wanted = std::max<int64_t>(blocks / plan.tiles, 1);
     plan.splits = std::max(std::min(wanted, batches / least_batches), divide_up(batches, longest_chain));
   }
   plan.span = std::max<int64_t>(divide_up(batches, plan.splits), 1) * batch;
@@ -111,7 +118,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
   const int64_t results = kept.runs(plan.kept_width());
   const int64_t runs = line.runs(plan.line_width());
-  if (runs <= plan.rounds / 2) plan.rounds /= 2;
+  if (runs > 0 && runs < plan.rounds) plan.rounds = runs;
   choose_threads(plan, tuning, results, runs);
   choose_blocks(plan, tuning, results, runs);
 

@@ -21,13 +21,14 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   int64_t items = tuning.scan_bytes / std::max<int64_t>(value_size, 4);
   // Smaller tiles spread a small array over more of the device.
   if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items * 2) items /= 2;
+  items = std::max<int64_t>(items, 2);
 
   Plan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
   if (plan.columns) {
     const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 16 : lanes);
     (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
     // Several elements in a row spare shuffles, where a warp's accesses fill their sectors anyway.
-    if (side_by_side >= 8 && !tuning.serial()) plan.width = std::min<int64_t>(4, power_above(length));
+    if (side_by_side >= 8 && !tuning.serial()) plan.width = std::min({int64_t{4}, items, power_above(length)});
   } else {
     const int64_t width = tuning.serial() ? std::min<int64_t>(power_above(length), 8)
                                           : std::min(16 / std::max(slots.largest_element(), value_size), items);
@@ -72,6 +73,8 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("line_lanes", plan.line_lanes);
   call.set("line_warps", plan.line_warps);
   call.set("exclusive", exclusive ? 1 : 0);
+
+  call.set("blocks_per_unit", std::max<int64_t>(tuning.scan_unit_bytes / tuning.scan_threads / tuning.scan_bytes, 1));
   call.set("chained", tiles > 1 ? 1 : 0);
   call.bind(slots, &line.first(), dtype);
   // Each thread should have at most one node to read on a level.

@@ -36,14 +36,17 @@ void merge_sort(Context& context, const Sort& sort) {
   kept.merge();
 
   const int64_t padded = power_above(line.size());
-  const int64_t area = std::max<int64_t>(padded, tuning.merge_area);
+  // Lines that lie side by side fill more of each sector when a block has more of them.
+  const bool columns = kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]);
+  const int64_t area =
+      std::clamp<int64_t>(tuning.merge_area * (columns ? 2 : 1), padded, merge_limit(tuning, sort.keys.dtype));
   const int64_t threads = tuning.serial() ? 1 : std::min<int64_t>(area / tuning.merge_items, tuning.threads);
   Call call(context, "merge_sort", "merge_sort.cu", threads, slots.need_wide(shape));
   sort.describe_keys(call);
   call.set("rank", kept.rank());
   call.set("area", area);
   call.set("items", tuning.merge_items);
-  call.set("columns", kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]) ? 1 : 0);
+  call.set("columns", columns ? 1 : 0);
   call.bind(slots, &line.first());
   call.add_space(kept);
   call.add_space(line);

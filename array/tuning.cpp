@@ -29,7 +29,8 @@ constexpr Shapes gpu = {.threads = 256,
                         .radix_blocks_per_unit = 3,
                         .radix_lookahead = 4,
                         .random_rounds = 2,
-                        .matmul_slab = 8};
+                        .matmul_slab = 16,
+                        .scan_unit_bytes = 128 << 10};
 
 constexpr Shapes cpu = {.threads = 1,
                         .blocks_per_unit = 4,
@@ -51,7 +52,8 @@ constexpr Shapes cpu = {.threads = 1,
                         .radix_blocks_per_unit = 1,
                         .radix_lookahead = 1,
                         .random_rounds = 1024,
-                        .matmul_slab = 64};
+                        .matmul_slab = 64,
+                        .scan_unit_bytes = 0};
 
 // Lets one device run the kernels of others.
 void apply_overrides(Tuning& tuning) {
@@ -86,9 +88,12 @@ Tuning tuning_for(const pk_device_info& device) {
   tuning.starts_in_order = std::string_view(device.backend) == "cuda";
   tuning.always_wide = is_cpu;
   apply_overrides(tuning);
-  if (!tuning.serial() && tuning.shared_size < 48 << 10) {
-    tuning.tile_bytes /= 2;
-    tuning.radix_bytes /= 2;
+  // Small kernels fit a small shared memory, and compile sooner where a GPU is only emulated.
+  if (!tuning.serial() && (tuning.shared_size < 48 << 10 || is_cpu || device.kind == PK_DEVICE_SOFTWARE)) {
+    tuning.tile_bytes = 4096;
+    tuning.reduce_rounds = tuning.reduce_single_rounds = 2;
+    tuning.scan_bytes = tuning.radix_bytes = 16;
+    tuning.merge_items = tuning.matmul_slab = 4;
   }
   return tuning;
 }

@@ -37,6 +37,7 @@ struct Shapes {
 
   int random_rounds;
   int matmul_slab;
+  int scan_unit_bytes;  // that a multiprocessor's threads should hold together
 };
 
 struct Tuning : Shapes {

@@ -25,6 +25,8 @@ class Chain {
   using State = typename Operator::State;
   static constexpr unsigned fan = 1 << fan_bits;
   static constexpr unsigned words = Words<State>::count;
+  // The siblings that one warp reads, and combines among its lanes.
+  static constexpr unsigned near = lines >= lanes ? 1 : lanes / lines < fan ? lanes / lines : fan;
   // How many levels are read at once.
   static constexpr unsigned reach = threads >= 4 * fan * lines ? 4 : threads >= 2 * fan * lines ? 2 : 1;
 
@@ -45,7 +47,7 @@ class Chain {
       build(tile);
       return false;
     }
-    __shared__ State cells[reach][fan][lines];
+    __shared__ State cells[reach][fan / near][lines];
     bool closes = waits;
     Level level{0, links_.tiles, tile};
     if (tile == 0) barrier();
@@ -53,12 +55,15 @@ class Chain {
       // The last tile of a node publishes it, before it waits for any higher level.
       closes &= level.node % fan == fan - 1;
       const unsigned span = closes ? 1 : reach;
-      for (unsigned cell = thread(); cell < span * fan * lines; cell += threads) {
-        const unsigned line = cell % lines, sibling = cell / lines % fan, height = cell / lines / fan;
+      for (unsigned first = warp() * lanes; first < span * fan * lines; first += threads) {
+        const unsigned cell = first + lane(), line = cell % lines, sibling = cell / lines % fan,
+                       height = cell / lines / fan;
         const Level read = level.up(height);
-        cells[height][sibling][line] = sibling < read.node % fan
-                                           ? await(read.start + read.node / fan * fan + sibling, line)
-                                           : Operator::identity();
+        State state = Operator::identity();
+        if (height < span && sibling < read.node % fan)
+          state = await(read.start + read.node / fan * fan + sibling, line);
+        state = scan_lanes<Operator, near, lines>(state, sibling % near);
+        if (height < span && sibling % near == near - 1) cells[height][sibling / near][line] = state;
       }
       barrier();
       level = level.up(span);
@@ -68,7 +73,7 @@ class Chain {
         for (unsigned height = 0; height < reach; ++height) {
           if (height >= span) break;
           const State sum =
-              fold<Operator, fan>([&](unsigned sibling) PK_LAMBDA { return cells[height][sibling][line]; });
+              fold<Operator, fan / near>([&](unsigned sibling) PK_LAMBDA { return cells[height][sibling][line]; });
           before = Operator::combine(sum, before);
         }
         prefixes[line] = before;

@@ -49,13 +49,13 @@ PK_INLINE unsigned count_before(const uint64_t* cell, unsigned tile, unsigned ep
 // Atomics rank a warp's equal digits in the order of its lanes on the devices we know, but nothing promises it. An
 // entry is a digit above a place in the tile, so any other order shows, and swapping neighbours mends it.
 PK_INLINE void read_in_order(unsigned* entries, unsigned* own_entries) {
+  const unsigned* own = entries + thread();
   for (unsigned parity = 0;; parity ^= 1) {
     bool disordered = false;
     PK_UNROLL
     for (unsigned item = 0; item < items; ++item) {
-      const unsigned index = item * threads + thread();
-      own_entries[item] = entries[index];
-      disordered |= entries[item + 1 < items ? index + 1 : least(index + 1, tile_length - 1)] < own_entries[item];
+      own_entries[item] = own[item * threads];
+      if (item + 1 < items || thread() + 1 < threads) disordered |= own[item * threads + 1] < own_entries[item];
     }
     if (serial || !__syncthreads_or(disordered)) return;
 #pragma nounroll
@@ -83,17 +83,17 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   const unsigned line = block / pass.tiles, tile = block - line * pass.tiles;
   const Count line_start = line * length, tile_start = Count(tile) * tile_length;
   const unsigned valid = least<Count>(tile_length, length - tile_start);
-  const auto place_of = [](unsigned item) PK_LAMBDA { return (warp() * items + item) * lanes + lane(); };
+  // The thread's keys lie a warp apart from `first`. Those before `rest` exist.
+  const unsigned first = warp() * items * lanes + lane();
+  const int rest = valid - first;
 
+  const auto load = [&](auto* loaded, const auto* array) PK_LAMBDA {
+    const auto* own = array + line_start + tile_start + first;
+    PK_UNROLL
+    for (int item = 0; item < items; ++item) loaded[item] = item * int(lanes) < rest ? own[item * lanes] : 0;
+  };
   Key own_keys[items];
-  keys += line_start + tile_start;
-  if (valid == tile_length) {
-    PK_UNROLL
-    for (unsigned item = 0; item < items; ++item) own_keys[item] = keys[place_of(item)];
-  } else {
-    PK_UNROLL
-    for (unsigned item = 0; item < items; ++item) own_keys[item] = keys[least(place_of(item), valid - 1)];
-  }
+  load(own_keys, keys);
   PK_UNROLL
   for (unsigned digit = 0; digit < digits; digit += lanes) counts[warp()][digit + lane()] = 0;
 
@@ -102,8 +102,8 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   PK_UNROLL
   for (unsigned item = 0; item < items; ++item) {
     if constexpr (!serial) __syncwarp();
-    const unsigned digit =
-        digit_of(own_keys[item], pass.descending ? Key(-1) : 0, pass.byte) | (place_of(item) < valid ? 0 : digits - 1);
+    const unsigned digit = digit_of(own_keys[item], pass.descending ? Key(-1) : 0, pass.byte) |
+                           (int(item * lanes) < rest ? 0 : digits - 1);
     own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
   }
   barrier();
@@ -146,7 +146,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   PK_UNROLL
   for (unsigned item = 0; item < items; ++item) {
     const unsigned entry = own_entries[item];
-    stage.entries[counts[warp()][entry >> 16] + (entry & 0xffff)] = (entry & ~0xffffU) | place_of(item);
+    stage.entries[counts[warp()][entry >> 16] + (entry & 0xffff)] = (entry & ~0xffffU) + first + item * lanes;
   }
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
     Count before = line_starts[own];
@@ -161,28 +161,30 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   barrier();
   read_in_order(stage.entries, own_entries);
 
-  const auto write_sorted = [&](auto* target, const auto& item_at) PK_LAMBDA {
+  const auto write_sorted = [&](auto* target, auto* staged, const auto* held) PK_LAMBDA {
+    auto* own = staged + first;
+    PK_UNROLL
+    for (unsigned item = 0; item < items; ++item) own[item * lanes] = held[item];
+    barrier();
+    const int left = valid - thread();
     PK_UNROLL
     for (unsigned item = 0; item < items; ++item) {
-      const unsigned index = item * threads + thread(), entry = own_entries[item];
-      const Count destination = shifts[entry >> 16] + index;
-      const auto moved = item_at(entry & 0xffff);
-      if (index < valid) target[destination] = moved;
+      const Count destination = shifts[own_entries[item] >> 16] + thread() + item * threads;
+      const auto moved = staged[own_entries[item] & 0xffff];
+      if (int(item * threads) < left) target[destination] = moved;
     }
   };
-  PK_UNROLL
-  for (unsigned item = 0; item < items; ++item) stage.keys[place_of(item)] = own_keys[item];
-  barrier();
-  write_sorted(moved_keys, [&](unsigned place) PK_LAMBDA { return stage.keys[place]; });
+  write_sorted(moved_keys, stage.keys, own_keys);
   if constexpr (has_payload) {
-    barrier();
-    PK_UNROLL
-    for (unsigned item = 0; item < items; ++item) {
-      const Count position = tile_start + least(place_of(item), valid - 1);
-      stage.payload[place_of(item)] = pass.numbers ? position : payload[line_start + position];
+    Payload own_payload[items];
+    if (pass.numbers) {
+      PK_UNROLL
+      for (unsigned item = 0; item < items; ++item) own_payload[item] = tile_start + first + item * lanes;
+    } else {
+      load(own_payload, payload);
     }
     barrier();
-    write_sorted(moved_payload, [&](unsigned place) PK_LAMBDA { return stage.payload[place]; });
+    write_sorted(moved_payload, stage.payload, own_payload);
   }
 }
 

@@ -30,9 +30,16 @@ PK_INLINE void draw_normals(const unsigned* words, unsigned item, T* pair) {
   using Float = Wide<T>;
   const Float nonzero =
       sizeof(Float) == 8 ? 1 - unit<Float>(words, item) : (Float(words[item]) + Float(0.5)) * Float(0x1p-32);
-  const Float radius = ::sqrt(-2 * ::log(nonzero));
-  Float sine, cosine;
-  ::sincospi(2 * unit<Float>(words, item + 1), &sine, &cosine);
+  const Float square = -2 * ::log(nonzero), turn = unit<Float>(words, item + 1);
+  Float radius, sine, cosine;
+  if constexpr (sizeof(Float) == 8) {
+    radius = ::sqrt(square);
+    ::sincospi(2 * turn, &sine, &cosine);
+  } else {
+    // The quick functions are accurate for angles up to half a turn either way.
+    radius = square > 0 ? -square * ::rsqrtf(square) : 0;
+    __sincosf((turn - 0.5f) * 6.2831853f, &sine, &cosine);
+  }
   pair[0] = convert<T>(radius * cosine);
   pair[1] = convert<T>(radius * sine);
 }

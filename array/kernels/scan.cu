@@ -2,7 +2,8 @@
 // run, then `line_lanes` lanes, then the rounds, then `line_warps` warps, then tiles. The other lanes and warps take
 // other lines; under `columns`, neighbouring lanes do.
 //
-// Further settings: PK_OPERATOR, kept_rank, width, exclusive, chained (a line has several tiles), fan_bits, by_ticket.
+// Further settings: PK_OPERATOR, kept_rank, width, exclusive, chained (a line has several tiles), fan_bits, by_ticket,
+// blocks_per_unit.
 #include "polykern-array/chain.cuh"
 #include "polykern-array/operators.cuh"
 #include "polykern-array/source.cuh"
@@ -48,8 +49,9 @@ PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
   carry = Operator::combine(carry, total);
 }
 
-__global__ __launch_bounds__(threads) void scan(Space<kept_rank> kept, Space<1> line, Links links, Value initial,
-                                                bool has_initial, uint64_t* board, unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank> kept, Space<1> line, Links links,
+                                                                 Value initial, bool has_initial, uint64_t* board,
+                                                                 unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned block = start_order < chained && by_ticket > (counters);

@@ -42,14 +42,20 @@ struct Stage<slot, Elements<Stored, Seen>> {
 
   // Places outside the array repeat its edge, which spares the loads a branch.
   PK_INLINE void fill(const Elements<Stored, Seen>& operand, const Tiling& tiling, const Tile& tile) {
+    const auto x = [&](unsigned round) PK_LAMBDA { return (round * threads + thread()) >> tile.across_bits; };
+    const auto y = [&](unsigned round)
+                       PK_LAMBDA { return (round * threads + thread()) & ((1U << tile.across_bits) - 1); };
+    Stored loaded[rounds];
     PK_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
-      const unsigned index = round * threads + thread();
-      const unsigned x = index >> tile.across_bits, y = index - (x << tile.across_bits);
-      const Offsets at = tile.corner.plus(tiling.along_strides, least(x, tile.along - 1))
-                             .plus(tiling.across_strides, least(y, tile.across - 1));
-      cells()[tile.cell(x, y)] = operand.base[at.of[slot]];
+      const Offsets at = tile.corner.plus(tiling.along_strides, least(x(round), tile.along - 1))
+                             .plus(tiling.across_strides, least(y(round), tile.across - 1));
+      loaded[round] = operand.base[at.of[slot]];
+      if (serial) cells()[tile.cell(x(round), y(round))] = loaded[round];
     }
+    // Some drivers move no load ahead of a store.
+#pragma unroll
+    for (unsigned round = 0; round < rounds && !serial; ++round) cells()[tile.cell(x(round), y(round))] = loaded[round];
   }
   PK_INLINE auto at(const Elements<Stored, Seen>&, Index, unsigned cell) const { return as<Seen>(cells()[cell]); }
 };

@@ -65,7 +65,7 @@ ARRAY_PROPERTY("random floats are Philox's, whatever the device and layout", 2) 
                                                  2 * std::numbers::pi * turns);
                   return next++ % 2 == 0 ? pair.real() : pair.imag();
                 }},
-               16);
+               64);
 }
 
 ARRAY_EXAMPLE("random numbers fill their range and stay inside it") {
