@@ -104,14 +104,16 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   const int64_t length = space.first().length;
   const bool in_vectors =
       tuning.serial() || (width > 1 && (space.rank() == 1 || length % width == 0) && slots.allow_vectors(width, space));
-  int64_t share = int64_t{tuning.threads} * (in_vectors ? tuning.map_rounds : tuning.map_single_rounds);
+  // Narrow elements need more loads in flight.
+  const int64_t single_rounds = tuning.map_single_rounds * (slots.largest_element() < 4 ? 2 : 1);
+  int64_t share = tuning.threads * (in_vectors ? tuning.map_rounds : single_rounds);
   if (tuning.serial()) share *= divide_up(width, length);
 
   Call call(context, "map", "map.cu", tuning.threads, wide);
   call.set("rank", space.rank());
   call.set("width", width);
   call.set("rounds", tuning.map_rounds);
-  call.set("single_rounds", tuning.map_single_rounds);
+  call.set("single_rounds", single_rounds);
   call.bind(slots, &space.first());
   call.add_space(space, in_vectors ? width : 1);
   call.add(static_cast<uint32_t>(share));

@@ -103,7 +103,8 @@ Array multiply(Context& context, Array left, Array right, const Array* into) {
   const Array right_terms = right.expand(rows);
   // A tile would be mostly empty, or there would be too few to fill the device.
   const int64_t area = left.shape[rows] * right.shape[columns];
-  if (std::min(left.shape[rows], right.shape[columns]) < 4 || area <= 256 || left.shape[columns] == 0) {
+  const bool is_deep = !context.tuning().serial() && rows == 0 && area <= 16384 && left.shape[columns] >= 4096;
+  if (std::min(left.shape[rows], right.shape[columns]) < 4 || area <= 256 || is_deep || left.shape[columns] == 0) {
     return sum_products(context, "multiply(x, y)", left_terms, right_terms, columns, into);
   }
   const pk_dtype dtype = common_type(context, left, right);

@@ -25,10 +25,11 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
 
   Plan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
   if (plan.columns) {
-    const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 16 : lanes);
+    const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 32 : lanes);
     (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
     // Several elements in a row spare shuffles, where a warp's accesses fill their sectors anyway.
-    if (side_by_side >= 8 && !tuning.serial()) plan.width = std::min({int64_t{4}, items, power_above(length)});
+    if (side_by_side >= 8 && !tuning.serial() && slots.allow_vectors(4, line, &kept))
+      plan.width = std::min({int64_t{4}, items, power_above(length)});
   } else {
     const int64_t width = tuning.serial() ? std::min<int64_t>(power_above(length), 8)
                                           : std::min(16 / std::max(slots.largest_element(), value_size), items);

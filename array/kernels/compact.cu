@@ -36,7 +36,7 @@ PK_INLINE Kept kept_at(const Operand& operand, const Space<rank>& space, Count p
   if constexpr (keeps_values) {
     return operand.base[space.locate(position).at.of[0]];
   } else {
-    return position;
+    return convert<Kept>(position);
   }
 }
 
