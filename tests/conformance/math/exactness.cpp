@@ -36,7 +36,12 @@ std::vector<Case<T>> arithmetic() {
        Reach::hard},
       {spelling<T>("__fmul_rn(x, y) + z", "__dmul_rn(x, y) + z"), PK_SAME(T(x * y) + z), {}, three, Reach::hard},
       {spelling<T>("__fadd_rn(x * y, z)", "__dadd_rn(x * y, z)"), PK_SAME(T(x * y) + z), {}, three, Reach::hard},
-      {spelling<T>("__fsub_rn(__fadd_rn(x, y), y)", "__dsub_rn(__dadd_rn(x, y), y)"), PK_SAME((x + y) - y), {}, two},
+      // Tiny arguments could have a denormal sum, which a device may flush.
+      {spelling<T>("__fsub_rn(__fadd_rn(x, y), y)", "__dsub_rn(__dadd_rn(x, y), y)"),
+       PK_SAME((x + y) - y),
+       {},
+       {{-8, 8}, {-1e6, 1e6}},
+       Reach::ranges},
   };
 }
 
