@@ -113,6 +113,15 @@ HOST_AND_DEVICE(short_loops,
   }
 )
 
+// NVIDIA's assembler can turn high(a * b) * c into high(a * c) * b, where a and c don't change in a loop.
+HOST_AND_DEVICE(high_halves,
+  __device__ u64 scaled_high_half(u64 a, u64 b) {
+    const i64 factor = i32(b);
+    for (u32 i = 0, n = b % 7; i < n; ++i) if (u32(i32(a) * factor >> 32) % 3 == 0) a = a * 31 + 1;
+    return a;
+  }
+)
+
 // No product here is both inexact and added to, so that contraction can't change a result.
 HOST_AND_DEVICE(floats,
   template <class T> __device__ u64 bits(T x) { u64 result = 0; memcpy(&result, &x, sizeof x); return result; }
@@ -149,6 +158,10 @@ TEST_CASE("integers of odd widths, as loop sums and bit-fields make them") {
 
 TEST_CASE("loops that invite vector reductions") {
   compare_with_host(short_loops, {NAMED(narrow_reductions), NAMED(first_match)});
+}
+
+TEST_CASE("the high half of a product may be multiplied again") {
+  compare_with_host(high_halves, {NAMED(scaled_high_half)});
 }
 
 TEST_CASE("a loop sum keeps the bit that its closed form carries") {
