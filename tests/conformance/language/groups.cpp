@@ -61,7 +61,7 @@ void compare_rows(const std::string& setup, const std::vector<Row>& rows) {
   for (size_t i = 0; i < rows.size(); ++i) {
     INFO(std::string(rows[i].device));
     check_equal({results.begin() + i * threads, results.begin() + (i + 1) * threads},
-                tabulate<u32>(threads, rows[i].host));
+                tabulate<u32>(threads, std::cref(rows[i].host)));
   }
 }
 

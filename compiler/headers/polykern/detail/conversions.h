@@ -42,17 +42,35 @@ __PK_BUILTIN int rounding_order(Float nearest, Source exact) {
   return (rounded > exact) - (rounded < exact);
 }
 
+// Gives the nearest float, and sets `order` as rounding_order does. Signed integers go through their
+// magnitude: NVIDIA's Vulkan driver can't compile a signed 64-bit conversion to float and back.
+template <class Float, class Source>
+__PK_BUILTIN Float nearest_float(Source x, int& order) {
+  if constexpr (__is_integral(Source) && __is_signed(Source)) {
+    const __make_unsigned(Source) bits = x;
+    const Float magnitude = nearest_float<Float>(x < 0 ? -bits : bits, order);
+    order = x < 0 ? -order : order;
+    return x < 0 ? -magnitude : magnitude;
+  } else {
+    const auto nearest = static_cast<Float>(x);
+    order = rounding_order(nearest, x);
+    return nearest;
+  }
+}
+
 template <class Float, Rounding mode, class Source>
 __PK_BUILTIN Float to_float(Source x) {
-  const auto nearest = static_cast<Float>(x);
-  return redirect<mode>(nearest, rounding_order(nearest, x));
+  if constexpr (mode == Rounding::nearest) return static_cast<Float>(x);
+  int order;
+  const auto nearest = nearest_float<Float>(x, order);
+  return redirect<mode>(nearest, order);
 }
 
 // An inexact result gets an odd last bit, so that a second rounding to a narrower type is right.
 template <class Source>
 __PK_BUILTIN float to_odd_float(Source x) {
-  const auto nearest = static_cast<float>(x);
-  const int order = rounding_order(nearest, x);
+  int order;
+  const auto nearest = nearest_float<float>(x, order);
   return __builtin_bit_cast(
       float, __builtin_bit_cast(unsigned, redirect<Rounding::toward_zero>(nearest, order)) | (order != 0));
 }
