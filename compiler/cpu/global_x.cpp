@@ -30,8 +30,10 @@ int balance_of(Value* value, unsigned depth = 0) {
 // Whether every use of `value` ends in a balanced sum, at most `room` additions on.
 bool is_balanced_by_users(Value* value, unsigned room) {
   return all_of(value->users(), [&](User* user) {
-    if (isa<CallInst>(value) && (isa<StoreInst>(user) || (isa<ZExtInst>(user) && is_balanced_by_users(user, room)))) return true;
-    if (is_x_of(value, "__pk_block_index")) return balance_of(user) == -1 && isa<MulOperator>(user) && is_balanced_by_users(user, room);
+    if (isa<CallInst>(value) && (isa<StoreInst>(user) || (isa<ZExtInst>(user) && is_balanced_by_users(user, room))))
+      return true;
+    if (is_x_of(value, "__pk_block_index"))
+      return balance_of(user) == -1 && isa<MulOperator>(user) && is_balanced_by_users(user, room);
     return isa<AddOperator>(user) && room > 0 && (balance_of(user) == 0 || is_balanced_by_users(user, room - 1));
   });
 }

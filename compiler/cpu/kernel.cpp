@@ -116,7 +116,8 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
   Resumable resumable = make_resumable(thread, sites, std::move(convergence));
   Workspace workspace = lay_out_workspace(thread, resumable);
   const bool joins_rows = sites.empty() && has_independent_blocks(thread) && uses_only_global_x(thread);
-  const CpuPlan plan{thread, std::move(resumable), std::move(workspace), is_lockstep, joins_rows, kernel.static_shared_size};
+  const CpuPlan plan{thread,      std::move(resumable), std::move(workspace),
+                     is_lockstep, joins_rows,           kernel.static_shared_size};
 
   Function* entry = build_entry(plan, build_dispatcher(plan, machine));
   Constant* size =

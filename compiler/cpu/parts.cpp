@@ -156,9 +156,11 @@ class PartBuilder {
     Value* last_x = builder_.CreateNUWSub(end_x, builder_.getInt32(1));
     return loop(first[0], [&](Value* counter) {
       CallInst* x = call_pure(builder_, thread_x_marker, counter->getType(), {counter, first[0], last_x});
-      x->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, max_block_threads * (plan_.joins_rows ? cpu_max_joined_blocks : 1))));
+      x->addRangeRetAttr(
+          ConstantRange(APInt(32, 0), APInt(32, max_block_threads * (plan_.joins_rows ? cpu_max_joined_blocks : 1))));
       run_thread({x, first[1], first[2]}, {block_x, block_[1], block_[2]}, builder_.CreateAdd(row, x, "", true, true));
-      return plan_.joins_rows ? call_pure(builder_, row_end_marker, counter->getType(), {counter, first[0], end_x}) : end_x;
+      return plan_.joins_rows ? call_pure(builder_, row_end_marker, counter->getType(), {counter, first[0], end_x})
+                              : end_x;
     });
   }
 
@@ -179,11 +181,15 @@ class PartBuilder {
     Value* reached = run_range({start, first[1], first[2]}, goal, block_[0], row);
     Value* tried = builder_.CreateNUWSub(goal, start);
     Value* held = builder_.CreateICmpEQ(reached, goal);
-    Value* inner = builder_.CreateBinaryIntrinsic(Intrinsic::smax, builder_.CreateSub(tried, builder_.getInt32(2 * shortest_range)), builder_.getInt32(1));
-    Value* next = builder_.CreateSelect(held, builder_.CreateShl(tried, 1), builder_.CreateSelect(held_before, inner, builder_.CreateLShr(tried, 1)));
+    Value* inner = builder_.CreateBinaryIntrinsic(
+        Intrinsic::smax, builder_.CreateSub(tried, builder_.getInt32(2 * shortest_range)), builder_.getInt32(1));
+    Value* next = builder_.CreateSelect(held, builder_.CreateShl(tried, 1),
+                                        builder_.CreateSelect(held_before, inner, builder_.CreateLShr(tried, 1)));
     held_before->addIncoming(held, builder_.GetInsertBlock());
     start->addIncoming(reached, builder_.GetInsertBlock());
-    length->addIncoming(builder_.CreateAnd(builder_.CreateAdd(next, builder_.getInt32(shortest_range - 1)), ~(shortest_range - 1)), builder_.GetInsertBlock());
+    length->addIncoming(
+        builder_.CreateAnd(builder_.CreateAdd(next, builder_.getInt32(shortest_range - 1)), ~(shortest_range - 1)),
+        builder_.GetInsertBlock());
     BasicBlock* after = new_block("after");
     builder_.CreateCondBr(builder_.CreateICmpULT(reached, end), header, after);
     builder_.SetInsertPoint(after);
@@ -208,9 +214,11 @@ class PartBuilder {
     for (StoreInst* store : all<StoreInst>(*function_)) {
       Value* value = store->getValueOperand();
       const bool is_thread = callee_name(value) == "__pk_thread_index";
-      if (!(is_thread || callee_name(value) == "__pk_block_index") || constant_argument(*cast<CallInst>(value), 0) != 0) continue;
+      if (!(is_thread || callee_name(value) == "__pk_block_index") || constant_argument(*cast<CallInst>(value), 0) != 0)
+        continue;
       Builder builder(store);
-      store->setOperand(0, is_thread ? builder.CreateURem(x, size_[0]) : builder.CreateAdd(block_[0], builder.CreateUDiv(x, size_[0])));
+      store->setOperand(0, is_thread ? builder.CreateURem(x, size_[0])
+                                     : builder.CreateAdd(block_[0], builder.CreateUDiv(x, size_[0])));
     }
   }
 

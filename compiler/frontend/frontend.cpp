@@ -71,12 +71,15 @@ Frontend::Frontend(const format::Request& request) : files_(new Files(request.di
 std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_t source, llvm::LLVMContext& context) {
   for (;;) {
     ParseResult result = parse(program, source, *files_, context);
-    has_device_code_ |= llvm::any_of(result.device_marks, [](const auto& file) { return !file.first.starts_with(resource_root); });
+    has_device_code_ |=
+        llvm::any_of(result.device_marks, [](const auto& file) { return !file.first.starts_with(resource_root); });
     if (result.module) {
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
-    if (escape_register_names(result, *files_) || drop_stray_pragmas(result, *files_) || drop_host_declarations(result, *files_, dropped_errors_)) continue;
+    if (escape_register_names(result, *files_) || drop_stray_pragmas(result, *files_) ||
+        drop_host_declarations(result, *files_, dropped_errors_))
+      continue;
     std::string message;
     for (const ParseError& error : llvm::ArrayRef(result.errors).take_front(max_errors_shown)) message += error.text;
     fail(message + dropped_note());
@@ -84,7 +87,9 @@ std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_
 }
 
 std::string Frontend::dropped_note() const {
-  return dropped_errors_.empty() ? "" : "note: declarations with these errors were taken for host code and left out:\n" + dropped_errors_;
+  return dropped_errors_.empty()
+             ? ""
+             : "note: declarations with these errors were taken for host code and left out:\n" + dropped_errors_;
 }
 
 void Frontend::translate(Program& program, llvm::LLVMContext& context) {

@@ -50,13 +50,16 @@ bool is_unknown_name(unsigned id) {
 bool repeats_integer_type(const clang::Diagnostic& diagnostic) {
   using clang::BuiltinType;
   const auto kind = [&](unsigned argument) {
-    const auto type = clang::QualType::getFromOpaquePtr(reinterpret_cast<void*>(diagnostic.getRawArg(argument)));  // NOLINT(performance-no-int-to-ptr)
+    const auto type = clang::QualType::getFromOpaquePtr(
+        reinterpret_cast<void*>(diagnostic.getRawArg(argument)));  // NOLINT(performance-no-int-to-ptr)
     const auto* builtin = type->getAs<BuiltinType>();
     return builtin != nullptr && !type.hasQualifiers() ? builtin->getKind() : BuiltinType::Void;
   };
   const std::pair given{kind(1), kind(2)};
-  return llvm::is_contained({std::pair{BuiltinType::LongLong, BuiltinType::Long}, std::pair{BuiltinType::ULongLong, BuiltinType::ULong},
-                             std::pair{BuiltinType::Char_S, BuiltinType::SChar}}, given);
+  return llvm::is_contained(
+      {std::pair{BuiltinType::LongLong, BuiltinType::Long}, std::pair{BuiltinType::ULongLong, BuiltinType::ULong},
+       std::pair{BuiltinType::Char_S, BuiltinType::SChar}},
+      given);
 }
 
 Problem classify(const clang::Diagnostic& diagnostic) {
@@ -92,7 +95,8 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
       error.problem = classify(diagnostic);
       if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
         const clang::SourceManager& sources = diagnostic.getSourceManager();
-        std::tie(error.file, error.offset) = position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
+        std::tie(error.file, error.offset) =
+            position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
       }
     }
     (in_error_ ? result_.errors.back().text : result_.warnings) += std::exchange(printed_, {});

@@ -52,12 +52,17 @@ bool drop_stray_pragmas(const ParseResult& result, Files& files) {
 bool drop_host_declarations(const ParseResult& result, Files& files, std::string& dropped_errors) {
   std::map<std::string, std::vector<TextRange>> dropped;
   for (const ParseError& error : result.errors) {
-    if ((error.problem != Problem::unknown_name && error.problem != Problem::repeated_typedef) || !is_in_users_file(error)) continue;
+    if ((error.problem != Problem::unknown_name && error.problem != Problem::repeated_typedef) ||
+        !is_in_users_file(error))
+      continue;
     const auto known = dropped.find(error.file);
-    if (known != dropped.end() && llvm::any_of(known->second, [&](TextRange range) { return range.contains(error.offset); })) continue;
+    if (known != dropped.end() &&
+        llvm::any_of(known->second, [&](TextRange range) { return range.contains(error.offset); }))
+      continue;
     const auto marks = result.device_marks.find(error.file);
-    const auto range = host_declaration_at(read(files, error.file), error.offset,
-                                           marks != result.device_marks.end() ? llvm::ArrayRef(marks->second) : llvm::ArrayRef<unsigned>());
+    const auto range = host_declaration_at(
+        read(files, error.file), error.offset,
+        marks != result.device_marks.end() ? llvm::ArrayRef(marks->second) : llvm::ArrayRef<unsigned>());
     if (!range) continue;
     dropped[error.file].push_back(*range);
     if (error.problem == Problem::unknown_name) dropped_errors += error.text;

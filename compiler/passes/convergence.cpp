@@ -176,7 +176,8 @@ std::vector<Instruction*> volatile_shared_accesses(Function& function) {
     if (pointer == nullptr || !access->isVolatile()) return true;
     SmallVector<const Value*> objects;
     getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    return none_of(objects, [](const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; });
+    return none_of(objects,
+                   [](const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; });
   });
   return accesses;
 }

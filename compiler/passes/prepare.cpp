@@ -40,7 +40,9 @@ void merge_dynamic_shared(Module& module) {
 // So that neighbouring elements can be read in one access. It costs no padding between such arrays.
 void align_shared_arrays(Module& module) {
   for (GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() != shared_space || module.getDataLayout().getTypeAllocSize(variable.getValueType()) % 16 != 0) continue;
+    if (variable.getAddressSpace() != shared_space ||
+        module.getDataLayout().getTypeAllocSize(variable.getValueType()) % 16 != 0)
+      continue;
     variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
   }
 }
@@ -90,7 +92,7 @@ void prepare(Program& program, const Machine& machine) {
   number_faults(program);
   apply_fast_math(program);
   relax_restrict(program, machine);
-  if (program.target.backend != Backend::cpu ) for_each(module, widen_indices);
+  if (program.target.backend != Backend::cpu) for_each(module, widen_indices);
   link_library(program, "math");
   link_library(program, target_library(program.target));
   for (format::Kernel& kernel : program.image.kernels) describe_memory_use(program, kernel);

@@ -62,9 +62,10 @@ void match_result_type(CallInst& call) {
   if (callee == nullptr || callee->getFunctionType() == call.getFunctionType()) return;
   const DataLayout& layout = call.getDataLayout();
   Type* result = callee->getReturnType();
-  if (callee->getFunctionType()->params() != call.getFunctionType()->params() || !result->isStructTy() || !call.getType()->isStructTy() ||
-      layout.getTypeAllocSize(result) != layout.getTypeAllocSize(call.getType())) {
-    fail_at(call, "`" + demangle(callee->getName()) + "` is declared here with another signature than it is defined with");
+  if (callee->getFunctionType()->params() != call.getFunctionType()->params() || !result->isStructTy() ||
+      !call.getType()->isStructTy() || layout.getTypeAllocSize(result) != layout.getTypeAllocSize(call.getType())) {
+    fail_at(call,
+            "`" + demangle(callee->getName()) + "` is declared here with another signature than it is defined with");
   }
   Value* place = Builder(&call.getFunction()->getEntryBlock().front()).CreateAlloca(result);
   Builder builder(&call);

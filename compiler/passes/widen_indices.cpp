@@ -24,11 +24,13 @@ class Widener {
     if (auto* phi = dyn_cast<PHINode>(value)) {
       Value* step = nullptr;
       return phi->getParent() == loop_.getHeader() &&
-             match(phi->getIncomingValueForBlock(loop_.getLoopLatch()), m_NSWAdd(m_Specific(phi), m_Value(step))) && is_steady(step);
+             match(phi->getIncomingValueForBlock(loop_.getLoopLatch()), m_NSWAdd(m_Specific(phi), m_Value(step))) &&
+             is_steady(step);
     }
     Value* left = nullptr;
     Value* right = nullptr;
-    const bool is_linear = match(value, m_NSWAdd(m_Value(left), m_Value(right))) || match(value, m_NSWMul(m_Value(left), m_Value(right)));
+    const bool is_linear =
+        match(value, m_NSWAdd(m_Value(left), m_Value(right))) || match(value, m_NSWMul(m_Value(left), m_Value(right)));
     if (!is_linear || depth > max_depth || is_steady(left) == is_steady(right)) return false;
     return follows_counter(is_steady(left) ? right : left, depth + 1);
   }
@@ -60,7 +62,8 @@ class Widener {
     auto* instruction = cast<Instruction>(value);
     const bool is_pure = isa<BinaryOperator, CastInst, GetElementPtrInst>(value) ||
                          (callee_name(value).starts_with("__pk_") && cast<CallInst>(value)->doesNotAccessMemory());
-    return is_pure && depth <= max_depth && all_of(instruction->operands(), [&](Value* operand) { return is_steady(operand, depth + 1); });
+    return is_pure && depth <= max_depth &&
+           all_of(instruction->operands(), [&](Value* operand) { return is_steady(operand, depth + 1); });
   }
 
   const Loop& loop_;
@@ -76,15 +79,19 @@ void widen_indices(Function& function) {
   for (GetElementPtrInst* address : all<GetElementPtrInst>(function)) {
     const Loop* loop = loops.getLoopFor(address->getParent());
     Value* index = nullptr;
-    if (loop == nullptr || loop->getLoopLatch() == nullptr || address->getNumIndices() != 1 || !match(address->getOperand(1), m_SExt(m_Value(index)))) continue;
+    if (loop == nullptr || loop->getLoopLatch() == nullptr || address->getNumIndices() != 1 ||
+        !match(address->getOperand(1), m_SExt(m_Value(index))))
+      continue;
     // Addresses in shared and private memory have 32 bits anyway.
     const Value* object = getUnderlyingObject(address);
     Widener widener(*loop, address);
-    if (is_shared(object) || isa<AllocaInst>(object) || isa<PHINode>(index) || !widener.follows_counter(index)) continue;
+    if (is_shared(object) || isa<AllocaInst>(object) || isa<PHINode>(index) || !widener.follows_counter(index))
+      continue;
     const Widener::Sum sum = widener.split(index);
     Builder builder(address);
     Type* element = address->getSourceElementType();
-    replace(address, builder.CreateGEP(element, builder.CreateGEP(element, address->getPointerOperand(), sum.steady), sum.moving));
+    replace(address, builder.CreateGEP(element, builder.CreateGEP(element, address->getPointerOperand(), sum.steady),
+                                       sum.moving));
   }
 }
 

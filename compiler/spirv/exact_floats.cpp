@@ -40,7 +40,9 @@ void keep_rounding_to_half(Function& kernel) {
     Builder builder(rounding->getNextNode());
     Value* size = call_pure(builder, "__pk_grid_size", builder.getInt32Ty(), builder.getInt32(0));
     Value* bits = builder.CreateBitCast(rounding, builder.getInt16Ty());
-    Value* kept = builder.CreateBitCast(builder.CreateXor(bits, builder.CreateTrunc(builder.CreateLShr(size, 31), bits->getType())), rounding->getType());
+    Value* kept = builder.CreateBitCast(
+        builder.CreateXor(bits, builder.CreateTrunc(builder.CreateLShr(size, 31), bits->getType())),
+        rounding->getType());
     rounding->replaceUsesWithIf(kept, [&](const Use& use) { return use.getUser() != bits; });
   }
 }

@@ -132,8 +132,7 @@ class Expander {
   Value* copy_sign(Value* size, Value* sign) {
     const APInt top = APInt::getSignMask(width());
     return builder_.CreateBitCast(
-        builder_.CreateOr(builder_.CreateAnd(bits(size), ~top), builder_.CreateAnd(bits(sign), top)),
-        a()->getType());
+        builder_.CreateOr(builder_.CreateAnd(bits(size), ~top), builder_.CreateAnd(bits(sign), top)), a()->getType());
   }
 
   // Mesa's software driver gets Trunc and RoundEven wrong for doubles.
@@ -165,10 +164,10 @@ class Expander {
       if ((wanted & (positive | negative)) == fcNone) return;
       const bool both = (wanted & positive) != fcNone && (wanted & negative) != fcNone;
       Value* size = both                            ? builder_.CreateAnd(bits(a()), ~sign)
-                         : (wanted & negative) != fcNone ? builder_.CreateXor(bits(a()), sign)
-                                                         : bits(a());
+                    : (wanted & negative) != fcNone ? builder_.CreateXor(bits(a()), sign)
+                                                    : bits(a());
       result = builder_.CreateOr(
-          builder_.CreateICmpULT(builder_.CreateSub(size,  builder_.getInt(begin)), builder_.getInt(end - begin)),
+          builder_.CreateICmpULT(builder_.CreateSub(size, builder_.getInt(begin)), builder_.getInt(end - begin)),
           result);
     };
     add(fcPosZero, fcNegZero, zero, zero + 1);

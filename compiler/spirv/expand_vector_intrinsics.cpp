@@ -27,7 +27,8 @@ void store_elements(Builder& builder, IntrinsicInst& store) {
 Value* first_set_element(Builder& builder, Value* vector, Type* type) {
   Value* found = ConstantInt::get(type, length_of(vector));
   for (unsigned index = length_of(vector); index-- > 0;) {
-    found = builder.CreateSelect(builder.CreateIsNotNull(builder.CreateExtractElement(vector, index)), ConstantInt::get(type, index), found);
+    found = builder.CreateSelect(builder.CreateIsNotNull(builder.CreateExtractElement(vector, index)),
+                                 ConstantInt::get(type, index), found);
   }
   return found;
 }
@@ -40,9 +41,10 @@ Value* reduce(Builder& builder, IntrinsicInst& reduction) {
   Value* result = reduction.arg_size() > 1 ? reduction.getArgOperand(0) : nullptr;
   for (unsigned index = 0; index < length_of(vector); ++index) {
     Value* element = builder.CreateExtractElement(vector, index);
-    result = result == nullptr                 ? element
-             : Instruction::isBinaryOp(opcode) ? builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), result, element)
-                                               : builder.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), result, element);
+    result = result == nullptr ? element
+             : Instruction::isBinaryOp(opcode)
+                 ? builder.CreateBinOp(static_cast<Instruction::BinaryOps>(opcode), result, element)
+                 : builder.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), result, element);
   }
   return result;
 }

@@ -192,7 +192,7 @@ class Lowering {
     }
     const int64_t rest = offsets.constant.getSExtValue() & (unit - 1);
     bytes = add(bytes, builder_.getInt32(rest));
-    index = add(index, unit == 1 ? bytes :  builder_.CreateAShr(bytes, Log2_64(unit)));
+    index = add(index, unit == 1 ? bytes : builder_.CreateAShr(bytes, Log2_64(unit)));
     return add(index, builder_.getInt((offsets.constant - rest).sdiv(unit).trunc(32)));
   }
 

@@ -24,8 +24,11 @@ bool accesses(Instruction& instruction, StringRef place) {
 // A load whose value goes into shared memory before the next barrier is over when that opens.
 bool is_staged(Instruction& load) {
   SmallPtrSet<const Value*, 8> derived{&load};
-  for (Instruction* later = load.getNextNode(); later != nullptr && callee_name(later) != barrier_name; later = later->getNextNode()) {
-    if (isa<SelectInst>(later) || none_of(later->operands(), [&](const Value* operand) { return derived.contains(operand); })) continue;
+  for (Instruction* later = load.getNextNode(); later != nullptr && callee_name(later) != barrier_name;
+       later = later->getNextNode()) {
+    if (isa<SelectInst>(later) ||
+        none_of(later->operands(), [&](const Value* operand) { return derived.contains(operand); }))
+      continue;
     if (!isa<LoadInst>(later) && accesses(*later, shared_place)) return true;
     derived.insert(later);
   }
@@ -52,7 +55,8 @@ DenseMap<Instruction*, Accesses> accesses_around_barriers(Function& kernel, bool
       const auto join = [&](BasicBlock* neighbour) { seen |= through.lookup(neighbour); };
       const auto pass = [&](Instruction& instruction) {
         seen |= accesses_of(instruction, skips_staged_loads);
-        if (callee_name(&instruction) == barrier_name) result[&instruction] = std::exchange(seen, seen & ~adjacent_write);
+        if (callee_name(&instruction) == barrier_name)
+          result[&instruction] = std::exchange(seen, seen & ~adjacent_write);
       };
       if (before) {
         for_each(predecessors(block), join);
@@ -77,7 +81,8 @@ void narrow_barriers(Function& kernel, const Target& target) {
   const auto after = accesses_around_barriers(kernel, false, false);
   for (CallInst* barrier : barriers) {
     const bool follows_write = (before.lookup(barrier) & adjacent_write) != 0 && after.lookup(barrier) != 0;
-    const bool precedes_write = (before.lookup(barrier) & any_read) != 0 && (after.lookup(barrier) & adjacent_write) != 0;
+    const bool precedes_write =
+        (before.lookup(barrier) & any_read) != 0 && (after.lookup(barrier) & adjacent_write) != 0;
     if (follows_write || precedes_write) continue;
     Builder builder(barrier);
     replace(barrier, call(builder, shared_barrier_name, builder.getVoidTy()));

@@ -24,7 +24,6 @@ struct MemoryPlan {
 
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 
-
 void narrow_barriers(llvm::Function& kernel, const Target& target);
 
 // The second orders shared memory alone.

@@ -39,9 +39,11 @@ const std::map<StringRef, MathInstruction> math_instructions = {
 // `execution` is ScopeInvocation for a fence.
 void Writer::write_barrier(Scope execution, Scope memory, bool orders_global_memory) {
   uint32_t semantics = MemorySemanticsWorkgroupMemoryMask;
-  semantics |= is_shader_ ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask | MemorySemanticsMakeVisibleMask
-                          : MemorySemanticsSequentiallyConsistentMask;
-  if (orders_global_memory) semantics |= is_shader_ ? MemorySemanticsUniformMemoryMask : MemorySemanticsCrossWorkgroupMemoryMask;
+  semantics |=
+      is_shader_ ? MemorySemanticsAcquireReleaseMask | MemorySemanticsMakeAvailableMask | MemorySemanticsMakeVisibleMask
+                 : MemorySemanticsSequentiallyConsistentMask;
+  if (orders_global_memory)
+    semantics |= is_shader_ ? MemorySemanticsUniformMemoryMask : MemorySemanticsCrossWorkgroupMemoryMask;
   if (execution == ScopeInvocation) {
     binary_.add(Binary::body, OpMemoryBarrier, {number(memory), number(semantics)});
   } else {
@@ -92,7 +94,8 @@ Id Writer::write_math(CallInst& call) {
   // Not every OpenCL library has these for half, and those that get here are exact in float.
   const bool widens = !is_shader_ && call.getType()->isHalfTy();
   const Id type = type_of(widens ? Type::getFloatTy(call.getContext()) : call.getType());
-  for (Value* argument : call.args()) operands.emplace_back(widens ? emit(OpFConvert, type, {id_of(argument)}) : id_of(argument));
+  for (Value* argument : call.args())
+    operands.emplace_back(widens ? emit(OpFConvert, type, {id_of(argument)}) : id_of(argument));
   const Id result = emit(OpExtInst, type, operands);
   if (widens) return emit(OpFConvert, type_of(call.getType()), {result});
   return name == "llvm.fma" ? exact(result) : result;

@@ -25,13 +25,17 @@ bool starts_exit(const BasicBlock* block) {
 }  // namespace
 
 void Writer::place_blocks() {
-  next_ = binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, u32()), {StorageClassFunction});
+  next_ =
+      binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, u32()), {StorageClassFunction});
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function_)) {
     if (block->isEntryBlock() || starts_exit(block)) continue;
     const BasicBlock* dominator = dominators_[block]->getIDom()->getBlock();
     const void* owner = dominator;
-    for (const Loop* left = loops_.getLoopFor(dominator); left != nullptr && !left->contains(block); left = left->getParentLoop()) owner = left;
-    const auto ways_in = count_if(predecessors(block), [&](const BasicBlock* from) { return !dominators_.dominates(block, from); });
+    for (const Loop* left = loops_.getLoopFor(dominator); left != nullptr && !left->contains(block);
+         left = left->getParentLoop())
+      owner = left;
+    const auto ways_in =
+        count_if(predecessors(block), [&](const BasicBlock* from) { return !dominators_.dominates(block, from); });
     if (owner == dominator && ways_in == 1) continue;
     followers_[owner].push_back(block);
     is_follower_.insert(block);
@@ -40,19 +44,24 @@ void Writer::place_blocks() {
 
 Id Writer::variable_for(const PHINode& phi) {
   Id& variable = phi_variables_[&phi];
-  if (variable == 0) variable = binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, type_of(phi.getType())), {StorageClassFunction});
+  if (variable == 0)
+    variable = binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, type_of(phi.getType())),
+                              {StorageClassFunction});
   return variable;
 }
 
 void Writer::write_block(BasicBlock& block) {
   for (Instruction& instruction : make_range(block.begin(), block.getTerminator()->getIterator())) {
     auto* phi = dyn_cast<PHINode>(&instruction);
-    const Id result = phi != nullptr ? emit(OpLoad, type_of(phi->getType()), {variable_for(*phi)}) : write_instruction(instruction);
+    const Id result =
+        phi != nullptr ? emit(OpLoad, type_of(phi->getType()), {variable_for(*phi)}) : write_instruction(instruction);
     ids_[&instruction] = result;
   }
 }
 
-Id Writer::goes_to(BasicBlock* block) { return emit(OpIEqual, bool_type(), {emit(OpLoad, u32(), {next_}), number(block->getNumber())}); }
+Id Writer::goes_to(BasicBlock* block) {
+  return emit(OpIEqual, bool_type(), {emit(OpLoad, u32(), {next_}), number(block->getNumber())});
+}
 
 Writer::Targets Writer::write_tree(BasicBlock* root) {
   if (!loops_.isLoopHeader(root)) return write_branch(root);
@@ -74,12 +83,14 @@ Writer::Targets Writer::write_branch(BasicBlock* block) {
     }
     return write_jump(branch->getSuccessor(side));
   };
-  return write_followers(block, branch->isConditional() ? write_selection(id_of(branch->getCondition()), take) : take(0));
+  return write_followers(block,
+                         branch->isConditional() ? write_selection(id_of(branch->getCondition()), take) : take(0));
 }
 
 Writer::Targets Writer::write_jump(BasicBlock* to) {
   const Loop* loop = open_loops_.empty() ? nullptr : open_loops_.back().loop;
-  const bool goes_back = any_of(open_loops_, [&](const OpenLoop& open) { return open.loop != nullptr && open.loop->getHeader() == to; });
+  const bool goes_back =
+      any_of(open_loops_, [&](const OpenLoop& open) { return open.loop != nullptr && open.loop->getHeader() == to; });
   if (starts_exit(to)) {
     open_loops_.push_back({nullptr, 0, {}});
     write_tree(to);
@@ -104,7 +115,8 @@ Writer::Targets Writer::write_followers(const void* owner, Targets pending) {
     if (pending.empty()) {
       pending = write_tree(follower);
     } else {
-      pending = write_selection(goes_to(follower), [&](unsigned side) { return side == 0 ? write_tree(follower) : pending; });
+      pending =
+          write_selection(goes_to(follower), [&](unsigned side) { return side == 0 ? write_tree(follower) : pending; });
     }
   }
   return pending;

@@ -20,7 +20,7 @@ Writer::Writer(Function& function, format::Kernel& kernel, const Target& target,
       plan_(plan),
       is_shader_(target.backend == Backend::vulkan),
       dominators_(function),
-      
+
       loops_(dominators_) {
   for (Instruction& instruction : instructions(function)) {
     const StringRef callee = callee_name(&instruction);
@@ -146,7 +146,8 @@ void Writer::declare_float_modes(Id function) {
             ExecutionModeSignedZeroInfNanPreserve);
     declare("denormal" + std::to_string(bits), CapabilityDenormPreserve, ExecutionModeDenormPreserve);
     // NVIDIA's driver rounds to nearest anyway, and optimises far less when told to.
-    if (bits == 16 || !target_.has("tight")) declare("nearest", CapabilityRoundingModeRTE, ExecutionModeRoundingModeRTE);
+    if (bits == 16 || !target_.has("tight"))
+      declare("nearest", CapabilityRoundingModeRTE, ExecutionModeRoundingModeRTE);
   }
 }
 

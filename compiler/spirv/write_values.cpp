@@ -166,7 +166,9 @@ Id Writer::write_comparison(CmpInst& test) {
   if (comparisons.contains(predicate)) return emit(comparisons.at(predicate), bool_type(), {left, right});
   if (predicate == CmpInst::FCMP_TRUE || predicate == CmpInst::FCMP_FALSE)
     return id_of(ConstantInt::getBool(test.getType(), predicate == CmpInst::FCMP_TRUE));
-  const auto is_nan = [&](Id value) { return is_shader_ ? emit(OpIsNan, bool_type(), {value}) : emit(OpFUnordNotEqual, bool_type(), {value, value}); };
+  const auto is_nan = [&](Id value) {
+    return is_shader_ ? emit(OpIsNan, bool_type(), {value}) : emit(OpFUnordNotEqual, bool_type(), {value, value});
+  };
   const Id unordered = emit(OpLogicalOr, bool_type(), {is_nan(left), is_nan(right)});
   return predicate == CmpInst::FCMP_UNO ? unordered : emit(OpLogicalNot, bool_type(), {unordered});
 }
@@ -190,10 +192,12 @@ Id Writer::write_cast(CastInst& cast) {
     case Instruction::FPToSI:
     case Instruction::FPToUI:
       return from_integer(
-          exact(emit(opcode == Instruction::FPToSI ? OpConvertFToS : OpConvertFToU, holder_of(to), {id_of(value)})), to);
+          exact(emit(opcode == Instruction::FPToSI ? OpConvertFToS : OpConvertFToU, holder_of(to), {id_of(value)})),
+          to);
     case Instruction::SIToFP:
     case Instruction::UIToFP:
-      return exact(emit(opcode == Instruction::SIToFP ? OpConvertSToF : OpConvertUToF, type_of(to), {as_integer(value, opcode == Instruction::SIToFP)}));
+      return exact(emit(opcode == Instruction::SIToFP ? OpConvertSToF : OpConvertUToF, type_of(to),
+                        {as_integer(value, opcode == Instruction::SIToFP)}));
     default: {
       Id bits = as_integer(value, opcode == Instruction::SExt);
       if (holder_bits(to) != holder_bits(value->getType()))

@@ -41,9 +41,12 @@ void refuse_sites_outside_kernels(Module& module) {
 void allow_rare_calls_in_vector_loops(Module& module) {
   for (Function& function : module) {
     const bool is_rare = function.hasFnAttribute(Attribute::Cold) && function.hasFnAttribute(Attribute::NoInline);
-    if (!function.hasLocalLinkage() || !is_rare || !function.doesNotAccessMemory() || function.getReturnType()->isStructTy()) continue;
+    if (!function.hasLocalLinkage() || !is_rare || !function.doesNotAccessMemory() ||
+        function.getReturnType()->isStructTy())
+      continue;
     const std::string name = function.getName().str();
-    function.addFnAttr("vector-function-abi-variant", "_ZGV_LLVM_M1" + std::string(function.arg_size(), 'v') + "_" + name + "(" + name + ")");
+    function.addFnAttr("vector-function-abi-variant",
+                       "_ZGV_LLVM_M1" + std::string(function.arg_size(), 'v') + "_" + name + "(" + name + ")");
     // The name states the signature, which must not change from here on.
     appendToCompilerUsed(module, {&function});
   }
