@@ -198,7 +198,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const format::Request
   }
   arguments.insert(arguments.end(), {"-include", "/polykern/target.h", "-disable-free", "-ferror-limit", "100",
                                      "-Wno-c++11-narrowing", "-Wno-register", "-Wno-pragma-once-outside-header",
-                                     "-Wno-reserved-user-defined-literal", "-Werror=return-type"});
+                                     "-Wno-reserved-user-defined-literal", "-fno-strict-return"});
 
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   clang::DiagnosticOptions options;
