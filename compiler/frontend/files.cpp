@@ -2,6 +2,8 @@
 
 #include <llvm/Support/Path.h>
 
+#include <tuple>
+
 #include "compiler/failure.hpp"
 #include "compiler/resources.hpp"
 
@@ -34,13 +36,13 @@ void check_size(llvm::StringRef path, uint64_t size) {
 
 Files::Files(const std::string& directory) : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()) {
   // Only relative paths need it, and they fail by themselves where the folder is gone.
-  if (!directory.empty()) ProxyFileSystem::setCurrentWorkingDirectory(directory);
+  if (!directory.empty()) std::ignore = ProxyFileSystem::setCurrentWorkingDirectory(directory);
 }
 
 std::string Files::absolute(const llvm::Twine& path) const {
   llvm::SmallString<256> result;
   path.toVector(result);
-  makeAbsolute(result);
+  std::ignore = makeAbsolute(result);
   // On the disk, ".." after a symbolic link does not lead to the folder written before it.
   const bool is_virtual = result.starts_with(resource_root) || result.starts_with((memory_header_folder + "/").str());
   llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/is_virtual);
