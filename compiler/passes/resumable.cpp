@@ -76,7 +76,8 @@ class Recomputer {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr || isa<AllocaInst>(instruction)) return true;
     if (!is_cheap(*instruction)) return !convergence_.varying.contains(instruction);
-    return --budget >= 0 &&
+    --budget;
+    return budget >= 0 &&
            all_of(instruction->operands(), [&](Value* operand) { return can_recompute(operand, budget); });
   }
 

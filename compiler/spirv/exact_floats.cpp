@@ -32,21 +32,6 @@ void make_exact(Instruction& operation, const Target& target) {
 
 }  // namespace
 
-// NVIDIA's driver drops a conversion to half that is converted back, and the rounding with it. It
-// can't see through an exclusive or with the top bit of the grid's size, which is always 0.
-void keep_rounding_to_half(Function& kernel) {
-  for (FPTruncInst* rounding : all<FPTruncInst>(kernel)) {
-    if (!rounding->getType()->isHalfTy() || all_of(rounding->users(), IsaPred<StoreInst>)) continue;
-    Builder builder(rounding->getNextNode());
-    Value* size = call_pure(builder, "__pk_grid_size", builder.getInt32Ty(), builder.getInt32(0));
-    Value* bits = builder.CreateBitCast(rounding, builder.getInt16Ty());
-    Value* kept = builder.CreateBitCast(
-        builder.CreateXor(bits, builder.CreateTrunc(builder.CreateLShr(size, 31), bits->getType())),
-        rounding->getType());
-    rounding->replaceUsesWithIf(kept, [&](const Use& use) { return use.getUser() != bits; });
-  }
-}
-
 void make_floats_exact(Function& kernel, const Target& target) {
   for (Instruction* operation : all(kernel)) make_exact(*operation, target);
 }

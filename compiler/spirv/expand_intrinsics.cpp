@@ -24,8 +24,7 @@ class Expander {
       return choose(builder_.CreateICmp(extreme->getPredicate(), a(), b()), a(), b());
     if (auto* checked = dyn_cast<BinaryOpIntrinsic>(&call_)) return check_overflow(*checked);
     if (auto* order = dyn_cast<CmpIntrinsic>(&call_)) {
-      return builder_.CreateSub(
-          builder_.CreateZExt(builder_.CreateICmp(order->getGTPredicate(), a(), b()), call_.getType()),
+      return builder_.CreateSub(disguise(builder_.CreateZExt(builder_.CreateICmp(order->getGTPredicate(), a(), b()), call_.getType())),
           builder_.CreateZExt(builder_.CreateICmp(order->getLTPredicate(), a(), b()), call_.getType()));
     }
     switch (call_.getIntrinsicID()) {
@@ -60,6 +59,9 @@ class Expander {
   Value* real(double value) { return ConstantFP::get(a()->getType(), value); }
   Value* choose(Value* condition, Value* yes, Value* no) { return builder_.CreateSelect(condition, yes, no); }
   Value* bits(Value* value) { return builder_.CreateBitCast(value, builder_.getIntNTy(width())); }
+
+  // NVIDIA's driver would put the intrinsic together again, and then fail or get it wrong.
+  Value* disguise(Value* value) { return target_.backend == Backend::vulkan ? hide(builder_, value) : value; }
 
   Value* check_overflow(BinaryOpIntrinsic& checked) {
     const bool is_signed = checked.isSigned();
@@ -106,7 +108,7 @@ class Expander {
     Value* value = builder_.CreateZExt(a(), builder_.getIntNTy(padded));
     for (; group < padded; group *= 2) {
       const APInt low = APInt::getSplat(padded, APInt::getLowBitsSet(2 * group, group));
-      value = builder_.CreateOr(builder_.CreateShl(builder_.CreateAnd(value, low), group),
+      value = builder_.CreateOr(disguise(builder_.CreateShl(builder_.CreateAnd(value, low), group)),
                                 builder_.CreateAnd(builder_.CreateLShr(value, group), low));
     }
     return builder_.CreateTrunc(builder_.CreateLShr(value, padded - width()), call_.getType());

@@ -14,7 +14,7 @@ void build_variable_block(Program& program);
 void expand_vector_intrinsics(llvm::Function& kernel);
 void expand_atomics(llvm::Function& kernel, const Target& target);
 void expand_intrinsics(llvm::Function& kernel, const Target& target);
-void keep_rounding_to_half(llvm::Function& kernel);
+void hide_patterns(llvm::Function& kernel);
 void split_values(llvm::Function& kernel);
 
 struct MemoryPlan {
@@ -25,6 +25,10 @@ struct MemoryPlan {
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 
 void narrow_barriers(llvm::Function& kernel, const Target& target);
+
+// `value`, in a form that a Vulkan driver can't see through. It calls `opaque_zero_name`.
+llvm::Value* hide(Builder& builder, llvm::Value* value);
+inline constexpr llvm::StringLiteral opaque_zero_name = "pk.opaque_zero";
 
 // The second orders shared memory alone.
 inline constexpr llvm::StringLiteral barrier_name = "__pk_spirv_barrier";

@@ -203,6 +203,9 @@ Id Writer::argument_word(Id index) {
   return emit(OpLoad, u32(), {emit(OpInBoundsPtrAccessChain, type, {emit(OpBitcast, type, {arguments_}), index})});
 }
 
+// The top bit of the grid's size.
+Id Writer::opaque_zero() { return emit(OpShiftRightLogical, u32(), {launch_geometry("__pk_grid_size", 0), number(31)}); }
+
 Id Writer::address_of_arguments() {
   if (!is_shader_) return emit(OpConvertPtrToU, u64(), {arguments_});
   return emit(

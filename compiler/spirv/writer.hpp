@@ -30,6 +30,7 @@ class Writer {
   Id thread_index(unsigned axis);
   Id launch_geometry(llvm::StringRef primitive, unsigned axis);
   Id argument_word(Id index);
+  Id opaque_zero();
   Id address_of_arguments();
 
   // write_control.cpp

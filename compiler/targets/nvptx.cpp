@@ -2,6 +2,8 @@
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Regex.h>
 #include <polykern/plugin.h>
 
 #include <array>
@@ -109,6 +111,27 @@ void move_tables_to_global_memory(Module& module) {
   }
 }
 
+// ptxas 13.0 takes the upper half of a product that `mov` unpacks for a product itself, and
+// reassociates hi(a * b) * c. It gets a shift right.
+std::string unpack_by_shifting(StringRef ptx) {
+  const Regex unpacking(R"(^\{(_|%r[0-9]+), (%r[0-9]+)\}, (%rd[0-9]+);)");
+  constexpr StringLiteral move = "\n\tmov.b64 \t";
+  std::string result;
+  for (size_t at = ptx.find(move); at != StringRef::npos; at = ptx.find(move)) {
+    result += ptx.take_front(at);
+    ptx = ptx.drop_front(at + move.size());
+    SmallVector<StringRef, 4> parts;
+    if (!unpacking.match(ptx.take_until([](char letter) { return letter == '\n'; }), &parts)) {
+      result += move;
+      continue;
+    }
+    if (parts[1] != "_") result += formatv("\n\tcvt.u32.u64 \t{0}, {1};", parts[1], parts[3]);
+    result += formatv("\n\t{{ .reg .b64 upper; shr.u64 upper, {1}, 32; cvt.u32.u64 {0}, upper; }", parts[2], parts[3]);
+    ptx = ptx.drop_front(parts[0].size());
+  }
+  return result + ptx.str();
+}
+
 // From sm_90 on, a kernel that starts by waiting for the one before it is cheaper to launch.
 void await_predecessors(Program& program) {
   for (const format::Kernel& kernel : program.image.kernels) {
@@ -138,8 +161,9 @@ void generate_nvptx(Program& program) {
   for_each(module, expand_short_memory_intrinsics);
   const bool can_await = program.target.cuda_arch() >= 900;
   if (can_await) await_predecessors(program);
-  if (write_text(program, machine)) return;
-  program.image.codes = {machine.assembly(module)};
+  if (program.request.format == PK_FORMAT_LLVM && write_text(program, machine)) return;
+  program.text = unpack_by_shifting(machine.assembly(module));
+  program.image.codes = {program.text};
   if (!can_await || !wait_comes_first(program.image.codes.front())) return;
   for (format::Kernel& kernel : program.image.kernels) kernel.flags |= PK_KERNEL_AWAITS_PREDECESSOR;
 }

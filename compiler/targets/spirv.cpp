@@ -69,7 +69,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   machine.run(function, scalarize);
   expand_wide_divisions(function);
   expand_intrinsics(function, target);
-  if (target.backend == Backend::vulkan) keep_rounding_to_half(function);
+  if (target.backend == Backend::vulkan) hide_patterns(function);
   split_values(function);
   machine.run(function, "adce");
   const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));

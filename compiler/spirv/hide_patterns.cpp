@@ -1,0 +1,44 @@
+// x   ->   x ^ zero, where the driver does not know that it is zero
+//
+// NVIDIA's Vulkan driver (580) recognises some valid code and then compiles it wrongly. A bundle may
+// meet that driver under any traits, so every Vulkan target hides such code.
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
+
+#include "compiler/spirv/spirv.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+// It drops a conversion to half that is converted back, and the rounding with it.
+void keep_rounding(FPTruncInst& rounding) {
+  if (!rounding.getType()->isHalfTy() || all_of(rounding.users(), IsaPred<StoreInst>)) return;
+  Builder builder(rounding.getNextNode());
+  Value* bits = builder.CreateBitCast(&rounding, builder.getInt16Ty());
+  Value* kept = builder.CreateBitCast(hide(builder, bits), rounding.getType());
+  rounding.replaceUsesWithIf(kept, [&](const Use& use) { return use.getUser() != bits; });
+}
+
+// It narrows these to 16 bits where it can, and then lets in what the register's upper half holds.
+void keep_width(IntrinsicInst& count) {
+  if (!is_contained({Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::bitreverse}, count.getIntrinsicID())) return;
+  if (computeKnownBits(count.getArgOperand(0), count.getDataLayout()).countMinLeadingZeros() < 16) return;
+  Builder builder(&count);
+  count.setArgOperand(0, hide(builder, count.getArgOperand(0)));
+}
+
+}  // namespace
+
+Value* hide(Builder& builder, Value* value) {
+  return builder.CreateXor(value, builder.CreateZExtOrTrunc(call_pure(builder, opaque_zero_name, builder.getInt32Ty()), value->getType()));
+}
+
+void hide_patterns(Function& kernel) {
+  for (FPTruncInst* rounding : all<FPTruncInst>(kernel)) keep_rounding(*rounding);
+  for (IntrinsicInst* call : all<IntrinsicInst>(kernel)) keep_width(*call);
+}
+
+}  // namespace pk::compiler
