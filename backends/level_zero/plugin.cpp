@@ -56,7 +56,6 @@ class Backend : public plugin::Backend {
       throw Error(PK_ERROR_UNAVAILABLE, "no Level Zero driver found a GPU",
                   "install Intel's GPU driver (libze-intel-gpu1), and check that you may open /dev/dri/render*");
     }
-    std::ranges::stable_sort(adapters_, {}, &Adapter::is_integrated);
   }
 
   uint32_t device_count() override { return adapters_.size(); }
@@ -72,7 +71,10 @@ class Backend : public plugin::Backend {
       // Another library in the process may have started an NPU's driver too.
       ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
       PK_ZE(zeDeviceGetProperties, device, &properties);
-      if (properties.type == ZE_DEVICE_TYPE_GPU) adapters_.emplace_back(driver, device);
+      if (properties.type != ZE_DEVICE_TYPE_GPU) continue;
+      const Adapter adapter(driver, device);
+      adapters_.insert(std::ranges::upper_bound(adapters_, adapter.is_integrated(), {}, &Adapter::is_integrated),
+                       adapter);
     }
   }
 

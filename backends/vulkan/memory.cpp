@@ -26,8 +26,9 @@ std::vector<uint32_t> types_for(const VkPhysicalDeviceMemoryProperties& memory, 
       types.push_back(index);
     }
   }
-  std::ranges::stable_partition(
-      types, [&](uint32_t index) { return (memory.memoryTypes[index].propertyFlags & preferred) == preferred; });
+  std::ranges::sort(types, {}, [&](uint32_t index) {
+    return std::pair((memory.memoryTypes[index].propertyFlags & preferred) != preferred, index);
+  });
   return types;
 }
 

@@ -78,12 +78,12 @@ class Backend : public plugin::Backend {
         plugin::host->log(refusal->what());
         problem = *refusal;
       } else {
-        adapters_.push_back(std::move(adapter));
+        // Discrete GPUs come first, and software last.
+        const auto place = std::ranges::upper_bound(adapters_, adapter->kind(), {}, &Adapter::kind);
+        adapters_.insert(place, std::move(adapter));
       }
     }
     if (adapters_.empty()) throw Error(problem);
-    // Discrete GPUs come first, and software last.
-    std::ranges::stable_sort(adapters_, {}, &Adapter::kind);
   }
 
   uint32_t device_count() override { return adapters_.size(); }

@@ -31,8 +31,10 @@ rig_environment() {
   [[ -f $ZE_ENABLE_ALT_DRIVERS ]] || unavailable "$ZE_ENABLE_ALT_DRIVERS is not built; run tools/test"
   export ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1 POLYKERN_RIG_COMPLAINTS=$complaints
   export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors POCL_DEVICES=cpu POCL_CACHE_DIR=$build/rigs/level_zero/pocl_cache
-  # One build of each kernel serves all block sizes. PoCL's default method takes minutes over emulated warps.
-  export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_WORK_GROUP_METHOD=cbs
+  # One build of each kernel serves all block sizes.
+  export POCL_WORK_GROUP_SPECIALIZATION=0
+  # The test driver changes this as it goes, which is safe among threads only for a variable that exists.
+  export POCL_WORK_GROUP_METHOD=loops
   prefer_cxx_runtime_of "$prefix"
   ln -s "$prefix"/lib/{libze_loader,libze_validation_layer,libze_tracing_layer,libOpenCL}.so.1 "$scratch/runtime"
   if [[ -f $intel/polykern.stamp ]]; then export POLYKERN_RIG_INTEL=$intel/usr; fi

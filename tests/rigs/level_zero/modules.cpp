@@ -109,8 +109,10 @@ PK_RIG_TABLE(Module, ze_module_dditable_t) {
     if (log_handle != nullptr) publish(log_handle, log);
     const auto module = build(*device_in(context, device), *desc);
     module->context = find<Context>(context);
+    size_t barriers = 0;
+    module->binary.for_each([&](const spirv::Instruction& in) { barriers += in.opcode == spv::OpControlBarrier; });
     try {
-      module->program = pocl::build(module->binary.bytes());
+      module->program = pocl::build(module->binary.bytes(), barriers);
     } catch (const std::runtime_error& error) {
       log->text = error.what();
       throw Outcome{ZE_RESULT_ERROR_MODULE_BUILD_FAILURE};

@@ -31,6 +31,14 @@ void finish_running_commands() {
   state().changed.wait_for(state().mutex, std::chrono::seconds(10), [] { return state().running_commands == 0; });
 }
 
+// PoCL has two ways to split a kernel at its barriers. "loops" takes minutes over the many barriers of
+// emulated warps, and "cbs" lets threads share some private arrays. It reads the variable at each build.
+void choose_method(size_t barrier_count) {
+  static char loops[] = "POCL_WORK_GROUP_METHOD=loops";
+  static char continuations[] = "POCL_WORK_GROUP_METHOD=cbs";
+  putenv(barrier_count > 16 ? continuations : loops);
+}
+
 struct Session {
   Session() {
     cl_platform_id platform = nullptr;
@@ -57,7 +65,8 @@ Session& session() {
 
 }  // namespace
 
-Program build(std::string_view spirv) {
+Program build(std::string_view spirv, size_t barrier_count) {
+  choose_method(barrier_count);
   cl_int code = CL_SUCCESS;
   cl_program created = PK_CL(clCreateProgramWithIL)(session().context, spirv.data(), spirv.size(), &code);
   check(code, "clCreateProgramWithIL");
@@ -66,6 +75,9 @@ Program build(std::string_view spirv) {
   std::vector<char> log(1 << 16);
   PK_CL(clGetProgramBuildInfo)(created, session().device, CL_PROGRAM_BUILD_LOG, log.size() - 1, log.data(), nullptr);
   check(code, std::string("clBuildProgram (") + log.data() + ")");
+  // Asking for the binary finishes the build now, by the chosen method.
+  size_t size = 0;
+  check(PK_CL(clGetProgramInfo)(created, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr), "clGetProgramInfo");
   check(std::atexit(finish_running_commands), "atexit");
   return program;
 }

@@ -22,7 +22,7 @@ struct Argument {
 };
 
 // These throw std::runtime_error.
-Program build(std::string_view spirv);
+Program build(std::string_view spirv, size_t barrier_count);
 Kernel create_kernel(const Program& program, const char* name);
 uint32_t local_size_of(const Kernel& kernel);
 void run(const Kernel& kernel, const std::vector<Argument>& arguments, std::array<size_t, 3> grid,
