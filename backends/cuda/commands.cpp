@@ -1,4 +1,5 @@
 // The calls whose form is CUDA's own.
+#include <algorithm>
 #include <vector>
 
 #include "stream_driver/vendor.hpp"
@@ -55,12 +56,18 @@ void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
 
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source) {
   // The driver reads pageable memory during the call, but pinned and managed memory only later.
-  std::vector<std::byte> pageable;
-  if (pinned_address(const_cast<std::byte*>(source.data())) != 0) {
-    pageable.assign(source.begin(), source.end());
-    source = pageable;
+  // Up to this size, a copy costs less than asking which it is.
+  std::array<std::byte, 4096> on_stack;
+  std::vector<std::byte> on_heap;
+  const std::byte* pageable = source.data();
+  if (source.size() <= on_stack.size()) {
+    std::ranges::copy(source, on_stack.begin());
+    pageable = on_stack.data();
+  } else if (pinned_address(const_cast<std::byte*>(pageable)) != 0) {
+    on_heap.assign(source.begin(), source.end());
+    pageable = on_heap.data();
   }
-  driver->copy(destination, std::bit_cast<CUdeviceptr>(source.data()), source.size(), stream);
+  driver->upload(destination, pageable, source.size(), stream);
 }
 
 KernelNode describe_kernel_node(const KernelCall& call) {

@@ -89,6 +89,7 @@ struct Table {
   PK_ENTRY(stream_wait_event, cuStreamWaitEvent);
   PK_ENTRY(launch, cuLaunchKernelEx);
   PK_ENTRY(copy, cuMemcpyAsync);
+  PK_ENTRY(upload, cuMemcpyHtoDAsync);
   PK_ENTRY(fill8, cuMemsetD8Async);
   PK_ENTRY(fill16, cuMemsetD16Async);
   PK_ENTRY(fill32, cuMemsetD32Async);

@@ -69,7 +69,7 @@ class Device final : public plugin::Device {
     // The driver grants managed memory of any size, and stalls the whole GPU once it is used.
     if (size > info_.memory_size) throw Error(PK_ERROR_OUT_OF_MEMORY, "it is larger than the device's memory");
     driver->allocate_managed(&address, size, managed_flags);
-    return {.address = from_driver(address), .host = std::bit_cast<void*>(address)};
+    return {.address = from_driver(address), .host = reinterpret_cast<void*>(from_driver(address))};
   }
 
   void destroy_memory(pk_memory_kind kind, const pk_plugin_memory& memory) noexcept override {

@@ -20,9 +20,9 @@ class Sections {
 
   void check(const Elf64_Shdr& section, uint64_t names_index) const {
     check_name(at(names_index, SHT_STRTAB), section.sh_name);
-    // A cubin's first kind of section, for attributes, names another section without saying so.
-    const bool names_another = (section.sh_flags & SHF_INFO_LINK) != 0 || section.sh_type == SHT_LOPROC;
-    const bool is_data = (section.sh_flags & SHF_EXECINSTR) == 0;
+    // A cubin's attributes and memory name their kernel's section without always saying so.
+    const bool names_another = (section.sh_flags & (SHF_INFO_LINK | SHF_ALLOC)) != 0 || section.sh_type == SHT_LOPROC;
+    const bool is_data = (section.sh_flags & SHF_EXECINSTR) == 0 && section.sh_type != SHT_DYNSYM;
     if (section.sh_link >= all_.size() || (names_another && is_data && section.sh_info >= all_.size()))
       damaged("a section links to one that does not exist");
     // Vendors' own kinds of section may reserve memory without taking room in the file.

@@ -88,13 +88,14 @@ TEST_CASE("a write has read its source on return, also where that is pinned") {
   const Module module(R"(
     __global__ void delay(volatile int* sum) { for (int step = 0; step < 100000; ++step) *sum = *sum + 1; })");
   const Buffer<int> sum(1);
-  const Buffer<uint8_t> destination(256);
-  Bytes source(256, 1);
+  const Buffer<uint8_t> destination(8192);
+  Bytes source(8192, 1);
   const Wrapped pinned(source.data(), 0, source.size());
   const pk_arg argument = to_arg(sum);
   const pk_launch_config config = pk_launch_config_1d(1, 1);
   ok(pk_launch(queue(), module.kernel("delay").get(), &config, &argument, 1));
-  ok(pk_buffer_write(queue(), destination.get(), 0, source.data(), source.size()));
+  ok(pk_buffer_write(queue(), destination.get(), 0, source.data(), 16));
+  ok(pk_buffer_write(queue(), destination.get(), 16, source.data(), source.size() - 16));
   std::ranges::fill(source, 2);
-  CHECK(destination.read() == Bytes(256, 1));
+  CHECK(destination.read() == Bytes(8192, 1));
 }

@@ -111,7 +111,7 @@ Job volumerhs_job(uint32_t elements) {
 }  // namespace
 
 void add_integration_rows(std::vector<Row>& rows) {
-  const auto add = [&](const std::string& name, auto make) {
+  const auto add = [&](const std::string& name, const auto& make) {
     rows.push_back(
         {"integration/" + name, [=](Session& session) { return race(session, gpu_compilers, make(session), 1); }});
   };
@@ -122,7 +122,10 @@ void add_integration_rows(std::vector<Row>& rows) {
         [=](Session& session) { return byval_job(rows_of(session), slices, "byval_" + number); });
   }
   add("cudadevrt", [](Session& session) { return add_rows_job(rows_of(session)); });
-  add("volumerhs", [](Session& session) { return volumerhs_job(session.quick() ? 3 : 240'000); });
+  rows.push_back({"integration/volumerhs", [](Session& session) {
+                    const uint32_t elements = session.quick() ? 3 : session.is_gpu() ? 240'000 : 24'000;
+                    return race(session, {Peer::nvrtc, Peer::our_cuda, Peer::pocl}, volumerhs_job(elements), 1);
+                  }});
 }
 
 }  // namespace pk::bench

@@ -158,7 +158,7 @@ const std::array kinds{
     Kind{"matmul", matmul_job, 32, 256, 768, 2048, Peer::pocl},
     Kind{"nbody", nbody_job, 256, 1024, 8192, 65536, Peer::pocl},
     Kind{"black_scholes", black_scholes_job, 1000, 512'000, 1 << 22, 1 << 26},
-    Kind{"softmax", softmax_job, 4, 500, 4096, 65536},
+    Kind{"softmax", softmax_job, 4, 500, 4096, 65536, Peer::pocl},
     Kind{"histogram", histogram_job, 8192, 512'000, 1 << 24, 1 << 28, Peer::pocl},
 };
 
