@@ -76,6 +76,17 @@ std::shared_ptr<Queue> Device::borrow_queue() {
           }};
 }
 
+void Device::keep_fault(const std::string& fault) {
+  const std::lock_guard lock(mutex_);
+  if (kept_fault_.empty()) kept_fault_ = fault;
+}
+
+void Device::report_kept_fault() {
+  require_usable();
+  const std::lock_guard lock(mutex_);
+  if (!kept_fault_.empty()) throw Error(PK_ERROR_KERNEL_FAULT, std::exchange(kept_fault_, {}));
+}
+
 Fence Device::everything() const {
   Fence fence;
   for_each_queue([&](Queue& queue) { fence.add(queue.end()); });
@@ -118,6 +129,7 @@ pk_status pk_device_wait(pk_device device) {
     // All the work is done on return, even if a fault is reported. Other queues keep theirs.
     opened.everything().wait();
     opened.for_each_queue([](Queue& queue) { queue.finish(); });
+    opened.report_kept_fault();
   });
 }
 

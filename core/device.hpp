@@ -80,6 +80,10 @@ class Device {
     for (Complete* queue = queues_; queue != nullptr; queue = queue->next()) visit(*queue);
   }
 
+  // For a fault that a released queue had not reported. The device's next wait throws the first.
+  void keep_fault(const std::string& fault);
+  void report_kept_fault();
+
   // All the work so far.
   Fence everything() const;
 
@@ -103,10 +107,11 @@ class Device {
   std::atomic<uint64_t> handle_count_{0};
 
   std::mutex creation_mutex_;
-  alignas(64) std::mutex mutex_;  // guards the next three, and nothing else is locked under it
+  alignas(64) std::mutex mutex_;  // guards the next four, and nothing else is locked under it
   std::array<std::vector<pk_plugin_event>, 2> spare_events_;
   std::vector<std::shared_ptr<Queue>> spare_queues_;
   Fence barrier_;
+  std::string kept_fault_;
 
   Reaper reaper_{*this};
   Reaper unwrapper_{*this};

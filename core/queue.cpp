@@ -75,7 +75,7 @@ void Queue::close() {
   advance(end().ticket);
   const Messages::Report report = messages_.collect(end().ticket);
   if (options_.output == nullptr) deliver(report.output, options_);
-  if (!report.fault.empty()) log("a queue was released with a fault that no wait reported: {}", report.fault);
+  device_.keep_fault(report.fault);
   messages_ = {};
   has_messages_ = false;
   if (trace_ != nullptr) guard("a queue's trace", [&] { trace_->flush(end().ticket); });

@@ -132,7 +132,7 @@ PK_API pk_status pk_device_get_info(pk_device device, pk_device_info* info);
 /* The device's exact compile target, in the form that pk_compile takes. It lives as long as the library. */
 PK_API pk_status pk_device_get_target(pk_device device, const char** target);
 
-/* pk_queue_wait for each of the device's queues. */
+/* pk_queue_wait for each of the device's queues, released ones included. */
 PK_API pk_status pk_device_wait(pk_device device);
 PK_API pk_status pk_device_release(pk_device device);
 

@@ -15,3 +15,16 @@ add_dependencies(polykern-core-tests polykern_test_plugin polykern_cpu)
 
 add_test(NAME core COMMAND polykern-core-tests)
 set_tests_properties(core PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)
+
+# The guide's first program, as it stands there.
+set(guide_path ${PROJECT_SOURCE_DIR}/docs/c-api.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${guide_path})
+file(READ ${guide_path} guide)
+string(REGEX MATCH "```c\n([^`]*)" block "${guide}")
+set(program "${CMAKE_MATCH_1}")
+file(CONFIGURE OUTPUT guide.c CONTENT "@program@" @ONLY)
+add_executable(polykern-guide ${CMAKE_CURRENT_BINARY_DIR}/guide.c)
+target_link_libraries(polykern-guide PRIVATE polykern)
+set_target_properties(polykern-guide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME c_api_guide COMMAND polykern-guide)
+set_tests_properties(c_api_guide PROPERTIES PASS_REGULAR_EXPRESSION "^10 20 30 40\n$")

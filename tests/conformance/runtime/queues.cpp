@@ -139,6 +139,15 @@ TEST_CASE_FIXTURE(TwoQueues, "a fault is reported once, by its own queue, even a
   CHECK(pk_device_wait(device()) == PK_OK);
 }
 
+TEST_CASE_FIXTURE(TwoQueues, "the device's wait reports the fault of a queue that was released") {
+  enqueue(first, "pick", shared, 7U, out);
+  owned_first.reset();
+  ok(pk_device_trim_pool(device()));
+  CHECK(pk_queue_wait(make_queue().get()) == PK_OK);
+  fails(pk_device_wait(device()), PK_ERROR_KERNEL_FAULT, {"index 7"});
+  CHECK(pk_device_wait(device()) == PK_OK);
+}
+
 TEST_CASE("handles may be released in any order while their work is in flight") {
   std::array order = {0, 1, 2, 3};
   const Buffer<uint32_t> out(1);
