@@ -15,14 +15,14 @@ constexpr size_t smallest_share = size_t{16} << 10;
 constexpr size_t largest_share = size_t{128} << 10;
 constexpr size_t usual_share_count = 32;
 constexpr size_t smallest_shared_copy = size_t{64} << 10;
-constexpr size_t smallest_copy_worth_a_wake = size_t{512} << 10;
+constexpr size_t smallest_transfer_worth_a_wake = size_t{2} << 20;
 constexpr uint32_t most_threads = 12;
 constexpr auto spin_time = 500us;
 
-void copy_alone(std::byte* destination, const std::byte* source, size_t size, CopyTeam::Route route) {
+void copy_alone(std::byte* destination, const std::byte* source, size_t size, CopyTeam::Method method) {
   constexpr size_t line_size = 64;
   size_t done = 0;
-  if (route == CopyTeam::Route::past_caches) {
+  if (method == CopyTeam::Method::streamed) {
     done = std::min(size, -reinterpret_cast<uintptr_t>(destination) % line_size);
     std::memcpy(destination, source, done);
     for (; size - done >= line_size; done += line_size) {
@@ -38,24 +38,27 @@ void copy_alone(std::byte* destination, const std::byte* source, size_t size, Co
 
 }  // namespace
 
-void CopyTeam::copy(void* destination, const void* source, size_t size, Route route) {
-  const Job job{static_cast<std::byte*>(destination), static_cast<const std::byte*>(source), size,
-                std::clamp(round_up(size / usual_share_count, smallest_share), smallest_share, largest_share), route};
-  if (size < smallest_share) route = Route::through_caches;
-  std::unique_lock lock(mutex_, std::defer_lock);
-  if (size < smallest_shared_copy || !lock.try_lock()) return copy_alone(job.destination, job.source, size, route);
+bool CopyTeam::is_worthwhile(size_t transfer_size) const {
+  if (transfer_size < smallest_shared_copy) return false;
+  return transfer_size >= smallest_transfer_worth_a_wake || system::Clock::now() - last_copy_.load() < spin_time;
+}
 
-  job_ = job;
-  unfinished_ = (size + job.share_size - 1) / job.share_size;
-  unclaimed_ = unfinished_.load();
-  // A small copy is over before a thread wakes, so that pays only where more are coming.
-  if (size >= smallest_copy_worth_a_wake || system::Clock::now() - last_copy_ < spin_time) {
+void CopyTeam::copy(void* destination, const void* source, size_t size, Method method) {
+  const Job job{static_cast<std::byte*>(destination), static_cast<const std::byte*>(source), size,
+                std::clamp(round_up(size / usual_share_count, smallest_share), smallest_share, largest_share), method};
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (method == Method::alone || !lock.try_lock()) {
+    copy_alone(job.destination, job.source, size, method);
+  } else {
+    job_ = job;
+    unfinished_ = (size + job.share_size - 1) / job.share_size;
+    unclaimed_ = unfinished_.load();
     if (!std::exchange(started_, true)) start_threads();
     wake_if_wanted(1);
+    copy_shares();
+    for (system::Spin spin(0us); unfinished_ != 0;) spin.next();
   }
-  copy_shares();
-  for (system::Spin spin(0us); unfinished_ != 0;) spin.next();
-  last_copy_ = system::Clock::now();
+  if (size >= smallest_shared_copy) last_copy_.store(system::Clock::now(), std::memory_order_relaxed);
 }
 
 // With fewer threads it is only slower.
@@ -74,7 +77,7 @@ bool CopyTeam::copy_shares() {
     if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
     const size_t offset = ((job_.size - 1) / job_.share_size - (left - 1)) * job_.share_size;
     copy_alone(job_.destination + offset, job_.source + offset, std::min(job_.share_size, job_.size - offset),
-               job_.route);
+               job_.method);
     ++done;
     left = unclaimed_;
   }

@@ -11,13 +11,20 @@ namespace pk::core {
 
 class CopyTeam {
  public:
-  // Past the caches is faster where the processor will not read the bytes soon, and lets a GPU read
-  // them without asking the cores for them.
-  enum class Route { through_caches, past_caches };
+  enum class Method {
+    alone,
+    shared,
+    // Past the caches: faster where the processor will not read the bytes soon, and a GPU then reads
+    // them without asking the cores.
+    streamed
+  };
+
+  // A small transfer is over before a thread wakes, so that pays only where more are coming.
+  bool is_worthwhile(size_t transfer_size) const;
 
   // The caller copies too, so it never waits for a thread to wake. While the team serves one caller,
   // others copy alone.
-  void copy(void* destination, const void* source, size_t size, Route route);
+  void copy(void* destination, const void* source, size_t size, Method method);
 
  private:
   struct Job {
@@ -25,7 +32,7 @@ class CopyTeam {
     const std::byte* source;
     size_t size;
     size_t share_size;
-    Route route;
+    Method method;
   };
 
   void start_threads();
@@ -35,7 +42,7 @@ class CopyTeam {
 
   std::mutex mutex_;
   bool started_ = false;
-  system::Clock::time_point last_copy_;
+  std::atomic<system::Clock::time_point> last_copy_{};
   system::Signal signal_;
   std::atomic<size_t> thread_count_{0};
   std::atomic<size_t> sleepers_{0};

@@ -6,20 +6,25 @@
 namespace pk::core {
 namespace {
 
+constexpr uint64_t mib = 1 << 20;
 constexpr uint64_t largest_inline_write = uint64_t{16} << 10;
 
 // Up to here, a copy of the caller's bytes costs less than a wait for the queue.
 constexpr uint64_t largest_staged_on_host = uint64_t{256} << 10;
 
-// Each piece costs some microseconds of the bus's time, and nothing overlaps with the first or last.
-uint64_t choose_piece_size(uint64_t size) {
-  constexpr uint64_t mib = 1 << 20;
-  return round_up(std::clamp(size / 4, mib / 2, std::clamp(size / 16, 4 * mib, 8 * mib)), 4096);
+using Method = CopyTeam::Method;
+
+// A result that fits the caches is probably read next. The CPU device has threads of its own, which
+// a team would compete with.
+Method choose_method(Device& device, uint64_t size, bool uploading) {
+  if (device.is_host() || !device.copy_team().is_worthwhile(size)) return Method::alone;
+  return uploading || size >= 4 * mib ? Method::streamed : Method::shared;
 }
 
-// A result that fits the caches is probably read next.
-CopyTeam::Route route_to_caller(uint64_t size) {
-  return size >= (uint64_t{4} << 20) ? CopyTeam::Route::past_caches : CopyTeam::Route::through_caches;
+// Each piece costs some microseconds of the bus's time, and nothing overlaps with the first or last.
+uint64_t choose_piece_size(uint64_t size, Method method) {
+  const uint64_t smallest = method == Method::alone ? mib / 8 : mib / 2;
+  return round_up(std::clamp(size / 4, smallest, std::clamp(size / 16, 4 * mib, 8 * mib)), 4096);
 }
 
 // Pinned memory that a transfer goes through, piece by piece: the host fills or empties one slot
@@ -28,9 +33,9 @@ class Staging {
  public:
   static constexpr uint64_t slot_count = 4;
 
-  Staging(Device& device, uint64_t size)
+  Staging(Device& device, uint64_t size, Method method)
       : size_(size),
-        piece_size_(choose_piece_size(size)),
+        piece_size_(choose_piece_size(size, method)),
         block_(device.pool().take(PK_MEMORY_PINNED, std::min(size, slot_count * piece_size_), Pool::Purpose::quiet)) {}
 
   uint64_t piece_count() const { return (size_ + piece_size_ - 1) / piece_size_; }
@@ -51,19 +56,15 @@ class Staging {
 
 void upload_staged(Queue& queue, const Range& destination, const std::byte* source) {
   Device& device = queue.device();
-  Staging staging(device, destination.size);
+  const Method method = choose_method(device, destination.size, true);
+  Staging staging(device, destination.size, method);
 
   const std::array accesses = {destination.writing(), staging.access()};
   uint64_t backlog = 0;
   for (uint64_t piece = 0; piece < staging.piece_count(); ++piece) {
     const uint64_t offset = staging.offset(piece);
     queue.wait(staging.ticket(piece));
-    if (device.is_host()) {
-      std::memcpy(staging.slot(piece).host, source + offset, staging.size(piece));
-    } else {
-      device.copy_team().copy(staging.slot(piece).host, source + offset, staging.size(piece),
-                              CopyTeam::Route::past_caches);
-    }
+    device.copy_team().copy(staging.slot(piece).host, source + offset, staging.size(piece), method);
     Submission submission(queue, accesses);
     submission.copy({destination.memory + offset, staging.slot(piece), staging.size(piece)}, "upload");
     staging.ticket(piece) = submission.ticket();
@@ -78,8 +79,8 @@ void upload_staged(Queue& queue, const Range& destination, const std::byte* sour
 
 // Calls `consume` with each piece's offset, pinned copy and size.
 template <class Consume>
-void download_staged(Queue& queue, const Range& source, Consume consume) {
-  Staging staging(queue.device(), source.size);
+void download_staged(Queue& queue, const Range& source, Method method, Consume consume) {
+  Staging staging(queue.device(), source.size, method);
   const std::array accesses = {source.reading(), staging.access()};
   for (uint64_t piece = 0, next = 0; piece < staging.piece_count(); ++piece) {
     for (; next < std::min(piece + Staging::slot_count, staging.piece_count()); ++next) {
@@ -115,12 +116,12 @@ void copy_on_host(Queue& queue, const Range& range, void* host, bool uploading) 
   if (!in_parallel || !device.is_host() || (device.info().features & PK_FEATURE_WRAP_HOST_MEMORY) == 0) {
     acquire(queue, access);
     if (in_parallel && !device.is_host()) {
-      return device.copy_team().copy(destination, source, range.size, route_to_caller(range.size));
+      return device.copy_team().copy(destination, source, range.size, choose_method(device, range.size, uploading));
     }
     std::memmove(destination, source, range.size);
     return;
   }
-  // The CPU's own threads do it: a team of ours would compete with them.
+  // The plugin's threads do it.
   const std::shared_ptr<Buffer> wrapped = wrap(device, host, range.size);
   const std::array accesses = {access, Access{&wrapped->usage, true}};
   uint64_t ticket = 0;
@@ -149,7 +150,7 @@ void copy_between_devices(Queue& queue, const Range& destination, const Range& s
     acquire(writer, destination.writing());
     download(reader, destination.memory.host, source);
   } else {
-    download_staged(reader, source, [&](uint64_t offset, const void* piece, uint64_t size) {
+    download_staged(reader, source, Method::shared, [&](uint64_t offset, const void* piece, uint64_t size) {
       upload(writer, destination.part(offset, size), piece);
     });
   }
@@ -178,9 +179,9 @@ void download(Queue& queue, void* destination, const Range& source) {
   if (source.buffer.is_on_host()) {
     copy_on_host(queue, source, destination, false);
   } else {
-    download_staged(queue, source, [&](uint64_t offset, const void* piece, uint64_t size) {
-      queue.device().copy_team().copy(static_cast<std::byte*>(destination) + offset, piece, size,
-                                      route_to_caller(source.size));
+    const Method method = choose_method(queue.device(), source.size, false);
+    download_staged(queue, source, method, [&](uint64_t offset, const void* piece, uint64_t size) {
+      queue.device().copy_team().copy(static_cast<std::byte*>(destination) + offset, piece, size, method);
     });
   }
 }
