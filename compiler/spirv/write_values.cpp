@@ -108,6 +108,12 @@ Id Writer::exact(Id result) {
   return result;
 }
 
+// Intel's compiler (1.0.12504) ends the process on OpLogicalNot.
+Id Writer::negate(Id condition) {
+  if (is_shader_) return emit(OpLogicalNot, bool_type(), {condition});
+  return emit(OpLogicalNotEqual, bool_type(), {condition, binary_.intern(OpConstantTrue, bool_type())});
+}
+
 // Extended to its whole holder.
 Id Writer::as_integer(Value* value, bool is_signed) {
   const Type* type = value->getType();
@@ -142,7 +148,7 @@ Id Writer::write_arithmetic(BinaryOperator& operation) {
     return exact(emit(arithmetic.at(opcode), type_of(type), {id_of(first), id_of(second)}));
   if (type->isIntegerTy(1) && operation.isBitwiseLogicOp()) {
     if (opcode == Instruction::Xor && PatternMatch::match(second, PatternMatch::m_One()))
-      return emit(OpLogicalNot, bool_type(), {id_of(first)});
+      return negate(id_of(first));
     const Op logical = opcode == Instruction::And  ? OpLogicalAnd
                        : opcode == Instruction::Or ? OpLogicalOr
                                                    : OpLogicalNotEqual;
@@ -176,7 +182,7 @@ Id Writer::write_comparison(CmpInst& test) {
     return is_shader_ ? emit(OpIsNan, bool_type(), {value}) : emit(OpFUnordNotEqual, bool_type(), {value, value});
   };
   const Id unordered = emit(OpLogicalOr, bool_type(), {is_nan(left), is_nan(right)});
-  return predicate == CmpInst::FCMP_UNO ? unordered : emit(OpLogicalNot, bool_type(), {unordered});
+  return predicate == CmpInst::FCMP_UNO ? unordered : negate(unordered);
 }
 
 Id Writer::write_bit_cast(Value* value, Type* to) {

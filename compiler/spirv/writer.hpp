@@ -66,6 +66,7 @@ class Writer {
     return binary_.define(Binary::body, opcode, type, operands);
   }
   Id exact(Id result);
+  Id negate(Id condition);
   Id as_integer(llvm::Value* value, bool is_signed);
   Id from_integer(Id bits, llvm::Type* type, bool is_clean = false);
   Id write_instruction(llvm::Instruction& instruction);
