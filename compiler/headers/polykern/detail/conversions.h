@@ -6,18 +6,21 @@
 
 namespace pk::detail {
 
-// Turns the float that is nearest to a value into the one that `mode` asks for. `order` is the sign
-// of `nearest` minus the value.
+// Where a rounded number lies beside the exact one. A NaN is on neither side.
+struct Side {
+  bool above, below;
+};
+
+// Turns the float that is nearest to a value into the one that `mode` asks for.
 template <Rounding mode, class Float>
-__PK_BUILTIN Float redirect(Float nearest, int order) {
+__PK_BUILTIN Float redirect(Float nearest, Side side) {
   if constexpr (mode == Rounding::nearest) return nearest;
   auto bits = __builtin_bit_cast(UnsignedOfSize<sizeof(Float)>, nearest);
   const bool negative = bits >> (8 * sizeof bits - 1) != 0;
-  const int excess = negative ? -order : order;
   if (mode == (negative ? Rounding::down : Rounding::up)) {
-    bits += excess < 0;
+    bits += negative ? side.above : side.below;
   } else {
-    bits -= excess > 0;
+    bits -= negative ? side.below : side.above;
   }
   return __builtin_bit_cast(Float, bits);
 }
@@ -32,47 +35,31 @@ inline constexpr Integer highest = Integer(~lowest<Integer>);
 template <class Float, class Integer>
 inline constexpr Float beyond = Float(highest<Integer> / 2 + 1) * 2;
 
-// The sign of `nearest` minus the value that it was rounded from; 0 for a NaN.
 template <class Float, class Source>
-__PK_BUILTIN int rounding_order(Float nearest, Source exact) {
+__PK_BUILTIN Side rounding_side(Float nearest, Source exact) {
   if constexpr (__is_integral(Source)) {
-    if (nearest >= beyond<Float, Source>) return 1;
+    if (nearest >= beyond<Float, Source>) return {true, false};
   }
   const auto rounded = static_cast<Source>(nearest);
-  return (rounded > exact) - (rounded < exact);
-}
-
-// Gives the nearest float, and sets `order` as rounding_order does. Signed integers go through their
-// magnitude: NVIDIA's Vulkan driver can't compile a signed 64-bit conversion to float and back.
-template <class Float, class Source>
-__PK_BUILTIN Float nearest_float(Source x, int& order) {
-  if constexpr (__is_integral(Source) && __is_signed(Source)) {
-    const __make_unsigned(Source) bits = x;
-    const Float magnitude = nearest_float<Float>(x < 0 ? -bits : bits, order);
-    order = x < 0 ? -order : order;
-    return x < 0 ? -magnitude : magnitude;
-  } else {
-    const auto nearest = static_cast<Float>(x);
-    order = rounding_order(nearest, x);
-    return nearest;
-  }
+  return {(rounded > exact), (rounded < exact)};
 }
 
 template <class Float, Rounding mode, class Source>
 __PK_BUILTIN Float to_float(Source x) {
-  if constexpr (mode == Rounding::nearest) return static_cast<Float>(x);
-  int order;
-  const auto nearest = nearest_float<Float>(x, order);
-  return redirect<mode>(nearest, order);
+  const auto nearest = static_cast<Float>(x);
+  return redirect<mode>(nearest, rounding_side(nearest, x));
 }
 
 // An inexact result gets an odd last bit, so that a second rounding to a narrower type is right.
+__PK_BUILTIN float make_odd(float nearest, Side side) {
+  const auto bits = __builtin_bit_cast(unsigned, redirect<Rounding::toward_zero>(nearest, side));
+  return __builtin_bit_cast(float, bits | (side.above || side.below));
+}
+
 template <class Source>
 __PK_BUILTIN float to_odd_float(Source x) {
-  int order;
-  const auto nearest = nearest_float<float>(x, order);
-  return __builtin_bit_cast(
-      float, __builtin_bit_cast(unsigned, redirect<Rounding::toward_zero>(nearest, order)) | (order != 0));
+  const auto nearest = static_cast<float>(x);
+  return make_odd(nearest, rounding_side(nearest, x));
 }
 
 // Saturates. A NaN gives what it does on NVIDIA's devices: 0, or the top bit if a type has 64 bits.

@@ -47,7 +47,7 @@ __host__ __PK_BUILTIN constexpr uint16_t round_small(Source x) {
     single = to_odd_float(x);
   }
   const uint16_t nearest = narrow<Native>(single);
-  return redirect<mode>(nearest, rounding_order(widen<Native>(nearest), single));
+  return redirect<mode>(nearest, rounding_side(widen<Native>(nearest), single));
 }
 
 // a * b + c for 16-bit operands, rounded to odd. Their product is exact unless it leaves the range.
@@ -61,8 +61,7 @@ __PK_BUILTIN float odd_multiply_add(float a, float b, float c) {
   if (!isfinite(sum)) return (a * 0.5f * b + c * 0.5f) * 2;
   const float from_c = sum - product;
   const float error = (product - (sum - from_c)) + (c - from_c);
-  const int order = (error < 0) - (error > 0);
-  return __uint_as_float(__float_as_uint(redirect<Rounding::toward_zero>(sum, order)) | (order != 0));
+  return make_odd(sum, {.above = error < 0, .below = error > 0});
 }
 
 // Of two zeros, the negative one is the lesser.
