@@ -41,17 +41,20 @@ class Device final : public plugin::Device {
     return static_cast<size_t>(level) <= host_level() ? static_cast<uint32_t>(level) + 1 : 0;
   }
 
-  // The handle is the end of the mapping, which munmap needs.
   pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
     if (kind == PK_MEMORY_WRAPPED) return {.address = reinterpret_cast<uintptr_t>(wrapped), .host = wrapped};
-    void* host = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (host == MAP_FAILED) throw plugin::Error(PK_ERROR_OUT_OF_MEMORY, "the host is out of memory");
-    madvise(host, size, MADV_HUGEPAGE);
-    return {.handle = static_cast<std::byte*>(host) + size, .address = reinterpret_cast<uintptr_t>(host), .host = host};
+    const uint64_t offset = next_stagger();
+    void* mapping = mmap(nullptr, offset + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) throw plugin::Error(PK_ERROR_OUT_OF_MEMORY, "the host is out of memory");
+    madvise(mapping, offset + size, MADV_HUGEPAGE);
+    void* host = static_cast<std::byte*>(mapping) + offset;
+    return {.handle = new Mapping{mapping, offset + size}, .address = reinterpret_cast<uintptr_t>(host), .host = host};
   }
 
   void destroy_memory(pk_memory_kind kind, const pk_plugin_memory& memory) noexcept override {
-    if (kind != PK_MEMORY_WRAPPED) munmap(memory.host, reinterpret_cast<uintptr_t>(memory.handle) - memory.address);
+    if (kind == PK_MEMORY_WRAPPED) return;
+    const std::unique_ptr<Mapping> mapping(static_cast<Mapping*>(memory.handle));
+    munmap(mapping->start, mapping->size);
   }
 
   std::unique_ptr<plugin::Queue> create_queue() override { return make_queue(); }
@@ -59,6 +62,19 @@ class Device final : public plugin::Device {
   std::unique_ptr<plugin::Module> load_module(std::string_view code) override { return make_module(code); }
 
  private:
+  struct Mapping {
+    void* start;
+    uint64_t size;
+  };
+
+  // Arrays that agree in their low address bits compete for cache sets, and loads from one wait for
+  // stores to the other. So each starts at its own offset, in a page and in a huge page.
+  uint64_t next_stagger() {
+    constexpr uint64_t step = 9 * 4096 + 5 * 256;
+    return allocations_++ % 16 * step;
+  }
+
+  std::atomic<uint64_t> allocations_{0};
   std::string target_{levels.at(host_level())};
 };
 

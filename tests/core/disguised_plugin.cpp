@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdlib>
+#include <memory>
 #include <string>
 
 extern "C" PK_API pk::test::DisguisedState disguised_state;
@@ -16,6 +17,11 @@ auto& state = disguised_state;
 const pk_plugin_host* core;
 const pk_plugin* cpu;
 std::atomic<uint64_t> memory_in_use;
+
+struct Allocation {
+  pk_plugin_memory memory;
+  uint64_t counted_size;
+};
 
 struct {
   pk_plugin known;
@@ -73,11 +79,6 @@ pk_code describe(uint32_t index, pk_device_info* info) {
   return code;
 }
 
-// The CPU plugin's handle is the end of the allocation.
-uint64_t device_size(pk_memory_kind kind, const pk_plugin_memory& memory) {
-  return kind == PK_MEMORY_DEVICE ? reinterpret_cast<uintptr_t>(memory.handle) - memory.address : 0;
-}
-
 pk_code create_memory(pk_plugin_device device, pk_memory_kind kind, void* host, uint64_t size,
                       pk_plugin_memory* memory) {
   ++state.allocations;
@@ -85,13 +86,17 @@ pk_code create_memory(pk_plugin_device device, pk_memory_kind kind, void* host, 
     return fail(PK_ERROR_OUT_OF_MEMORY, "the card is full");
   }
   const pk_code code = create<&pk_plugin::memory_create>(device, kind, host, size, memory);
-  memory_in_use += device_size(kind, *memory);
+  if (code != PK_SUCCESS) return code;
+  auto* allocation = new Allocation{*memory, kind == PK_MEMORY_DEVICE ? size : 0};
+  memory->handle = allocation;
+  memory_in_use += allocation->counted_size;
   return code;
 }
 
 void destroy_memory(pk_plugin_device device, pk_memory_kind kind, const pk_plugin_memory* memory) {
-  memory_in_use -= device_size(kind, *memory);
-  destroy<&pk_plugin::memory_destroy>(device, kind, memory);
+  const std::unique_ptr<Allocation> allocation(static_cast<Allocation*>(memory->handle));
+  memory_in_use -= allocation->counted_size;
+  destroy<&pk_plugin::memory_destroy>(device, kind, &allocation->memory);
 }
 
 }  // namespace
