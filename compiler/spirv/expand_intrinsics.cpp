@@ -29,7 +29,8 @@ class Expander {
     }
     switch (call_.getIntrinsicID()) {
       case Intrinsic::abs:
-        return choose(builder_.CreateIsNeg(a()), builder_.CreateNeg(a()), a());
+        // The second argument says that the lowest integer does not occur.
+        return choose(builder_.CreateIsNeg(a()), builder_.CreateNeg(match(b(), m_One()) ? a() : disguise(a())), a());
       case Intrinsic::fshl:
       case Intrinsic::fshr:
         return funnel_shift();
