@@ -122,6 +122,22 @@ HOST_AND_DEVICE(high_halves,
   }
 )
 
+// NVIDIA's Vulkan compiler has got these wrong where it knew the operand to be 16 bits wide.
+HOST_AND_DEVICE(narrow_operands,
+  __device__ u64 swapped_after_branch(u64 a, u64 b) {
+    u16 list[5] = {1, 2, u16(a)};
+    u32 x = u32(b);
+    for (u32 round = 0; round < a % 3; ++round) list[(b + round) % 5] += u16(a >> 16);
+    x += __builtin_bswap32(u16(x));
+    return 3 * x + (u64(__builtin_bswap32(list[b % 5])) << 32);
+  }
+  __device__ u64 counted_after_branch(u64 a, u64 b) {
+    i16 list[5] = {-1, i16(b), i16(a), i16(~a)};
+    for (u32 round = 0; round < a % 3; ++round) list[(b + round) % 5] ^= i16(a >> 16);
+    return a % 5 == 0 ? b : __builtin_popcountll(u16(list[b % 5])) + 100 * __builtin_popcount(u16(b));
+  }
+)
+
 // No product here is both inexact and added to, so that contraction can't change a result.
 HOST_AND_DEVICE(floats,
   template <class T> __device__ u64 bits(T x) { u64 result = 0; memcpy(&result, &x, sizeof x); return result; }
@@ -162,6 +178,10 @@ TEST_CASE("loops that invite vector reductions") {
 
 TEST_CASE("the high half of a product may be multiplied again") {
   compare_with_host(high_halves, {NAMED(scaled_high_half)});
+}
+
+TEST_CASE("byte swaps and bit counts of 16-bit values, after a branch") {
+  compare_with_host(narrow_operands, {NAMED(swapped_after_branch), NAMED(counted_after_branch)});
 }
 
 TEST_CASE("a loop sum keeps the bit that its closed form carries") {
