@@ -168,7 +168,7 @@ Outcome run(Session& session, const Kind& kind, bool large) {
   const int large_size = session.is_gpu() ? kind.large_on_gpu : kind.large_on_cpu;
   const int size = session.quick() ? kind.tiny : large ? large_size : kind.small;
   // Several launches share one wait, since other rows time that.
-  const int launches = !session.is_gpu() ? 1 : large ? 2 : 100;
+  const int launches = !session.is_gpu() ? 1 : large ? 8 : 100;
   return race(session, peers, kind.make(size), launches);
 }
 
