@@ -23,42 +23,70 @@ Crossing find_crossing(const Slots& slots, const Space& space) {
       if (step(axis) != 0 && step(axis) < step(fastest)) fastest = axis;
     }
     if (!slots.moves(slot) || fastest == 0 || (crossing.axis != 0 && fastest != crossing.axis)) continue;
-    // A tile of two short axes would be mostly empty, and the cache serves them as well.
-    if (space.first().length * space.axes[fastest].length < 1024 || crossing.count == most_staged) continue;
+    if (crossing.count == most_staged) break;
     crossing = {fastest, crossing.slots | int64_t{1} << slot, crossing.count + 1,
                 std::max<int64_t>({crossing.element_size, size_of(slots[slot].dtype), 4})};
   }
   return crossing;
 }
 
-void run_tiled(Context& context, const Slots& slots, Space rest, const Crossing& crossing, bool wide) {
-  const Tuning& tuning = context.tuning();
-  const Axis along = rest.first();
-  const Axis across = rest.axes[crossing.axis];
-  rest.axes.erase(crossing.axis);
-  rest.axes[0].length = 1;
-  if (rest.rank() > 1) rest.axes.erase(0);
+// Moves axes from the front of `rest` to `side` while that is short, and they are the next in `slot`'s memory.
+void lengthen(Space& side, Space& rest, size_t slot) {
+  constexpr int64_t long_enough = 64;
+  if (!rest.axes.empty()) rest.order_by(slot);
+  while (side.size() < long_enough && !rest.axes.empty()) {
+    const Axis& last = side.axes.back();
+    const int64_t step = std::abs(rest.first().strides[slot]);
+    if (step == 0 || step > 4 * last.length * std::abs(last.strides[slot])) return;
+    side.axes.push_back(rest.first());
+    rest.axes.erase(0);
+  }
+}
 
-  const int64_t area =
+// False where tiles would be mostly empty. The caches serve such short axes as well.
+bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing& crossing, bool wide) {
+  const Tuning& tuning = context.tuning();
+  Space along{{rest.first()}};
+  Space across{{rest.axes[crossing.axis]}};
+  rest.axes.erase(crossing.axis);
+  rest.axes.erase(0);
+  const size_t written = slots.expression().operands.size() - (slots.outputs().empty() ? 1 : 0);
+  const size_t read = log2_of(crossing.slots);
+  const bool is_dense_block = std::abs(along.first().strides[read]) <= across.size() &&
+                              std::abs(across.first().strides[written]) <= along.size();
+  if (!is_dense_block) {
+    lengthen(along, rest, written);
+    lengthen(across, rest, read);
+  }
+  if (along.size() * across.size() < 1024) return false;
+  if (rest.axes.empty()) rest.axes.push_back({1, along.first().strides});
+
+  const int64_t longest = tuning.serial() ? tuning.tile_bytes : tuning.threads;
+  const int64_t fitting =
       std::max<int64_t>(tuning.tile_bytes / crossing.element_size / power_above(crossing.count), tuning.threads);
+  // A thin array has a kernel with smaller tiles.
+  const int64_t area = std::min(along.size(), across.size()) <= 8 ? std::min(fitting, 4 * longest) : fitting;
   const int64_t square = int64_t{1} << log2_of(area) / 2;
-  const int64_t along_side = std::min(power_above(along.length), area / std::min(power_above(across.length), square));
+  const int64_t along_side =
+      std::clamp(std::min(power_above(along.size()), area / std::min(power_above(across.size()), square)),
+                 divide_up(area, longest), longest);
   const int64_t across_side = area / along_side;
-  const int64_t along_tiles = divide_up(along.length, along_side);
-  const int64_t across_tiles = divide_up(across.length, across_side);
+  const int64_t along_tiles = divide_up(along.size(), along_side);
+  const int64_t across_tiles = divide_up(across.size(), across_side);
 
   Call call(context, "tiled_map", "tiled_map.cu", tuning.threads, wide);
-  call.set("rank", rest.rank());
+  call.set("along_rank", along.rank());
+  call.set("across_rank", across.rank());
+  call.set("rest_rank", rest.rank());
   call.set("area", area);
   call.set("staged", crossing.slots);
   call.bind(slots, nullptr);
-  call.add_counts({along.length, across.length, log2_of(along_side), log2_of(across_side)});
+  call.add_counts({log2_of(along_side), log2_of(across_side)});
   call.append_divisor(along_tiles);
   call.append_divisor(across_tiles);
-  call.append_counts(along.strides);
-  call.append_counts(across.strides);
-  call.add_space(rest);
+  for (const Space* space : {&along, &across, &rest}) call.add_space(*space);
   call.run(along_tiles * across_tiles * rest.size());
+  return true;
 }
 
 // The axis along which `source` is `target` backwards, if it is that along some axes and the same along the rest.
@@ -93,9 +121,8 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   Space space = slots.space(shape, {}, true);
   if (!outputs.empty()) space.order_by(expression.operands.size());
   space.merge();
-  if (const Crossing crossing = find_crossing(slots, space); crossing.count != 0) {
-    return run_tiled(context, slots, space, crossing, wide);
-  }
+  const Crossing crossing = find_crossing(slots, space);
+  if (crossing.count != 0 && run_tiled(context, slots, space, crossing, wide)) return;
 
   // A thread's strided run would spread a warp's accesses further still.
   const bool is_strided =

@@ -131,6 +131,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("width", plan.width);
   call.set("rounds", plan.rounds);
   call.set("columns", plan.columns ? 1 : 0);
+  call.set("is_split", plan.splits > 1 ? 1 : 0);
   call.set("ordered", ordered ? 1 : 0);
   call.bind(slots, plan.columns ? &kept.first() : &line.first(), dtype);
   call.add_counts(

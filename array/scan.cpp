@@ -20,8 +20,8 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   const size_t out = slots.size() - 1;
   int64_t items = tuning.scan_bytes / std::max<int64_t>(value_size, 4);
   // Smaller tiles spread a small array over more of the device.
-  if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items * 2) items /= 2;
-  items = std::max<int64_t>(items, 2);
+  if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items)
+    items = std::max(items / 4, std::min<int64_t>(items, 2));
 
   Plan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
   if (plan.columns) {
@@ -37,7 +37,7 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
     if (tuning.serial() || (is_whole && slots.allow_vectors(width, line, &kept))) plan.width = width;
     plan.line_lanes = std::min(power_above(divide_up(length, plan.width)), lanes);
   }
-  if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, 16);
+  if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, 32);
   const int64_t most_rounds = std::max<int64_t>(items / plan.width / plan.depth, 1);
   const int64_t rounds = power_above(divide_up(length, plan.width * plan.line_lanes));
   plan.line_warps = std::min(divide_up(rounds, most_rounds), warps);
@@ -47,6 +47,13 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   if (tuning.serial() || kept.size() >= lines * tuning.blocks() * 2)
     plan.depth *= std::min<int64_t>(most_rounds / plan.rounds, tuning.serial() ? 1024 : 8);
   return plan;
+}
+
+// Whether the largest operand lies along neither of a tile's directions, so that a map should bring it in order first.
+bool reads_scattered(const Slots& slots, const Space& kept, const Space& line) {
+  const size_t lead = slots.largest_operand();
+  const auto is_far = [&](const Space& space) { return std::abs(space.first().strides[lead]) >= 8; };
+  return kept.rank() > 1 && is_far(kept) && is_far(line) && !same_elements(slots[lead], slots[slots.size() - 1]);
 }
 
 // The output overlaps no operand, except element for element.
@@ -61,6 +68,10 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   kept.merge();
   const int64_t value_size = size_of(widened(dtype));
   const Plan plan = plan_for(tuning, slots, kept, line, value_size);
+  if (reads_scattered(slots, kept, line) && output.dtype == dtype) {
+    run_map(context, expression, {&output, 1}, output.shape);
+    return run(context, reduction, Expression::of(output), dtype, axis, output, exclusive);
+  }
   const int64_t lines = tuning.scan_threads / plan.line_lanes / plan.line_warps * plan.depth;
   const int64_t tiles = divide_up(line.size(), plan.tile_length());
 
@@ -75,7 +86,8 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("line_warps", plan.line_warps);
   call.set("exclusive", exclusive ? 1 : 0);
 
-  call.set("blocks_per_unit", std::max<int64_t>(tuning.scan_unit_bytes / tuning.scan_threads / tuning.scan_bytes, 1));
+  const int64_t held = tuning.scan_threads * plan.depth * plan.rounds * plan.width * std::max<int64_t>(value_size, 4);
+  call.set("blocks_per_unit", std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3));
   call.set("chained", tiles > 1 ? 1 : 0);
   call.bind(slots, &line.first(), dtype);
   // Each thread should have at most one node to read on a level.

@@ -18,16 +18,16 @@ constexpr Shapes gpu = {.threads = 256,
                         .reduce_rounds = 4,
                         .reduce_single_rounds = 8,
                         .scan_threads = 256,
-                        .scan_bytes = 128,
-                        .scan_fan_bits = 5,
+                        .scan_bytes = 256,
+                        .scan_fan_bits = 4,
                         .compact_chunks = 1,
                         .compact_chunk_length = 32,
                         .merge_items = 8,
                         .merge_area = 1024,
                         .radix_threads = 256,
-                        .radix_bytes = 96,
-                        .radix_blocks_per_unit = 3,
-                        .radix_lookahead = 4,
+                        .radix_bytes = 144,
+                        .radix_blocks_per_unit = 2,
+                        .radix_lookahead = 8,
                         .random_rounds = 2,
                         .matmul_slab = 16,
                         .scan_unit_bytes = 128 << 10};
@@ -55,14 +55,26 @@ constexpr Shapes cpu = {.threads = 1,
                         .matmul_slab = 64,
                         .scan_unit_bytes = 0};
 
+// Small kernels fit a small shared memory, and compile sooner where a GPU is only emulated.
+void shrink(Shapes& shapes) {
+  shapes.tile_bytes = 4096;
+  shapes.reduce_rounds = shapes.reduce_single_rounds = 2;
+  shapes.scan_bytes = 32;
+  shapes.radix_bytes = 16;
+  shapes.merge_items = shapes.matmul_slab = 4;
+}
+
 // Lets one device run the kernels of others.
 void apply_overrides(Tuning& tuning) {
   const char* setting = secure_getenv("POLYKERN_ARRAY_TRAITS");
   std::istringstream words(setting != nullptr ? setting : "");
   for (std::string word; std::getline(words, word, ',');) {
+    if (word.empty()) continue;
     if (word == "gpu") {
       static_cast<Shapes&>(tuning) = gpu;
       tuning.always_wide = false;
+    } else if (word == "small") {
+      shrink(tuning);
     } else if (word == "two-pass") {
       tuning.waits = false;
     } else if (word == "wide") {
@@ -70,7 +82,8 @@ void apply_overrides(Tuning& tuning) {
     } else if (word == "no-doubles") {
       tuning.doubles = false;
     } else {
-      fail(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, two-pass, wide or no-doubles", word);
+      fail(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide or no-doubles",
+           word);
     }
   }
 }
@@ -87,14 +100,8 @@ Tuning tuning_for(const pk_device_info& device) {
   tuning.waits = (device.features & for_waiting) == for_waiting;
   tuning.starts_in_order = std::string_view(device.backend) == "cuda";
   tuning.always_wide = is_cpu;
+  if (!is_cpu && (tuning.shared_size < 48 << 10 || device.kind == PK_DEVICE_SOFTWARE)) shrink(tuning);
   apply_overrides(tuning);
-  // Small kernels fit a small shared memory, and compile sooner where a GPU is only emulated.
-  if (!tuning.serial() && (tuning.shared_size < 48 << 10 || is_cpu || device.kind == PK_DEVICE_SOFTWARE)) {
-    tuning.tile_bytes = 4096;
-    tuning.reduce_rounds = tuning.reduce_single_rounds = 2;
-    tuning.scan_bytes = tuning.radix_bytes = 16;
-    tuning.merge_items = tuning.matmul_slab = 4;
-  }
   return tuning;
 }
 

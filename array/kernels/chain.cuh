@@ -131,6 +131,7 @@ class Chain {
           parts.words[word] = observe(reinterpret_cast<const unsigned*>(address));
         }
       }
+      if (!ready) __nanosleep(100);
     }
     return parts.value();
   }

@@ -2,7 +2,7 @@
 // Long lines are split among blocks, of which the last to finish combines the parts in their order.
 //
 // Settings: PK_OPERATOR, Scale, kept_rank, line_rank, width, rounds; `columns` where runs lie across the lines and not
-// along them; `ordered` where the operator does not commute.
+// along them; `ordered` where the operator does not commute; is_split.
 #include "polykern-array/operators.cuh"
 #include "polykern-array/source.cuh"
 
@@ -187,7 +187,7 @@ __global__ __launch_bounds__(threads) void reduce(Plan plan, Space<kept_rank> ke
     if (tile != group * plan.share && along > 1) barrier();
     combine_threads(sums.states, y, along, spacing);
 
-    if (plan.splits > 1) {
+    if constexpr (is_split) {
       const Parts parts{parts_words + (uint64_t(tile) * plan.splits * across + x) * results * Words<State>::count,
                         across};
       PK_UNROLL

@@ -21,9 +21,9 @@ constexpr unsigned tile_length = line_warps * rounds * round_length;
 // Calls visit(line, round), in the order that follows memory.
 template <class Visit>
 PK_INLINE void each_run(const Visit& visit) {
-  PK_UNROLL
+  PK_UNROLL_OR_KEEP
   for (unsigned outer = 0; outer < (columns ? rounds : depth); ++outer) {
-    PK_UNROLL
+    PK_UNROLL_OR_KEEP
     for (unsigned inner = 0; inner < (columns ? depth : rounds); ++inner) {
       visit(columns ? inner : outer, columns ? outer : inner);
     }
@@ -67,7 +67,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
   const auto line_number = [&](unsigned own)
                                PK_LAMBDA { return Count(group) * lines + first_line + own * lanes_across; };
   Offsets starts[depth];
-  PK_UNROLL
+  PK_UNROLL_OR_KEEP
   for (unsigned own = 0; own < depth; ++own)
     starts[own] = kept.locate<1, false>(least(line_number(own), kept.runs - 1)).at;
   const bool whole = first + (rounds - 1) * round_length + width <= line.extent;
@@ -110,7 +110,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
     if (!Chain<Operator, lines, fan_bits>(links, group, board, counters).look_back(tile, totals, prefixes)) return;
   }
 
-  PK_UNROLL
+  PK_UNROLL_OR_KEEP
   for (unsigned own = 0; own < depth; ++own) {
     Value before = Operator::identity();
 #pragma unroll

@@ -4,11 +4,14 @@
 
 namespace pk::array {
 
+// Loops over a thread's registers. A lone thread has far more items, and leaves a loop to the compiler, or as it is.
 #if PK_SERIAL
 #define PK_UNROLL
+#define PK_UNROLL_OR_KEEP _Pragma("clang loop unroll(disable) vectorize(disable)")
 constexpr bool serial = true;
 #else
 #define PK_UNROLL _Pragma("unroll")
+#define PK_UNROLL_OR_KEEP PK_UNROLL
 constexpr bool serial = false;
 #endif
 

@@ -1,21 +1,32 @@
-// A map with operands whose fastest axis is not the output's. Those, the bits of `staged`, are read along their own
-// fastest axis into shared memory. Settings: rank (of the remaining axes), area, staged.
+// A map with operands whose fastest axis is not the output's. Those, the bits of `staged`, are read in their own order
+// into shared memory. A tile's x runs over the output's fastest axes, `along`, and its y over the operands', `across`.
+//
+// Further settings: area, along_rank, across_rank, rest_rank.
 #include "polykern-array/source.cuh"
 
 namespace pk::array {
 
-// A tile has 2^along_bits elements along the output's fastest axis, and the rest of its area across.
 struct Tiling {
-  Count along, across;  // the two axes' lengths
-  Count along_bits, across_bits;
+  Count along_bits, across_bits;  // of a tile's sides
   Divisor along_tiles, across_tiles;
-  Offsets along_strides, across_strides;
 };
 
+constexpr unsigned rounds = area / threads;
+
 struct Tile {
-  Offsets corner;
-  unsigned along, across;  // how much of it lies in the array
+  const Space<along_rank>& along;
+  const Space<across_rank>& across;
+  Offsets plane;
+  Count left, top;
   unsigned along_bits, across_bits;
+
+  PK_INLINE bool holds(unsigned x, unsigned y) const { return left + x < along.runs && top + y < across.runs; }
+
+  // Places outside the array repeat its edge, which spares the loads a branch.
+  PK_INLINE Offsets at(unsigned x, unsigned y) const {
+    const Offsets row = across.locate<1, false>(least(top + y, across.runs - 1), plane).at;
+    return along.locate<1, false>(least(left + x, along.runs - 1), row).at;
+  }
 
   // The padding spreads both directions over the memory's banks.
   PK_INLINE unsigned cell(unsigned x, unsigned y) const {
@@ -24,66 +35,71 @@ struct Tile {
   }
 };
 
-constexpr unsigned rounds = area / threads;
+// A side is no longer than the block, so a thread keeps its place on the faster side, and that part of the offsets.
+struct Place {
+  unsigned fast, slow;
+
+  PK_INLINE Place(unsigned round, unsigned bits)
+      : fast((serial ? round : thread()) & ((1U << bits) - 1)),
+        slow(serial ? round >> bits : (thread() >> bits) + round * (threads >> bits)) {}
+};
 
 template <unsigned slot, class Operand>
 struct Stage {
-  PK_INLINE void fill(const Operand&, const Tiling&, const Tile&) {}
+  PK_INLINE void fill(const Operand&, const Tile&) {}
   PK_INLINE auto at(const Operand& operand, Index offset, unsigned) const { return operand.at(offset); }
 };
 
 template <unsigned slot, class Stored, class Seen>
-  requires((staged >> slot & 1) != 0)
+  requires((uint64_t(staged) >> (slot < 32 ? slot : 32) & 1) != 0)
 struct Stage<slot, Elements<Stored, Seen>> {
   static PK_INLINE Stored* cells() {
     __shared__ Stored memory[area + area / 32];
     return memory;
   }
 
-  // Places outside the array repeat its edge, which spares the loads a branch.
-  PK_INLINE void fill(const Elements<Stored, Seen>& operand, const Tiling& tiling, const Tile& tile) {
-    const auto x = [&](unsigned round) PK_LAMBDA { return (round * threads + thread()) >> tile.across_bits; };
-    const auto y = [&](unsigned round)
-                       PK_LAMBDA { return (round * threads + thread()) & ((1U << tile.across_bits) - 1); };
+  PK_INLINE void fill(const Elements<Stored, Seen>& operand, const Tile& tile) {
     Stored loaded[rounds];
     PK_UNROLL
     for (unsigned round = 0; round < rounds; ++round) {
-      const Offsets at = tile.corner.plus(tiling.along_strides, least(x(round), tile.along - 1))
-                             .plus(tiling.across_strides, least(y(round), tile.across - 1));
-      loaded[round] = operand.base[at.of[slot]];
-      if (serial) cells()[tile.cell(x(round), y(round))] = loaded[round];
+      const auto [y, x] = Place(round, tile.across_bits);
+      (serial ? cells()[tile.cell(x, y)] : loaded[round]) = operand.base[tile.at(x, y).of[slot]];
     }
     // Some drivers move no load ahead of a store.
 #pragma unroll
-    for (unsigned round = 0; round < rounds && !serial; ++round) cells()[tile.cell(x(round), y(round))] = loaded[round];
+    for (unsigned round = 0; round < rounds && !serial; ++round) {
+      const auto [y, x] = Place(round, tile.across_bits);
+      cells()[tile.cell(x, y)] = loaded[round];
+    }
   }
   PK_INLINE auto at(const Elements<Stored, Seen>&, Index, unsigned cell) const { return as<Seen>(cells()[cell]); }
 };
 
-__global__ __launch_bounds__(threads) void tiled_map(Tiling tiling, Space<rank> rest PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void tiled_map(Tiling tiling, Space<along_rank> along, Space<across_rank> across,
+                                                     Space<rest_rank> rest PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const Count row = tiling.along_tiles.divide(blockIdx.x), plane = tiling.across_tiles.divide(row);
-  const Count left = (blockIdx.x - row * tiling.along_tiles.value) << tiling.along_bits;
-  const Count top = (row - plane * tiling.across_tiles.value) << tiling.across_bits;
-  const Tile tile{rest.locate<1, false>(plane).at.plus(tiling.along_strides, left).plus(tiling.across_strides, top),
-                  unsigned(least<Count>(tiling.along - left, 1U << tiling.along_bits)),
-                  unsigned(least<Count>(tiling.across - top, 1U << tiling.across_bits)), unsigned(tiling.along_bits),
+  const Tile tile{along,
+                  across,
+                  rest.locate<1, false>(plane).at,
+                  (blockIdx.x - row * tiling.along_tiles.value) << tiling.along_bits,
+                  (row - plane * tiling.across_tiles.value) << tiling.across_bits,
+                  unsigned(tiling.along_bits),
                   unsigned(tiling.across_bits)};
 
 #define PK_FILL(n)               \
   Stage<n, Operand##n> stage##n; \
-  stage##n.fill(source.operand##n, tiling, tile);
+  stage##n.fill(source.operand##n, tile);
   PK_EACH_OPERAND(PK_FILL)
   barrier();
 
 #define PK_READ(n) , stage##n.at(source.operand##n, at.of[n], tile.cell(x, y))
 #pragma unroll 4
   for (unsigned round = 0; round < rounds; ++round) {
-    const unsigned index = round * threads + thread();
-    const unsigned y = index >> tile.along_bits, x = index - (y << tile.along_bits);
-    const Offsets at = tile.corner.plus(tiling.along_strides, x).plus(tiling.across_strides, y);
-    if (x < tile.along && y < tile.across) targets.put(at, evaluate(0 PK_EACH_OPERAND(PK_READ)));
+    const auto [x, y] = Place(round, tile.along_bits);
+    const Offsets at = tile.at(x, y);
+    if (tile.holds(x, y)) targets.put(at, evaluate(0 PK_EACH_OPERAND(PK_READ)));
   }
 }
 

@@ -42,6 +42,8 @@ target_link_libraries(polykern-bench PRIVATE polykern polykern_bench_peers polyk
 # These time nothing, and build much faster without optimisation.
 set_source_files_properties(main.cpp report.cpp supervisor.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+add_subdirectory(array)
+
 if(OpenMP_CXX_FOUND)
   polykern_add_peer(openmp)
   set_source_files_properties(peers/openmp.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;${OpenMP_CXX_FLAGS}")

@@ -32,12 +32,21 @@ constexpr std::array row_goals{
     Goal{"cpu", all_kernels, "PoCL 7", speed, 1},
     Goal{"cuda", "slice/.*", "unchecked", speed, 1 / 1.05},
     Goal{"vulkan", "slice/.*", "unchecked", speed, 1 / 1.05},
+    Goal{"cuda", "peer/small/.*", "fastest of these", speed, 1},
+    Goal{"cuda", "peer/large/(sum|scan|find_all)/.*", "CUB", speed, 0.97},
+    Goal{"cuda", "peer/large/sort/.*", "CUB", speed, 0.9},
+    Goal{"cuda", "(peer/large|bandwidth)/.*", "plain copy", speed, 0.8},
+    Goal{"cuda", "matmul/.*", "cuBLAS", speed, 0.6},
     Goal{"", "compile/warm/.*", "", at_most, 1000},
     Goal{"", "pool/growth.*", "", at_most, 1024},
 };
 
 constexpr std::array mean_goals{
     Mean{"ten kernels", {"cuda", ten_kernels, "NVRTC", speed, 0.95}},
+    Mean{"small arrays", {"cuda", "peer/small/.*", "fastest of these", speed, 2.5}},
+    Mean{"first use of arrays", {"cuda", "first_use/.*", "CuPy", speed, 1}},
+    Mean{"large arrays", {"vulkan", "peer/large/.*", "Polykern on CUDA", speed, 0.8}},
+    Mean{"large arrays", {"cpu", "peer/large/.*", "NumPy", speed, 1}},
     Mean{"math loops", {"cuda", "math/.*", "NVRTC", speed, 1 / 1.2}},
     Mean{"ten kernels", {"vulkan", ten_kernels, "NVRTC", speed, 0.85}},
     Mean{"all kernels", {"vulkan", all_kernels, "Polykern on CUDA", speed, 0.85}},

@@ -102,7 +102,9 @@ void Report::add(Comparison comparison) {
 }
 
 void Report::add(const Outcome& outcome) {
-  absent_peers_.insert(absent_peers_.end(), outcome.absent_peers.begin(), outcome.absent_peers.end());
+  for (const std::string& reason : outcome.absent_peers) {
+    if (std::ranges::find(absent_peers_, reason) == absent_peers_.end()) absent_peers_.push_back(reason);
+  }
   if (outcome.figures.empty()) add(Comparison{.row = outcome.row, .error = outcome.error});
   for (size_t index = outcome.figures.size() > 1 ? 1 : 0; index < outcome.figures.size(); ++index) {
     Comparison comparison{.row = outcome.row, .unit = outcome.unit, .value = outcome.figures[0].value};

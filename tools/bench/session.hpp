@@ -43,6 +43,8 @@ class Session {
   // Why peers could not run, each told once.
   std::vector<std::string> take_absent_peers() { return std::move(absent_peers_); }
 
+  void note_absent_peer(const std::string& reason) { absent_peers_.push_back(reason); }
+
   // The contenders take turns, in a changing order, for at least `rounds` rounds. Gives each one's median.
   Outcome race(const std::vector<Contender>& contenders, int rounds = 5) const;
 

@@ -152,7 +152,9 @@ Trial::Trial(const char* traits, unsigned seed, bool thorough) : thorough_(thoro
   pk_queue created = nullptr;
   ok(pk_queue_create(device(), &created));
   queue_.reset(created);
-  setenv("POLYKERN_ARRAY_TRAITS", traits, 1);
+  // A GPU's full-sized kernels take a CPU seconds to compile.
+  const bool emulates = backend_is("cpu") ? std::string_view(traits).starts_with("gpu") : is_rig();
+  setenv("POLYKERN_ARRAY_TRAITS", (std::string(traits) + (emulates ? ",small" : "")).c_str(), 1);
   has_doubles_ = made(pk_array_create, created, PK_DTYPE_AUTO, nullptr, 0).info().dtype == PK_FLOAT64;
   unsetenv("POLYKERN_ARRAY_TRAITS");
 }
@@ -264,8 +266,17 @@ void run_property(void (*body)(Trial&), unsigned cases, bool thorough) {
   }
 }
 
+bool is_rig() {
+  const std::string_view name = device_info().name;
+  return device_info().kind == PK_DEVICE_SOFTWARE || name.starts_with("Stand-in") || name.starts_with("Test GPU");
+}
+
+bool skips_examples() {
+  const char* backend = std::getenv("POLYKERN_BACKEND");
+  return backend != nullptr && !std::string_view(backend).starts_with("cpu");
+}
+
 void run_example(void (*body)(Trial&), bool thorough) {
-  if (!thorough && !backend_is("cpu")) return;
   Trial trial(thorough && backend_is("cpu") ? "gpu" : "", 1, thorough);
   body(trial);
 }

@@ -116,20 +116,24 @@ class Trial {
 // Runs `body` for some seeds with the device's own traits. The CPU also runs those of other devices.
 void run_property(void (*body)(Trial&), unsigned cases, bool thorough);
 
-// The rigs compile slowly, so they leave these to the long run.
 void run_example(void (*body)(Trial&), bool thorough);
+
+bool is_rig();
+
+// The rigs compile slowly, so backends other than the CPU leave the examples to the long run.
+bool skips_examples();
 
 std::string describe(const Lengths& shape);
 
 }  // namespace pk::test
 
-#define PK_ARRAY_TEST(name, body, run, ...)                                            \
-  static void body(pk::test::Trial& trial);                                            \
-  TEST_CASE("array: " name) { pk::test::run(body __VA_OPT__(, ) __VA_ARGS__, false); } \
-  TEST_CASE("array, at length: " name* doctest::test_suite("large")) {                 \
-    pk::test::run(body __VA_OPT__(, ) __VA_ARGS__, true);                              \
-  }                                                                                    \
+#define PK_ARRAY_TEST(name, body, skipped, run, ...)                                                           \
+  static void body(pk::test::Trial& trial);                                                                    \
+  TEST_CASE("array: " name* doctest::skip(skipped)) { pk::test::run(body __VA_OPT__(, ) __VA_ARGS__, false); } \
+  TEST_CASE("array, at length: " name* doctest::test_suite("large")) {                                         \
+    pk::test::run(body __VA_OPT__(, ) __VA_ARGS__, true);                                                      \
+  }                                                                                                            \
   static void body(pk::test::Trial& trial)
 
-#define ARRAY_PROPERTY(name, cases) PK_ARRAY_TEST(name, DOCTEST_ANONYMOUS(property_), run_property, cases)
-#define ARRAY_EXAMPLE(name) PK_ARRAY_TEST(name, DOCTEST_ANONYMOUS(example_), run_example)
+#define ARRAY_PROPERTY(name, cases) PK_ARRAY_TEST(name, DOCTEST_ANONYMOUS(property_), false, run_property, cases)
+#define ARRAY_EXAMPLE(name) PK_ARRAY_TEST(name, DOCTEST_ANONYMOUS(example_), pk::test::skips_examples(), run_example)

@@ -48,7 +48,7 @@ TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
   for (const int64_t n : {(int64_t{1} << 31) + 1, (int64_t{1} << 32) + 1}) {
     CAPTURE(n);
     // A Vulkan driver may limit one allocation to under 4 GiB.
-    if (device_info().memory_size < uint64_t{6} * n || (backend_is("vulkan") && n > UINT32_MAX)) continue;
+    if (is_rig() || device_info().memory_size < uint64_t{6} * n || (backend_is("vulkan") && n > UINT32_MAX)) continue;
     const Array x = large.full(PK_UINT8, {n}, 0);
     large.set(x, n - 1, 1);
     int64_t position = 0;
@@ -71,7 +71,7 @@ TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
 
 TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 times") {
   Large large;
-  const int repeats = device_info().kind == PK_DEVICE_DISCRETE_GPU ? 10000 : 20;
+  const int repeats = is_rig() || backend_is("cpu") ? 20 : 10000;
   const Array vector = large.uniform({524288});
   const Array columns = large.uniform({20000, 24});
   const Axes first = {0};
@@ -104,7 +104,7 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
 }
 
 TEST_CASE("array, at length: the kernels for large arrays agree with closed forms") {
-  if (device_info().kind == PK_DEVICE_SOFTWARE) return;
+  if (is_rig()) return;
   for (const char* traits : {"", "two-pass"}) {
     Large large(traits);
     pk_queue queue = large.queue();

@@ -5,6 +5,7 @@
 
 namespace pk::bench {
 
+void add_array_rows(std::vector<Row>& rows);
 void add_kernel_rows(std::vector<Row>& rows);
 void add_integration_rows(std::vector<Row>& rows);
 void add_indexing_rows(std::vector<Row>& rows);
