@@ -103,7 +103,7 @@ Array Context::scratch(Array& kept, int64_t size) {
   if (kept.storage != nullptr && kept.shape[0] >= size) return kept;
   const bool keeps = size <= most_kept;
   if (keeps) size = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(size, 64 << 10)));
-  const Array fresh = allocate(PK_UINT8, {size});
+  Array fresh = allocate(PK_UINT8, {size});
   const uint32_t zero = 0;
   check(pk_buffer_fill(queue_, fresh.storage->buffer.get(), 0, size, &zero, sizeof zero));
   if (keeps) kept = fresh;

@@ -75,7 +75,7 @@ pk_status pk_array_full(pk_queue queue, pk_dtype dtype, const int64_t* shape, ui
   return make_array(__func__, result, [&] {
     const Session session(queue);
     const pk_dtype chosen = dtype != PK_DTYPE_AUTO ? dtype : promoted(given(value, 1, "value"), session->doubles());
-    const Array array = session->allocate(chosen, checked_shape(shape, rank));
+    Array array = session->allocate(chosen, checked_shape(shape, rank));
     assign(session, array, given(value, "value"));
     return array;
   });

@@ -8,7 +8,7 @@
 namespace pk::array {
 namespace {
 
-size_t size_of(const void* sized, const char* name) {
+size_t stated_size(const void* sized, const char* name) {
   uint64_t size = 0;
   std::memcpy(&size, &given(static_cast<const char*>(sized), name), sizeof size);
   if (size <= sizeof size || size > 4096) {
@@ -38,7 +38,7 @@ pk_status current_status(const char* function) noexcept {
 }
 
 void import_struct(void* ours, size_t size, const void* theirs, const char* name) {
-  const std::span bytes(static_cast<const char*>(theirs), size_of(theirs, name));
+  const std::span bytes(static_cast<const char*>(theirs), stated_size(theirs, name));
   const size_t shared = std::min(size, bytes.size());
   if (std::ranges::any_of(bytes.subspan(shared), [](char byte) { return byte != 0; })) {
     fail(PK_ERROR_UNSUPPORTED, "`{}` sets members that Polykern {} does not know; update the library", name,
@@ -48,7 +48,7 @@ void import_struct(void* ours, size_t size, const void* theirs, const char* name
 }
 
 void export_struct(const void* ours, size_t size, void* theirs, const char* name) {
-  const uint64_t their_size = size_of(theirs, name);
+  const uint64_t their_size = stated_size(theirs, name);
   std::memset(theirs, 0, their_size);
   std::memcpy(theirs, ours, std::min(size, their_size));
   std::memcpy(theirs, &their_size, sizeof their_size);

@@ -17,7 +17,7 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   const int64_t room = size * size_of(dtype) <= most_guessed
                            ? size
                            : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), predicate).integer;
-  const Array kept = context.allocate(dtype, {room});
+  Array kept = context.allocate(dtype, {room});
   if (room == 0) return kept;
 
   const Slots slots(predicate, {});

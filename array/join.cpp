@@ -33,7 +33,7 @@ Array concatenate(Context& context, const Arrays& parts, size_t axis) {
     check_size(shape);
     promotion.add(part.dtype);
   }
-  const Array result = context.allocate(promotion.result(), shape);
+  Array result = context.allocate(promotion.result(), shape);
   int64_t first = 0;
   for (const Array& part : parts) {
     assign(context, result.slice(axis, first, part.shape[axis]), part);

@@ -151,7 +151,7 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
 Array map(Context& context, Expression expression, const Array* into) {
   Shape shape = expression.shape();
   if (into != nullptr) shape = broadcast_shapes(shape, into->shape);
-  const Array result = context.target(into, expression.dtype, shape);
+  Array result = context.target(into, expression.dtype, shape);
   if (into != nullptr) expression.separate_from(context, result, true);
   run_map(context, expression, {&result, 1}, shape);
   return result;
@@ -184,7 +184,7 @@ void assign(Context& context, const Array& target, const pk_value& value) {
 }
 
 Array copy(Context& context, const Array& array, pk_dtype dtype) {
-  const Array result = context.allocate(dtype != PK_DTYPE_AUTO ? dtype : array.dtype, array.shape);
+  Array result = context.allocate(dtype != PK_DTYPE_AUTO ? dtype : array.dtype, array.shape);
   assign(context, result, array);
   return result;
 }

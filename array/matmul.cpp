@@ -110,7 +110,7 @@ Array multiply(Context& context, Array left, Array right, const Array* into) {
   const pk_dtype dtype = common_type(context, left, right);
   Shape shape = broadcast_shapes(left_terms.shape, right_terms.shape);
   shape.erase(columns);
-  const Array result = context.target(into, dtype, shape);
+  Array result = context.target(into, dtype, shape);
   if (result.size() == 0) return result;
   for (Array* factor : {&left, &right}) {
     if (factor->dtype != dtype || may_overlap(*factor, result))
@@ -136,7 +136,7 @@ Array matmul(Context& context, const Array& left, const Array& right, const Arra
   const size_t rows = shape.size();
   if (left.rank() > 1) shape.push_back(left.shape[left.rank() - 2]);
   if (right.rank() > 1) shape.push_back(right.shape.back());
-  const Array result = context.target(into, common_type(context, left, right), shape);
+  Array result = context.target(into, common_type(context, left, right), shape);
   Array matrices = left.rank() == 1 ? result.expand(rows) : result;
   if (right.rank() == 1) matrices = matrices.expand(rows + 1);
   multiply(context, left_matrix, right_matrix, &matrices);

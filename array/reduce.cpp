@@ -164,7 +164,7 @@ Array reduce(Context& context, const Reduction& reduction, Expression expression
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
   }
-  const Array result = context.target(into, result_type(reduction, dtype), kept);
+  Array result = context.target(into, result_type(reduction, dtype), kept);
 
   // The result is the smaller side to copy.
   const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {

@@ -113,7 +113,7 @@ Array scan(Context& context, const Reduction& reduction, Expression expression, 
   Shape shape = expression.shape();
   const int64_t length = shape[axis];
   if (both_ends) ++shape[axis];
-  const Array result = context.target(into, dtype, shape);
+  Array result = context.target(into, dtype, shape);
   if (into != nullptr) expression.separate_from(context, result, !both_ends);
   if (!both_ends) {
     run(context, reduction, expression, dtype, axis, result, (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);

@@ -163,7 +163,7 @@ pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const p
   return make_array(__func__, positions, [&] {
     const Session session(queue);
     const Request request(session, array, axis, options);
-    const Array order = session->allocate(PK_INT64, request.array.shape);
+    Array order = session->allocate(PK_INT64, request.array.shape);
     run(session, request.moving({}, order));
     return order;
   });

@@ -34,8 +34,7 @@ class HostView {
       device_ = device_.flip(axis);
     }
     AxisList order = checked_axes(nullptr, 0, device.rank());
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return host_.strides[a] > host_.strides[b]; });
+    std::ranges::sort(order, {}, [&](size_t axis) { return std::pair(-host_.strides[axis], axis); });
     host_ = host_.transpose(order);
     device_ = device_.transpose(order);
   }
@@ -93,7 +92,7 @@ pk_status pk_array_from_host(pk_queue queue, pk_dtype dtype, const int64_t* shap
                              const int64_t* host_strides, pk_array* result) {
   return make_array(__func__, result, [&] {
     const Session session(queue);
-    const Array array = session->allocate(dtype, checked_shape(shape, rank));
+    Array array = session->allocate(dtype, checked_shape(shape, rank));
     write(session, array, host, host_strides);
     return array;
   });

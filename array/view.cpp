@@ -35,7 +35,7 @@ void check_size(const Shape& shape) {
 
 Shape checked_shape(const int64_t* lengths, uint32_t rank) {
   if (rank > PK_MAX_RANK) fail(PK_ERROR_INVALID_ARGUMENT, "{} axes are past the limit of {}", rank, +PK_MAX_RANK);
-  const Shape shape(given(lengths, rank, "shape"));
+  Shape shape(given(lengths, rank, "shape"));
   check_size(shape);
   return shape;
 }

@@ -67,7 +67,10 @@ void encode(char* place, Number value, pk_dtype dtype) {
 
 // Moves to the next index in row-major order.
 void advance(Lengths& index, const Lengths& shape) {
-  for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    if (++index[axis] < shape[axis]) return;
+    index[axis] = 0;
+  }
 }
 
 bool agree(long double actual, long double expected, long double allowed) {

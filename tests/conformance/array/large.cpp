@@ -14,7 +14,7 @@ struct Large : Trial {
   }
 
   Array uniform(const Lengths& shape) {
-    const Array array = made(pk_array_create, queue(), PK_FLOAT32, shape.data(), shape.size());
+    Array array = made(pk_array_create, queue(), PK_FLOAT32, shape.data(), shape.size());
     ok(pk_array_random_uniform(queue(), &generator, array));
     return array;
   }

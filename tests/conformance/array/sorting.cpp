@@ -30,8 +30,10 @@ Host stable_order(const Host& keys, int32_t axis, bool descending) {
     const int64_t first = number / inner * inner * length + number % inner;
     const Number* key = &keys.values[first];
     std::iota(line.begin(), line.end(), 0);
-    std::stable_sort(line.begin(), line.end(), [&](int64_t a, int64_t b) {
-      return sorts_before(key[(descending ? b : a) * inner], key[(descending ? a : b) * inner]);
+    std::sort(line.begin(), line.end(), [&](int64_t a, int64_t b) {
+      const Number first = key[(descending ? b : a) * inner];
+      const Number second = key[(descending ? a : b) * inner];
+      return sorts_before(first, second) || (a < b && !sorts_before(second, first));
     });
     for (int64_t place = 0; place < length; ++place) order.values[first + place * inner] = line[place];
   }

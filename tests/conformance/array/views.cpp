@@ -181,6 +181,61 @@ ARRAY_EXAMPLE("arrays are made from rules") {
   trial.expect(made(pk_array_repeat, queue, x, &each, PK_FLAT), {PK_INT32, {2, 2, 3, 6, 6, 6}});
 }
 
+ARRAY_EXAMPLE("empty arrays pass through every operation") {
+  pk_queue queue = trial.queue();
+  const Host none = counting(PK_INT64, {3, 0});
+  const Array x = trial.upload(none);
+  trial.expect(made(pk_array_map, queue, Code("x + 1", {pk_value_array(x)}), nullptr), none);
+  trial.expect(made(pk_array_sort, queue, x, 1, nullptr, nullptr), none);
+  trial.expect(made(pk_array_scan, queue, PK_REDUCE_SUM, x, 0, nullptr, nullptr), none);
+  trial.expect(made(pk_array_roll, queue, x, Lengths{1}.data(), Axes{1}.data(), 1), none);
+  trial.expect(made(pk_array_find_all, queue, x, nullptr), counting(PK_INT64, {0}));
+  trial.expect(made(pk_array_take, queue, x, slice(made(pk_array_find_all, queue, x, nullptr), 0, 0), 1), none);
+  trial.expect(made(pk_array_matmul, queue, x, made(pk_array_transpose, x, nullptr, 0), nullptr),
+               {PK_INT64, {3, 3}, [](const Lengths&) { return 0; }});
+  int64_t first = 0;
+  ok(pk_array_find_first(queue, x, nullptr, &first));
+  CHECK(first == -1);
+}
+
+ARRAY_EXAMPLE("PK_FLAT and the lists of indices follow row-major order") {
+  pk_queue queue = trial.queue();
+  // 1 3 5, 2 4 6
+  const Array x = made(pk_array_transpose, trial.upload(counting(PK_INT64, {3, 2})), nullptr, 0);
+  trial.expect(made(pk_array_scan, queue, PK_REDUCE_SUM, x, PK_FLAT, nullptr, nullptr),
+               {PK_INT64, {1, 4, 9, 11, 15, 21}});
+  trial.expect(made(pk_array_argsort, queue, x, PK_FLAT, nullptr), {PK_INT64, {0, 3, 1, 4, 2, 5}});
+  const Array rolled = made(pk_array_roll, queue, x, Lengths{1}.data(), Axes{PK_FLAT}.data(), 1);
+  trial.expect(made(pk_array_concatenate, queue, std::array<pk_array, 2>{rolled, slice(x, 0, 1)}.data(), 2, PK_FLAT),
+               {PK_INT64, {6, 1, 3, 5, 2, 4, 1, 3, 5}});
+
+  std::array<pk_array, 2> pair{};
+  ok(pk_array_broadcast_together(std::array<pk_array, 2>{slice(x, 1, 2), x}.data(), 2, pair.data()));
+  const std::array views = {Array(pair[0]), Array(pair[1])};
+  const std::array operands = {pk_value_array(views[0]), pk_value_array(views[1])};
+  // 2 & 1, 4 & 3, 6 & 5; 2, 4, 6
+  ok(pk_array_nonzero(queue, made(pk_array_apply, queue, PK_BITWISE_AND, operands.data(), 2, nullptr), pair.data(), 2));
+  trial.expect(Array(pair[0]), {PK_INT64, {0, 1, 1, 1}});
+  trial.expect(Array(pair[1]), {PK_INT64, {2, 0, 1, 2}});
+}
+
+TEST_CASE("array: a view is copied from the CPU to the device") {
+  const Trial trial("", 1, false);
+  pk_device cpu = nullptr;
+  pk_queue cpu_queue = nullptr;
+  ok(pk_device_open("cpu", &cpu));
+  ok(pk_queue_create(cpu, &cpu_queue));
+  const Array there =
+      made(pk_array_from_host, cpu_queue, PK_INT32, Lengths{5}.data(), 1, std::array{1, 2, 3, 4, 5}.data(), nullptr);
+  ok(pk_queue_release(cpu_queue));
+  ok(pk_device_release(cpu));
+  trial.expect(made(pk_array_copy, trial.queue(), slice(there, 3, 0, -2), PK_DTYPE_AUTO), {PK_INT32, {4, 2}});
+  pk_array result = nullptr;
+  if (backend_is("cpu")) return;
+  fails(pk_array_sort(trial.queue(), there, 0, nullptr, nullptr, &result), PK_ERROR_INVALID_ARGUMENT,
+        {"another device"});
+}
+
 TEST_CASE("array: errors name the shapes, types or index") {
   Trial trial("", 1, false);
   pk_queue queue = trial.queue();

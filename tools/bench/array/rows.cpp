@@ -88,7 +88,7 @@ Outcome run(Session& session, Task task, unsigned beside) {
 
   std::vector<Contender> contenders;
   const auto add = [&](const char* side, const std::function<void()>& job) {
-    contenders.push_back({side, [job] { return seconds_of(job); }});
+    contenders.push_back({side, [job] { return seconds_of(std::cref(job)); }});
   };
   Runner ours(nullptr, task);
   ours.run();

@@ -122,8 +122,8 @@ std::function<void()> Runner::prepare() {
   pk_array x = input_.get();
   const int32_t axis = task_.axis;
   const pk_dtype dtype = info_of(x).dtype;
-  const auto making = [this](auto make) { return std::function<void()>([=, this] { result_ = make(); }); };
-  const auto in_place = [this](auto change) {
+  const auto making = [this](const auto& make) { return std::function<void()>([=, this] { result_ = make(); }); };
+  const auto in_place = [this](const auto& change) {
     return std::function<void()>([=, this] {
       check(change());
       result_ = input_;
