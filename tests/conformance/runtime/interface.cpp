@@ -24,7 +24,8 @@ TEST_CASE("a status keeps its message, on any thread") {
 }
 
 TEST_CASE("stale, foreign and wrong-kind handles are errors") {
-  pk_buffer stale = make_buffer(4).get();
+  pk_buffer stale = make_buffer(4).release();
+  ok(pk_buffer_release(stale));
   const auto successor = make_buffer(4);
   uint64_t address = 1;
   fails(pk_buffer_get_address(stale, &address), PK_ERROR_INVALID_HANDLE, {"buffer", "released"});
