@@ -5,14 +5,25 @@
 namespace pk::test {
 namespace {
 
+// Known failures. Version 1.0.12504 of Intel's compiler crashes on these two for pvc, where they switch on
+// a 64-bit remainder. They are valid, build for skl, and give the right results on the rig.
+bool crashes_compiler(const std::string& gpu, const std::string& kernel) {
+  return gpu == "pvc" && (kernel == "call_switches" || kernel == "call_state_machine");
+}
+
 void build_for(const std::string& gpu, const std::string& traits) {
   const std::string ocloc = intel_prefix() + "/bin/ocloc";
   for_each_image("level_zero:" + traits, [&](const format::Image& image) {
     for (const format::Kernel& kernel : image.kernels) {
       INFO(kernel.names.front());
-      run_checker({intel_library_path(), ocloc, "compile", "-spirv_input", "-file", "{}", "-device", gpu, "-options",
-                   "-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt"},
-                  image.codes.at(kernel.code));
+      std::vector<std::string> command{
+          ocloc,   "compile",  "-spirv_input",
+          "-file", "{}",       "-device",
+          gpu,     "-options", "-ze-opt-greater-than-4GB-buffer-required -cl-fp32-correctly-rounded-divide-sqrt"};
+      // A known failure must still fail, so that the list can't go stale.
+      if (crashes_compiler(gpu, kernel.names.front())) command.insert(command.begin(), {"sh", "-c", "! \"$@\"", "sh"});
+      command.insert(command.begin(), intel_library_path());
+      run_checker(command, image.codes.at(kernel.code));
     }
   });
 }

@@ -31,12 +31,12 @@ void finish_running_commands() {
   state().changed.wait_for(state().mutex, std::chrono::seconds(10), [] { return state().running_commands == 0; });
 }
 
-// PoCL has two ways to split a kernel at its barriers. "loops" takes minutes over the many barriers of
-// emulated warps, and "cbs" lets threads share some private arrays. It reads the variable at each build.
+// PoCL has two ways to split a kernel at its barriers. "loops" can take minutes over a few of
+// them, and "cbs" lets threads share some private arrays. It reads the variable at each build.
 void choose_method(size_t barrier_count) {
   static char loops[] = "POCL_WORK_GROUP_METHOD=loops";
   static char continuations[] = "POCL_WORK_GROUP_METHOD=cbs";
-  putenv(barrier_count > 16 ? continuations : loops);
+  putenv(barrier_count > 1 ? continuations : loops);
 }
 
 struct Session {
