@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr size_t smallest_share = size_t{16} << 10;
 constexpr size_t largest_share = size_t{128} << 10;
-constexpr size_t usual_share_count = 32;
+constexpr size_t usual_share_count = 256;
 constexpr size_t smallest_shared_copy = size_t{64} << 10;
 constexpr size_t smallest_transfer_worth_a_wake = size_t{2} << 20;
 constexpr uint32_t most_threads = 12;
