@@ -52,6 +52,12 @@ std::shared_ptr<Module> build(const Device& device, const ze_module_desc_t& desc
   return module;
 }
 
+bool is_simple(const spirv::Binary& binary) {
+  std::map<spv::Op, size_t> counts;
+  binary.for_each([&](const spirv::Instruction& instruction) { ++counts[instruction.opcode]; });
+  return counts[spv::OpControlBarrier] <= 1 && counts[spv::OpBranchConditional] <= 8;
+}
+
 template <class Byte>
 void give_bytes(std::string_view bytes, size_t* size, Byte* output) {
   require(output == nullptr || *size >= bytes.size(), "there is too little room for the answer");
@@ -109,10 +115,8 @@ PK_RIG_TABLE(Module, ze_module_dditable_t) {
     if (log_handle != nullptr) publish(log_handle, log);
     const auto module = build(*device_in(context, device), *desc);
     module->context = find<Context>(context);
-    size_t barriers = 0;
-    module->binary.for_each([&](const spirv::Instruction& in) { barriers += in.opcode == spv::OpControlBarrier; });
     try {
-      module->program = pocl::build(module->binary.bytes(), barriers);
+      module->program = pocl::build(module->binary.bytes(), is_simple(module->binary));
     } catch (const std::runtime_error& error) {
       log->text = error.what();
       throw Outcome{ZE_RESULT_ERROR_MODULE_BUILD_FAILURE};

@@ -31,12 +31,12 @@ void finish_running_commands() {
   state().changed.wait_for(state().mutex, std::chrono::seconds(10), [] { return state().running_commands == 0; });
 }
 
-// PoCL has two ways to split a kernel at its barriers. "loops" can take minutes over a few of
-// them, and "cbs" lets threads share some private arrays. It reads the variable at each build.
-void choose_method(size_t barrier_count) {
+// PoCL has two ways to run a block on one thread. "loops" can take hours to build tangled control flow,
+// and "cbs" lets threads share some private arrays. It reads the variable at each build.
+void choose_method(bool is_simple) {
   static char loops[] = "POCL_WORK_GROUP_METHOD=loops";
   static char continuations[] = "POCL_WORK_GROUP_METHOD=cbs";
-  putenv(barrier_count > 1 ? continuations : loops);
+  putenv(is_simple ? loops : continuations);
 }
 
 struct Session {
@@ -65,8 +65,8 @@ Session& session() {
 
 }  // namespace
 
-Program build(std::string_view spirv, size_t barrier_count) {
-  choose_method(barrier_count);
+Program build(std::string_view spirv, bool is_simple) {
+  choose_method(is_simple);
   cl_int code = CL_SUCCESS;
   cl_program created = PK_CL(clCreateProgramWithIL)(session().context, spirv.data(), spirv.size(), &code);
   check(code, "clCreateProgramWithIL");

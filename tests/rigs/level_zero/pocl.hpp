@@ -21,8 +21,8 @@ struct Argument {
   std::string bytes;  // for local memory, only their number counts
 };
 
-// These throw std::runtime_error.
-Program build(std::string_view spirv, size_t barrier_count);
+// These throw std::runtime_error. A simple module has few branches and barriers.
+Program build(std::string_view spirv, bool is_simple);
 Kernel create_kernel(const Program& program, const char* name);
 uint32_t local_size_of(const Kernel& kernel);
 void run(const Kernel& kernel, const std::vector<Argument>& arguments, std::array<size_t, 3> grid,
