@@ -1,7 +1,5 @@
-// The C table over the classes of plugin.hpp, which includes this file.
+// The C table over the classes of plugin.hpp, which includes this file behind them.
 #pragma once
-
-#include <polykern/plugin.hpp>
 
 #include <new>
 

@@ -35,6 +35,8 @@ void check_portable(Program& program);
 void expand_memory_intrinsics(llvm::Function& kernel);
 void expand_short_memory_intrinsics(llvm::Function& function);
 
+void make_reducible(llvm::Function& function, const Machine& machine);
+
 void number_faults(Program& program);
 void lower_faults(Program& program);
 

@@ -71,7 +71,8 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   CGSCCAnalysisManager cycles;
   ModuleAnalysisManager modules;
   PipelineTuningOptions tuning;
-  tuning.LoopVectorization = tuning.SLPVectorization = machine.getTargetTriple().isX86();
+  // A thread of NVIDIA's gains nothing from vectors, and ptxas gets half-defined ones wrong.
+  tuning.LoopVectorization = tuning.SLPVectorization = !machine.getTargetTriple().isNVPTX();
   PassBuilder builder(&machine, tuning);
   // A user's function may be called `exp` or `abs`, and no target has a C library for LLVM to call.
   TargetLibraryInfoImpl library(machine.getTargetTriple());
@@ -83,8 +84,12 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, cycles, modules);
   PassManager<Unit> passes;
-  if (Error error = builder.parsePassPipeline(passes, text)) fail(toString(std::move(error)), PK_ERROR_INTERNAL);
+  if (text != full_optimization) {
+    if (Error error = builder.parsePassPipeline(passes, text)) fail(toString(std::move(error)), PK_ERROR_INTERNAL);
+  }
   if constexpr (std::is_same_v<Unit, Module>) {
+    // By its name, this pipeline would override the tuning.
+    if (text == full_optimization) passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
     passes.run(unit, modules);
   } else {
     passes.run(unit, functions);

@@ -12,6 +12,8 @@ class TargetMachine;
 
 namespace pk::compiler {
 
+inline constexpr llvm::StringLiteral full_optimization = "default<O3>";
+
 class Machine {
  public:
   Machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features);

@@ -24,7 +24,8 @@ class Expander {
       return choose(builder_.CreateICmp(extreme->getPredicate(), a(), b()), a(), b());
     if (auto* checked = dyn_cast<BinaryOpIntrinsic>(&call_)) return check_overflow(*checked);
     if (auto* order = dyn_cast<CmpIntrinsic>(&call_)) {
-      return builder_.CreateSub(disguise(builder_.CreateZExt(builder_.CreateICmp(order->getGTPredicate(), a(), b()), call_.getType())),
+      return builder_.CreateSub(
+          disguise(builder_.CreateZExt(builder_.CreateICmp(order->getGTPredicate(), a(), b()), call_.getType())),
           builder_.CreateZExt(builder_.CreateICmp(order->getLTPredicate(), a(), b()), call_.getType()));
     }
     switch (call_.getIntrinsicID()) {
@@ -96,7 +97,7 @@ class Expander {
     const bool left = call_.getIntrinsicID() == Intrinsic::fshl;
     Value* amount = builder_.CreateURem(call_.getArgOperand(2), integer(width()));
     Value* rest = builder_.CreateSub(integer(width()), amount);
-    Value* joined = builder_.CreateOr(builder_.CreateShl(a(), left ? amount : rest),
+    Value* joined = builder_.CreateOr(builder_.CreateShl(width() < 32 ? disguise(a()) : a(), left ? amount : rest),
                                       builder_.CreateLShr(b(), left ? rest : amount));
     return isa<ConstantInt>(amount) && !match(amount, m_Zero())
                ? joined

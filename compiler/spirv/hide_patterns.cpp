@@ -2,9 +2,9 @@
 //
 // NVIDIA's Vulkan driver (580) recognises some valid code and then compiles it wrongly. A bundle may
 // meet that driver under any traits, so every Vulkan target hides such code.
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Support/KnownBits.h>
 
 #include "compiler/spirv/spirv.hpp"
 
@@ -25,20 +25,33 @@ void keep_rounding(FPTruncInst& rounding) {
 // It narrows these to 16 bits where it can, and then lets in what the register's upper half holds.
 void keep_width(IntrinsicInst& count) {
   if (!is_contained({Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::bitreverse}, count.getIntrinsicID())) return;
-  if (computeKnownBits(count.getArgOperand(0), count.getDataLayout()).countMinLeadingZeros() < 16) return;
+
   Builder builder(&count);
   count.setArgOperand(0, hide(builder, count.getArgOperand(0)));
+}
+
+// It turns a 64-bit index of few values into a comparison, whose constant it may then damage.
+void keep_index(GetElementPtrInst& address) {
+  if (!isa<AllocaInst>(getUnderlyingObject(&address))) return;
+  Builder builder(&address);
+  for (Use& index : address.indices()) {
+    if (!isa<Constant>(index))
+      index.set(builder.CreateSExt(hide(builder, builder.CreateSExtOrTrunc(index, builder.getInt32Ty())),
+                                   builder.getInt64Ty()));
+  }
 }
 
 }  // namespace
 
 Value* hide(Builder& builder, Value* value) {
-  return builder.CreateXor(value, builder.CreateZExtOrTrunc(call_pure(builder, opaque_zero_name, builder.getInt32Ty()), value->getType()));
+  return builder.CreateXor(
+      value, builder.CreateZExtOrTrunc(call_pure(builder, opaque_zero_name, builder.getInt32Ty()), value->getType()));
 }
 
 void hide_patterns(Function& kernel) {
   for (FPTruncInst* rounding : all<FPTruncInst>(kernel)) keep_rounding(*rounding);
   for (IntrinsicInst* call : all<IntrinsicInst>(kernel)) keep_width(*call);
+  for (GetElementPtrInst* address : all<GetElementPtrInst>(kernel)) keep_index(*address);
 }
 
 }  // namespace pk::compiler

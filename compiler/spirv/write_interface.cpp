@@ -1,4 +1,5 @@
 #include <polykern/plugin.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 #include "compiler/spirv/writer.hpp"
 
@@ -82,8 +83,7 @@ void Writer::begin_shader() {
   binary_.decorate(binary_.define(Binary::globals, OpSpecConstantComposite, vector_type(u32(), 3), size),
                    DecorationBuiltIn, {BuiltInWorkgroupSize});
 
-  const Id words = binary_.define(Binary::globals, OpTypeArray, 0,
-                                  {u32(), number((plan_.indirect_arguments ? 2 : kernel_.argument_size / 4) + 6)});
+  const Id words = binary_.define(Binary::globals, OpTypeArray, 0, {u32(), number(grid_record() + 6)});
   const Id block = binary_.define(Binary::globals, OpTypeStruct, 0, {words});
   binary_.decorate(words, DecorationArrayStride, {4});
   binary_.decorate(block, DecorationBlock);
@@ -190,8 +190,8 @@ Id Writer::launch_geometry(StringRef primitive, unsigned axis) {
     return is_shader_ ? block_size_.at(axis) : builtin_axis(BuiltInWorkgroupSize, axis);
   const bool is_index = primitive == "__pk_block_index";
   if (!is_shader_) return builtin_axis(is_index ? BuiltInWorkgroupId : BuiltInNumWorkgroups, axis);
-  const unsigned record = plan_.indirect_arguments ? 2 : kernel_.argument_size / 4;
-  const Id word = argument_word(number(record + (is_index ? 0 : 3) + axis));
+
+  const Id word = argument_word(number(grid_record() + (is_index ? 0 : 3) + axis));
   return is_index ? emit(OpIAdd, u32(), {builtin_axis(BuiltInWorkgroupId, axis), word}) : word;
 }
 
@@ -203,8 +203,12 @@ Id Writer::argument_word(Id index) {
   return emit(OpLoad, u32(), {emit(OpInBoundsPtrAccessChain, type, {emit(OpBitcast, type, {arguments_}), index})});
 }
 
-// The top bit of the grid's size.
-Id Writer::opaque_zero() { return emit(OpShiftRightLogical, u32(), {launch_geometry("__pk_grid_size", 0), number(31)}); }
+// A dispatch's first block lies inside the grid. No bit of this is known without knowing that.
+Id Writer::opaque_zero() {
+  const Id first = argument_word(number(grid_record()));
+  const Id size = launch_geometry("__pk_grid_size", 0);
+  return emit(OpISub, u32(), {emit(OpExtInst, u32(), {math_, GLSLstd450UMax, first, size}), size});
+}
 
 Id Writer::address_of_arguments() {
   if (!is_shader_) return emit(OpConvertPtrToU, u64(), {arguments_});

@@ -120,12 +120,6 @@ Id Writer::as_integer(Value* value, bool is_signed) {
   if (type->isIntegerTy(1)) return emit(OpSelect, u32(), {id_of(value), number(is_signed ? UINT32_MAX : 1), number(0)});
   const unsigned spare = holder_bits(type) - type->getIntegerBitWidth();
   if (!is_signed || spare == 0) return id_of(value);
-  if (is_shader_ && holder_bits(type) == 64) {
-    // For a pair of 64-bit shifts, NVIDIA's driver (580) may change a constant that other code shares.
-    const Id sign = number_in(type, uint64_t{1} << (type->getIntegerBitWidth() - 1));
-    const Id hidden = emit(OpBitwiseOr, u64(), {sign, emit(OpUConvert, u64(), {opaque_zero()})});
-    return emit(OpISub, u64(), {emit(OpBitwiseXor, u64(), {id_of(value), sign}), hidden});
-  }
   const Id shift = number_in(type, spare);
   return emit(OpShiftRightArithmetic, holder_of(type),
               {emit(OpShiftLeftLogical, holder_of(type), {id_of(value), shift}), shift});
@@ -147,8 +141,7 @@ Id Writer::write_arithmetic(BinaryOperator& operation) {
   if (type->isFloatingPointTy())
     return exact(emit(arithmetic.at(opcode), type_of(type), {id_of(first), id_of(second)}));
   if (type->isIntegerTy(1) && operation.isBitwiseLogicOp()) {
-    if (opcode == Instruction::Xor && PatternMatch::match(second, PatternMatch::m_One()))
-      return negate(id_of(first));
+    if (opcode == Instruction::Xor && PatternMatch::match(second, PatternMatch::m_One())) return negate(id_of(first));
     const Op logical = opcode == Instruction::And  ? OpLogicalAnd
                        : opcode == Instruction::Or ? OpLogicalOr
                                                    : OpLogicalNotEqual;

@@ -169,6 +169,8 @@ void generate_amdgpu(Program& program) {
   }
   machine.run(module, "amdgpu-attributor");
   scope_atomics(module, "agent");
+  // The code generator would do it in the way that loses values.
+  for (Function& function : module) make_reducible(function, machine);
   if (!write_text(program, machine)) program.image.codes = {link_shared_object(machine.object(module), {})};
 }
 

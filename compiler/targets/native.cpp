@@ -11,7 +11,7 @@ void optimize_for_gpu(Program& program, const Machine& machine) {
   inline_users_of(module, [](const GlobalObject& object) {
     return object.getName() == "__pk_launch_field" || object.getName() == "__pk_fault_at";
   });
-  machine.run(module, "default<O3>");
+  machine.run(module, full_optimization);
   check_portable(program);
   if (!calls_to(module, "__pk_fault_at").empty()) {
     lower_faults(program);

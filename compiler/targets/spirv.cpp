@@ -1,8 +1,5 @@
 // LLVM IR to SPIR-V, one module for each kernel.
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
+
 #include <polykern/polykern.h>
 #include <spirv-tools/libspirv.hpp>
 
@@ -24,19 +21,13 @@ uint32_t max_direct_argument_size(const Target& target) {
   return (target.has("push256") ? 256 : 128) - grid_record_size;
 }
 
-bool is_irreducible(Function& function) {
-  const DominatorTree dominators(function);
-  ReversePostOrderTraversal<const Function*> order(&function);
-  return containsIrreducibleCFG<const BasicBlock*>(order, LoopInfo(dominators));
-}
-
 void optimize(Program& program, const Machine& machine) {
   Module& module = *program.module;
   refuse_recursion(module);
   flatten_address_spaces(module);
   pack_arguments(program);
   inline_users_of(module, [](const GlobalObject&) { return true; });
-  machine.run(module, "default<O3>");
+  machine.run(module, full_optimization);
   check_portable(program);
   refuse_calls(program);
   lower_faults(program);
@@ -74,8 +65,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   machine.run(function, "adce");
   const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
   machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim");
-  // LLVM 22's fix-irreducible loses phi values where a branch leads into two nested cycles.
-  if (is_irreducible(function)) machine.run(function, "reg2mem,fix-irreducible,mem2reg");
+  make_reducible(function, machine);
   machine.run(function, "loop-simplify,lcssa");
   narrow_barriers(function, target);
   return plan;

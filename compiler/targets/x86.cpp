@@ -91,7 +91,7 @@ void generate_x86(Program& program) {
   link_library(program, "cpu");
   finish_variables(module);
   allow_rare_calls_in_vector_loops(module);
-  machine.run(module, "default<O3>");
+  machine.run(module, full_optimization);
   if (write_text(program, machine)) return;
   program.image.codes = {link_shared_object(machine.object(module), {"libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
 }
