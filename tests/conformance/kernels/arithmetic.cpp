@@ -136,6 +136,21 @@ HOST_AND_DEVICE(narrow_operands,
     for (u32 round = 0; round < a % 3; ++round) list[(b + round) % 5] ^= i16(a >> 16);
     return a % 5 == 0 ? b : __builtin_popcountll(u16(list[b % 5])) + 100 * __builtin_popcount(u16(b));
   }
+  __device__ u64 added_in_loops(u64 a, u64 b) {
+    u8 sum = u8(a);
+    for (u8 outer = 0; outer < 4; ++outer) {
+      for (u32 inner = 0; inner < 5 && u32(b) != 0 && u32(a) % 3 != 0; ++inner) sum += 1;
+    }
+    return sum;
+  }
+)
+
+HOST_AND_DEVICE(magnitudes,
+  __device__ u64 converted_magnitude(u64 a, u64) {
+    const i32 x = i32(a);
+    const float size = float(x < 0 ? -u32(x) : u32(x));
+    return u64(i64(x < 0 ? -size : size));
+  }
 )
 
 // No product here is both inexact and added to, so that contraction can't change a result.
@@ -182,6 +197,12 @@ TEST_CASE("the high half of a product may be multiplied again") {
 
 TEST_CASE("byte swaps and bit counts of 16-bit values, after a branch") {
   compare_with_host(narrow_operands, {NAMED(swapped_after_branch), NAMED(counted_after_branch)});
+}
+
+TEST_CASE("unrolled additions to a byte all count") { compare_with_host(narrow_operands, {NAMED(added_in_loops)}); }
+
+TEST_CASE("the magnitude of the lowest integer converts as an unsigned number") {
+  compare_with_host(magnitudes, {NAMED(converted_magnitude)});
 }
 
 TEST_CASE("a loop sum keeps the bit that its closed form carries") {
