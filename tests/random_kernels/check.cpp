@@ -52,6 +52,7 @@ void check_against(const Reference& reference, std::span<const Kernel> kernels,
   const Module module(created);
   for (const Kernel& kernel : kernels) {
     if (status == PK_OK) {
+      alarm(seconds_until_hung);
       report(kernel, try_compare(module, kernel, reference.run(kernel)));
     } else if (kernels.size() > 1) {
       check_against(reference, {&kernel, 1}, report);
