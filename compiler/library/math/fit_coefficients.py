@@ -4,8 +4,17 @@
 ./fit_coefficients.py | clang-format-22 --assume-filename=coefficients.h > coefficients.h
 """
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import mpmath
 from mpmath import besseli, besselj, bessely, erf, erfc, erfinv, exp, log, mpf, pi, sqrt
+
+Function = Callable[[mpf], mpf]
+Weight = Callable[[mpf, mpf], mpf]  # of x and y
+Sample = tuple[mpf, mpf, mpf]  # x, y and a weight
+Pick = Callable[[Any, Any], Any]  # chooses float's value or double's
+Fits = list[Any]  # a name, a description, and the arguments of minimax
 
 mpmath.mp.prec = 320
 NODES = 160
@@ -14,19 +23,19 @@ REWEIGHTINGS = 12
 IMMEDIATE_BITS = 21
 
 
-def rounded(value, bits, direction="n"):
+def rounded(value: mpf, bits: int, direction: str = "n") -> mpf:
     return mpmath.fadd(value, 0, prec=bits, rounding=direction)
 
 
-def split(value, *widths):
+def split(value: mpf, *widths: int) -> list[mpf]:
     """Parts of the given widths that add up to `value`. All are positive, so that zeros and infinities keep their sign."""
-    parts = []
+    parts: list[mpf] = []
     for width in widths[:-1]:
         parts.append(rounded(value - sum(parts), width, "d"))
     return parts + [rounded(value - sum(parts), widths[-1])]
 
 
-def least_squares(samples, emphasis, count, bits):
+def least_squares(samples: Sequence[Sample], emphasis: Sequence[mpf], count: int, bits: int) -> list[mpf]:
     """Rounds the coefficients from the lowest degree up, so that the later ones make up for the earlier ones."""
     weights = [share * weight**2 for share, (_, _, weight) in zip(emphasis, samples)]
     moments, targets = [], []
@@ -39,22 +48,24 @@ def least_squares(samples, emphasis, count, bits):
         for i in range(pivot):
             factor = rows[i][pivot] / rows[pivot][pivot]
             rows[i] = [a - factor * b for a, b in zip(rows[i], rows[pivot])]
-    result = []
+    result: list[mpf] = []
     for i, row in enumerate(rows):
         result.append(rounded((row[-1] - mpmath.fdot(row[:i], result)) / row[i], bits))
     return result
 
 
-def minimax(function, low, high, weight, count, bits):
+def minimax(
+    function: Function, low: mpf, high: mpf, weight: Weight, count: int, bits: int
+) -> tuple[list[mpf], mpf]:
     """Lawson's iteration. Returns the coefficients and their largest weighted error."""
     nodes = [(low + high) / mpf(2) + (high - low) * mpmath.cospi((i + mpf(0.5)) / NODES) / 2 for i in range(NODES)]
     samples = [(x, y, weight(x, y)) for x, y in ((x, function(x)) for x in nodes)]
     emphasis = [mpf(1)] * NODES
 
-    def errors(coefficients):
+    def errors(coefficients: Sequence[mpf]) -> list[mpf]:
         return [abs(w * (mpmath.polyval(coefficients[::-1], x) - y)) for x, y, w in samples]
 
-    def fit(precision, last=()):
+    def fit(precision: int, last: Sequence[mpf] = ()) -> list[mpf]:
         free = count - len(last)
         rest = [(x, y - x**free * mpmath.polyval(last[::-1], x), w) for x, y, w in samples]
         return least_squares(rest, emphasis, free, precision) + list(last)
@@ -75,45 +86,45 @@ def minimax(function, low, high, weight, count, bits):
     return result, max(errors(result))
 
 
-def relative(_, y):
+def relative(_: mpf, y: mpf) -> mpf:
     return 1 / y
 
 
-def absolute(*_):
+def absolute(*_: mpf) -> mpf:
     return 1
 
 
-def odd_tail(function):
+def odd_tail(function: Function) -> tuple[Function, Weight]:
     """P, where function(x) = x + x^3 P(x^2), and the weight that makes its error relative."""
     return (lambda z: (function(sqrt(z)) / sqrt(z) - 1) / z), (lambda z, y: z / (1 + z * y))
 
 
-def exp_tail(x):
+def exp_tail(x: mpf) -> mpf:
     return (exp(x) - 1 - x) / x**2
 
 
-def scaled_erfc(q):
+def scaled_erfc(q: mpf) -> mpf:
     x = 3 * (1 + q) / (1 - q)
     return (1 + 2 * x) * erfc(x) * exp(x * x) - 1
 
 
-def erfinv_ratio(t):
+def erfinv_ratio(t: mpf) -> mpf:
     x = sqrt(1 - exp(-(t + 2)))
     return erfinv(x) / x
 
 
-def bessel_fits(order, pick):
-    def near(t):
+def bessel_fits(order: int, pick: Pick) -> Fits:
+    def near(t: mpf) -> mpf:
         return sqrt(32 * (t + 1))
 
-    def regular_y(x):
+    def regular_y(x: mpf) -> mpf:
         return bessely(order, x) - 2 / pi * (log(x) * besselj(order, x) - order / x)
 
-    def hankel(z):
+    def hankel(z: mpf) -> mpf:
         x = 8 / sqrt(z)
         return mpmath.hankel1(order, x) * sqrt(pi * x) * mpmath.expj((2 * order + 1) * pi / 4 - x)
 
-    def far_i(t):
+    def far_i(t: mpf) -> mpf:
         x = 16 / (t + 1)
         return besseli(order, x) * sqrt(x) * exp(-x)
 
@@ -160,7 +171,7 @@ def bessel_fits(order, pick):
     ]
 
 
-def fits(pick):
+def fits(pick: Pick) -> Fits:
     """Name, meaning, function, interval, weight and length of each polynomial. `pick` chooses float's or double's."""
     sine, sine_weight = odd_tail(mpmath.sin)
     sinh, sinh_weight = odd_tail(mpmath.sinh)
@@ -246,12 +257,12 @@ def fits(pick):
     ]
 
 
-def print_type(name, bits, pick):
-    def literal(value):
+def print_type(name: str, bits: int, pick: Pick) -> None:
+    def literal(value: mpf) -> str:
         digits, exponent = float(value).hex().split("p")
         return f"{digits.rstrip('0').rstrip('.')}p{exponent}{pick('f', '')}"
 
-    def array(label, values):
+    def array(label: str, values: Sequence[mpf]) -> None:
         print(f"static constexpr {name} {label}[] = {{{', '.join(map(literal, values))}}};")
 
     print(f"\ntemplate <>\nstruct Constants<{name}> {{")
@@ -269,7 +280,7 @@ def print_type(name, bits, pick):
     print("};")
 
 
-def main():
+def main() -> None:
     print("// Written by fit_coefficients.py. A constant is the sum of its parts, and a polynomial starts at degree 0.")
     print("#pragma once\n\nnamespace pk::math {")
     print("// Clang lets the host rewrite a device's constant, and so won't fold it, unless it is local to the file.")
