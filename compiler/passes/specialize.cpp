@@ -20,6 +20,8 @@ bool has(const Program& program, Trait trait) {
       return program.target.fuses(32);
     case Trait::fused_fma64:
       return program.target.fuses(64);
+    case Trait::fused_bfloat_fma:
+      return program.target.backend == Backend::cuda && program.target.cuda_arch() >= 800;
     case Trait::gpu_approximate:
       return program.target.backend != Backend::cpu;
     case Trait::tight_approximate:

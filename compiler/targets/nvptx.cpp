@@ -1,5 +1,6 @@
 // LLVM IR to PTX.
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -111,6 +112,18 @@ void move_tables_to_global_memory(Module& module) {
   }
 }
 
+// ptxas 13.0 takes the result of `abs` never to be negative, and so converts the magnitude of the
+// lowest integer as a signed number. The second argument says that this integer does not occur.
+void take_magnitudes_by_minimum(Module& module) {
+  for (CallInst* magnitude : calls_to(module, "llvm.abs.i32")) {
+    if (constant_argument(*magnitude, 1) != 0) continue;
+    auto* type = FunctionType::get(magnitude->getType(), {magnitude->getType()}, false);
+    InlineAsm* code =
+        InlineAsm::get(type, "{ .reg .b32 negated; neg.s32 negated, $1; min.u32 $0, negated, $1; }", "=r,r", false);
+    replace(magnitude, Builder(magnitude).CreateCall(code, magnitude->getArgOperand(0)));
+  }
+}
+
 // ptxas 13.0 takes the upper half of a product that `mov` unpacks for a product itself, and
 // reassociates hi(a * b) * c. It gets a shift right.
 std::string unpack_by_shifting(StringRef ptx) {
@@ -157,6 +170,7 @@ void generate_nvptx(Program& program) {
   move_tables_to_global_memory(module);
   optimize_for_gpu(program, machine);
   scope_atomics(module, "device");
+  take_magnitudes_by_minimum(module);
   // The code generator would copy a float4 in two halves.
   for_each(module, expand_short_memory_intrinsics);
   const bool can_await = program.target.cuda_arch() >= 900;

@@ -77,8 +77,11 @@ __PK_LATE __PK_SMALL __hmax_nan(__PK_SMALL a, __PK_SMALL b) {
   return __hisnan(a) || __hisnan(b) ? __PK_FROM_BITS(0x7fff) : __hmax(a, b);
 }
 
+#define __PK_HAS_NATIVE_FMA \
+  __pk_has(__is_same(__PK_NATIVE, _Float16) ? pk::detail::Trait::nvidia : pk::detail::Trait::fused_bfloat_fma)
+
 __PK_LATE __PK_SMALL __hfma(__PK_SMALL a, __PK_SMALL b, __PK_SMALL c) {
-  if (!__pk_has(pk::detail::Trait::nvidia)) return pk::detail::odd_multiply_add(a, b, c);
+  if (!__PK_HAS_NATIVE_FMA) return pk::detail::odd_multiply_add(a, b, c);
   return __builtin_bit_cast(__PK_SMALL,
                             __builtin_elementwise_fma(__PK_AS_NATIVE(a), __PK_AS_NATIVE(b), __PK_AS_NATIVE(c)));
 }
@@ -149,7 +152,7 @@ __PK_ARITHMETIC(__hsub, -)
 __PK_ARITHMETIC(__hmul, *)
 
 __PK_LATE __PK_PAIR __hfma2(__PK_PAIR a, __PK_PAIR b, __PK_PAIR c) {
-  if (!__pk_has(pk::detail::Trait::nvidia)) return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+  if (!__PK_HAS_NATIVE_FMA) return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
   return __builtin_bit_cast(__PK_PAIR,
                             __builtin_elementwise_fma(__PK_AS_NATIVE(a), __PK_AS_NATIVE(b), __PK_AS_NATIVE(c)));
 }
@@ -192,4 +195,5 @@ __PK_COMPARISONS(ge)
 #undef __PK_BOTH
 #undef __PK_NAME
 #undef __PK_PAIR
+#undef __PK_HAS_NATIVE_FMA
 #undef __PK_SMALL
