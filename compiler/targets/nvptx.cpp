@@ -19,13 +19,13 @@ using namespace llvm;
 
 struct Architecture {
   unsigned sm;
-  unsigned ptx;  // the oldest version that has it, so that old drivers take the code
+  unsigned ptx;  // the oldest version that has it, for old drivers; before 7.1, unpacking is written otherwise
 };
 
-constexpr std::array<Architecture, 13> architectures{{{70, 70},
-                                                      {72, 70},
-                                                      {75, 70},
-                                                      {80, 70},
+constexpr std::array<Architecture, 13> architectures{{{70, 71},
+                                                      {72, 71},
+                                                      {75, 71},
+                                                      {80, 71},
                                                       {86, 71},
                                                       {87, 74},
                                                       {89, 78},

@@ -195,6 +195,16 @@ TEST_CASE("the high half of a product may be multiplied again") {
   compare_with_host(high_halves, {NAMED(scaled_high_half)});
 }
 
+// Bundles hold PTX for the oldest architecture, which the suite itself never runs.
+TEST_CASE("PTX for no architecture unpacks a product in the way that ptxas gets wrong") {
+  for (const char* target : {"cuda", "cuda:sm_80", "cuda:sm_90"}) {
+    INFO(std::string(target));
+    const std::string ptx = compile_to_text(high_halves, "scaled_high_half", target, PK_FORMAT_ASSEMBLY);
+    CHECK(ptx.find("shr.u64") != std::string::npos);
+    for (const char* unpacking : {"mov.b64 {", "mov.b64 \t{"}) CHECK(ptx.find(unpacking) == std::string::npos);
+  }
+}
+
 TEST_CASE("byte swaps and bit counts of 16-bit values, after a branch") {
   compare_with_host(narrow_operands, {NAMED(swapped_after_branch), NAMED(counted_after_branch)});
 }

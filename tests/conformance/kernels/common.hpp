@@ -31,6 +31,9 @@ HOST_AND_DEVICE(short_names,
 // take up no line.
 Module compile(const std::string& source, const Options& options = {});
 
+// The code of a kernel that calls one function of two u64s, for any target.
+std::string compile_to_text(const char* source, const std::string& function, const char* target, pk_format format);
+
 template <class T, class Function>
 std::vector<T> tabulate(size_t count, Function function) {
   std::vector<T> values(count);

@@ -181,17 +181,8 @@ TEST_CASE("goto, also into loops") {
 
 // Its own way of removing them loses values, which no rig would show: the hip rig runs other code.
 TEST_CASE("AMD's code generator gets no cycle with two entries") {
-  const std::string code = "using u32 = unsigned; using u64 = unsigned long long;" + std::string(unstructured) +
-                           "__global__ void k(u64* a) { *a = state_machine(*a, a[1]); }";
-  const pk_source source{"kernel.cu", code.c_str()};
-  const char* const target = "hip:gfx942";
-  pk_blob blob = nullptr;
-  ok(pk_compile(&source, 1, nullptr, &target, 1, PK_FORMAT_LLVM, &blob));
-  const Owned<pk_blob> owner(blob, pk_blob_release);
-  const void* text = nullptr;
-  uint64_t size = 0;
-  ok(pk_blob_get_data(blob, &text, &size));
-  CHECK(std::string_view(static_cast<const char*>(text), size).find("irr.guard") != std::string_view::npos);
+  const std::string ir = compile_to_text(unstructured, "state_machine", "hip:gfx942", PK_FORMAT_LLVM);
+  CHECK(ir.find("irr.guard") != std::string::npos);
 }
 
 TEST_CASE("a loop may run more than 65,535 rounds") {
