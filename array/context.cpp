@@ -103,7 +103,7 @@ Array Context::scratch(Array& kept, int64_t size) {
   if (kept.storage != nullptr && kept.shape[0] >= size) return kept;
   const bool keeps = size <= most_kept;
   if (keeps) size = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(size, 64 << 10)));
-  Array fresh = allocate(PK_UINT8, {size});
+  Array fresh = allocate(PK_DTYPE_UINT8, {size});
   const uint32_t zero = 0;
   check(pk_buffer_fill(queue_, fresh.storage->buffer.get(), 0, size, &zero, sizeof zero));
   if (keeps) kept = fresh;
@@ -126,7 +126,7 @@ Array Context::mailbox(pk_dtype dtype, int64_t word) {
 
 std::span<int64_t> Context::mail() {
   if (mail_ == nullptr) {
-    mailbox_ = allocate(PK_MEMORY_PINNED, PK_INT64, {mailbox_words});
+    mailbox_ = allocate(PK_MEMORY_PINNED, PK_DTYPE_INT64, {mailbox_words});
     pk_buffer_info info{.struct_size = sizeof info};
     check(pk_buffer_get_info(mailbox_.storage->buffer.get(), &info));
     mail_ = static_cast<int64_t*>(info.host);

@@ -22,7 +22,7 @@ Wide integer_of(const pk_value& number) {
 // Doubles give what NumPy does, and are used wherever the device has them.
 Operand precise(const Context& context, const pk_value& number, bool is_complex = false) {
   const pk_dtype real = default_float(context.doubles());
-  return Operand::of_number(number, is_complex ? real - PK_FLOAT32 + PK_COMPLEX64 : real);
+  return Operand::of_number(number, is_complex ? real - PK_DTYPE_FLOAT32 + PK_DTYPE_COMPLEX64 : real);
 }
 
 Operand counting(int64_t count, pk_dtype seen) {
@@ -48,7 +48,7 @@ Array integer_range(Context& context, pk_dtype dtype, const std::array<pk_value,
   const auto bits = [](const pk_value& number) { return Operand::integer(number.integer); };
   return map(context,
              {.code = is_unsigned ? "uint64_t(add(y, multiply(x, z)))" : "add(y, multiply(x, z))",
-              .operands = {counting(static_cast<int64_t>(count), PK_INT64), bits(numbers[0]), bits(numbers[2])},
+              .operands = {counting(static_cast<int64_t>(count), PK_DTYPE_INT64), bits(numbers[0]), bits(numbers[2])},
               .dtype = dtype});
 }
 
@@ -122,7 +122,7 @@ pk_status pk_array_linspace(pk_queue queue, pk_dtype dtype, const pk_value* star
                {.code = is_integer(dtype) && !is_complex(common) ? "floor(index == last ? w : unfused(x, z, y))"
                                                                  : "index == last ? w : unfused(x, z, y)",
                 .operands = {counting(count, default_float(session->doubles())), operand(numbers[0]), operand(step),
-                             operand(numbers[1]), counting(count, PK_INT64),
+                             operand(numbers[1]), counting(count, PK_DTYPE_INT64),
                              Operand::integer(with_stop != 0 && count > 1 ? count - 1 : -1)},
                 .dtype = dtype,
                 .names = "x, y, z, w, index, last",

@@ -8,39 +8,39 @@
 namespace pk::array {
 namespace {
 
-constexpr std::array<Type, PK_COMPLEX128> types = {{
-    {"bool", "Bool", PK_VALUE_BOOL, 1, PK_BOOL},
-    {"int8", "int8_t", PK_VALUE_INT, 1, PK_INT8},
-    {"int16", "int16_t", PK_VALUE_INT, 2, PK_INT16},
-    {"int32", "int32_t", PK_VALUE_INT, 4, PK_INT32},
-    {"int64", "int64_t", PK_VALUE_INT, 8, PK_INT64},
-    {"uint8", "uint8_t", PK_VALUE_UINT, 1, PK_UINT8},
-    {"uint16", "uint16_t", PK_VALUE_UINT, 2, PK_UINT16},
-    {"uint32", "uint32_t", PK_VALUE_UINT, 4, PK_UINT32},
-    {"uint64", "uint64_t", PK_VALUE_UINT, 8, PK_UINT64},
-    {"float16", "__half", PK_VALUE_FLOAT, 2, PK_FLOAT16, 11, 16},
-    {"bfloat16", "__nv_bfloat16", PK_VALUE_FLOAT, 2, PK_BFLOAT16, 8, 128},
-    {"float32", "float", PK_VALUE_FLOAT, 4, PK_FLOAT32, 24, 128},
-    {"float64", "double", PK_VALUE_FLOAT, 8, PK_FLOAT64, 53, 1024},
-    {"complex64", "complex<float>", PK_VALUE_COMPLEX, 8, PK_FLOAT32, 24, 128},
-    {"complex128", "complex<double>", PK_VALUE_COMPLEX, 16, PK_FLOAT64, 53, 1024},
+constexpr std::array<Type, PK_DTYPE_COMPLEX128> types = {{
+    {"bool", "Bool", PK_VALUE_BOOL, 1, PK_DTYPE_BOOL},
+    {"int8", "int8_t", PK_VALUE_INT, 1, PK_DTYPE_INT8},
+    {"int16", "int16_t", PK_VALUE_INT, 2, PK_DTYPE_INT16},
+    {"int32", "int32_t", PK_VALUE_INT, 4, PK_DTYPE_INT32},
+    {"int64", "int64_t", PK_VALUE_INT, 8, PK_DTYPE_INT64},
+    {"uint8", "uint8_t", PK_VALUE_UINT, 1, PK_DTYPE_UINT8},
+    {"uint16", "uint16_t", PK_VALUE_UINT, 2, PK_DTYPE_UINT16},
+    {"uint32", "uint32_t", PK_VALUE_UINT, 4, PK_DTYPE_UINT32},
+    {"uint64", "uint64_t", PK_VALUE_UINT, 8, PK_DTYPE_UINT64},
+    {"float16", "__half", PK_VALUE_FLOAT, 2, PK_DTYPE_FLOAT16, 11, 16},
+    {"bfloat16", "__nv_bfloat16", PK_VALUE_FLOAT, 2, PK_DTYPE_BFLOAT16, 8, 128},
+    {"float32", "float", PK_VALUE_FLOAT, 4, PK_DTYPE_FLOAT32, 24, 128},
+    {"float64", "double", PK_VALUE_FLOAT, 8, PK_DTYPE_FLOAT64, 53, 1024},
+    {"complex64", "complex<float>", PK_VALUE_COMPLEX, 8, PK_DTYPE_FLOAT32, 24, 128},
+    {"complex128", "complex<double>", PK_VALUE_COMPLEX, 16, PK_DTYPE_FLOAT64, 53, 1024},
 }};
 
-pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_COMPLEX128 : PK_COMPLEX64; }
+pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
 
 pk_dtype promote_exact(pk_dtype a, pk_dtype b) {
-  if (a == PK_DTYPE_AUTO || a == PK_BOOL) return b;
-  if (b == PK_BOOL) return a;
-  if (a == PK_FLOAT64) return a;
+  if (a == PK_DTYPE_AUTO || a == PK_DTYPE_BOOL) return b;
+  if (b == PK_DTYPE_BOOL) return a;
+  if (a == PK_DTYPE_FLOAT64) return a;
   if (kind_of(a) == kind_of(b)) return std::max(a, b);
   const auto [with_sign, without] = std::minmax(a, b);
-  if (without == PK_UINT64) return PK_FLOAT64;
-  return std::max<pk_dtype>(with_sign, without - PK_UINT8 + PK_INT16);
+  if (without == PK_DTYPE_UINT64) return PK_DTYPE_FLOAT64;
+  return std::max<pk_dtype>(with_sign, without - PK_DTYPE_UINT8 + PK_DTYPE_INT16);
 }
 
 pk_dtype promote_inexact(pk_dtype a, pk_dtype b) {
   if (a == PK_DTYPE_AUTO || a == b) return b;
-  const pk_dtype real = std::max<pk_dtype>({type_of(a).real, type_of(b).real, PK_FLOAT32});
+  const pk_dtype real = std::max<pk_dtype>({type_of(a).real, type_of(b).real, PK_DTYPE_FLOAT32});
   return is_complex(a) || is_complex(b) ? complex_of(real) : real;
 }
 
@@ -95,17 +95,17 @@ T load(const void* element, size_t index = 0) {
 
 const Type& type_of(pk_dtype dtype) {
   if (dtype - 1 >= types.size())
-    fail(PK_ERROR_INVALID_TYPE, "{} is no element type; pass one such as PK_FLOAT32", dtype);
+    fail(PK_ERROR_INVALID_TYPE, "{} is no element type; pass one such as PK_DTYPE_FLOAT32", dtype);
   return types[dtype - 1];
 }
 
 pk_dtype raw(pk_dtype dtype) {
-  return dtype == PK_COMPLEX128 ? dtype : pk_dtype{PK_UINT8} + std::countr_zero(size_of(dtype));
+  return dtype == PK_DTYPE_COMPLEX128 ? dtype : pk_dtype{PK_DTYPE_UINT8} + std::countr_zero(size_of(dtype));
 }
 
 pk_dtype inexact(pk_dtype dtype, bool doubles) {
   if (!is_exact(dtype)) return dtype;
-  return size_of(dtype) == 1 ? pk_dtype{PK_FLOAT16} : default_float(doubles && size_of(dtype) > 2);
+  return size_of(dtype) == 1 ? pk_dtype{PK_DTYPE_FLOAT16} : default_float(doubles && size_of(dtype) > 2);
 }
 
 void Promotion::add(pk_dtype dtype) {
@@ -124,16 +124,16 @@ void Promotion::add_number(const pk_value& number) {
 }
 
 pk_dtype Promotion::result() const {
-  pk_dtype strong = exact_ == PK_FLOAT64 ? default_float(doubles_) : exact_;
+  pk_dtype strong = exact_ == PK_DTYPE_FLOAT64 ? default_float(doubles_) : exact_;
   if (inexact_ != PK_DTYPE_AUTO) {
     strong = widest_exact_ > 1 ? promote_inexact(inexact_, default_float(doubles_ && widest_exact_ > 2)) : inexact_;
   }
   const uint32_t kind = strong != PK_DTYPE_AUTO ? kind_of(strong) : uint32_t{PK_VALUE_NONE};
   if (weak_kind_ == PK_VALUE_COMPLEX) return complex_of(kind >= PK_VALUE_FLOAT ? strong : default_float(doubles_));
   if (weak_kind_ == PK_VALUE_FLOAT && kind < PK_VALUE_FLOAT) return default_float(doubles_);
-  if (weak_kind_ == PK_VALUE_INT && kind <= PK_VALUE_BOOL) return weak_needs_uint64_ ? PK_UINT64 : PK_INT64;
+  if (weak_kind_ == PK_VALUE_INT && kind <= PK_VALUE_BOOL) return weak_needs_uint64_ ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
   if (strong != PK_DTYPE_AUTO) return strong;
-  return weak_kind_ == PK_VALUE_BOOL ? pk_dtype{PK_BOOL} : default_float(doubles_);
+  return weak_kind_ == PK_VALUE_BOOL ? pk_dtype{PK_DTYPE_BOOL} : default_float(doubles_);
 }
 
 pk_value checked_number(const pk_value& value, const char* name) {
@@ -167,7 +167,7 @@ bool fits(const pk_value& number, pk_dtype dtype) {
 
 Bytes encode(const pk_value& number, pk_dtype dtype) {
   const double real = real_of(number);
-  if (dtype == PK_BOOL) return bytes_of(real != 0 || number.imag != 0);
+  if (dtype == PK_DTYPE_BOOL) return bytes_of(real != 0 || number.imag != 0);
   if (number.kind == PK_VALUE_COMPLEX && !is_complex(dtype)) {
     fail(PK_ERROR_INVALID_TYPE, "the complex number {} can't become {}; pass its real part", describe(number),
          name_of(dtype));
@@ -194,7 +194,7 @@ pk_value decode(const void* element, pk_dtype dtype) {
     if (type.kind == PK_VALUE_BOOL) value.integer = value.integer != 0 ? 1 : 0;
   } else if (type.size == 2) {
     const auto bits = load<uint16_t>(element);
-    value.real = dtype == PK_FLOAT16 ? half_value(bits) : std::bit_cast<float>(uint32_t{bits} << 16);
+    value.real = dtype == PK_DTYPE_FLOAT16 ? half_value(bits) : std::bit_cast<float>(uint32_t{bits} << 16);
   } else {
     const auto part = [&](size_t index) {
       return needs_doubles(dtype) ? load<double>(element, index) : load<float>(element, index);
@@ -230,7 +230,7 @@ pk_status pk_dtype_from_name(const char* name, pk_dtype* dtype) {
   return entry(__func__, [&] {
     pk_dtype& result = output(dtype, "dtype");
     const std::string_view wanted = &given(name, "name");
-    for (pk_dtype each = PK_BOOL; each <= PK_COMPLEX128; ++each) {
+    for (pk_dtype each = PK_DTYPE_BOOL; each <= PK_DTYPE_COMPLEX128; ++each) {
       if (name_of(each) == wanted) result = each;
     }
     if (result == PK_DTYPE_AUTO)

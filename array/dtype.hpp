@@ -24,19 +24,19 @@ inline uint32_t size_of(pk_dtype dtype) { return type_of(dtype).size; }
 inline uint32_t kind_of(pk_dtype dtype) { return type_of(dtype).kind; }
 inline const char* name_of(pk_dtype dtype) { return type_of(dtype).name; }
 inline bool is_exact(pk_dtype dtype) { return kind_of(dtype) < PK_VALUE_FLOAT; }
-inline bool is_integer(pk_dtype dtype) { return is_exact(dtype) && dtype != PK_BOOL; }
+inline bool is_integer(pk_dtype dtype) { return is_exact(dtype) && dtype != PK_DTYPE_BOOL; }
 inline bool is_complex(pk_dtype dtype) { return kind_of(dtype) == PK_VALUE_COMPLEX; }
-inline bool needs_doubles(pk_dtype dtype) { return type_of(dtype).real == PK_FLOAT64; }
+inline bool needs_doubles(pk_dtype dtype) { return type_of(dtype).real == PK_DTYPE_FLOAT64; }
 
 // What a kernel computes in: float32 for the 16-bit floats.
 inline pk_dtype widened(pk_dtype dtype) {
-  return dtype == PK_FLOAT16 || dtype == PK_BFLOAT16 ? pk_dtype{PK_FLOAT32} : dtype;
+  return dtype == PK_DTYPE_FLOAT16 || dtype == PK_DTYPE_BFLOAT16 ? pk_dtype{PK_DTYPE_FLOAT32} : dtype;
 }
 
 // A type of the same size that moves bits unchanged, and that types of one size share kernels through.
 pk_dtype raw(pk_dtype dtype);
 
-inline pk_dtype default_float(bool doubles) { return doubles ? PK_FLOAT64 : PK_FLOAT32; }
+inline pk_dtype default_float(bool doubles) { return doubles ? PK_DTYPE_FLOAT64 : PK_DTYPE_FLOAT32; }
 
 // The smallest float type that holds every value of an integer type; a float or complex type itself.
 pk_dtype inexact(pk_dtype dtype, bool doubles);

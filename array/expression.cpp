@@ -29,7 +29,7 @@ bool is_identifier(const std::string& name) {
 }  // namespace
 
 Operand Operand::position(const Shape& shape, size_t axis) {
-  Operand operand{Kind::position, PK_INT64, {.shape = shape, .strides = Shape(shape.size(), 0)}};
+  Operand operand{Kind::position, PK_DTYPE_INT64, {.shape = shape, .strides = Shape(shape.size(), 0)}};
   operand.array.strides[axis] = 1;
   return operand;
 }

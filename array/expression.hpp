@@ -21,7 +21,7 @@ struct Operand {
   static Operand of_number(const pk_value& value, pk_dtype seen) {
     return {Kind::number, seen, {}, encode(value, seen)};
   }
-  static Operand integer(int64_t value) { return of_number(pk_value_int(value), PK_INT64); }
+  static Operand integer(int64_t value) { return of_number(pk_value_int(value), PK_DTYPE_INT64); }
 
   // The index along one axis of `shape`.
   static Operand position(const Shape& shape, size_t axis);

@@ -10,10 +10,10 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   // Up to this size, room for every element costs less than counting first.
   constexpr int64_t most_guessed = 64 << 20;
   const Tuning& tuning = context.tuning();
-  const pk_dtype dtype = keeps_values ? predicate.operands[0].array.dtype : pk_dtype{PK_INT64};
+  const pk_dtype dtype = keeps_values ? predicate.operands[0].array.dtype : pk_dtype{PK_DTYPE_INT64};
   const Shape shape = predicate.shape();
   const int64_t size = count_of(shape);
-  predicate.dtype = PK_BOOL;
+  predicate.dtype = PK_DTYPE_BOOL;
   const int64_t room = size * size_of(dtype) <= most_guessed
                            ? size
                            : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), predicate).integer;
@@ -40,7 +40,7 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
         call.add_space(space);
         call.add(links);
         call.add_counts({room});
-        for (const Array& array : {kept, context.mailbox(PK_INT64), board, counters}) call.add_array(array);
+        for (const Array& array : {kept, context.mailbox(PK_DTYPE_INT64), board, counters}) call.add_array(array);
       });
   context.wait();
   const Array found = kept.slice(0, 0, std::min(context.mail()[0], room));
@@ -52,7 +52,7 @@ Expression predicate_of(const Context& context, pk_array array, const pk_express
   const Array source = array_of(array);
   Expression expression = callers_expression(context, predicate, &source);
   for (const Operand& operand : expression.operands) operand.array.broadcast(source.shape);
-  expression.dtype = PK_BOOL;
+  expression.dtype = PK_DTYPE_BOOL;
   return expression;
 }
 
@@ -69,7 +69,7 @@ Few<Array, 3> nonzero(Context& context, const Array& array) {
     indices.push_back(map(context, {.code = "uint64_t(x) / y % z",
                                     .operands = {Operand::elements(positions), Operand::integer(strides[axis]),
                                                  Operand::integer(array.shape[axis])},
-                                    .dtype = PK_INT64}));
+                                    .dtype = PK_DTYPE_INT64}));
   }
   return indices;
 }

@@ -31,7 +31,7 @@ struct Function {
 };
 
 // In the order of pk_function.
-constexpr std::array<Function, PK_WHERE + 1> functions = {{
+constexpr std::array<Function, PK_FUNCTION_WHERE + 1> functions = {{
     {"abs", 1, "magnitude(x)", any, part},
     {"acos", 1, "acos(x)", floats},
     {"acosh", 1, "acosh(x)", floats},
@@ -103,7 +103,8 @@ constexpr std::array<Function, PK_WHERE + 1> functions = {{
 }};
 
 const Function& function_of(pk_function number) {
-  if (number >= functions.size()) fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, +PK_WHERE);
+  if (number >= functions.size())
+    fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, +PK_FUNCTION_WHERE);
   return functions[number];
 }
 
@@ -112,17 +113,17 @@ pk_dtype computed_in(const Function& function, pk_dtype common, bool doubles) {
   const bool needs_real = domain == real || domain == real_floats || domain == counted_real;
   const bool needs_exact = domain == bits || domain == shifted;
   if ((needs_real && is_complex(common)) || (needs_exact && !is_exact(common)) ||
-      (domain == numeric && common == PK_BOOL)) {
+      (domain == numeric && common == PK_DTYPE_BOOL)) {
     fail(PK_ERROR_INVALID_TYPE, "{} does not take {}; convert to {} type", function.name, name_of(common),
          needs_real    ? "a real"
          : needs_exact ? "one integer"
                        : "a number");
   }
-  if (domain == truths) return PK_BOOL;
+  if (domain == truths) return PK_DTYPE_BOOL;
   if (domain == floats || domain == real_floats) return inexact(common, doubles);
   if (domain == quotient && is_exact(common)) return default_float(doubles);
   const bool counts_bools = domain == counted || domain == counted_real || domain == shifted;
-  return counts_bools && common == PK_BOOL ? pk_dtype{PK_INT8} : common;
+  return counts_bools && common == PK_DTYPE_BOOL ? pk_dtype{PK_DTYPE_INT8} : common;
 }
 
 // Integers that have no common type are compared as 64-bit numbers of their own signs.
@@ -134,7 +135,7 @@ pk_dtype compared_as(const pk_value& value, std::span<const pk_value> both, pk_d
                 both, [&](const pk_value& each) { return each.kind != PK_VALUE_ARRAY && !fits(each, common); })
           : std::ranges::all_of(both, [&](const pk_value& each) { return is_exact(own_type(each)); });
   if (!is_apart) return common;
-  return own_type(value) == PK_UINT64 ? PK_UINT64 : PK_INT64;
+  return own_type(value) == PK_DTYPE_UINT64 ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
 }
 
 // Leaves out the bounds that are absent, or that no value of an integer type can pass.
@@ -149,32 +150,36 @@ pk_function simplify_clip(Few<pk_value, 3>& values, bool doubles) {
   const bool has_upper = !is_idle(values[2], true);
   if (!has_upper) values.erase(2);
   if (!has_lower) values.erase(1);
-  return has_lower && has_upper ? PK_CLIP : has_lower ? PK_MAXIMUM : has_upper ? PK_MINIMUM : PK_REAL;
+  return has_lower && has_upper ? PK_FUNCTION_CLIP
+         : has_lower            ? PK_FUNCTION_MAXIMUM
+         : has_upper            ? PK_FUNCTION_MINIMUM
+                                : PK_FUNCTION_REAL;
 }
 
 Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doubles) {
-  if (number == PK_CLIP) {
-    computed_in(functions[PK_CLIP], promoted({values.data(), 1}, doubles), doubles);
+  if (number == PK_FUNCTION_CLIP) {
+    computed_in(functions[PK_FUNCTION_CLIP], promoted({values.data(), 1}, doubles), doubles);
     number = simplify_clip(values, doubles);
   }
   const Function& function = functions[number];
-  const size_t conditions = number == PK_WHERE ? 1 : 0;
+  const size_t conditions = number == PK_FUNCTION_WHERE ? 1 : 0;
   const pk_dtype common = promoted(std::span<const pk_value>(values).subspan(conditions), doubles);
   const pk_dtype computed = computed_in(function, common, doubles);
 
   Expression expression{.code = function.code,
                         .header = is_complex(computed) ? "complex_functions.cuh" : "functions.cuh"};
-  expression.dtype = function.gives == truth  ? pk_dtype{PK_BOOL}
+  expression.dtype = function.gives == truth  ? pk_dtype{PK_DTYPE_BOOL}
                      : function.gives == part ? type_of(computed).real
                                               : computed;
   for (const pk_value& value : values) {
     const pk_dtype seen = function.domain == compared ? compared_as(value, values, common, doubles) : computed;
     expression.operands.push_back(
-        Operand::of(value, expression.operands.size() < conditions ? pk_dtype{PK_BOOL} : seen, "operand"));
+        Operand::of(value, expression.operands.size() < conditions ? pk_dtype{PK_DTYPE_BOOL} : seen, "operand"));
   }
-  if (number == PK_NEXTAFTER && computed == PK_FLOAT16) expression.code = "next_after<__half>(x, y)";
-  if (number == PK_NEXTAFTER && computed == PK_BFLOAT16) expression.code = "next_after<__nv_bfloat16>(x, y)";
-  if (number == PK_POW && values[1].kind != PK_VALUE_ARRAY) {
+  if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_FLOAT16) expression.code = "next_after<__half>(x, y)";
+  if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_BFLOAT16)
+    expression.code = "next_after<__nv_bfloat16>(x, y)";
+  if (number == PK_FUNCTION_POW && values[1].kind != PK_VALUE_ARRAY) {
     const double exponent = real_of(values[1]);
     if (is_exact(computed) && exponent < 0)
       fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(computed),

@@ -63,7 +63,7 @@ class Selection {
   // Evaluates `pattern`, with the offset from `table` in place of its braces.
   void run(Context& context, const Array& table, const char* pattern, const Operand* value,
            std::span<const Array> outputs) const {
-    Expression expression{.operands = {Operand::table(table), Operand::table(context.mailbox(PK_INT64))},
+    Expression expression{.operands = {Operand::table(table), Operand::table(context.mailbox(PK_DTYPE_INT64))},
                           .header = "indices.cuh"};
     std::string names = "table, report";
     std::string offset = "0";
@@ -112,7 +112,7 @@ class Selection {
         const Expression expression{
             .code = "checked_offset(x, y, 0, z)",
             .operands = {Operand::elements(indices), Operand::integer(pickers[index].length),
-                         Operand::table(context.mailbox(PK_INT64, static_cast<int64_t>(index)))},
+                         Operand::table(context.mailbox(PK_DTYPE_INT64, static_cast<int64_t>(index)))},
             .header = "indices.cuh"};
         run_map(context, expression, {}, indices.shape);
       }
@@ -170,7 +170,7 @@ class Indexer {
     }
     if (index.kind != PK_INDEX_ARRAY) return index.kind <= PK_INDEX_SLICE ? 1 : 0;
     const Array array = array_of(index.array, "index");
-    return array.dtype == PK_BOOL ? array.rank() : 1;
+    return array.dtype == PK_DTYPE_BOOL ? array.rank() : 1;
   }
 
   void apply(const pk_index& index, size_t spare_axes) {
@@ -189,7 +189,7 @@ class Indexer {
     } else if (index.kind == PK_INDEX_ELLIPSIS) {
       place_ += spare_axes;
       axis_ += spare_axes;
-    } else if (const Array array = array_of(index.array, "index"); array.dtype == PK_BOOL) {
+    } else if (const Array array = array_of(index.array, "index"); array.dtype == PK_DTYPE_BOOL) {
       apply_mask(array);
     } else {
       pick_by(array);
@@ -227,7 +227,7 @@ class Indexer {
 std::optional<Array> whole_mask(const Array& array, std::span<const pk_index> indices) {
   if (indices.size() != 1 || indices[0].kind != PK_INDEX_ARRAY) return std::nullopt;
   const Array mask = array_of(indices[0].array, "index");
-  return mask.dtype == PK_BOOL && mask.shape == array.shape ? std::optional(mask) : std::nullopt;
+  return mask.dtype == PK_DTYPE_BOOL && mask.shape == array.shape ? std::optional(mask) : std::nullopt;
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ Array repeat_each(Context& context, const Array& array, size_t axis, const Array
   const pk_value least = reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(counts));
   if (real_of(least) < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", least.integer);
   Reduction sum(PK_REDUCE_SUM);
-  sum.options.dtype = PK_INT64;
+  sum.options.dtype = PK_DTYPE_INT64;
   const Shape total = {reduce_to_host(context, sum, Expression::of(counts)).integer};
   check_size(total);
   const Array ends = scan(context, sum, Expression::of(counts), 0);
@@ -84,7 +84,7 @@ pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t 
   return make_array(__func__, result, [&] {
     const Session session(queue);
     Arrays parts = arrays_of(arrays, count);
-    if (axis != PK_FLAT) return concatenate(session, parts, checked_axis(axis, parts[0].rank()));
+    if (axis != PK_AXIS_FLAT) return concatenate(session, parts, checked_axis(axis, parts[0].rank()));
     for (Array& part : parts) part = flatten(session, part);
     return concatenate(session, parts, 0);
   });
@@ -111,7 +111,7 @@ pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, c
     const Session session(queue);
     const Array whole = array_of(array);
     const std::span named = given(axes, count, "axes");
-    const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_FLAT; });
+    const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
     const Array source = is_flat ? flatten(session, whole) : whole;
     Shape amounts(source.rank(), 0);
     for (size_t index = 0; index < count; ++index) {

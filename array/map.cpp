@@ -197,7 +197,7 @@ Array reshape(Context& context, const Array& array, const Shape& shape) {
 }
 
 size_t resolve_axis(Context& context, Array& array, int32_t axis) {
-  if (axis != PK_FLAT) return checked_axis(axis, array.rank());
+  if (axis != PK_AXIS_FLAT) return checked_axis(axis, array.rank());
   array = flatten(context, array);
   return 0;
 }

@@ -25,7 +25,7 @@ Array contiguous(Context& context, const Array& array);
 Array reshape(Context& context, const Array& array, const Shape& shape);
 inline Array flatten(Context& context, const Array& array) { return reshape(context, array, {array.size()}); }
 
-// Flattens `array` for PK_FLAT, and gives the axis to work along.
+// Flattens `array` for PK_AXIS_FLAT, and gives the axis to work along.
 size_t resolve_axis(Context& context, Array& array, int32_t axis);
 
 }  // namespace pk::array

@@ -57,7 +57,7 @@ class RadixSort {
         passes_(size_of(sort.keys.dtype)),
         length_(sort.keys.shape[sort.axis]),
         lines_(sort.keys.size() / length_),
-        payload_(sort.has_values() ? raw(sort.sorted_values.dtype) : pk_dtype{PK_UINT8}),
+        payload_(sort.has_values() ? raw(sort.sorted_values.dtype) : pk_dtype{PK_DTYPE_UINT8}),
         waits_(tuning_.waits && length_ <= UINT32_MAX),
         keys_(context, sort, sort.keys, sort.sorted_keys, sort.keys.dtype, passes_) {
     if (sort.has_values())
@@ -131,7 +131,7 @@ class RadixSort {
   }
 
   void run_with_tables(Call& move) {
-    const Array table = context_.allocate(PK_UINT64, {lines_, digits * tiles_});
+    const Array table = context_.allocate(PK_DTYPE_UINT64, {lines_, digits * tiles_});
     Reduction starts(PK_REDUCE_SUM);
     starts.options.flags = PK_SCAN_EXCLUSIVE;
     for (int64_t pass = 0; pass < passes_; ++pass) {

@@ -41,7 +41,7 @@ void fill_with_floats(pk_queue queue, pk_generator* generator, pk_array handle, 
   const Array array = array_of(handle);
   if (kind_of(array.dtype) != PK_VALUE_FLOAT)
     fail(PK_ERROR_INVALID_TYPE, "the array is {}; pass one of real floats", name_of(array.dtype));
-  fill(queue, generator, array, {distribution, array.dtype == PK_FLOAT64 ? 2 : 4});
+  fill(queue, generator, array, {distribution, array.dtype == PK_DTYPE_FLOAT64 ? 2 : 4});
 }
 
 // Its bits, extended by its sign.
@@ -74,7 +74,7 @@ pk_status pk_array_random_integers(pk_queue queue, pk_generator* generator, cons
     const uint64_t first = bound_of(low, lowest, target.dtype, "`low`");
     const uint64_t last = bound_of(high, type.integer_max, target.dtype, "`high`");
     if (first - lowest > last - lowest) fail(PK_ERROR_INVALID_ARGUMENT, "`low` is above `high`");
-    if (target.dtype != PK_BOOL && first == lowest && last == type.integer_max) {
+    if (target.dtype != PK_DTYPE_BOOL && first == lowest && last == type.integer_max) {
       return fill(queue, generator, target, {Distribution::any_integer, 16 / type.size});
     }
     fill(queue, generator, target, {Distribution::bounded_integer, type.size == 8 ? 1 : 2, first, last - first + 1});

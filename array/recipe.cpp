@@ -46,7 +46,9 @@ class Writer {
  private:
   const char* spell(pk_dtype dtype) {
     if (dtype == PK_DTYPE_AUTO) return "void";
-    const char* header = dtype == PK_FLOAT16 ? "cuda_fp16.h" : dtype == PK_BFLOAT16 ? "cuda_bf16.h" : nullptr;
+    const char* header = dtype == PK_DTYPE_FLOAT16    ? "cuda_fp16.h"
+                         : dtype == PK_DTYPE_BFLOAT16 ? "cuda_bf16.h"
+                                                      : nullptr;
     if (is_complex(dtype)) header = "polykern/kernel.h";
     if (header != nullptr && includes_.find(header) == std::string::npos) includes_ += text("#include <{}>\n", header);
     return type_of(dtype).spelling;

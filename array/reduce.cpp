@@ -124,7 +124,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
 
   Call call(context, "reduce", "reduce.cu", tuning.threads, slots.need_wide(shape));
   reduction.configure(call, dtype);
-  const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_FLOAT32} : widened(type_of(dtype).real);
+  const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real);
   call.set_type("Scale", scale);
   call.set("kept_rank", kept.rank());
   call.set("line_rank", line.rank());
@@ -149,7 +149,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
 }
 
 pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
-  if (reduction.kind > PK_REDUCE_DEVIATION) return PK_INT64;
+  if (reduction.kind > PK_REDUCE_DEVIATION) return PK_DTYPE_INT64;
   return reduction.kind > PK_REDUCE_MEAN ? type_of(dtype).real : dtype;
 }
 

@@ -31,10 +31,10 @@ constexpr std::array<Operator, reduce_first + 1> operators = {{{"sum", "Total"},
                                                                {"first", "First"}}};
 
 pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
-  if (kind == PK_REDUCE_COUNT) return PK_INT64;
+  if (kind == PK_REDUCE_COUNT) return PK_DTYPE_INT64;
   if (!is_exact(elements)) return elements;
   if (kind == PK_REDUCE_SUM || kind == PK_REDUCE_PRODUCT)
-    return kind_of(elements) == PK_VALUE_UINT ? PK_UINT64 : PK_INT64;
+    return kind_of(elements) == PK_VALUE_UINT ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
   return kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION ? default_float(doubles) : elements;
 }
 
@@ -58,7 +58,7 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
 const char* Reduction::name() const { return operators.at(kind).name; }
 
 pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
-  if (kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT) expression.dtype = PK_BOOL;
+  if (kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT) expression.dtype = PK_DTYPE_BOOL;
   const pk_dtype dtype = options.dtype != PK_DTYPE_AUTO ? options.dtype : natural_type(kind, expression.dtype, doubles);
   const bool is_bitwise = kind >= PK_REDUCE_AND && kind <= PK_REDUCE_ALL;
   const bool divides = kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION;

@@ -142,10 +142,10 @@ pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, 
     Expression expression = callers_expression(session, running.options.map, &source);
     const Shape shape = expression.shape();
     for (Operand& operand : expression.operands) {
-      if (axis == PK_FLAT && operand.kind == Operand::Kind::elements)
+      if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
         operand.array = flatten(session, operand.array.broadcast(shape));
     }
-    destination.deliver(
-        scan(session, running, expression, axis == PK_FLAT ? 0 : checked_axis(axis, shape.size()), destination.into()));
+    destination.deliver(scan(session, running, expression, axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size()),
+                             destination.into()));
   });
 }

@@ -63,10 +63,10 @@ Array order_complex(Context& context, const Sort& sort) {
   const pk_dtype real = type_of(sort.keys.dtype).real;
   Array order;
   for (const auto& [code, dtype] :
-       {std::pair{"x.im", real}, {"x.re", real}, {"2 * is_nan(x.re) + is_nan(x.im)", PK_UINT8}}) {
+       {std::pair{"x.im", real}, {"x.re", real}, {"2 * is_nan(x.re) + is_nan(x.im)", PK_DTYPE_UINT8}}) {
     Array keys = map(context, {.code = code, .operands = {Operand::elements(sort.keys)}, .dtype = dtype});
     if (order.storage != nullptr) keys = take_along(context, keys, order, sort.axis);
-    const Array next = context.allocate(PK_INT64, keys.shape);
+    const Array next = context.allocate(PK_DTYPE_INT64, keys.shape);
     run(context, {keys, sort.axis, sort.descending, {}, order, next});
     order = next;
   }
@@ -78,7 +78,7 @@ void run(Context& context, const Sort& sort) {
   const bool has_wide_values = sort.values.storage != nullptr && size_of(sort.values.dtype) > 8;
   if (is_complex(sort.keys.dtype) || has_wide_values) {
     const Array order =
-        is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_INT64, sort.keys.shape);
+        is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_DTYPE_INT64, sort.keys.shape);
     if (!is_complex(sort.keys.dtype)) run(context, {sort.keys, sort.axis, sort.descending, {}, {}, order});
     const auto in_order = [&](const Array& array) {
       return array.storage != nullptr ? take_along(context, array, order, sort.axis) : order;
@@ -92,7 +92,7 @@ void run(Context& context, const Sort& sort) {
   }
 }
 
-// A caller's request, with the key expression evaluated and PK_FLAT resolved.
+// A caller's request, with the key expression evaluated and PK_AXIS_FLAT resolved.
 struct Request {
   Array array, keys;
   size_t axis;
@@ -132,7 +132,7 @@ Array search_sorted(Context& context, const Array& sorted, const Operand& value,
   return map(context, {.code = right ? "search_sorted(y, z, w, x, true)" : "search_sorted(y, z, w, x, false)",
                        .operands = {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
                                     Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))},
-                       .dtype = PK_INT64,
+                       .dtype = PK_DTYPE_INT64,
                        .header = "order.cuh"});
 }
 
@@ -163,7 +163,7 @@ pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const p
   return make_array(__func__, positions, [&] {
     const Session session(queue);
     const Request request(session, array, axis, options);
-    Array order = session->allocate(PK_INT64, request.array.shape);
+    Array order = session->allocate(PK_DTYPE_INT64, request.array.shape);
     run(session, request.moving({}, order));
     return order;
   });

@@ -80,7 +80,7 @@ void write(Context& context, const Array& array, const void* host, const int64_t
 // The same view of a copy, on the context's device, of the bytes that it spans.
 Array fetch(Context& context, const Array& foreign) {
   const auto [begin, end] = foreign.extent();
-  const Array bytes = context.allocate(PK_UINT8, {end - begin});
+  const Array bytes = context.allocate(PK_DTYPE_UINT8, {end - begin});
   check(pk_buffer_copy(context.queue(), bytes.storage->buffer.get(), 0, foreign.storage->buffer.get(), begin,
                        end - begin));
   return {bytes.storage, foreign.offset - begin, foreign.dtype, foreign.shape, foreign.strides};

@@ -56,7 +56,7 @@ inline bool contains(const AxisList& axes, size_t axis) { return std::ranges::fi
 struct Array {
   std::shared_ptr<Storage> storage;
   int64_t offset = 0;  // in bytes, like the strides
-  pk_dtype dtype = PK_UINT8;
+  pk_dtype dtype = PK_DTYPE_UINT8;
   Shape shape;
   Shape strides;
 

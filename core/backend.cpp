@@ -221,7 +221,7 @@ std::string lower_case(std::string_view word) {
 
 using namespace pk::core;
 
-pk_status pk_backend_count(uint32_t* count) {
+pk_status pk_backend_get_count(uint32_t* count) {
   return guard(__func__, [&] {
     uint32_t& result = cleared(count, "count");
     const std::lock_guard lock(global_mutex(Lock::backends));

@@ -24,28 +24,28 @@ typedef struct pk_array_t* pk_array;
 enum { PK_MAX_RANK = 16 };
 
 /* As an axis: all elements, in row-major order. */
-enum { PK_FLAT = INT32_MIN };
+enum { PK_AXIS_FLAT = INT32_MIN };
 
 /* ---- Element types ---- */
 
 typedef uint32_t pk_dtype;
 enum {
   PK_DTYPE_AUTO = 0, /* chosen from the operands */
-  PK_BOOL = 1,
-  PK_INT8 = 2,
-  PK_INT16 = 3,
-  PK_INT32 = 4,
-  PK_INT64 = 5,
-  PK_UINT8 = 6,
-  PK_UINT16 = 7,
-  PK_UINT32 = 8,
-  PK_UINT64 = 9,
-  PK_FLOAT16 = 10,
-  PK_BFLOAT16 = 11,
-  PK_FLOAT32 = 12,
-  PK_FLOAT64 = 13,
-  PK_COMPLEX64 = 14,
-  PK_COMPLEX128 = 15
+  PK_DTYPE_BOOL = 1,
+  PK_DTYPE_INT8 = 2,
+  PK_DTYPE_INT16 = 3,
+  PK_DTYPE_INT32 = 4,
+  PK_DTYPE_INT64 = 5,
+  PK_DTYPE_UINT8 = 6,
+  PK_DTYPE_UINT16 = 7,
+  PK_DTYPE_UINT32 = 8,
+  PK_DTYPE_UINT64 = 9,
+  PK_DTYPE_FLOAT16 = 10,
+  PK_DTYPE_BFLOAT16 = 11,
+  PK_DTYPE_FLOAT32 = 12,
+  PK_DTYPE_FLOAT64 = 13,
+  PK_DTYPE_COMPLEX64 = 14,
+  PK_DTYPE_COMPLEX128 = 15
 };
 
 enum {
@@ -211,18 +211,18 @@ PK_API pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, p
 /* Broadcasts `value` to `array` and converts it. A number fills the array. */
 PK_API pk_status pk_array_assign(pk_queue queue, pk_array array, const pk_value* value);
 
-/* Along an axis that the arrays have, or PK_FLAT; and along a new one. */
+/* Along an axis that the arrays have, or PK_AXIS_FLAT; and along a new one. */
 PK_API pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis,
                                       pk_array* result);
 PK_API pk_status pk_array_stack(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis, pk_array* result);
 
-/* Moves elements forward by shifts[i] along axes[i], which may be PK_FLAT. */
+/* Moves elements forward by shifts[i] along axes[i], which may be PK_AXIS_FLAT. */
 PK_API pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, const int32_t* axes,
                                uint32_t count, pk_array* result);
 PK_API pk_status pk_array_tile(pk_queue queue, pk_array array, const int64_t* repeats, uint32_t count,
                                pk_array* result);
 
-/* Repeats each element along `axis`, or PK_FLAT. With an array of counts, it waits. */
+/* Repeats each element along `axis`, or PK_AXIS_FLAT. With an array of counts, it waits. */
 PK_API pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeats, int32_t axis,
                                  pk_array* result);
 
@@ -236,17 +236,22 @@ typedef uint32_t pk_function;
 /* clang-format off */
 enum {
   /* One operand */
-  PK_ABS = 0, PK_ACOS, PK_ACOSH, PK_ASIN, PK_ASINH, PK_ATAN, PK_ATANH, PK_BITWISE_INVERT, PK_CEIL, PK_CONJ, PK_COS, PK_COSH,
-  PK_EXP, PK_EXPM1, PK_FLOOR, PK_IMAG, PK_ISFINITE, PK_ISINF, PK_ISNAN, PK_LOG, PK_LOG10, PK_LOG1P, PK_LOG2, PK_LOGICAL_NOT,
-  PK_NEGATIVE, PK_POSITIVE, PK_REAL, PK_RECIPROCAL, PK_ROUND, PK_SIGN, PK_SIGNBIT, PK_SIN, PK_SINH, PK_SQRT, PK_SQUARE,
-  PK_TAN, PK_TANH, PK_TRUNC,
+  PK_FUNCTION_ABS = 0, PK_FUNCTION_ACOS, PK_FUNCTION_ACOSH, PK_FUNCTION_ASIN, PK_FUNCTION_ASINH, PK_FUNCTION_ATAN,
+  PK_FUNCTION_ATANH, PK_FUNCTION_BITWISE_INVERT, PK_FUNCTION_CEIL, PK_FUNCTION_CONJ, PK_FUNCTION_COS, PK_FUNCTION_COSH,
+  PK_FUNCTION_EXP, PK_FUNCTION_EXPM1, PK_FUNCTION_FLOOR, PK_FUNCTION_IMAG, PK_FUNCTION_ISFINITE, PK_FUNCTION_ISINF,
+  PK_FUNCTION_ISNAN, PK_FUNCTION_LOG, PK_FUNCTION_LOG10, PK_FUNCTION_LOG1P, PK_FUNCTION_LOG2, PK_FUNCTION_LOGICAL_NOT,
+  PK_FUNCTION_NEGATIVE, PK_FUNCTION_POSITIVE, PK_FUNCTION_REAL, PK_FUNCTION_RECIPROCAL, PK_FUNCTION_ROUND,
+  PK_FUNCTION_SIGN, PK_FUNCTION_SIGNBIT, PK_FUNCTION_SIN, PK_FUNCTION_SINH, PK_FUNCTION_SQRT, PK_FUNCTION_SQUARE,
+  PK_FUNCTION_TAN, PK_FUNCTION_TANH, PK_FUNCTION_TRUNC,
   /* Two */
-  PK_ADD, PK_ATAN2, PK_BITWISE_AND, PK_BITWISE_LEFT_SHIFT, PK_BITWISE_OR, PK_BITWISE_RIGHT_SHIFT, PK_BITWISE_XOR,
-  PK_COPYSIGN, PK_DIVIDE, PK_EQUAL, PK_FLOOR_DIVIDE, PK_GREATER, PK_GREATER_EQUAL, PK_HYPOT, PK_LESS, PK_LESS_EQUAL,
-  PK_LOGADDEXP, PK_LOGICAL_AND, PK_LOGICAL_OR, PK_LOGICAL_XOR, PK_MAXIMUM, PK_MINIMUM, PK_MULTIPLY, PK_NEXTAFTER,
-  PK_NOT_EQUAL, PK_POW, PK_REMAINDER, PK_SUBTRACT,
-  /* Three. A bound of PK_CLIP may be PK_VALUE_NONE. */
-  PK_CLIP, PK_WHERE
+  PK_FUNCTION_ADD, PK_FUNCTION_ATAN2, PK_FUNCTION_BITWISE_AND, PK_FUNCTION_BITWISE_LEFT_SHIFT, PK_FUNCTION_BITWISE_OR,
+  PK_FUNCTION_BITWISE_RIGHT_SHIFT, PK_FUNCTION_BITWISE_XOR, PK_FUNCTION_COPYSIGN, PK_FUNCTION_DIVIDE, PK_FUNCTION_EQUAL,
+  PK_FUNCTION_FLOOR_DIVIDE, PK_FUNCTION_GREATER, PK_FUNCTION_GREATER_EQUAL, PK_FUNCTION_HYPOT, PK_FUNCTION_LESS,
+  PK_FUNCTION_LESS_EQUAL, PK_FUNCTION_LOGADDEXP, PK_FUNCTION_LOGICAL_AND, PK_FUNCTION_LOGICAL_OR,
+  PK_FUNCTION_LOGICAL_XOR, PK_FUNCTION_MAXIMUM, PK_FUNCTION_MINIMUM, PK_FUNCTION_MULTIPLY, PK_FUNCTION_NEXTAFTER,
+  PK_FUNCTION_NOT_EQUAL, PK_FUNCTION_POW, PK_FUNCTION_REMAINDER, PK_FUNCTION_SUBTRACT,
+  /* Three. A bound of PK_FUNCTION_CLIP may be PK_VALUE_NONE. */
+  PK_FUNCTION_CLIP, PK_FUNCTION_WHERE
 };
 /* clang-format on */
 
@@ -330,7 +335,7 @@ PK_API pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, p
 PK_API pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_array array,
                                          const pk_reduce_options* options, pk_value* value, int64_t* position);
 
-/* The running reduction along `axis`, or PK_FLAT. */
+/* The running reduction along `axis`, or PK_AXIS_FLAT. */
 PK_API pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, int32_t axis,
                                const pk_reduce_options* options, pk_array into, pk_array* result);
 
@@ -344,7 +349,7 @@ typedef struct pk_sort_options {
   const pk_expression* key; /* order by this function of the elements, or null */
 } pk_sort_options;
 
-/* `axis` may be PK_FLAT, and `options` null. */
+/* `axis` may be PK_AXIS_FLAT, and `options` null. */
 PK_API pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options,
                                pk_array into, pk_array* result);
 PK_API pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options,
@@ -384,7 +389,7 @@ PK_API pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* in
 PK_API pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                               const pk_value* value);
 
-/* Gathers along `axis`, or PK_FLAT. In the second, `indices` has the array's rank and picks within each line. */
+/* Gathers along `axis`, or PK_AXIS_FLAT. In the second, `indices` has the array's rank and picks within each line. */
 PK_API pk_status pk_array_take(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result);
 PK_API pk_status pk_array_take_along(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result);
 

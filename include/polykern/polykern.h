@@ -118,7 +118,7 @@ typedef struct pk_device_info {
 } pk_device_info;
 
 /* Counts the built-in backends and any other plugin found, usable or not. */
-PK_API pk_status pk_backend_count(uint32_t* count);
+PK_API pk_status pk_backend_get_count(uint32_t* count);
 
 /* Starts that backend's driver. The strings here and in pk_device_info live as long as the library. */
 PK_API pk_status pk_backend_get_info(uint32_t backend, pk_backend_info* info);
@@ -269,7 +269,8 @@ typedef struct pk_source {
 } pk_source;
 
 enum {
-  PK_COMPILE_FAST_MATH = 1 << 0 /* approximate float division, square root and common functions */
+  PK_COMPILE_FAST_MATH = 1 << 0, /* approximate float division, square root and common functions */
+  PK_COMPILE_DEBUG = 1 << 1      /* line tables, and on the CPU checks of raw pointers; POLYKERN_DEBUG sets it */
 };
 
 typedef struct pk_compile_options {
@@ -327,6 +328,21 @@ PK_API pk_status pk_compile(const pk_source* sources, uint64_t source_count, con
 
 /* A module that was made from source, in another format. It may run the compiler. */
 PK_API pk_status pk_module_get_code(pk_module module, pk_format format, pk_blob* output);
+
+/* ---- The compile cache, which all of a user's processes share ---- */
+
+typedef struct pk_cache_info {
+  uint64_t struct_size;
+  const char* path; /* of its folder, or "" where there is none; it lives as long as the library */
+  uint64_t entry_count;
+  uint64_t size;
+  uint64_t size_limit;
+} pk_cache_info;
+
+PK_API pk_status pk_cache_get_info(pk_cache_info* info);
+
+/* Removes the cache's entries, and no other file of its folder. Other processes may be using it. */
+PK_API pk_status pk_cache_clear(void);
 
 /* ---- Reflection ----
  * What these point to lives until the module and all its kernels are released. */

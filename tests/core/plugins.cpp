@@ -14,7 +14,7 @@ using namespace runtime;
 std::map<std::string, pk_backend_info> list_backends() {
   std::map<std::string, pk_backend_info> found;
   uint32_t count = 0;
-  ok(pk_backend_count(&count));
+  ok(pk_backend_get_count(&count));
   pk_backend_info info{.struct_size = sizeof info};
   for (uint32_t index = 0; index < count; ++index) {
     ok(pk_backend_get_info(index, &info));

@@ -40,7 +40,7 @@ Device describe(const char* selector) {
 Survey survey_backends() {
   Survey survey;
   uint32_t count = 0;
-  check(pk_backend_count(&count));
+  check(pk_backend_get_count(&count));
   for (uint32_t i = 0; i < count; ++i) {
     const pk_backend_info backend = get_info(pk_backend_get_info, i);
     if (backend.problem != nullptr)

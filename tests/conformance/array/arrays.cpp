@@ -10,8 +10,8 @@ namespace {
 
 const pk_dtype_info& type_of(pk_dtype dtype) {
   static const auto types = [] {
-    std::array<pk_dtype_info, PK_COMPLEX128 + 1> all{};
-    for (pk_dtype each = PK_BOOL; each <= PK_COMPLEX128; ++each) {
+    std::array<pk_dtype_info, PK_DTYPE_COMPLEX128 + 1> all{};
+    for (pk_dtype each = PK_DTYPE_BOOL; each <= PK_DTYPE_COMPLEX128; ++each) {
       all.at(each).struct_size = sizeof(pk_dtype_info);
       ok(pk_dtype_get_info(each, &all.at(each)));
     }
@@ -38,7 +38,7 @@ Number decode(const char* place, pk_dtype dtype) {
                                        load<uint16_t>, load<float>,    load<double>};
   const pk_dtype_info& type = type_of(dtype);
   const auto part = loads.at(type.real - 1);
-  if (dtype == PK_BFLOAT16) return std::bit_cast<float>(static_cast<uint32_t>(part(place)) << 16);
+  if (dtype == PK_DTYPE_BFLOAT16) return std::bit_cast<float>(static_cast<uint32_t>(part(place)) << 16);
   return {part(place), type.real != dtype ? part(place + type.size / 2) : 0};
 }
 
@@ -48,17 +48,17 @@ void encode(char* place, Number value, pk_dtype dtype) {
   if (type.real != dtype) {
     encode(place, real, type.real);
     encode(place + type.size / 2, value.imag(), type.real);
-  } else if (dtype == PK_BOOL) {
+  } else if (dtype == PK_DTYPE_BOOL) {
     store(place, value != Number());
   } else if (is_exact(dtype)) {
     const auto whole = real < 0 ? static_cast<uint64_t>(static_cast<int64_t>(real)) : static_cast<uint64_t>(real);
     std::memcpy(place, &whole, type.size);
-  } else if (dtype == PK_BFLOAT16) {
+  } else if (dtype == PK_DTYPE_BFLOAT16) {
     const auto bits = std::bit_cast<uint32_t>(static_cast<float>(real));
     store<uint16_t>(place, (bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-  } else if (dtype == PK_FLOAT16) {
+  } else if (dtype == PK_DTYPE_FLOAT16) {
     store(place, static_cast<_Float16>(static_cast<double>(real)));
-  } else if (dtype == PK_FLOAT32) {
+  } else if (dtype == PK_DTYPE_FLOAT32) {
     store<float>(place, real);
   } else {
     store<double>(place, real);
@@ -108,7 +108,7 @@ Lengths index_of(int64_t position, const Lengths& shape) {
   return index;
 }
 
-bool is_exact(pk_dtype dtype) { return dtype < PK_FLOAT16; }
+bool is_exact(pk_dtype dtype) { return dtype < PK_DTYPE_FLOAT16; }
 
 Number rounded(Number value, pk_dtype dtype) {
   std::array<char, 16> bytes{};
@@ -151,20 +151,20 @@ Code::Code(const char* code, std::vector<pk_value> values, pk_dtype dtype)
 
 Trial::Trial(const char* traits, unsigned seed, bool thorough) : thorough_(thorough), random_(seed) {
   // Queues share their device's kernels while one of them lives.
-  made(pk_array_create, test::queue(), PK_BOOL, nullptr, 0);
+  made(pk_array_create, test::queue(), PK_DTYPE_BOOL, nullptr, 0);
   pk_queue created = nullptr;
   ok(pk_queue_create(device(), &created));
   queue_.reset(created);
   // A GPU's full-sized kernels take a CPU seconds to compile.
   const bool emulates = backend_is("cpu") ? std::string_view(traits).starts_with("gpu") : is_rig();
   setenv("POLYKERN_ARRAY_TRAITS", (std::string(traits) + (emulates ? ",small" : "")).c_str(), 1);
-  has_doubles_ = made(pk_array_create, created, PK_DTYPE_AUTO, nullptr, 0).info().dtype == PK_FLOAT64;
+  has_doubles_ = made(pk_array_create, created, PK_DTYPE_AUTO, nullptr, 0).info().dtype == PK_DTYPE_FLOAT64;
   unsetenv("POLYKERN_ARRAY_TRAITS");
 }
 
 pk_dtype Trial::any_type() {
-  const auto dtype = static_cast<pk_dtype>(1 + below(PK_COMPLEX128));
-  return type_of(dtype).real == PK_FLOAT64 && !has_doubles_ ? dtype - 1 : dtype;
+  const auto dtype = static_cast<pk_dtype>(1 + below(PK_DTYPE_COMPLEX128));
+  return type_of(dtype).real == PK_DTYPE_FLOAT64 && !has_doubles_ ? dtype - 1 : dtype;
 }
 
 pk_dtype Trial::real_type() { return type_of(any_type()).real; }
@@ -187,11 +187,11 @@ Lengths Trial::shape_up_to(int64_t size, int least_rank) {
 
 Host Trial::numbers(pk_dtype dtype, const Lengths& shape, int64_t range) {
   const auto draw = [&] {
-    return static_cast<long double>(dtype == PK_BOOL ? below(2) : below(2 * range + 1) - range);
+    return static_cast<long double>(dtype == PK_DTYPE_BOOL ? below(2) : below(2 * range + 1) - range);
   };
   const bool is_unsigned = type_of(dtype).kind == PK_VALUE_UINT;
   return {dtype, shape, [&](const Lengths&) {
-            return Number{is_unsigned ? std::abs(draw()) : draw(), dtype >= PK_COMPLEX64 ? draw() : 0};
+            return Number{is_unsigned ? std::abs(draw()) : draw(), dtype >= PK_DTYPE_COMPLEX64 ? draw() : 0};
           }};
 }
 

@@ -14,7 +14,7 @@ struct Large : Trial {
   }
 
   Array uniform(const Lengths& shape) {
-    Array array = made(pk_array_create, queue(), PK_FLOAT32, shape.data(), shape.size());
+    Array array = made(pk_array_create, queue(), PK_DTYPE_FLOAT32, shape.data(), shape.size());
     ok(pk_array_random_uniform(queue(), &generator, array));
     return array;
   }
@@ -49,22 +49,22 @@ TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
     CAPTURE(n);
     // A Vulkan driver may limit one allocation to under 4 GiB.
     if (is_rig() || device_info().memory_size < uint64_t{6} * n || (backend_is("vulkan") && n > UINT32_MAX)) continue;
-    const Array x = large.full(PK_UINT8, {n}, 0);
+    const Array x = large.full(PK_DTYPE_UINT8, {n}, 0);
     large.set(x, n - 1, 1);
     int64_t position = 0;
     large.reduced(PK_REDUCE_ARGMAX, x, nullptr, &position);
     CHECK(position == n - 1);
     large.set(x, 1, 1);
-    large.expect(made(pk_array_find_all, large.queue(), x, nullptr), {PK_INT64, {1, n - 1.0L}});
+    large.expect(made(pk_array_find_all, large.queue(), x, nullptr), {PK_DTYPE_INT64, {1, n - 1.0L}});
 
-    const pk_reduce_options in_bytes{.struct_size = sizeof in_bytes, .dtype = PK_UINT8};
+    const pk_reduce_options in_bytes{.struct_size = sizeof in_bytes, .dtype = PK_DTYPE_UINT8};
     ok(pk_array_scan(large.queue(), PK_REDUCE_SUM, x, 0, &in_bytes, x, nullptr));
-    large.expect(slice(x, 0, 3), {PK_UINT8, {0, 1, 1}});
-    large.expect(slice(x, -2, n), {PK_UINT8, {1, 2}});
+    large.expect(slice(x, 0, 3), {PK_DTYPE_UINT8, {0, 1, 1}});
+    large.expect(slice(x, -2, n), {PK_DTYPE_UINT8, {1, 2}});
     CHECK(large.reduced(PK_REDUCE_SUM, x).integer == n);
 
     const Array reversed = made(pk_array_copy, large.queue(), made(pk_array_flip, x, nullptr, 0), PK_DTYPE_AUTO);
-    large.expect(slice(reversed, 0, 2), {PK_UINT8, {2, 1}});
+    large.expect(slice(reversed, 0, 2), {PK_DTYPE_UINT8, {2, 1}});
     CHECK(large.differences(made(pk_array_sort, large.queue(), reversed, 0, nullptr, nullptr), x) == 0);
   }
 }
@@ -89,7 +89,7 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
     CAPTURE(&job - jobs.data());
     const Array expected = job();
     const pk_array_info info = expected.info();
-    const Array wrong = large.full(PK_INT32, {info.shape, info.shape + info.rank}, 0);
+    const Array wrong = large.full(PK_DTYPE_INT32, {info.shape, info.shape + info.rank}, 0);
     for (int repeat = 0; repeat < repeats; ++repeat) {
       ok(pk_array_map(queue,
                       Code("x + (y != z)", {pk_value_array(wrong), pk_value_array(job()), pk_value_array(expected)}),
@@ -99,8 +99,8 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
   }
   const pk_value count = pk_value_int(524289), one = pk_value_int(1);
   CHECK(large.differences(
-            made(pk_array_scan, queue, PK_REDUCE_SUM, large.full(PK_BOOL, {524288}, 1), 0, nullptr, nullptr),
-            made(pk_array_arange, queue, PK_INT64, &one, &count, nullptr)) == 0);
+            made(pk_array_scan, queue, PK_REDUCE_SUM, large.full(PK_DTYPE_BOOL, {524288}, 1), 0, nullptr, nullptr),
+            made(pk_array_arange, queue, PK_DTYPE_INT64, &one, &count, nullptr)) == 0);
 }
 
 TEST_CASE("array, at length: the kernels for large arrays agree with closed forms") {
@@ -110,15 +110,16 @@ TEST_CASE("array, at length: the kernels for large arrays agree with closed form
     pk_queue queue = large.queue();
     constexpr int64_t n = 3 << 23;
     const pk_value count = pk_value_int(n);
-    const Array positions = made(pk_array_arange, queue, PK_INT32, nullptr, &count, nullptr);
-    const Array ones = large.full(PK_INT32, {n}, 1);
+    const Array positions = made(pk_array_arange, queue, PK_DTYPE_INT32, nullptr, &count, nullptr);
+    const Array ones = large.full(PK_DTYPE_INT32, {n}, 1);
     for (const int64_t length : {int64_t{3}, int64_t{96}, int64_t{4096}, n / 3, n}) {
       CAPTURE(length);
       const Lengths shape = {n / length, length};
       const auto as_matrix = [&](const Array& array) {
         return made(pk_array_reshape, queue, array, shape.data(), 2, PK_COPY_NEVER);
       };
-      const pk_reduce_options exclusive{.struct_size = sizeof exclusive, .flags = PK_SCAN_EXCLUSIVE, .dtype = PK_INT32};
+      const pk_reduce_options exclusive{
+          .struct_size = sizeof exclusive, .flags = PK_SCAN_EXCLUSIVE, .dtype = PK_DTYPE_INT32};
       for (const int32_t axis : {0, 1}) {
         const Array places = made(
             pk_array_map, queue,
@@ -127,7 +128,7 @@ TEST_CASE("array, at length: the kernels for large arrays agree with closed form
                                 places) == 0);
         const pk_reduce_options along{.struct_size = sizeof along, .axes = &axis, .axis_count = 1};
         CHECK(large.differences(made(pk_array_reduce, queue, PK_REDUCE_SUM, places, &along, nullptr),
-                                large.full(PK_INT64, {}, shape[axis] * (shape[axis] - 1) / 2)) == 0);
+                                large.full(PK_DTYPE_INT64, {}, shape[axis] * (shape[axis] - 1) / 2)) == 0);
       }
     }
     // The multiplier shares no factor with n, so this is a permutation.
@@ -142,14 +143,14 @@ TEST_CASE("array, at length: the kernels for large arrays agree with closed form
     // A diagonal of ones, moved by one, moves the other factor's rows.
     const Array matrix = large.uniform({1540, 1600});
     const Array moved =
-        made(pk_array_matmul, queue, made(pk_array_eye, queue, PK_FLOAT32, 1539, 1540, 1), matrix, nullptr);
+        made(pk_array_matmul, queue, made(pk_array_eye, queue, PK_DTYPE_FLOAT32, 1539, 1540, 1), matrix, nullptr);
     CHECK(large.differences(moved, slice(matrix, 1, 1540)) == 0);
   }
 }
 
 TEST_CASE("array, at length: 2^26 normal numbers are finite") {
   Large large;
-  const Array x = large.full(PK_FLOAT32, {1 << 26}, 0);
+  const Array x = large.full(PK_DTYPE_FLOAT32, {1 << 26}, 0);
   ok(pk_array_random_normal(large.queue(), &large.generator, x));
   CHECK(large.reduced(PK_REDUCE_MAX, x).real == doctest::Approx(5.7).epsilon(0.08));
   CHECK(large.reduced(PK_REDUCE_VARIANCE, x).real == doctest::Approx(1).epsilon(1e-3));

@@ -41,7 +41,7 @@ Host product(const Host& left, const Host& right, const Lengths& shape, pk_dtype
 ARRAY_PROPERTY("random floats are Philox's, whatever the device and layout", 2) {
   REQUIRE(philox(0, 0) == std::array<uint32_t, 4>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8});
   const Lengths shape = trial.shape_up_to(20000);
-  const Array array = trial.upload_anyhow(trial.numbers(PK_FLOAT32, shape));
+  const Array array = trial.upload_anyhow(trial.numbers(PK_DTYPE_FLOAT32, shape));
   pk_generator generator{0x123456789abcdef, UINT32_MAX - 5};
   const auto word = [&](uint64_t start, int64_t position) {
     return philox(start + position / 4, generator.seed).at(position % 4);
@@ -50,14 +50,14 @@ ARRAY_PROPERTY("random floats are Philox's, whatever the device and layout", 2) 
   uint64_t start = generator.position;
   int64_t next = 0;
   ok(pk_array_random_uniform(trial.queue(), &generator, array));
-  trial.expect(array, {PK_FLOAT32, shape, [&](const Lengths&) { return (word(start, next++) >> 8) * 0x1p-24L; }});
+  trial.expect(array, {PK_DTYPE_FLOAT32, shape, [&](const Lengths&) { return (word(start, next++) >> 8) * 0x1p-24L; }});
   CHECK(generator.position == start + (count_of(shape) + 3) / 4);
 
   start = generator.position;
   next = 0;
   ok(pk_array_random_normal(trial.queue(), &generator, array));
   trial.expect(array,
-               {PK_FLOAT32, shape,
+               {PK_DTYPE_FLOAT32, shape,
                 [&](const Lengths&) {
                   const float nonzero = (static_cast<float>(word(start, next & ~1)) + 0.5F) * 0x1p-32F;
                   const long double turns = (word(start, next | 1) >> 8) * 0x1p-24L;
@@ -74,18 +74,18 @@ ARRAY_EXAMPLE("random numbers fill their range and stay inside it") {
     const auto [low, high] = std::ranges::minmax(trial.download(array).values, sorts_before);
     return std::pair(low.real(), high.real());
   };
-  for (const auto& [dtype, step] : {std::pair{PK_FLOAT16, 0x1p-11L}, {PK_BFLOAT16, 0x1p-8L}}) {
+  for (const auto& [dtype, step] : {std::pair{PK_DTYPE_FLOAT16, 0x1p-11L}, {PK_DTYPE_BFLOAT16, 0x1p-8L}}) {
     const Array small = empty(trial, dtype, {40000});
     ok(pk_array_random_uniform(trial.queue(), &generator, small));
     CHECK(ends(small) == std::pair(0.0L, 1 - step));
   }
   const std::array bounds = {pk_value_int(-10), pk_value_int(10)};
-  const Array integers = empty(trial, PK_INT64, {1001});
+  const Array integers = empty(trial, PK_DTYPE_INT64, {1001});
   ok(pk_array_random_integers(trial.queue(), &generator, &bounds[0], &bounds[1], integers));
   CHECK(ends(integers) == std::pair(-10.0L, 10.0L));
   fails(pk_array_random_integers(trial.queue(), &generator, &bounds[1], &bounds[0], integers),
         PK_ERROR_INVALID_ARGUMENT, {"above"});
-  const Array bytes = empty(trial, PK_INT8, {9001});
+  const Array bytes = empty(trial, PK_DTYPE_INT8, {9001});
   ok(pk_array_random_integers(trial.queue(), &generator, nullptr, nullptr, bytes));
   CHECK(ends(bytes) == std::pair(-128.0L, 127.0L));
 }
@@ -105,16 +105,16 @@ ARRAY_PROPERTY("matrix products are exact", 4) {
 
 ARRAY_EXAMPLE("products take vectors, paired axes, and an output that is a factor") {
   pk_queue queue = trial.queue();
-  const Host host = trial.numbers(PK_INT64, {20, 20}, int64_t{1} << 29);
+  const Host host = trial.numbers(PK_DTYPE_INT64, {20, 20}, int64_t{1} << 29);
   const Array square = trial.upload(host);
-  const Host expected = product(host, host, host.shape, PK_INT64);
+  const Host expected = product(host, host, host.shape, PK_DTYPE_INT64);
   trial.expect(made(pk_array_tensordot, queue, square, square, Axes{1}.data(), Axes{0}.data(), 1), expected);
   const Array row = made(pk_array_squeeze, slice(square, 0, 1), nullptr, 0);
   trial.expect(made(pk_array_matmul, queue, row, square, nullptr),
-               {PK_INT64, {expected.values.begin(), expected.values.begin() + 20}});
+               {PK_DTYPE_INT64, {expected.values.begin(), expected.values.begin() + 20}});
   ok(pk_array_matmul(queue, square, square, square, nullptr));
   trial.expect(square, expected);
 
-  const Array z = trial.upload({PK_COMPLEX64, {{1, 2}, {3, -1}}});
-  trial.expect(made(pk_array_vecdot, queue, z, z, -1), {PK_COMPLEX64, {}, [](const Lengths&) { return 15; }});
+  const Array z = trial.upload({PK_DTYPE_COMPLEX64, {{1, 2}, {3, -1}}});
+  trial.expect(made(pk_array_vecdot, queue, z, z, -1), {PK_DTYPE_COMPLEX64, {}, [](const Lengths&) { return 15; }});
 }

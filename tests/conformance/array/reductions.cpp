@@ -36,10 +36,10 @@ struct Case {
 
   Case(Trial& trial, pk_reduction chosen, const Lengths& shape)
       : kind(chosen), input(data(trial, chosen, shape)), result(input.dtype) {
-    const bool is_unsigned = result >= PK_UINT8 && result <= PK_UINT64;
-    if (kind <= PK_REDUCE_PRODUCT && is_exact(result)) result = is_unsigned ? PK_UINT64 : PK_INT64;
-    if (kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL) result = PK_BOOL;
-    if (kind == PK_REDUCE_COUNT) result = PK_INT64;
+    const bool is_unsigned = result >= PK_DTYPE_UINT8 && result <= PK_DTYPE_UINT64;
+    if (kind <= PK_REDUCE_PRODUCT && is_exact(result)) result = is_unsigned ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
+    if (kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL) result = PK_DTYPE_BOOL;
+    if (kind == PK_REDUCE_COUNT) result = PK_DTYPE_INT64;
     start = kind == PK_REDUCE_PRODUCT || kind == PK_REDUCE_ALL ? 1 : 0;
     const bool needs_initial = kind == PK_REDUCE_MIN || kind == PK_REDUCE_MAX || kind == PK_REDUCE_AND;
     if (kind == PK_REDUCE_CUSTOM) {
@@ -56,11 +56,11 @@ struct Case {
   static Host data(Trial& trial, pk_reduction kind, const Lengths& shape) {
     // With an odd determinant, a long product does not decay to zero.
     if (kind == PK_REDUCE_CUSTOM)
-      return {PK_UINT32, shape, [&](const Lengths&) { return (trial.below(1LL << 32) | 0x01000001) & ~0x100; }};
+      return {PK_DTYPE_UINT32, shape, [&](const Lengths&) { return (trial.below(1LL << 32) | 0x01000001) & ~0x100; }};
     pk_dtype dtype = trial.any_type();
     while (kind >= PK_REDUCE_AND && kind <= PK_REDUCE_XOR && !is_exact(dtype)) dtype = trial.any_type();
     if (kind != PK_REDUCE_PRODUCT) return trial.numbers(dtype, shape);
-    const long double other = dtype == PK_BOOL || (dtype >= PK_UINT8 && dtype <= PK_UINT64) ? 1 : -1;
+    const long double other = dtype == PK_DTYPE_BOOL || (dtype >= PK_DTYPE_UINT8 && dtype <= PK_DTYPE_UINT64) ? 1 : -1;
     return {dtype, shape, [&](const Lengths&) { return trial.below(2) == 0 ? 1 : other; }};
   }
 
@@ -115,7 +115,7 @@ Host summarise(const Host& input, const Axes& axes, pk_dtype dtype,
   for (const int32_t axis : axes) kept[axis] = 1;
   std::vector<std::vector<Number>> lines(count_of(kept));
   size_t next = 0;
-  const Host visited(PK_BOOL, input.shape, [&](const Lengths& index) {
+  const Host visited(PK_DTYPE_BOOL, input.shape, [&](const Lengths& index) {
     int64_t line = 0;
     for (size_t axis = 0; axis < kept.size(); ++axis) line = line * kept[axis] + index[axis] % kept[axis];
     return lines[line].emplace_back(input.values[next++]);
@@ -198,11 +198,11 @@ ARRAY_PROPERTY("extremes are found at their first position", 4) {
                                trial.upload_anyhow(input), &options, &values);
   trial.expect(Array(values), summarise(input, axes, input.dtype, [&](const auto& line) { return *find(line); }));
   trial.expect(positions,
-               summarise(input, axes, PK_INT64, [&](const auto& line) { return find(line) - line.begin(); }));
+               summarise(input, axes, PK_DTYPE_INT64, [&](const auto& line) { return find(line) - line.begin(); }));
 }
 
 ARRAY_PROPERTY("means and variances are accurate beside a large mean", 2) {
-  const Host input(PK_FLOAT32, trial.shape_up_to(100000),
+  const Host input(PK_DTYPE_FLOAT32, trial.shape_up_to(100000),
                    [&](const Lengths&) { return 1000 + trial.below(1000) / 100.0L; });
   const Axes axes = any_axes(trial, input.shape.size());
   const auto mean = [](const std::vector<Number>& line) {
@@ -211,10 +211,10 @@ ARRAY_PROPERTY("means and variances are accurate beside a large mean", 2) {
   const Array array = trial.upload_anyhow(input);
   pk_reduce_options options = over(axes);
   trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_MEAN, array, &options, nullptr),
-               summarise(input, axes, PK_FLOAT32, mean), 4);
+               summarise(input, axes, PK_DTYPE_FLOAT32, mean), 4);
   options.correction = 0.5;
   trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_DEVIATION, array, &options, nullptr),
-               summarise(input, axes, PK_FLOAT32,
+               summarise(input, axes, PK_DTYPE_FLOAT32,
                          [&](const std::vector<Number>& line) {
                            const Number centre = mean(line);
                            long double squares = 0;
@@ -242,7 +242,7 @@ ARRAY_PROPERTY("a scan over many tiles keeps its operands' order", 4) {
 TEST_CASE("array, at length: one- and two-byte types are reduced without harm to their neighbours" *
           doctest::test_suite("large")) {
   Trial trial("gpu", 1, true);
-  for (const pk_dtype dtype : {PK_BOOL, PK_INT8, PK_INT16}) {
+  for (const pk_dtype dtype : {PK_DTYPE_BOOL, PK_DTYPE_INT8, PK_DTYPE_INT16}) {
     for (const pk_reduction kind : {PK_REDUCE_XOR, PK_REDUCE_MAX}) {
       for (const auto& [shape, axes] :
            {std::pair<Lengths, Axes>{{1000, 64}, {0}}, {{1000, 64}, {1}}, {{65, 33, 17}, {0, 2}}}) {
@@ -259,7 +259,7 @@ TEST_CASE("array, at length: one- and two-byte types are reduced without harm to
 ARRAY_EXAMPLE("float sums and scans have no long chain") {
   constexpr int64_t n = 5000000;
   const pk_value tenth = pk_value_float(0.1);
-  const Array x = made(pk_array_full, trial.queue(), PK_FLOAT32, &n, 1, &tenth);
+  const Array x = made(pk_array_full, trial.queue(), PK_DTYPE_FLOAT32, &n, 1, &tenth);
   CHECK(to_host(trial, PK_REDUCE_SUM, x).real == doctest::Approx(n * double{0.1F}).epsilon(1e-6));
   pk_value last{};
   ok(pk_array_read_element(trial.queue(), made(pk_array_scan, trial.queue(), PK_REDUCE_SUM, x, 0, nullptr, nullptr), -1,
@@ -268,7 +268,7 @@ ARRAY_EXAMPLE("float sums and scans have no long chain") {
 }
 
 ARRAY_EXAMPLE("reductions handle no elements, NaN, infinity and fused maps") {
-  const Array x = trial.upload({PK_FLOAT32, {3, INFINITY, nan_value, -1, nan_value}});
+  const Array x = trial.upload({PK_DTYPE_FLOAT32, {3, INFINITY, nan_value, -1, nan_value}});
   CHECK(to_host(trial, PK_REDUCE_SUM, slice(x, 0, 0)).real == 0);
   CHECK(to_host(trial, PK_REDUCE_SUM, slice(x, 0, 2)).real == INFINITY);
   CHECK(std::isnan(to_host(trial, PK_REDUCE_MIN, x).real));
@@ -276,12 +276,13 @@ ARRAY_EXAMPLE("reductions handle no elements, NaN, infinity and fused maps") {
   CHECK(std::isnan(to_host(trial, PK_REDUCE_ARGMIN, x, &position).real));
   CHECK(position == 2);
 
-  const Array bytes = trial.upload({PK_UINT8, {200, 100, 250}});
-  const Array column = trial.upload({PK_INT32, {2, 1}, [](const Lengths& index) { return index[0]; }});
+  const Array bytes = trial.upload({PK_DTYPE_UINT8, {200, 100, 250}});
+  const Array column = trial.upload({PK_DTYPE_INT32, {2, 1}, [](const Lengths& index) { return index[0]; }});
   const Code product("x * y + z", {pk_value_array(column), pk_value_int(1)});
   const Axes last = {-1};
   const pk_reduce_options options{.struct_size = sizeof options, .axes = last.data(), .axis_count = 1, .map = product};
-  trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_SUM, bytes, &options, nullptr), {PK_INT64, {3, 553}});
+  trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_SUM, bytes, &options, nullptr),
+               {PK_DTYPE_INT64, {3, 553}});
 
   const Code asserting("assert(x > 0), x");
   const pk_reduce_options faulty{.struct_size = sizeof faulty, .map = asserting};

@@ -24,7 +24,7 @@ Host stable_order(const Host& keys, int32_t axis, bool descending) {
   const int64_t length = keys.shape[axis];
   const int64_t inner = count_of({keys.shape.begin() + axis + 1, keys.shape.end()});
   Host order = keys;
-  order.dtype = PK_INT64;
+  order.dtype = PK_DTYPE_INT64;
   std::vector<int64_t> line(length);
   for (int64_t number = 0; number < count_of(keys.shape) / length; ++number) {
     const int64_t first = number / inner * inner * length + number % inner;
@@ -88,16 +88,16 @@ ARRAY_PROPERTY("sorts of long lines are stable", 5) {
 }
 
 ARRAY_EXAMPLE("a sort keeps the signs of zeros in order, and takes a key expression") {
-  const Host zeros(PK_FLOAT32, {5000}, [&](const Lengths&) { return trial.below(2) == 0 ? 0.0 : -0.0; });
+  const Host zeros(PK_DTYPE_FLOAT32, {5000}, [&](const Lengths&) { return trial.below(2) == 0 ? 0.0 : -0.0; });
   const Host sorted = trial.download(made(pk_array_sort, trial.queue(), trial.upload(zeros), 0, nullptr, nullptr));
   CHECK(std::ranges::equal(sorted.values, zeros.values,
                            [](Number a, Number b) { return std::signbit(a.real()) == std::signbit(b.real()); }));
 
-  const Array x = trial.upload({PK_INT32, {-3, 2, 3, -1, -2}});
+  const Array x = trial.upload({PK_DTYPE_INT32, {-3, 2, 3, -1, -2}});
   const Code size("abs(x)");
   const pk_sort_options options{.struct_size = sizeof options, .key = size};
-  ok(pk_array_sort(trial.queue(), x, PK_FLAT, &options, x, nullptr));
-  trial.expect(x, {PK_INT32, {-1, 2, -2, -3, 3}});
+  ok(pk_array_sort(trial.queue(), x, PK_AXIS_FLAT, &options, x, nullptr));
+  trial.expect(x, {PK_DTYPE_INT32, {-1, 2, -2, -3, 3}});
 }
 
 ARRAY_PROPERTY("values are found in a sorted vector", 2) {
@@ -109,7 +109,7 @@ ARRAY_PROPERTY("values are found in a sorted vector", 2) {
   const Array array = trial.upload(values);
   const pk_value operand = pk_value_array(array);
   trial.expect(made(pk_array_search_sorted, trial.queue(), trial.upload_anyhow(sorted), &operand, right),
-               {PK_INT64, values.shape, [&](const Lengths& index) {
+               {PK_DTYPE_INT64, values.shape, [&](const Lengths& index) {
                   const auto equals = std::ranges::equal_range(sorted.values, values.at(index), sorts_before);
                   return (right != 0 ? equals.end() : equals.begin()) - sorted.values.begin();
                 }});
@@ -126,10 +126,10 @@ ARRAY_PROPERTY("elements are found and selected in row-major order", 5) {
     values.push_back(host.values[position]);
   }
   const Array array = trial.upload_anyhow(host);
-  const Code above("int(x) > y", {{.kind = PK_VALUE_INT, .dtype = PK_INT32, .integer = bound}});
+  const Code above("int(x) > y", {{.kind = PK_VALUE_INT, .dtype = PK_DTYPE_INT32, .integer = bound}});
   if (trial.below(2) == 0)
     return trial.expect(made(pk_array_select, trial.queue(), array, above), {host.dtype, values});
-  trial.expect(made(pk_array_find_all, trial.queue(), array, above), {PK_INT64, positions});
+  trial.expect(made(pk_array_find_all, trial.queue(), array, above), {PK_DTYPE_INT64, positions});
   int64_t first = 0;
   ok(pk_array_find_first(trial.queue(), array, above, &first));
   CHECK(first == (positions.empty() ? -1 : positions[0].real()));
@@ -141,7 +141,7 @@ ARRAY_PROPERTY("elements are gathered along an axis", 2) {
   const int64_t length = host.shape[axis];
   Lengths shape = host.shape;
   shape[axis] = 5;
-  Host order(PK_INT32, shape, [&](const Lengths&) { return trial.below(2 * length) - length; });
+  Host order(PK_DTYPE_INT32, shape, [&](const Lengths&) { return trial.below(2 * length) - length; });
   const Array indices = trial.upload_anyhow(order);
   for (Number& index : order.values) index += length;
   trial.expect(made(pk_array_take_along, trial.queue(), trial.upload_anyhow(host), indices, axis),
@@ -151,20 +151,20 @@ ARRAY_PROPERTY("elements are gathered along an axis", 2) {
 ARRAY_EXAMPLE("arrays index as in NumPy, and a bad index is named before anything is written") {
   pk_queue queue = trial.queue();
   const auto code_of = [](int64_t a, int64_t b, int64_t c) { return 100 * a + 10 * b + c; };
-  const Host host(PK_INT32, {2, 3, 4}, [&](const Lengths& i) { return code_of(i[0], i[1], i[2]); });
+  const Host host(PK_DTYPE_INT32, {2, 3, 4}, [&](const Lengths& i) { return code_of(i[0], i[1], i[2]); });
   const Array x = trial.upload(host);
-  const Array backwards = trial.upload({PK_INT64, {-1, 0}});
+  const Array backwards = trial.upload({PK_DTYPE_INT64, {-1, 0}});
   const pk_index one = {PK_INDEX_INTEGER, 0, 1};
   trial.expect(made(pk_array_get, queue, x, std::array{all, one, by(backwards)}.data(), 3),
-               {PK_INT32, {2, 2}, [&](const Lengths& i) { return code_of(i[0], 1, 3 - 3 * i[1]); }});
+               {PK_DTYPE_INT32, {2, 2}, [&](const Lengths& i) { return code_of(i[0], 1, 3 - 3 * i[1]); }});
   trial.expect(made(pk_array_get, queue, x, std::array{one, all, by(backwards)}.data(), 3),
-               {PK_INT32, {2, 3}, [&](const Lengths& i) { return code_of(1, i[1], 3 - 3 * i[0]); }});
-  const Array diagonal = made(pk_array_eye, queue, PK_BOOL, 2, 3, 1);
+               {PK_DTYPE_INT32, {2, 3}, [&](const Lengths& i) { return code_of(1, i[1], 3 - 3 * i[0]); }});
+  const Array diagonal = made(pk_array_eye, queue, PK_DTYPE_BOOL, 2, 3, 1);
   trial.expect(made(pk_array_get, queue, x, std::array{by(diagonal)}.data(), 1),
-               {PK_INT32, {2, 4}, [&](const Lengths& i) { return code_of(i[0], i[0] + 1, i[1]); }});
+               {PK_DTYPE_INT32, {2, 4}, [&](const Lengths& i) { return code_of(i[0], i[0] + 1, i[1]); }});
 
-  const Array vector = trial.upload({PK_INT32, {5, 6, 7, 8}});
-  const Array bad = trial.upload({PK_INT64, {0, -5}});
+  const Array vector = trial.upload({PK_DTYPE_INT32, {5, 6, 7, 8}});
+  const Array bad = trial.upload({PK_DTYPE_INT64, {0, -5}});
   pk_value value = pk_value_int(0);
   pk_array result = nullptr;
   fails(pk_array_take(queue, vector, bad, 0, &result), PK_ERROR_OUT_OF_RANGE, {"index -5", "length 4"});
@@ -172,11 +172,11 @@ ARRAY_EXAMPLE("arrays index as in NumPy, and a bad index is named before anythin
   const Array front = slice(vector, 0, 2);
   value = pk_value_array(front);
   ok(pk_array_set(queue, vector, std::array{by(backwards)}.data(), 1, &value));
-  trial.expect(vector, {PK_INT32, {6, 6, 7, 5}});
+  trial.expect(vector, {PK_DTYPE_INT32, {6, 6, 7, 5}});
 
   value = pk_value_int(-1);
-  const Array mask = trial.upload({PK_BOOL, {0, 1, 0, 0}});
+  const Array mask = trial.upload({PK_DTYPE_BOOL, {0, 1, 0, 0}});
   ok(pk_array_set(queue, vector, std::array{by(mask)}.data(), 1, &value));
   ok(pk_array_assign_where(queue, vector, Code("x > y  // a comment", {pk_value_int(6)}), &value));
-  trial.expect(vector, {PK_INT32, {6, -1, -1, 5}});
+  trial.expect(vector, {PK_DTYPE_INT32, {6, -1, -1, 5}});
 }

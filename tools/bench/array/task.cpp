@@ -83,8 +83,9 @@ Runner::Array Runner::input_of(const std::string& type, uint64_t seed) const {
   Array array = made(pk_array_create, queue_, dtype, shape.data(), shape.size());
   pk_generator generator{seed, 0};
   const std::array bounds = {pk_value_int(type_of(dtype).kind == PK_VALUE_INT ? -10 : 0), pk_value_int(10)};
-  check(dtype >= PK_FLOAT16 ? pk_array_random_uniform(queue_, &generator, array.get())
-                            : pk_array_random_integers(queue_, &generator, bounds.data(), &bounds[1], array.get()));
+  check(dtype >= PK_DTYPE_FLOAT16
+            ? pk_array_random_uniform(queue_, &generator, array.get())
+            : pk_array_random_integers(queue_, &generator, bounds.data(), &bounds[1], array.get()));
   if (task_.column_major) array = made(pk_array_transpose, array.get(), nullptr, 0);
   return made(pk_array_slice, array.get(), -1, 0, INT64_MAX, task_.step);
 }
@@ -132,7 +133,7 @@ std::function<void()> Runner::prepare() {
   const auto reversed = [=] { return made(pk_array_flip, x, &axis, 1); };
   const auto copy = [this](const Array& view) { return made(pk_array_copy, queue_, view.get(), PK_DTYPE_AUTO); };
   const auto draw = [=, this](pk_array target) {
-    if (dtype < PK_FLOAT16) return pk_array_random_integers(queue_, &generator_, nullptr, nullptr, target);
+    if (dtype < PK_DTYPE_FLOAT16) return pk_array_random_integers(queue_, &generator_, nullptr, nullptr, target);
     return (task_.operation.starts_with("randn") ? pk_array_random_normal : pk_array_random_uniform)(
         queue_, &generator_, target);
   };
@@ -140,7 +141,7 @@ std::function<void()> Runner::prepare() {
   static const pk_expression above_half = expression("x > 0.5f");
   static const pk_expression sine = expression("sinf(x)");
   static const pk_sort_options by_sine{.struct_size = sizeof by_sine, .key = &sine};
-  const pk_expression* predicate = dtype == PK_BOOL ? nullptr : &odd;
+  const pk_expression* predicate = dtype == PK_DTYPE_BOOL ? nullptr : &odd;
   const pk_index mask{.kind = PK_INDEX_ARRAY, .array = mask_.get()};
   const std::vector<int32_t> order = permutation(task_.shape.size());
 
@@ -202,7 +203,8 @@ void Runner::run() {
 std::vector<double> Runner::download(const Array& array) const {
   if (array == nullptr) return {};
   std::vector<float> values(info_of(array.get()).size);
-  check(pk_array_read(queue_, made(pk_array_copy, queue_, array.get(), PK_FLOAT32).get(), values.data(), nullptr));
+  check(
+      pk_array_read(queue_, made(pk_array_copy, queue_, array.get(), PK_DTYPE_FLOAT32).get(), values.data(), nullptr));
   return {values.begin(), values.end()};
 }
 
