@@ -112,11 +112,21 @@ std::vector<format::Source> read_sources(std::span<const pk_source> sources, con
   return result;
 }
 
+pk_blob make_blob(std::string bytes) { return make_handle(std::make_shared<Blob>(Blob{std::move(bytes)})); }
+
+std::string included_paths(const format::Reply& reply) {
+  std::string paths;
+  for (const format::Dependency& dependency : reply.dependencies) {
+    if (!dependency.hash.empty()) paths += dependency.path + '\0';
+  }
+  return paths;
+}
+
 }  // namespace
 
 format::Request make_request(std::span<const pk_source> sources, const pk_compile_options* options) {
   const pk_compile_options given = options != nullptr ? read_sized(options, "options") : pk_compile_options{};
-  check_flags(given.flags, PK_COMPILE_FAST_MATH);
+  check_flags(given.flags, PK_COMPILE_FAST_MATH | PK_COMPILE_DEBUG);
   if (sources.empty()) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "there is no source");
   std::error_code gone;
   const std::string directory = std::filesystem::current_path(gone);
@@ -162,12 +172,13 @@ const format::Dependency* changed_dependency(const format::Reply& reply) {
 }
 
 pk_blob make_output(const format::Reply& reply, pk_format format) {
-  return make_handle(
-      std::make_shared<Blob>(Blob{format == PK_FORMAT_BUNDLE ? write_bundle(reply.images) : reply.output}));
+  if (format == PK_FORMAT_INCLUDES) return make_blob(included_paths(reply));
+  return make_blob(format == PK_FORMAT_BUNDLE ? write_bundle(reply.images) : reply.output);
 }
 
-void check_format(pk_format format) {
-  if (format > PK_FORMAT_NATIVE) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "the format {} is unknown", format);
+pk_format format_to_request(pk_format format) {
+  if (format > PK_FORMAT_INCLUDES) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "the format {} is unknown", format);
+  return format == PK_FORMAT_INCLUDES ? pk_format{PK_FORMAT_BUNDLE} : format;
 }
 
 }  // namespace pk::core
@@ -178,12 +189,11 @@ pk_status pk_compile(const pk_source* sources, uint64_t source_count, const pk_c
                      const char* const* targets, uint64_t target_count, pk_format format, pk_blob* output) {
   return guard(__func__, [&] {
     pk_blob& result = cleared(output, "output");
-    check_format(format);
     pk::format::Request request = make_request(required_array(sources, source_count, "sources"), options);
     request.targets = read_strings(targets, target_count, "targets");
-    request.format = format;
+    request.format = format_to_request(format);
     if (target_count == 0) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "there is no target; pass one, or `all`");
-    if (target_count > 1 && format != PK_FORMAT_BUNDLE) {
+    if (target_count > 1 && request.format != PK_FORMAT_BUNDLE) {
       fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "only a bundle holds more than one target");
     }
     result = make_output(*compile(std::move(request)), format);

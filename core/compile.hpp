@@ -22,6 +22,7 @@ const format::Dependency* changed_dependency(const format::Reply& reply);
 // The reply to a request for `format`, as the caller gets it.
 pk_blob make_output(const format::Reply& reply, pk_format format);
 
-void check_format(pk_format format);
+// What to ask the compiler for, when the caller wants `format`.
+pk_format format_to_request(pk_format format);
 
 }  // namespace pk::core

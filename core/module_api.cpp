@@ -58,7 +58,7 @@ std::string_view given_bytes(const void* data, uint64_t size) {
 }
 
 pk_blob code_of(const Module& module, pk_format format) {
-  check_format(format);
+  const pk_format requested = format_to_request(format);
   if (format == PK_FORMAT_BUNDLE && !module.is_native()) return make_output({.images = {module.image()}}, format);
   if (!module.origin()) fail<CallError>(PK_ERROR_UNSUPPORTED, "the module was not made from source");
   const auto require_unchanged = [&] {
@@ -68,7 +68,7 @@ pk_blob code_of(const Module& module, pk_format format) {
     }
   };
   format::Request request = module.origin()->request;
-  request.format = format;
+  request.format = requested;
   require_unchanged();
   const std::shared_ptr<const format::Reply> reply = compile(std::move(request));
   require_unchanged();

@@ -318,11 +318,12 @@ enum {
   PK_FORMAT_LLVM_UNOPTIMIZED = 1,
   PK_FORMAT_LLVM = 2,
   PK_FORMAT_ASSEMBLY = 3,
-  PK_FORMAT_NATIVE = 4
+  PK_FORMAT_NATIVE = 4,
+  PK_FORMAT_INCLUDES = 5 /* for build systems: each included file's absolute path, and a zero byte after it */
 };
 
-/* Compiles without a device, for targets such as "cpu", "cuda:sm_90" or "all". Only a bundle holds
- * more than one target. */
+/* Compiles without a device, for targets such as "cpu", "cuda:sm_90" or "all". Only a bundle and its
+ * includes cover more than one target. */
 PK_API pk_status pk_compile(const pk_source* sources, uint64_t source_count, const pk_compile_options* options,
                             const char* const* targets, uint64_t target_count, pk_format format, pk_blob* output);
 
