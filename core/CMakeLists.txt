@@ -2,7 +2,10 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern SHARED ${sources})
-set_target_properties(polykern PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH ""
+add_library(polykern::polykern ALIAS polykern)
+
+# The file is named by its soname, since a Python wheel can hold no symbolic link.
+set_target_properties(polykern PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH ""
                                           LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/polykern.map)
 target_include_directories(polykern PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(polykern PRIVATE polykern_format nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
@@ -18,4 +21,4 @@ set_source_files_properties(error.cpp PROPERTIES COMPILE_DEFINITIONS POLYKERN_VE
 target_link_options(polykern PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/polykern.map"
                     "LINKER:--no-undefined" "LINKER:-z,nodelete")
 add_subdirectory(${PROJECT_SOURCE_DIR}/array array)
-install(TARGETS polykern LIBRARY DESTINATION lib)
+install(TARGETS polykern EXPORT polykern LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development)

@@ -1,0 +1,36 @@
+# Gathers third-party licence texts from the packages that the build uses, so that they are those of the same versions.
+include_guard(GLOBAL)
+
+# polykern_install_notices(COMPONENT [TITLE FILE]...) installs the files' texts as one. A header gives its opening
+# comment. The texts that Debian's copyright files only point to are added at the end.
+function(polykern_install_notices component)
+  set(rule "================================================================================")
+  set(notices "Polykern's ${component} component holds, or was compiled against, the software below.\n")
+  set(pointed_to "")
+  while(ARGN)
+    list(POP_FRONT ARGN title path)
+    if(NOT EXISTS ${path})
+      set_property(GLOBAL APPEND PROPERTY POLYKERN_PACKAGE_GAPS "the licence of ${title} (${path})")
+      string(APPEND notices "\n${rule}\n${title}\n${rule}\n\nIts licence was not on the machine that built this.\n")
+      continue()
+    endif()
+    file(READ ${path} text)
+    if(path MATCHES "\\.h$")
+      string(FIND "${text}" "*/" end)
+      string(SUBSTRING "${text}" 0 ${end} text)
+    endif()
+    string(APPEND notices "\n${rule}\n${title}\n${rule}\n\n${text}")
+    string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" paths "${text}")
+    list(APPEND pointed_to ${paths})
+  endwhile()
+
+  list(REMOVE_DUPLICATES pointed_to)
+  foreach(path IN LISTS pointed_to)
+    file(READ ${path} text)
+    string(APPEND notices "\n${rule}\n${path}\n${rule}\n\n${text}")
+  endforeach()
+
+  set(output ${PROJECT_BINARY_DIR}/share/doc/polykern/third-party-${component}.txt)
+  file(WRITE ${output} "${notices}")
+  install(FILES ${output} DESTINATION share/doc/polykern COMPONENT ${component})
+endfunction()

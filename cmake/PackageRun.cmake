@@ -1,0 +1,8 @@
+# CPack reads this before each kind of package.
+if(CPACK_POLYKERN_REFUSAL)
+  message(FATAL_ERROR "${CPACK_POLYKERN_REFUSAL}")
+endif()
+
+if(NOT CPACK_GENERATOR STREQUAL "DEB")
+  set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+endif()
