@@ -25,6 +25,8 @@ typedef struct pk_plugin_module_t* pk_plugin_module;
 typedef struct pk_plugin_kernel_t* pk_plugin_kernel;
 typedef struct pk_plugin_graph_t* pk_plugin_graph;
 
+struct pk_native_device; /* of interop.h */
+
 typedef void (*pk_plugin_sink)(void* context, const void* data, uint64_t size);
 
 /* What the core does for plugins. It outlives them. */
@@ -127,10 +129,9 @@ typedef struct pk_plugin {
   pk_code (*start)(uint32_t* device_count);
   /* Fills all but `backend` and `index`, without opening the device. The strings stay valid. */
   pk_code (*device_describe)(uint32_t index, pk_device_info* info);
-  /* `target` is what to compile for, valid while the device is open. It names every trait that
-   * compiled code relies on, since it is part of the cache key. */
+  /* A device stays open until the process ends, and so does `target`, which is what to compile for.
+   * It names every trait that compiled code relies on, since it is part of the cache key. */
   pk_code (*device_open)(uint32_t index, pk_plugin_device* device, const char** target);
-  void (*device_close)(pk_plugin_device device);
   /* 0 if code for `target` can't run on the device; else higher for a better fit. */
   uint32_t (*device_rank_target)(pk_plugin_device device, const char* target);
 
@@ -188,6 +189,27 @@ typedef struct pk_plugin {
   /* Optional. Writes at most 64 KiB from ordinary host memory, which it reads during the call,
    * where the driver can carry them in its command stream. */
   pk_code (*queue_write)(pk_plugin_queue queue, const pk_plugin_memory* destination, const void* source, uint64_t size);
+
+  /* The rest serve interop.h. Each of these three is optional. */
+  pk_code (*device_get_native)(pk_plugin_device device, struct pk_native_device* native);
+  /* Sets `index` to the device that `native` is of. It leaves `device` null if device_open uses that
+   * context too, and else opens one as device_open does. */
+  pk_code (*device_import)(const struct pk_native_device* native, uint32_t* index, pk_plugin_device* device,
+                           const char** target);
+  /* Checks, as far as the driver can, that kernels reach the caller's range. It is never destroyed. */
+  pk_code (*memory_import)(pk_plugin_device device, uint64_t address, uint64_t size, pk_plugin_memory* memory);
+
+  /* Optional, all five or none. A stream is a pk_stream other than PK_STREAM_NONE. Others put work on
+   * it too, which queue_query and event_record must cover. */
+  pk_code (*queue_get_stream)(pk_plugin_queue queue, int64_t* stream);
+  /* queue_destroy leaves the stream alone, which may be gone by then. */
+  pk_code (*queue_import)(pk_plugin_device device, int64_t stream, pk_plugin_queue* queue);
+  /* Makes the queue wait for the work so far on the stream, and the stream for a recorded event. */
+  pk_code (*queue_wait_stream)(pk_plugin_queue queue, int64_t stream);
+  pk_code (*stream_wait_event)(pk_plugin_device device, int64_t stream, pk_plugin_event event);
+  /* Records the event behind the work so far on all streams, other libraries' too. Where the driver
+   * has no such call, it waits for that work. */
+  pk_code (*event_record_all)(pk_plugin_device device, pk_plugin_event event);
 } pk_plugin;
 
 /* The one symbol that libpolykern_NAME.so exports. `version` is the newest that the core speaks, and

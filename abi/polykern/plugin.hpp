@@ -57,6 +57,11 @@ inline uint32_t rank_by_traits(std::string_view target, std::string_view device_
   return std::ranges::all_of(needed, is_offered) ? static_cast<uint32_t>(needed.size()) : 0;
 }
 
+// What an optional call does unless it is overridden. The core makes it only if the backend offers it.
+[[noreturn]] inline void not_implemented() {
+  throw Error(PK_ERROR_UNSUPPORTED, "the plugin offers a call that it does not implement");
+}
+
 struct Object {
   Object() = default;
   Object(const Object&) = delete;
@@ -98,8 +103,11 @@ struct Queue : Object {
   virtual void wait_for(Event& event) = 0;
   // Called only where the backend sets has_inline_writes.
   virtual void write(const pk_plugin_memory& /*destination*/, std::span<const std::byte> /*source*/) {
-    throw Error(PK_ERROR_UNSUPPORTED, "this backend has no inline writes");
+    not_implemented();
   }
+  // Called only where it sets has_streams.
+  virtual int64_t stream() { not_implemented(); }
+  virtual void wait_for_stream(int64_t /*stream*/) { not_implemented(); }
 };
 
 struct Graph : Object {
@@ -116,18 +124,35 @@ struct Device : Object {
   virtual std::unique_ptr<Event> create_event(bool timed) = 0;
   virtual std::unique_ptr<Module> load_module(std::string_view code) = 0;
   // Called only where the backend sets has_graphs.
-  virtual std::unique_ptr<Graph> create_graph(std::span<const pk_plugin_step> /*steps*/) {
-    throw Error(PK_ERROR_UNSUPPORTED, "this backend has no graphs");
-  }
+  virtual std::unique_ptr<Graph> create_graph(std::span<const pk_plugin_step> /*steps*/) { not_implemented(); }
+  // Called only where it sets has_native_devices.
+  virtual void describe_native(pk_native_device& /*native*/) { not_implemented(); }
+  // Called only where it sets has_imports.
+  virtual pk_plugin_memory import_memory(uint64_t /*address*/, uint64_t /*size*/) { not_implemented(); }
+  // Called only where it sets has_streams.
+  virtual std::unique_ptr<Queue> import_queue(int64_t /*stream*/) { not_implemented(); }
+  virtual void make_stream_wait(int64_t /*stream*/, Event& /*event*/) { not_implemented(); }
+  virtual void record_all(Event& /*event*/) { not_implemented(); }
 };
 
 // Its constructor opens the driver. It is never destroyed: at exit the driver may be gone already.
 struct Backend : Object {
   static constexpr bool has_graphs = false;
   static constexpr bool has_inline_writes = false;
+  static constexpr bool has_native_devices = false;
+  static constexpr bool has_imports = false;
+  static constexpr bool has_streams = false;
+
+  struct Import {
+    uint32_t index;
+    std::unique_ptr<Device> device;  // null where open(index) uses the same context
+  };
+
   virtual uint32_t device_count() = 0;
   virtual void describe(uint32_t index, pk_device_info& info) = 0;
   virtual std::unique_ptr<Device> open(uint32_t index) = 0;
+  // Called only where the backend sets has_imports.
+  virtual Import import_device(const pk_native_device& /*native*/) { not_implemented(); }
 };
 
 // The kernel that a launch names, as the plugin's own class.

@@ -55,7 +55,6 @@ inline void add_devices(pk_plugin& table) {
     *target = opened->target().c_str();
     hand_over(device, std::move(opened));
   });
-  table.device_close = destroy;
   table.device_rank_target = [](auto device, auto target) { return object(device).rank_target(target); };
   set(table.memory_create, [](auto device, auto kind, void* wrapped, uint64_t size, auto memory) {
     *memory = object(device).create_memory(kind, wrapped, size);
@@ -116,6 +115,28 @@ inline void add_graphs(pk_plugin& table) {
   set(table.graph_launch, [](auto queue, auto graph) { object(graph).launch(object(queue)); });
 }
 
+inline void add_imports(pk_plugin& table) {
+  set(table.device_import, [](auto native, uint32_t* index, auto device, auto target) {
+    Backend::Import imported = backend->import_device(*native);
+    *index = imported.index;
+    if (imported.device != nullptr) *target = imported.device->target().c_str();
+    hand_over(device, std::move(imported.device));
+  });
+  set(table.memory_import, [](auto device, uint64_t address, uint64_t size, auto memory) {
+    *memory = object(device).import_memory(address, size);
+  });
+}
+
+inline void add_streams(pk_plugin& table) {
+  set(table.queue_get_stream, [](auto queue, int64_t* stream) { *stream = object(queue).stream(); });
+  set(table.queue_import,
+      [](auto device, int64_t stream, auto queue) { hand_over(queue, object(device).import_queue(stream)); });
+  set(table.queue_wait_stream, [](auto queue, int64_t stream) { object(queue).wait_for_stream(stream); });
+  set(table.stream_wait_event,
+      [](auto device, int64_t stream, auto event) { object(device).make_stream_wait(stream, object(event)); });
+  set(table.event_record_all, [](auto device, auto event) { object(device).record_all(object(event)); });
+}
+
 template <class Derived>
 pk_plugin make_table() {
   pk_plugin table{};
@@ -134,6 +155,11 @@ pk_plugin make_table() {
       object(queue).write(*destination, {static_cast<const std::byte*>(source), size});
     });
   }
+  if constexpr (Derived::has_native_devices) {
+    set(table.device_get_native, [](auto device, auto native) { object(device).describe_native(*native); });
+  }
+  if constexpr (Derived::has_imports) add_imports(table);
+  if constexpr (Derived::has_streams) add_streams(table);
   return table;
 }
 

@@ -116,7 +116,6 @@ TEST_CASE_FIXTURE(Session, "entries" * doctest::skip()) {
   for (pk_plugin_kernel kernel : kernels) plugin.kernel_destroy(kernel);
   for (pk_plugin_module module : modules) plugin.module_unload(module);
   for (pk_memory_kind kind = 0; kind < memory.size(); ++kind) plugin.memory_destroy(device, kind, &memory.at(kind));
-  plugin.device_close(device);
 }
 
 TEST_CASE("Intel's driver accepts every call of the plugin") {
