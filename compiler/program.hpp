@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/IR/Module.h>
+#include <polykern/polykern.h>
 
 #include <memory>
 
@@ -17,6 +18,7 @@ struct Program {
   format::Image image;
   std::string text;  // for the formats that are text
 
+  bool is_debug() const { return (request.flags & PK_COMPILE_DEBUG) != 0; }
   llvm::Function& function(const format::Kernel& kernel) const { return *module->getFunction(kernel.symbol); }
 };
 

@@ -1,6 +1,7 @@
 #include "core/buffer.hpp"
 
 #include "core/caller.hpp"
+#include "core/debug.hpp"
 
 namespace pk::core {
 namespace {
@@ -133,6 +134,7 @@ pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address) {
       pinned->device.add_barrier(pinned->usage.inherited());
       pinned->usage.exposed = true;
     }
+    note_address_taken(pinned.share());
     result = pinned->memory.address;
   });
 }

@@ -75,7 +75,7 @@ std::string& message_of_thread() {
 std::string format_text(fmt::string_view format, fmt::format_args arguments) { return fmt::vformat(format, arguments); }
 
 bool logging() {
-  static const bool enabled = !environment("POLYKERN_LOG").empty() && environment("POLYKERN_LOG") != "0";
+  static const bool enabled = is_switched_on("POLYKERN_LOG");
   return enabled;
 }
 

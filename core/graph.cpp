@@ -1,10 +1,11 @@
 #include "core/graph.hpp"
 
 #include "core/caller.hpp"
+#include "core/debug.hpp"
 
 namespace pk::core {
 
-void Graph::Step::take(PackedArguments& packed) {
+void Graph::Step::take(PackedArguments& packed, std::span<const pk_arg> args) {
   std::vector<std::shared_ptr<Buffer>> held;
   for (const Pin<Buffer>& buffer : packed.buffers()) held.push_back(buffer.share());
   // Never empty, so that the plugin gets a valid pointer.
@@ -12,6 +13,7 @@ void Graph::Step::take(PackedArguments& packed) {
   arguments.assign(packed.bytes().begin(), packed.bytes().end());
   layout.assign(packed.layout().begin(), packed.layout().end());
   accesses.assign(packed.accesses().begin(), packed.accesses().end());
+  if (is_debugged(*kernel)) extents = extents_of(packed, args);
   buffers = std::move(held);
   attach(launch, arguments, layout);
 }
@@ -30,8 +32,8 @@ uint32_t Graph::add_launch(std::shared_ptr<Kernel> kernel, const pk_launch_confi
   require_same_device(kernel->device, "kernel", device_);
   Step step{.launch = plan_launch(*kernel, config)};
   PackedArguments packed(*kernel, args);
-  step.take(packed);
   step.kernel = std::move(kernel);
+  step.take(packed, args);
   return append(std::move(step));
 }
 
@@ -76,7 +78,7 @@ void Graph::set_args(uint32_t position, std::span<const pk_arg> args) {
          step.kernel->name, position);
   }
   if (!std::ranges::equal(packed.accesses(), step.accesses)) is_summarized_ = false;
-  step.take(packed);
+  step.take(packed, args);
   if (!step.launches()) return;
   for (Instance& instance : instances_) instance.mark_stale(position);
 }
@@ -87,11 +89,13 @@ void Graph::summarize() {
   seeded_.clear();
   reporting_.clear();
   needs_ = {};
+  is_debugged_ = false;
   for (uint32_t position = 0; position < steps_.size(); ++position) {
     const Step& step = steps_[position];
     if (step.kernel != nullptr && !step.launches()) continue;
     accesses_.insert(accesses_.end(), step.accesses.begin(), step.accesses.end());
     if (step.kernel == nullptr) continue;
+    is_debugged_ = is_debugged_ || is_debugged(*step.kernel);
     if (step.kernel->offset_of(detail::LaunchField::seed) != format::none) seeded_.push_back(position);
     const MessageNeeds& needs = step.kernel->messages;
     if (!needs.any()) continue;
@@ -130,12 +134,24 @@ void Graph::launch(Queue& queue) {
   const std::lock_guard lock(mutex_);
   if (native_step_count_ == 0) return;
   if (!is_summarized_) summarize();
+  if (is_debugged_) return replay_and_wait(queue);
   Submission submission(queue, accesses_, needs_);
   // A trace shows each kernel by name, which it can't inside the plugin's graph.
   if (device_.table().graph_create == nullptr || tracing()) {
     replay_by_steps(submission);
   } else {
     replay_natively(submission);
+  }
+}
+
+void Graph::replay_and_wait(Queue& queue) {
+  for (Step& step : steps_) {
+    if (step.launches()) {
+      launch_and_wait(queue, *step.kernel, step.launch, step.arguments.data(), step.accesses, step.extents);
+    } else if (!step.memory_steps.empty()) {
+      Submission submission(queue, step.accesses);
+      for (const MemoryStep& part : step.memory_steps) enqueue(submission, part);
+    }
   }
 }
 

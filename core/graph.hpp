@@ -30,7 +30,7 @@ class Graph {
   // One call of the user's: a launch, or the plugin's steps for a copy or fill.
   struct Step {
     bool launches() const { return kernel != nullptr && !is_empty(launch); }
-    void take(PackedArguments& packed);
+    void take(PackedArguments& packed, std::span<const pk_arg> args);
 
     std::shared_ptr<Kernel> kernel;
     pk_plugin_launch launch{};
@@ -40,6 +40,7 @@ class Graph {
     Pool::Lease scratch;
     std::vector<std::shared_ptr<Buffer>> buffers;
     std::vector<Access> accesses;
+    std::vector<detail::Extent> extents;  // only of a kernel that is debugged
     uint32_t native_position = 0;
   };
 
@@ -56,6 +57,7 @@ class Graph {
   uint32_t append(Step step);
   void summarize();
   void retire_instances();
+  void replay_and_wait(Queue& queue);
   void replay_by_steps(Submission& submission);
   void replay_natively(Submission& submission);
   Instance& instantiate(Submission& submission);
@@ -68,6 +70,7 @@ class Graph {
 
   // Of all the steps together.
   bool is_summarized_ = true;
+  bool is_debugged_ = false;
   std::vector<Access> accesses_;
   MessageNeeds needs_;
   std::vector<SharedImage> images_;

@@ -1,6 +1,7 @@
 #include "core/launch.hpp"
 
 #include "core/caller.hpp"
+#include "core/debug.hpp"
 
 namespace pk::core {
 
@@ -79,6 +80,10 @@ pk_launch_config pk_launch_config_1d(uint32_t blocks, uint32_t block_threads) {
     PackedArguments arguments(*pinned, required_array(args, arg_count, "args"));
     if (is_empty(launch)) return;
     attach(launch, arguments.bytes(), arguments.layout());
+    if (is_debugged(*pinned)) [[unlikely]] {
+      return launch_and_wait(*runner, *pinned, launch, arguments.bytes().data(), arguments.accesses(),
+                             extents_of(arguments, {args, arg_count}));
+    }
     try {
       Submission submission(*runner, arguments.accesses(), pinned->messages);
       set_queue_fields(*pinned, arguments.bytes().data(), submission);

@@ -44,6 +44,9 @@ std::string describe_cause(const format::FaultSite& site, const FaultRecord& rec
       return text("index {} is outside a slice of {}", first, second);
     case FaultKind::range:
       return text("range [{}, {}) is outside a slice of {}", first, second, record.values[2]);
+    case FaultKind::access:
+      if (record.values[2] == 0 && first >= 0) return text("{}, which is null or empty", site.text);
+      return text("{}: {} bytes at offset {} of its {}", site.text, second, first, record.values[2]);
     default:
       return site.text.empty() ? "the kernel trapped" : site.text;
   }

@@ -2,6 +2,7 @@
 #include "core/bundle.hpp"
 #include "core/caller.hpp"
 #include "core/compile.hpp"
+#include "core/debug.hpp"
 #include "core/files.hpp"
 #include "core/launch.hpp"
 
@@ -13,6 +14,7 @@ pk_module from_sources(pk_device handle, std::span<const pk_source> sources, con
   device.require_usable();
   format::Request request = make_request(sources, options);
   request.targets = {device.target()};
+  if (debugging()) request.flags |= PK_COMPILE_DEBUG;
   const std::shared_ptr<const format::Reply> reply = compile(request, device.info().driver);
   const SharedImage image(reply, &reply->images.at(0));
   return make_handle(Module::load(device, image, Module::Origin{std::move(request), reply}));

@@ -20,11 +20,14 @@ T& immortal() {
 }
 
 // In the order in which they may be nested. A fork takes them all, so the child finds none held.
-enum class Lock { backends, compiled, trace, failures, count };
+enum class Lock { backends, compiled, trace, addressed, failures, count };
 std::mutex& global_mutex(Lock lock);
 
 // Empty if it is not set.
 std::string_view environment(const char* name);
+
+// Whether the variable is set, to anything but nothing or 0.
+inline bool is_switched_on(const char* name) { return !environment(name).empty() && environment(name) != "0"; }
 
 // The folder of libpolykern.so, as an absolute path.
 const std::string& library_folder();

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <optional>
 
 #include "backends/cpu/scheduler.hpp"
 #include "system/descriptor.hpp"
@@ -34,11 +35,12 @@ std::string unique_path(const system::Descriptor& file) {
 class Module final : public plugin::Module {
  public:
   explicit Module(std::string_view code) : symbols_(read_symbols(code)) {
-    const system::Descriptor file = system::memory_file(code);
+    system::Descriptor file = system::memory_file(code);
     library_ = dlopen(unique_path(file).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library_ == nullptr) {
       throw plugin::Error(PK_ERROR_INVALID_IMAGE, std::string("the code can't be loaded: ") + dlerror());
     }
+    if (code.find(".debug_line") != std::string_view::npos) file_.emplace(std::move(file));
   }
 
   ~Module() override { dlclose(library_); }
@@ -84,6 +86,7 @@ class Module final : public plugin::Module {
 
   std::vector<Symbol> symbols_;
   void* library_ = nullptr;
+  std::optional<system::Descriptor> file_;  // for a debugger that attaches later
 };
 
 }  // namespace

@@ -82,8 +82,9 @@ std::string driver_release() {
 std::string assemble(std::string_view ptx) {
   constexpr size_t log_capacity = 4096;
   std::array<char, log_capacity + 1> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log_capacity)};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO};
+  const size_t has_lines = ptx.find("\t.loc") != std::string_view::npos ? 1 : 0;
+  std::array<void*, 3> values{log.data(), std::bit_cast<void*>(log_capacity), std::bit_cast<void*>(has_lines)};
   CUlinkState state = nullptr;
   driver->link_create(options.size(), options.data(), values.data(), &state);
   const auto destroy = [](CUlinkState ended) { driver->link_destroy.attempt(ended); };

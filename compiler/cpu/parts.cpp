@@ -2,6 +2,7 @@
 //
 //   for each row of threads; for each block; for x:
 //     if the thread is to run: load its slots; run the part; store its slots and its next state
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <cstddef>
@@ -26,6 +27,7 @@ class PartBuilder {
     load_shared_values();
     loop_over_rows();
     builder_.CreateRetVoid();
+    adopt_lines();
     return function_;
   }
 
@@ -44,6 +46,23 @@ class PartBuilder {
     function_->addFnAttr(Attribute::NoInline);
     function_->setDoesNotThrow();
     copies_[plan_.thread.getArg(0)] = function_->getArg(0);
+  }
+
+  // Each function needs a debugging record of its own.
+  void adopt_lines() {
+    if (plan_.thread.getSubprogram() == nullptr) return;
+    DISubprogram* own = MDNode::replaceWithDistinct(plan_.thread.getSubprogram()->clone());
+    function_->setSubprogram(own);
+    DenseMap<const MDNode*, MDNode*> cache;
+    const auto moved = [&](Metadata* node) -> Metadata* {
+      auto* place = dyn_cast_or_null<DILocation>(node);
+      return place != nullptr ? DebugLoc::replaceInlinedAtSubprogram(place, *own, own->getContext(), cache).get()
+                              : node;
+    };
+    for (Instruction& instruction : instructions(*function_)) {
+      instruction.setDebugLoc(cast_or_null<DILocation>(moved(instruction.getDebugLoc().get())));
+      updateLoopMetadataDebugLocations(instruction, moved);
+    }
   }
 
   void find_blocks() {

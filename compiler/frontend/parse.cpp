@@ -181,7 +181,15 @@ class Action : public clang::ASTFrontendAction {
   clang::CodeGenerator* generator_ = nullptr;
 };
 
-std::shared_ptr<clang::CompilerInvocation> make_invocation(const format::Request& request, const std::string& source) {
+// Faults and late errors always name their line. PTX with whole tables would not be optimised.
+llvm::codegenoptions::DebugInfoKind debug_info_for(const Program& program) {
+  using namespace llvm::codegenoptions;
+  if (!program.is_debug() || program.target.is_spirv()) return LocTrackingOnly;
+  return program.target.backend == Backend::cuda ? DebugDirectivesOnly : DebugLineTablesOnly;
+}
+
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& program, const std::string& source) {
+  const format::Request& request = program.request;
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(resource("clang_options.txt"), words);
   const std::vector<std::string> owned(words.begin(), words.end());
@@ -215,8 +223,8 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const format::Request
   if (!request.headers.empty()) search.AddPath(memory_header_folder, clang::frontend::Angled, false, true);
   for (const std::string& folder : request.include_dirs) search.AddPath(folder, clang::frontend::Angled, false, true);
   for (const std::string& define : request.defines) invocation->getPreprocessorOpts().addMacroDef(define);
-  // Faults and late errors name their line.
-  invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  invocation->getCodeGenOpts().setDebugInfo(debug_info_for(program));
+  invocation->getCodeGenOpts().DwarfVersion = program.is_debug() ? 4 : 0;
   invocation->getCodeGenOpts().DebugCompilationDir = ".";
   invocation->getCodeGenOpts().DiscardValueNames = request.format == PK_FORMAT_BUNDLE;
   return invocation;
@@ -228,7 +236,7 @@ ParseResult parse(Program& program, size_t source, Files& files, llvm::LLVMConte
   ParseResult result;
   std::string printed;
   llvm::raw_string_ostream stream(printed);
-  clang::CompilerInstance clang(make_invocation(program.request, program.request.sources[source].name));
+  clang::CompilerInstance clang(make_invocation(program, program.request.sources[source].name));
   clang.setVirtualFileSystem(&files);
   clang.createDiagnostics(new Diagnostics(stream, clang.getDiagnosticOpts(), result));
   clang.setVerboseOutputStream(llvm::nulls());

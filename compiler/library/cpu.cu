@@ -32,6 +32,40 @@ PK_DEFINE bool __pk_is_abandoned() { return __pk_abandoned; }
 
 namespace {
 
+using pk::detail::Extent;
+using pk::detail::ExtentTable;
+
+PK_HELPER const ExtentTable& extent_table() {
+  return *reinterpret_cast<const ExtentTable*>(__pk_launch_field(pk::detail::LaunchField::extents));
+}
+
+// A pointer that was stored in memory may be the end of one extent as well as the start of the next.
+// Memory that the table lacks goes unchecked.
+__device__ __attribute__((noinline, pure)) Extent extent_around(const ExtentTable& table, u64 address,
+                                                                bool is_parameter) {
+  constexpr u64 null_page_size = 4096;
+  if (address < null_page_size) return {0, 0};
+  Extent found{~0ULL, 0};
+  for (u64 index = 0; index < table.count; ++index) {
+    const auto [start, end] = table.extents[index];
+    if (address < start || address > end || (is_parameter && address == end && start != end)) continue;
+    found = {__builtin_elementwise_min(found.start, start), __builtin_elementwise_max(found.end, end)};
+  }
+  return found.end != 0 ? found : Extent{0, ~0ULL};
+}
+
+}  // namespace
+
+PK_DEFINE u64 __pk_checked_shared_size() { return extent_table().dynamic_shared_size; }
+PK_DEFINE u64 __pk_extent_start(u64 address, bool is_parameter) {
+  return extent_around(extent_table(), address, is_parameter).start;
+}
+PK_DEFINE u64 __pk_extent_end(u64 address, bool is_parameter) {
+  return extent_around(extent_table(), address, is_parameter).end;
+}
+
+namespace {
+
 using Parts = void (*)(unsigned part, const void* arguments, const CpuBlock* block, void* workspace);
 
 struct StateRange {

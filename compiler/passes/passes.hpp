@@ -37,6 +37,7 @@ void expand_short_memory_intrinsics(llvm::Function& function);
 
 void make_reducible(llvm::Function& function, const Machine& machine);
 
+void check_pointers(Program& program, const Machine& machine);
 void number_faults(Program& program);
 void lower_faults(Program& program);
 

@@ -1,6 +1,5 @@
 #include "compiler/passes/pipeline.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -10,6 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/utilities.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -97,7 +97,7 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
 }
 
 std::string emit(TargetMachine& machine, Module& module, CodeGenFileType type) {
-  StripDebugInfo(module);
+  drop_lines_unless_wanted(module);
   for_each(module, verify);
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);

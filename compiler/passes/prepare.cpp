@@ -89,6 +89,7 @@ void prepare(Program& program, const Machine& machine) {
   for_each(module, call_library_for_remainders);
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
+  if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);
   number_faults(program);
   apply_fast_math(program);
   relax_restrict(program, machine);

@@ -101,6 +101,10 @@ void fail_at(const Instruction& instruction, const Twine& message) {
   fail(place.file + ":" + Twine(place.line) + ":" + Twine(place.column) + ": error: " + message);
 }
 
+void drop_lines_unless_wanted(Module& module) {
+  if (module.debug_compile_units().empty()) StripDebugInfo(module);
+}
+
 std::string as_text(const Module& module) {
   const std::unique_ptr<Module> copy = CloneModule(module);
   StripDebugInfo(*copy);

@@ -59,6 +59,9 @@ struct SourceLine {
 SourceLine source_line(const llvm::Instruction& instruction);
 [[noreturn]] void fail_at(const llvm::Instruction& instruction, const llvm::Twine& message);
 
+// Keeps the line information only where the front end asked for tables of it.
+void drop_lines_unless_wanted(llvm::Module& module);
+
 // Without the line information.
 std::string as_text(const llvm::Module& module);
 

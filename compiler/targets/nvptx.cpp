@@ -175,7 +175,10 @@ void generate_nvptx(Program& program) {
   for_each(module, expand_short_memory_intrinsics);
   const bool can_await = program.target.cuda_arch() >= 900;
   if (can_await) await_predecessors(program);
-  if (program.request.format == PK_FORMAT_LLVM && write_text(program, machine)) return;
+  if (program.request.format == PK_FORMAT_LLVM) {
+    program.text = as_text(module);
+    return;
+  }
   program.text = unpack_by_shifting(machine.assembly(module));
   program.image.codes = {program.text};
   if (!can_await || !wait_comes_first(program.image.codes.front())) return;

@@ -1,5 +1,4 @@
 // LLVM IR to a shared object for the host.
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
@@ -86,7 +85,7 @@ void generate_x86(Program& program) {
                                             GlobalValue::LocalDynamicTLSModel);
                 });
   read_launch_fields_from_arguments(program);
-  StripDebugInfo(module);
+  drop_lines_unless_wanted(module);
   for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
   link_library(program, "cpu");
   finish_variables(module);

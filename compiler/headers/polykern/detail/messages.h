@@ -11,6 +11,7 @@ enum class LaunchField : unsigned {
   output,     // the address of the queue's OutputHeader
   seed,       // differs from launch to launch
   variables,  // the address of the module's variable block
+  extents,    // the address of an ExtentTable, for CPU code that checks its pointers
   count
 };
 
@@ -19,6 +20,7 @@ enum class FaultKind : unsigned {
   trap,       // the site's text says what happened
   index,      // values: the index, the slice's length
   range,      // values: the sub-slice's begin and end, the slice's length
+  access,     // the site's text says what was touched; values: the offset, the size, the object's size
 };
 
 // The first thread to fault swaps `claimed` from 0 to 1 and fills in the rest.
@@ -29,6 +31,19 @@ struct FaultRecord {
   unsigned long long values[3];
   unsigned block[3];
   unsigned thread[3];
+};
+
+// The addresses from `start` up to, but without, `end`.
+struct Extent {
+  unsigned long long start;
+  unsigned long long end;
+};
+
+// The memory that a launch is known to be given.
+struct ExtentTable {
+  const Extent* extents;
+  unsigned long long count;
+  unsigned long long dynamic_shared_size;
 };
 
 // `capacity` 64-bit words follow the header. A printf call reserves its words by adding to `used`,
