@@ -40,7 +40,7 @@ std::vector<Extent> extents_of(const PackedArguments& packed, std::span<const pk
     if (arg.kind != PK_ARG_BUFFER) continue;
     const Extent buffer = whole(*packed.buffers()[extents.size()]);
     const uint64_t start = buffer.start + arg.offset;
-    extents.push_back(arg.size == PK_WHOLE_SIZE ? buffer : Extent{start, start + arg.size});
+    extents.push_back(arg.size == PK_WHOLE_SIZE || arg.size == 0 ? buffer : Extent{start, start + arg.size});
   }
   return extents;
 }

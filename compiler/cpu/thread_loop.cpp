@@ -232,7 +232,10 @@ void specialize_thread_loop(Function& part) {
     }
     return found;
   };
-  for (Loop* loop : thread_loops()) add_unguarded_form(*loop, loops, dominators);
+  // A debugger would stop in only one copy of a line.
+  if (part.getSubprogram() == nullptr) {
+    for (Loop* loop : thread_loops()) add_unguarded_form(*loop, loops, dominators);
+  }
   // Threads take turns with the same local arrays.
   const bool are_independent = all<AllocaInst>(part).empty();
   for (Loop* loop : thread_loops()) {

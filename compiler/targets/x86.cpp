@@ -10,6 +10,12 @@ namespace {
 
 using namespace llvm;
 
+constexpr StringLiteral early_optimization = "thinlto-pre-link<O3>";
+
+// It makes no copies of a loop, in only one of which a debugger would stop.
+constexpr StringLiteral light_optimization =
+    "always-inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce";
+
 // A call keeps the loop over threads from being vectorised, so only the rare and the huge stay.
 void inline_for_vectorisation(Module& module) {
   constexpr unsigned max_instructions = 1000;
@@ -69,7 +75,7 @@ void generate_x86(Program& program) {
   flatten_address_spaces(module);
   pack_arguments(program);
   inline_for_vectorisation(module);
-  machine.run(module, "thinlto-pre-link<O3>");
+  machine.run(module, program.is_debug() ? light_optimization : early_optimization);
   check_portable(program);
   refuse_sites_outside_kernels(module);
   lower_faults(program);
@@ -90,7 +96,7 @@ void generate_x86(Program& program) {
   link_library(program, "cpu");
   finish_variables(module);
   allow_rare_calls_in_vector_loops(module);
-  machine.run(module, full_optimization);
+  machine.run(module, program.is_debug() ? light_optimization : full_optimization);
   if (write_text(program, machine)) return;
   program.image.codes = {link_shared_object(machine.object(module), {"libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
 }

@@ -7,6 +7,6 @@ add_test(NAME debug_line_tables COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/line-tables.
 
 # Right code must raise no alarm.
 if(POLYKERN_TEST_FULL)
-  add_test(NAME debug_conformance COMMAND polykern-conformance -ts=kernels,language,math,array)
+  add_test(NAME debug_conformance COMMAND polykern-conformance -sfe=*runtime*)
   set_tests_properties(debug_conformance PROPERTIES ENVIRONMENT "POLYKERN_BACKEND=cpu;POLYKERN_DEBUG=1")
 endif()
