@@ -41,7 +41,9 @@ const char* describe(pk_code code) {
                                               "the time ran out",
                                               "the driver failed",
                                               "Polykern failed",
-                                              "an element type does not suit the operation"};
+                                              "an element type does not suit the operation",
+                                              "results differ",
+                                              "a check could not decide"};
   return code < descriptions.size() ? descriptions.at(code) : "an unknown error";
 }
 

@@ -53,7 +53,9 @@ enum {
   PK_ERROR_TIMEOUT = 12,
   PK_ERROR_DRIVER = 13,
   PK_ERROR_INTERNAL = 14,
-  PK_ERROR_INVALID_TYPE = 15 /* an array's element type does not suit the operation */
+  PK_ERROR_INVALID_TYPE = 15, /* an array's element type does not suit the operation */
+  PK_ERROR_MISMATCH = 16,     /* a comparison or a derivative check of testing.h failed */
+  PK_ERROR_INCONCLUSIVE = 17  /* a derivative check could tell neither right nor wrong */
 };
 
 /* For libraries that build on this one. `message` is copied. PK_SUCCESS gives PK_OK. */
