@@ -1,4 +1,4 @@
-// Bytes by key, shared by the user's processes. Anything that goes wrong is a miss, never an error.
+// Bytes by key, shared by the user's processes. Anything that goes wrong with a file is a miss, never an error.
 #pragma once
 
 #include <optional>
