@@ -5,46 +5,18 @@
 #include <llvm/Support/raw_ostream.h>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <csignal>
 #include <stdexcept>
 #include <string_view>
 
+#include "compiler/caps.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/failure.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
 namespace {
-
-constexpr unsigned time_limit_seconds = 300;
-constexpr rlim_t memory_limit = rlim_t{8} << 30;
-
-void die(std::string_view reason) {
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, reason.data(), reason.size());
-  _exit(1);
-}
-
-void lower_limit(int resource, rlim_t value) {
-  rlimit limit{};
-  getrlimit(resource, &limit);
-  limit.rlim_cur = std::min(limit.rlim_cur, value);
-  setrlimit(resource, &limit);
-}
-
-void cap_resources() {
-  lower_limit(RLIMIT_DATA, memory_limit);
-  lower_limit(RLIMIT_CORE, 0);
-  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { die("it needed more than 8 GiB of memory\n"); });
-  llvm::install_out_of_memory_new_handler();
-  llvm::install_fatal_error_handler(
-      [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
-  std::signal(SIGALRM, [](int) { die("it took more than 300 seconds\n"); });
-  alarm(time_limit_seconds);
-}
 
 void* volatile skipped = nullptr;
 
@@ -86,6 +58,8 @@ int main(int argc, char** argv) {
   }
   reserve_reply_channel();
   cap_resources();
+  llvm::install_fatal_error_handler(
+      [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
   const auto input = llvm::MemoryBuffer::getSTDIN();
   if (!input) fail("the compiler could not read its request: " + input.getError().message(), PK_ERROR_INTERNAL);
   pk::format::Request request;

@@ -2,17 +2,22 @@
 // fill up, and don't stay open in a child that another thread forks meanwhile.
 #include "core/compiler_process.hpp"
 
+#include <poll.h>
 #include <spawn.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <tuple>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "core/process.hpp"
+#include "core/setting.hpp"
+#include "format/limits.hpp"
 
 namespace pk::core {
 namespace {
@@ -46,14 +51,85 @@ int spawn(std::string path, const Streams& streams, pid_t& child) {
   return error;
 }
 
-// Says how it ended. Where the host reaps children itself, waitpid still returns only after that.
-std::string wait_for(pid_t child) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return "ended";
+struct Caps {
+  // Its output is in memory too, and is copied twice on the way to a reply.
+  uint64_t output_size() const { return std::min((uint64_t{memory_mib} << 20) / 4, max_file_size); }
+
+  std::string about_time() const {
+    return text("took more than {} s, and was stopped; split the source, or raise {}", seconds,
+                format::compile_seconds.name);
   }
-  if (WIFSIGNALED(status)) return text("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-  return text("exited with status {}", WEXITSTATUS(status));
+
+  std::string about_output() const {
+    return text("wrote more than {} MiB, and was stopped; make the module's tables smaller", output_size() >> 20);
+  }
+
+  std::string about(int status) const {
+    constexpr const char* advice = "look for templates or macros that expand without end, or raise";
+    if (WIFSIGNALED(status)) {
+      return text("was killed by signal {} ({}) without a reply", WTERMSIG(status), strsignal(WTERMSIG(status)));
+    }
+    switch (WEXITSTATUS(status)) {
+      case format::past_time_cap:
+        return about_time();
+      case format::past_parse_cap:
+        return text("took more than {} s to parse a source, and was stopped; {} {}", format::parse_seconds(seconds),
+                    advice, format::compile_seconds.name);
+      case format::past_memory_cap:
+        return text("ran out of memory, of which it may use {} MiB; {} {}", memory_mib, advice,
+                    format::compile_memory_mib.name);
+      default:
+        return text("exited with status {} without a reply", WEXITSTATUS(status));
+    }
+  }
+
+  uint32_t seconds = value_of(format::compile_seconds);
+  uint32_t memory_mib = value_of(format::compile_memory_mib);
+};
+
+uint64_t size_of(const system::Descriptor& file) {
+  struct stat status{};
+  return fstat(file.get(), &status) == 0 ? status.st_size : 0;
+}
+
+void stop(pid_t child) {
+  kill(child, SIGKILL);
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+// Returns once the compiler is gone, with the words that explain a missing reply.
+std::string supervise(pid_t child, const Streams& streams, const Caps& caps) {
+  using namespace std::chrono;
+  constexpr int round_milliseconds = 10;
+  // It ends a round early. Before Linux 5.3 there is none, and poll just sleeps.
+  const system::Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  steady_clock::duration left = seconds(caps.seconds);
+  for (steady_clock::time_point last = steady_clock::now();;) {
+    pollfd watched{.fd = ending.get(), .events = POLLIN};
+    poll(&watched, 1, round_milliseconds);
+    int status = 0;
+    const pid_t ended = waitpid(child, &status, WNOHANG);
+    const bool floods = size_of(streams[STDOUT_FILENO]) + size_of(streams[STDERR_FILENO]) > caps.output_size();
+    // A longer round was spent suspended, as after Ctrl-Z, and the compiler with us.
+    const steady_clock::time_point now = steady_clock::now();
+    left -= std::min<steady_clock::duration>(now - std::exchange(last, now), 1s);
+    if (ended == 0 && !floods && left > 0s) continue;
+    if (ended == 0) stop(child);
+    if (floods) {
+      std::ignore = ftruncate(streams[STDOUT_FILENO].get(), 0);
+      return caps.about_output();
+    }
+    // A host that reaps its children itself leaves us no status.
+    return ended == 0 ? caps.about_time() : ended == child ? caps.about(status) : "ended without a reply";
+  }
+}
+
+std::string start_of(const system::Descriptor& file) {
+  constexpr size_t longest = 8192;
+  std::string start(longest, '\0');
+  start.resize(std::max<ssize_t>(pread(file.get(), start.data(), start.size(), 0), 0));
+  return start;
 }
 
 std::string contents(const system::Descriptor& file) {
@@ -72,19 +148,19 @@ CompilerProgram::CompilerProgram() : path_(environment("POLYKERN_COMPILER")) {
 }
 
 format::Reply CompilerProgram::run(const format::Request& request) const {
+  const Caps caps;
   const Streams streams = {system::memory_file(format::encode(request)), system::memory_file({}),
                            system::memory_file({})};
   pid_t child = 0;
   if (const int error = spawn(path_, streams, child)) fail_to_start(error);
-  const std::string ending = wait_for(child);
-  constexpr size_t longest_complaint = 8192;
-  const std::string complaint = contents(streams[STDERR_FILENO]).substr(0, longest_complaint);
+  const std::string ending = supervise(child, streams, caps);
+  const std::string complaint = start_of(streams[STDERR_FILENO]);
   if (!complaint.empty()) log("the compiler said: {}", complaint);
   try {
     return format::decode_reply(contents(streams[STDOUT_FILENO]));
   } catch (const std::runtime_error&) {
-    fail(PK_ERROR_COMPILE, "{}: the compiler {} without a reply{}{}", request.sources.at(0).name, ending,
-         complaint.empty() ? "" : ":\n", complaint);
+    fail(PK_ERROR_COMPILE, "{}: the compiler {}{}{}", request.sources.at(0).name, ending,
+         complaint.empty() ? "" : "; it said:\n", complaint);
   }
 }
 
