@@ -3,6 +3,7 @@
 // plugin.h says what each call must do.
 #pragma once
 
+#include <polykern/interop.h>
 #include <polykern/plugin.h>
 
 #include <algorithm>
@@ -106,7 +107,7 @@ struct Queue : Object {
     not_implemented();
   }
   // Called only where it sets has_streams.
-  virtual int64_t stream() { not_implemented(); }
+  virtual int64_t native_stream() { not_implemented(); }
   virtual void wait_for_stream(int64_t /*stream*/) { not_implemented(); }
 };
 

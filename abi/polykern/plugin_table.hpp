@@ -1,6 +1,7 @@
 // The C table over the classes of plugin.hpp, which includes this file behind them.
 #pragma once
 
+#include <cstring>
 #include <new>
 
 namespace pk::plugin {
@@ -23,6 +24,31 @@ void hand_over(Handle* handle, std::unique_ptr<Class> created) {
 template <class Handle>
 void destroy(Handle handle) {
   delete &object(handle);
+}
+
+// The core's struct may be shorter or longer than ours, so the classes see a copy of our own size.
+template <class T>
+size_t common_size(const T* theirs) {
+  uint64_t size = 0;
+  std::memcpy(&size, theirs, sizeof size);
+  return std::min<uint64_t>(size, sizeof(T));
+}
+
+template <class T>
+T read_sized(const T* theirs) {
+  T ours{};
+  std::memcpy(&ours, theirs, common_size(theirs));
+  ours.struct_size = sizeof ours;
+  return ours;
+}
+
+template <class T, class Fill>
+void write_sized(T* theirs, Fill fill) {
+  constexpr size_t head = sizeof(uint64_t);
+  T ours = read_sized(theirs);
+  fill(ours);
+  std::memcpy(reinterpret_cast<char*>(theirs) + head, reinterpret_cast<char*>(&ours) + head,
+              std::max(common_size(theirs), head) - head);
 }
 
 template <class Body, class... Arguments>
@@ -49,7 +75,8 @@ void set(pk_code (*&slot)(Arguments...), Body /*body*/) {
 }
 
 inline void add_devices(pk_plugin& table) {
-  set(table.device_describe, [](uint32_t index, auto info) { backend->describe(index, *info); });
+  set(table.device_describe,
+      [](uint32_t index, auto info) { write_sized(info, [&](auto& ours) { backend->describe(index, ours); }); });
   set(table.device_open, [](uint32_t index, auto device, auto target) {
     auto opened = backend->open(index);
     *target = opened->target().c_str();
@@ -65,7 +92,10 @@ inline void add_devices(pk_plugin& table) {
 inline void add_queues(pk_plugin& table) {
   set(table.queue_create, [](auto device, auto queue) { hand_over(queue, object(device).create_queue()); });
   table.queue_destroy = destroy;
-  set(table.queue_launch, [](auto queue, auto launch) { object(queue).launch(*launch); });
+  set(table.queue_launch, [](auto queue, auto launch) {
+    if (common_size(launch) == sizeof *launch) return object(queue).launch(*launch);
+    object(queue).launch(read_sized(launch));
+  });
   set(table.queue_copy, [](auto queue, auto copy) { object(queue).copy(*copy); });
   set(table.queue_fill, [](auto queue, auto fill) { object(queue).fill(*fill); });
   set(table.queue_query, [](auto queue, auto idle) { *idle = object(queue).idle(); });
@@ -94,8 +124,8 @@ inline void add_modules(pk_plugin& table) {
     *size = found.size;
   });
   set(table.kernel_create, [](auto module, auto desc, auto kernel, auto info) {
-    auto created = object(module).create_kernel(*desc);
-    created->describe(*info);
+    auto created = object(module).create_kernel(read_sized(desc));
+    write_sized(info, [&](auto& ours) { created->describe(ours); });
     hand_over(kernel, std::move(created));
   });
   table.kernel_destroy = destroy;
@@ -108,16 +138,23 @@ inline void add_modules(pk_plugin& table) {
 
 inline void add_graphs(pk_plugin& table) {
   set(table.graph_create, [](auto device, const pk_plugin_step* steps, uint32_t count, auto graph) {
-    hand_over(graph, object(device).create_graph({steps, count}));
+    std::vector<pk_plugin_step> ours(steps, steps + count);
+    std::vector<pk_plugin_launch> launches;
+    launches.reserve(count);
+    for (pk_plugin_step& step : ours) {
+      if (step.launch != nullptr) step.launch = &launches.emplace_back(read_sized(step.launch));
+    }
+    hand_over(graph, object(device).create_graph(ours));
   });
   table.graph_destroy = destroy;
-  set(table.graph_update, [](auto graph, uint32_t step, auto launch) { object(graph).update(step, *launch); });
+  set(table.graph_update,
+      [](auto graph, uint32_t step, auto launch) { object(graph).update(step, read_sized(launch)); });
   set(table.graph_launch, [](auto queue, auto graph) { object(graph).launch(object(queue)); });
 }
 
 inline void add_imports(pk_plugin& table) {
   set(table.device_import, [](auto native, uint32_t* index, auto device, auto target) {
-    Backend::Import imported = backend->import_device(*native);
+    Backend::Import imported = backend->import_device(read_sized(native));
     *index = imported.index;
     if (imported.device != nullptr) *target = imported.device->target().c_str();
     hand_over(device, std::move(imported.device));
@@ -128,7 +165,7 @@ inline void add_imports(pk_plugin& table) {
 }
 
 inline void add_streams(pk_plugin& table) {
-  set(table.queue_get_stream, [](auto queue, int64_t* stream) { *stream = object(queue).stream(); });
+  set(table.queue_get_stream, [](auto queue, int64_t* stream) { *stream = object(queue).native_stream(); });
   set(table.queue_import,
       [](auto device, int64_t stream, auto queue) { hand_over(queue, object(device).import_queue(stream)); });
   set(table.queue_wait_stream, [](auto queue, int64_t stream) { object(queue).wait_for_stream(stream); });
@@ -156,7 +193,9 @@ pk_plugin make_table() {
     });
   }
   if constexpr (Derived::has_native_devices) {
-    set(table.device_get_native, [](auto device, auto native) { object(device).describe_native(*native); });
+    set(table.device_get_native, [](auto device, auto native) {
+      write_sized(native, [&](auto& ours) { object(device).describe_native(ours); });
+    });
   }
   if constexpr (Derived::has_imports) add_imports(table);
   if constexpr (Derived::has_streams) add_streams(table);
@@ -167,7 +206,8 @@ pk_plugin make_table() {
 
 template <class Derived>
 const pk_plugin* table(const pk_plugin_host* core) {
-  host = core;
+  static pk_plugin_host ours;
+  host = &(ours = detail::read_sized(core));
   static const pk_plugin instance = detail::make_table<Derived>();
   return &instance;
 }
