@@ -1,6 +1,9 @@
 #include "array/context.hpp"
 
+#include <pthread.h>
+
 #include <bit>
+#include <utility>
 
 namespace pk::array {
 namespace {
@@ -12,7 +15,12 @@ struct Registry {
 };
 
 Registry& registry() {
-  static auto* const instance = new Registry;
+  static auto* const instance = [] {
+    pthread_atfork(nullptr, nullptr, [] {
+      for (const auto& [queue, context] : registry().contexts) context->start_anew();
+    });
+    return new Registry;
+  }();
   return *instance;
 }
 
@@ -52,12 +60,30 @@ Tuning tuning_of(pk_device device) {
   return tuning_for(info);
 }
 
+// Callbacks run during a wait, and may call the library.
+class Unlocked {
+ public:
+  explicit Unlocked(std::mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() { mutex_.lock(); }
+
+ private:
+  std::mutex& mutex_;
+};
+
 }  // namespace
 
 Session::Session(pk_queue queue) : context_(context_of(queue)), lock_(context_->mutex_) {}
 
 Context::Context(pk_queue queue, std::shared_ptr<Device> device)
     : queue_(queue), device_(std::move(device)), tuning_(tuning_of(device_->handle.get())) {}
+
+void Context::start_anew() {
+  std::construct_at(&mutex_);
+  for (Array* scratch : {&counters_, &board_, &parts_, &mailbox_}) std::construct_at(scratch);
+  mail_ = nullptr;
+}
 
 Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const {
   check_size(shape);
@@ -134,4 +160,41 @@ std::span<int64_t> Context::mail() {
   return {mail_, mailbox_words};
 }
 
+void Context::wait_unlocked(WaitCallback callback) const {
+  constexpr uint64_t interval = 50'000'000;
+  if (callback.function == nullptr) return check(pk_queue_wait(queue_));
+  for (pk_status status = pk_queue_wait_for(queue_, interval); status != PK_OK;
+       status = pk_queue_wait_for(queue_, interval)) {
+    if (pk_status_code(status) != PK_ERROR_TIMEOUT) check(status);
+    if (callback.function(callback.user_data) != 0)
+      fail(PK_ERROR_TIMEOUT, "the wait was given up, and the queue's work goes on");
+  }
+}
+
+void Context::wait() {
+  // Whoever comes meanwhile gets another mailbox, and so do all after a wait that failed: a kernel may yet write here.
+  std::shared_ptr<Storage> mailbox = std::move(mailbox_.storage);
+  int64_t* const mail = std::exchange(mail_, nullptr);
+  {
+    const WaitCallback callback = wait_callback_;
+    const Unlocked unlocked(mutex_);
+    wait_unlocked(callback);
+  }
+  if (mail == nullptr) return;
+  mailbox_.storage = std::move(mailbox);
+  mail_ = mail;
+}
+
+void Context::read(const Array& array, int64_t offset, void* host, int64_t size) {
+  const WaitCallback callback = wait_callback_;
+  const Unlocked unlocked(mutex_);
+  if (callback.function != nullptr) wait_unlocked(callback);
+  check(pk_buffer_read(queue_, array.storage->buffer.get(), offset, host, size));
+}
+
 }  // namespace pk::array
+
+pk_status pk_array_set_wait_callback(pk_queue queue, pk_wait_callback callback, void* user_data) {
+  using namespace pk::array;
+  return entry(__func__, [&] { Session(queue)->set_wait_callback({callback, user_data}); });
+}

@@ -53,18 +53,32 @@ class Context {
   static constexpr int64_t mailbox_words = 32;
   Array mailbox(pk_dtype dtype, int64_t word = 0);
   std::span<int64_t> mail();
-  void wait() const { check(pk_queue_wait(queue_)); }
+
+  // Other threads may use the queue meanwhile, so no scratch memory may be held across these.
+  void wait();
+  void read(const Array& array, int64_t offset, void* host, int64_t size);
+
+  struct WaitCallback {
+    pk_wait_callback function = nullptr;
+    void* user_data = nullptr;
+  };
+  void set_wait_callback(WaitCallback callback) { wait_callback_ = callback; }
+
+  // In the child of a fork, where a thread that is gone may have been half-way through a call.
+  void start_anew();
 
  private:
   friend class Session;
 
   Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
   Array scratch(Array& kept, int64_t size);
+  void wait_unlocked(WaitCallback callback) const;
 
   pk_queue queue_;
   std::shared_ptr<Device> device_;
   Tuning tuning_;
-  std::recursive_mutex mutex_;  // a wait may call the user's output callback, and that us
+  std::mutex mutex_;
+  WaitCallback wait_callback_;
   Array counters_, board_, parts_, mailbox_;
   int64_t* mail_ = nullptr;
   uint32_t epoch_ = 0;
@@ -79,7 +93,7 @@ class Session {
 
  private:
   std::shared_ptr<Context> context_;
-  std::lock_guard<std::recursive_mutex> lock_;
+  std::lock_guard<std::mutex> lock_;
 };
 
 }  // namespace pk::array

@@ -71,10 +71,23 @@ double half_value(uint16_t bits) {
   return bits >> 15 != 0 ? -size : size;
 }
 
-std::string describe(const pk_value& number) {
+// Of a value that the type holds.
+uint16_t half_bits(float value) {
+  const float size = std::abs(value);
+  const uint32_t bits = !std::isfinite(size) ? (std::isnan(size) ? 0x7E00 : 0x7C00)
+                        : size < 0x1p-14F    ? static_cast<uint32_t>(size * 0x1p24F)
+                                             : (std::bit_cast<uint32_t>(size) >> 13) - ((127 - 15) << 10);
+  return bits | (std::signbit(value) ? 0x8000 : 0);
+}
+
+[[gnu::noinline]] std::string describe(const pk_value& number) {
   if (number.kind == PK_VALUE_UINT) return text("{}", static_cast<uint64_t>(number.integer));
   if (number.kind == PK_VALUE_COMPLEX) return text("({}{:+}j)", number.real, number.imag);
   return number.kind == PK_VALUE_FLOAT ? text("{}", number.real) : text("{}", number.integer);
+}
+
+[[noreturn, gnu::noinline]] void fail_to_fit(const pk_value& number, pk_dtype dtype) {
+  fail(PK_ERROR_OUT_OF_RANGE, "the number {} does not fit in {}; use a wider type", describe(number), name_of(dtype));
 }
 
 template <class T>
@@ -172,9 +185,7 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
     fail(PK_ERROR_INVALID_TYPE, "the complex number {} can't become {}; pass its real part", describe(number),
          name_of(dtype));
   }
-  if (!fits(number, dtype)) {
-    fail(PK_ERROR_OUT_OF_RANGE, "the number {} does not fit in {}; use a wider type", describe(number), name_of(dtype));
-  }
+  if (!fits(number, dtype)) fail_to_fit(number, dtype);
   if (is_integer(dtype)) {
     if (number.kind != PK_VALUE_FLOAT) return bytes_of(number.integer);
     return real < 0 ? bytes_of(static_cast<int64_t>(real)) : bytes_of(static_cast<uint64_t>(real));
@@ -182,6 +193,22 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
   if (needs_doubles(dtype)) return bytes_of(std::array{real, number.imag});
   if (widened(dtype) != dtype) return bytes_of(round_small(real, type_of(dtype)));
   return bytes_of(std::array{static_cast<float>(real), static_cast<float>(number.imag)});
+}
+
+[[gnu::hot, gnu::flatten]] Bytes encode_argument(const pk_value& number, pk_dtype dtype) {
+  if (is_exact(dtype) && number.kind >= PK_VALUE_FLOAT)
+    fail(PK_ERROR_INVALID_TYPE, "got the float {}; pass an integer", describe(number));
+  const Bytes bytes = encode(number, dtype);
+  const bool is_single = !is_exact(dtype) && !needs_doubles(dtype);
+  const auto overflows = [&](double part, size_t index) {
+    return std::isinf(load<float>(bytes.data(), index)) && std::isfinite(part);
+  };
+  if ((dtype == PK_DTYPE_BOOL && static_cast<uint64_t>(number.integer) > 1) ||
+      (is_single && (overflows(real_of(number), 0) || overflows(number.imag, 1)))) {
+    fail_to_fit(number, dtype);
+  }
+  if (dtype == PK_DTYPE_FLOAT16) return bytes_of(half_bits(load<float>(bytes.data())));
+  return dtype == PK_DTYPE_BFLOAT16 ? bytes_of(load<uint16_t>(bytes.data(), 1)) : bytes;
 }
 
 pk_value decode(const void* element, pk_dtype dtype) {

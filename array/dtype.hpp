@@ -68,6 +68,10 @@ using Bytes = std::array<std::byte, 16>;
 
 // The number rounded to `dtype`, as widened(dtype). Fails where it does not fit.
 Bytes encode(const pk_value& number, pk_dtype dtype);
+
+// The number as a kernel's parameter of that type. Fails where more than rounding would change it.
+Bytes encode_argument(const pk_value& number, pk_dtype dtype);
+
 pk_value decode(const void* element, pk_dtype dtype);
 
 }  // namespace pk::array

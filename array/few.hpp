@@ -60,6 +60,12 @@ class Few {
     size_ += items.size();
   }
 
+  // Of plain data, whose new items are left undefined.
+  void resize_for_overwrite(size_t size) {
+    if (size > capacity_) grow(size);
+    size_ = size;
+  }
+
   void insert(size_t index, T item) {
     push_back(item);
     std::move_backward(begin() + index, end() - 1, end());

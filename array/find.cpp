@@ -60,8 +60,10 @@ Expression predicate_of(const Context& context, pk_array array, const pk_express
 
 Array select(Context& context, const Expression& predicate) { return compact(context, predicate, true); }
 
+Array find_all(Context& context, const Expression& predicate) { return compact(context, predicate, false); }
+
 Few<Array, 3> nonzero(Context& context, const Array& array) {
-  const Array positions = compact(context, Expression::of(array), false);
+  const Array positions = find_all(context, Expression::of(array));
   if (array.rank() == 1) return {positions};
   Few<Array, 3> indices;
   const Shape strides = row_major_strides(array.shape, 1);
@@ -81,7 +83,7 @@ using namespace pk::array;
 pk_status pk_array_find_all(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* positions) {
   return make_array(__func__, positions, [&] {
     const Session session(queue);
-    return compact(session, predicate_of(session, array, predicate), false);
+    return find_all(session, predicate_of(session, array, predicate));
   });
 }
 

@@ -69,6 +69,8 @@ pk_array make_handle(const Array& array) {
   return reinterpret_cast<pk_array>(slot.handle);
 }
 
+const Array& locked_array(pk_array handle, const char* name) { return slot_of(handle, name).array; }
+
 Array array_of(pk_array handle, const char* name) {
   const std::lock_guard lock(tables_mutex());
   return slot_of(handle, name).array;
@@ -88,7 +90,8 @@ pk_status pk_array_get_info(pk_array array, pk_array_info* info) {
                      .size = held.size(),
                      .shape = held.shape.data(),
                      .strides = held.strides.data(),
-                     .contiguous = held.is_contiguous() ? 1U : 0U});
+                     .contiguous = held.is_contiguous() ? 1U : 0U,
+ .read_only = held.read_only || held.broadcast_axis() ? 1U : 0U});
   });
 }
 

@@ -13,6 +13,9 @@ std::mutex& tables_mutex();
 pk_array make_handle(const Array& array);
 Array array_of(pk_array handle, const char* name = "array");
 
+// The same without a copy, for a caller that holds tables_mutex().
+const Array& locked_array(pk_array handle, const char* name);
+
 // The `into` and `result` of a public function.
 class Destination {
  public:

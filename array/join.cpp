@@ -42,6 +42,15 @@ Array concatenate(Context& context, const Arrays& parts, size_t axis) {
   return result;
 }
 
+// What `value` adds to an end of `array`.
+Array end_for(Context& context, pk_array array, size_t axis, const pk_value& value) {
+  const pk_dtype common = promoted(std::array{pk_value_array(array), value}, context.doubles());
+  const Array end = as_array(context, value, common);
+  Shape shape = array_of(array).shape;
+  shape[axis] = 1;
+  return end.rank() == 0 ? end.broadcast(shape) : end;
+}
+
 // One copy for each combination of the two parts of every shifted axis.
 void roll(Context& context, const Array& target, const Array& source, const Shape& shifts, size_t axis) {
   while (axis < source.rank() && shifts[axis] == 0) ++axis;
@@ -102,6 +111,32 @@ pk_status pk_array_stack(pk_queue queue, const pk_array* arrays, uint32_t count,
       part = part.expand(place);
     }
     return concatenate(Session(queue), parts, place);
+  });
+}
+
+pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t order, const pk_value* before,
+                        const pk_value* after, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Array line = array_of(array);
+    const size_t place = checked_axis(axis, line.rank());
+    if (order < 0) fail(PK_ERROR_INVALID_ARGUMENT, "`order` is {}; pass 0 or more", order);
+    if (order == 0) return copy(session, line);
+    Arrays parts = {line};
+    if (before != nullptr) parts.insert(0, end_for(session, array, place, *before));
+    if (after != nullptr) parts.push_back(end_for(session, array, place, *after));
+    if (parts.size() > 1) line = concatenate(session, parts, place);
+    if (order >= line.shape[place] || line.size() == 0)
+      return copy(session, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
+    for (; order > 0; --order) {
+      const int64_t length = line.shape[place] - 1;
+      line = map(session, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
+                           .operands = {Operand::elements(line.slice(place, 1, length)),
+                                        Operand::elements(line.slice(place, 0, length))},
+                           .dtype = line.dtype,
+                           .header = "functions.cuh"});
+    }
+    return line;
   });
 }
 

@@ -183,6 +183,11 @@ void assign(Context& context, const Array& target, const pk_value& value) {
   map(context, {.operands = {operand}, .dtype = target.dtype}, &target);
 }
 
+Array as_array(Context& context, const pk_value& value, pk_dtype dtype) {
+  const Operand operand = Operand::of(value, dtype, "value");
+  return value.kind == PK_VALUE_ARRAY ? operand.array : map(context, {.operands = {operand}, .dtype = dtype});
+}
+
 Array copy(Context& context, const Array& array, pk_dtype dtype) {
   Array result = context.allocate(dtype != PK_DTYPE_AUTO ? dtype : array.dtype, array.shape);
   assign(context, result, array);

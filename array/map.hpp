@@ -18,6 +18,9 @@ void assign(Context& context, const Array& target, const pk_value& value);
 // An operand for `value` as it is assigned to `shape`: it may have further leading axes of length 1.
 Operand assigned_operand(const pk_value& value, pk_dtype dtype, const Shape& shape);
 
+// A caller's array as it is, or a number as an array of `dtype` without axes.
+Array as_array(Context& context, const pk_value& value, pk_dtype dtype);
+
 Array copy(Context& context, const Array& array, pk_dtype dtype = PK_DTYPE_AUTO);
 
 // These copy only where they must.

@@ -55,8 +55,6 @@ void merge_sort(Context& context, const Sort& sort) {
   call.run(divide_up(kept.size(), area / padded));
 }
 
-void run(Context& context, const Sort& sort);
-
 // Complex keys go by three stable sorts, from the least significant part: NumPy puts numbers first, and then those
 // whose imaginary, real, or both parts are NaN.
 Array order_complex(Context& context, const Sort& sort) {
@@ -67,29 +65,10 @@ Array order_complex(Context& context, const Sort& sort) {
     Array keys = map(context, {.code = code, .operands = {Operand::elements(sort.keys)}, .dtype = dtype});
     if (order.storage != nullptr) keys = take_along(context, keys, order, sort.axis);
     const Array next = context.allocate(PK_DTYPE_INT64, keys.shape);
-    run(context, {keys, sort.axis, sort.descending, {}, order, next});
+    run_sort(context, {keys, sort.axis, sort.descending, {}, order, next});
     order = next;
   }
   return order;
-}
-
-void run(Context& context, const Sort& sort) {
-  if (sort.keys.size() == 0) return;
-  const bool has_wide_values = sort.values.storage != nullptr && size_of(sort.values.dtype) > 8;
-  if (is_complex(sort.keys.dtype) || has_wide_values) {
-    const Array order =
-        is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_DTYPE_INT64, sort.keys.shape);
-    if (!is_complex(sort.keys.dtype)) run(context, {sort.keys, sort.axis, sort.descending, {}, {}, order});
-    const auto in_order = [&](const Array& array) {
-      return array.storage != nullptr ? take_along(context, array, order, sort.axis) : order;
-    };
-    if (sort.has_values()) assign(context, sort.sorted_values, in_order(sort.values));
-    if (sort.sorted_keys.storage != nullptr) assign(context, sort.sorted_keys, in_order(sort.keys));
-  } else if (sort.keys.shape[sort.axis] <= merge_limit(context.tuning(), sort.keys.dtype)) {
-    merge_sort(context, sort);
-  } else {
-    radix_sort(context, sort);
-  }
 }
 
 // A caller's request, with the key expression evaluated and PK_AXIS_FLAT resolved.
@@ -117,6 +96,25 @@ struct Request {
 
 }  // namespace
 
+void run_sort(Context& context, const Sort& sort) {
+  if (sort.keys.size() == 0) return;
+  const bool has_wide_values = sort.values.storage != nullptr && size_of(sort.values.dtype) > 8;
+  if (is_complex(sort.keys.dtype) || has_wide_values) {
+    const Array order =
+        is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_DTYPE_INT64, sort.keys.shape);
+    if (!is_complex(sort.keys.dtype)) run_sort(context, {sort.keys, sort.axis, sort.descending, {}, {}, order});
+    const auto in_order = [&](const Array& array) {
+      return array.storage != nullptr ? take_along(context, array, order, sort.axis) : order;
+    };
+    if (sort.has_values()) assign(context, sort.sorted_values, in_order(sort.values));
+    if (sort.sorted_keys.storage != nullptr) assign(context, sort.sorted_keys, in_order(sort.keys));
+  } else if (sort.keys.shape[sort.axis] <= merge_limit(context.tuning(), sort.keys.dtype)) {
+    merge_sort(context, sort);
+  } else {
+    radix_sort(context, sort);
+  }
+}
+
 void Sort::describe_keys(Call& call) const {
   const Type& type = type_of(keys.dtype);
   static constexpr std::array kinds = {"KeyKind::boolean", "KeyKind::unsigned_integer", "KeyKind::signed_integer",
@@ -126,12 +124,14 @@ void Sort::describe_keys(Call& call) const {
   call.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
 }
 
+Few<Operand, 3> search_operands(const Operand& value, const Array& sorted) {
+  return {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
+          Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))};
+}
+
 Array search_sorted(Context& context, const Array& sorted, const Operand& value, bool right) {
-  if (sorted.rank() != 1)
-    fail(PK_ERROR_INVALID_ARGUMENT, "`sorted` has the shape {}; pass a vector", describe(sorted.shape));
   return map(context, {.code = right ? "search_sorted(y, z, w, x, true)" : "search_sorted(y, z, w, x, false)",
-                       .operands = {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
-                                    Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))},
+                       .operands = search_operands(value, sorted),
                        .dtype = PK_DTYPE_INT64,
                        .header = "order.cuh"});
 }
@@ -151,7 +151,7 @@ pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_s
     const bool is_direct = target.dtype == source.dtype &&
                            (!may_overlap(source, target) || (!request.has_key && same_elements(source, target)));
     const Array written = is_direct ? target : session->allocate(source.dtype, source.shape);
-    run(session,
+    run_sort(session,
         request.has_key ? request.moving(source, written) : Sort{source, request.axis, request.descending, written});
     if (!is_direct) assign(session, target, written);
     destination.deliver(target);
@@ -164,7 +164,7 @@ pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const p
     const Session session(queue);
     const Request request(session, array, axis, options);
     Array order = session->allocate(PK_DTYPE_INT64, request.array.shape);
-    run(session, request.moving({}, order));
+    run_sort(session, request.moving({}, order));
     return order;
   });
 }
@@ -185,18 +185,29 @@ pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, i
     Sort sort = request.moving(carried, session->allocate(carried.dtype, carried.shape));
     const Array ordered = sorted_keys != nullptr ? session->allocate(request.array.dtype, carried.shape) : Array();
     if (!request.has_key) sort.sorted_keys = ordered;
-    run(session, sort);
-    if (request.has_key && sorted_keys != nullptr) run(session, request.moving(request.array, ordered));
+    run_sort(session, sort);
+    if (request.has_key && sorted_keys != nullptr) run_sort(session, request.moving(request.array, ordered));
     *sorted_values = make_handle(sort.sorted_values);
     if (sorted_keys != nullptr) *sorted_keys = make_handle(ordered);
   });
 }
 
 pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value* values, uint32_t right,
-                                 pk_array* positions) {
+                                 pk_array sorter, pk_array* positions) {
   return make_array(__func__, positions, [&] {
     const Session session(queue);
+    Array line = array_of(sorted, "sorted");
+    if (line.rank() != 1)
+      fail(PK_ERROR_INVALID_ARGUMENT, "`sorted` has the shape {}; pass a vector", describe(line.shape));
+    if (sorter != nullptr) {
+      const Array order = array_of(sorter, "sorter");
+      if (order.shape != line.shape) {
+        fail(PK_ERROR_INVALID_ARGUMENT, "`sorter` has the shape {} and `sorted` {}; they must be equal",
+             describe(order.shape), describe(line.shape));
+      }
+      line = take(session, line, order, 0);
+    }
     const pk_dtype common = promoted(std::array{pk_value_array(sorted), given(values, "values")}, session->doubles());
-    return search_sorted(session, array_of(sorted, "sorted"), Operand::of(*values, common, "values"), right != 0);
+    return search_sorted(session, line, Operand::of(*values, common, "values"), right != 0);
   });
 }

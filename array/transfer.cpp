@@ -54,8 +54,7 @@ class HostView {
     std::byte* target = &given(static_cast<std::byte*>(host), "host") + host_.offset;
     const Array source = contiguous(context, device_);
     const auto packed = buffer_for_gaps();
-    check(pk_buffer_read(context.queue(), source.storage->buffer.get(), source.offset,
-                         packed != nullptr ? packed.get() : target, size()));
+    context.read(source, source.offset, packed != nullptr ? packed.get() : target, size());
     if (packed != nullptr)
       copy_strided(target, host_.strides.data(), packed.get(), dense().data(), host_.shape, size_of(host_.dtype));
   }
@@ -124,7 +123,7 @@ pk_status pk_array_read_element(pk_queue queue, pk_array array, int64_t position
     for (size_t axis = source.rank(); axis-- > 0; rest /= source.shape[axis])
       offset += rest % source.shape[axis] * source.strides[axis];
     Bytes element{};
-    check(pk_buffer_read(queue, source.storage->buffer.get(), offset, element.data(), size_of(source.dtype)));
+    Session(queue)->read(source, offset, element.data(), size_of(source.dtype));
     result = decode(element.data(), source.dtype);
   });
 }

@@ -10,6 +10,12 @@ uint64_t identify(pk_device device) {
   return std::hash<std::string_view>()(info.backend) + info.index;
 }
 
+uint64_t Storage::expose() {
+  uint64_t found = 0;
+  check(pk_buffer_get_address(buffer.get(), &found));
+  return address = found;
+}
+
 std::string describe(const Shape& shape) {
   std::string lengths;
   for (const int64_t length : shape) lengths += text("{}{}", lengths.empty() ? "" : ", ", length);
@@ -87,6 +93,13 @@ bool Array::is_contiguous() const {
   return true;
 }
 
+std::optional<size_t> Array::broadcast_axis() const {
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    if (strides[axis] == 0 && shape[axis] > 1 && size() != 0) return axis;
+  }
+  return std::nullopt;
+}
+
 Array::Extent Array::extent() const {
   if (size() == 0) return {offset, offset};
   Extent extent{offset, offset + size_of(dtype)};
@@ -143,7 +156,7 @@ Array Array::with_type(pk_dtype same_size) const {
 }
 
 Array Array::broadcast(const Shape& wanted) const {
-  Array view{storage, offset, dtype, wanted, Shape(wanted.size(), 0)};
+  Array view{storage, offset, dtype, wanted, Shape(wanted.size(), 0), read_only};
   for (size_t axis = 0; axis < rank(); ++axis) {
     const size_t place = wanted.size() - rank() + axis;
     if (rank() > wanted.size() || (shape[axis] != 1 && shape[axis] != wanted[place])) {
@@ -163,7 +176,7 @@ Array Array::distinct() const {
 }
 
 std::optional<Array> Array::reshape(const Shape& wanted) const {
-  Array view{storage, offset, dtype, wanted, row_major_strides(wanted, size_of(dtype))};
+  Array view{storage, offset, dtype, wanted, row_major_strides(wanted, size_of(dtype)), read_only};
   if (is_contiguous()) return view;
   // From the last axes on: `left` elements of the old ones, `stride` apart, are yet to be handed to new ones.
   int64_t left = 1;
@@ -216,11 +229,11 @@ bool same_elements(const Array& part, const Array& whole) {
 }
 
 void check_writable(const Array& array) {
-  for (size_t axis = 0; axis < array.rank(); ++axis) {
-    if (array.strides[axis] == 0 && array.shape[axis] > 1 && array.size() != 0) {
-      fail(PK_ERROR_INVALID_ARGUMENT, "the output, of shape {}, is broadcast along axis {}; write to a copy",
-           describe(array.shape), axis);
-    }
+  if (array.read_only)
+    fail(PK_ERROR_INVALID_ARGUMENT, "the output, of shape {}, is read-only; write to a copy", describe(array.shape));
+  if (const auto axis = array.broadcast_axis()) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the output, of shape {}, is broadcast along axis {}; write to a copy",
+         describe(array.shape), *axis);
   }
 }
 

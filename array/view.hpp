@@ -27,6 +27,9 @@ struct Storage {
   // Zero while only arrays can reach the memory, which is then aligned for anything. Asking for an address slows the
   // memory's reuse.
   std::atomic<uint64_t> address{0};
+
+  // For memory that leaves the arrays: it may come back wrapped, and only addresses show the overlap then.
+  uint64_t expose();
 };
 
 using Shape = Few<int64_t, 6>;
@@ -59,10 +62,14 @@ struct Array {
   pk_dtype dtype = PK_DTYPE_UINT8;
   Shape shape;
   Shape strides;
+  bool read_only = false;
 
   size_t rank() const { return shape.size(); }
   int64_t size() const { return count_of(shape); }
   bool is_contiguous() const;
+
+  // The first axis along which several elements share one place.
+  std::optional<size_t> broadcast_axis() const;
 
   // The bytes that it spans in its storage.
   struct Extent {
@@ -96,7 +103,7 @@ bool may_overlap(const Array& first, const Array& second);
 // Whether each element of `whole` lies where that of `part`, broadcast to it, does.
 bool same_elements(const Array& part, const Array& whole);
 
-// Fails where several elements share one place.
+// Fails for an array that is read-only or broadcast.
 void check_writable(const Array& array);
 
 // A slice's first index and length, by Python's rules.

@@ -5,12 +5,6 @@ using namespace pk::array;
 
 namespace {
 
-uint64_t address_of(pk_buffer buffer) {
-  uint64_t address = 0;
-  check(pk_buffer_get_address(buffer, &address));
-  return address;
-}
-
 // An array's bytes may not pass its buffer's ends, nor may the sums on the way overflow.
 void check_inside(const Array& array, uint64_t offset, uint64_t buffer_size) {
   __extension__ using Wide = __int128;
@@ -53,7 +47,7 @@ pk_status pk_array_wrap(pk_buffer buffer, uint64_t offset, pk_dtype dtype, const
     pk_buffer own = nullptr;
     check(pk_buffer_subrange(buffer, 0, PK_WHOLE_SIZE, &own));
     array.storage->buffer.reset(own);
-    array.storage->address = address_of(own);
+    array.storage->expose();
     pk_device device = nullptr;
     check(pk_buffer_get_device(own, &device));
     array.storage->device = identify(OwnedDevice(device).get());
@@ -66,8 +60,7 @@ pk_status pk_array_get_buffer(pk_array array, pk_buffer* buffer, uint64_t* offse
     output(buffer, "buffer");
     output(offset, "offset");
     const Array held = array_of(array);
-    // The buffer may come back wrapped, and only addresses show the overlap then.
-    held.storage->address = address_of(held.storage->buffer.get());
+    held.storage->expose();
     check(pk_buffer_subrange(held.storage->buffer.get(), 0, PK_WHOLE_SIZE, buffer));
     *offset = held.offset;
   });
@@ -162,6 +155,32 @@ pk_status pk_array_broadcast_together(const pk_array* arrays, uint32_t count, pk
       shape = broadcast_shapes(shape, held.push_back(array_of(handle, "arrays")).shape);
     }
     for (uint32_t index = 0; index < count; ++index) views[index] = make_handle(held[index].broadcast(shape));
+  });
+}
+
+pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t cartesian, pk_array* views) {
+  return entry(__func__, [&] {
+    std::ranges::fill(given(views, count, "views"), nullptr);
+    if (count > PK_MAX_RANK) fail(PK_ERROR_INVALID_ARGUMENT, "{} axes are past the limit of {}", count, +PK_MAX_RANK);
+    Few<Array, 4> lines;
+    Shape shape;
+    for (pk_array handle : given(vectors, count, "vectors")) {
+      const size_t axis = cartesian != 0 && count > 1 && lines.size() < 2 ? 1 - lines.size() : lines.size();
+      Array& line = lines.push_back(array_of(handle, "vectors"));
+      if (line.rank() != 1)
+        fail(PK_ERROR_INVALID_ARGUMENT, "`vectors` holds the shape {}; pass arrays of one axis", describe(line.shape));
+      while (line.rank() < count) line = line.expand(line.rank() <= axis ? 0 : line.rank());
+      shape = broadcast_shapes(shape, line.shape);
+    }
+    for (uint32_t index = 0; index < count; ++index) views[index] = make_handle(lines[index].broadcast(shape));
+  });
+}
+
+pk_status pk_array_read_only(pk_array array, pk_array* view) {
+  return make_array(__func__, view, [&] {
+    Array guarded = array_of(array);
+    guarded.read_only = true;
+    return guarded;
   });
 }
 

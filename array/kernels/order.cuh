@@ -41,4 +41,17 @@ PK_INLINE int64_t search_sorted(const Stored* sorted, int64_t length, int64_t st
   return low;
 }
 
+template <class Stored, class T>
+PK_INLINE bool is_among(const Stored* sorted, int64_t length, int64_t stride, T value) {
+  using Member = Wide<Stored>;
+  // Integers that have no common type are compared in that of the set, if it holds the value.
+  using Common = std::conditional_t<Integer<T> && Integer<Member>, Member, T>;
+  const Common sought = Common(value);
+  if constexpr (Integer<Common>) {
+    if (T(sought) != value || (sought < Common(0)) != (value < T(0))) return false;
+  }
+  const int64_t place = search_sorted(sorted, length, stride, sought, false);
+  return place < length && Common(widen(sorted[place * stride])) == sought;
+}
+
 }  // namespace pk::array

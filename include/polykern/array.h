@@ -100,6 +100,37 @@ PK_API pk_value pk_value_complex(double real, double imag);
  * doubles count as available. */
 PK_API pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype);
 
+/* ---- Values as the arguments of your own kernels ---- */
+
+/* Sets args[i] from values[i], for the kernel's parameter i, and leaves it as it is where that is PK_VALUE_NONE.
+ * - A number becomes its parameter's type, which must hold it: no float becomes an integer, and nothing wraps or
+ *   overflows. A native image states no types, so its numbers need a `dtype`.
+ * - An array goes to a pointer or a slice. It is contiguous, and not read-only unless the elements are const. They
+ *   are of its type, or void, or vectors or structs of its type alone. Any struct also takes uint8, as raw bytes.
+ * The arguments borrow the arrays, and may keep bytes in `args` and `values`: move neither until they are used. */
+PK_API pk_status pk_args_from_values(pk_kernel kernel, pk_value* values, uint32_t count, pk_arg* args);
+
+/* pk_launch with such arguments. `args`, which may be null, is read only where a value is PK_VALUE_NONE. */
+PK_API pk_status pk_launch_values(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
+                                  const pk_value* values, const pk_arg* args, uint32_t count);
+
+/* Writes `value` by the same rules as the type->size bytes of a `type`, such as a struct's field. An array gives its
+ * address, as pk_buffer_get_address does: keep it alive, and order its use between queues yourself. */
+PK_API pk_status pk_value_to_bytes(const pk_value* value, const pk_type* type, void* bytes);
+
+/* A __device__ or __constant__ variable as an array: `float table[4][8]` has the shape [4, 8]. A vector or struct adds
+ * an axis of its one type of number, or else of uint8. */
+PK_API pk_status pk_module_get_array(pk_module module, const char* name, pk_array* array);
+
+/* ---- Long waits ---- */
+
+/* Returns 0 to go on waiting. It runs on the waiting thread, and may call the library. */
+typedef uint32_t (*pk_wait_callback)(void* user_data);
+
+/* Has this header's functions call `callback` every 50 ms while they wait for `queue`, so that a language can serve
+ * Ctrl-C. Where it gives up, the function fails with PK_ERROR_TIMEOUT, and the work goes on. Null removes it. */
+PK_API pk_status pk_array_set_wait_callback(pk_queue queue, pk_wait_callback callback, void* user_data);
+
 /* ---- Making and reading arrays ---- */
 
 typedef struct pk_array_info {
@@ -110,7 +141,7 @@ typedef struct pk_array_info {
   const int64_t* shape; /* these two live until the array is released */
   const int64_t* strides;
   uint32_t contiguous; /* row-major, without gaps */
-  uint32_t reserved;
+  uint32_t read_only;  /* by pk_array_read_only, or since it is broadcast */
 } pk_array_info;
 
 PK_API pk_status pk_array_get_info(pk_array array, pk_array_info* info);
@@ -191,6 +222,13 @@ PK_API pk_status pk_array_broadcast(pk_array array, const int64_t* shape, uint32
 /* Fills `views` with `count` arrays of one shape. */
 PK_API pk_status pk_array_broadcast_together(const pk_array* arrays, uint32_t count, pk_array* views);
 
+/* Fills `views` with `count` grids from as many vectors, of which vector i runs along axis i. With `cartesian`, the
+ * first two change places. */
+PK_API pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t cartesian, pk_array* views);
+
+/* No function here writes to this view, or to the views that are made of it. Its buffer has no such guard. */
+PK_API pk_status pk_array_read_only(pk_array array, pk_array* view);
+
 /* The same bytes as another type. Where the sizes differ, the last axis is contiguous and changes its length. */
 PK_API pk_status pk_array_reinterpret(pk_array array, pk_dtype dtype, pk_array* view);
 
@@ -260,6 +298,11 @@ PK_API pk_status pk_function_get_info(pk_function function, const char** name, u
 
 PK_API pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count,
                                 pk_array into, pk_array* result);
+
+/* Each element less the one before it along `axis`, `order` times over; for bools, whether they differ. `before` and
+ * `after`, which may be null, are first joined to the ends. A number there stands for one element of each line. */
+PK_API pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t order, const pk_value* before,
+                               const pk_value* after, pk_array* result);
 
 /* A C++ expression over one element of each operand. Where a function takes an array beside it, that array comes first
  * among the operands. New values, lengths and offsets need no new kernel. */
@@ -359,9 +402,21 @@ PK_API pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, 
 PK_API pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, int32_t axis,
                                       const pk_sort_options* options, pk_array* sorted_keys, pk_array* sorted_values);
 
-/* Where each of `values` would go in the ascending vector `sorted`: before its equals, or with `right` after them. */
+/* Where each of `values` would go in the ascending vector `sorted`: before its equals, or with `right` after them.
+ * `sorter` is null, or the positions that put the vector in that order; it then waits for their check. */
 PK_API pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value* values, uint32_t right,
-                                        pk_array* positions);
+                                        pk_array sorter, pk_array* positions);
+
+/* ---- Sets: the two zeros are equal, and a NaN equals nothing ---- */
+
+/* Waits. Each output may be null: the distinct elements, ascending; the row-major position of each one's first
+ * occurrence; in the array's shape, each element's place among them; and how often each occurs. */
+PK_API pk_status pk_array_unique(pk_queue queue, pk_array array, pk_array* values, pk_array* positions,
+                                 pk_array* inverse, pk_array* counts);
+
+/* Whether each of `values` equals one of `set`, which has any shape; with `invert`, whether it equals none. */
+PK_API pk_status pk_array_isin(pk_queue queue, const pk_value* values, const pk_value* set, uint32_t invert,
+                               pk_array* result);
 
 /* ---- Finding and picking: these wait, for a count or for the check of the indices ---- */
 

@@ -108,11 +108,55 @@ ARRAY_PROPERTY("values are found in a sorted vector", 2) {
   const auto right = static_cast<uint32_t>(trial.below(2));
   const Array array = trial.upload(values);
   const pk_value operand = pk_value_array(array);
-  trial.expect(made(pk_array_search_sorted, trial.queue(), trial.upload_anyhow(sorted), &operand, right),
+  trial.expect(made(pk_array_search_sorted, trial.queue(), trial.upload_anyhow(sorted), &operand, right, nullptr),
                {PK_DTYPE_INT64, values.shape, [&](const Lengths& index) {
                   const auto equals = std::ranges::equal_range(sorted.values, values.at(index), sorts_before);
                   return (right != 0 ? equals.end() : equals.begin()) - sorted.values.begin();
                 }});
+}
+
+ARRAY_PROPERTY("the distinct elements are listed, placed and counted", 1) {
+  const Host host = sort_keys(trial, trial.shape_up_to(trial.thorough() ? 9000 : 900));
+  const Host flat(host.dtype, host.values);
+  std::vector<Number> values, positions, counts;
+  Host inverse(PK_DTYPE_INT64, host.shape, [](const Lengths&) { return 0; });
+  for (const Number place : stable_order(flat, 0, false).values) {
+    const auto position = static_cast<size_t>(place.real());
+    if (values.empty() || flat.values[position] != values.back()) {
+      values.push_back(flat.values[position]);
+      positions.push_back(place);
+      counts.emplace_back();
+    }
+    counts.back() += 1;
+    inverse.values[position] = values.size() - 1;
+  }
+  std::array<pk_array, 4> found{};
+  ok(pk_array_unique(trial.queue(), trial.upload_anyhow(host), &found[0], &found[1], &found[2], &found[3]));
+  trial.expect(Array(found[0]), {host.dtype, values});
+  trial.expect(Array(found[1]), {PK_DTYPE_INT64, positions});
+  trial.expect(Array(found[2]), inverse);
+  trial.expect(Array(found[3]), {PK_DTYPE_INT64, counts});
+}
+
+ARRAY_EXAMPLE("membership is exact, and a sorter orders the vector that is searched") {
+  const auto isin = [&](const Host& values, const Host& set, uint32_t invert) {
+    const std::array arrays = {trial.upload(values), trial.upload(set)};
+    const std::array both = {pk_value_array(arrays[0]), pk_value_array(arrays[1])};
+    return made(pk_array_isin, trial.queue(), &both[0], &both[1], invert);
+  };
+  const Host mixed(PK_DTYPE_INT64, {-1, INT64_MAX - 1, INT64_MAX, 5});
+  trial.expect(isin(mixed, {PK_DTYPE_UINT64, {UINT64_MAX, 5, INT64_MAX}}, 0), {PK_DTYPE_BOOL, {0, 0, 1, 1}});
+  trial.expect(isin(mixed, {PK_DTYPE_UINT64, std::vector<Number>()}, 0), {PK_DTYPE_BOOL, {0, 0, 0, 0}});
+
+  const Array line = trial.upload({PK_DTYPE_INT32, {30, 10, 20}});
+  const pk_value sought = pk_value_array(line);
+  trial.expect(made(pk_array_search_sorted, trial.queue(), line, &sought, 1, trial.upload({PK_DTYPE_INT64, {1, 2, 0}})),
+               {PK_DTYPE_INT64, {3, 1, 2}});
+  if (!trial.thorough()) return;
+  trial.expect(isin({PK_DTYPE_FLOAT32, {NAN, -0.0, 1, 2}}, {PK_DTYPE_FLOAT16, {2, NAN, 0}}, 1),
+               {PK_DTYPE_BOOL, {1, 0, 1, 0}});
+  const pk_value twenty = pk_value_int(20);
+  trial.expect(made(pk_array_isin, trial.queue(), &sought, &twenty, 0), {PK_DTYPE_BOOL, {0, 0, 1}});
 }
 
 ARRAY_PROPERTY("elements are found and selected in row-major order", 5) {

@@ -181,6 +181,13 @@ ARRAY_EXAMPLE("arrays are made from rules") {
                {PK_DTYPE_INT32, {2, 2, 6}, [&](const Lengths& index) { return host.at(index); }});
   trial.expect(made(pk_array_stack, queue, std::array<pk_array, 2>{x, x}.data(), 2, 0),
                {PK_DTYPE_INT32, {2, 2, 3}, [&](const Lengths& index) { return host.at(index); }});
+  const Array squares = trial.upload({PK_DTYPE_INT32, {1, 4, 9, 16}});
+  trial.expect(made(pk_array_diff, queue, squares, -1, 2, &numbers[1], &numbers[0]), {PK_DTYPE_INT32, {2, 2, 2, -13}});
+  trial.expect(made(pk_array_diff, queue, squares, 0, 9, nullptr, nullptr), {PK_DTYPE_INT32, std::vector<Number>()});
+  std::array<pk_array, 2> grids{};
+  ok(pk_array_meshgrid(std::array<pk_array, 2>{squares, slice(squares, 0, 1)}.data(), 2, 1, grids.data()));
+  trial.expect(Array(grids[0]), {PK_DTYPE_INT32, {1, 4}, [](const Lengths& i) { return (i[1] + 1) * (i[1] + 1); }});
+  CHECK(Array(grids[1]).info().strides[1] == 0);
   const Array counts = trial.upload({PK_DTYPE_INT64, {0, 2, 1, 0, 0, 3}});
   const pk_value each = pk_value_array(counts);
   trial.expect(made(pk_array_repeat, queue, x, &each, PK_AXIS_FLAT), {PK_DTYPE_INT32, {2, 2, 3, 6, 6, 6}});
@@ -198,6 +205,9 @@ ARRAY_EXAMPLE("empty arrays pass through every operation") {
   trial.expect(made(pk_array_take, queue, x, slice(made(pk_array_find_all, queue, x, nullptr), 0, 0), 1), none);
   trial.expect(made(pk_array_matmul, queue, x, made(pk_array_transpose, x, nullptr, 0), nullptr),
                {PK_DTYPE_INT64, {3, 3}, [](const Lengths&) { return 0; }});
+  pk_array values = nullptr;
+  trial.expect(made(pk_array_unique, queue, x, &values, nullptr, nullptr), counting(PK_DTYPE_INT64, {0}));
+  CHECK(Array(values).info().size == 0);
   int64_t first = 0;
   ok(pk_array_find_first(queue, x, nullptr, &first));
   CHECK(first == -1);
@@ -287,6 +297,35 @@ TEST_CASE("array: errors name the shapes, types or index") {
   fails(pk_array_release(reinterpret_cast<pk_array>(buffer.get())), PK_ERROR_INVALID_HANDLE, {"not that of an array"});
   fails(pk_array_create(nullptr, PK_DTYPE_BOOL, nullptr, 0, &result), PK_ERROR_INVALID_HANDLE, {"queue"});
   fails(pk_status_create(PK_ERROR_NOT_FOUND, "a library's own"), PK_ERROR_NOT_FOUND, {"a library's own"});
+}
+
+TEST_CASE("array: nothing writes to a read-only array or to its views") {
+  const Trial trial("", 1, false);
+  pk_queue queue = trial.queue();
+  const Host host = counting(PK_DTYPE_FLOAT32, {2, 2});
+  const Array x = trial.upload(host);
+  const Array guarded = made(pk_array_read_only, x);
+  const Array same = made(pk_array_broadcast, guarded, Lengths{2, 2}.data(), 2);
+  const Array y = made(pk_array_reshape, queue, made(pk_array_flip, same, nullptr, 0), Lengths{2, 2}.data(), 2, 0);
+  CHECK(x.info().read_only == 0);
+  CHECK(y.info().read_only == 1);
+  CHECK(made(pk_array_broadcast, x, Lengths{3, 2, 2}.data(), 3).info().read_only == 1);
+
+  const pk_value one = pk_value_int(1);
+  const Array rows = trial.upload({PK_DTYPE_INT64, {0}});
+  const pk_index index{.kind = PK_INDEX_ARRAY, .array = rows};
+  const int32_t unread = 0;
+  const pk_reduce_options over_none{.struct_size = sizeof over_none, .axes = &unread};
+  pk_generator generator{};
+  for (pk_status status :
+       {pk_array_assign(queue, y, &one), pk_array_write(queue, y, std::array<float, 4>{}.data(), nullptr),
+        pk_array_map(queue, Code("x", {one}), y, nullptr), pk_array_assign_where(queue, y, nullptr, &one),
+        pk_array_set(queue, y, &index, 1, &one), pk_array_reduce(queue, PK_REDUCE_SUM, x, &over_none, y, nullptr),
+        pk_array_scan(queue, PK_REDUCE_SUM, x, 0, nullptr, y, nullptr), pk_array_sort(queue, x, 0, nullptr, y, nullptr),
+        pk_array_matmul(queue, x, x, y, nullptr), pk_array_random_normal(queue, &generator, y)}) {
+    fails(status, PK_ERROR_INVALID_ARGUMENT, {"read-only"});
+  }
+  trial.expect(guarded, host);
 }
 
 TEST_CASE("array: threads share a queue, whose release gives back its scratch memory") {
