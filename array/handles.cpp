@@ -91,7 +91,7 @@ pk_status pk_array_get_info(pk_array array, pk_array_info* info) {
                      .shape = held.shape.data(),
                      .strides = held.strides.data(),
                      .contiguous = held.is_contiguous() ? 1U : 0U,
- .read_only = held.read_only || held.broadcast_axis() ? 1U : 0U});
+                     .read_only = held.read_only || held.broadcast_axis() ? 1U : 0U});
   });
 }
 

@@ -102,7 +102,7 @@ class RadixSort {
     }
     move.add_counts({length_});
     move.add(Pass{static_cast<uint32_t>(tiles_), static_cast<uint32_t>(pass), context_.next_epoch(),
-                  counts_only ? 1U : 0U, sort_.descending ? 1U : 0U, numbers ? 1U : 0U});
+                  counts_only ? 1U : 0U, sort_.descending() ? 1U : 0U, numbers ? 1U : 0U});
     move.add_array(board);
     move.add_array(counters);
     move.run(lines_ * tiles_);
@@ -118,7 +118,7 @@ class RadixSort {
     count.add_array(keys_.before(0));
     count.add_counts({length_});
     count.add(static_cast<uint32_t>(parts));
-    count.add(sort_.descending);
+    count.add(sort_.descending());
     count.add_array(counters.slice(0, digits * 4, 1));
     try {
       count.run(lines_ * parts);

@@ -11,7 +11,7 @@ namespace {
 // A sort of all of an array's elements into a new vector.
 Sort sort_flat(Context& context, const Array& array, bool with_positions) {
   const Array flat = flatten(context, array);
-  Sort sort{flat, 0, false, context.allocate(flat.dtype, flat.shape)};
+  Sort sort{flat, 0, 0, context.allocate(flat.dtype, flat.shape)};
   if (with_positions) sort.sorted_values = context.allocate(PK_DTYPE_INT64, flat.shape);
   run_sort(context, sort);
   return sort;

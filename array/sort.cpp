@@ -51,7 +51,7 @@ void merge_sort(Context& context, const Sort& sort) {
   call.add_space(kept);
   call.add_space(line);
   call.add(static_cast<uint32_t>(log2_of(padded)));
-  call.add(sort.descending);
+  call.add(sort.descending());
   call.run(divide_up(kept.size(), area / padded));
 }
 
@@ -65,7 +65,7 @@ Array order_complex(Context& context, const Sort& sort) {
     Array keys = map(context, {.code = code, .operands = {Operand::elements(sort.keys)}, .dtype = dtype});
     if (order.storage != nullptr) keys = take_along(context, keys, order, sort.axis);
     const Array next = context.allocate(PK_DTYPE_INT64, keys.shape);
-    run_sort(context, {keys, sort.axis, sort.descending, {}, order, next});
+    run_sort(context, {keys, sort.axis, sort.flags, {}, order, next});
     order = next;
   }
   return order;
@@ -75,14 +75,15 @@ Array order_complex(Context& context, const Sort& sort) {
 struct Request {
   Array array, keys;
   size_t axis;
-  bool descending, has_key;
+  uint64_t flags;
+  bool has_key;
 
   Request(Context& context, pk_array handle, int32_t given_axis, const pk_sort_options* given_options)
       : array(array_of(handle)), keys(array) {
     const pk_sort_options options = imported(given_options, "options");
-    if ((options.flags & ~uint64_t{PK_SORT_DESCENDING}) != 0)
+    if ((options.flags & ~uint64_t{PK_SORT_DESCENDING | PK_SORT_SIGNED_ZEROS}) != 0)
       fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} are unknown", options.flags);
-    descending = options.flags != 0;
+    flags = options.flags;
     has_key = options.key != nullptr;
     if (has_key) keys = map(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
     axis = resolve_axis(context, array, given_axis);
@@ -90,7 +91,7 @@ struct Request {
   }
 
   Sort moving(const Array& values, const Array& sorted_values) const {
-    return {keys, axis, descending, {}, values, sorted_values};
+    return {keys, axis, flags, {}, values, sorted_values};
   }
 };
 
@@ -102,7 +103,7 @@ void run_sort(Context& context, const Sort& sort) {
   if (is_complex(sort.keys.dtype) || has_wide_values) {
     const Array order =
         is_complex(sort.keys.dtype) ? order_complex(context, sort) : context.allocate(PK_DTYPE_INT64, sort.keys.shape);
-    if (!is_complex(sort.keys.dtype)) run_sort(context, {sort.keys, sort.axis, sort.descending, {}, {}, order});
+    if (!is_complex(sort.keys.dtype)) run_sort(context, {sort.keys, sort.axis, sort.flags, {}, {}, order});
     const auto in_order = [&](const Array& array) {
       return array.storage != nullptr ? take_along(context, array, order, sort.axis) : order;
     };
@@ -120,7 +121,8 @@ void Sort::describe_keys(Call& call) const {
   static constexpr std::array kinds = {"KeyKind::boolean", "KeyKind::unsigned_integer", "KeyKind::signed_integer",
                                        "KeyKind::floating"};
   call.set_type("Key", raw(keys.dtype));
-  call.define_as("PK_KEY_KIND", kinds.at(type.kind - PK_VALUE_BOOL));
+  const bool parts_zeros = type.kind == PK_VALUE_FLOAT && (flags & PK_SORT_SIGNED_ZEROS) != 0;
+  call.define_as("PK_KEY_KIND", parts_zeros ? "KeyKind::signed_zeros" : kinds.at(type.kind - PK_VALUE_BOOL));
   call.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
 }
 
@@ -152,7 +154,7 @@ pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_s
                            (!may_overlap(source, target) || (!request.has_key && same_elements(source, target)));
     const Array written = is_direct ? target : session->allocate(source.dtype, source.shape);
     run_sort(session,
-        request.has_key ? request.moving(source, written) : Sort{source, request.axis, request.descending, written});
+             request.has_key ? request.moving(source, written) : Sort{source, request.axis, request.flags, written});
     if (!is_direct) assign(session, target, written);
     destination.deliver(target);
   });

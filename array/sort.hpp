@@ -10,13 +10,14 @@ namespace pk::array {
 struct Sort {
   Array keys;
   size_t axis;
-  bool descending;
+  uint64_t flags;  // PK_SORT_*
 
   // An array without storage stands for none.
   Array sorted_keys;
   Array values;  // none, with `sorted_values`: the positions along the axis
   Array sorted_values;
 
+  bool descending() const { return (flags & PK_SORT_DESCENDING) != 0; }
   bool has_values() const { return sorted_values.storage != nullptr; }
 
   // Tells a kernel how the keys' bits are ordered.

@@ -3,15 +3,16 @@
 
 namespace pk::array {
 
-enum class KeyKind { unsigned_integer, signed_integer, floating, boolean };
+enum class KeyKind { unsigned_integer, signed_integer, floating, signed_zeros, boolean };
 
-// Maps a key's bits to an unsigned number in the key's order. Both zeros get one number, and all NaNs the largest.
+// Maps a key's bits to an unsigned number in the key's order. All NaNs get the largest.
 template <KeyKind kind, uint64_t infinity, class Key>
 PK_INLINE Key ordinal(Key key) {
   constexpr Key sign = Key(1) << (8 * sizeof(Key) - 1);
-  if constexpr (kind == KeyKind::floating) {
+  if constexpr (kind == KeyKind::floating || kind == KeyKind::signed_zeros) {
     const Key size = key & Key(~sign);
-    return size > Key(infinity) ? Key(-1) : key != size ? Key(sign - size) : Key(sign + size);
+    const Key negative_zero = kind == KeyKind::signed_zeros ? sign - 1 : sign;
+    return size > Key(infinity) ? Key(-1) : key != size ? Key(negative_zero - size) : Key(sign + size);
   } else {
     return kind == KeyKind::boolean ? key != 0 : kind == KeyKind::signed_integer ? key ^ sign : key;
   }

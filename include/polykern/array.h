@@ -384,7 +384,10 @@ PK_API pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array 
 
 /* ---- Sorting: stable, with NaN as the largest ---- */
 
-enum { PK_SORT_DESCENDING = 1 << 0 };
+enum {
+  PK_SORT_DESCENDING = 1 << 0,
+  PK_SORT_SIGNED_ZEROS = 1 << 1 /* -0 is less than +0, as in Julia */
+};
 
 typedef struct pk_sort_options {
   uint64_t struct_size;

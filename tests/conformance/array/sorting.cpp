@@ -92,6 +92,9 @@ ARRAY_EXAMPLE("a sort keeps the signs of zeros in order, and takes a key express
   const Host sorted = trial.download(made(pk_array_sort, trial.queue(), trial.upload(zeros), 0, nullptr, nullptr));
   CHECK(std::ranges::equal(sorted.values, zeros.values,
                            [](Number a, Number b) { return std::signbit(a.real()) == std::signbit(b.real()); }));
+  const pk_sort_options by_sign{.struct_size = sizeof by_sign, .flags = PK_SORT_SIGNED_ZEROS};
+  const Array odd = trial.upload({PK_DTYPE_FLOAT32, {-NAN, 0, -0.0, -0x1p-149, -INFINITY, NAN, 0x1p-149}});
+  trial.expect(made(pk_array_argsort, trial.queue(), odd, 0, &by_sign), {PK_DTYPE_INT64, {4, 3, 2, 1, 6, 0, 5}});
 
   const Array x = trial.upload({PK_DTYPE_INT32, {-3, 2, 3, -1, -2}});
   const Code size("abs(x)");
