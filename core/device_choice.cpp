@@ -1,10 +1,8 @@
 // Turns a selector, or the lack of one, into an open device.
-#include <charconv>
-#include <optional>
-
 #include "core/caller.hpp"
 #include "core/device.hpp"
 #include "core/process.hpp"
+#include "core/selector.hpp"
 
 namespace pk::core {
 namespace {
@@ -12,48 +10,9 @@ namespace {
 constexpr std::array<uint32_t, 4> kinds_by_preference = {PK_DEVICE_DISCRETE_GPU, PK_DEVICE_INTEGRATED_GPU,
                                                          PK_DEVICE_CPU, PK_DEVICE_SOFTWARE};
 
-struct Choice {
-  std::string backend;
-  std::optional<uint32_t> index;
-};
-
-std::string_view trimmed(std::string_view word) {
-  word.remove_prefix(std::min(word.find_first_not_of(' '), word.size()));
-  return word.substr(0, word.find_last_not_of(' ') + 1);
-}
-
-std::vector<Choice> parse(std::string_view selector, const char* origin) {
-  std::vector<Choice> choices;
-  for (const std::string_view item : split(selector, ',')) {
-    const std::vector<std::string_view> parts = split(trimmed(item), ':');
-    Choice& choice = choices.emplace_back(Choice{lower_case(parts[0])});
-    bool valid = !choice.backend.empty() && parts.size() <= 2;
-    if (parts.size() == 2) {
-      const auto [end, error] = std::from_chars(parts[1].begin(), parts[1].end(), choice.index.emplace());
-      valid = valid && error == std::errc{} && end == parts[1].end();
-    }
-    if (!valid) {
-      fail(PK_ERROR_INVALID_ARGUMENT, "{} `{}` is malformed; write NAME[:INDEX][,NAME...], such as `cuda:0,cpu`",
-           origin, selector);
-    }
-  }
-  return choices;
-}
-
 // Tries devices in turn, and keeps the reason why each could not run.
 class Search {
  public:
-  Device* open_best() {
-    for (const uint32_t kind : kinds_by_preference) {
-      for (Backend& backend : backends()) {
-        // It has no GPU, so it need not be started while we look for one.
-        if (backend.name == "cpu" && kind != PK_DEVICE_CPU) continue;
-        if (Device* device = open_kind(backend, kind)) return device;
-      }
-    }
-    return nullptr;
-  }
-
   Device* open_first(const std::vector<Choice>& choices) {
     for (const Choice& choice : choices) {
       if (Device* device = open(choice)) return device;
@@ -69,25 +28,42 @@ class Search {
 
  private:
   Device* open(const Choice& choice) {
+    if (choice.backend.empty()) return open_best(backends(), choice.by_local_rank);
     const auto backend = std::ranges::find(backends(), choice.backend, &Backend::name);
     if (backend == backends().end()) {
       std::vector<std::string> names;
       for (const Backend& known : backends()) names.push_back(known.name);
       return refuse(text("{}: there is no such backend; choose from {}", choice.backend, listed(names)));
     }
-    if (choice.index) return open_index(*backend, *choice.index);
+    return choice.index ? open_index(*backend, *choice.index) : open_best({backend, 1}, choice.by_local_rank);
+  }
+
+  Device* open_best(std::span<Backend> candidates, bool by_local_rank) {
     for (const uint32_t kind : kinds_by_preference) {
-      if (Device* device = open_kind(*backend, kind)) return device;
+      for (Backend& backend : candidates) {
+        // It has no GPU, so it need not be started while we look for one.
+        if (candidates.size() > 1 && backend.name == "cpu" && kind != PK_DEVICE_CPU) continue;
+        const std::vector<uint32_t> indices = indices_of(backend, kind);
+        // A rank whose own GPU fails must not crowd onto another's, or slow the whole job from the CPU.
+        if (by_local_rank && !indices.empty()) return open_index(backend, indices[local_rank() % indices.size()]);
+        for (const uint32_t index : indices) {
+          if (Device* device = open_index(backend, index)) return device;
+        }
+      }
     }
     return nullptr;
   }
 
-  Device* open_kind(Backend& backend, uint32_t kind) {
-    if (!backend.start()) return refuse(backend.describe_problem());
-    for (const pk_device_info& info : backend.descriptions) {
-      if (Device* device = info.kind == kind ? open_index(backend, info.index) : nullptr) return device;
+  std::vector<uint32_t> indices_of(Backend& backend, uint32_t kind) {
+    if (!backend.start()) {
+      refuse(backend.describe_problem());
+      return {};
     }
-    return nullptr;
+    std::vector<uint32_t> indices;
+    for (const pk_device_info& info : backend.descriptions) {
+      if (info.kind == kind) indices.push_back(info.index);
+    }
+    return indices;
   }
 
   Device* open_index(Backend& backend, uint32_t index) {
@@ -118,8 +94,9 @@ Device& choose(const char* argument) {
   const std::string_view selector = given ? argument : environment("POLYKERN_BACKEND");
   const std::lock_guard lock(global_mutex(Lock::backends));
   Search search;
-  Device* device = selector.empty() ? search.open_best()
-                                    : search.open_first(parse(selector, given ? "the selector" : "POLYKERN_BACKEND"));
+  Device* device =
+      search.open_first(selector.empty() ? std::vector<Choice>(1)
+                                         : parse_selector(selector, given ? "the selector" : "POLYKERN_BACKEND"));
   if (device == nullptr) search.give_up();
   return *device;
 }

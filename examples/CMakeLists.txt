@@ -14,3 +14,4 @@ set_tests_properties(example_saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36
 # The Mandelbrot set's area is 1.507, and stopping after 1,000 steps adds a little.
 set_tests_properties(example_mandelbrot PROPERTIES PASS_REGULAR_EXPRESSION "Wrote mandelbrot.ppm.*area is about 1\\.51")
 add_subdirectory(porting)
+add_subdirectory(halo)

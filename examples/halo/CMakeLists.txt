@@ -1,0 +1,5 @@
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(polykern-example-halo halo.c)
+  target_link_libraries(polykern-example-halo PRIVATE polykern MPI::MPI_C)
+endif()
