@@ -161,7 +161,9 @@ void schedule_threads(Function& kernel, const Target& target, const Machine& mac
     machine.run(kernel, "unreachableblockelim");
   } else {
     build_state_machine(kernel, make_resumable(kernel, sites, std::move(convergence)));
-    machine.run(kernel, "sroa,early-cse,adce");
+    // Lavapipe reads through an unset address if a loop that no lane entered was to compute it,
+    // and all lanes would agree on it. So nothing that is invariant stays in a loop.
+    machine.run(kernel, "sroa,loop-mssa(licm),early-cse,adce");
   }
 }
 

@@ -15,3 +15,9 @@ foreach(device IN LISTS POLYKERN_TEST_GPUS)
     set_tests_properties(random_kernel_${seed}_${device} PROPERTIES ENVIRONMENT POLYKERN_BACKEND=${device})
   endforeach()
 endforeach()
+
+# This one has lavapipe compute an address in a loop that no lane enters, unless the compiler hoists it.
+if(TARGET polykern_vulkan)
+  polykern_add_rig_test(random_kernel_203481_vulkan_rig vulkan $<TARGET_FILE:polykern-random-kernels> --seed 203481
+                        --scale 25 --count 1)
+endif()
