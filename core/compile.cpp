@@ -1,5 +1,6 @@
 #include "core/compile.hpp"
 
+#include <cstring>
 #include <filesystem>
 #include <list>
 
@@ -10,6 +11,7 @@
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/trace.hpp"
+#include "format/limits.hpp"
 
 namespace pk::core {
 namespace {
@@ -107,7 +109,11 @@ std::vector<format::Source> read_sources(std::span<const pk_source> sources, con
   std::vector<format::Source> result;
   for (const pk_source& source : sources) {
     if (source.name == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "{} {} has no name", what, result.size());
-    result.push_back({source.name, source.text != nullptr ? source.text : read_user_file(source.name, what)});
+    constexpr uint64_t limit = format::max_source_size;
+    if (source.text != nullptr && strnlen(source.text, limit + 1) > limit) {
+      fail(PK_ERROR_OUT_OF_RANGE, "{} `{}` is past the limit of {} MiB", what, source.name, limit >> 20);
+    }
+    result.push_back({source.name, source.text != nullptr ? source.text : read_user_file(source.name, what, limit)});
   }
   return result;
 }

@@ -1,9 +1,10 @@
 #include "backends/cpu/scheduler.hpp"
 
 #include <cfenv>
-#include <charconv>
 #include <polykern/plugin.hpp>
 #include <thread>
+
+#include "system/setting.hpp"
 
 namespace pk::cpu {
 namespace {
@@ -16,15 +17,15 @@ constexpr auto spare_period = 500us;
 constexpr uint32_t max_threads = 4096;
 
 uint32_t choose_thread_count() {
-  const char* setting = secure_getenv("POLYKERN_CPU_THREADS");
-  if (setting == nullptr || *setting == '\0') return system::allowed_cores();
-  const std::string_view text = setting;
-  uint32_t count = 0;
-  if (std::from_chars(text.begin(), text.end(), count).ptr != text.end() || count == 0 || count > max_threads) {
-    throw plugin::Error(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_CPU_THREADS is `" + std::string(text) + "`",
+  const system::NumberSetting setting{
+      .name = "POLYKERN_CPU_THREADS", .usual = std::min(system::allowed_cores(), max_threads), .least = 1};
+  const std::optional<uint32_t> count = setting.read();
+  if (!count || *count > max_threads) {
+    throw plugin::Error(PK_ERROR_INVALID_ARGUMENT,
+                        std::string(setting.name) + " is `" + secure_getenv(setting.name) + "`",
                         "set it to a number from 1 to " + std::to_string(max_threads));
   }
-  return count;
+  return *count;
 }
 
 }  // namespace

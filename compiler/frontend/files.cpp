@@ -6,11 +6,10 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/resources.hpp"
+#include "format/limits.hpp"
 
 namespace pk::compiler {
 namespace {
-
-constexpr uint64_t max_file_size = uint64_t{64} << 20;
 
 class OpenFile : public llvm::vfs::File {
  public:
@@ -29,7 +28,9 @@ class OpenFile : public llvm::vfs::File {
 };
 
 void check_size(llvm::StringRef path, uint64_t size) {
-  if (size > max_file_size) fail(path + " is larger than the limit of 64 MiB for a source file", PK_ERROR_OUT_OF_RANGE);
+  if (size <= format::max_source_size) return;
+  fail(path + " is larger than the limit of " + llvm::Twine(format::max_source_size >> 20) + " MiB for a source file",
+       PK_ERROR_OUT_OF_RANGE);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/caps.hpp"
 #include "compiler/failure.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/resources.hpp"
@@ -233,6 +234,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
 }  // namespace
 
 ParseResult parse(Program& program, size_t source, Files& files, llvm::LLVMContext& context) {
+  const ParseCap cap;
   ParseResult result;
   std::string printed;
   llvm::raw_string_ostream stream(printed);

@@ -124,8 +124,12 @@ class Reflector {
     for (const clang::FieldDecl* field : record.fields()) {
       if (field->isUnnamedBitField() || field->isZeroSize(context_)) continue;
       const uint64_t bits = layout.getFieldOffset(field->getFieldIndex());
+      // What a bit-field has beyond its type's width is padding.
+      const uint64_t width = field->isBitField()
+                                 ? std::min<uint64_t>(field->getBitWidthValue(), context_.getTypeSize(field->getType()))
+                                 : 0;
       fields.push_back({field->getNameAsString(), type_index(field->getType()), start + bits / 8,
-                        static_cast<uint32_t>(bits % 8), field->isBitField() ? field->getBitWidthValue() : 0});
+                        static_cast<uint32_t>(bits % 8), static_cast<uint32_t>(width)});
     }
   }
 
