@@ -31,7 +31,6 @@ if(POLYKERN_BUILD_COMPILER OR POLYKERN_PREBUILT_COMPILER)
 endif()
 
 set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
-set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)
 
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -41,8 +40,11 @@ set(CPACK_DEBIAN_RUNTIME_DESCRIPTION "The library, the polykern command, and the
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "polykern-compiler, libvulkan1, libze1")
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+# CPack can write these two itself, but then warns of each plugin that it has no soname.
+set(control ${PROJECT_BINARY_DIR}/package)
+file(WRITE ${control}/shlibs "libpolykern ${PROJECT_VERSION_MAJOR} polykern-runtime (>= ${PROJECT_VERSION})\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_RUNTIME_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 set(CPACK_DEBIAN_COMPILER_DESCRIPTION "The kernel compiler, which source modules and array operations need.")
 set(CPACK_DEBIAN_COMPILER_PACKAGE_DEPENDS "polykern-runtime (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "The headers, the CMake package and the pkg-config file.")
