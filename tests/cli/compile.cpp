@@ -36,6 +36,24 @@ TEST_CASE_FIXTURE(Command, "--emit writes LLVM IR, assembly or native code") {
   CHECK(emit("cpu", "native").starts_with("\177ELF"));
 }
 
+TEST_CASE_FIXTURE(Command, "--depfile names the sources and their includes as Make reads them") {
+  folder.write("my #1 $dir/inner.h", "constexpr int one = 1;");
+  folder.write("outer.h", "#include <inner.h>");
+  folder.write("main.cu", "#include \"outer.h\"\n__global__ void k(int* x) { *x = one; }");
+  const auto with = [](const char* output, const char* depfile) {
+    return Words{"compile",    "main.cu", "--target", "cpu",       "cuda", "-I",
+                 "my #1 $dir", "-o",      output,     "--depfile", depfile};
+  };
+  output_of(with("my out", "out.d"));
+  const std::string rule = folder.read("out.d");
+  CHECK(rule.starts_with("my\\ out: \\\n  /"));
+  check_holds(rule, {"/main.cu", "/outer.h", "/my\\ \\#1\\ $$dir/inner.h"});
+  refuses(with("out", "./out"), {"different files"});
+  refuses(with("-", "out.d"), {"different files"});
+  refuses(with("out", "outer.h"), {"overwritten"});
+  CHECK(folder.read("outer.h") == "#include <inner.h>");
+}
+
 TEST_CASE_FIXTURE(Command, "a failed compile leaves the files as they were") {
   folder.write("out", "earlier");
   folder.write("broken.cu", "oops");

@@ -14,6 +14,7 @@ struct SourceOptions {
   std::vector<std::string> include_dirs;
   std::vector<std::string> instantiations;
   bool fast_math = false;
+  bool debug = false;
 };
 
 struct RunCommand {
@@ -31,6 +32,7 @@ struct CompileCommand {
   std::vector<std::string> files;
   std::vector<std::string> targets;
   std::string output;
+  std::string depfile;
   pk_format format = PK_FORMAT_BUNDLE;
   SourceOptions source;
 };

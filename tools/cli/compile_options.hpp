@@ -17,7 +17,8 @@ auto with_compile_options(const SourceOptions& source, Use use) {
   const std::vector<const char*> defines = c_strings(source.defines);
   const std::vector<const char*> instantiations = c_strings(source.instantiations);
   const pk_compile_options options{.struct_size = sizeof options,
-                                   .flags = source.fast_math ? uint64_t{PK_COMPILE_FAST_MATH} : 0,
+                                   .flags = (source.fast_math ? uint64_t{PK_COMPILE_FAST_MATH} : 0) |
+                                            (source.debug ? uint64_t{PK_COMPILE_DEBUG} : 0),
                                    .include_dirs = include_dirs.data(),
                                    .include_dir_count = include_dirs.size(),
                                    .defines = defines.data(),

@@ -52,6 +52,7 @@ void add_source_options(CLI::App& app, SourceOptions& source) {
   add_repeatable(app, "-D", source.defines, "NAME[=VALUE]", "Define a macro");
   add_repeatable(app, "-I", source.include_dirs, "DIR", "Search a folder for #include files");
   app.add_flag("--fast-math", source.fast_math, "Approximate float division, square root and common functions");
+  app.add_flag("--debug", source.debug, "Emit line tables, and on the CPU check raw pointers");
 }
 
 void add_launch_options(CLI::App& app, RunCommand& command) {
@@ -74,6 +75,8 @@ void add_compile_options(CLI::App& app, CompileCommand& command) {
   app.add_option("-o,--output", command.output, "The file to write, or - for standard output")
       ->type_name("OUT")
       ->required();
+  app.add_option("--depfile", command.depfile, "Write a Make rule that lists the files OUT depends on")
+      ->type_name("FILE");
   app.add_option_function<std::string>(
          "--emit", [&command](const std::string& name) { command.format = formats.at(name); },
          "Write one target's LLVM IR, assembly or native code")

@@ -64,8 +64,8 @@ bool is_bundle(const std::string& path) {
 Owned<pk_module> load_module(pk_device device, const RunCommand& command) {
   SourceOptions source = command.source;
   if (is_bundle(command.file)) {
-    if (!source.defines.empty() || !source.include_dirs.empty() || source.fast_math) {
-      fail("{} is a bundle, which is already compiled; give -D, -I and --fast-math to `polykern compile`",
+    if (!source.defines.empty() || !source.include_dirs.empty() || source.fast_math || source.debug) {
+      fail("{} is a bundle, which is already compiled; give -D, -I, --fast-math and --debug to `polykern compile`",
            command.file);
     }
     return make(pk_module_release, pk_module_from_bundle_file, device, command.file.c_str());
