@@ -1,6 +1,7 @@
 #include "backends/cpu/module.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <filesystem>
 #include <optional>
@@ -23,12 +24,14 @@ std::vector<Symbol> read_symbols(std::string_view code) {
 }
 
 // dlopen answers a path that it has seen with the object that it loaded then, and descriptor
-// numbers come round again. So each path spells a serial number, in steps that lead nowhere.
+// numbers come round again. So each path spells the file's inode, in steps that lead nowhere.
+// A counter would repeat where a process has two copies of this plugin.
 // The process is named by its number, since a debugger would take /proc/self for its own.
 std::string unique_path(const system::Descriptor& file) {
-  static std::atomic<uint64_t> serial{0};
+  struct stat facts{};
+  if (fstat(file.get(), &facts) != 0) throw std::system_error(errno, std::generic_category(), "fstat");
   std::string path = "/proc/" + std::filesystem::read_symlink("/proc/self").string() + "/fd/";
-  for (uint64_t bits = ++serial; bits != 0; bits /= 2) path += bits % 2 != 0 ? "./" : "/";
+  for (uint64_t bits = facts.st_ino; bits != 0; bits /= 2) path += bits % 2 != 0 ? "./" : "/";
   return path + std::to_string(file.get());
 }
 
