@@ -3,6 +3,7 @@ project(polykern VERSION 0.1.0 DESCRIPTION "A portable GPU runtime" LANGUAGES C 
 
 option(POLYKERN_BUILD_COMPILER "Build polykern-compiler, which needs LLVM 22" ON)
 option(POLYKERN_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(POLYKERN_BUILD_PYTHON "Build the Python package, where Python has nanobind" ON)
 set(POLYKERN_PREBUILT_COMPILER "" CACHE FILEPATH "Without POLYKERN_BUILD_COMPILER, a polykern-compiler of this version to use")
 
 include(cmake/Settings.cmake)
@@ -32,6 +33,10 @@ foreach(backend IN LISTS polykern_backends)
 endforeach()
 add_subdirectory(tools/cli)
 add_executable(polykern::cli ALIAS polykern_cli)
+
+if(POLYKERN_BUILD_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
 
 # No package holds this component: the conformance suite and the benchmark.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME extras)

@@ -1,0 +1,326 @@
+// The Array class: its attributes, operators and indexing, and its way to and from the host.
+#include <string>
+
+#include "values.hpp"
+
+namespace pk::python {
+namespace {
+
+using Self = nb::pointer_and_handle<Array>;
+using IntegerTuple = nb::typed<nb::tuple, int, nb::ellipsis>;
+
+IntegerTuple tuple_of(const int64_t* numbers, uint32_t count) {
+  nb::list list;
+  for (uint32_t index = 0; index < count; ++index) list.append(numbers[index]);
+  return nb::tuple(list);
+}
+
+IntegerTuple shape_of(const Array& array) {
+  const pk_array_info info = array.info();
+  return tuple_of(info.shape, info.rank);
+}
+
+bool is_host_array(nb::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || nb::hasattr(object, "__array__");
+}
+
+// Host arrays are claimed in order to be refused, or else NumPy would compute on the host and `==` give False.
+struct Other : Operand {
+  using Operand::Operand;
+  static bool claims(nb::handle object) {
+    PyObject* const pointer = object.ptr();
+    return Array::from(object) != nullptr || PyFloat_Check(pointer) || PyLong_Check(pointer) ||
+           PyComplex_Check(pointer) || is_host_array(object);
+  }
+};
+
+class Key {
+ public:
+  Key(const Array& array, nb::handle key) : device_(array.device) {
+    if (!PyTuple_Check(key.ptr())) {
+      add(key);
+      return;
+    }
+    for (const nb::handle item : nb::borrow<nb::tuple>(key)) add(item);
+  }
+
+  Array get(const Array& array) const {
+    return compute(device_, [&](pk_queue queue, pk_array* result) {
+      const pk_status status = pk_array_get(queue, array, indices_.data(), count_, result);
+      // A key of the wrong shape or type is an IndexError to Python.
+      const pk_code code = pk_status_code(status);
+      const bool is_bad_key = code == PK_ERROR_INVALID_ARGUMENT || code == PK_ERROR_INVALID_TYPE;
+      return is_bad_key ? pk_status_create(PK_ERROR_OUT_OF_RANGE, pk_status_message(status)) : status;
+    });
+  }
+
+  void set(const Array& array, const pk_value& value) const {
+    try {
+      run(pk_array_set, device_.queue(), array, indices_.data(), count_, &value);
+    } catch (const nb::python_error& error) {
+      // Where the key is at fault and not the value, reading raises the fitting type.
+      if (error.type().is(PyExc_ValueError) || error.type().is(PyExc_TypeError)) get(array);
+      throw;
+    }
+  }
+
+ private:
+  void add(nb::handle item) {
+    if (count_ == indices_.size()) fail(PyExc_IndexError, "the key has more indices than any array has axes");
+    pk_index& index = indices_[count_++] = {};
+    PyObject* const pointer = item.ptr();
+    if (PySlice_Check(pointer)) {
+      index.kind = PK_INDEX_SLICE;
+      if (PySlice_Unpack(pointer, &index.start, &index.stop, &index.step) != 0) throw nb::python_error();
+    } else if (item.is_none() || pointer == Py_Ellipsis) {
+      index.kind = item.is_none() ? PK_INDEX_NEW_AXIS : PK_INDEX_ELLIPSIS;
+    } else if (const Array* array = Array::from(item)) {
+      index = {.kind = PK_INDEX_ARRAY, .array = array->handle};
+    } else {
+      const nb::object plain = PyLong_CheckExact(pointer) ? nb::borrow(item) : helper("_host", "as_index")(item, device());
+      if (const Array* uploaded = Array::from(plain)) {
+        kept_.push_back(plain);
+        index = {.kind = PK_INDEX_ARRAY, .array = uploaded->handle};
+        return;
+      }
+      index = {.kind = PK_INDEX_INTEGER, .start = PyNumber_AsSsize_t(plain.ptr(), PyExc_IndexError)};
+      if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    }
+  }
+
+  nb::object device() const { return nb::find(&device_); }
+
+  Device& device_;
+  std::array<pk_index, 2 * PK_MAX_RANK + 1> indices_;
+  uint32_t count_ = 0;
+  std::vector<nb::object> kept_;
+};
+
+void set_item(const Array& array, nb::handle key, nb::handle value) {
+  const pk_dtype dtype = array.info().dtype;
+  nb::object uploaded;
+  std::optional<Operand> operand = Operand::from(value);
+  if (!operand) {
+    if (is_host_array(value)) {
+      value = uploaded =
+          helper("_host", "asarray")(value, "dtype"_a = dtype_object(dtype), "device"_a = nb::find(&array.device));
+    }
+    operand.emplace(value);
+  }
+  Key(array, key).set(array, operand->value_beside(dtype));
+}
+
+nb::object item(const Array& array) {
+  if (array.info().size != 1) {
+    fail(PyExc_ValueError, "the array has the shape %R, not one element; reduce it first, with any, all or sum",
+         shape_of(array).ptr());
+  }
+  pk_value value{};
+  run(pk_array_read_element, array.device.queue(), array, 0, &value);
+  return number_of(value);
+}
+
+int64_t length(const Array& array) {
+  const pk_array_info info = array.info();
+  if (info.rank == 0) fail(PyExc_TypeError, "an array without axes has no length");
+  return info.shape[0];
+}
+
+nb::int_ as_index(const Array& array) {
+  const pk_array_info info = array.info();
+  if (info.rank != 0 || info.dtype == PK_DTYPE_BOOL || info.dtype > PK_DTYPE_UINT64)
+    fail(PyExc_TypeError, "only an array of integers without axes can stand for an integer");
+  return nb::int_(item(array));
+}
+
+Array swap_last_axes(const Array& array) {
+  if (array.info().rank < 2) fail(PyExc_ValueError, "a matrix has two axes, but the shape is %R", shape_of(array).ptr());
+  const int32_t from = -1, to = -2;
+  return view(array, pk_array_move_axes, &from, &to, 1);
+}
+
+uint64_t address_of(const Array& array) {
+  pk_buffer buffer = nullptr;
+  uint64_t offset = 0, address = 0;
+  check(pk_array_get_buffer(array, &buffer, &offset));
+  const Owned<pk_buffer, pk_buffer_release> owned(buffer);
+  check(pk_buffer_get_address(buffer, &address));
+  return address + offset;
+}
+
+ArrayObject astype(Self array, const DTypeChoice& dtype, bool copy, const DeviceChoice& choice) {
+  Device& source = array.p->device;
+  Device& device = choice.value_or(source);
+  const pk_dtype own = array.p->info().dtype;
+  if (!copy && &device == &source && dtype.value_or(own) == own) return nb::borrow(array.h);
+  // A copy between devices blocks, deaf to Ctrl-C and to the source's faults.
+  if (&device != &source) wait_for(source.queue());
+  return nb::cast(compute(device, pk_array_copy, *array.p, dtype));
+}
+
+void bind_attributes(nb::class_<Array>& type) {
+  type.def_prop_ro("dtype", [](const Array& array) { return dtype_object(array.info().dtype); })
+      .def_prop_ro("device", [](const Array& array) { return &array.device; }, nb::rv_policy::reference)
+      .def_prop_ro("shape", shape_of)
+      .def_prop_ro("ndim", [](const Array& array) { return array.info().rank; })
+      .def_prop_ro("size", [](const Array& array) { return array.info().size; })
+      .def_prop_ro(
+          "strides", [](const Array& array) { return tuple_of(array.info().strides, array.info().rank); }, "In bytes.")
+      .def_prop_ro("nbytes",
+                   [](const Array& array) { return array.info().size * info_from(pk_dtype_get_info, array.info().dtype).size; })
+      .def_prop_ro(
+          "contiguous", [](const Array& array) { return array.info().contiguous != 0; },
+          "Whether it is row-major and without gaps, as kernels need it.")
+      .def_prop_ro("read_only", [](const Array& array) { return array.info().read_only != 0; })
+      .def_prop_ro("address", address_of, "The device's pointer to the first element.")
+      .def_prop_ro(
+          "T", [](const Array& array) { return view(array, pk_array_transpose, nullptr, 0); },
+          "A view with the axes in reverse order.")
+      .def_prop_ro("mT", swap_last_axes, "A view with the last two axes exchanged.")
+      .def("__len__", length)
+      .def(
+          "copy", [](const Array& array) { return compute(array.device, pk_array_copy, array, PK_DTYPE_AUTO); },
+          "A row-major copy.")
+      .def(
+          "view", [](const Array& array, const DTypeChoice& dtype) { return view(array, pk_array_reinterpret, dtype); },
+          "dtype"_a, "The same bytes as another element type.")
+      .def(
+          "to_device",
+          [](Self array, const DeviceChoice& device, nb::handle stream) {
+            if (!stream.is_none()) fail(PyExc_ValueError, "to_device takes no stream; call it inside `with queue:`");
+            return astype(array, DTypeChoice(nb::none()), false, device);
+          },
+          "device"_a, nb::kw_only(), "stream"_a = nb::none(), "The array itself if it is on `device`, or else a copy there.")
+      .def("__getitem__", [](const Array& array, nb::handle key) { return Key(array, key).get(array); }, "key"_a.none())
+      .def("__setitem__", set_item, "key"_a.none(), "value"_a)
+      .def("__iter__", [](Self array) -> nb::typed<nb::iterator, Array> {
+        const nb::module_ builtins = nb::module_::import_("builtins");
+        return nb::iter(builtins.attr("map")(array.h.attr("__getitem__"), builtins.attr("range")(length(*array.p))));
+      });
+}
+
+void bind_operators(nb::class_<Array>& type) {
+  using Operators = std::initializer_list<std::pair<std::string, pk_function>>;
+  const auto name = [](const char* prefix, const std::string& stem) { return "__" + (prefix + stem) + "__"; };
+  const auto define = [&](const std::string& stem, pk_function function, const auto&... extras) {
+    type.def(
+        name("", stem).c_str(),
+        [function](nb::handle_t<Array> self, const Other& other) {
+          return apply(function, {Operand(self), other}, Output(nb::none()));
+        },
+        nb::is_operator(), extras...);
+  };
+  for (const auto& [stem, code] : Operators{{"add", PK_FUNCTION_ADD},
+                                            {"sub", PK_FUNCTION_SUBTRACT},
+                                            {"mul", PK_FUNCTION_MULTIPLY},
+                                            {"truediv", PK_FUNCTION_DIVIDE},
+                                            {"floordiv", PK_FUNCTION_FLOOR_DIVIDE},
+                                            {"mod", PK_FUNCTION_REMAINDER},
+                                            {"pow", PK_FUNCTION_POW},
+                                            {"and", PK_FUNCTION_BITWISE_AND},
+                                            {"or", PK_FUNCTION_BITWISE_OR},
+                                            {"xor", PK_FUNCTION_BITWISE_XOR},
+                                            {"lshift", PK_FUNCTION_BITWISE_LEFT_SHIFT},
+                                            {"rshift", PK_FUNCTION_BITWISE_RIGHT_SHIFT}}) {
+    define(stem, code);
+    type.def(
+        name("r", stem).c_str(),
+        [function = code](nb::handle_t<Array> self, const Other& other) {
+          return apply(function, {other, Operand(self)}, Output(nb::none()));
+        },
+        nb::is_operator());
+    type.def(
+        name("i", stem).c_str(),
+        [function = code](nb::handle_t<Array> self, const Other& other) {
+          return apply(function, {Operand(self), other}, Output(self));
+        },
+        nb::is_operator());
+  }
+  for (const auto& [stem, function] : Operators{{"lt", PK_FUNCTION_LESS},
+                                                {"le", PK_FUNCTION_LESS_EQUAL},
+                                                {"gt", PK_FUNCTION_GREATER},
+                                                {"ge", PK_FUNCTION_GREATER_EQUAL},
+                                                {"eq", PK_FUNCTION_EQUAL},
+                                                {"ne", PK_FUNCTION_NOT_EQUAL}})
+    define(stem, function);
+  type.attr("__hash__") = nb::none();
+  for (const auto& [stem, code] : Operators{{"abs", PK_FUNCTION_ABS},
+                                            {"neg", PK_FUNCTION_NEGATIVE},
+                                            {"pos", PK_FUNCTION_POSITIVE},
+                                            {"invert", PK_FUNCTION_BITWISE_INVERT}}) {
+    type.def(name("", stem).c_str(),
+             [function = code](nb::handle_t<Array> self) { return apply(function, {Operand(self)}, Output(nb::none())); });
+  }
+  for (const std::string prefix : {"", "r", "i"}) {
+    type.def(
+        name(prefix.c_str(), "matmul").c_str(),
+        [reflects = prefix == "r", in_place = prefix == "i"](Self self, const Other& other) {
+          if (other.array() == nullptr) fail(PyExc_ValueError, "@ takes two arrays; multiply by a number with *");
+          const Array& left = reflects ? *other.array() : *self.p;
+          const Array& right = reflects ? *self.p : *other.array();
+          return Output(in_place ? self.h : nb::none()).compute(left.device, pk_array_matmul, left, right);
+        },
+        nb::is_operator());
+  }
+  // NumPy's scalars and arrays then leave their operators to ours.
+  type.attr("__array_priority__") = 100;
+}
+
+void bind_conversions(nb::class_<Array>& type) {
+  type.def("item", item, nb::sig("def item(self) -> typing.Any"), "Wait, and give the only element as a Python number.")
+      .def("__bool__", [](const Array& array) { return nb::bool_(item(array)); })
+      .def("__int__", [](const Array& array) { return nb::int_(item(array)); })
+      .def("__float__", [](const Array& array) { return nb::float_(item(array)); })
+      .def(
+          "__complex__", [](const Array& array) { return nb::handle(&PyComplex_Type)(item(array)); },
+          nb::sig("def __complex__(self) -> complex"))
+      .def("__index__", as_index);
+  for (const auto& [name, function, signature] : std::initializer_list<std::array<const char*, 3>>{
+           {"tolist", "to_list", "def tolist(self) -> typing.Any"},
+           {"__array__", "to_numpy",
+            "def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> numpy.ndarray[typing.Any, typing.Any]"},
+           {"__array_namespace__", "namespace",
+            "def __array_namespace__(self, *, api_version: str | None = None) -> types.ModuleType"},
+           {"__repr__", "describe", "def __repr__(self) -> str"},
+           {"__format__", "format_with", "def __format__(self, specification: str, /) -> str"},
+           {"__reduce__", "reduce", "def __reduce__(self) -> tuple[typing.Any, ...]"},
+           {"__copy__", "duplicate", "def __copy__(self) -> polykern._core.Array"},
+           {"__deepcopy__", "duplicate", "def __deepcopy__(self, memo: object, /) -> polykern._core.Array"}}) {
+    type.def(
+        name,
+        [in_python = function](nb::handle self, const nb::args& args, const nb::kwargs& keywords) {
+          return helper("_host", in_python)(self, *args, **keywords);
+        },
+        nb::sig(signature));
+  }
+}
+
+Array upload(nb::handle object, const DTypeChoice& dtype, const DeviceChoice& device) {
+  const HostMemory host(object, PyBUF_STRIDES);
+  if (host.itemsize != info_from(pk_dtype_get_info, dtype).size) fail(PyExc_ValueError, "the elements' sizes differ");
+  return compute(*device, pk_array_from_host, dtype, host.shape, host.ndim, host.buf, host.strides);
+}
+
+void download(const Array& array, nb::handle object) {
+  const HostMemory host(object, PyBUF_WRITABLE);
+  const pk_array_info info = array.info();
+  if (host.len != info.size * info_from(pk_dtype_get_info, info.dtype).size) fail(PyExc_ValueError, "the sizes differ");
+  run(pk_array_read, array.device.queue(), array, host.buf, nullptr);
+}
+
+}  // namespace
+
+void bind_array(nb::module_& module) {
+  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(),
+                         "An n-dimensional array on a device. Make one with asarray, zeros and the like.");
+  bind_attributes(type);
+  bind_operators(type);
+  bind_conversions(type);
+  module.def("astype", astype, "x"_a, "dtype"_a, nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
+             "Convert as C would. Unless `copy`, an array that needs no change is returned as it is.");
+  module.def("matrix_transpose", swap_last_axes, "x"_a, "A view with the last two axes exchanged.");
+  module.def("_upload", upload, "host"_a, "dtype"_a, "device"_a);
+  module.def("_download", download, "x"_a, "host"_a);
+}
+
+}  // namespace pk::python

@@ -1,0 +1,269 @@
+// The array API standard's functions that make, rearrange and multiply arrays, and its elementwise ones.
+#include <cstring>
+
+#include "values.hpp"
+
+namespace pk::python {
+namespace {
+
+// The arrays of a sequence, of which there is at least one.
+struct Arrays {
+  static constexpr auto hint = hint_of("collections.abc.Iterable[polykern._core.Array]");
+  explicit Arrays(nb::handle sequence) : kept(sequence) {
+    for (const nb::handle item : kept) {
+      const Array* array = Array::from(item);
+      if (array == nullptr) fail(PyExc_TypeError, "got a %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
+      handles.push_back(array->handle);
+    }
+    if (handles.empty()) fail(PyExc_ValueError, "at least one array is needed");
+  }
+  Device& device() const { return Array::from(kept[0])->device; }
+
+  // With a function that fills as many views, each of which stays on its array's device.
+  ArrayTuple views(const auto& function, const auto&... arguments) const {
+    std::vector<pk_array> made(handles.size());
+    check(function(handles.data(), handles.size(), arguments..., made.data()));
+    nb::list arrays;
+    for (size_t index = 0; index < made.size(); ++index) arrays.append(Array(Array::from(kept[index])->device, made[index]));
+    return nb::tuple(arrays);
+  }
+
+  nb::tuple kept;
+  std::vector<pk_array> handles;
+};
+
+// With no `value`, the contents are undefined.
+Array filled(Device& device, pk_dtype dtype, const int64_t* shape, uint32_t rank, const std::optional<pk_value>& value) {
+  return value ? compute(device, pk_array_full, dtype, shape, rank, &*value)
+               : compute(device, pk_array_create, dtype, shape, rank);
+}
+
+void bind_creation(nb::module_& module) {
+  const auto dtype = "dtype"_a = nb::none();
+  const auto device = "device"_a = nb::none();
+  using Fill = std::tuple<const char*, const char*, std::optional<pk_value>>;
+  for (const auto& [name, like, fill] : {Fill{"empty", "empty_like", std::nullopt},
+                                         Fill{"zeros", "zeros_like", pk_value_bool(0)},
+                                         Fill{"ones", "ones_like", pk_value_bool(1)}}) {
+    module.def(
+        name,
+        [value = fill](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& choice) {
+          Device& device = *choice;
+          return filled(device, dtype.value_or(device.default_float), shape.data(), shape.size(), value);
+        },
+        "shape"_a, nb::kw_only(), dtype, device);
+    module.def(
+        like,
+        [value = fill](const Array& x, const DTypeChoice& dtype, const DeviceChoice& device) {
+          const pk_array_info info = x.info();
+          return filled(device.value_or(x.device), dtype.value_or(info.dtype), info.shape, info.rank, value);
+        },
+        "x"_a, nb::kw_only(), dtype, device);
+  }
+  module.def(
+      "full",
+      [](const Shape& shape, const Operand& fill, const DTypeChoice& dtype, const DeviceChoice& device) {
+        return filled(fill.array() != nullptr ? device.value_or(fill.array()->device) : *device, dtype, shape.data(),
+                      shape.size(), fill.value_beside(dtype));
+      },
+      "shape"_a, "fill_value"_a, nb::kw_only(), dtype, device);
+  module.def(
+      "full_like",
+      [](const Array& x, const Operand& fill, const DTypeChoice& choice, const DeviceChoice& device) {
+        const pk_array_info info = x.info();
+        const pk_dtype dtype = choice.value_or(info.dtype);
+        return filled(device.value_or(x.device), dtype, info.shape, info.rank, fill.value_beside(dtype));
+      },
+      "x"_a, "fill_value"_a, nb::kw_only(), dtype, device);
+  module.def(
+      "arange",
+      [](const Operand& start, const Operand& stop, const Operand& step, const DTypeChoice& dtype,
+         const DeviceChoice& device) {
+        const bool has_both = stop.pointer() != nullptr;
+        return compute(*device, pk_array_arange, dtype, has_both ? start.pointer() : nullptr,
+                       (has_both ? stop : start).pointer(), step.pointer());
+      },
+      "start"_a, "stop"_a = nb::none(), "step"_a = 1, nb::kw_only(), dtype, device);
+  module.def(
+      "linspace",
+      [](const Operand& start, const Operand& stop, int64_t count, const DTypeChoice& dtype, const DeviceChoice& device,
+         bool endpoint) {
+        return compute(*device, pk_array_linspace, dtype, &start.value(true), &stop.value(true), count, endpoint);
+      },
+      "start"_a, "stop"_a, "num"_a, nb::kw_only(), dtype, device, "endpoint"_a = true);
+  module.def(
+      "eye",
+      [](int64_t rows, std::optional<int64_t> columns, int64_t k, const DTypeChoice& dtype, const DeviceChoice& device) {
+        return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k);
+      },
+      "n_rows"_a, "n_cols"_a = nb::none(), nb::kw_only(), "k"_a = 0, dtype, device);
+  for (const uint32_t upper : {0, 1}) {
+    module.def(
+        upper != 0 ? "triu" : "tril",
+        [upper](const Array& x, int64_t k) { return compute(x.device, pk_array_triangle, x, upper, k); }, "x"_a,
+        nb::kw_only(), "k"_a = 0);
+  }
+  module.def(
+      "meshgrid",
+      [](const nb::args& arrays, const char* indexing) -> ArrayTuple {
+        const bool cartesian = std::strcmp(indexing, "xy") == 0;
+        if (!cartesian && std::strcmp(indexing, "ij") != 0)
+          fail(PyExc_ValueError, "`indexing` is '%s'; pass 'xy' or 'ij'", indexing);
+        if (arrays.empty()) return nb::tuple();
+        return Arrays(arrays).views(pk_array_meshgrid, cartesian);
+      },
+      "arrays"_a, "indexing"_a = "xy", "The grids are read-only views.");
+}
+
+void bind_elementwise(nb::module_& module) {
+  const auto out = "out"_a = nb::none();
+  const char* name = nullptr;
+  uint32_t count = 0;
+  for (pk_function function = 0; pk_function_get_info(function, &name, &count) == PK_OK; ++function) {
+    if (count == 1) {
+      module.def(
+          name, [function](const Operand& x, const Output& out) { return apply(function, {x}, out); }, "x"_a,
+          nb::kw_only(), out);
+    } else if (count == 2) {
+      module.def(
+          name, [function](const Operand& x, const Operand& y, const Output& out) { return apply(function, {x, y}, out); },
+          "x1"_a, "x2"_a, nb::kw_only(), out);
+    } else {
+      const auto ternary = [function](const Operand& x, const Operand& y, const Operand& z, const Output& out) {
+        return apply(function, {x, y, z}, out);
+      };
+      if (function == PK_FUNCTION_CLIP) {
+        module.def(name, ternary, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), nb::kw_only(), out);
+      } else {
+        module.def(name, ternary, "condition"_a, "x1"_a, "x2"_a, nb::kw_only(), out);
+      }
+    }
+  }
+  module.def(
+      "diff",
+      [](const Array& x, const Axis& axis, int64_t order, const Operand& before, const Operand& after) {
+        return compute(x.device, pk_array_diff, x, axis, order, before.pointer(), after.pointer());
+      },
+      "x"_a, nb::kw_only(), "axis"_a = -1, "n"_a = 1, "prepend"_a = nb::none(), "append"_a = nb::none());
+}
+
+Array roll(const Array& x, const Shape& given_shifts, const Axes& given_axes) {
+  std::vector<int64_t> shifts(given_shifts.data(), given_shifts.data() + given_shifts.size());
+  std::vector<int32_t> axes(given_axes.data(), given_axes.data() + given_axes.size());
+  if (given_axes.data() == nullptr) axes = {PK_AXIS_FLAT};
+  if (shifts.size() == 1) shifts.assign(axes.size(), int64_t{shifts[0]});
+  if (axes.size() == 1) axes.assign(shifts.size(), int32_t{axes[0]});
+  if (shifts.size() != axes.size()) fail(PyExc_ValueError, "got %zu shifts for %zu axes", shifts.size(), axes.size());
+  return compute(x.device, pk_array_roll, x, shifts.data(), axes.data(), axes.size());
+}
+
+void bind_manipulation(nb::module_& module) {
+  const auto along = [](decltype(&pk_array_flip) function) {
+    return [function](const Array& x, const Axes& axes) { return view(x, function, axes.data(), axes.size()); };
+  };
+  module.def("flip", along(pk_array_flip), "x"_a, nb::kw_only(), "axis"_a = nb::none(), "The result is a view.");
+  module.def("squeeze", along(pk_array_squeeze), "x"_a, "axis"_a);
+  module.def("expand_dims", along(pk_array_expand), "x"_a, "axis"_a = 0);
+  module.def("permute_dims", along(pk_array_transpose), "x"_a, "axes"_a);
+  module.def(
+      "moveaxis",
+      [](const Array& x, const Axes& from, const Axes& to) {
+        if (from.size() != to.size()) fail(PyExc_ValueError, "got %u sources and %u destinations", from.size(), to.size());
+        return view(x, pk_array_move_axes, from.data(), to.data(), from.size());
+      },
+      "x"_a, "source"_a, "destination"_a);
+  module.def(
+      "broadcast_to",
+      [](const Array& x, const Shape& shape) { return view(x, pk_array_broadcast, shape.data(), shape.size()); }, "x"_a,
+      "shape"_a);
+  module.def(
+      "broadcast_arrays",
+      [](const nb::args& arrays) -> ArrayTuple {
+        if (arrays.empty()) return nb::tuple();
+        return Arrays(arrays).views(pk_array_broadcast_together);
+      },
+      "arrays"_a);
+  module.def(
+      "reshape",
+      [](const Array& x, const Shape& shape, std::optional<bool> copy) {
+        const uint32_t mode = !copy ? PK_COPY_IF_NEEDED : *copy ? PK_COPY_ALWAYS : PK_COPY_NEVER;
+        return compute(x.device, pk_array_reshape, x, shape.data(), shape.size(), mode);
+      },
+      "x"_a, "shape"_a, nb::kw_only(), "copy"_a = nb::none());
+  const auto joining = [](decltype(&pk_array_stack) function) {
+    return [function](const Arrays& arrays, const Axis& axis) {
+      return compute(arrays.device(), function, arrays.handles.data(), arrays.handles.size(), axis);
+    };
+  };
+  module.def("concat", joining(pk_array_concatenate), "arrays"_a, nb::kw_only(), "axis"_a.none() = 0);
+  module.def("stack", joining(pk_array_stack), "arrays"_a, nb::kw_only(), "axis"_a = 0);
+  module.def(
+      "unstack",
+      [](const Array& x, const Axis& axis) -> ArrayTuple {
+        const int32_t first = 0;
+        return nb::tuple(nb::cast(view(x, pk_array_move_axes, &axis.number, &first, 1)));
+      },
+      "x"_a, nb::kw_only(), "axis"_a = 0);
+  module.def("roll", roll, "x"_a, "shift"_a, nb::kw_only(), "axis"_a = nb::none());
+  module.def(
+      "tile",
+      [](const Array& x, const Shape& counts) { return compute(x.device, pk_array_tile, x, counts.data(), counts.size()); },
+      "x"_a, "repetitions"_a);
+  module.def(
+      "repeat",
+      [](const Array& x, const Operand& counts, const Axis& axis) {
+        return compute(x.device, pk_array_repeat, x, counts.pointer(), axis);
+      },
+      "x"_a, "repeats"_a, nb::kw_only(), "axis"_a = nb::none());
+  const auto taking = [](decltype(&pk_array_take) function) {
+    return [function](const Array& x, const Array& indices, const Axis& axis) {
+      return compute(x.device, function, x, indices, axis);
+    };
+  };
+  module.def("take", taking(pk_array_take), "x"_a, "indices"_a, nb::kw_only(), "axis"_a = nb::none());
+  module.def("take_along_axis", taking(pk_array_take_along), "x"_a, "indices"_a, nb::kw_only(), "axis"_a = -1);
+}
+
+// A count of the left array's last axes and the right one's first, or the two lists of them.
+struct PairedAxes {
+  static constexpr auto hint = hint_of("int | tuple[collections.abc.Sequence[int], collections.abc.Sequence[int]]");
+  explicit PairedAxes(nb::handle object) : lists(nb::borrow(object)) {
+    if (PySequence_Check(object.ptr()) == 0) {
+      const int32_t count = Axis(object);
+      if (count < 0) fail(PyExc_ValueError, "the count of axes is negative");
+      const nb::object range = nb::module_::import_("builtins").attr("range");
+      lists = nb::make_tuple(range(-count, 0), range(count));
+    }
+    if (nb::len(lists) != 2) fail(PyExc_ValueError, "`axes` is %.100R; pass a count, or two sequences", object.ptr());
+  }
+
+  nb::object lists;
+};
+
+void bind_products(nb::module_& module) {
+  module.def(
+      "matmul", [](const Array& x, const Array& y, const Output& out) { return out.compute(x.device, pk_array_matmul, x, y); },
+      "x1"_a, "x2"_a, nb::kw_only(), "out"_a = nb::none());
+  module.def(
+      "tensordot",
+      [](const Array& x, const Array& y, const PairedAxes& axes) {
+        const Axes left(nb::object(axes.lists[0])), right(nb::object(axes.lists[1]));
+        if (left.size() != right.size()) fail(PyExc_ValueError, "%u axes can't pair with %u", left.size(), right.size());
+        return compute(x.device, pk_array_tensordot, x, y, left.data(), right.data(), left.size());
+      },
+      "x1"_a, "x2"_a, nb::kw_only(), "axes"_a = 2);
+  module.def(
+      "vecdot", [](const Array& x, const Array& y, const Axis& axis) { return compute(x.device, pk_array_vecdot, x, y, axis); },
+      "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1);
+}
+
+}  // namespace
+
+void bind_functions(nb::module_& module) {
+  bind_creation(module);
+  bind_elementwise(module);
+  bind_manipulation(module);
+  bind_products(module);
+}
+
+}  // namespace pk::python

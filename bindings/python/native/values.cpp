@@ -1,0 +1,200 @@
+#include "values.hpp"
+
+#include <limits>
+
+namespace pk::python {
+namespace {
+
+std::array<nb::handle, PK_DTYPE_COMPLEX128 + 1> dtypes;
+
+template <class Integer>
+Integer integer_from(nb::handle object) {
+  const Py_ssize_t number = PyNumber_AsSsize_t(object.ptr(), PyExc_OverflowError);
+  if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  // The lowest axis means all of them.
+  if (number <= std::numeric_limits<Integer>::min() || number > std::numeric_limits<Integer>::max())
+    fail(helper("_errors", "OutOfRangeError"), "%zd is far past any array's axes", number);
+  return static_cast<Integer>(number);
+}
+
+DTypeObject result_type(const nb::args& operands) {
+  if (operands.empty()) fail(PyExc_ValueError, "result_type needs an array or an element type");
+  std::vector<pk_value> values;
+  const Device* device = nullptr;
+  for (const nb::handle object : operands) {
+    const std::optional<Operand> operand = Operand::from(object);
+    values.push_back(operand ? operand->value(true) : pk_value{.kind = PK_VALUE_BOOL, .dtype = DTypeChoice(object)});
+    if (operand && operand->array() != nullptr) device = &operand->array()->device;
+  }
+  pk_dtype dtype = PK_DTYPE_AUTO;
+  run(pk_result_type, device != nullptr ? device->queue() : nullptr, values.data(), values.size(), &dtype);
+  return dtype_object(dtype);
+}
+
+}  // namespace
+
+DTypeObject dtype_object(pk_dtype code) { return nb::borrow(dtypes.at(code)); }
+
+DTypeChoice::DTypeChoice(nb::handle object) {
+  if (object.is_none()) return;
+  if (object.type().is(dtypes[PK_DTYPE_BOOL].type())) {
+    code = nb::inst_ptr<DType>(object)->code;
+    return;
+  }
+  const nb::object name = nb::isinstance<nb::str>(object) ? nb::borrow(object) : helper("_host", "dtype_name")(object);
+  if (pk_dtype_from_name(Text(name), &code) != PK_OK)
+    fail(PyExc_TypeError, "arrays can't hold %.100R; use bool, or a type of numbers such as float32", name.ptr());
+}
+
+const Array* Array::from(nb::handle object) {
+  static const nb::handle type = nb::type<Array>();
+  return object.type().is(type) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
+}
+
+ArrayTuple tuple_of(Device& device, const std::vector<pk_array>& handles) {
+  nb::list arrays;
+  for (const pk_array handle : handles) {
+    if (handle != nullptr) arrays.append(Array(device, handle));
+  }
+  return nb::tuple(arrays);
+}
+
+Output::Output(nb::handle object) : object(object), array(Array::from(object)) {
+  if (array == nullptr && !object.is_none())
+    fail(PyExc_TypeError, "`out` is a %U; pass a polykern.Array", nb::inst_name(object).ptr());
+}
+
+Operand::Operand(nb::handle object) {
+  if (object.is_none()) return;
+  const std::optional<Operand> operand = from(object);
+  if (!operand) {
+    fail(PyExc_TypeError, "got a %U; pass a number, or an array from polykern.asarray", nb::inst_name(object).ptr());
+  }
+  *this = *operand;
+}
+
+std::optional<Operand> Operand::from(nb::handle object) {
+  Operand operand;
+  PyObject* const pointer = object.ptr();
+  if ((operand.array_ = Array::from(object)) != nullptr) {
+    operand.value_ = {.kind = PK_VALUE_ARRAY, .array = operand.array_->handle};
+  } else if (PyBool_Check(pointer)) {
+    operand.value_ = {.kind = PK_VALUE_BOOL, .integer = pointer == Py_True};
+  } else if (PyFloat_CheckExact(pointer)) {
+    operand.value_ = {.kind = PK_VALUE_FLOAT, .real = PyFloat_AsDouble(pointer)};
+  } else if (PyLong_Check(pointer)) {
+    operand.set_integer(object);
+  } else if (nb::hasattr(object, "dtype")) {
+    // NumPy's scalars keep their type.
+    const nb::object number = helper("_host", "scalar_value")(object);
+    if (number.is_none()) return {};
+    operand = Operand(number);
+    operand.value_.dtype = DTypeChoice(object.attr("dtype"));
+  } else if (PyFloat_Check(pointer) || PyComplex_Check(pointer)) {
+    operand.value_ = {.kind = PyFloat_Check(pointer) ? PK_VALUE_FLOAT : PK_VALUE_COMPLEX,
+                      .real = PyComplex_RealAsDouble(pointer),
+                      .imag = PyComplex_ImagAsDouble(pointer)};
+  } else {
+    return {};
+  }
+  return operand;
+}
+
+void Operand::set_integer(nb::handle object) {
+  int overflow = 0;
+  value_ = {.kind = PK_VALUE_INT, .integer = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow)};
+  if (overflow == 0) return;
+  value_ = pk_value_uint(PyLong_AsUnsignedLongLong(object.ptr()));
+  if (PyErr_Occurred() == nullptr) return;
+  PyErr_Clear();
+  is_huge_ = true;
+  value_ = pk_value_float(PyLong_AsDouble(object.ptr()));
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+}
+
+const pk_value& Operand::value(bool meets_floats) const {
+  if (is_huge_ && !meets_floats) {
+    fail(helper("_errors", "OutOfRangeError"), "an integer of about %R has more than 64 bits; pass a float",
+         nb::float_(value_.real).ptr());
+  }
+  return value_;
+}
+
+nb::object number_of(const pk_value& value) {
+  switch (value.kind) {
+    case PK_VALUE_BOOL:
+      return nb::bool_(value.integer != 0);
+    case PK_VALUE_UINT:
+      return nb::int_(static_cast<uint64_t>(value.integer));
+    case PK_VALUE_INT:
+      return nb::int_(value.integer);
+    case PK_VALUE_FLOAT:
+      return nb::float_(value.real);
+    default:
+      return nb::steal(PyComplex_FromDoubles(value.real, value.imag));
+  }
+}
+
+ArrayObject apply(pk_function function, std::initializer_list<Operand> operands, const Output& out) {
+  const auto has_floats = [&] {
+    for (const Operand& operand : operands) {
+      if (operand.array() != nullptr && operand.array()->info().dtype >= PK_DTYPE_FLOAT16) return true;
+    }
+    return false;
+  };
+  std::array<pk_value, 3> values;
+  uint32_t count = 0;
+  const Array* first = out.array;
+  for (const Operand& operand : operands) {
+    values[count++] = operand.value(operand.is_huge() && has_floats());
+    if (first == nullptr) first = operand.array();
+  }
+  return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(), count);
+}
+
+template <class Integer>
+Integers<Integer>::Integers(nb::handle object) : is_given_(!object.is_none()) {
+  if (!is_given_) return;
+  const bool is_single = PyLong_Check(object.ptr()) || PySequence_Check(object.ptr()) == 0 ||
+                         (!PyTuple_Check(object.ptr()) && nb::getattr(object, "ndim", nb::none()).equal(nb::int_(0)));
+  if (is_single) {
+    items_[size_++] = integer_from<Integer>(object);
+    return;
+  }
+  for (const nb::handle item : object) {
+    if (size_ == PK_MAX_RANK) fail(PyExc_ValueError, "%.100R is past the limit of %d axes", object.ptr(), +PK_MAX_RANK);
+    items_[size_++] = integer_from<Integer>(item);
+  }
+}
+
+template class Integers<int32_t>;
+template class Integers<int64_t>;
+
+Axis::Axis(nb::handle object) : number(object.is_none() ? PK_AXIS_FLAT : integer_from<int32_t>(object)) {}
+
+void bind_dtypes(nb::module_& module) {
+  nb::class_<DType> type(module, "DType", nb::is_final(), "An element type, by its name or from a NumPy or Python type.");
+  type.def(nb::new_([](const DTypeChoice& dtype) { return dtype_object(dtype); }), "dtype"_a)
+      .def_prop_ro("name", [](const DType& dtype) { return dtype.info.name; })
+      .def_prop_ro("itemsize", [](const DType& dtype) { return dtype.info.size; })
+      .def_prop_ro(
+          "kind", [](const DType& dtype) { return "buifc"[dtype.info.kind - PK_VALUE_BOOL]; },
+          "NumPy's letter for it: b, u, i, f or c.")
+      .def_prop_ro("_real", [](const DType& dtype) { return dtype_object(dtype.info.real); })
+      .def_prop_ro("_min", [](const DType& dtype) { return dtype.info.integer_min; })
+      .def_prop_ro("_max", [](const DType& dtype) { return dtype.info.integer_max; })
+      .def("__str__", [](const DType& dtype) { return dtype.info.name; })
+      .def("__repr__", [](const DType& dtype) { return nb::str("polykern.{}").format(dtype.info.name); })
+      .def("__reduce__",
+           [](const DType& dtype) { return nb::make_tuple(nb::type<DType>(), nb::make_tuple(dtype.info.name)); });
+  for (const auto& [name, member] : {std::pair{"_float_max", &pk_dtype_info::float_max},
+                                     {"_epsilon", &pk_dtype_info::epsilon},
+                                     {"_smallest_normal", &pk_dtype_info::smallest_normal}})
+    type.def_prop_ro(name, [member](const DType& dtype) { return dtype.info.*member; });
+  for (pk_dtype code = PK_DTYPE_BOOL; code < dtypes.size(); ++code)
+    dtypes[code] = nb::cast(DType{code, info_from(pk_dtype_get_info, code)}).release();
+  module.def("result_type", result_type, "arrays_and_dtypes"_a,
+             "The element type that an operation on these arrays, types and numbers computes in.");
+}
+
+}  // namespace pk::python

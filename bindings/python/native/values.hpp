@@ -1,0 +1,140 @@
+// Arrays, and the Python objects that stand for element types, numbers, shapes and axes.
+#pragma once
+
+#include <array>
+
+#include "devices.hpp"
+
+namespace pk::python {
+
+// There is one for each element type, and it is never destroyed.
+struct DType {
+  pk_dtype code;
+  pk_dtype_info info;
+};
+
+using DTypeObject = nb::typed<nb::object, DType>;
+DTypeObject dtype_object(pk_dtype code);
+
+// A `dtype` argument. None is PK_DTYPE_AUTO.
+struct DTypeChoice {
+  static constexpr auto hint = hint_of("polykern._core.DType | str | type");
+  explicit DTypeChoice(nb::handle object);
+  operator pk_dtype() const { return code; }
+  pk_dtype value_or(pk_dtype other) const { return code != PK_DTYPE_AUTO ? code : other; }
+
+  pk_dtype code = PK_DTYPE_AUTO;
+};
+
+struct Array {
+  // Null if the object is no Array.
+  static const Array* from(nb::handle object);
+
+  explicit Array(Device& device, pk_array handle = nullptr) : handle(handle), device(device) {}
+  Array(Array&& other) noexcept : handle(std::exchange(other.handle, nullptr)), device(other.device) {}
+  ~Array() {
+    if (handle != nullptr) pk_array_release(handle);
+  }
+
+  operator pk_array() const { return handle; }
+  pk_array_info info() const { return info_from(pk_array_get_info, handle); }
+
+  pk_array handle;
+  Device& device;
+};
+
+using ArrayObject = nb::typed<nb::object, Array>;
+using ArrayTuple = nb::typed<nb::tuple, Array, nb::ellipsis>;
+
+// Takes over the handles.
+ArrayTuple tuple_of(Device& device, const std::vector<pk_array>& handles);
+
+// Calls a function that takes a queue first and gives an array last.
+template <class Function, class... Arguments>
+Array compute(Device& device, const Function& function, const Arguments&... arguments) {
+  Array result(device);
+  run(function, device.queue(), arguments..., &result.handle);
+  return result;
+}
+
+// An `out` argument, which may be None.
+struct Output {
+  static constexpr auto hint = hint_of("polykern._core.Array");
+  explicit Output(nb::handle object);
+
+  // The same for a function that takes `into` before its result.
+  template <class Function, class... Arguments>
+  ArrayObject compute(Device& device, const Function& function, const Arguments&... arguments) const {
+    if (array == nullptr) return nb::cast(python::compute(device, function, arguments..., nullptr));
+    run(function, array->device.queue(), arguments..., array->handle, nullptr);
+    return nb::borrow(object);
+  }
+
+  nb::handle object;
+  const Array* array = nullptr;
+};
+
+// Calls a function that takes an array first and gives a view last.
+template <class Function, class... Arguments>
+Array view(const Array& array, const Function& function, const Arguments&... arguments) {
+  Array result(array.device);
+  check(function(array.handle, arguments..., &result.handle));
+  return result;
+}
+
+// An array, a number, or None.
+class Operand {
+ public:
+  static constexpr auto hint = hint_of("polykern._core.Array | complex");
+  Operand() = default;
+  explicit Operand(nb::handle object);
+  static std::optional<Operand> from(nb::handle object);
+
+  // An integer of more than 64 bits is an error, unless it meets floats.
+  const pk_value& value(bool meets_floats = false) const;
+  const pk_value& value_beside(pk_dtype dtype) const { return value(dtype >= PK_DTYPE_FLOAT16); }
+  const pk_value* pointer() const { return value_.kind != PK_VALUE_NONE ? &value() : nullptr; }
+  const Array* array() const { return array_; }
+  bool is_huge() const { return is_huge_; }
+
+ private:
+  void set_integer(nb::handle object);
+
+  pk_value value_{};
+  const Array* array_ = nullptr;
+  bool is_huge_ = false;
+};
+
+nb::object number_of(const pk_value& value);
+
+// An elementwise function.
+ArrayObject apply(pk_function function, std::initializer_list<Operand> operands, const Output& out);
+
+// One integer or a sequence of them. None has null for its data.
+template <class Integer>
+class Integers {
+ public:
+  static constexpr auto hint = hint_of("int | collections.abc.Sequence[int]");
+  explicit Integers(nb::handle object);
+  const Integer* data() const { return is_given_ ? items_.data() : nullptr; }
+  uint32_t size() const { return size_; }
+
+ private:
+  std::array<Integer, PK_MAX_RANK> items_;
+  uint32_t size_ = 0;
+  bool is_given_;
+};
+
+using Shape = Integers<int64_t>;
+using Axes = Integers<int32_t>;
+
+// None is PK_AXIS_FLAT.
+struct Axis {
+  static constexpr auto hint = hint_of("int");
+  explicit Axis(nb::handle object);
+  operator int32_t() const { return number; }
+
+  int32_t number;
+};
+
+}  // namespace pk::python

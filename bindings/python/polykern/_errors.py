@@ -1,0 +1,78 @@
+"""The exceptions, and which of them each status of the library becomes."""
+
+__all__ = [
+    "CompileError",
+    "DeviceLostError",
+    "Error",
+    "KernelFaultError",
+    "OutOfRangeError",
+    "UnavailableError",
+    "UnsupportedError",
+]
+
+
+class Error(RuntimeError):
+    """A failure of the driver or the library, and the base of those for which Python has no type."""
+
+    __module__ = "polykern"
+
+
+class CompileError(Error):
+    """The source does not compile. The message is the compiler's."""
+
+    __module__ = "polykern"
+
+
+class DeviceLostError(Error):
+    """The device can run nothing more."""
+
+    __module__ = "polykern"
+
+
+class KernelFaultError(Error):
+    """A kernel failed an assertion or a slice check, or trapped. The device is still usable."""
+
+    __module__ = "polykern"
+
+
+class UnavailableError(Error):
+    """A backend, a device or the compiler can't run here."""
+
+    __module__ = "polykern"
+
+
+class UnsupportedError(Error):
+    """The device lacks a feature."""
+
+    __module__ = "polykern"
+
+
+class OutOfRangeError(IndexError, ValueError, OverflowError):
+    """An index, axis, size or number is past its limit. It has each of the types that NumPy raises for those."""
+
+    __module__ = "polykern"
+
+
+# By pk_code.
+_TYPES: dict[int, type[Exception]] = {
+    1: ValueError,
+    3: OutOfRangeError,
+    4: MemoryError,
+    5: LookupError,
+    6: UnavailableError,
+    7: UnsupportedError,
+    8: CompileError,
+    9: ValueError,
+    10: KernelFaultError,
+    11: DeviceLostError,
+    12: TimeoutError,
+    15: TypeError,
+}
+
+
+def from_status(code: int, message: str) -> Exception:
+    """Make the exception, in Python's terms: without the name of the C function, and with `out` for its `into`."""
+    function, separator, rest = message.partition(": ")
+    if separator and function.startswith("pk_") and function.isidentifier():
+        message = rest.replace("`into`", "`out`")
+    return _TYPES.get(code, Error)(message)

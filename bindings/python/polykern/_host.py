@@ -1,0 +1,211 @@
+"""Arrays from and to Python's own values and other libraries' arrays.
+
+NumPy takes longer to import than all of this package, so each function that needs it imports it.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+import sys
+from types import ModuleType
+from typing import Any
+
+from polykern import _core
+from polykern._core import Array, Device, DType
+from polykern._standard import API_VERSIONS
+
+__all__ = ["asarray", "from_dlpack"]
+
+_DLPACK_CPU = 1
+
+
+def asarray(
+    obj: Any,
+    /,
+    *,
+    dtype: DType | str | type | None = None,
+    device: Device | str | None = None,
+    copy: bool | None = None,
+) -> Array:
+    """Make an array of a number, nested sequences, a buffer, or any library's array.
+
+    An array on a GPU keeps its device and its memory where it can. Host data is copied, unless `copy` is False.
+    """
+    if isinstance(obj, Array):
+        array = obj
+    elif hasattr(obj, "__dlpack_device__") and not _is_on_host(obj):
+        array = _borrow(obj)
+    elif copy is False:
+        array = _share_host(obj, Device(device))
+    else:
+        return _upload(obj, None if dtype is None else DType(dtype), Device(device))
+    is_as_asked = (dtype is None or DType(dtype) is array.dtype) and (device is None or Device(device) is array.device)
+    if is_as_asked and not copy:
+        return array
+    if copy is False:
+        raise ValueError(f"the array is {array.dtype} on {array.device}, which only a copy can change; allow one")
+    result = _core.astype(array, dtype or array.dtype, device=device)
+    if array is not obj:
+        # Its owner knows nothing of our queue, and may change it as soon as we return.
+        _core.wait(result.device)
+    return result
+
+
+def from_dlpack(x: Any, /, *, device: Device | str | None = None, copy: bool | None = None) -> Array:
+    """Make an array over the memory of another library's. Our work on it follows the work that made it."""
+    if not hasattr(x, "__dlpack__"):
+        raise AttributeError(f"a {type(x).__name__} has no __dlpack__; copy it with asarray")
+    array = x[...] if isinstance(x, Array) else _borrow(x)
+    if not copy and (device is None or Device(device) is array.device):
+        return array
+    if copy is False:
+        raise BufferError(f"the array is on {array.device}, which only a copy can change; allow one")
+    result = asarray(array, device=device, copy=True)
+    _core.wait(result.device)
+    return result
+
+
+def _is_on_host(obj: Any) -> bool:
+    return bool(obj.__dlpack_device__()[0] == _DLPACK_CPU)
+
+
+def _borrow(x: Any) -> Array:
+    device = _core._device_at(x.__dlpack_device__())
+    stream = _core._stream(device)
+    try:
+        capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:
+        capsule = x.__dlpack__(stream=stream)
+    return _core._borrow(device, capsule)
+
+
+def _share_host(obj: Any, device: Device) -> Array:
+    import numpy as np
+
+    if device.kind != "cpu":
+        raise ValueError(f"host data reaches {device} only as a copy; allow one")
+    try:
+        return _borrow(np.asarray(memoryview(obj) if isinstance(obj, bytes) else obj, copy=False))
+    except BufferError as error:
+        raise ValueError(f"the memory can't be shared: {error}") from None
+
+
+def _upload(obj: Any, dtype: DType | None, device: Device) -> Array:
+    import numpy as np
+
+    if isinstance(obj, np.ma.MaskedArray if "numpy.ma" in sys.modules else ()):
+        raise TypeError("an array has no mask; pass the masked array's filled()")
+    if dtype is not None and dtype.name == "bfloat16":
+        source = "float64" if device.has_float64 else "float32"
+        return _core.astype(_upload(obj, DType(source), device), dtype)
+    host = np.asarray(memoryview(obj) if isinstance(obj, bytes) else obj, None if dtype is None else dtype.name)
+    if not device.has_float64 and dtype is None and isinstance(obj, (float, complex, list, tuple)):
+        host = host.astype({"d": "f", "D": "F"}.get(host.dtype.char, host.dtype), copy=False)
+    if not host.dtype.isnative:
+        host = host.astype(host.dtype.newbyteorder())
+    return _core._upload(host, _dtype_of(host.dtype), device)
+
+
+@functools.cache
+def _dtype_of(numpy_dtype: Any) -> DType:
+    return DType(numpy_dtype.name)
+
+
+# The extension module calls the rest.
+
+
+def dtype_name(dtype: Any) -> str:
+    """Name a type of NumPy's or Python's."""
+    import numpy as np
+
+    return str(np.dtype(dtype).name)
+
+
+def scalar_value(obj: Any) -> Any:
+    """Give the Python number of a NumPy scalar, and None for all else."""
+    import numpy as np
+
+    is_scalar = isinstance(obj, (np.generic, np.ndarray)) and obj.ndim == 0 and obj.dtype.char in "?bhilqBHILQefdFD"
+    return obj.item() if is_scalar else None
+
+
+def as_index(item: Any, device: Device) -> int | Array:
+    """Turn what is no slice, None, Ellipsis or Array into an integer or an array."""
+    import numpy as np
+
+    if isinstance(item, (bool, np.bool_, list, tuple, range)) or (hasattr(item, "__array__") and np.ndim(item) > 0):
+        host = np.asarray(item)
+        if host.dtype.kind in "biu" or host.size == 0:
+            return asarray(host if host.dtype.kind in "biu" else host.astype("int64"), device=device)
+    elif hasattr(item, "__index__"):
+        return operator.index(item)
+    raise IndexError(f"{item!r:.100} is no index; pass integers, slices, None, ..., or arrays of integers or bools")
+
+
+def _download(x: Array, dtype: str) -> Any:
+    import numpy as np
+
+    host = np.empty(x.shape, dtype)
+    _core._download(x, host)
+    return host
+
+
+def to_numpy(x: Array, dtype: Any = None, copy: bool | None = None) -> Any:
+    """Wait, and copy to the host. NumPy has no bfloat16, which becomes float32."""
+    if copy is False:
+        raise ValueError("numpy.asarray always copies; on the CPU, numpy.from_dlpack shares the memory")
+    if x.dtype.name == "bfloat16":
+        x = _core.astype(x, "float32")
+    host = _download(x, x.dtype.name)
+    return host if dtype is None else host.astype(dtype, copy=False)
+
+
+def to_list(x: Array) -> Any:
+    """Give nested lists of Python numbers."""
+    return to_numpy(x).tolist()
+
+
+def namespace(_: Array, *, api_version: str | None = None) -> ModuleType:
+    """Give the package."""
+    if api_version is not None and api_version not in API_VERSIONS:
+        raise ValueError(f"the array API's version {api_version!r} is none of {', '.join(API_VERSIONS)}")
+    return sys.modules["polykern"]
+
+
+def describe(x: Array) -> str:
+    """Spell an array as NumPy would. Of a large one, only the edges leave the device."""
+    import numpy as np
+
+    options = np.get_printoptions()
+    edge = options["edgeitems"]
+    is_large = x.size > options["threshold"]
+    shown = x
+    for axis, length in enumerate(x.shape if is_large else ()):
+        if length > 2 * edge + 1:
+            before = (slice(None),) * axis
+            ends = [shown[(*before, slice(edge + 1))], shown[(*before, slice(length - edge, None))]]
+            shown = _core.concat(ends, axis=axis)
+    text = np.array2string(to_numpy(shown), separator=", ", prefix="Array(", threshold=0 if is_large else None)
+    shape = f"shape={x.shape}, " if is_large or (x.size == 0 and x.ndim > 1) else ""
+    return f"Array({text}, {shape}dtype={x.dtype}, device='{x.device}')"
+
+
+def format_with(x: Array, specification: str) -> str:
+    """Let an array without axes be formatted as its number."""
+    return format(x.item(), specification) if x.ndim == 0 else object.__format__(x, specification)
+
+
+def reduce(x: Array) -> tuple[Any, ...]:
+    """Pickle the elements' bits, their type and the device's selector."""
+    return restore, (_download(x, f"V{x.dtype.itemsize}"), x.dtype.name, str(x.device))
+
+
+def restore(host: Any, dtype: str, device: str) -> Array:
+    """Unpickle."""
+    return _core._upload(host, dtype, device)
+
+
+def duplicate(x: Array, _memo: object = None) -> Array:
+    """Serve the copy module."""
+    return x.copy()

@@ -1,0 +1,207 @@
+"""Devices, threads, signals, forks and the exit."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import output_of, run_python
+
+import polykern as pk
+
+WAITS = [
+    "pk.wait()",
+    "x.device.wait()",
+    "x.device.trim_pool()",
+    "queue.wait()",
+    "queue.wait(timeout=100)",
+    "queue.record().wait()",
+    "queue.record().seconds_since(start)",
+    "np.asarray(x)",
+    "np.from_dlpack(x)",
+    "x[0].item()",
+    "x[x > 1]",
+    "x[x]",
+    "pk.nonzero(x)",
+    "pk.unique_values(x)",
+    "pk.asarray(np.ones(1 << 20))",
+]
+
+
+@pytest.mark.parametrize("wait", WAITS)
+def test_ctrl_c_ends_a_wait(wait):
+    """The kernel runs until the test lets it go, and the signal comes from a thread, which needs the GIL."""
+    with pk.Queue("cpu") as queue:
+        spin = pk.compile("__global__ void spin(volatile int* flag) { while (*flag == 0) {} }").spin
+        flag = np.zeros(1, "int32")
+        scope = {"pk": pk, "np": np, "queue": queue, "start": queue.record(), "x": pk.arange(4)}
+        expected = eval(wait, scope)
+        spin(pk.from_dlpack(flag), grid=1, block=1)
+        interrupt = threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT))
+        rescue = threading.Timer(20, flag.fill, (1,))
+        rescue.start()
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                interrupt.start()
+                eval(wait, scope)
+            assert not queue.done
+        finally:
+            flag[0] = 1
+            rescue.cancel()
+        if not isinstance(expected, float):
+            np.testing.assert_equal(np.asarray(eval(wait, scope)), np.asarray(expected))
+
+
+def test_a_wait_can_time_out():
+    with pk.Queue("cpu") as queue:
+        flag = np.zeros(1, "int32")
+        pk.map("wait(x)", pk.from_dlpack(flag).address, dtype=int, preamble=SPIN)
+        with pytest.raises(TimeoutError):
+            queue.wait(0.01)
+        flag[0] = 1
+        queue.wait(100)
+
+
+SPIN = "__device__ int wait(long flag) { while (*(volatile int*)flag == 0) {} return 0; }"
+
+
+@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3))"])
+def test_other_threads_run_during_a_compile(call, tmp_path):
+    """The compiler is a script that waits for a line from a thread of the program."""
+    os.mkfifo(tmp_path / "gate")
+    (tmp_path / "compiler").write_text(f"#!/bin/sh\nread line <'{tmp_path}/gate'\necho $line >&2\n")
+    (tmp_path / "compiler").chmod(0o755)
+    code = f"""
+        import threading, polykern as pk
+        def open_gate():
+            with open("gate", "w") as gate:
+                gate.write("opened by a thread\\n")
+        threading.Thread(target=open_gate).start()
+        try:
+            {call}
+        except pk.CompileError as error:
+            print(error)"""
+    assert "opened by a thread" in output_of(code, cwd=tmp_path, POLYKERN_COMPILER=str(tmp_path / "compiler"))
+
+
+def test_the_environment_chooses_the_device():
+    code = """
+        import polykern as pk
+        try:
+            print(pk.empty(1).device)
+        except (pk.UnavailableError, ValueError) as error:
+            print(error)
+        print(pk.empty(1, device="cpu").device in pk.devices())"""
+    assert output_of(code, POLYKERN_BACKEND="CPU") == "cpu:0\nTrue\n"
+    refusal = output_of(code, POLYKERN_BACKEND="absent")
+    assert "absent" in refusal and refusal.endswith("True\n")
+
+
+def test_a_device_without_doubles_has_float32_for_its_default():
+    code = """
+        import polykern as pk
+        print(pk.asarray([0.5]).dtype, pk.zeros(1).dtype, pk.asarray(1j).dtype, pk.random.default_rng().random().dtype)
+        try:
+            pk.zeros(1, dtype=pk.float64)
+        except pk.UnsupportedError:
+            print("refused")"""
+    assert output_of(code, POLYKERN_ARRAY_TRAITS="no-doubles") == "float32 float32 complex64 float32\nrefused\n"
+
+
+def test_a_with_statement_holds_for_its_own_thread_and_task():
+    kernel = pk.compile("#include <cassert>\n__global__ void fail() { assert(false); }").fail
+    outer, inner = pk.Queue(), pk.Queue()
+
+    def which_queue():
+        kernel(grid=1, block=1)
+        for queue in (outer, inner, pk.Device().queue):
+            try:
+                queue.wait()
+            except pk.KernelFaultError:
+                return queue
+
+    async def task(queue):
+        with queue:
+            await asyncio.sleep(0)
+            return which_queue()
+
+    async def both():
+        return await asyncio.gather(task(outer), task(inner))
+
+    with outer, ThreadPoolExecutor(1) as pool:
+        with inner:
+            assert which_queue() is inner
+        assert which_queue() is outer
+        assert pool.submit(which_queue).result() is pk.Device().queue
+        with pk.Device("cpu"):
+            assert pk.empty(1).device.backend == "cpu"
+    assert which_queue() is pk.Device().queue
+    assert asyncio.run(both()) == [outer, inner]
+
+
+def test_threads_share_the_default_queue():
+    def work(number):
+        x = pk.arange(1024) + number
+        return [int(pk.sum(x[x > 1000])) for _ in range(20)]
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(work, range(8))) == [[sum(range(1001, 1024 + n))] * 20 for n in range(8)]
+    finally:
+        sys.setswitchinterval(interval)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_multiprocessing(method):
+    code = f"""
+        import multiprocessing, operator, polykern as pk
+        x = pk.astype(pk.arange(64_000.0), pk.float32)
+        with multiprocessing.get_context("{method}").Pool(1) as pool:
+            print(pool.apply(operator.add, (x, x))[-1].item())"""
+    assert output_of(code, POLYKERN_BACKEND="cpu", PYTHONWARNINGS="ignore") == "127998.0\n"
+
+
+@pytest.mark.skipif(pk.Device().kind == "cpu", reason="it needs a GPU")
+def test_a_forked_child_is_told_that_it_can_not_use_the_gpu():
+    code = """
+        import os, polykern as pk
+        x = pk.ones(3)
+        if os.fork() == 0:
+            try:
+                x + 1
+            except pk.UnavailableError as error:
+                print("fork" in str(error))
+        else:
+            print(os.wait()[1], x[0].item())"""
+    assert output_of(code, PYTHONWARNINGS="ignore") == "True\n0 1.0\n"
+
+
+def test_output_and_faults_are_not_lost_at_exit():
+    result = run_python("""
+        import polykern as pk
+        source = '#include <cassert>\\n__global__ void last() { printf("bye"); assert(1 > 2); }'
+        pk.compile(source).last(grid=1, block=1)""")
+    assert result.stdout == "bye" and "1 > 2" in result.stderr
+
+
+def test_daemon_threads_do_not_upset_the_exit():
+    result = run_python("""
+        import sys, threading, polykern as pk
+        x = pk.arange(1024)
+        started = threading.Barrier(5)
+        def work():
+            int(pk.sum(x + 1))
+            started.wait()
+            while True:
+                int(pk.sum(x + 1))
+        for _ in range(4):
+            threading.Thread(target=work, daemon=True).start()
+        started.wait()
+        sys.exit(7)""")
+    assert (result.returncode, result.stderr) == (7, "")
