@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/caller.hpp"
+#include "core/device.hpp"
 #include "core/disk_cache.hpp"
 #include "core/files.hpp"
 #include "core/process.hpp"
@@ -113,6 +114,10 @@ pk_plugin load_table(const std::string& path) {
   if (table.graph_destroy == nullptr || table.graph_update == nullptr || table.graph_launch == nullptr) {
     table.graph_create = nullptr;
   }
+  if (table.queue_import == nullptr || table.queue_wait_stream == nullptr || table.stream_wait_event == nullptr ||
+      table.event_record_all == nullptr) {
+    table.queue_get_stream = nullptr;
+  }
   return table;
 }
 
@@ -190,6 +195,11 @@ bool Backend::start() {
     log("{}", describe_problem());
   }
   return problem.empty();
+}
+
+Device& Backend::open(uint32_t index) {
+  if (devices.at(index) == nullptr) devices[index] = new Device(*this, index);
+  return *devices[index];
 }
 
 std::string Backend::describe_problem() const { return describe(name, problem, remedy); }

@@ -1,38 +1,10 @@
 #include "core/buffer.hpp"
 
+#include "core/borrowing.hpp"
 #include "core/caller.hpp"
 #include "core/debug.hpp"
 
 namespace pk::core {
-namespace {
-
-// The caller's memory, made known to the device.
-class Wrapping {
- public:
-  Wrapping(Device& device, void* host, uint64_t size) : device_(device) {
-    // A released wrapping may cover pages that the caller has since freed and mapped anew.
-    device.unwrapper().collect();
-    device.call(&pk_plugin::memory_create, device.native(), PK_MEMORY_WRAPPED, host, size, &memory);
-    memory.host = host;
-  }
-  Wrapping(const Wrapping&) = delete;
-  Wrapping& operator=(const Wrapping&) = delete;
-
-  ~Wrapping() {
-    guard("pk_buffer_release", [&] {
-      device_.unwrapper().retire_at_once(
-          usage.exposed ? device_.everything() : usage.fence(), [&device = device_, wrapped = memory] {
-            device.destroy(&pk_plugin::memory_destroy, device.native(), PK_MEMORY_WRAPPED, &wrapped);
-          });
-    });
-  }
-
-  pk_plugin_memory memory{};
-  Usage usage;
-
- private:
-  Device& device_;
-};
 
 std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t size) {
   Pool::Lease block = device.pool().take(kind, size, Pool::Purpose::buffer);
@@ -41,25 +13,19 @@ std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t s
   return std::make_shared<Buffer>(device, std::move(block), size, kind);
 }
 
-}  // namespace
+uint64_t expose(const std::shared_ptr<Buffer>& buffer) {
+  buffer->device.require_usable();
+  if (!buffer->usage.exposed) {
+    // The caller can order its own work, but knows nothing of the block's last owner.
+    buffer->device.add_barrier(buffer->usage.inherited());
+    buffer->usage.exposed = true;
+  }
+  note_address_taken(buffer);
+  return buffer->memory.address;
+}
 
-std::shared_ptr<Buffer> wrap(Device& device, void* host, uint64_t size) {
-  if ((device.info().features & PK_FEATURE_WRAP_HOST_MEMORY) == 0) {
-    fail(PK_ERROR_UNSUPPORTED, "{}: the device can't use host memory in place; create a PK_MEMORY_PINNED buffer",
-         device.label());
-  }
-  if (size == 0) {
-    std::shared_ptr<Buffer> empty = allocate(device, PK_MEMORY_DEVICE, 0);
-    empty->kind = PK_MEMORY_WRAPPED;
-    empty->memory.host = host;
-    return empty;
-  }
-  constexpr uint64_t address_space_size = uint64_t{1} << 56;
-  if (!fits(reinterpret_cast<uintptr_t>(required(host, "host")), size, address_space_size)) {
-    fail<CallError>(PK_ERROR_OUT_OF_RANGE, "{} bytes at {} can't be the host's memory", size, host);
-  }
-  auto wrapping = std::make_shared<Wrapping>(device, host, size);
-  return std::make_shared<Buffer>(device, wrapping->memory, size, PK_MEMORY_WRAPPED, wrapping->usage, wrapping);
+std::shared_ptr<void> owner_of(const std::shared_ptr<Buffer>& buffer) {
+  return buffer->owner != nullptr ? buffer->owner : buffer;
 }
 
 Range Range::of(const Buffer& buffer, uint64_t offset, uint64_t size, const char* what) {
@@ -88,22 +54,13 @@ using namespace pk::core;
   });
 }
 
-pk_status pk_buffer_wrap(pk_device device, void* host, uint64_t size, pk_buffer* buffer) {
-  return guard(__func__, [&] {
-    pk_buffer& result = cleared(buffer, "buffer");
-    result = make_handle(wrap(device_of(device), host, size));
-  });
-}
-
 pk_status pk_buffer_subrange(pk_buffer buffer, uint64_t offset, uint64_t size, pk_buffer* part) {
   return guard(__func__, [&] {
     pk_buffer& result = cleared(part, "part");
     const Pin<Buffer> whole(buffer);
     const Range range = Range::of(*whole, offset, size);
-    // It holds the memory's owner and not its parent, so that parts of parts make no chain.
-    std::shared_ptr<void> owner = whole->owner != nullptr ? whole->owner : whole.share();
-    result = make_handle(
-        std::make_shared<Buffer>(whole->device, range.memory, range.size, whole->kind, whole->usage, std::move(owner)));
+    result = make_handle(std::make_shared<Buffer>(whole->device, range.memory, range.size, whole->kind, whole->usage,
+                                                  owner_of(whole.share())));
   });
 }
 
@@ -127,16 +84,10 @@ pk_status pk_buffer_get_device(pk_buffer buffer, pk_device* device) {
 pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address) {
   return guard(__func__, [&] {
     uint64_t& result = cleared(address, "address");
-    const Pin<Buffer> pinned(buffer);
-    pinned->device.require_usable();
-    if (!pinned->usage.exposed) {
-      // The caller can order its own work, but knows nothing of the block's last owner.
-      pinned->device.add_barrier(pinned->usage.inherited());
-      pinned->usage.exposed = true;
-    }
-    note_address_taken(pinned.share());
-    result = pinned->memory.address;
+    result = expose(Pin<Buffer>(buffer).share());
   });
 }
 
-pk_status pk_buffer_release(pk_buffer buffer) { return release_handle<Buffer>(__func__, buffer); }
+pk_status pk_buffer_release(pk_buffer buffer) {
+  return release_and_tell_owner([&, name = __func__] { return release_handle<Buffer>(name, buffer); });
+}

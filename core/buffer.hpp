@@ -35,7 +35,13 @@ struct Buffer {
   std::shared_ptr<void> owner;
 };
 
-std::shared_ptr<Buffer> wrap(Device& device, void* host, uint64_t size);
+std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t size);
+
+// Hands out its raw address.
+uint64_t expose(const std::shared_ptr<Buffer>& buffer);
+
+// What keeps its memory. Parts hold that and not their parent, so that parts of parts make no chain.
+std::shared_ptr<void> owner_of(const std::shared_ptr<Buffer>& buffer);
 
 // A checked part of a buffer.
 struct Range {

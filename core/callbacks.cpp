@@ -63,5 +63,6 @@ void Callbacks::forget() {
 }
 
 void Callbacks::stop_all() { stopped = true; }
+bool Callbacks::are_stopped() { return stopped; }
 
 }  // namespace pk::core

@@ -23,6 +23,7 @@ class Callbacks {
 
   // During exit, what a callback refers to may be destroyed already.
   static void stop_all();
+  static bool are_stopped();
 
   std::mutex& mutex() { return mutex_; }
 

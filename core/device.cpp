@@ -1,19 +1,32 @@
 #include "core/device.hpp"
 
+#include <polykern/interop.h>
+
 #include "core/caller.hpp"
 #include "core/lifecycle.hpp"
 #include "core/queue.hpp"
 
 namespace pk::core {
+namespace {
+
+Device::Opened open_native(const Backend& backend, uint32_t index) {
+  Device::Opened opened;
+  if (const pk_code code = backend.table.device_open(index, &opened.native, &opened.target)) backend.fail(code);
+  return opened;
+}
+
+}  // namespace
 
 Device::Device(const Backend& backend, uint32_t index)
+    : Device(backend, backend.descriptions[index], open_native(backend, index)) {}
+
+Device::Device(const Backend& backend, pk_device_info info, Opened opened)
     : backend_(backend),
       table_(backend.table),
-      info_(backend.descriptions[index]),
-      label_(text("{}:{}", backend.name, index)) {
-  const char* target = "";
-  call(&pk_plugin::device_open, index, &native_, &target);
-  target_ = target;
+      info_(info),
+      label_(text("{}:{}", backend.name, info.index)),
+      target_(opened.target),
+      native_(opened.native) {
   Lifecycle::watch(*this);
   log("{}: opened {}, with the target {}", label_, info_.name, target_);
 }
@@ -23,6 +36,29 @@ pk_device Device::new_handle() {
   return make_handle(std::shared_ptr<Device>(this, [](Device* device) {
     if (--device->handle_count_ == 0) guard("pk_device_release", [&] { device->pool_.shed(); });
   }));
+}
+
+void Device::require_streams() const {
+  if (!has_streams()) {
+    fail(PK_ERROR_UNSUPPORTED, "{}: the backend has no streams to share; wait for one side's work on the host", label_);
+  }
+}
+
+bool Device::names_stream(int64_t stream) const {
+  if (stream < PK_STREAM_NONE) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "{} is not a stream", stream);
+  if (stream == PK_STREAM_NONE || (stream == PK_STREAM_DEFAULT && !has_streams())) return false;
+  require_streams();
+  return true;
+}
+
+void Device::watch_all_streams() {
+  if (all_streams_ != nullptr) return;
+  require_usable();
+  const std::lock_guard lock(creation_mutex_);
+  if (all_streams_ != nullptr) return;
+  auto* queue = new Queue(*this, nullptr);
+  queue->share();
+  all_streams_ = queue;
 }
 
 Device::Event Device::take_event(bool timed) {
@@ -49,14 +85,14 @@ void Device::RecycleEvent::operator()(pk_plugin_event event) const {
   });
 }
 
-std::shared_ptr<Queue> Device::create_queue(const pk_queue_options& options) {
+std::shared_ptr<Queue> Device::create_queue(const pk_queue_options& options, std::optional<int64_t> imported_stream) {
   require_usable();
   const std::lock_guard lock(creation_mutex_);
   Queue* queue = queues_;
   while (queue != nullptr && !queue->claim()) queue = queue->next();
   if (queue == nullptr) queues_ = queue = new Queue(*this, queues_);
   std::shared_ptr<Queue> owner(queue, [](Queue* dropped) { guard("pk_queue_release", [&] { dropped->retire(); }); });
-  queue->open(options);
+  queue->open(options, imported_stream);
   return owner;
 }
 
@@ -95,9 +131,12 @@ Fence Device::everything() const {
 
 void Device::add_barrier(const Fence& fence) {
   if (fence.points().empty()) return;
-  const std::lock_guard lock(mutex_);
-  barrier_.add(fence);
-  ++barrier_version_;
+  {
+    const std::lock_guard lock(mutex_);
+    barrier_.add(fence);
+    ++barrier_version_;
+  }
+  for_each_queue([&](Queue& queue) { queue.hold_back_others(fence); });
 }
 
 Fence Device::barrier() {
@@ -127,7 +166,10 @@ pk_status pk_device_wait(pk_device device) {
   return guard(__func__, [&] {
     Device& opened = device_of(device);
     // All the work is done on return, even if a fault is reported. Other queues keep theirs.
-    opened.everything().wait();
+    Fence work = opened.everything();
+    if (Queue* borrowers = opened.all_streams()) work.add(borrowers->end());
+    work.wait();
+    opened.returner().settle();
     opened.for_each_queue([](Queue& queue) { queue.finish(); });
     opened.report_kept_fault();
   });

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,14 @@ class Device {
   };
   using Event = std::unique_ptr<pk_plugin_event_t, RecycleEvent>;
 
-  // Call it under Lock::backends.
+  struct Opened {
+    pk_plugin_device native = nullptr;
+    const char* target = "";
+  };
+
+  // Call these under Lock::backends. The second is for a caller's context, and takes its own index.
   Device(const Backend& backend, uint32_t index);
+  Device(const Backend& backend, pk_device_info info, Opened opened);
 
   pk_device new_handle();
 
@@ -45,6 +52,19 @@ class Device {
 
   // For wrapped memory, which must be let go before its owner can see that the work is done.
   Reaper& unwrapper() { return unwrapper_; }
+
+  // For borrowed memory, whose owner's callback is told.
+  Reaper& returner() { return returner_; }
+
+  bool has_streams() const { return table_.queue_get_stream != nullptr; }
+  void require_streams() const;
+
+  // False for a pk_stream that needs no ordering. Fails for one that the device can't have.
+  bool names_stream(int64_t stream) const;
+
+  // Stands for the work of all libraries on all streams. Null until memory is first lent.
+  Queue* all_streams() const { return all_streams_; }
+  void watch_all_streams();
 
   // False for a GPU after a fork or during exit. Its locks may then be held for ever.
   bool is_usable() const { return obstacle_.load(std::memory_order_relaxed) == nullptr; }
@@ -69,7 +89,7 @@ class Device {
   // It must be reached, or never recorded, by the time it is dropped.
   Event take_event(bool timed);
 
-  std::shared_ptr<Queue> create_queue(const pk_queue_options& options);
+  std::shared_ptr<Queue> create_queue(const pk_queue_options& options, std::optional<int64_t> imported_stream = {});
 
   // A queue for the library's own short jobs, which nobody else uses until it is dropped.
   std::shared_ptr<Queue> borrow_queue();
@@ -99,10 +119,11 @@ class Device {
   const pk_plugin table_;
   const pk_device_info info_;
   const std::string label_;
-  std::string target_;
-  pk_plugin_device native_ = nullptr;
+  const std::string target_;
+  pk_plugin_device native_;
   std::atomic<const char*> obstacle_{nullptr};
   std::atomic<Queue*> queues_{nullptr};
+  std::atomic<Queue*> all_streams_{nullptr};
   std::atomic<uint64_t> barrier_version_{0};
   std::atomic<uint64_t> handle_count_{0};
 
@@ -115,6 +136,7 @@ class Device {
 
   Reaper reaper_{*this};
   Reaper unwrapper_{*this};
+  Reaper returner_{*this};
   CopyTeam copy_team_;
   alignas(64) Pool pool_{*this};
 };

@@ -73,8 +73,7 @@ class Search {
           text("{}: there is no device {}; the highest index is {}", backend.name, index, backend.devices.size() - 1));
     }
     try {
-      if (backend.devices[index] == nullptr) backend.devices[index] = new Device(backend, index);
-      return backend.devices[index];
+      return &backend.open(index);
     } catch (const Error& error) {
       log("{}", error.what());
       return refuse(error.what());

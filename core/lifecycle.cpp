@@ -56,6 +56,7 @@ void Lifecycle::before_fork() {
     hold(device.creation_mutex_);
     hold(device.reaper_.collecting_mutex());
     hold(device.unwrapper_.collecting_mutex());
+    hold(device.returner_.collecting_mutex());
     device.for_each_queue([&](Queue& queue) {
       hold(queue.mutex());
       hold(queue.callbacks().mutex());
@@ -64,6 +65,7 @@ void Lifecycle::before_fork() {
     hold(device.mutex_);
     hold(device.reaper_.list_mutex());
     hold(device.unwrapper_.list_mutex());
+    hold(device.returner_.list_mutex());
   });
 }
 
@@ -81,6 +83,7 @@ void Lifecycle::after_fork_in_child() {
     }
     device.reaper_.forget_thread();
     device.unwrapper_.forget_thread();
+    device.returner_.forget_thread();
     device.for_each_queue([](Queue& queue) { queue.start_anew_in_child(); });
   });
 }
@@ -102,6 +105,7 @@ void Lifecycle::stop(Device& device, Deadline deadline) {
   device.obstacle_ = "the process is exiting";
   lock_until(device.reaper_.collecting_mutex(), deadline);
   lock_until(device.unwrapper_.collecting_mutex(), deadline);
+  lock_until(device.returner_.collecting_mutex(), deadline);
   device.for_each_queue([&](Queue& queue) { lock_until(queue.mutex(), deadline); });
 }
 

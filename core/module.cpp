@@ -54,8 +54,11 @@ void take_native_parameters(Kernel& kernel, const pk_plugin_kernel_info& info) {
 std::shared_ptr<Module> Module::make(Device& device) {
   device.require_usable();
   return {new Module(device), [&device](Module* dropped) {
-            guard("pk_module_release",
-                  [&] { device.reaper().retire(device.everything(), [dropped] { delete dropped; }); });
+            guard("pk_module_release", [&] {
+              Fence work = device.everything();
+              work.add(dropped->variable_usage_.fence());
+              device.reaper().retire(std::move(work), [dropped] { delete dropped; });
+            });
           }};
 }
 
@@ -108,7 +111,8 @@ void Module::describe(SharedImage image) {
 pk_plugin_module Module::load_code(const std::string& code) {
   const HostSpan span("load code");
   pk_plugin_module loaded = nullptr;
-  device_.call(&pk_plugin::module_load, device_.native(), code.c_str(), code.size(), &loaded);
+  device_.pool().make_room_for(
+      [&] { device_.call(&pk_plugin::module_load, device_.native(), code.c_str(), code.size(), &loaded); });
   return loaded;
 }
 
@@ -205,7 +209,7 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   pk_plugin_kernel_info info{.struct_size = sizeof info};
   pk_plugin_module code = loaded_code(description.code);
   const HostSpan span("create kernel", name);
-  device_.call(&pk_plugin::kernel_create, code, &desc, &kernel.native, &info);
+  device_.pool().make_room_for([&] { device_.call(&pk_plugin::kernel_create, code, &desc, &kernel.native, &info); });
   kernels_.splice(kernels_.end(), created);
 
   if (is_native_) take_native_parameters(kernel, info);

@@ -122,19 +122,24 @@ Pool::Pool(Device& device)
 pk_plugin_memory Pool::allocate(pk_memory_kind kind, uint64_t size) {
   // A host that runs far ahead of the device would otherwise pile up memory that waits to be freed.
   if (size > shared_slab_size && retiring_size_ > default_limit_) device_.reaper().drain();
-  for (bool trimmed = false;; trimmed = true) {
-    try {
-      pk_plugin_memory memory{};
-      device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory);
-      return memory;
-    } catch (const Error& error) {
-      if (error.code != PK_ERROR_OUT_OF_MEMORY) throw;
-      if (trimmed) {
-        fail(error.code, "{} bytes can't be allocated while buffers hold {}: {}", size, info().used_size, error.what());
-      }
-    }
-    trim();
+  pk_plugin_memory memory{};
+  try {
+    make_room_for([&] { device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory); });
+  } catch (const Error& error) {
+    if (error.code != PK_ERROR_OUT_OF_MEMORY) throw;
+    fail(error.code, "{} bytes can't be allocated while buffers hold {}: {}", size, info().used_size, error.what());
   }
+  return memory;
+}
+
+void Pool::make_room_for(const std::function<void()>& call) {
+  try {
+    return call();
+  } catch (const Error& error) {
+    if (error.code != PK_ERROR_OUT_OF_MEMORY) throw;
+  }
+  trim();
+  call();
 }
 
 void Pool::occupy(Block& block) {

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -58,6 +59,9 @@ class Pool {
 
   pk_pool_info info();
   void set_limit(uint64_t idle_limit);
+
+  // Runs a driver's call that takes memory, and once more after a trim if that ran out. Call it without a queue's lock.
+  void make_room_for(const std::function<void()>& call);
 
   // Retires all idle memory, without waiting for it to be freed.
   void shed();

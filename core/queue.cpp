@@ -33,9 +33,13 @@ std::unique_lock<std::mutex> lock_until(std::mutex& mutex, Deadline deadline) {
   return lock;
 }
 
-void Queue::open(const pk_queue_options& options) {
+void Queue::open(const pk_queue_options& options, std::optional<int64_t> imported_stream) {
   pk_plugin_queue created = nullptr;
-  device_.call(&pk_plugin::queue_create, device_.native(), &created);
+  if (imported_stream) {
+    device_.call(&pk_plugin::queue_import, device_.native(), *imported_stream, &created);
+  } else {
+    device_.pool().make_room_for([&] { device_.call(&pk_plugin::queue_create, device_.native(), &created); });
+  }
   const std::lock_guard lock(mutex_);
   native_.reset(created, [&device = device_](pk_plugin_queue dropped) {
     guard("a queue's release", [&] {
@@ -44,6 +48,7 @@ void Queue::open(const pk_queue_options& options) {
   });
   options_ = options;
   abandoned_ = false;
+  is_imported_ = imported_stream.has_value();
   barrier_version_ = 0;
   seed_ = random_seed();
   awaited_.clear();
@@ -56,8 +61,49 @@ void Queue::retire() {
   device_.reaper().retire(std::move(work), [this] { close(); });
 }
 
+void Queue::share() {
+  is_shared_ = true;
+  if (native_ != nullptr) hold_back_others(device_.barrier());
+}
+
+int64_t Queue::stream() {
+  device_.require_usable();
+  share();
+  int64_t result = 0;
+  const std::lock_guard lock(mutex_);
+  device_.call(&pk_plugin::queue_get_stream, native_.get(), &result);
+  return result;
+}
+
+void Queue::hold_back_others(const Fence& fence) {
+  for (const Point point : fence.points()) {
+    if (!is_shared_ || point.queue == this) continue;
+    const std::shared_ptr<Marker> marker = point.queue->marker_for(point.ticket);
+    const std::lock_guard lock(mutex_);
+    if (marker != nullptr && is_shared_) wait_for(*marker);
+  }
+}
+
+// Issues the ticket that end() may have named.
+void Queue::stop_sharing() {
+  if (is_shared_.exchange(false)) submitted_.fetch_add(1, std::memory_order_release);
+}
+
+// Behind a last marker, nothing needs the stream again.
+void Queue::leave_imported_stream() {
+  device_.require_usable();
+  const std::lock_guard lock(mutex_);
+  stop_sharing();
+  if (guard("pk_queue_release", [&] { record_marker(false); }) == PK_OK) return;
+  guard("pk_queue_release", [&] {
+    while (!ask_if_idle()) std::this_thread::sleep_for(100us);
+  });
+  advance(end().ticket);
+}
+
 void Queue::abandon() {
   abandoned_ = true;
+  if (is_imported_.exchange(false)) guard("pk_queue_release", [&] { leave_imported_stream(); });
   using Entry = std::unique_ptr<ReleaseCallback>;
   for (Entry entry(release_callbacks_.exchange(nullptr)); entry != nullptr; entry.reset(entry->next)) {
     entry->function(entry->user_data);
@@ -72,6 +118,7 @@ void Queue::on_release(pk_release_callback callback, void* user_data) {
 
 void Queue::close() {
   const std::lock_guard lock(mutex_);
+  stop_sharing();
   advance(end().ticket);
   const Messages::Report report = messages_.collect(end().ticket);
   if (options_.output == nullptr) deliver(report.output, options_);
@@ -97,14 +144,26 @@ bool Queue::poll(uint64_t ticket) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || has_done(ticket)) return has_done(ticket);
   if (const auto marker = find_marker(ticket)) return check(*marker);
+  const bool is_first_poll = issue(ticket);
+  if (native_ == nullptr) return check(*record_marker(false));
+  if (ask_if_idle()) return true;
+  // With later work behind this ticket, the queue may never be idle. Each query of a shared queue has
+  // a ticket of its own, and markers for all those would fill the stream.
+  if (ticket != end().ticket && !is_first_poll) record_marker(false);
+  return false;
+}
+
+// False if it was issued already.
+bool Queue::issue(uint64_t ticket) {
+  if (ticket <= submitted_.load(std::memory_order_relaxed)) return false;
+  submitted_.store(ticket, std::memory_order_release);
+  return true;
+}
+
+bool Queue::ask_if_idle() {
   uint32_t idle = 0;
   device_.call(&pk_plugin::queue_query, native_.get(), &idle);
-  if (idle != 0) {
-    advance(end().ticket);
-  } else if (ticket != end().ticket) {
-    // With later work behind this ticket, the queue may never be idle.
-    record_marker(false);
-  }
+  if (idle != 0) advance(submitted_.load(std::memory_order_relaxed));
   return idle != 0;
 }
 
@@ -174,6 +233,7 @@ std::shared_ptr<Marker> Queue::marker_for(uint64_t ticket) {
   device_.require_usable();
   const std::lock_guard lock(mutex_);
   if (has_done(ticket)) return nullptr;
+  issue(ticket);
   const std::shared_ptr<Marker> found = find_marker(ticket);
   return found != nullptr ? found : record_marker(false);
 }
@@ -191,8 +251,13 @@ std::shared_ptr<Marker> Queue::record_marker(bool timed) {
          (has_done(markers_.front()->point.ticket) || (markers_.size() > unchecked && check(*markers_.front())))) {
     markers_.pop_front();
   }
-  auto marker = std::make_shared<Marker>(Marker{end(), native_, device_.take_event(timed)});
-  device_.call(&pk_plugin::event_record, native_.get(), marker->event.get());
+  const Point point{this, submitted_.load(std::memory_order_relaxed)};
+  auto marker = std::make_shared<Marker>(Marker{point, native_, device_.take_event(timed)});
+  if (native_ != nullptr) {
+    device_.call(&pk_plugin::event_record, native_.get(), marker->event.get());
+  } else {
+    device_.call(&pk_plugin::event_record_all, device_.native(), marker->event.get());
+  }
   return markers_.emplace_back(std::move(marker));
 }
 

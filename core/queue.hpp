@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "core/callbacks.hpp"
 #include "core/device.hpp"
@@ -40,14 +41,29 @@ class Queue {
   Queue* next() const { return next_; }
 
   bool claim() { return !claimed_.exchange(true); }
-  void open(const pk_queue_options& options);
+  void open(const pk_queue_options& options, std::optional<int64_t> imported_stream);
   void retire();
+
+  // From now on, other libraries may put work on its stream. One that is shared without being opened
+  // stands for all of the device's streams, and takes no work.
+  void share();
+
+  // Shares it too.
+  int64_t stream();
+
+  // If it is shared, makes its stream wait for `fence` now, since others' work passes no Submission.
+  void hold_back_others(const Fence& fence);
 
   Device& device() const { return device_; }
   Callbacks& callbacks() { return callbacks_; }
   std::mutex& mutex() { return mutex_; }
 
-  Point end() { return {this, submitted_.load(std::memory_order_acquire)}; }
+  // All the work so far. Nobody counts what others put on a shared stream, so there it is a ticket that is
+  // yet to be issued: whatever shows that ticket to be done must be asked of the driver after this call.
+  Point end() {
+    const uint64_t submitted = submitted_.load(std::memory_order_acquire);
+    return {this, submitted + (is_shared_.load(std::memory_order_acquire) ? 1 : 0)};
+  }
 
   // From what is known already, without asking the driver.
   bool has_done(uint64_t ticket) const { return ticket <= completed_.load(std::memory_order_acquire); }
@@ -68,7 +84,7 @@ class Queue {
   bool is_ordered() const { return (options_.flags & PK_QUEUE_UNORDERED) == 0; }
   bool is_after(Point point) const;
 
-  // For a caller whose handle is gone: its output callback may be gone too.
+  // For a caller whose handle is gone: its output callback and its stream may be gone too.
   void abandon();
   void on_release(pk_release_callback callback, void* user_data);
 
@@ -79,10 +95,14 @@ class Queue {
   friend class Submission;
 
   void close();
+  void leave_imported_stream();
   void advance(uint64_t ticket);
   static void deliver(const std::string& output, const pk_queue_options& options);
 
   // The rest are for a thread that holds the lock.
+  bool issue(uint64_t ticket);
+  void stop_sharing();
+  bool ask_if_idle();
   std::shared_ptr<Marker> find_marker(uint64_t ticket) const;
   std::shared_ptr<Marker> record_marker(bool timed);
   bool check(const Marker& marker);
@@ -92,11 +112,13 @@ class Queue {
   Queue* const next_;
   std::atomic<bool> claimed_{true};
   std::atomic<bool> abandoned_{false};
+  std::atomic<bool> is_imported_{false};
   Callbacks callbacks_;
 
   alignas(64) std::atomic<uint64_t> completed_{0};
   alignas(64) std::atomic<uint64_t> submitted_{0};
   std::atomic<bool> has_messages_{false};
+  std::atomic<bool> is_shared_{false};
 
   struct ReleaseCallback {
     pk_release_callback function;

@@ -1,4 +1,6 @@
 // The public functions of queues and events.
+#include <polykern/interop.h>
+
 #include "core/caller.hpp"
 #include "core/submission.hpp"
 
@@ -6,11 +8,15 @@ using namespace pk::core;
 
 namespace {
 
-void create_queue(pk_device device, const pk_queue_options* options, pk_queue* queue) {
-  pk_queue& result = cleared(queue, "queue");
+pk_queue_options read_options(const pk_queue_options* options) {
   const pk_queue_options settings = options != nullptr ? read_sized(options, "options") : pk_queue_options{};
   check_flags(settings.flags, PK_QUEUE_UNORDERED);
-  result = make_handle(device_of(device).create_queue(settings));
+  return settings;
+}
+
+void create_queue(pk_device device, const pk_queue_options* options, pk_queue* queue) {
+  pk_queue& result = cleared(queue, "queue");
+  result = make_handle(device_of(device).create_queue(read_options(options)));
 }
 
 bool reach(const Marker& marker, Deadline deadline) {
@@ -29,6 +35,39 @@ pk_status pk_queue_create(pk_device device, pk_queue* queue) {
 
 pk_status pk_queue_create_with(pk_device device, const pk_queue_options* options, pk_queue* queue) {
   return guard(__func__, [&] { create_queue(device, options, queue); });
+}
+
+pk_status pk_queue_import(pk_device device, pk_stream stream, const pk_queue_options* options, pk_queue* queue) {
+  return guard(__func__, [&] {
+    pk_queue& result = cleared(queue, "queue");
+    Device& opened = device_of(device);
+    opened.require_streams();
+    if (!opened.names_stream(stream)) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`stream` is PK_STREAM_NONE");
+    const std::shared_ptr<Queue> imported = opened.create_queue(read_options(options), stream);
+    try {
+      imported->share();
+      result = make_handle(imported);
+    } catch (...) {
+      imported->abandon();
+      throw;
+    }
+  });
+}
+
+pk_status pk_queue_get_stream(pk_queue queue, pk_stream* stream) {
+  return guard(__func__, [&] {
+    pk_stream& result = cleared(stream, "stream");
+    const Pin<Queue> pinned(queue);
+    pinned->device().require_streams();
+    result = pinned->stream();
+  });
+}
+
+pk_status pk_queue_wait_stream(pk_queue queue, pk_stream stream) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    if (pinned->device().names_stream(stream)) Submission(*pinned, {}).wait_for_stream(stream);
+  });
 }
 
 pk_status pk_queue_wait(pk_queue queue) {

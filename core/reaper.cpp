@@ -2,14 +2,29 @@
 
 #include <thread>
 
+#include "core/callbacks.hpp"
 #include "core/device.hpp"
 
 namespace pk::core {
+namespace {
 
-void Reaper::retire(Fence fence, std::function<void()> destroy) {
+using namespace std::chrono_literals;
+
+thread_local constinit int callback_depth = 0;
+
+}  // namespace
+
+void OwnerCallback::operator()() const {
+  if (Callbacks::are_stopped()) return;
+  ++callback_depth;
+  function(user_data);
+  --callback_depth;
+}
+
+void Reaper::retire(Fence fence, std::function<void()> destroy, OwnerCallback tell_owner) {
   if (!device_.is_usable()) return;
   const std::lock_guard lock(mutex_);
-  arrived_.push_back({std::move(fence), std::move(destroy)});
+  arrived_.push_back({std::move(fence), std::move(destroy), tell_owner});
   ++pending_;
   if (!has_thread_) start_thread();
 }
@@ -26,6 +41,21 @@ void Reaper::retire_at_once(Fence fence, std::function<void()> destroy) {
 
 void Reaper::collect() {
   if (empty() || !device_.is_usable()) return;
+  for (const Job& job : destroy_finished()) {
+    job.tell_owner();
+    --telling_;
+  }
+}
+
+void Reaper::settle() {
+  collect();
+  // Callbacks that waited for each other would never return.
+  while (callback_depth == 0 && telling_ > 0 && device_.is_usable()) std::this_thread::sleep_for(50us);
+}
+
+// Returns the jobs whose owners are yet to be told.
+std::list<Reaper::Job> Reaper::destroy_finished() {
+  std::list<Job> untold;
   const std::lock_guard collecting(collecting_);
   // Destroying one object may retire those that it held.
   for (bool destroyed = true; std::exchange(destroyed, false);) {
@@ -39,11 +69,17 @@ void Reaper::collect() {
         continue;
       }
       guard("a deferred release", job->destroy);
-      job = waiting_.erase(job);
+      if (job->tell_owner) {
+        ++telling_;
+        untold.splice(untold.end(), waiting_, job++);
+      } else {
+        job = waiting_.erase(job);
+      }
       --pending_;
       destroyed = true;
     }
   }
+  return untold;
 }
 
 void Reaper::drain() {
@@ -66,7 +102,6 @@ void Reaper::start_thread() {
 
 // It polls, since blocking on one queue would hold up what the others have finished with.
 void Reaper::run() {
-  using namespace std::chrono_literals;
   for (int idle_rounds = 0; device_.is_usable();) {
     std::this_thread::sleep_for(2ms);
     idle_rounds = empty() ? idle_rounds + 1 : 0;

@@ -67,7 +67,10 @@ bool Submission::take_ticket(std::span<const Access> accesses) {
     const AccessLock lock(accesses);
     for (const Access access : accesses) {
       if (access.usage->is_only_used_by(queue_)) continue;
-      missing = access.usage->missing_dependency(queue_, access.writes);
+      const bool awaits_borrowers =
+          access.usage->is_lent(access.writes) && queue_.is_ordered() && !std::exchange(is_after_borrowers_, true);
+      missing = awaits_borrowers ? queue_.device_.all_streams()->end()
+                                 : access.usage->missing_dependency(queue_, access.writes);
       if (missing.queue != nullptr) break;
     }
     if (missing.queue == nullptr) {

@@ -32,6 +32,7 @@ class Submission {
   }
 
   void wait_for(const Marker& marker) { queue_.wait_for(marker); }
+  void wait_for_stream(int64_t stream) { enqueue("wait", 0, &pk_plugin::queue_wait_stream, stream); }
 
   // These end the submission's work.
   std::shared_ptr<Marker> record_time() { return queue_.record_marker(true); }
@@ -57,6 +58,7 @@ class Submission {
   Queue& queue_;
   std::unique_lock<std::mutex> lock_;
   uint64_t ticket_ = 0;
+  bool is_after_borrowers_ = false;
   MessageAddresses addresses_;
 };
 

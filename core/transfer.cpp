@@ -1,5 +1,6 @@
 #include "core/transfer.hpp"
 
+#include "core/borrowing.hpp"
 #include "core/caller.hpp"
 #include "core/memory_steps.hpp"
 

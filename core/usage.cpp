@@ -49,15 +49,43 @@ Point Usage::missing_dependency(const Queue& queue, bool writes) const {
 
 Usage::Use& Usage::use_by(Queue& queue) {
   if (const auto known = std::ranges::find(uses_, &queue, &Use::queue); known != uses_.end()) return *known;
+  only_user_ = nullptr;
   std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });
-  return uses_.emplace_back(Use{&queue, 0, 0, 0});
+  Use& added = uses_.emplace_back(Use{&queue, 0, 0, 0});
+  if (uses_.size() == 1 && loans_ == 0) only_user_ = &queue;
+  return added;
+}
+
+class Usage::Lock {
+ public:
+  explicit Lock(Usage& usage) : usage_(usage) {
+    while (!usage.try_lock(this)) sched_yield();
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { usage_.unlock(this); }
+
+ private:
+  Usage& usage_;
+};
+
+void Usage::begin_loan(bool writes) {
+  const Lock lock(*this);
+  only_user_ = nullptr;
+  ++loans_;
+  if (writes) ++writing_loans_;
+}
+
+void Usage::end_loan(Queue& borrower, bool writes) {
+  const Lock lock(*this);
+  --loans_;
+  if (writes) --writing_loans_;
+  note(borrower.end(), writes);
 }
 
 Fence Usage::inherited() {
   Fence result;
-  while (!try_lock(&result)) sched_yield();
-  const auto unlock_on_exit = [&](Usage* usage) { usage->unlock(&result); };
-  const std::unique_ptr<Usage, decltype(unlock_on_exit)> lock(this, unlock_on_exit);
+  const Lock lock(*this);
   for (const Use& use : uses_) result.add({use.queue, use.inherited});
   return result;
 }

@@ -46,7 +46,15 @@ class Usage {
   }
 
   // The usual case, in which there is nothing to wait for.
-  bool is_only_used_by(const Queue& queue) const { return uses_.size() == 1 && uses_[0].queue == &queue; }
+  bool is_only_used_by(const Queue& queue) const { return only_user_ == &queue; }
+
+  // Whether another library's work may conflict with this access.
+  bool is_lent(bool writes) const { return (writes ? loans_ : writing_loans_) != 0; }
+
+  // These three take the lock themselves.
+  void begin_loan(bool writes);
+  void end_loan(Queue& borrower, bool writes);
+  Fence inherited();
 
   // Work that `queue` must still be told to wait for before this access, if there is any.
   Point missing_dependency(const Queue& queue, bool writes) const;
@@ -62,7 +70,6 @@ class Usage {
     for (Use& use : uses_) use.inherited = use.last;
     exposed.store(false, std::memory_order_relaxed);
   }
-  Fence inherited();  // takes the lock itself
 
   // From what is known already, without asking the driver.
   bool is_done() const;
@@ -80,10 +87,15 @@ class Usage {
     uint64_t inherited;
   };
 
+  class Lock;
+
   Use& use_by(Queue& queue);
 
   std::atomic<const void*> holder_{nullptr};
+  const Queue* only_user_ = nullptr;  // that of uses_[0], if there is no other and no loan
   std::vector<Use> uses_;
+  uint32_t loans_ = 0;
+  uint32_t writing_loans_ = 0;
 };
 
 struct Access {

@@ -15,3 +15,4 @@ set_tests_properties(example_saxpy PROPERTIES PASS_REGULAR_EXPRESSION "^12 24 36
 set_tests_properties(example_mandelbrot PROPERTIES PASS_REGULAR_EXPRESSION "Wrote mandelbrot.ppm.*area is about 1\\.51")
 add_subdirectory(porting)
 add_subdirectory(halo)
+add_subdirectory(interop)

@@ -5,6 +5,8 @@
  * are gone. Calls come from any thread. Those that take the same queue, graph or (for event_record)
  * event never overlap; all others may.
  *
+ * Of a sized struct that the core passes, a plugin reads and writes at most `struct_size` bytes.
+ *
  * An entry that fails calls pk_plugin_host::fail on the same thread and returns the code. */
 #ifndef POLYKERN_PLUGIN_H
 #define POLYKERN_PLUGIN_H

@@ -16,6 +16,36 @@ uint64_t pinned_address(void* host) {
   return type == 0 ? 0 : address;
 }
 
+bool is_reachable(const Context& context, uint64_t address) {
+  std::array which{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  uint32_t index = 0;
+  std::array<void*, 3> outputs{&type, &is_managed, &index};
+  driver->pointer_attributes(which.size(), which.data(), outputs.data(), address);
+  if (type == CU_MEMORYTYPE_HOST) return pinned_address(reinterpret_cast<void*>(address)) == address;
+  return type != 0 && (is_managed != 0 || index == context.index());
+}
+
+// DLPack forbids 0 for the legacy stream, and a library that is built for per-thread streams reads it as its own.
+Stream checked_stream(const Context& context, int64_t stream) {
+  Stream handle = stream == 0 ? CU_STREAM_LEGACY : reinterpret_cast<Stream>(stream);
+  CUcontext owner = nullptr;
+  driver->stream_context(handle, &owner);
+  if (owner != context.handle()) {
+    throw Error(PK_ERROR_INVALID_ARGUMENT, "the stream is of another device or context",
+                "use the device that pk_device_import gives for that context");
+  }
+  return handle;
+}
+
+void record_all(const Context& context, EventHandle event) {
+  if (driver->context_record.exists()) return driver->context_record(context.handle(), event);
+  driver->context_wait();
+  driver->event_record(event, CU_STREAM_LEGACY);
+}
+
 void allow_dynamic_shared_memory(Function function, int size) {
   driver->function_set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, size);
 }

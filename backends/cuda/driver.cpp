@@ -120,11 +120,26 @@ uint32_t rank_target(std::string_view candidate, std::string_view device_target)
   return number <= own && fits ? 2 * number + (suffix.empty() ? 0 : 1) : 0;
 }
 
-Context::Context(uint32_t index) : device_(device_handle(index)), is_first_device_(index == 0) {
+Context::Context(uint32_t index) : device_(device_handle(index)), is_retained_(true) {
   driver->context_retain(&handle_, device_);
 }
 
+Context::Context(const pk_native_device& native) : handle_(reinterpret_cast<CUcontext>(native.context)) {
+  if (handle_ == nullptr) throw Error(PK_ERROR_INVALID_ARGUMENT, "`context` is 0", "pass a CUcontext");
+  const Current current(*this);
+  driver->context_device(&device_);
+}
+
+bool Context::is_primary() const {
+  // Retaining one that is not active would create it.
+  unsigned flags = 0;
+  int is_active = 0;
+  driver->context_state(device_, &flags, &is_active);
+  return is_active != 0 && Context(index()).handle() == handle_;
+}
+
 Context::~Context() {
+  if (!is_retained_) return;
   driver->context_release.attempt(device_);
   // If that was its last user, don't leave the dead context on this thread for another library to find.
   unsigned flags = 0;

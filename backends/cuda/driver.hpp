@@ -71,6 +71,10 @@ struct Table {
   PK_ENTRY(context_release, cuDevicePrimaryCtxRelease);
   PK_ENTRY(context_state, cuDevicePrimaryCtxGetState);
   PK_ENTRY(context_get, cuCtxGetCurrent);
+  PK_ENTRY(context_device, cuCtxGetDevice);
+  PK_ENTRY(context_wait, cuCtxSynchronize);
+  // From CUDA 12.5 on, and so perhaps not in the header.
+  Entry<CUresult(CUcontext, CUevent)> context_record{library, "cuCtxRecordEvent", Need::optional};
   PK_ENTRY(context_push, cuCtxPushCurrent);
   PK_ENTRY(context_pop, cuCtxPopCurrent);
 
@@ -85,6 +89,7 @@ struct Table {
 
   PK_ENTRY(stream_create, cuStreamCreate);
   PK_ENTRY(stream_destroy, cuStreamDestroy);
+  PK_ENTRY(stream_context, cuStreamGetCtx);
   PK_ENTRY(stream_query, cuStreamQuery);
   PK_ENTRY(stream_wait_event, cuStreamWaitEvent);
   PK_ENTRY(launch, cuLaunchKernelEx);
@@ -137,21 +142,29 @@ inline std::array<void*, 5> argument_list(void* arguments, size_t* size) {
   return {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE, size, CU_LAUNCH_PARAM_END};
 }
 
-// The device's primary context, which the CUDA runtime and the libraries built on it use too.
+// The device's primary context, which the CUDA runtime and the libraries built on it use too; or the caller's.
 class Context {
  public:
   explicit Context(uint32_t index);
+  explicit Context(const pk_native_device& native);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
 
   CUcontext handle() const { return handle_; }
-  bool is_first_device() const { return is_first_device_; }
+  uint32_t index() const { return static_cast<uint32_t>(device_); }
+  bool is_primary() const;
+  bool is_runtime_default() const { return is_retained_ && device_ == 0; }
+
+  void describe(pk_native_device& native) const {
+    native.device = index();
+    native.context = reinterpret_cast<uintptr_t>(handle_);
+  }
 
  private:
-  CUdevice device_;
+  CUdevice device_ = 0;
   CUcontext handle_ = nullptr;
-  bool is_first_device_;
+  bool is_retained_ = false;
 };
 
 class Current {
@@ -162,7 +175,7 @@ class Current {
     if (callers == context.handle()) return;
     driver->context_push(context.handle());
     // The CUDA runtime gives a thread without a context the first device's, so that one can stay.
-    restores_ = callers != nullptr || !context.is_first_device();
+    restores_ = callers != nullptr || !context.is_runtime_default();
   }
   Current(const Current&) = delete;
   Current& operator=(const Current&) = delete;

@@ -18,6 +18,30 @@ uint64_t pinned_address(void* host) {
   return from_driver(address);
 }
 
+bool is_reachable(const Context& /*context*/, uint64_t address) {
+  Address start{};
+  size_t size = 0;
+  const hipError_t result = driver->address_range.attempt(&start, &size, to_driver(address));
+  if (result != hipSuccess) forget_failure();
+  return result == hipSuccess;
+}
+
+Stream checked_stream(const Context& context, int64_t stream) {
+  // That is hipStreamLegacy, which the earlier releases of ROCm 6 lack.
+  constexpr int64_t legacy_stream = 1;
+  auto* const handle = reinterpret_cast<Stream>(stream == legacy_stream ? 0 : stream);
+  if (driver->stream_device.attempt(handle) != context.device()) {
+    throw Error(PK_ERROR_INVALID_ARGUMENT, "the stream is of another device, or destroyed");
+  }
+  return handle;
+}
+
+// HIP has no call that records the work of all streams.
+void record_all(const Context& /*context*/, EventHandle event) {
+  driver->device_wait();
+  driver->event_record(event, nullptr);
+}
+
 // AMD's GPUs give a kernel all of their shared memory unasked.
 void allow_dynamic_shared_memory(Function /*function*/, int /*size*/) {}
 

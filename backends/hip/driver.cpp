@@ -82,6 +82,15 @@ uint32_t start_driver() {
   return static_cast<uint32_t>(count);
 }
 
+Context::Context(const pk_native_device& native) : device_(static_cast<int>(native.device)) {
+  int count = 0;
+  driver->device_count(&count);
+  if (native.device >= static_cast<uint64_t>(count)) {
+    throw Error(PK_ERROR_INVALID_ARGUMENT, "there is no device " + std::to_string(native.device),
+                "pass the number that hipGetDevice gives");
+  }
+}
+
 std::string driver_description() {
   int version = 0;
   driver->version(&version);

@@ -73,6 +73,7 @@ struct Table {
   PK_ENTRY(device_memory_size, hipDeviceTotalMem);
   PK_ENTRY(device_attribute, hipDeviceGetAttribute);
   PK_ENTRY(device_properties, hipGetDeviceProperties);
+  PK_ENTRY(device_wait, hipDeviceSynchronize);
   PK_ENTRY(current_get, hipGetDevice);
   PK_ENTRY(current_set, hipSetDevice);
 
@@ -84,9 +85,11 @@ struct Table {
   PK_ENTRY(host_register, hipHostRegister);
   PK_ENTRY(host_unregister, hipHostUnregister);
   PK_ENTRY(host_address, hipHostGetDevicePointer);
+  PK_ENTRY(address_range, hipMemGetAddressRange);
 
   PK_ENTRY(stream_create, hipStreamCreateWithFlags);
   PK_ENTRY(stream_destroy, hipStreamDestroy);
+  PK_ENTRY(stream_device, hipGetStreamDeviceId);
   PK_ENTRY(stream_query, hipStreamQuery);
   PK_ENTRY(stream_wait_event, hipStreamWaitEvent);
   PK_ENTRY(launch, hipModuleLaunchKernel);
@@ -132,7 +135,12 @@ inline std::array<void*, 5> argument_list(void* arguments, size_t* size) {
 class Context {
  public:
   explicit Context(uint32_t index) : device_(static_cast<int>(index)) {}
+  explicit Context(const pk_native_device& native);
+
   int device() const { return device_; }
+  uint32_t index() const { return static_cast<uint32_t>(device_); }
+  static bool is_primary() { return true; }
+  void describe(pk_native_device& native) const { native.device = index(); }
 
  private:
   int device_;

@@ -21,7 +21,7 @@ void Marker::wait() const {
   }
 }
 
-Context::Context(const Adapter& adapter) : adapter(adapter) {
+Context::Context(const Adapter& adapter, ze_context_handle_t imported) : adapter(adapter) {
   const auto groups = enumerate<ze_command_queue_group_properties_t>(
       [&](uint32_t* count, auto* items) {
         PK_ZE(zeDeviceGetCommandQueueGroupProperties, adapter.device, count, items);
@@ -34,6 +34,10 @@ Context::Context(const Adapter& adapter) : adapter(adapter) {
   });
   if (group == groups.end()) throw Error(PK_ERROR_UNAVAILABLE, "the device has no queue for both kernels and copies");
   queue_group_ = group - groups.begin();
+  if (imported != nullptr) {
+    handle_ = {imported, [](ze_context_handle_t) { return ZE_RESULT_SUCCESS; }};
+    return;
+  }
   const ze_context_desc_t desc{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
   ze_context_handle_t created = nullptr;
   PK_ZE(zeContextCreate, adapter.driver, &desc, &created);

@@ -26,7 +26,8 @@ struct Marker {
 
 class Context : plugin::Object {
  public:
-  explicit Context(const Adapter& adapter);
+  // `imported` is the caller's context, or null for one of our own.
+  explicit Context(const Adapter& adapter, ze_context_handle_t imported = nullptr);
 
   ze_context_handle_t handle() const { return handle_.get(); }
   Allocation allocate(pk_memory_kind kind, uint64_t size) const;

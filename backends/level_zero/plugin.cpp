@@ -7,7 +7,8 @@ namespace {
 
 class Device : public plugin::Device {
  public:
-  explicit Device(const Adapter& adapter) : context_(adapter), target_(adapter.target()) {}
+  Device(const Adapter& adapter, ze_context_handle_t imported)
+      : context_(adapter, imported), target_(adapter.target()) {}
 
   const std::string& target() override { return target_; }
 
@@ -35,6 +36,24 @@ class Device : public plugin::Device {
     return std::make_unique<Module>(context_, code);
   }
 
+  void describe_native(pk_native_device& native) override {
+    native.driver = reinterpret_cast<uintptr_t>(context_.adapter.driver);
+    native.device = reinterpret_cast<uintptr_t>(context_.adapter.device);
+    native.context = reinterpret_cast<uintptr_t>(context_.handle());
+  }
+
+  pk_plugin_memory import_memory(uint64_t address, uint64_t size) override {
+    for (const uint64_t end : {address, address + size - 1}) {
+      ze_memory_allocation_properties_t properties{ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+      PK_ZE(zeMemGetAllocProperties, context_.handle(), reinterpret_cast<void*>(end), &properties, nullptr);
+      if (properties.type == ZE_MEMORY_TYPE_UNKNOWN) {
+        throw Error(PK_ERROR_INVALID_ARGUMENT, "the driver does not know the whole range as this context's memory",
+                    "check the pointer and the size, and use the device that pk_device_import gives for its context");
+      }
+    }
+    return {.address = address};
+  }
+
  private:
   Context context_;
   std::string target_;
@@ -42,6 +61,9 @@ class Device : public plugin::Device {
 
 class Backend : public plugin::Backend {
  public:
+  static constexpr bool has_native_devices = true;
+  static constexpr bool has_imports = true;
+
   Backend() {
     load_api();
     const ze_result_t result = api.zeInit(ZE_INIT_FLAG_GPU_ONLY);
@@ -61,7 +83,18 @@ class Backend : public plugin::Backend {
   uint32_t device_count() override { return adapters_.size(); }
   void describe(uint32_t index, pk_device_info& info) override { adapters_.at(index).describe(info); }
   std::unique_ptr<plugin::Device> open(uint32_t index) override {
-    return std::make_unique<Device>(adapters_.at(index));
+    return std::make_unique<Device>(adapters_.at(index), nullptr);
+  }
+
+  Import import_device(const pk_native_device& native) override {
+    const auto adapter =
+        std::ranges::find(adapters_, reinterpret_cast<ze_device_handle_t>(native.device), &Adapter::device);
+    if (adapter == adapters_.end() || native.context == 0) {
+      throw Error(PK_ERROR_INVALID_ARGUMENT, "`device` is not a GPU that zeDeviceGet lists, or `context` is 0",
+                  "pass a root device and a context that holds it");
+    }
+    return {static_cast<uint32_t>(adapter - adapters_.begin()),
+            std::make_unique<Device>(*adapter, reinterpret_cast<ze_context_handle_t>(native.context))};
   }
 
  private:

@@ -40,11 +40,11 @@ pk_device_info query_device(uint32_t index) {
 
 class Device final : public plugin::Device {
  public:
-  explicit Device(uint32_t index)
-      : context_(std::make_shared<Context>(index)),
-        info_(query_device(index)),
-        target_(device_target(index)),
-        shares_managed_memory_(attribute(index, attributes::concurrent_managed_access) != 0) {}
+  explicit Device(std::shared_ptr<const Context> context)
+      : context_(std::move(context)),
+        info_(query_device(context_->index())),
+        target_(device_target(context_->index())),
+        shares_managed_memory_(attribute(context_->index(), attributes::concurrent_managed_access) != 0) {}
 
   const std::string& target() override { return target_; }
   uint32_t rank_target(std::string_view candidate) override { return stream_driver::rank_target(candidate, target_); }
@@ -93,6 +93,32 @@ class Device final : public plugin::Device {
     return std::make_unique<Graph>(*context_, steps);
   }
 
+  void describe_native(pk_native_device& native) override { context_->describe(native); }
+
+  // The range may span several mappings, so only its ends are checked.
+  pk_plugin_memory import_memory(uint64_t address, uint64_t size) override {
+    const Current current(*context_);
+    if (!is_reachable(*context_, address) || !is_reachable(*context_, address + size - 1)) {
+      throw Error(PK_ERROR_INVALID_ARGUMENT, "the driver does not know the whole range as this device's memory",
+                  "check the pointer, the size and the device, or set PK_SHARE_HOST for ordinary host memory");
+    }
+    return {.address = address};
+  }
+
+  std::unique_ptr<plugin::Queue> import_queue(int64_t stream) override {
+    return std::make_unique<Queue>(*context_, stream);
+  }
+
+  void make_stream_wait(int64_t stream, plugin::Event& event) override {
+    const Current current(*context_);
+    driver->stream_wait_event(checked_stream(*context_, stream), static_cast<Event&>(event).handle(), 0);
+  }
+
+  void record_all(plugin::Event& event) override {
+    const Current current(*context_);
+    stream_driver::record_all(*context_, static_cast<Event&>(event).handle());
+  }
+
  private:
   // Without concurrent access, the host crashes on managed memory while any kernel runs.
   bool is_pinned(pk_memory_kind kind) const {
@@ -109,6 +135,9 @@ class Backend final : public plugin::Backend {
  public:
   static constexpr bool has_graphs = true;
   static constexpr bool has_inline_writes = stream_driver::has_inline_writes;
+  static constexpr bool has_native_devices = true;
+  static constexpr bool has_imports = true;
+  static constexpr bool has_streams = true;
 
   Backend() : names_(start_driver()), description_(driver_description()) {
     for (uint32_t index = 0; index < names_.size(); ++index) {
@@ -124,7 +153,14 @@ class Backend final : public plugin::Backend {
     info.driver = description_.c_str();
   }
 
-  std::unique_ptr<plugin::Device> open(uint32_t index) override { return std::make_unique<Device>(index); }
+  std::unique_ptr<plugin::Device> open(uint32_t index) override {
+    return std::make_unique<Device>(std::make_shared<Context>(index));
+  }
+
+  Import import_device(const pk_native_device& native) override {
+    const auto context = std::make_shared<const Context>(native);
+    return {context->index(), context->is_primary() ? nullptr : std::make_unique<Device>(context)};
+  }
 
  private:
   static constexpr int name_capacity = 256;

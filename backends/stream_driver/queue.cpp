@@ -36,24 +36,35 @@ double Event::seconds_since(plugin::Event& start) {
   return milliseconds / 1000.0;
 }
 
-Queue::Queue(const Context& context) : stream_(context) {
+Queue::Queue(const Context& context) : context_(context) {
   const Current current(context);
-  driver->stream_create(stream_.output(), independent_stream);
+  driver->stream_create(own_stream_.output(), independent_stream);
+  stream_ = own_stream_.get();
+}
+
+Queue::Queue(const Context& context, int64_t imported) : context_(context) {
+  constexpr int64_t per_thread_stream = 2;
+  if (imported == per_thread_stream) {
+    throw Error(PK_ERROR_INVALID_ARGUMENT, "the per-thread default stream is another one on each thread",
+                "import a stream that you created");
+  }
+  const Current current(context);
+  stream_ = checked_stream(context, imported);
 }
 
 void Queue::launch(const pk_plugin_launch& launch) {
   DriverLaunch prepared(launch);
-  const Current current(stream_.context());
+  const Current current(context_);
   enqueue_launch(handle(), prepared.call());
 }
 
 void Queue::copy(const pk_plugin_copy& copy) {
-  const Current current(stream_.context());
+  const Current current(context_);
   for_each_piece(copy, UINT64_MAX, [this](const pk_plugin_copy& piece) { enqueue_copy(handle(), piece); });
 }
 
 void Queue::fill(const pk_plugin_fill& fill) {
-  const Current current(stream_.context());
+  const Current current(context_);
   for_each_piece(fill, UINT64_MAX, [this](const pk_plugin_fill& piece) {
     const Address destination = to_driver(piece.destination.address);
     if (piece.pattern_size == 1) {
@@ -66,21 +77,29 @@ void Queue::fill(const pk_plugin_fill& fill) {
   });
 }
 
-bool Queue::idle() { return is_done(stream_.context(), driver->stream_query, handle()); }
+bool Queue::idle() { return is_done(context_, driver->stream_query, handle()); }
 
 void Queue::record(plugin::Event& event) {
-  const Current current(stream_.context());
+  const Current current(context_);
   driver->event_record(static_cast<Event&>(event).handle(), handle());
 }
 
 void Queue::wait_for(plugin::Event& event) {
-  const Current current(stream_.context());
+  const Current current(context_);
   driver->stream_wait_event(handle(), static_cast<Event&>(event).handle(), 0);
+}
+
+// The driver keeps the event for as long as the wait needs it.
+void Queue::wait_for_stream(int64_t stream) {
+  Event event(context_, false);
+  const Current current(context_);
+  driver->event_record(event.handle(), checked_stream(context_, stream));
+  wait_for(event);
 }
 
 void Queue::write(const pk_plugin_memory& destination, std::span<const std::byte> source) {
   if constexpr (has_inline_writes) {
-    const Current current(stream_.context());
+    const Current current(context_);
     const pk_plugin_copy whole{.destination = destination, .size = source.size()};
     for_each_piece(whole, UINT64_MAX, [&](const pk_plugin_copy& piece) {
       write_inline(handle(), piece.destination.address, source.subspan(piece.source.address, piece.size));

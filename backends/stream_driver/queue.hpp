@@ -21,8 +21,9 @@ class Event final : public plugin::Event {
 class Queue final : public plugin::Queue {
  public:
   explicit Queue(const Context& context);
+  Queue(const Context& context, int64_t imported);
 
-  Stream handle() const { return stream_.get(); }
+  Stream handle() const { return stream_; }
   void launch(const pk_plugin_launch& launch) override;
   void copy(const pk_plugin_copy& copy) override;
   void fill(const pk_plugin_fill& fill) override;
@@ -30,9 +31,13 @@ class Queue final : public plugin::Queue {
   void record(plugin::Event& event) override;
   void wait_for(plugin::Event& event) override;
   void write(const pk_plugin_memory& destination, std::span<const std::byte> source) override;
+  int64_t native_stream() override { return reinterpret_cast<int64_t>(stream_); }
+  void wait_for_stream(int64_t stream) override;
 
  private:
-  Owned<Stream, &Table::stream_destroy> stream_;
+  const Context& context_;
+  Owned<Stream, &Table::stream_destroy> own_stream_{context_};
+  Stream stream_ = nullptr;
 };
 
 }  // namespace pk::stream_driver

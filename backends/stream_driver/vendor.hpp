@@ -1,7 +1,7 @@
 // What differs between CUDA and HIP. Each plugin's driver.hpp gives the same names to its driver's
 // types, constants and table of functions, and to three classes:
 //
-//   Context  keeps a device's state alive
+//   Context  keeps a device's state alive, or stands for the caller's own
 //   Current  makes a context the calling thread's, and on leaving restores the caller's own
 //   Program  a loaded image, with its kernels' symbols and parameter layouts
 //
@@ -33,6 +33,15 @@ uint32_t rank_target(std::string_view candidate, std::string_view device_target)
 
 // The address at which kernels see host memory that is already pinned, or zero.
 uint64_t pinned_address(void* host);
+
+// Whether the driver knows the address as one that the context's kernels can use.
+bool is_reachable(const Context& context, uint64_t address);
+
+// Fails for a stream that is not the context's, as far as the driver can tell.
+Stream checked_stream(const Context& context, int64_t stream);
+
+// Records the event behind the work on all streams.
+void record_all(const Context& context, EventHandle event);
 
 void allow_dynamic_shared_memory(Function function, int size);
 void suggest_occupancy(Function function, size_t dynamic_shared_size, int block_limit, int& blocks, int& block_threads);

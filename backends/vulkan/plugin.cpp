@@ -35,6 +35,12 @@ class Device : public plugin::Device {
     return std::make_unique<Graph>(context_, transfers_, steps);
   }
 
+  void describe_native(pk_native_device& native) override {
+    native.driver = reinterpret_cast<uintptr_t>(volkGetLoadedInstance());
+    native.device = reinterpret_cast<uintptr_t>(context_.adapter.handle);
+    native.context = reinterpret_cast<uintptr_t>(context_.device());
+  }
+
  private:
   Context context_;
   Transfers transfers_;
@@ -63,6 +69,7 @@ class Backend : public plugin::Backend {
  public:
   static constexpr bool has_graphs = true;
   static constexpr bool has_inline_writes = true;
+  static constexpr bool has_native_devices = true;
 
   Backend() {
     VkInstance instance = create_instance();

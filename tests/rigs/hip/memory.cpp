@@ -131,6 +131,15 @@ hipError_t hipHostGetDevicePointer(void** pointer, void* host, unsigned flags) {
   });
 }
 
+hipError_t hipMemGetAddressRange(hipDeviceptr_t* start, size_t* size, hipDeviceptr_t pointer) {
+  return call([&] {
+    const Allocation* const holder = holder_of(number(pointer));
+    if (holder == nullptr) throw Refusal{hipErrorNotFound};
+    *start = reinterpret_cast<void*>(holder->memory.address);
+    *size = holder->size;
+  });
+}
+
 hipError_t hipMemcpyAsync(void* destination, const void* source, size_t size, hipMemcpyKind kind, hipStream_t stream) {
   return call([&] { enqueue(stream, copy_command(destination, source, size, kind)); });
 }

@@ -54,6 +54,15 @@ struct Stream : Object {
   std::vector<std::shared_ptr<Mark>> marks;  // that its work may still use
 };
 
+// Only streams that don't wait for the null stream can be made here, so that one is like any other.
+Stream& stream_of(hipStream_t handle) {
+  static std::array<Stream*, architectures.size()> null_streams;
+  if (handle != nullptr) return use<Stream>(handle);
+  Stream*& own = null_streams.at(current_device());
+  if (own == nullptr) own = new Stream;
+  return *own;
+}
+
 struct Event : Object {
   explicit Event(bool timed) : timed(timed) {}
 
@@ -70,7 +79,7 @@ struct Event : Object {
 
 namespace pk::hip_rig {
 
-void enqueue(hipStream_t stream, const Command& command) { command(use<Stream>(stream).queue); }
+void enqueue(hipStream_t stream, const Command& command) { command(stream_of(stream).queue); }
 
 void wait_for_device() {
   std::vector<std::shared_ptr<Mark>> marks;
@@ -96,17 +105,27 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
   });
 }
 
+int hipGetStreamDeviceId(hipStream_t stream) {
+  int device = current_device();
+  static_cast<void>(call([&] {
+    if (stream != nullptr) device = find_object(stream) != nullptr ? find_object(stream)->device : -1;
+  }));
+  return device;
+}
+
+hipError_t hipDeviceSynchronize() { return call(wait_for_device); }
+
 hipError_t hipStreamQuery(hipStream_t stream) {
   return call([&] {
-    if (!use<Stream>(stream).is_idle()) throw Refusal{hipErrorNotReady};
+    if (!stream_of(stream).is_idle()) throw Refusal{hipErrorNotReady};
   });
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   return call([&] {
     require(flags == 0, "the flags must be 0");
-    check(executor().table->queue_wait_event(use<Stream>(stream).queue, use<Event>(event).recorded().get()));
-    use<Stream>(stream).marks.push_back(use<Event>(event).mark);
+    check(executor().table->queue_wait_event(stream_of(stream).queue, use<Event>(event).recorded().get()));
+    stream_of(stream).marks.push_back(use<Event>(event).mark);
   });
 }
 
@@ -124,8 +143,8 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return call([&] {
     auto& recorded = use<Event>(event);
-    recorded.mark = std::make_shared<Mark>(use<Stream>(stream).queue, recorded.timed);
-    use<Stream>(stream).marks.push_back(recorded.mark);
+    recorded.mark = std::make_shared<Mark>(stream_of(stream).queue, recorded.timed);
+    stream_of(stream).marks.push_back(recorded.mark);
   });
 }
 

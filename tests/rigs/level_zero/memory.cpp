@@ -76,6 +76,12 @@ PK_RIG_TABLE(Mem, ze_mem_dditable_t) {
         device_in(context, device);
         *pointer = allocate(context, ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED, desc->pNext, size, alignment);
       });
+  set(table.pfnGetAllocProperties, [](auto context, const void* pointer, auto* properties, auto* /*device*/) {
+    require_type(properties, ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
+    const auto allocation = allocation_at(pointer);
+    const bool is_known = allocation && allocation->context == find<Context>(context);
+    properties->type = is_known ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_UNKNOWN;
+  });
   set(table.pfnFree, [](auto context, void* pointer) {
     const auto allocation = allocation_at(pointer);
     require(allocation && allocation->start == pointer && allocation->context == find<Context>(context),

@@ -1,0 +1,13 @@
+add_executable(interop-tests other_library.cpp memory.cpp streams.cpp ../conformance/runtime/common.cpp)
+target_link_libraries(interop-tests PRIVATE polykern_test_support ${CMAKE_DL_LIBS})
+polykern_add_device_tests(interop $<TARGET_FILE:interop-tests>)
+
+find_path(POLYKERN_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(POLYKERN_DLPACK_INCLUDE_DIR)
+  target_sources(interop-tests PRIVATE tensors.cpp)
+  target_include_directories(interop-tests SYSTEM PRIVATE ${POLYKERN_DLPACK_INCLUDE_DIR})
+elseif("$ENV{CI}" STREQUAL "true")
+  message(SEND_ERROR "tests/interop needs dlpack.h; run tools/setup --test")
+else()
+  polykern_add_skipped_test(interop_tensors "it needs dlpack.h; run tools/setup --test")
+endif()
