@@ -9,7 +9,7 @@ namespace {
 struct Event final : plugin::Event {
   explicit Event(bool timed) : timed(timed) {}
 
-  bool reached() override { return Scheduler::instance().reached(point); }
+  bool reached() override { return Scheduler::instance().poll(point); }
   void wait() override { Scheduler::instance().wait(point); }
   double seconds_since(plugin::Event& start) override {
     return std::chrono::duration<double>(time - static_cast<Event&>(start).time).count();
@@ -34,11 +34,11 @@ class Queue final : public plugin::Queue {
 
   void copy(const pk_plugin_copy& copy) override { in_pieces(copy, copy_pieces); }
   void fill(const pk_plugin_fill& fill) override { in_pieces(fill, fill_pieces); }
-  bool idle() override { return scheduler_.reached(end()); }
+  bool idle() override { return scheduler_.poll(end()); }
 
   void record(plugin::Event& base) override {
     auto& event = static_cast<Event&>(base);
-    if (event.timed && idle()) {
+    if (event.timed && scheduler_.reached(end())) {
       event.time = system::Clock::now();
     } else if (event.timed) {
       scheduler_.submit(stream_, Timestamp{&event.time}, 1);
@@ -58,7 +58,7 @@ class Queue final : public plugin::Queue {
   void in_pieces(const Job& job, void (*run)(const Job&, uint64_t, uint64_t)) {
     const uint64_t pieces = (job.size + piece_size - 1) / piece_size;
     // Handing one piece to another thread takes longer than doing it.
-    if (pieces == 1 && idle()) {
+    if (pieces == 1 && scheduler_.reached(end())) {
       run(job, 0, 1);
     } else {
       scheduler_.submit(stream_, job, pieces);

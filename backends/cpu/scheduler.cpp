@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 // Waking a thread takes tens of microseconds, so threads stay up between launches this close.
 constexpr auto spin_time = 1ms;
-constexpr auto spare_period = 500us;
+constexpr timespec spare_period{.tv_sec = 0, .tv_nsec = 500'000};
 constexpr uint32_t max_threads = 4096;
 
 uint32_t choose_thread_count() {
@@ -55,7 +55,12 @@ void Scheduler::submit(Stream& stream, const Action& action, uint64_t units, Poi
   if (!started_.load(std::memory_order_relaxed)) start_threads();
   const uint64_t number = stream.submitted();
   if (number >= Stream::capacity && !reached({&stream, number - Stream::capacity + 1})) {
-    wait({&stream, number - Stream::capacity * 7 / 8});
+    // Room for many spares the next calls a wait each, but a host must get to see its signals.
+    const auto enough = system::Clock::now() + 20ms;
+    uint64_t count = number - Stream::capacity;
+    do {
+      wait({&stream, ++count});
+    } while (count < number - Stream::capacity * 7 / 8 && system::Clock::now() < enough);
   }
   if (after.stream != nullptr) {
     uint64_t awaited = after.stream->awaited;
@@ -70,6 +75,12 @@ bool Scheduler::reached(Point point) const {
   if (const char* failure = failure_.load(std::memory_order_relaxed))
     throw plugin::Error(PK_ERROR_DEVICE_LOST, failure);
   return point.stream->finished() >= point.count;
+}
+
+bool Scheduler::poll(Point point) {
+  if (reached(point)) return true;
+  if (helpers_ == 0 && spare_dozing_ && spare_dozing_.exchange(false)) spare_signal_.wake();
+  return false;
 }
 
 void Scheduler::wait(Point point) {
@@ -138,7 +149,10 @@ void Scheduler::run_spare() {
   Pages workspace;
   const Stream::Participant self{.lane = 0, .workspace = workspace, .recall = &helpers_};
   for (int idle_periods = 0;;) {
-    std::this_thread::sleep_for(spare_period);
+    const uint32_t before_doze = spare_signal_.stamp();
+    spare_dozing_ = true;
+    spare_signal_.sleep(before_doze, &spare_period);
+    spare_dozing_ = false;
     for (system::Spin spin(50us); helpers_ == 0 && !all_idle() && spin.next();) {
       if (work_on_any(self)) spin.restart();
     }
@@ -201,7 +215,7 @@ void Scheduler::after_fork_in_child() {
   if (!all_idle()) failure_ = "a kernel was still running when the process forked; wait for the queues before a fork";
   started_ = false;
   sleeping_workers_ = 0;
-  spare_asleep_ = false;
+  spare_asleep_ = spare_dozing_ = false;
   helpers_ = 0;
   for (Stream* stream = streams_; stream != nullptr; stream = stream->next) stream->sleepers = stream->helpers = 0;
 }

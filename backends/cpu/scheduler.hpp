@@ -24,6 +24,8 @@ class Scheduler {
   void submit(Stream& stream, const Action& action, uint64_t units, Point after = {}, const void* arguments = nullptr,
               size_t argument_size = 0);
   bool reached(Point point) const;
+  // The same, for a thread that waits without working: the spare takes its lane at once.
+  bool poll(Point point);
   void wait(Point point);
 
  private:
@@ -47,6 +49,7 @@ class Scheduler {
   std::atomic<const char*> failure_{nullptr};
   alignas(128) std::atomic<uint32_t> sleeping_workers_{0};
   std::atomic<bool> spare_asleep_{false};
+  std::atomic<bool> spare_dozing_{false};  // between two looks at the streams
   system::Signal worker_signal_;
   system::Signal spare_signal_;
   alignas(128) std::atomic<uint32_t> helpers_{0};
