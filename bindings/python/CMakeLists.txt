@@ -19,7 +19,7 @@ endif()
 # With nanobind's own code in the nanobind-backend package, one binary serves every Python from 3.11 on.
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(polykern_python BACKEND_MODULE nanobind_backend STABLE_ABI_VERSION 3.11 NB_DOMAIN polykern
-                    NB_SUPPRESS_WARNINGS ${sources})
+                    NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(polykern_python PRIVATE polykern Threads::Threads)
 
 set(package ${PROJECT_BINARY_DIR}/python/polykern)

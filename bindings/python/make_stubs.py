@@ -10,7 +10,11 @@ from polykern import _core
 
 # What the generator leaves untyped or gets wrong.
 REPAIRS = {
-    r"([( ]\*+[a-z_]+)([,)])": r"\1: Any\2",
+    r"def __call__.*\n.*": (
+        "def __call__(self, *args, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> None: ..."
+    ),
+    r"(def .*[( ]\*[a-z_]+)([,)])": r"\1: Any\2",
+    r"(def .* \*\*[a-z_]+)\)": r"\1: Any)",
     r"\btuple([:,])": r"tuple[Any, ...]\1",
     r"    __slotnames__.*\n\n": "",
     # Arrays compare each element, so these can't have the types that `object` gives them.

@@ -84,7 +84,9 @@ def test_elementwise_function(name):
             assert_same(getattr(pk, name)(*map(pk.asarray, inputs)), theirs(*inputs), 1e-5)
 
 
-@pytest.mark.parametrize("name", "add sub mul truediv floordiv mod pow and or xor lshift rshift".split())
+@pytest.mark.parametrize(
+    "name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]
+)
 def test_operator_forward_reflected_and_in_place(name):
     dtype = "int32" if name in ("and", "or", "xor", "lshift", "rshift") else "float32"
     a, b = sample(dtype, (37,)), sample(dtype, (37,), 1)
@@ -206,7 +208,9 @@ def test_fused_expressions():
     x, y, n = map(pk.asarray, (m, v, i))
     assert_same(pk.map("x * y + z", x, y, 2), m * v + 2, 1e-6)
     assert_same(pk.map("big(a) > b", a=x, b=1, dtype=bool, preamble="#define big(t) (2 * t)"), 2 * m > 1)
-    assert_same(pk.map_reduce("k * p * q", k=2, p=y, q=x, axis=1, keepdims=True), (2 * v * m).sum(1, keepdims=True), 1e-5)
+    assert_same(
+        pk.map_reduce("k * p * q", k=2, p=y, q=x, axis=1, keepdims=True), (2 * v * m).sum(1, keepdims=True), 1e-5
+    )
     assert_same(pk.map_reduce("fabsf(x - 0.5f)", x, op="argmin"), np.abs(m - 0.5).argmin())
     assert_same(pk.map_reduce("x * 0.5f", n, dtype=pk.float32, initial=10), np.float32(i.sum() * 0.5 + 10))
     assert_same(pk.map_reduce("x", n, op="a ^ b", identity=0, axis=0), np.bitwise_xor.reduce(i, 0))

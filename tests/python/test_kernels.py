@@ -2,7 +2,6 @@
 
 import ctypes
 import dataclasses
-import gc
 import subprocess
 import sys
 from collections import namedtuple
@@ -154,6 +153,15 @@ def test_grids_blocks_and_shared_memory(module):
     for grid, block in [(-1, 1), (2**32 + 1, 1), ((1, 1, 1, 1), 1), ((), 1), (1, 0), (1, 5000)]:
         with pytest.raises(ValueError, match="grid|block"):
             module.geometry(out, grid=grid, block=block, shared=400)
+    for keywords in [
+        "",
+        "grid=1",
+        "grid=1, shared=400",
+        "grid=1, block=1, share=400",
+        "grid=1, block=1, shared=0, x=0",
+    ]:
+        with pytest.raises(TypeError, match="grid=, block="):
+            eval(f"module.geometry(out, {keywords})")
     grid, block = module.saxpy.suggest_size()
     assert grid >= 1 and 1 <= block <= module.saxpy.max_block_threads
 
@@ -217,8 +225,9 @@ def test_a_graph_replays_and_keeps_its_arguments_alive(module):
     x, y, out = (pk.ones(7, dtype=pk.float32) for _ in range(3))
     graph = pk.Graph()
     step = graph.add_launch(module.saxpy, 1, x, y, 7, grid=1, block=32)
-    graph.add_launch(module.nested, out, nested(), grid=1, block=1)
-    gc.collect()
+    fields = nested()
+    graph.add_launch(module.nested, out, fields, grid=1, block=1)
+    fields.clear()
     overwriting = [pk.asarray(np.float32([0, 0])) for _ in range(9)]
     graph.launch()
     graph.set_args(step, 10, x, y, 7)
@@ -263,7 +272,7 @@ def test_what_can_not_be_compiled_says_why(tmp_path):
         (TypeError, lambda: pk.compile(tmp_path)),
         (TypeError, lambda: pk.compile("", define={})),
         (TypeError, lambda: pk.compile("", headers={"a.h": None})),
-        (TypeError, lambda: pk.compile("", defines=[None])),
+        (TypeError, lambda: pk.compile("", defines=[1])),
         (ValueError, lambda: pk.compile("int a;\0 more")),
     ]:
         with pytest.raises(kind):

@@ -77,7 +77,8 @@ class Key {
     } else if (const Array* array = Array::from(item)) {
       index = {.kind = PK_INDEX_ARRAY, .array = array->handle};
     } else {
-      const nb::object plain = PyLong_CheckExact(pointer) ? nb::borrow(item) : helper("_host", "as_index")(item, device());
+      const nb::object plain =
+          PyLong_CheckExact(pointer) ? nb::borrow(item) : helper("_host", "as_index")(item, device());
       if (const Array* uploaded = Array::from(plain)) {
         kept_.push_back(plain);
         index = {.kind = PK_INDEX_ARRAY, .array = uploaded->handle};
@@ -134,7 +135,8 @@ nb::int_ as_index(const Array& array) {
 }
 
 Array swap_last_axes(const Array& array) {
-  if (array.info().rank < 2) fail(PyExc_ValueError, "a matrix has two axes, but the shape is %R", shape_of(array).ptr());
+  if (array.info().rank < 2)
+    fail(PyExc_ValueError, "a matrix has two axes, but the shape is %R", shape_of(array).ptr());
   const int32_t from = -1, to = -2;
   return view(array, pk_array_move_axes, &from, &to, 1);
 }
@@ -160,14 +162,16 @@ ArrayObject astype(Self array, const DTypeChoice& dtype, bool copy, const Device
 
 void bind_attributes(nb::class_<Array>& type) {
   type.def_prop_ro("dtype", [](const Array& array) { return dtype_object(array.info().dtype); })
-      .def_prop_ro("device", [](const Array& array) { return &array.device; }, nb::rv_policy::reference)
+      .def_prop_ro(
+          "device", [](const Array& array) { return &array.device; }, nb::rv_policy::reference)
       .def_prop_ro("shape", shape_of)
       .def_prop_ro("ndim", [](const Array& array) { return array.info().rank; })
       .def_prop_ro("size", [](const Array& array) { return array.info().size; })
       .def_prop_ro(
           "strides", [](const Array& array) { return tuple_of(array.info().strides, array.info().rank); }, "In bytes.")
-      .def_prop_ro("nbytes",
-                   [](const Array& array) { return array.info().size * info_from(pk_dtype_get_info, array.info().dtype).size; })
+      .def_prop_ro(
+          "nbytes",
+          [](const Array& array) { return array.info().size * info_from(pk_dtype_get_info, array.info().dtype).size; })
       .def_prop_ro(
           "contiguous", [](const Array& array) { return array.info().contiguous != 0; },
           "Whether it is row-major and without gaps, as kernels need it.")
@@ -190,8 +194,10 @@ void bind_attributes(nb::class_<Array>& type) {
             if (!stream.is_none()) fail(PyExc_ValueError, "to_device takes no stream; call it inside `with queue:`");
             return astype(array, DTypeChoice(nb::none()), false, device);
           },
-          "device"_a, nb::kw_only(), "stream"_a = nb::none(), "The array itself if it is on `device`, or else a copy there.")
-      .def("__getitem__", [](const Array& array, nb::handle key) { return Key(array, key).get(array); }, "key"_a.none())
+          "device"_a, nb::kw_only(), "stream"_a = nb::none(),
+          "The array itself if it is on `device`, or else a copy there.")
+      .def(
+          "__getitem__", [](const Array& array, nb::handle key) { return Key(array, key).get(array); }, "key"_a.none())
       .def("__setitem__", set_item, "key"_a.none(), "value"_a)
       .def("__iter__", [](Self array) -> nb::typed<nb::iterator, Array> {
         const nb::module_ builtins = nb::module_::import_("builtins");
@@ -248,8 +254,9 @@ void bind_operators(nb::class_<Array>& type) {
                                             {"neg", PK_FUNCTION_NEGATIVE},
                                             {"pos", PK_FUNCTION_POSITIVE},
                                             {"invert", PK_FUNCTION_BITWISE_INVERT}}) {
-    type.def(name("", stem).c_str(),
-             [function = code](nb::handle_t<Array> self) { return apply(function, {Operand(self)}, Output(nb::none())); });
+    type.def(name("", stem).c_str(), [function = code](nb::handle_t<Array> self) {
+      return apply(function, {Operand(self)}, Output(nb::none()));
+    });
   }
   for (const std::string prefix : {"", "r", "i"}) {
     type.def(
@@ -278,7 +285,8 @@ void bind_conversions(nb::class_<Array>& type) {
   for (const auto& [name, function, signature] : std::initializer_list<std::array<const char*, 3>>{
            {"tolist", "to_list", "def tolist(self) -> typing.Any"},
            {"__array__", "to_numpy",
-            "def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> numpy.ndarray[typing.Any, typing.Any]"},
+            "def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> numpy.ndarray[typing.Any, "
+            "typing.Any]"},
            {"__array_namespace__", "namespace",
             "def __array_namespace__(self, *, api_version: str | None = None) -> types.ModuleType"},
            {"__repr__", "describe", "def __repr__(self) -> str"},

@@ -105,7 +105,8 @@ nb::typed<nb::tuple, Device, nb::ellipsis> usable_devices() {
     pk_backend_info info{.struct_size = sizeof info};
     run(pk_backend_get_info, backend, &info);
     for (uint32_t index = 0; index < info.device_count; ++index)
-      devices.append(nb::cast(&open_device(nb::str("{}:{}").format(info.name, index).c_str()), nb::rv_policy::reference));
+      devices.append(
+          nb::cast(&open_device(nb::str("{}:{}").format(info.name, index).c_str()), nb::rv_policy::reference));
   }
   return nb::tuple(devices);
 }
@@ -124,7 +125,8 @@ struct Event {
           if (is_interrupted(nullptr) != 0) return pk_status_create(PK_ERROR_TIMEOUT, nullptr);
           served = now;
         }
-        if (now - start > Seconds(1e-3)) std::this_thread::sleep_for(std::min<Seconds>((now - start) / 16, Seconds(1e-3)));
+        if (now - start > Seconds(1e-3))
+          std::this_thread::sleep_for(std::min<Seconds>((now - start) / 16, Seconds(1e-3)));
       }
     });
   }
@@ -142,8 +144,10 @@ bool query(pk_status (*function)(Handle, uint32_t*), Handle handle) {
 void bind_device(nb::class_<Device>& type) {
   type.def(nb::new_([](const DeviceChoice& selector) { return &*selector; }), "selector"_a = nb::none(),
            nb::rv_policy::reference)
-      .def_prop_ro("index", [](const Device& device) { return device.info.index; }, "Its number within its backend.")
-      .def_prop_ro("memory_size", [](const Device& device) { return device.info.memory_size; }, "In bytes.")
+      .def_prop_ro(
+          "index", [](const Device& device) { return device.info.index; }, "Its number within its backend.")
+      .def_prop_ro(
+          "memory_size", [](const Device& device) { return device.info.memory_size; }, "In bytes.")
       .def_prop_ro(
           "kind",
           [](const Device& device) {
@@ -172,8 +176,9 @@ void bind_device(nb::class_<Device>& type) {
       .def("__exit__", leave)
       .def("__str__", selector_of)
       .def("__repr__", [](const Device& device) { return nb::str("Device({!r})").format(selector_of(device)); })
-      .def("__reduce__",
-           [](const Device& device) { return nb::make_tuple(nb::type<Device>(), nb::make_tuple(selector_of(device))); });
+      .def("__reduce__", [](const Device& device) {
+        return nb::make_tuple(nb::type<Device>(), nb::make_tuple(selector_of(device)));
+      });
   using Info = pk_device_info;
   for (const auto& [name, member] :
        {std::pair{"backend", &Info::backend}, {"name", &Info::name}, {"driver", &Info::driver}})
@@ -185,7 +190,8 @@ void bind_device(nb::class_<Device>& type) {
     type.def_prop_ro(name, [member](const Device& device) { return device.info.*member; });
   for (const auto& [name, member] :
        {std::pair{"pool_used_size", &pk_pool_info::used_size}, {"pool_idle_size", &pk_pool_info::idle_size}})
-    type.def_prop_ro(name, [member](const Device& self) { return info_from(pk_device_get_pool_info, self.handle).*member; });
+    type.def_prop_ro(name,
+                     [member](const Device& self) { return info_from(pk_device_get_pool_info, self.handle).*member; });
 }
 
 void bind_queue(nb::class_<Queue>& type) {
@@ -197,7 +203,8 @@ void bind_queue(nb::class_<Queue>& type) {
           "device"_a = nb::none(), nb::kw_only(), "stream"_a = nb::none(), "ordered"_a = true,
           "Make a queue, or one over a CUDA or HIP `stream`, which must outlive it.\n\n"
           "Unless `ordered`, its use of an array does not wait for other queues' use of it.")
-      .def_prop_ro("device", [](const Queue& queue) { return &queue.device; }, nb::rv_policy::reference)
+      .def_prop_ro(
+          "device", [](const Queue& queue) { return &queue.device; }, nb::rv_policy::reference)
       .def_prop_ro("done", [](const Queue& queue) { return query(pk_queue_query, queue.handle.get()); })
       .def_prop_ro(
           "stream",
@@ -212,11 +219,15 @@ void bind_queue(nb::class_<Queue>& type) {
           "timeout"_a = nb::none(), "Wait for the work so far, or raise TimeoutError after `timeout` seconds.")
       .def(
           "record",
-          [](const Queue& queue) { return Event{create<decltype(Event::handle)>(pk_event_record, queue.handle.get())}; },
+          [](const Queue& queue) {
+            return Event{create<decltype(Event::handle)>(pk_event_record, queue.handle.get())};
+          },
           "Make an event that is reached when the work so far is done.")
       .def(
           "wait_event",
-          [](const Queue& queue, const Event& event) { run(pk_queue_wait_event, queue.handle.get(), event.handle.get()); },
+          [](const Queue& queue, const Event& event) {
+            run(pk_queue_wait_event, queue.handle.get(), event.handle.get());
+          },
           "event"_a, "Make later work wait for `event`. This does not block.")
       .def("__enter__",
            [](nb::pointer_and_handle<Queue> self) {

@@ -98,8 +98,9 @@ nb::object lend(const Array& array, std::optional<pk_stream> stream, nb::handle 
   // The library would wait too, but deaf to Ctrl-C.
   if (moves || (device.info.kind == PK_DEVICE_CPU && stream != PK_STREAM_NONE)) wait_for(array.device.queue());
   const bool is_versioned = !max_version.is_none() && nb::cast<int>(max_version[0]) >= 1;
-  return (is_versioned ? to_capsule<Versioned> : to_capsule<Legacy>)(
-      device, array, stream.value_or(PK_STREAM_DEFAULT), moves || copy == true ? uint64_t{PK_SHARE_COPY} : 0);
+  return (is_versioned ? to_capsule<Versioned> : to_capsule<Legacy>)(device, array, stream.value_or(PK_STREAM_DEFAULT),
+                                                                     moves || copy == true ? uint64_t{PK_SHARE_COPY}
+                                                                                           : 0);
 }
 
 template <class Managed>

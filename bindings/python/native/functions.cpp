@@ -12,7 +12,8 @@ struct Arrays {
   explicit Arrays(nb::handle sequence) : kept(sequence) {
     for (const nb::handle item : kept) {
       const Array* array = Array::from(item);
-      if (array == nullptr) fail(PyExc_TypeError, "got a %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
+      if (array == nullptr)
+        fail(PyExc_TypeError, "got a %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
       handles.push_back(array->handle);
     }
     if (handles.empty()) fail(PyExc_ValueError, "at least one array is needed");
@@ -24,7 +25,8 @@ struct Arrays {
     std::vector<pk_array> made(handles.size());
     check(function(handles.data(), handles.size(), arguments..., made.data()));
     nb::list arrays;
-    for (size_t index = 0; index < made.size(); ++index) arrays.append(Array(Array::from(kept[index])->device, made[index]));
+    for (size_t index = 0; index < made.size(); ++index)
+      arrays.append(Array(Array::from(kept[index])->device, made[index]));
     return nb::tuple(arrays);
   }
 
@@ -33,7 +35,8 @@ struct Arrays {
 };
 
 // With no `value`, the contents are undefined.
-Array filled(Device& device, pk_dtype dtype, const int64_t* shape, uint32_t rank, const std::optional<pk_value>& value) {
+Array filled(Device& device, pk_dtype dtype, const int64_t* shape, uint32_t rank,
+             const std::optional<pk_value>& value) {
   return value ? compute(device, pk_array_full, dtype, shape, rank, &*value)
                : compute(device, pk_array_create, dtype, shape, rank);
 }
@@ -42,9 +45,9 @@ void bind_creation(nb::module_& module) {
   const auto dtype = "dtype"_a = nb::none();
   const auto device = "device"_a = nb::none();
   using Fill = std::tuple<const char*, const char*, std::optional<pk_value>>;
-  for (const auto& [name, like, fill] : {Fill{"empty", "empty_like", std::nullopt},
-                                         Fill{"zeros", "zeros_like", pk_value_bool(0)},
-                                         Fill{"ones", "ones_like", pk_value_bool(1)}}) {
+  for (const auto& [name, like, fill] :
+       {Fill{"empty", "empty_like", std::nullopt}, Fill{"zeros", "zeros_like", pk_value_bool(0)},
+        Fill{"ones", "ones_like", pk_value_bool(1)}}) {
     module.def(
         name,
         [value = fill](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& choice) {
@@ -93,9 +96,8 @@ void bind_creation(nb::module_& module) {
       "start"_a, "stop"_a, "num"_a, nb::kw_only(), dtype, device, "endpoint"_a = true);
   module.def(
       "eye",
-      [](int64_t rows, std::optional<int64_t> columns, int64_t k, const DTypeChoice& dtype, const DeviceChoice& device) {
-        return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k);
-      },
+      [](int64_t rows, std::optional<int64_t> columns, int64_t k, const DTypeChoice& dtype,
+         const DeviceChoice& device) { return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k); },
       "n_rows"_a, "n_cols"_a = nb::none(), nb::kw_only(), "k"_a = 0, dtype, device);
   for (const uint32_t upper : {0, 1}) {
     module.def(
@@ -126,7 +128,8 @@ void bind_elementwise(nb::module_& module) {
           nb::kw_only(), out);
     } else if (count == 2) {
       module.def(
-          name, [function](const Operand& x, const Operand& y, const Output& out) { return apply(function, {x, y}, out); },
+          name,
+          [function](const Operand& x, const Operand& y, const Output& out) { return apply(function, {x, y}, out); },
           "x1"_a, "x2"_a, nb::kw_only(), out);
     } else {
       const auto ternary = [function](const Operand& x, const Operand& y, const Operand& z, const Output& out) {
@@ -168,7 +171,8 @@ void bind_manipulation(nb::module_& module) {
   module.def(
       "moveaxis",
       [](const Array& x, const Axes& from, const Axes& to) {
-        if (from.size() != to.size()) fail(PyExc_ValueError, "got %u sources and %u destinations", from.size(), to.size());
+        if (from.size() != to.size())
+          fail(PyExc_ValueError, "got %u sources and %u destinations", from.size(), to.size());
         return view(x, pk_array_move_axes, from.data(), to.data(), from.size());
       },
       "x"_a, "source"_a, "destination"_a);
@@ -207,7 +211,9 @@ void bind_manipulation(nb::module_& module) {
   module.def("roll", roll, "x"_a, "shift"_a, nb::kw_only(), "axis"_a = nb::none());
   module.def(
       "tile",
-      [](const Array& x, const Shape& counts) { return compute(x.device, pk_array_tile, x, counts.data(), counts.size()); },
+      [](const Array& x, const Shape& counts) {
+        return compute(x.device, pk_array_tile, x, counts.data(), counts.size());
+      },
       "x"_a, "repetitions"_a);
   module.def(
       "repeat",
@@ -242,18 +248,21 @@ struct PairedAxes {
 
 void bind_products(nb::module_& module) {
   module.def(
-      "matmul", [](const Array& x, const Array& y, const Output& out) { return out.compute(x.device, pk_array_matmul, x, y); },
+      "matmul",
+      [](const Array& x, const Array& y, const Output& out) { return out.compute(x.device, pk_array_matmul, x, y); },
       "x1"_a, "x2"_a, nb::kw_only(), "out"_a = nb::none());
   module.def(
       "tensordot",
       [](const Array& x, const Array& y, const PairedAxes& axes) {
         const Axes left(nb::object(axes.lists[0])), right(nb::object(axes.lists[1]));
-        if (left.size() != right.size()) fail(PyExc_ValueError, "%u axes can't pair with %u", left.size(), right.size());
+        if (left.size() != right.size())
+          fail(PyExc_ValueError, "%u axes can't pair with %u", left.size(), right.size());
         return compute(x.device, pk_array_tensordot, x, y, left.data(), right.data(), left.size());
       },
       "x1"_a, "x2"_a, nb::kw_only(), "axes"_a = 2);
   module.def(
-      "vecdot", [](const Array& x, const Array& y, const Axis& axis) { return compute(x.device, pk_array_vecdot, x, y, axis); },
+      "vecdot",
+      [](const Array& x, const Array& y, const Axis& axis) { return compute(x.device, pk_array_vecdot, x, y, axis); },
       "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1);
 }
 

@@ -1,122 +1,11 @@
 // Modules, kernels, their arguments, and graphs of launches.
-#include <cstring>
 #include <span>
 #include <string>
 
-#include "values.hpp"
+#include "packing.hpp"
 
 namespace pk::python {
 namespace {
-
-bool is_float(const pk_type& type) { return type.kind == PK_TYPE_FLOAT || type.kind == PK_TYPE_BFLOAT; }
-
-// Lays a Python value out as a C++ type. `path` names it in errors.
-class Packer {
- public:
-  Packer(const pk_type& type, char* bytes, std::string path) : type_(type), bytes_(bytes), path_(std::move(path)) {}
-
-  void pack(nb::handle object) const {
-    if (const std::optional<Operand> operand = Operand::from(object)) {
-      check_here(pk_value_to_bytes(&operand->value(is_float(type_)), &type_, bytes_));
-    } else if (type_.kind == PK_TYPE_POINTER || type_.kind == PK_TYPE_SLICE) {
-      if (!object.is_none()) refuse(object, "an array from polykern.asarray, or None");
-    } else if (type_.kind < PK_TYPE_ARRAY) {
-      refuse(object, "a number");
-    } else if (type_.kind == PK_TYPE_ARRAY && !nb::isinstance<nb::bytes>(object)) {
-      pack_in_order(object, type_.length);
-    } else if (nb::isinstance<nb::dict>(object)) {
-      pack_by_name(nb::borrow<nb::dict>(object));
-    } else if (nb::hasattr(object, "__dataclass_fields__") || nb::hasattr(object, "_fields")) {
-      pack_by_name(nb::cast<nb::dict>(helper("_kernels", "fields_of")(object)));
-    } else if (nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object) || nb::hasattr(object, "shape")) {
-      pack_sequence(object);
-    } else {
-      pack_bytes(object);
-    }
-  }
-
- private:
-  std::span<const pk_field> fields() const { return {type_.fields, type_.field_count}; }
-
-  [[noreturn]] void refuse(nb::handle object, const char* wanted) const {
-    fail(PyExc_TypeError, "%s (%s) got a %U; pass %s", path_.c_str(), type_.name, nb::inst_name(object).ptr(), wanted);
-  }
-
-  void check_here(pk_status status) const {
-    if (status == PK_OK) return;
-    const std::string message = pk_status_message(status);
-    raise(pk_status_create(pk_status_code(status),
-                           (path_ + " (" + type_.name + "): " + message.substr(message.find(' ') + 1)).c_str()));
-  }
-
-  // NumPy's records are bytes. Its arrays of numbers are sequences, since their type may not be the fields'.
-  void pack_sequence(nb::handle object) const {
-    if (nb::hasattr(object, "dtype") && !nb::getattr(object.attr("dtype"), "names", nb::none()).is_none()) {
-      pack_bytes(object);
-    } else {
-      pack_in_order(object, type_.kind == PK_TYPE_UNION ? 1 : type_.field_count);
-    }
-  }
-
-  void pack_bytes(nb::handle object) const {
-    if (PyObject_CheckBuffer(object.ptr()) == 0) refuse(object, "its fields as a dict or a tuple, or its bytes");
-    const HostMemory host(object, PyBUF_SIMPLE);
-    if (static_cast<uint64_t>(host.len) != type_.size)
-      fail(PyExc_ValueError, "%s (%s) has %zu bytes, but got %zd", path_.c_str(), type_.name, type_.size, host.len);
-    std::memcpy(bytes_, host.buf, host.len);
-  }
-
-  void pack_in_order(nb::handle object, size_t count) const {
-    if (PySequence_Check(object.ptr()) == 0) refuse(object, "a sequence");
-    const nb::tuple items(object);
-    if (items.size() != count)
-      fail(PyExc_TypeError, "%s (%s) takes %zu values, but got %zu", path_.c_str(), type_.name, count, items.size());
-    for (size_t index = 0; index < count; ++index) {
-      if (type_.kind != PK_TYPE_ARRAY) {
-        pack_field(fields()[index], items[index]);
-        continue;
-      }
-      Packer(*type_.element, bytes_ + index * type_.element->size, path_ + "[" + std::to_string(index) + "]")
-          .pack(items[index]);
-    }
-  }
-
-  void pack_by_name(const nb::dict& values) const {
-    nb::list names;
-    size_t count = 0;
-    for (const pk_field& field : fields()) {
-      names.append(field.name);
-      if (!values.contains(field.name)) continue;
-      pack_field(field, nb::object(values[field.name]));
-      ++count;
-    }
-    const bool is_union = type_.kind == PK_TYPE_UNION;
-    if (count != values.size() || count != (is_union ? 1 : type_.field_count)) {
-      fail(PyExc_TypeError, "%s (%s) takes %sthe fields %R, but got %R", path_.c_str(), type_.name,
-           is_union ? "one of " : "", names.ptr(), values.keys().ptr());
-    }
-  }
-
-  void pack_field(const pk_field& field, nb::handle object) const {
-    const std::string path = path_ + "." + field.name;
-    if (field.bit_width == 0) return Packer(*field.type, bytes_ + field.offset, path).pack(object);
-    std::array<int64_t, 2> words{};
-    Packer(*field.type, reinterpret_cast<char*>(words.data()), path).pack(object);
-    const auto sign_extended = [&](uint64_t bits) {
-      const uint64_t high = words[0] << (64 - bits);
-      return field.type->kind == PK_TYPE_INT ? static_cast<int64_t>(high) >> (64 - bits) : high >> (64 - bits);
-    };
-    const uint64_t width = std::min<uint64_t>(field.bit_width, 64);
-    if (sign_extended(width) != sign_extended(std::min<uint64_t>(field.type->size * 8, 64)))
-      fail(helper("_errors", "OutOfRangeError"), "%s has %zu bits, too few for %R", path.c_str(), width, object.ptr());
-    for (uint64_t bit = 0, place = field.bit_offset; bit < width; ++bit, ++place)
-      bytes_[field.offset + place / 8] |= static_cast<char>((words[0] >> bit & 1) << place % 8);
-  }
-
-  const pk_type& type_;
-  char* bytes_;
-  std::string path_;
-};
 
 struct Kernel {
   nb::str signature() const {
@@ -134,8 +23,9 @@ struct Kernel {
 // Arrays and numbers go to the library as values, and all else as bytes.
 class Arguments {
  public:
-  Arguments(const Kernel& kernel, const nb::args& objects) : count_(objects.size()), values_(few_.data()) {
-    if (count_ != kernel.info.parameter_count) fail(PyExc_TypeError, "%U got %u arguments", kernel.signature().ptr(), count_);
+  Arguments(const Kernel& kernel, const nb::tuple& objects) : count_(objects.size()), values_(few_.data()) {
+    if (count_ != kernel.info.parameter_count)
+      fail(PyExc_TypeError, "%U got %u arguments", kernel.signature().ptr(), count_);
     if (count_ > few_.size()) {
       many_.resize(count_);
       values_ = many_.data();
@@ -146,13 +36,22 @@ class Arguments {
       const std::optional<Operand> operand = Operand::from(object);
       values_[index] = operand ? operand->value(is_float(*parameter.type)) : pk_value{};
       if (operand) continue;
-      std::vector<char>& bytes = packed_.emplace_back(parameter.type->size);
-      Packer(*parameter.type, bytes.data(), std::string(kernel.info.name) + ": " + parameter.name).pack(object);
+      const std::string name = std::string(kernel.info.name) + ": " + parameter.name;
+      const std::vector<char>& bytes = packed_.emplace_back(pack(object, *parameter.type, name)).bytes;
       raw()[index] = pk_arg_bytes(bytes.data(), bytes.size());
     }
   }
 
   uint32_t count() const { return count_; }
+
+  // The library keeps the other arrays alive itself.
+  nb::list arrays_in_structs() const {
+    nb::list arrays;
+    for (const Packed& packed : packed_) {
+      for (const nb::object& array : packed.arrays) arrays.append(array);
+    }
+    return arrays;
+  }
 
   void launch(const Kernel& kernel, const pk_launch_config& config) const {
     run(pk_launch_values, kernel.device.queue(), kernel.handle.get(), &config, values_,
@@ -175,13 +74,14 @@ class Arguments {
   std::vector<pk_value> many_;
   pk_value* values_;
   std::vector<pk_arg> raw_;
-  std::vector<std::vector<char>> packed_;
+  std::vector<Packed> packed_;
 };
 
 pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t shared) {
   pk_launch_config config{.struct_size = sizeof config, .dynamic_shared_size = shared};
-  const auto set = [](const char* name, const Shape& given, uint32_t(&lengths)[3]) {
-    if (given.size() == 0 || given.size() > 3) fail(PyExc_ValueError, "the %s has %u axes; pass one to three", name, given.size());
+  const auto set = [](const char* name, const Shape& given, uint32_t (&lengths)[3]) {
+    if (given.size() == 0 || given.size() > 3)
+      fail(PyExc_ValueError, "the %s has %u axes; pass one to three", name, given.size());
     for (uint32_t axis = 0; axis < 3; ++axis) {
       const int64_t length = axis < given.size() ? given.data()[axis] : 1;
       if (length < 0 || length > UINT32_MAX)
@@ -194,6 +94,39 @@ pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t share
   return config;
 }
 
+pk_launch_config config_from(PyObject* keywords) {
+  static const std::array names = {PyUnicode_InternFromString("grid"), PyUnicode_InternFromString("block"),
+                                   PyUnicode_InternFromString("shared")};
+  const Py_ssize_t count = keywords != nullptr ? PyDict_Size(keywords) : 0;
+  std::array<PyObject*, names.size()> values{};
+  for (Py_ssize_t index = 0; index < count; ++index) {
+    if (index >= std::ssize(names) || (values[index] = PyDict_GetItem(keywords, names[index])) == nullptr) values = {};
+  }
+  if (values[0] == nullptr || values[1] == nullptr)
+    fail(PyExc_TypeError, "a kernel takes its arguments by position, and then grid=, block= and optionally shared=");
+  uint32_t shared = 0;
+  if (values[2] != nullptr && !nb::try_cast(nb::handle(values[2]), shared))
+    fail(PyExc_ValueError, "`shared` is %.100R; pass a count of bytes", values[2]);
+  return config_of(Shape(values[0]), Shape(values[1]), shared);
+}
+
+// As a method, __call__ would have its arguments repacked twice, which takes a third of a microsecond.
+PyObject* call(PyObject* self, PyObject* args, PyObject* keywords) {
+  try {
+    if (!nb::inst_ready(self)) fail(PyExc_TypeError, "kernels come from a Module");
+    const Kernel& kernel = *nb::inst_ptr<Kernel>(self);
+    Arguments(kernel, nb::borrow<nb::tuple>(args)).launch(kernel, config_from(keywords));
+    return nb::none().release().ptr();
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
+  }
+  return nullptr;
+}
+
 using KernelObject = nb::typed<nb::object, Kernel>;
 
 struct Module {
@@ -202,7 +135,8 @@ struct Module {
   KernelObject kernel(const nb::str& name, nb::handle error_type) {
     if (!kernels.contains(name)) {
       try {
-        kernels[name] = Kernel{create<decltype(Kernel::handle)>(pk_module_get_kernel, handle.get(), Text(name)), device};
+        kernels[name] =
+            Kernel{create<decltype(Kernel::handle)>(pk_module_get_kernel, handle.get(), Text(name)), device};
       } catch (const nb::python_error& error) {
         if (!error.matches(PyExc_LookupError)) throw;
         fail(error_type, "%S", error.value().ptr());
@@ -221,8 +155,9 @@ Module module_from(Device& device, const auto& function, const auto&... argument
 }
 
 // The tuples keep the text alive while the GIL is released.
-Module link(const DeviceChoice& device, const nb::tuple& sources, const nb::tuple& headers, const nb::tuple& include_dirs,
-            const nb::tuple& defines, const nb::tuple& instantiations, bool fast_math, bool debug) {
+Module link(const DeviceChoice& device, const nb::tuple& sources, const nb::tuple& headers,
+            const nb::tuple& include_dirs, const nb::tuple& defines, const nb::tuple& instantiations, bool fast_math,
+            bool debug) {
   const auto texts = [](const nb::tuple& objects) {
     std::vector<const char*> list;
     for (const nb::handle object : objects) list.push_back(Text(object));
@@ -253,21 +188,19 @@ struct Graph {
   Owned<pk_graph, pk_graph_release> handle;
   Device& device;
 
-  // From each step to its kernel and arguments. The library can't keep an array alive that a struct points to.
+  // From each step to its kernel, and the arrays that its structs point to.
   nb::dict steps;
 };
 
 void bind_kernel(nb::module_& module) {
-  nb::class_<Kernel>(module, "Kernel", nb::is_final(), "A compiled kernel, from its Module.")
-      .def(
-          "__call__",
-          [](const Kernel& kernel, const nb::args& args, const Shape& grid, const Shape& block, uint32_t shared) {
-            Arguments(kernel, args).launch(kernel, config_of(grid, block, shared));
-          },
-          "args"_a, "grid"_a, "block"_a, "shared"_a = 0,
-          "Enqueue `grid` blocks of `block` threads, each with `shared` bytes of dynamic shared memory.")
+  static const std::array<PyType_Slot, 2> slots = {{{Py_tp_call, reinterpret_cast<void*>(call)}, {}}};
+  nb::class_<Kernel>(module, "Kernel", nb::is_final(), nb::type_slots(slots.data()),
+                     "A compiled kernel, from its Module.\n\n"
+                     "kernel(*args, grid, block, shared=0) enqueues `grid` blocks of `block` threads, each with\n"
+                     "`shared` bytes of dynamic shared memory.")
       .def_prop_ro("name", [](const Kernel& kernel) { return kernel.info.name; })
-      .def_prop_ro("device", [](const Kernel& kernel) { return &kernel.device; }, nb::rv_policy::reference)
+      .def_prop_ro(
+          "device", [](const Kernel& kernel) { return &kernel.device; }, nb::rv_policy::reference)
       .def_prop_ro("max_block_threads", [](const Kernel& kernel) { return kernel.info.max_block_threads; })
       .def(
           "suggest_size",
@@ -290,8 +223,10 @@ void bind_module(nb::module_& module) {
              for (const char* name : std::span(self.info().kernel_names, self.info().kernel_count)) names.append(name);
              return nb::iter(names);
            })
-      .def_prop_ro("device", [](const Module& self) { return &self.device; }, nb::rv_policy::reference)
-      .def_prop_ro("warnings", [](const Module& self) { return self.info().warnings; }, "The compiler's, or ''.")
+      .def_prop_ro(
+          "device", [](const Module& self) { return &self.device; }, nb::rv_policy::reference)
+      .def_prop_ro(
+          "warnings", [](const Module& self) { return self.info().warnings; }, "The compiler's, or ''.")
       .def(
           "variable",
           [](const Module& self, const Text& name) {
@@ -304,7 +239,9 @@ void bind_module(nb::module_& module) {
              "instantiations"_a, "fast_math"_a, "debug"_a);
   module.def(
       "_load_bundle_file",
-      [](const DeviceChoice& device, const Text& path) { return module_from(*device, pk_module_from_bundle_file, path); },
+      [](const DeviceChoice& device, const Text& path) {
+        return module_from(*device, pk_module_from_bundle_file, path);
+      },
       "device"_a.none(), "path"_a);
   module.def(
       "_load_bundle",
@@ -316,7 +253,8 @@ void bind_module(nb::module_& module) {
 }
 
 void bind_graph(nb::module_& module) {
-  nb::class_<Graph>(module, "Graph", nb::is_final(), "Launches that are recorded once, and replayed for less host time.")
+  nb::class_<Graph>(module, "Graph", nb::is_final(),
+                    "Launches that are recorded once, and replayed for less host time.")
       .def(
           "__init__",
           [](Graph* self, const DeviceChoice& choice) {
@@ -331,9 +269,9 @@ void bind_graph(nb::module_& module) {
             Arguments arguments(*kernel.p, args);
             const pk_launch_config config = config_of(grid, block, shared);
             uint32_t step = 0;
-            run(pk_graph_add_launch, graph.handle.get(), kernel.p->handle.get(), &config, arguments.converted(*kernel.p),
-                arguments.count(), &step);
-            graph.steps[nb::int_(step)] = nb::make_tuple(kernel.h, args);
+            run(pk_graph_add_launch, graph.handle.get(), kernel.p->handle.get(), &config,
+                arguments.converted(*kernel.p), arguments.count(), &step);
+            graph.steps[nb::int_(step)] = nb::make_tuple(kernel.h, arguments.arrays_in_structs());
             return step;
           },
           "kernel"_a, "args"_a, "grid"_a, "block"_a, "shared"_a = 0, "Record a launch, and give its step's number.")
@@ -346,7 +284,7 @@ void bind_graph(nb::module_& module) {
             const Kernel& kernel = nb::cast<const Kernel&>(object);
             Arguments arguments(kernel, args);
             run(pk_graph_set_args, graph.handle.get(), step, arguments.converted(kernel), arguments.count());
-            graph.steps[key] = nb::make_tuple(object, args);
+            graph.steps[key] = nb::make_tuple(object, arguments.arrays_in_structs());
           },
           "step"_a, "args"_a, "Change a step's arguments for later replays.")
       .def("launch", [](const Graph& graph) { run(pk_graph_launch, graph.device.queue(), graph.handle.get()); });

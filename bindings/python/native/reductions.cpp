@@ -58,7 +58,8 @@ void bind_statistics(nb::module_& module) {
       module.def(
           kind == PK_REDUCE_SUM ? "cumulative_sum" : "cumulative_prod",
           [kind](const Array& x, const Axis& axis, const DTypeChoice& dtype, bool includes_initial) {
-            if (axis == PK_AXIS_FLAT && x.info().rank > 1) fail(PyExc_ValueError, "the array has several axes; pass `axis`");
+            if (axis == PK_AXIS_FLAT && x.info().rank > 1)
+              fail(PyExc_ValueError, "the array has several axes; pass `axis`");
             const pk_reduce_options options = scanning(includes_initial, dtype);
             return compute(x.device, pk_array_scan, kind, x, axis, &options, nullptr);
           },
@@ -97,7 +98,8 @@ void bind_searching(nb::module_& module) {
       "searchsorted",
       [](const Array& sorted, const Operand& values, const char* side, const Array* sorter) {
         const bool right = std::strcmp(side, "right") == 0;
-        if (!right && std::strcmp(side, "left") != 0) fail(PyExc_ValueError, "`side` is '%s'; pass 'left' or 'right'", side);
+        if (!right && std::strcmp(side, "left") != 0)
+          fail(PyExc_ValueError, "`side` is '%s'; pass 'left' or 'right'", side);
         return compute(sorted.device, pk_array_search_sorted, sorted, values.pointer(), right,
                        sorter != nullptr ? sorter->handle : nullptr);
       },
@@ -211,8 +213,9 @@ void bind_fused(nb::module_& module) {
       "becomes `dtype`, or the type of `out`, or else the operands' promoted type.");
   module.def(
       "map_reduce",
-      [](const Text& code, const nb::args& operands, const Text& op, const Axes& axes, bool keeps, const Operand& identity,
-         const Operand& initial, const DTypeChoice& dtype, const Text& preamble, const Output& out, const nb::kwargs& named) {
+      [](const Text& code, const nb::args& operands, const Text& op, const Axes& axes, bool keeps,
+         const Operand& identity, const Operand& initial, const DTypeChoice& dtype, const Text& preamble,
+         const Output& out, const nb::kwargs& named) {
         Fused fused(code, operands, named, preamble, dtype);
         pk_reduce_options options = over(axes, keeps, dtype);
         const pk_reduction kind = combining(options, fused, op, identity, initial);
@@ -252,7 +255,8 @@ void bind_fused(nb::module_& module) {
 
 // These fill `x`, and give the generator's next position.
 void bind_random(nb::module_& module) {
-  for (const auto& [name, draws] : {std::pair{"_uniform", &pk_array_random_uniform}, {"_normal", &pk_array_random_normal}}) {
+  for (const auto& [name, draws] :
+       {std::pair{"_uniform", &pk_array_random_uniform}, {"_normal", &pk_array_random_normal}}) {
     module.def(
         name,
         [function = draws](uint64_t seed, uint64_t position, const Array& x) {

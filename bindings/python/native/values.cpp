@@ -149,7 +149,8 @@ ArrayObject apply(pk_function function, std::initializer_list<Operand> operands,
     values[count++] = operand.value(operand.is_huge() && has_floats());
     if (first == nullptr) first = operand.array();
   }
-  return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(), count);
+  return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(),
+                     count);
 }
 
 template <class Integer>
@@ -173,7 +174,8 @@ template class Integers<int64_t>;
 Axis::Axis(nb::handle object) : number(object.is_none() ? PK_AXIS_FLAT : integer_from<int32_t>(object)) {}
 
 void bind_dtypes(nb::module_& module) {
-  nb::class_<DType> type(module, "DType", nb::is_final(), "An element type, by its name or from a NumPy or Python type.");
+  nb::class_<DType> type(module, "DType", nb::is_final(),
+                         "An element type, by its name or from a NumPy or Python type.");
   type.def(nb::new_([](const DTypeChoice& dtype) { return dtype_object(dtype); }), "dtype"_a)
       .def_prop_ro("name", [](const DType& dtype) { return dtype.info.name; })
       .def_prop_ro("itemsize", [](const DType& dtype) { return dtype.info.size; })

@@ -4,7 +4,6 @@ Work runs on the device that POLYKERN_BACKEND names, or else on the best one. Ca
 result, or `wait`, waits for it.
 """
 
-# ruff: noqa: F403
 from math import e as e
 from math import inf as inf
 from math import nan as nan

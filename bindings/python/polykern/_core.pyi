@@ -673,12 +673,14 @@ def _normal(seed: int, position: int, x: Array) -> int: ...
 def _integers(seed: int, position: int, x: Array, low: Array | complex, high: Array | complex) -> int: ...
 
 class Kernel:
-    """A compiled kernel, from its Module."""
+    """
+    A compiled kernel, from its Module.
 
-    def __call__(self, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> None:
-        """
-        Enqueue `grid` blocks of `block` threads, each with `shared` bytes of dynamic shared memory.
-        """
+    kernel(*args, grid, block, shared=0) enqueues `grid` blocks of `block` threads, each with
+    `shared` bytes of dynamic shared memory.
+    """
+
+    def __call__(self, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> None: ...
 
     @property
     def name(self) -> str: ...

@@ -17,7 +17,8 @@ from polykern._standard import API_VERSIONS
 
 __all__ = ["asarray", "from_dlpack"]
 
-_DLPACK_CPU = 1
+# DLPack's device types for ordinary memory, and for that which CUDA or ROCm has pinned.
+_HOST_MEMORY = (1, 3, 11)
 
 
 def asarray(
@@ -34,7 +35,7 @@ def asarray(
     """
     if isinstance(obj, Array):
         array = obj
-    elif hasattr(obj, "__dlpack_device__") and not _is_on_host(obj):
+    elif hasattr(obj, "__dlpack_device__") and obj.__dlpack_device__()[0] not in _HOST_MEMORY:
         array = _borrow(obj)
     elif copy is False:
         array = _share_host(obj, Device(device))
@@ -64,10 +65,6 @@ def from_dlpack(x: Any, /, *, device: Device | str | None = None, copy: bool | N
     result = asarray(array, device=device, copy=True)
     _core.wait(result.device)
     return result
-
-
-def _is_on_host(obj: Any) -> bool:
-    return bool(obj.__dlpack_device__()[0] == _DLPACK_CPU)
 
 
 def _borrow(x: Any) -> Array:

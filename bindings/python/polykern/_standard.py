@@ -164,6 +164,11 @@ class __array_namespace_info__:
         self, *, device: Device | str | None = None, kind: str | tuple[str, ...] | None = None
     ) -> dict[str, DType]:
         """Give those of the standard's types that the device has, which leaves out the 16-bit floats."""
-        names = ["bool", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)), "float32", "complex64"]
+        names = [
+            "bool",
+            *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
+            "float32",
+            "complex64",
+        ]
         names += ["float64", "complex128"] if Device(device).has_float64 else []
         return {name: DType(name) for name in names if kind is None or isdtype(DType(name), kind)}

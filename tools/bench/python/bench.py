@@ -96,7 +96,9 @@ def time_rows(names: list[str]) -> None:
             report(name, {"Polykern": ours[0]} | ({"unfused": ours[1]} if ours[1:] else {}) | answers | theirs)
     for label, column in zip(("", ", unfused"), zip(*ratios, strict=True), strict=False):
         mean = statistics.geometric_mean(column)
-        print(f"speed over the fastest peer{label}: geometric mean {mean:.2f} of {len(column)}, least {min(column):.2f}")
+        print(
+            f"speed over the fastest peer{label}: geometric mean {mean:.2f} of {len(column)}, least {min(column):.2f}"
+        )
 
 
 def time_launches() -> None:
@@ -135,7 +137,9 @@ def time_import() -> None:
 
 def report(name: str, figures: dict[str, Any]) -> None:
     """Print a row. A peer that can't run has its reason in place of a figure."""
-    cells = (f"{side} {figure:.2f}" if isinstance(figure, float) else f"{side} {figure}" for side, figure in figures.items())
+    cells = (
+        f"{side} {figure:.2f}" if isinstance(figure, float) else f"{side} {figure}" for side, figure in figures.items()
+    )
     print(f"{name:40}", *cells, sep="   ", flush=True)
 
 

@@ -1,0 +1,128 @@
+#include "packing.hpp"
+
+#include <cstring>
+#include <span>
+
+namespace pk::python {
+namespace {
+
+// One part of the whole: itself, a field or an element.
+class Packer {
+ public:
+  Packer(const pk_type& type, char* bytes, std::string path, Packed& whole)
+      : type_(type), bytes_(bytes), path_(std::move(path)), whole_(whole) {}
+
+  void pack(nb::handle object) const {
+    if (const std::optional<Operand> operand = Operand::from(object)) {
+      check_here(pk_value_to_bytes(&operand->value(is_float(type_)), &type_, bytes_));
+      if (operand->array() != nullptr) whole_.arrays.push_back(nb::borrow(object));
+    } else if (type_.kind == PK_TYPE_POINTER || type_.kind == PK_TYPE_SLICE) {
+      if (!object.is_none()) refuse(object, "an array from polykern.asarray, or None");
+    } else if (type_.kind < PK_TYPE_ARRAY) {
+      refuse(object, "a number");
+    } else if (type_.kind == PK_TYPE_ARRAY && !nb::isinstance<nb::bytes>(object)) {
+      pack_in_order(object, type_.length);
+    } else if (nb::isinstance<nb::dict>(object)) {
+      pack_by_name(nb::borrow<nb::dict>(object));
+    } else if (nb::hasattr(object, "__dataclass_fields__") || nb::hasattr(object, "_fields")) {
+      pack_by_name(nb::cast<nb::dict>(helper("_kernels", "fields_of")(object)));
+    } else if (nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object) || nb::hasattr(object, "shape")) {
+      pack_sequence(object);
+    } else {
+      pack_bytes(object);
+    }
+  }
+
+ private:
+  std::span<const pk_field> fields() const { return {type_.fields, type_.field_count}; }
+
+  [[noreturn]] void refuse(nb::handle object, const char* wanted) const {
+    fail(PyExc_TypeError, "%s (%s) got a %U; pass %s", path_.c_str(), type_.name, nb::inst_name(object).ptr(), wanted);
+  }
+
+  void check_here(pk_status status) const {
+    if (status == PK_OK) return;
+    const std::string message = pk_status_message(status);
+    raise(pk_status_create(pk_status_code(status),
+                           (path_ + " (" + type_.name + "): " + message.substr(message.find(' ') + 1)).c_str()));
+  }
+
+  // NumPy's records are bytes. Its arrays of numbers are sequences, since their type may not be the fields'.
+  void pack_sequence(nb::handle object) const {
+    if (nb::hasattr(object, "dtype") && !nb::getattr(object.attr("dtype"), "names", nb::none()).is_none()) {
+      pack_bytes(object);
+    } else {
+      pack_in_order(object, type_.kind == PK_TYPE_UNION ? 1 : type_.field_count);
+    }
+  }
+
+  void pack_bytes(nb::handle object) const {
+    if (PyObject_CheckBuffer(object.ptr()) == 0) refuse(object, "its fields as a dict or a tuple, or its bytes");
+    const HostMemory host(object, PyBUF_SIMPLE);
+    if (static_cast<uint64_t>(host.len) != type_.size)
+      fail(PyExc_ValueError, "%s (%s) has %zu bytes, but got %zd", path_.c_str(), type_.name, type_.size, host.len);
+    std::memcpy(bytes_, host.buf, host.len);
+  }
+
+  void pack_in_order(nb::handle object, size_t count) const {
+    if (PySequence_Check(object.ptr()) == 0) refuse(object, "a sequence");
+    const nb::tuple items(object);
+    if (items.size() != count)
+      fail(PyExc_TypeError, "%s (%s) takes %zu values, but got %zu", path_.c_str(), type_.name, count, items.size());
+    for (size_t index = 0; index < count; ++index) {
+      if (type_.kind != PK_TYPE_ARRAY) {
+        pack_field(fields()[index], items[index]);
+        continue;
+      }
+      Packer(*type_.element, bytes_ + index * type_.element->size, path_ + "[" + std::to_string(index) + "]", whole_)
+          .pack(items[index]);
+    }
+  }
+
+  void pack_by_name(const nb::dict& values) const {
+    nb::list names;
+    size_t count = 0;
+    for (const pk_field& field : fields()) {
+      names.append(field.name);
+      if (!values.contains(field.name)) continue;
+      pack_field(field, nb::object(values[field.name]));
+      ++count;
+    }
+    const bool is_union = type_.kind == PK_TYPE_UNION;
+    if (count != values.size() || count != (is_union ? 1 : type_.field_count)) {
+      fail(PyExc_TypeError, "%s (%s) takes %sthe fields %R, but got %R", path_.c_str(), type_.name,
+           is_union ? "one of " : "", names.ptr(), values.keys().ptr());
+    }
+  }
+
+  void pack_field(const pk_field& field, nb::handle object) const {
+    const std::string path = path_ + "." + field.name;
+    if (field.bit_width == 0) return Packer(*field.type, bytes_ + field.offset, path, whole_).pack(object);
+    std::array<int64_t, 2> words{};
+    Packer(*field.type, reinterpret_cast<char*>(words.data()), path, whole_).pack(object);
+    const auto sign_extended = [&](uint64_t bits) {
+      const uint64_t high = words[0] << (64 - bits);
+      return field.type->kind == PK_TYPE_INT ? static_cast<int64_t>(high) >> (64 - bits) : high >> (64 - bits);
+    };
+    const uint64_t width = std::min<uint64_t>(field.bit_width, 64);
+    if (sign_extended(width) != sign_extended(std::min<uint64_t>(field.type->size * 8, 64)))
+      fail(helper("_errors", "OutOfRangeError"), "%s has %zu bits, too few for %R", path.c_str(), width, object.ptr());
+    for (uint64_t bit = 0, place = field.bit_offset; bit < width; ++bit, ++place)
+      bytes_[field.offset + place / 8] |= static_cast<char>((words[0] >> bit & 1) << place % 8);
+  }
+
+  const pk_type& type_;
+  char* bytes_;
+  std::string path_;
+  Packed& whole_;
+};
+
+}  // namespace
+
+Packed pack(nb::handle object, const pk_type& type, std::string name) {
+  Packed whole{std::vector<char>(type.size)};
+  Packer(type, whole.bytes.data(), std::move(name), whole).pack(object);
+  return whole;
+}
+
+}  // namespace pk::python
