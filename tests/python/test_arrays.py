@@ -21,7 +21,7 @@ INPUTS = {
 }
 
 CASES = """
-xp.arange(5), xp.arange(2, 11, 3), xp.arange(1, 0, -0.25, dtype=xp.float32), xp.arange(0)
+xp.arange(5), xp.arange(2, 11, 3), xp.arange(1, 0, -0.25, dtype=xp.float32), xp.arange(0), xp.arange(k[0])
 xp.linspace(0, 1, 5), xp.linspace(0, 1, num=4, endpoint=False)
 xp.eye(3), xp.eye(2, 4, k=1), xp.tril(m), xp.triu(m, k=2)
 xp.zeros(3), xp.zeros((), dtype=xp.int8), xp.ones((2, 0)), xp.ones([2, 3], dtype=bool), xp.ones(np.int8(2), dtype="uint8")
@@ -164,7 +164,9 @@ def test_assignment_through_masks_and_indices():
         m[m > 0.8] *= 2
         m[k[:2], 1] = [5, 6]
         m[[1, 2], 3:] = m[0, :3]
-        results.append(m)
+        grid = xp.meshgrid(k, k)[0]
+        grid[0] = range(4)
+        results.append((m, grid, k))
     assert_same(*results)
 
 
@@ -179,6 +181,7 @@ ERRORS = {
         pk.sum(m, axis=2); pk.sum(m, axis=(0, 0)); pk.max(v[:0]); pk.cumulative_sum(m); v.mT; m @ 2; v[::0]
         pk.zeros((1,) * 17); pk.searchsorted(v, v, side='up'); pk.meshgrid(v, indexing='yx'); pk.finfo(i)
         pk.roll(m, (1, 2, 3), axis=(0, 1)); pk.broadcast_to(v, (2, 6)).__iadd__(1); pk.asarray([[1], []])
+        pk.broadcast_to(v, (2, 6)).__setitem__(0, 1); pk.broadcast_arrays(v, m)[0].__setitem__((0, 0), 1)
         m.__setitem__(0, v[:2]); pk.map_reduce('x', v, op='a + b'); pk.map('x\\0 + 1', v); pk.isdtype(pk.int8, 'int')""",
     IndexError: """v[6]; v[0, 0]; v[1.5]; v['a']; v[[1.5]]; v[v]; v[k + 9]; m[b[0]]; v[2**70]; v[(None,) * 99]
         v.__setitem__((0, 0), 1); pk.sum(m, axis=-2**31); pk.sort(m, axis=2**40)""",
@@ -186,6 +189,7 @@ ERRORS = {
         pk.zeros(2.5); pk.zeros(2, dtype='text'); pk.asarray(['a']); len(v[0]); iter(v[0]); range(v[0]); hash(v)
         pk.sum([1]); pk.stack([v, 1]); pk.add(v, v, out=[]); pk.zeros(1, device=0); float(c[0]); pk.Array()
         pk.map('x', v, x=v); pk.map('x', v, v, v, v, v); pk.map_reduce('x', 1); pk.asarray(np.ma.array([1], mask=[1]))
+        pk.result_type(None); pk.map('x', None)
         pk.zeros(None); pk.map(None, v); pk.map_reduce('x', v, op=None); pk.DType(None); pk.astype(v, None)""",
     OverflowError: "i + 2**40; i + 10**30; pk.full(1, 256, dtype=pk.uint8); pk.asarray([256], dtype=pk.uint8)",
     MemoryError: "pk.empty(2**50)",

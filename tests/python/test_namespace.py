@@ -101,6 +101,7 @@ def test_element_types_are_described_as_by_numpy():
         dtype = getattr(pk, name)
         assert dtype is pk.DType(name) is pk.DType(np.dtype(name))
         assert (str(dtype), dtype.kind, dtype.itemsize) == (name, np.dtype(name).kind, np.dtype(name).itemsize)
+        assert np.lib.NumpyVersion(np.__version__) < "2.4.0" or np.dtype(dtype) == name
         for kind in ("bool", "signed integer", "unsigned integer", "integral", "real floating", "numeric"):
             assert pk.isdtype(dtype, kind) == np.isdtype(np.dtype(name), kind)
         if name != "bool":

@@ -21,7 +21,8 @@ IntegerTuple shape_of(const Array& array) {
 }
 
 bool is_host_array(nb::handle object) {
-  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || nb::hasattr(object, "__array__");
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()) ||
+         nb::hasattr(object, "__array__");
 }
 
 // Host arrays are claimed in order to be refused, or else NumPy would compute on the host and `==` give False.
@@ -182,9 +183,7 @@ void bind_attributes(nb::class_<Array>& type) {
           "A view with the axes in reverse order.")
       .def_prop_ro("mT", swap_last_axes, "A view with the last two axes exchanged.")
       .def("__len__", length)
-      .def(
-          "copy", [](const Array& array) { return compute(array.device, pk_array_copy, array, PK_DTYPE_AUTO); },
-          "A row-major copy.")
+      .def("copy", copy_of, "A row-major copy.")
       .def(
           "view", [](const Array& array, const DTypeChoice& dtype) { return view(array, pk_array_reinterpret, dtype); },
           "dtype"_a, "The same bytes as another element type.")
@@ -285,8 +284,7 @@ void bind_conversions(nb::class_<Array>& type) {
   for (const auto& [name, function, signature] : std::initializer_list<std::array<const char*, 3>>{
            {"tolist", "to_list", "def tolist(self) -> typing.Any"},
            {"__array__", "to_numpy",
-            "def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> numpy.ndarray[typing.Any, "
-            "typing.Any]"},
+            "def __array__(self, dtype: typing.Any = None, copy: bool | None = None) -> typing.Any"},
            {"__array_namespace__", "namespace",
             "def __array_namespace__(self, *, api_version: str | None = None) -> types.ModuleType"},
            {"__repr__", "describe", "def __repr__(self) -> str"},

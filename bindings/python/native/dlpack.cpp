@@ -97,7 +97,7 @@ nb::object lend(const Array& array, std::optional<pk_stream> stream, nb::handle 
   if (moves && copy == false) fail(PyExc_BufferError, "the array is on another device than `dl_device`; allow a copy");
   // The library would wait too, but deaf to Ctrl-C.
   if (moves || (device.info.kind == PK_DEVICE_CPU && stream != PK_STREAM_NONE)) wait_for(array.device.queue());
-  const bool is_versioned = !max_version.is_none() && nb::cast<int>(max_version[0]) >= 1;
+  const bool is_versioned = !max_version.is_none() && nb::int_(max_version[0]) >= nb::int_(1);
   return (is_versioned ? to_capsule<Versioned> : to_capsule<Legacy>)(device, array, stream.value_or(PK_STREAM_DEFAULT),
                                                                      moves || copy == true ? uint64_t{PK_SHARE_COPY}
                                                                                            : 0);

@@ -6,6 +6,9 @@
 namespace pk::python {
 namespace {
 
+// As in NumPy, a part of a broadcast view is read-only too: a write to it would show in all its repeats.
+Array read_only(const Array& array) { return view(array, pk_array_read_only); }
+
 // The arrays of a sequence, of which there is at least one.
 struct Arrays {
   static constexpr auto hint = hint_of("collections.abc.Iterable[polykern._core.Array]");
@@ -13,20 +16,22 @@ struct Arrays {
     for (const nb::handle item : kept) {
       const Array* array = Array::from(item);
       if (array == nullptr)
-        fail(PyExc_TypeError, "got a %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
+        fail(PyExc_TypeError, "got an object of type %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
       handles.push_back(array->handle);
     }
     if (handles.empty()) fail(PyExc_ValueError, "at least one array is needed");
   }
   Device& device() const { return Array::from(kept[0])->device; }
 
-  // With a function that fills as many views, each of which stays on its array's device.
-  ArrayTuple views(const auto& function, const auto&... arguments) const {
+  // Calls a function that fills as many views, and passes each, on its own array's device, through `finish`.
+  ArrayTuple views(Array (*finish)(const Array&), const auto& function, const auto&... arguments) const {
     std::vector<pk_array> made(handles.size());
     check(function(handles.data(), handles.size(), arguments..., made.data()));
-    nb::list arrays;
+    std::vector<Array> owned;
     for (size_t index = 0; index < made.size(); ++index)
-      arrays.append(Array(Array::from(kept[index])->device, made[index]));
+      owned.emplace_back(Array::from(kept[index])->device, made[index]);
+    nb::list arrays;
+    for (const Array& array : owned) arrays.append(finish(array));
     return nb::tuple(arrays);
   }
 
@@ -80,7 +85,7 @@ void bind_creation(nb::module_& module) {
       "x"_a, "fill_value"_a, nb::kw_only(), dtype, device);
   module.def(
       "arange",
-      [](const Operand& start, const Operand& stop, const Operand& step, const DTypeChoice& dtype,
+      [](const Number& start, const Number& stop, const Number& step, const DTypeChoice& dtype,
          const DeviceChoice& device) {
         const bool has_both = stop.pointer() != nullptr;
         return compute(*device, pk_array_arange, dtype, has_both ? start.pointer() : nullptr,
@@ -89,7 +94,7 @@ void bind_creation(nb::module_& module) {
       "start"_a, "stop"_a = nb::none(), "step"_a = 1, nb::kw_only(), dtype, device);
   module.def(
       "linspace",
-      [](const Operand& start, const Operand& stop, int64_t count, const DTypeChoice& dtype, const DeviceChoice& device,
+      [](const Number& start, const Number& stop, int64_t count, const DTypeChoice& dtype, const DeviceChoice& device,
          bool endpoint) {
         return compute(*device, pk_array_linspace, dtype, &start.value(true), &stop.value(true), count, endpoint);
       },
@@ -112,9 +117,9 @@ void bind_creation(nb::module_& module) {
         if (!cartesian && std::strcmp(indexing, "ij") != 0)
           fail(PyExc_ValueError, "`indexing` is '%s'; pass 'xy' or 'ij'", indexing);
         if (arrays.empty()) return nb::tuple();
-        return Arrays(arrays).views(pk_array_meshgrid, cartesian);
+        return Arrays(arrays).views(copy_of, pk_array_meshgrid, cartesian);
       },
-      "arrays"_a, "indexing"_a = "xy", "The grids are read-only views.");
+      "arrays"_a, "indexing"_a = "xy");
 }
 
 void bind_elementwise(nb::module_& module) {
@@ -178,13 +183,15 @@ void bind_manipulation(nb::module_& module) {
       "x"_a, "source"_a, "destination"_a);
   module.def(
       "broadcast_to",
-      [](const Array& x, const Shape& shape) { return view(x, pk_array_broadcast, shape.data(), shape.size()); }, "x"_a,
-      "shape"_a);
+      [](const Array& x, const Shape& shape) {
+        return read_only(view(x, pk_array_broadcast, shape.data(), shape.size()));
+      },
+      "x"_a, "shape"_a);
   module.def(
       "broadcast_arrays",
       [](const nb::args& arrays) -> ArrayTuple {
         if (arrays.empty()) return nb::tuple();
-        return Arrays(arrays).views(pk_array_broadcast_together);
+        return Arrays(arrays).views(read_only, pk_array_broadcast_together);
       },
       "arrays"_a);
   module.def(

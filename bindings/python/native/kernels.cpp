@@ -132,6 +132,12 @@ using KernelObject = nb::typed<nb::object, Kernel>;
 struct Module {
   pk_module_info info() const { return info_from(pk_module_get_info, handle.get()); }
 
+  nb::list names() const {
+    nb::list list;
+    for (const char* name : std::span(info().kernel_names, info().kernel_count)) list.append(name);
+    return list;
+  }
+
   KernelObject kernel(const nb::str& name, nb::handle error_type) {
     if (!kernels.contains(name)) {
       try {
@@ -217,12 +223,8 @@ void bind_module(nb::module_& module) {
   nb::class_<Module>(module, "Module", nb::is_final(), "Compiled kernels: module.saxpy, or module['tile<float, 16>'].")
       .def("__getattr__", [](Module& self, const nb::str& name) { return self.kernel(name, PyExc_AttributeError); })
       .def("__getitem__", [](Module& self, const nb::str& name) { return self.kernel(name, PyExc_KeyError); })
-      .def("__iter__",
-           [](const Module& self) -> nb::typed<nb::iterator, nb::str> {
-             nb::list names;
-             for (const char* name : std::span(self.info().kernel_names, self.info().kernel_count)) names.append(name);
-             return nb::iter(names);
-           })
+      .def("__iter__", [](const Module& self) -> nb::typed<nb::iterator, nb::str> { return nb::iter(self.names()); })
+      .def("__repr__", [](const Module& self) { return nb::str("<Module of {}>").format(self.names()); })
       .def_prop_ro(
           "device", [](const Module& self) { return &self.device; }, nb::rv_policy::reference)
       .def_prop_ro(

@@ -37,7 +37,8 @@ class Packer {
   std::span<const pk_field> fields() const { return {type_.fields, type_.field_count}; }
 
   [[noreturn]] void refuse(nb::handle object, const char* wanted) const {
-    fail(PyExc_TypeError, "%s (%s) got a %U; pass %s", path_.c_str(), type_.name, nb::inst_name(object).ptr(), wanted);
+    fail(PyExc_TypeError, "%s (%s) got an object of type %U; pass %s", path_.c_str(), type_.name,
+         nb::inst_name(object).ptr(), wanted);
   }
 
   void check_here(pk_status status) const {

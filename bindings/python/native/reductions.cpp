@@ -159,6 +159,7 @@ class Fused {
 
  private:
   void add(const char* name, nb::handle object) {
+    if (object.is_none()) fail(PyExc_TypeError, "the operand `%s` is None; pass an array or a number", name);
     const Operand operand(object);
     const bool leads = first_ == nullptr && operand.array() != nullptr;
     if (leads) first_ = operand.array();
@@ -180,8 +181,8 @@ class Fused {
 };
 
 // Completes `options` from the arguments that map_reduce and map_scan have in common.
-pk_reduction combining(pk_reduce_options& options, Fused& fused, const char* op, const Operand& identity,
-                       const Operand& initial) {
+pk_reduction combining(pk_reduce_options& options, Fused& fused, const char* op, const Number& identity,
+                       const Number& initial) {
   options.map = fused.beside_array();
   options.initial = initial.value();
   if (identity.pointer() != nullptr) {
@@ -214,7 +215,7 @@ void bind_fused(nb::module_& module) {
   module.def(
       "map_reduce",
       [](const Text& code, const nb::args& operands, const Text& op, const Axes& axes, bool keeps,
-         const Operand& identity, const Operand& initial, const DTypeChoice& dtype, const Text& preamble,
+         const Number& identity, const Number& initial, const DTypeChoice& dtype, const Text& preamble,
          const Output& out, const nb::kwargs& named) {
         Fused fused(code, operands, named, preamble, dtype);
         pk_reduce_options options = over(axes, keeps, dtype);
@@ -229,7 +230,7 @@ void bind_fused(nb::module_& module) {
   module.def(
       "map_scan",
       [](const Text& code, const nb::args& operands, const Text& op, const Axis& axis, bool includes_initial,
-         const Operand& identity, const Operand& initial, const DTypeChoice& dtype, const Text& preamble,
+         const Number& identity, const Number& initial, const DTypeChoice& dtype, const Text& preamble,
          const Output& out, const nb::kwargs& named) {
         Fused fused(code, operands, named, preamble, dtype);
         pk_reduce_options options = scanning(includes_initial, dtype);

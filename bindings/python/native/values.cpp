@@ -22,6 +22,7 @@ DTypeObject result_type(const nb::args& operands) {
   std::vector<pk_value> values;
   const Device* device = nullptr;
   for (const nb::handle object : operands) {
+    if (object.is_none()) fail(PyExc_TypeError, "None has no element type");
     const std::optional<Operand> operand = Operand::from(object);
     values.push_back(operand ? operand->value(true) : pk_value{.kind = PK_VALUE_BOOL, .dtype = DTypeChoice(object)});
     if (operand && operand->array() != nullptr) device = &operand->array()->device;
@@ -61,14 +62,15 @@ ArrayTuple tuple_of(Device& device, const std::vector<pk_array>& handles) {
 
 Output::Output(nb::handle object) : object(object), array(Array::from(object)) {
   if (array == nullptr && !object.is_none())
-    fail(PyExc_TypeError, "`out` is a %U; pass a polykern.Array", nb::inst_name(object).ptr());
+    fail(PyExc_TypeError, "`out` is an object of type %U; pass a polykern.Array", nb::inst_name(object).ptr());
 }
 
 Operand::Operand(nb::handle object) {
   if (object.is_none()) return;
   const std::optional<Operand> operand = from(object);
   if (!operand) {
-    fail(PyExc_TypeError, "got a %U; pass a number, or an array from polykern.asarray", nb::inst_name(object).ptr());
+    fail(PyExc_TypeError, "got an object of type %U; pass a number, or an array from polykern.asarray",
+         nb::inst_name(object).ptr());
   }
   *this = *operand;
 }
@@ -185,6 +187,8 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro("_real", [](const DType& dtype) { return dtype_object(dtype.info.real); })
       .def_prop_ro("_min", [](const DType& dtype) { return dtype.info.integer_min; })
       .def_prop_ro("_max", [](const DType& dtype) { return dtype.info.integer_max; })
+      .def_prop_ro("__numpy_dtype__",
+                   [](const DType& dtype) { return nb::module_::import_("numpy").attr("dtype")(dtype.info.name); })
       .def("__str__", [](const DType& dtype) { return dtype.info.name; })
       .def("__repr__", [](const DType& dtype) { return nb::str("polykern.{}").format(dtype.info.name); })
       .def("__reduce__",

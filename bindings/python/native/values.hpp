@@ -57,6 +57,8 @@ Array compute(Device& device, const Function& function, const Arguments&... argu
   return result;
 }
 
+inline Array copy_of(const Array& array) { return compute(array.device, pk_array_copy, array, PK_DTYPE_AUTO); }
+
 // An `out` argument, which may be None.
 struct Output {
   static constexpr auto hint = hint_of("polykern._core.Array");
@@ -103,6 +105,12 @@ class Operand {
   pk_value value_{};
   const Array* array_ = nullptr;
   bool is_huge_ = false;
+};
+
+// An Operand that must be on the host, so an array of one element is read.
+struct Number : Operand {
+  explicit Number(nb::handle object)
+      : Operand(Array::from(object) != nullptr ? object.attr("item")() : nb::borrow(object)) {}
 };
 
 nb::object number_of(const pk_value& value);

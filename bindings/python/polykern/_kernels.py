@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict, Unpack
@@ -52,8 +51,7 @@ def load_bundle(bundle: FilePath | bytes | bytearray | memoryview, /, *, device:
 
 
 def _existing(path: FilePath) -> bytes:
-    if not os.path.exists(path):
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(path))
+    os.stat(path)
     return os.fsencode(path)
 
 
@@ -87,5 +85,5 @@ def fields_of(record: Any) -> dict[str, Any]:
     """Give the fields of a named tuple or a dataclass, for the extension module."""
     import dataclasses
 
-    names = record._fields if isinstance(record, tuple) else [field.name for field in dataclasses.fields(record)]
+    names = record._fields if hasattr(record, "_fields") else [field.name for field in dataclasses.fields(record)]
     return {name: getattr(record, name) for name in names}
