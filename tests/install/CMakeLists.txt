@@ -1,6 +1,25 @@
-add_test(NAME moved_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/moved-install.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+function(polykern_add_install_test name)
+  add_test(NAME install_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${ARGN})
+  set_tests_properties(install_${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT POLYKERN_DEPS_DIR=${POLYKERN_DEPS_DIR})
+endfunction()
 
-foreach(backend cpu cuda hip level_zero vulkan)
+polykern_add_install_test(incomplete -DPOLYKERN_DEPS_DIR=${POLYKERN_DEPS_DIR})
+if(POLYKERN_BUILD_COMPILER OR POLYKERN_PREBUILT_COMPILER)
+  polykern_add_install_test(tree)
+  polykern_add_install_test(bundle)
+  # xz takes a minute over the compiler. bundle.sh uses it on the runtime.
+  if(POLYKERN_TEST_FULL)
+    polykern_add_install_test(deb xz)
+    polykern_add_install_test(archive TXZ)
+  else()
+    polykern_add_install_test(deb none)
+    polykern_add_install_test(archive TZST)
+  endif()
+else()
+  polykern_add_skipped_test(install_packages "the build has no compiler")
+endif()
+
+foreach(backend IN LISTS polykern_backends)
   if(TARGET polykern_${backend})
     add_test(NAME plugin_alone_${backend} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugin-alone.sh ${PROJECT_SOURCE_DIR}
                                                   ${PROJECT_BINARY_DIR} ${backend} -G ${CMAKE_GENERATOR}
