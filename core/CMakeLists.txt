@@ -21,4 +21,5 @@ set_source_files_properties(error.cpp PROPERTIES COMPILE_DEFINITIONS POLYKERN_VE
 target_link_options(polykern PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/polykern.map"
                     "LINKER:--no-undefined" "LINKER:-z,nodelete")
 add_subdirectory(${PROJECT_SOURCE_DIR}/array array)
+add_subdirectory(${PROJECT_SOURCE_DIR}/testing testing)
 install(TARGETS polykern EXPORT polykern LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development)

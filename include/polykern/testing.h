@@ -63,9 +63,6 @@ PK_API pk_status pk_layout_flatten(pk_layout layout, double* vector, uint64_t le
  * memory as the first ones did, and are row-major otherwise. Release each array. `queue` may be of any device. */
 PK_API pk_status pk_layout_rebuild(pk_queue queue, pk_layout layout, const double* vector, uint64_t length,
                                    pk_value* values, uint32_t count);
-
-/* The first of the values that is the same view as value `index`, which is `index` unless an array came twice. */
-PK_API pk_status pk_layout_get_first_alias(pk_layout layout, uint32_t index, uint32_t* first);
 PK_API pk_status pk_layout_release(pk_layout layout);
 
 /* ---- Functions under test ---- */

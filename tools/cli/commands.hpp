@@ -4,10 +4,13 @@
 #include <polykern/polykern.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace pk::cli {
+
+enum ExitStatus { success = 0, failure = 1, usage_error = 2, devices_differ = 3, nothing_compared = 4 };
 
 struct SourceOptions {
   std::vector<std::string> defines;
@@ -28,6 +31,12 @@ struct RunCommand {
   std::vector<std::string> arguments;
 };
 
+struct CompareCommand : RunCommand {
+  std::vector<std::string> devices;
+  std::optional<std::string> relative_tolerance;
+  std::optional<std::string> absolute_tolerance;
+};
+
 struct CompileCommand {
   std::vector<std::string> files;
   std::vector<std::string> targets;
@@ -39,6 +48,9 @@ struct CompileCommand {
 
 void list_devices(bool as_json);
 void run(const RunCommand& command);
+ExitStatus compare(const CompareCommand& command);
 void compile(const CompileCommand& command);
+void show_cache(bool as_json);
+void clear_cache();
 
 }  // namespace pk::cli

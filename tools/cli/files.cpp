@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <map>
 
 #include "library.hpp"
 
@@ -22,6 +23,8 @@ void write_to(FILE* file, std::string_view name, std::string_view bytes) {
 }  // namespace
 
 std::string read_file(const std::string& path, uint64_t limit) {
+  static std::map<std::string, std::string> pipes;
+  if (const auto known = pipes.find(path); known != pipes.end()) return known->second.substr(0, limit);
   const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string bytes;
   char piece[1 << 16];
@@ -29,6 +32,7 @@ std::string read_file(const std::string& path, uint64_t limit) {
     bytes.append(piece, std::fread(piece, 1, std::min<uint64_t>(sizeof piece, limit - bytes.size()), file.get()));
   }
   if (!file || std::ferror(file.get())) fail("can't read {}: {}", path, std::strerror(errno));
+  if (std::error_code absent; std::filesystem::is_fifo(path, absent)) pipes[path] = bytes;
   return bytes;
 }
 

@@ -7,7 +7,7 @@
 
 namespace pk::cli {
 
-// Reads no more than `limit` bytes.
+// Reads no more than `limit` bytes. A pipe gives the same bytes each time.
 std::string read_file(const std::string& path, uint64_t limit);
 void write_file(const std::string& path, std::string_view bytes);
 void print(std::string_view text);

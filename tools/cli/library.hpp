@@ -16,8 +16,13 @@ template <class... Args>
   throw std::runtime_error(fmt::format(format, std::forward<Args>(args)...));
 }
 
+struct LibraryError : std::runtime_error {
+  explicit LibraryError(pk_status status) : runtime_error(pk_status_message(status)), code(pk_status_code(status)) {}
+  pk_code code;
+};
+
 inline void check(pk_status status) {
-  if (status != PK_OK) throw std::runtime_error(pk_status_message(status));
+  if (status != PK_OK) throw LibraryError(status);
 }
 
 template <class Handle>

@@ -9,8 +9,6 @@
 namespace pk::cli {
 namespace {
 
-constexpr int usage_error = 2;
-
 constexpr const char* general_help = R"(
 Environment:
   POLYKERN_BACKEND=NAME[:INDEX][,NAME...]  Where kernels run: cpu, cuda, hip, level_zero or vulkan.
@@ -31,6 +29,15 @@ POLYKERN_BACKEND chooses the device.
 Examples:
   polykern run saxpy.cu saxpy --grid 1 --block 3 -- 2 '[1, 2, 3]' '[10, 20, 30]' 3
   polykern run tile.cu 'tile<float, 16>' --grid 4,4 --block 16,16 --save out=out.bin -- @in.bin zeros:4096)";
+
+constexpr const char* compare_help = R"(
+The kernel runs on the CPU and on every other usable device, with the ARGs of `polykern run` after `--`.
+Each writable buffer is compared with the CPU's: integers exactly, and floats within a tolerance that suits the type.
+
+Exit status: 0 all agree, 1 an error, 2 a wrong option, 3 a device differs, 4 no device to compare with.
+
+Example:
+  polykern compare saxpy.cu saxpy --grid 1 --block 3 -- 2 '[1, 2, 3]' '[10, 20, 30]' 3)";
 
 constexpr const char* compile_help = R"(
 Targets:
@@ -64,6 +71,14 @@ void add_launch_options(CLI::App& app, RunCommand& command) {
   app.add_option("--block", command.block, "Threads in a block")->type_name("X[,Y,Z]")->required();
   app.add_option("--shared", command.shared_size, "Dynamic shared memory for each block")->type_name("BYTES");
   add_source_options(app, command.source);
+}
+
+void add_compare_options(CLI::App& app, CompareCommand& command) {
+  add_launch_options(app, command);
+  add_repeatable(app, "--save", command.saves, "NAME=FILE", "Write a buffer's raw bytes, as the CPU left them");
+  add_repeatable(app, "--device", command.devices, "NAME[:INDEX]", "Compare only this device with the CPU");
+  app.add_option("--rtol", command.relative_tolerance, "The relative tolerance of floats")->type_name("NUMBER");
+  app.add_option("--atol", command.absolute_tolerance, "The absolute tolerance of floats")->type_name("NUMBER");
 }
 
 void add_compile_options(CLI::App& app, CompileCommand& command) {
@@ -102,27 +117,44 @@ int dispatch(int argc, char** argv) {
   add_repeatable(runner, "--save", launch.saves, "NAME=FILE", "Write a buffer's raw bytes instead of printing it");
   runner.callback([&] { run(launch); });
 
+  ExitStatus status = success;
+  CompareCommand comparison;
+  CLI::App& comparer = *app.add_subcommand("compare", "Run one kernel on every device, and report where they differ")
+                            ->footer(compare_help);
+  add_compare_options(comparer, comparison);
+  comparer.callback([&] { status = compare(comparison); });
+
   CompileCommand build;
   CLI::App& compiler =
       *app.add_subcommand("compile", "Compile kernels ahead of time, with no device")->footer(compile_help);
   add_compile_options(compiler, build);
   compiler.callback([&] { compile(build); });
 
+  std::string action = "show";
+  CLI::App& cache = *app.add_subcommand("cache", "Show or clear the cache of compiled kernels")->footer("");
+  cache.add_option("ACTION", action, "The default is show")->type_name("")->check(CLI::IsMember({"show", "clear"}));
+  cache.add_flag("--json", as_json, "Print JSON");
+  cache.callback([&] {
+    if (action == "clear") clear_cache();
+    show_cache(as_json);
+  });
+
   // CLI11 would take a JSON array for a list of words, so it never sees the kernel's arguments.
   char** const end = argv + argc;
   char** const separator = std::find(argv, end, std::string_view("--"));
-  if (separator != end && argv[1] == runner.get_name()) {
-    launch.arguments.assign(separator + 1, end);
+  if (separator != end && (argv[1] == runner.get_name() || argv[1] == comparer.get_name())) {
+    comparison.arguments = launch.arguments = {separator + 1, end};
     argc = static_cast<int>(separator - argv);
   }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (app.exit(error) == 0) return 0;
-    if (runner.parsed() && separator == end) std::cerr << "The kernel's arguments go after `--`.\n";
+    if (app.exit(error) == 0) return success;
+    if ((runner.parsed() || comparer.parsed()) && separator == end)
+      std::cerr << "The kernel's arguments go after `--`.\n";
     return usage_error;
   }
-  if (!app.get_subcommands().empty()) return 0;
+  if (!app.get_subcommands().empty()) return status;
   std::cerr << app.help();
   return usage_error;
 }
@@ -135,6 +167,6 @@ int main(int argc, char** argv) {
     return pk::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "polykern: " << error.what() << "\n";
-    return 1;
+    return pk::cli::failure;
   }
 }

@@ -1,4 +1,9 @@
+// `polykern run`, and `polykern compare`, which is the same on several devices.
+#include <polykern/testing.h>
+
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -79,6 +84,8 @@ Owned<pk_module> load_module(pk_device device, const RunCommand& command) {
 // Passes on what kernels print, and ends its last line, so that the result has a line of its own.
 class KernelOutput {
  public:
+  explicit KernelOutput(bool is_shown) : is_shown_(is_shown) {}
+
   pk_queue_options queue_options() {
     return {.struct_size = sizeof(pk_queue_options), .output = write, .output_user_data = this};
   }
@@ -86,28 +93,29 @@ class KernelOutput {
   void end_line() const { print(line_is_open_ ? "\n" : ""); }
 
  private:
-  static void write(void* self, const char* text, uint64_t size) {
+  static void write(void* user_data, const char* text, uint64_t size) {
+    auto& self = *static_cast<KernelOutput*>(user_data);
+    if (!self.is_shown_ || size == 0) return;
     std::fwrite(text, 1, size, stdout);
-    if (size != 0) static_cast<KernelOutput*>(self)->line_is_open_ = text[size - 1] != '\n';
+    self.line_is_open_ = text[size - 1] != '\n';
   }
 
+  bool is_shown_;
   bool line_is_open_ = false;
 };
 
-}  // namespace
-
-void run(const RunCommand& command) {
-  const pk_launch_config config = parse_config(command);
-  const Owned<pk_device> device = make(pk_device_release, pk_device_open, nullptr);
-  const Owned<pk_module> module = load_module(device.get(), command);
-  std::fputs(get_info(pk_module_get_info, module.get()).warnings, stderr);
+// Runs the kernel, and calls `use(buffer, bytes, file)` for each writable buffer. `file` is that of --save, or empty.
+void launch(pk_device device, const RunCommand& command, const pk_launch_config& config, bool shows_output,
+            const std::function<void(const ArgumentBuffer&, std::string, const std::string&)>& use) {
+  const Owned<pk_module> module = load_module(device, command);
+  if (shows_output) std::fputs(get_info(pk_module_get_info, module.get()).warnings, stderr);
   const Owned<pk_kernel> kernel = make(pk_kernel_release, pk_module_get_kernel, module.get(), command.kernel.c_str());
 
-  KernelOutput output;
+  KernelOutput output(shows_output);
   const pk_queue_options options = output.queue_options();
-  const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create_with, device.get(), &options);
-  const Arguments arguments(device.get(), queue.get(), get_info(pk_kernel_get_info, kernel.get()), command.arguments);
-  const std::map<std::string, std::string> saves = parse_saves(command, arguments);
+  const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create_with, device, &options);
+  const Arguments arguments(device, queue.get(), get_info(pk_kernel_get_info, kernel.get()), command.arguments);
+  std::map<std::string, std::string> saves = parse_saves(command, arguments);
 
   check(pk_launch(queue.get(), kernel.get(), &config, arguments.args().data(),
                   static_cast<uint32_t>(arguments.args().size())));
@@ -115,18 +123,118 @@ void run(const RunCommand& command) {
   output.end_line();
   check(status);
 
-  std::string members;
   for (const ArgumentBuffer& buffer : arguments.buffers()) {
     if (!buffer.writable) continue;
     std::string bytes(buffer.size, '\0');
     check(pk_buffer_read(queue.get(), buffer.handle.get(), 0, bytes.data(), bytes.size()));
-    if (const auto save = saves.find(buffer.name); save != saves.end()) {
-      write_file(save->second, bytes);
-    } else {
-      members += (members.empty() ? "" : ", ") + json_string(buffer.name) + ": " + format_array(*buffer.element, bytes);
+    use(buffer, std::move(bytes), saves[buffer.name]);
+  }
+}
+
+pk_tolerance parse_tolerance(const CompareCommand& command) {
+  pk_tolerance tolerance{};
+  const auto parse = [&](const char* option, const std::optional<std::string>& text, uint64_t flag, double& value) {
+    if (!text) return;
+    value = std::bit_cast<double>(parse_float(option, *text, FloatFormat::full));
+    if (!(value >= 0) || std::isinf(value)) fail("{}: {} is no tolerance; give a number from 0 up", option, *text);
+    tolerance.given |= flag;
+  };
+  parse("--rtol", command.relative_tolerance, PK_TOLERANCE_RELATIVE, tolerance.relative);
+  parse("--atol", command.absolute_tolerance, PK_TOLERANCE_ABSOLUTE, tolerance.absolute);
+  return tolerance;
+}
+
+class Comparison {
+ public:
+  explicit Comparison(const CompareCommand& command) : command_(command), config_(parse_config(command)) {}
+
+  ExitStatus run() {
+    const std::vector<const char*> devices = c_strings(command_.devices);
+    const pk_compare_options options{.struct_size = sizeof options,
+                                     .tolerance = parse_tolerance(command_),
+                                     .devices = devices.data(),
+                                     .device_count = devices.size(),
+                                     .report = report,
+                                     .report_user_data = this};
+    const pk_status status = pk_compare_devices(call, this, nullptr, 0, &options);
+    const pk_code code = pk_status_code(status);
+    print(lines_);
+    if (code != PK_ERROR_MISMATCH && code != PK_ERROR_INCONCLUSIVE) check(status);
+    // Not before now, since each device may have read its input from the same file.
+    for (const auto& [file, bytes] : saves_) write_file(file, bytes);
+    if (code != PK_ERROR_INCONCLUSIVE) return code == PK_SUCCESS ? success : devices_differ;
+    std::fprintf(stderr, "polykern: %s\n", pk_status_message(status));
+    return nothing_compared;
+  }
+
+ private:
+  static pk_status call(void* self, const pk_test_call* call) {
+    try {
+      static_cast<Comparison*>(self)->return_results(*call);
+      return PK_OK;
+    } catch (const LibraryError& error) {
+      return pk_status_create(error.code, error.what());
+    } catch (const std::exception& error) {
+      return pk_status_create(PK_ERROR_INVALID_ARGUMENT, error.what());
     }
   }
+
+  // The CPU comes first.
+  void return_results(const pk_test_call& call) {
+    const bool is_reference = !std::exchange(has_reference_, true);
+    const Owned<pk_device> device = make(pk_device_release, pk_queue_get_device, call.queue);
+    int64_t count = 0;
+    const auto use = [&](const ArgumentBuffer& buffer, std::string bytes, const std::string& file) {
+      for (const Column& column : columns_of(buffer.name, *buffer.element, bytes)) {
+        const Owned<pk_array> array = make(pk_array_release, pk_array_from_host, call.queue, column.dtype,
+                                           column.shape.data(), column.shape.size(), column.bytes.data(), nullptr);
+        const pk_value value = pk_value_array(array.get());
+        check(pk_test_return(&call, ("`" + column.name + "`").c_str(), &value));
+        count += get_info(pk_array_get_info, array.get()).size;
+      }
+      if (is_reference && !file.empty()) saves_[file] = std::move(bytes);
+    };
+    launch(device.get(), command_, config_, is_reference, use);
+    if (count == 0)
+      fail("{} has no writable buffer with numbers in it, so there is nothing to compare", command_.kernel);
+    value_count_ = count;
+  }
+
+  static void report(void* user_data, const char* device, pk_status status) {
+    auto& self = *static_cast<Comparison*>(user_data);
+    const pk_code code = pk_status_code(status);
+    if (code == PK_SUCCESS) {
+      self.lines_ += fmt::format("{} agrees with cpu:0 in {} value{}\n", device, self.value_count_,
+                                 self.value_count_ == 1 ? "" : "s");
+    } else {
+      self.lines_ +=
+          fmt::format("{}{}\n", code == PK_ERROR_MISMATCH ? "" : "not compared: ", pk_status_message(status));
+    }
+  }
+
+  const CompareCommand& command_;
+  pk_launch_config config_;
+  bool has_reference_ = false;
+  int64_t value_count_ = 0;
+  std::string lines_;
+  std::map<std::string, std::string> saves_;  // from each file to its bytes
+};
+
+}  // namespace
+
+void run(const RunCommand& command) {
+  const pk_launch_config config = parse_config(command);
+  const Owned<pk_device> device = make(pk_device_release, pk_device_open, nullptr);
+  std::string members;
+  launch(device.get(), command, config, true,
+         [&](const ArgumentBuffer& buffer, const std::string& bytes, const std::string& file) {
+           if (!file.empty()) return write_file(file, bytes);
+           members +=
+               (members.empty() ? "" : ", ") + json_string(buffer.name) + ": " + format_array(*buffer.element, bytes);
+         });
   print("{" + members + "}\n");
 }
+
+ExitStatus compare(const CompareCommand& command) { return Comparison(command).run(); }
 
 }  // namespace pk::cli

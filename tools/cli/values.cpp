@@ -1,6 +1,7 @@
 #include "values.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <span>
 
@@ -22,8 +23,10 @@ Bits bits_of(const pk_field& field) {
   return {field.bit_offset, field.bit_width != 0 ? field.bit_width : static_cast<unsigned>(8 * field.type->size)};
 }
 
-bool is_number(const pk_type& type) {
-  return type.kind >= PK_TYPE_BOOL && type.kind <= PK_TYPE_BFLOAT && type.size <= 8;
+bool is_number(const pk_field& field) {
+  if (field.bit_width > 64) fail("`{}` is a bit-field of more than 64 bits; use @FILE and --save", field.name);
+  return field.bit_width != 0 ||
+         (field.type->kind >= PK_TYPE_BOOL && field.type->kind <= PK_TYPE_BFLOAT && field.type->size <= 8);
 }
 
 bool has_fields(const pk_type& type) { return type.kind == PK_TYPE_STRUCT || type.kind == PK_TYPE_UNION; }
@@ -50,15 +53,21 @@ uint64_t parse_number(const std::string& path, const pk_type& type, const Json& 
   return parse_float(what, value.text, float_format(type));
 }
 
-std::string format_number(const pk_type& type, const char* bytes, Bits bits) {
+// A signed integer gets its sign in all the high bits.
+uint64_t load_number(const pk_field& field, const char* base) {
+  const Bits bits = bits_of(field);
   __uint128_t window = 0;
-  std::memcpy(&window, bytes, (bits.offset + bits.width + 7) / 8);
+  std::memcpy(&window, base + field.offset, (bits.offset + bits.width + 7) / 8);
   const unsigned unused = 64 - bits.width;
   const uint64_t high = static_cast<uint64_t>(window >> bits.offset) << unused;
-  if (type.kind == PK_TYPE_BOOL) return high != 0 ? "true" : "false";
-  if (type.kind == PK_TYPE_INT) return std::to_string(static_cast<int64_t>(high) >> unused);
-  if (type.kind == PK_TYPE_UINT) return std::to_string(high >> unused);
-  return format_float(high >> unused, float_format(type));
+  return field.type->kind == PK_TYPE_INT ? static_cast<int64_t>(high) >> unused : high >> unused;
+}
+
+std::string format_number(const pk_type& type, uint64_t number) {
+  if (type.kind == PK_TYPE_BOOL) return number != 0 ? "true" : "false";
+  if (type.kind == PK_TYPE_INT) return std::to_string(static_cast<int64_t>(number));
+  if (type.kind == PK_TYPE_UINT) return std::to_string(number);
+  return format_float(number, float_format(type));
 }
 
 std::string field_names(const pk_type& type) {
@@ -74,7 +83,7 @@ class Encoder {
   void encode(const std::string& path, const pk_field& field, const Json& value, char* base) const {
     const pk_type& type = *field.type;
     char* bytes = base + field.offset;
-    if (is_number(type)) {
+    if (is_number(field)) {
       const Bits bits = bits_of(field);
       const uint64_t number = parse_number(path, type, value, bits.width) & UINT64_MAX >> (64 - bits.width);
       const __uint128_t window = __uint128_t{number} << bits.offset;
@@ -128,7 +137,7 @@ std::string format_value(const pk_field& field, const char* base) {
   constexpr pk_type word{.kind = PK_TYPE_UINT, .size = 8};
   const pk_type& type = *field.type;
   const char* bytes = base + field.offset;
-  if (is_number(type)) return format_number(type, bytes, bits_of(field));
+  if (is_number(field)) return format_number(type, load_number(field, base));
   if (type.kind == PK_TYPE_POINTER) return format_value({.type = &word}, bytes);
   if (type.kind == PK_TYPE_SLICE) return format_array(word, {bytes, type.size});
   if (!has_fields(type)) return format_array(item_of(type), {bytes, type.size});
@@ -139,7 +148,52 @@ std::string format_value(const pk_field& field, const char* base) {
   return text + "}";
 }
 
+pk_dtype dtype_of(const pk_type& number) {
+  constexpr pk_dtype floats[] = {PK_DTYPE_FLOAT16, PK_DTYPE_BFLOAT16, PK_DTYPE_FLOAT32, PK_DTYPE_FLOAT64};
+  if (number.kind == PK_TYPE_BOOL) return PK_DTYPE_BOOL;
+  if (number.kind >= PK_TYPE_FLOAT) return floats[static_cast<int>(float_format(number))];
+  return (number.kind == PK_TYPE_INT ? PK_DTYPE_INT8 : PK_DTYPE_UINT8) +
+         std::countr_zero(std::min<uint64_t>(number.size, 8));
+}
+
+// Calls `use` with the start of each element.
+void for_each_element(const char* base, std::span<const int64_t> shape, const int64_t* strides, const auto& use) {
+  if (shape.empty()) return use(base);
+  for (int64_t i = 0; i < shape[0]; ++i) for_each_element(base + i * strides[0], shape.subspan(1), strides + 1, use);
+}
+
+// `column` has the name and the axes so far.
+void add_columns(std::vector<Column>& columns, Column column, std::vector<int64_t> strides, const pk_field& field,
+                 const char* base) {
+  const pk_type& type = *field.type;
+  if (is_number(field)) {
+    column.dtype = dtype_of(type);
+    for_each_element(base, column.shape, strides.data(), [&](const char* element) {
+      const uint64_t number = load_number(field, element);
+      column.bytes.append(reinterpret_cast<const char*>(&number), std::min(type.size, sizeof number));
+    });
+    columns.push_back(std::move(column));
+  } else if (type.kind == PK_TYPE_STRUCT) {
+    for (pk_field member : fields_of(type)) {
+      member.offset += field.offset;
+      add_columns(columns, {column.name + "." + member.name, column.shape}, strides, member, base);
+    }
+  } else if (type.kind != PK_TYPE_POINTER && type.kind != PK_TYPE_SLICE) {
+    const pk_type& item = item_of(type);
+    column.shape.push_back(type.kind == PK_TYPE_ARRAY ? type.length : type.size);
+    strides.push_back(item.size);
+    add_columns(columns, std::move(column), std::move(strides), {.type = &item, .offset = field.offset}, base);
+  }
+}
+
 }  // namespace
+
+std::vector<Column> columns_of(const std::string& name, const pk_type& element, std::string_view bytes) {
+  const auto size = static_cast<int64_t>(element.size);
+  std::vector<Column> columns;
+  add_columns(columns, {name, {std::ssize(bytes) / size}}, {size}, {.type = &element}, bytes.data());
+  return columns;
+}
 
 void encode(const std::string& path, const pk_type& type, const Json& value, char* bytes,
             const PointerEncoder& encode_pointer) {

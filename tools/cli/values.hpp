@@ -1,11 +1,12 @@
 // Values of any reflected type, between JSON and bytes.
 #pragma once
 
-#include <polykern/polykern.h>
+#include <polykern/array.h>
 
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "json.hpp"
 
@@ -21,6 +22,17 @@ void encode(const std::string& path, const pk_type& type, const Json& value, cha
 
 // A JSON array of all the elements in `bytes`.
 std::string format_array(const pk_type& element, std::string_view bytes);
+
+// One number from each element of a buffer, such as the `x` of its points, with an axis for each array on the way.
+struct Column {
+  std::string name;
+  std::vector<int64_t> shape;
+  pk_dtype dtype = PK_DTYPE_AUTO;
+  std::string bytes;  // row-major
+};
+
+// Leaves out padding and pointers, which differ between devices. A union is its bytes.
+std::vector<Column> columns_of(const std::string& name, const pk_type& element, std::string_view bytes);
 
 // What a pointer or slice leads to. Memory of no known type is bytes.
 const pk_type& element_of(const pk_type& pointer);

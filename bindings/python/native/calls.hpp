@@ -107,6 +107,7 @@ void bind_functions(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_dlpack(nb::module_& module);
+void bind_testing(nb::module_& module);
 
 }  // namespace pk::python
 

@@ -98,4 +98,5 @@ NB_MODULE(_core, module) {
   bind_reductions(module);
   bind_kernels(module);
   bind_dlpack(module);
+  bind_testing(module);
 }

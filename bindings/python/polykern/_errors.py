@@ -53,6 +53,12 @@ class OutOfRangeError(IndexError, ValueError, OverflowError):
     __module__ = "polykern"
 
 
+class InconclusiveWarning(RuntimeWarning):
+    """A comparison had no second device, or rounding hid the derivative that a check was to judge."""
+
+    __module__ = "polykern.testing"
+
+
 # By pk_code.
 _TYPES: dict[int, type[Exception]] = {
     1: ValueError,
@@ -67,6 +73,8 @@ _TYPES: dict[int, type[Exception]] = {
     11: DeviceLostError,
     12: TimeoutError,
     15: TypeError,
+    16: AssertionError,
+    17: InconclusiveWarning,
 }
 
 

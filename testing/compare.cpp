@@ -1,0 +1,240 @@
+// Comparing two values, and one function's results across devices.
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "testing/call.hpp"
+
+namespace pk::testing {
+namespace {
+
+// Room for fused multiply-adds, each vendor's math functions, and short sums in another order.
+double default_relative_tolerance(const Type& type) {
+  if (!type.is_float()) return 0;
+  if (type.part_size() == 2) return type.real == PK_DTYPE_FLOAT16 ? 4e-3 : 2e-2;
+  return type.real == PK_DTYPE_FLOAT32 ? 1e-5 : 1e-12;
+}
+
+pk_tolerance tolerance_for(const HostValue& expected, const HostValue& actual, pk_tolerance tolerance) {
+  const Type& coarser = actual.type.epsilon > expected.type.epsilon ? actual.type : expected.type;
+  if (!coarser.is_float()) tolerance = {};
+  if ((tolerance.given & PK_TOLERANCE_RELATIVE) == 0) tolerance.relative = default_relative_tolerance(coarser);
+  // An element that cancels to near zero keeps the rounding errors of its terms, which are taken to be of typical size.
+  if ((tolerance.given & PK_TOLERANCE_ABSOLUTE) == 0 && tolerance.relative != 0) {
+    tolerance.absolute = tolerance.relative * median_magnitude(expected.parts()) + coarser.underflow();
+  }
+  tolerance.given = PK_TOLERANCE_RELATIVE | PK_TOLERANCE_ABSOLUTE;
+  return tolerance;
+}
+
+// It holds every double and every 64-bit integer, and their squares stay finite.
+long double real_of(const pk_value& number) {
+  if (number.kind >= PK_VALUE_FLOAT) return number.real;
+  return number.kind == PK_VALUE_UINT ? static_cast<long double>(static_cast<uint64_t>(number.integer))
+                                      : static_cast<long double>(number.integer);
+}
+
+// Positive where the two differ, and the more so the worse.
+long double excess(const pk_value& expected, const pk_value& actual, const pk_tolerance& tolerance) {
+  long double distance = 0, magnitude = 0;
+  for (const auto& [want, got] : {std::pair<long double, long double>(real_of(expected), real_of(actual)),
+                                  std::pair<long double, long double>(expected.imag, actual.imag)}) {
+    if (std::isfinite(want) && std::isfinite(got)) {
+      distance += (want - got) * (want - got);
+      magnitude += want * want;
+    } else if (want != got && !(std::isnan(want) && std::isnan(got))) {
+      return INFINITY;
+    }
+  }
+  const long double allowed = tolerance.absolute + tolerance.relative * std::sqrt(magnitude);
+  if (std::sqrt(distance) <= allowed) return 0;
+  return std::sqrt(distance) / (tolerance.absolute != 0 || allowed != 0 ? allowed : 1);
+}
+
+std::string describe(const pk_value& number) {
+  if (number.kind == PK_VALUE_BOOL) return number.integer != 0 ? "true" : "false";
+  if (number.kind == PK_VALUE_UINT) return text("{}", static_cast<uint64_t>(number.integer));
+  if (number.kind == PK_VALUE_INT) return text("{}", number.integer);
+  const auto parts = [&](auto real, auto imag) {
+    return number.kind == PK_VALUE_COMPLEX ? text("({}{:+}j)", real, imag) : text("{}", real);
+  };
+  if (Type(number.dtype).real == PK_DTYPE_FLOAT64) return parts(number.real, number.imag);
+  return parts(static_cast<float>(number.real), static_cast<float>(number.imag));
+}
+
+// Says how the two differ, or nothing where they agree.
+std::string compare(const std::string& name, const HostValue& expected, const HostValue& actual,
+                    const pk_tolerance& wanted, pk_comparison& found) {
+  const pk_tolerance tolerance = tolerance_for(expected, actual, wanted);
+  found = {.tolerance = tolerance};
+  if (expected.is_none() != actual.is_none()) return text("{} is None in one and not in the other", name);
+  if (expected.shape != actual.shape) {
+    return text("{} has the shape {}, not {}", name, testing::describe(actual.shape),
+                testing::describe(expected.shape));
+  }
+  const int64_t size = expected.type.size;
+  long double worst = 0;
+  for (int64_t position = 0; position < expected.size; ++position) {
+    if (expected.type.code == actual.type.code &&
+        std::memcmp(&expected.bytes[position * size], &actual.bytes[position * size], size) == 0) {
+      continue;
+    }
+    const pk_difference pair{position, element_of(expected.type, expected.bytes, position),
+                             element_of(actual.type, actual.bytes, position)};
+    const long double amount = excess(pair.expected, pair.actual, tolerance);
+    if (amount == 0) continue;
+    if (found.difference_count++ == 0) found.first = pair;
+    if (amount > worst) found.worst = pair;
+    worst = std::max(worst, amount);
+  }
+  if (found.difference_count == 0) return "";
+
+  const auto line = [&](const char* which, const pk_difference& pair) {
+    return text("\n  {}{}: expected {}, got {}", which, expected.at(pair.position), describe(pair.expected),
+                describe(pair.actual));
+  };
+  const bool is_exact = tolerance.relative == 0 && tolerance.absolute == 0;
+  return text(
+      "{} differs in {} of {} elements{}{}{}", name, found.difference_count, expected.size,
+      is_exact ? "" : text(", by more than {:.3g} + {:.3g} * |expected|", tolerance.absolute, tolerance.relative),
+      line("first", found.first), line("worst", found.worst));
+}
+
+Owned<pk_device> open_device(const char* selector) {
+  pk_device device = nullptr;
+  if (const pk_status status = pk_device_open(selector, &device); status != PK_OK) throw Outcome(status);
+  return {device, pk_device_release};
+}
+
+std::string selector_of(pk_device device) {
+  const pk_device_info info = info_from(pk_device_get_info, device);
+  return text("{}:{}", info.backend, info.index);
+}
+
+std::vector<std::string> other_usable_devices(const std::string& reference) {
+  // Fails where POLYKERN_BACKEND asks for a backend that can't run, which must not be passed over in silence.
+  open_device(nullptr);
+  uint32_t count = 0;
+  check(pk_backend_get_count(&count));
+  std::vector<std::string> selectors;
+  for (uint32_t backend = 0; backend < count; ++backend) {
+    const pk_backend_info info = info_from(pk_backend_get_info, backend);
+    for (uint32_t index = 0; index < info.device_count; ++index) selectors.push_back(text("{}:{}", info.name, index));
+  }
+  std::erase(selectors, reference);
+  return selectors;
+}
+
+class DeviceComparison {
+ public:
+  DeviceComparison(pk_test_callback function, void* user_data, std::span<const pk_test_arg> args,
+                   const pk_compare_options& options)
+      : function_(function),
+        user_data_(user_data),
+        names_(names_of(args)),
+        options_(options),
+        tolerance_(checked(options.tolerance)),
+        layout_(nullptr, args) {}
+
+  void run() {
+    const Owned<pk_device> cpu = open_device("cpu");
+    reference_ = selector_of(cpu.get());
+    std::vector<std::string> selectors;
+    for (const char* selector : given(options_.devices, options_.device_count, "devices")) {
+      selectors.push_back(selector_of(open_device(&given(selector, "devices[i]")).get()));
+    }
+    if (options_.device_count == 0) selectors = other_usable_devices(reference_);
+    expected_ = results_on(cpu.get());
+
+    std::string mismatches, left_out;
+    std::optional<std::pair<pk_code, std::string>> error;
+    bool has_compared = false;
+    for (const std::string& selector : selectors) {
+      const pk_status status = entry(selector.c_str(), [&] { compare_with(selector); });
+      const pk_code code = pk_status_code(status);
+      const std::string message = pk_status_message(status);
+      if (options_.report != nullptr) options_.report(options_.report_user_data, selector.c_str(), status);
+      if (code == PK_SUCCESS) {
+        has_compared = true;
+      } else if (code == PK_ERROR_MISMATCH) {
+        mismatches += (mismatches.empty() ? "" : "\n") + message;
+      } else if (code == PK_ERROR_UNSUPPORTED && options_.device_count == 0) {
+        left_out += "; " + message;
+      } else if (!error) {
+        error = {code, message};
+      }
+    }
+    if (error) conclude(error->first, "{}", error->second);
+    if (!mismatches.empty()) conclude(PK_ERROR_MISMATCH, "{}", mismatches);
+    if (!has_compared) {
+      conclude(PK_ERROR_INCONCLUSIVE, "nothing was compared: there is no other backend than the CPU to compare with{}",
+               left_out.empty() ? "; `polykern devices` says why" : left_out);
+    }
+  }
+
+ private:
+  std::vector<Result> results_on(pk_device device) const {
+    const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create, device);
+    const Instance args = layout_.rebuild(queue.get(), layout_.snapshot());
+    std::vector<Result> results = invoke(function_, user_data_, {.queue = queue.get()}, args);
+    for (size_t index = 0; index < names_.size(); ++index) {
+      const Leaf& leaf = layout_.leaves()[index];
+      if (!leaf.is_array() || leaf.first_alias != index) continue;
+      results.push_back({{queue.get(), args.values[index]}, names_[index]});
+    }
+    return results;
+  }
+
+  void compare_with(const std::string& selector) const {
+    std::vector<Result> actual;
+    try {
+      actual = results_on(open_device(selector.c_str()).get());
+    } catch (const Outcome& failure) {
+      fail(pk_status_code(failure.status), "{}", pk_status_message(failure.status));
+    }
+    std::string differences;
+    for (size_t index = 0; index < expected_.size() && actual.size() == expected_.size(); ++index) {
+      pk_comparison found{};
+      const std::string difference = compare(expected_[index].name, expected_[index], actual[index], tolerance_, found);
+      if (!difference.empty()) differences += "\n" + difference;
+    }
+    if (actual.size() != expected_.size()) differences = "\nit gives another number of results";
+    if (!differences.empty()) conclude(PK_ERROR_MISMATCH, "{} differs from {}:{}", selector, reference_, differences);
+  }
+
+  pk_test_callback function_;
+  void* user_data_;
+  std::vector<std::string> names_;
+  pk_compare_options options_;
+  pk_tolerance tolerance_;
+  Layout layout_;
+  std::string reference_;
+  std::vector<Result> expected_;
+};
+
+}  // namespace
+}  // namespace pk::testing
+
+using namespace pk::testing;
+
+pk_status pk_compare_values(const char* name, const pk_value* expected, const pk_value* actual,
+                            const pk_tolerance* tolerance, pk_comparison* comparison) {
+  return entry(__func__, [&] {
+    if (comparison != nullptr) export_to(comparison);
+    const pk_tolerance wanted = tolerance != nullptr ? checked(*tolerance) : pk_tolerance{};
+    pk_comparison found{};
+    const std::string difference =
+        compare(name != nullptr ? name : "the value", read_anywhere(given(expected, "expected")),
+                read_anywhere(given(actual, "actual")), wanted, found);
+    if (comparison != nullptr) export_to(comparison, found);
+    if (!difference.empty()) conclude(PK_ERROR_MISMATCH, "{}", difference);
+  });
+}
+
+pk_status pk_compare_devices(pk_test_callback function, void* user_data, const pk_test_arg* args, uint32_t count,
+                             const pk_compare_options* options) {
+  return entry(__func__, [&] {
+    DeviceComparison(&given(function, "function"), user_data, given(args, count, "args"), imported(options, "options"))
+        .run();
+  });
+}
