@@ -197,7 +197,8 @@ class Program {
 
   // Drivers before CUDA 12.4 tell neither.
   std::vector<std::string> kernel_symbols() const;
-  static std::optional<std::vector<pk_plugin_parameter>> parameters(Function function, const char* symbol);
+  static std::optional<std::vector<pk_plugin_parameter>> parameters(Function function,
+                                                                    const pk_plugin_kernel_desc& desc);
 
  private:
   CUmodule handle_ = nullptr;

@@ -146,8 +146,10 @@ std::vector<std::string> Program::kernel_symbols() const {
   return symbols;
 }
 
-std::optional<std::vector<pk_plugin_parameter>> Program::parameters(Function function, const char* /*symbol*/) {
-  if (!driver->function_parameter.exists()) return std::nullopt;
+std::optional<std::vector<pk_plugin_parameter>> Program::parameters(Function function,
+                                                                    const pk_plugin_kernel_desc& desc) {
+  // The search ends in a failed call, which compute-sanitizer reports. The core knows a compiled kernel's layout.
+  if (!driver->function_parameter.exists() || (desc.flags & PK_KERNEL_COMPILED) != 0) return std::nullopt;
   std::vector<pk_plugin_parameter> parameters;
   for (;;) {
     size_t offset = 0;

@@ -172,7 +172,8 @@ class Program {
 
   // HIP has no calls for these, so they come from the code object's metadata.
   std::vector<std::string> kernel_symbols() const;
-  std::optional<std::vector<pk_plugin_parameter>> parameters(Function function, const char* symbol) const;
+  std::optional<std::vector<pk_plugin_parameter>> parameters(Function function,
+                                                             const pk_plugin_kernel_desc& desc) const;
 
  private:
   std::string code_;  // HIP refers to it while the module is loaded

@@ -99,8 +99,9 @@ std::vector<std::string> Program::kernel_symbols() const {
   return symbols;
 }
 
-std::optional<std::vector<pk_plugin_parameter>> Program::parameters(Function /*function*/, const char* symbol) const {
-  return kernels_.at(symbol);
+std::optional<std::vector<pk_plugin_parameter>> Program::parameters(Function /*function*/,
+                                                                    const pk_plugin_kernel_desc& desc) const {
+  return kernels_.at(desc.symbol);
 }
 
 }  // namespace pk::stream_driver

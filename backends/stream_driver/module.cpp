@@ -11,7 +11,7 @@ Kernel::Kernel(const Context& context, const Program& program, const pk_plugin_k
   driver->function_attribute(&static_shared_size_, attributes::kernel_shared_size, function_);
   allow_dynamic_shared_memory(function_, static_cast<int>(max_shared_size) - static_shared_size_);
 
-  parameters_ = program.parameters(function_, desc.symbol);
+  parameters_ = program.parameters(function_, desc);
   if (parameters_) parameters_end_ = end_of(*parameters_);
   if ((desc.flags & PK_KERNEL_COMPILED) != 0 && parameters_end_ > desc.argument_size) {
     throw Error(PK_ERROR_INVALID_IMAGE, "the code takes " + std::to_string(parameters_end_) +
