@@ -13,7 +13,7 @@ class Borrowing {
  public:
   Borrowing(Device& device, uint64_t address, uint64_t size, bool is_on_host)
       : memory{.address = address}, device_(device), is_wrapped_(is_on_host && size != 0) {
-    void* host = is_on_host ? reinterpret_cast<void*>(address) : nullptr;
+    void* host = reinterpret_cast<void*>(address);
     if (is_wrapped_) {
       // A released wrapping may cover pages that the caller has since freed and mapped anew.
       device.unwrapper().collect();
@@ -22,7 +22,7 @@ class Borrowing {
     } else if (size != 0) {
       device.call(&pk_plugin::memory_import, device.native(), address, size, &memory);
     }
-    memory.host = host;
+    if (is_on_host) memory.host = host;
   }
   Borrowing(const Borrowing&) = delete;
   Borrowing& operator=(const Borrowing&) = delete;

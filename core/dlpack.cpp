@@ -195,15 +195,16 @@ Layout::Layout(const Tensor& tensor) {
   const auto shape = core::required_array(tensor.shape, tensor.rank, "shape");
   // pk_array_wrap refuses a negative length.
   if (std::ranges::any_of(shape, [](int64_t length) { return length <= 0; })) return;
-  const int64_t element_size = tensor.type.bits / 8;
+  const uint64_t element_size = tensor.type.bits / 8;
   size = element_size;
   for (size_t axis = shape.size(); axis-- > 0;) {
     constexpr int64_t limit = int64_t{1} << 56;
     if (shape[axis] == 1) continue;
-    int64_t& stride = strides.at(axis) = static_cast<int64_t>(size);
+    // The product wraps round, as in other consumers: CuPy divides negative strides as unsigned numbers.
+    const int64_t stride = strides.at(axis) = static_cast<int64_t>(
+        tensor.strides != nullptr ? static_cast<uint64_t>(tensor.strides[axis]) * element_size : size);
     int64_t reach = 0;
-    if ((tensor.strides != nullptr && __builtin_mul_overflow(tensor.strides[axis], element_size, &stride)) ||
-        __builtin_mul_overflow(stride, shape[axis] - 1, &reach) || reach > limit || reach < -limit) {
+    if (__builtin_mul_overflow(stride, shape[axis] - 1, &reach) || reach > limit || reach < -limit) {
       fail<CallError>(PK_ERROR_OUT_OF_RANGE, "axis {} of the tensor spans more than 2^56 bytes", axis);
     }
     if (reach < 0) before -= reach;

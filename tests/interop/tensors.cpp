@@ -168,6 +168,8 @@ TEST_CASE("a tensor's offset and strides are followed, and its deleter is called
   check(Producer({2, 3}, {}, 8), {2, 3, 4, 5, 6, 7});
   check(Producer({2, 2}, {-1, -10}, 44), {11, 1, 10, 0});
   check(Producer({2, 1, 2}, {0, INT64_MAX, 5}), {0, 5, 0, 5});
+  // CuPy's way to write a stride of -2.
+  check(Producer({3}, {static_cast<int64_t>(-uint64_t{8} / 4)}, 16), {4, 2, 0});
   check(Producer({}, {}, 20), {5});
   check(Producer({3, 0}), {});
 }
@@ -205,7 +207,7 @@ TEST_CASE("a tensor that is refused stays the caller's") {
     pk_array array = nullptr;
     fails(pk_array_from_dlpack(queue(), &changed, PK_STREAM_NONE, 0, &array), code, {words});
   };
-  Lengths huge{INT64_MAX, INT64_MIN};
+  Lengths huge{int64_t{1} << 58, 1};
   refused(PK_ERROR_UNSUPPORTED, "DLPack 2.7", [](auto& managed, DLTensor&) { managed.version.major = 2; });
   refused(PK_ERROR_INVALID_TYPE, "4 lanes", [](auto&, DLTensor& tensor) { tensor.dtype.lanes = 4; });
   refused(PK_ERROR_INVALID_ARGUMENT, "17 axes", [](auto&, DLTensor& tensor) { tensor.ndim = 17; });
