@@ -46,6 +46,7 @@ void Queue::open(const pk_queue_options& options, std::optional<int64_t> importe
       device.reaper().retire({}, [&device, dropped] { device.destroy(&pk_plugin::queue_destroy, dropped); });
     });
   });
+  has_stream_ = true;
   options_ = options;
   abandoned_ = false;
   is_imported_ = imported_stream.has_value();
@@ -89,16 +90,13 @@ void Queue::stop_sharing() {
   if (is_shared_.exchange(false)) submitted_.fetch_add(1, std::memory_order_release);
 }
 
-// Behind a last marker, nothing needs the stream again.
+// Behind a last marker, nothing needs the stream again. If that fails, the work of all streams stands in for it.
 void Queue::leave_imported_stream() {
   device_.require_usable();
   const std::lock_guard lock(mutex_);
   stop_sharing();
-  if (guard("pk_queue_release", [&] { record_marker(false); }) == PK_OK) return;
-  guard("pk_queue_release", [&] {
-    while (!ask_if_idle()) std::this_thread::sleep_for(100us);
-  });
-  advance(end().ticket);
+  guard("pk_queue_release", [&] { record_marker(false); });
+  has_stream_ = false;
 }
 
 void Queue::abandon() {
@@ -145,8 +143,13 @@ bool Queue::poll(uint64_t ticket) {
   if (!lock || has_done(ticket)) return has_done(ticket);
   if (const auto marker = find_marker(ticket)) return check(*marker);
   const bool is_first_poll = issue(ticket);
-  if (native_ == nullptr) return check(*record_marker(false));
-  if (ask_if_idle()) return true;
+  if (!has_stream_) return check(*record_marker(false));
+  uint32_t idle = 0;
+  device_.call(&pk_plugin::queue_query, native_.get(), &idle);
+  if (idle != 0) {
+    advance(submitted_.load(std::memory_order_relaxed));
+    return true;
+  }
   // With later work behind this ticket, the queue may never be idle. Each query of a shared queue has
   // a ticket of its own, and markers for all those would fill the stream.
   if (ticket != end().ticket && !is_first_poll) record_marker(false);
@@ -158,13 +161,6 @@ bool Queue::issue(uint64_t ticket) {
   if (ticket <= submitted_.load(std::memory_order_relaxed)) return false;
   submitted_.store(ticket, std::memory_order_release);
   return true;
-}
-
-bool Queue::ask_if_idle() {
-  uint32_t idle = 0;
-  device_.call(&pk_plugin::queue_query, native_.get(), &idle);
-  if (idle != 0) advance(submitted_.load(std::memory_order_relaxed));
-  return idle != 0;
 }
 
 bool Queue::wait(uint64_t ticket, Deadline deadline) {
@@ -253,7 +249,7 @@ std::shared_ptr<Marker> Queue::record_marker(bool timed) {
   }
   const Point point{this, submitted_.load(std::memory_order_relaxed)};
   auto marker = std::make_shared<Marker>(Marker{point, native_, device_.take_event(timed)});
-  if (native_ != nullptr) {
+  if (has_stream_) {
     device_.call(&pk_plugin::event_record, native_.get(), marker->event.get());
   } else {
     device_.call(&pk_plugin::event_record_all, device_.native(), marker->event.get());

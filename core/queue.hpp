@@ -102,7 +102,6 @@ class Queue {
   // The rest are for a thread that holds the lock.
   bool issue(uint64_t ticket);
   void stop_sharing();
-  bool ask_if_idle();
   std::shared_ptr<Marker> find_marker(uint64_t ticket) const;
   std::shared_ptr<Marker> record_marker(bool timed);
   bool check(const Marker& marker);
@@ -129,6 +128,7 @@ class Queue {
 
   std::mutex mutex_;  // guards the rest, and calls on the plugin's queue
   std::shared_ptr<pk_plugin_queue_t> native_;
+  bool has_stream_ = false;  // without one, its markers cover all streams
   pk_queue_options options_{};
   uint64_t barrier_version_ = 0;
   uint64_t seed_ = 0;
