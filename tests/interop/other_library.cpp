@@ -14,7 +14,7 @@ void make_current() {
 
 constexpr const char* source = R"(
 extern "C" __global__ void gated_set(volatile unsigned* flag, unsigned* out, unsigned long long value) {
-  while (*flag == 0) {}
+  for (unsigned long long round = 0; round < MOST_ROUNDS && *flag == 0; ++round) {}
   *out = value;
 }
 extern "C" __global__ void copy_word(unsigned* out, const unsigned* in) { *out = *in; }
@@ -87,8 +87,11 @@ Memory::~Memory() {
     reinterpret_cast<int (*)(uint64_t)>(driver_function(either("cuMemFree_v2", "hipFree")))(address_);
 }
 
+// Vulkan does not promise that a running kernel sees the host's writes, and NVIDIA's doesn't. There the gate opens by
+// itself, after the better part of a second.
 const Module& shared_kernels() {
-  static const Module module(source);
+  const bool is_blind = backend_is("vulkan") && device_info().kind != PK_DEVICE_SOFTWARE;
+  static const Module module(source, {.defines = {is_blind ? "MOST_ROUNDS=(1 << 22)" : "MOST_ROUNDS=~0ull"}});
   return module;
 }
 
