@@ -1,6 +1,7 @@
 """What the tests have in common."""
 
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -59,4 +60,5 @@ def output_of(code, **options):
     """Give what a program prints, which must end well and complain of nothing."""
     result = run_python(code, **options)
     assert (result.returncode, result.stderr) == (0, "")
-    return result.stdout
+    # On the Vulkan rig, the validation layer announces itself.
+    return re.sub(r"Validation Layer Info.*\n", "", result.stdout)

@@ -32,15 +32,23 @@ WAITS = [
 ]
 
 
+def spin_until_set():
+    flag = np.zeros(1, "int32")
+    spin = pk.compile("__global__ void spin(volatile int* flag) { while (*flag == 0) {} }").spin
+    spin(pk.from_dlpack(flag), grid=1, block=1)
+    return flag
+
+
 @pytest.mark.parametrize("wait", WAITS)
 def test_ctrl_c_ends_a_wait(wait):
     """The kernel runs until the test lets it go, and the signal comes from a thread, which needs the GIL."""
+    # A background job inherits an ignored SIGINT, and eval of a str makes an interrupt the exit status.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    wait = compile(wait, "wait", "eval")
     with pk.Queue("cpu") as queue:
-        spin = pk.compile("__global__ void spin(volatile int* flag) { while (*flag == 0) {} }").spin
-        flag = np.zeros(1, "int32")
         scope = {"pk": pk, "np": np, "queue": queue, "start": queue.record(), "x": pk.arange(4)}
         expected = eval(wait, scope)
-        spin(pk.from_dlpack(flag), grid=1, block=1)
+        flag = spin_until_set()
         interrupt = threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT))
         rescue = threading.Timer(20, flag.fill, (1,))
         rescue.start()
@@ -58,15 +66,11 @@ def test_ctrl_c_ends_a_wait(wait):
 
 def test_a_wait_can_time_out():
     with pk.Queue("cpu") as queue:
-        flag = np.zeros(1, "int32")
-        pk.map("wait(x)", pk.from_dlpack(flag).address, dtype=int, preamble=SPIN)
+        flag = spin_until_set()
         with pytest.raises(TimeoutError):
             queue.wait(0.01)
         flag[0] = 1
         queue.wait(100)
-
-
-SPIN = "__device__ int wait(long flag) { while (*(volatile int*)flag == 0) {} return 0; }"
 
 
 @pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3))"])

@@ -14,44 +14,34 @@ __all__ = [
 class Error(RuntimeError):
     """A failure of the driver or the library, and the base of those for which Python has no type."""
 
-    __module__ = "polykern"
-
 
 class CompileError(Error):
     """The source does not compile. The message is the compiler's."""
-
-    __module__ = "polykern"
 
 
 class DeviceLostError(Error):
     """The device can run nothing more."""
 
-    __module__ = "polykern"
-
 
 class KernelFaultError(Error):
     """A kernel failed an assertion or a slice check, or trapped. The device is still usable."""
-
-    __module__ = "polykern"
 
 
 class UnavailableError(Error):
     """A backend, a device or the compiler can't run here."""
 
-    __module__ = "polykern"
-
 
 class UnsupportedError(Error):
     """The device lacks a feature."""
-
-    __module__ = "polykern"
 
 
 class OutOfRangeError(IndexError, ValueError, OverflowError):
     """An index, axis, size or number is past its limit. It has each of the types that NumPy raises for those."""
 
-    __module__ = "polykern"
 
+# Tracebacks then show the names that users catch.
+for _name in __all__:
+    globals()[_name].__module__ = "polykern"
 
 class InconclusiveWarning(RuntimeWarning):
     """A comparison had no second device, or rounding hid the derivative that a check was to judge."""
