@@ -1,6 +1,6 @@
 add_executable(polykern-cpp-tests wrapper.cpp)
 target_link_libraries(polykern-cpp-tests PRIVATE polykern_test_support)
-target_compile_options(polykern-cpp-tests PRIVATE -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
+target_compile_options(polykern-cpp-tests PRIVATE -Wconversion -Wsign-conversion -Wshadow)
 set_target_properties(polykern-cpp-tests PROPERTIES CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # The header is the same on every backend, and the tests of the packages run it on others.
