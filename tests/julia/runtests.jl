@@ -1,0 +1,10 @@
+# The package against Base, on the CPU. It needs two threads beside the main one.
+include("support.jl")
+
+@testset "Polykern" begin
+    @test isempty(detect_ambiguities(Polykern))
+    include("arrays.jl")
+    include("algorithms.jl")
+    include("broadcast.jl")
+    include("kernels.jl")
+end
