@@ -1,5 +1,7 @@
 // Arrays and numbers as the arguments of a caller's kernel.
 #include <bit>
+#include <cfloat>
+#include <cmath>
 #include <string_view>
 
 #include "array/handles.hpp"
@@ -61,6 +63,13 @@ bool suits(pk_dtype dtype, const pk_type& element) {
          (is_complex(dtype) && type_of(dtype).real == leaf_type(element) && element.size % size_of(dtype) == 0);
 }
 
+pk_arg range_of(const Array& array, int64_t size) {
+  return {.kind = PK_ARG_BUFFER,
+          .value = reinterpret_cast<uintptr_t>(array.storage->buffer.get()),
+          .offset = static_cast<uint64_t>(array.offset),
+          .size = static_cast<uint64_t>(size)};
+}
+
 pk_arg array_argument(const Array& array, const pk_type& type) {
   const int64_t size = array.size() * size_of(array.dtype);
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
@@ -83,10 +92,7 @@ pk_arg array_argument(const Array& array, const pk_type& type) {
   }
   if (array.read_only && type.element_is_const == 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "got a read-only array; pass a copy, or make the elements const");
-  return {.kind = PK_ARG_BUFFER,
-          .value = reinterpret_cast<uintptr_t>(array.storage->buffer.get()),
-          .offset = static_cast<uint64_t>(array.offset),
-          .size = static_cast<uint64_t>(size)};
+  return range_of(array, size);
 }
 
 pk_dtype number_type(const pk_value& number, const pk_type& type) {
@@ -100,15 +106,16 @@ pk_dtype number_type(const pk_value& number, const pk_type& type) {
   return number.dtype;
 }
 
+constexpr std::array<uint32_t, PK_VALUE_COMPLEX + 1> arg_kinds = {0,          PK_ARG_BOOL,  PK_ARG_UINT,
+                                                                  PK_ARG_INT, PK_ARG_FLOAT, PK_ARG_BYTES};
+
 // A number that no scalar pk_arg stands for goes as bytes, which lie in `arg` itself or, past 8, in `spare`.
 void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* spare) {
-  static constexpr std::array<uint32_t, PK_VALUE_COMPLEX + 1> kinds = {0,          PK_ARG_BOOL,  PK_ARG_UINT,
-                                                                       PK_ARG_INT, PK_ARG_FLOAT, PK_ARG_BYTES};
   const pk_value number = checked_number(value, "the value");
   const pk_dtype dtype = number_type(number, type);
   const Type& wanted = type_of(dtype);
   const Bytes bytes = encode_argument(number, dtype);
-  arg = {.kind = dtype == PK_DTYPE_BFLOAT16 ? uint32_t{PK_ARG_BYTES} : kinds[wanted.kind], .size = wanted.size};
+  arg = {.kind = dtype == PK_DTYPE_BFLOAT16 ? uint32_t{PK_ARG_BYTES} : arg_kinds[wanted.kind], .size = wanted.size};
   if (arg.kind != PK_ARG_BYTES) return void(std::memcpy(&arg.value, bytes.data(), sizeof arg.value));
   void* const place = wanted.size > sizeof arg.offset ? spare : &arg.offset;
   std::memcpy(place, bytes.data(), wanted.size);
@@ -117,7 +124,8 @@ void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* s
 
 // `spare_for(index)` gives 16 bytes that outlive the arguments.
 template <class SpareFor>
-[[gnu::hot]] void convert(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args, const SpareFor& spare_for) {
+[[gnu::noinline]] void convert(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args,
+                               const SpareFor& spare_for) {
   static constexpr pk_type unknown_type{.name = "", .kind = PK_TYPE_OPAQUE};
   static constexpr pk_field unknown{.name = "", .type = &unknown_type};
   pk_kernel_info info{.struct_size = sizeof info};
@@ -148,6 +156,86 @@ template <class SpareFor>
       fail(failure.code, "{}: argument {}{}: {}", info.name, index, named, failure.message);
     }
   }
+}
+
+// A driver's launch evicts a kernel's description from the processor's caches, so the usual arguments are checked
+// against this digest, of one cache line. Handles are never reused, and pk_launch refuses a released one.
+struct alignas(64) Signature {
+  struct Parameter {
+    uint8_t dtype;  // of the number or the elements, where that is one real number
+    enum : uint8_t { number, reads, writes } use;
+  };
+  pk_kernel kernel;
+  uint32_t count;
+  std::array<Parameter, 26> parameters;
+};
+
+// Under tables_mutex().
+Signature& signature_slot(pk_kernel kernel) {
+  static constinit std::array<Signature, 251> slots{};
+  return slots[reinterpret_cast<uintptr_t>(kernel) % slots.size()];
+}
+
+[[gnu::noinline]] Signature digest(pk_kernel kernel) {
+  pk_kernel_info info{.struct_size = sizeof info};
+  check(pk_kernel_get_info(kernel, &info));
+  Signature signature{kernel, info.parameter_count};
+  for (size_t index = 0; index < std::min<size_t>(signature.count, signature.parameters.size()); ++index) {
+    using Parameter = Signature::Parameter;
+    const pk_type& type = *info.parameters[index].type;
+    const bool points = type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE;
+    signature.parameters[index] = {static_cast<uint8_t>(scalar_type(points ? *type.element : type)),
+                                   !points                      ? Parameter::number
+                                   : type.element_is_const != 0 ? Parameter::reads
+                                                                : Parameter::writes};
+  }
+  return signature;
+}
+
+bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter parameter) {
+  if (parameter.dtype == PK_DTYPE_AUTO) return false;
+  const Type& type = type_of(parameter.dtype);
+  if (parameter.use != parameter.number) {
+    if (value.kind != PK_VALUE_ARRAY) return false;
+    const Array& array = locked_array(value.array, "array");
+    arg = range_of(array, array.size() * type.size);
+    return array.dtype == parameter.dtype && array.is_contiguous() &&
+           (!array.read_only || parameter.use == parameter.reads);
+  }
+  if (value.dtype != PK_DTYPE_AUTO && value.dtype != parameter.dtype) return false;
+  if (type.kind == PK_VALUE_FLOAT) {
+    const double real = value.kind == PK_VALUE_INT ? static_cast<double>(value.integer) : value.real;
+    const bool is_single = type.size == 4 && std::abs(real) <= FLT_MAX;
+    const uint64_t bits = is_single ? std::bit_cast<uint32_t>(static_cast<float>(real)) : std::bit_cast<uint64_t>(real);
+    arg = {.kind = PK_ARG_FLOAT, .value = bits, .size = type.size};
+    return (value.kind == PK_VALUE_FLOAT || value.kind == PK_VALUE_INT) && (is_single || type.size == 8);
+  }
+  const auto bits = static_cast<uint64_t>(value.integer);
+  const bool is_signed = type.kind == PK_VALUE_INT, is_negative = value.kind == PK_VALUE_INT && value.integer < 0;
+  const uint32_t width = type.kind == PK_VALUE_BOOL ? 1 : 8 * type.size - (is_signed ? 1 : 0);
+  arg = {.kind = arg_kinds[type.kind], .value = bits, .size = type.size};
+  return value.kind <= PK_VALUE_INT && (is_signed || !is_negative) &&
+         std::bit_width(is_negative ? ~bits : bits) <= (value.kind == PK_VALUE_BOOL ? 1 : width);
+}
+
+// Where this gives false, `convert` does it all again, or says what is wrong.
+bool convert_usual(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args) try {
+  std::unique_lock lock(tables_mutex());
+  Signature& signature = signature_slot(kernel);
+  if (signature.kernel != kernel) {
+    lock.unlock();
+    const Signature fresh = digest(kernel);
+    lock.lock();
+    signature = fresh;
+  }
+  if (signature.count != values.size() || values.size() > signature.parameters.size()) return false;
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (values[index].kind != PK_VALUE_NONE && !set_usual(args[index], values[index], signature.parameters[index]))
+      return false;
+  }
+  return true;
+} catch (const Failure&) {
+  return false;
 }
 
 }  // namespace
@@ -207,20 +295,21 @@ pk_status pk_module_get_array(pk_module module, const char* name, pk_array* arra
   });
 }
 
-[[gnu::hot]] pk_status pk_launch_values(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
-                                        const pk_value* values, const pk_arg* args, uint32_t count) {
+[[gnu::hot, gnu::flatten]] pk_status pk_launch_values(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
+                                                      const pk_value* values, const pk_arg* args, uint32_t count) {
   constexpr size_t usual_count = 32;
   pk_status launched = PK_OK;
   pk_status converted = entry(__func__, [&] {
     const std::span list = given(values, count, "values");
     Few<pk_arg, usual_count> all;
     Few<Bytes, usual_count> spares;
-    all.resize_for_overwrite(count);
-    spares.resize_for_overwrite(count);
+    all.extend(count);
+    spares.extend(count);
     for (uint32_t index = 0; index < count; ++index) {
       if (list[index].kind == PK_VALUE_NONE) all[index] = args != nullptr ? args[index] : pk_arg{};
     }
-    convert(kernel, list, all.data(), [&](size_t index) { return &spares[index]; });
+    if (!convert_usual(kernel, list, all.data()))
+      convert(kernel, list, all.data(), [&](size_t index) { return &spares[index]; });
     launched = pk_launch(queue, kernel, config, all.data(), count);
   });
   return converted != PK_OK ? converted : launched;

@@ -1,6 +1,7 @@
 #include "array/call.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace pk::array {
 
@@ -30,7 +31,7 @@ void Call::add_bytes(const void* bytes, size_t size) {
 }
 
 void Call::append_bytes(const void* bytes, size_t size) {
-  bytes_.append({static_cast<const std::byte*>(bytes), size});
+  std::memcpy(bytes_.extend(size), bytes, size);
   args_.back().size += size;
 }
 
@@ -41,10 +42,11 @@ void Call::add_counts(std::initializer_list<int64_t> counts) {
 
 void Call::append_counts(std::span<const int64_t> counts) {
   if (recipe_.wide) return append_bytes(counts.data(), counts.size_bytes());
-  for (const int64_t count : counts) {
-    const auto narrow = static_cast<int32_t>(count);
-    append_bytes(&narrow, sizeof narrow);
-  }
+  std::byte* place = bytes_.extend(counts.size() * sizeof(int32_t));
+  args_.back().size += counts.size() * sizeof(int32_t);
+  // The low half comes first.
+  for (const int64_t count : counts)
+    std::memcpy(std::exchange(place, place + sizeof(int32_t)), &count, sizeof(int32_t));
 }
 
 // The multiplier is that of Granlund and Montgomery's "Division by invariant integers using multiplication".
@@ -53,8 +55,10 @@ void Call::append_divisor(int64_t value) {
   const uint64_t divisor = std::max<int64_t>(value, 1);
   const auto shift = static_cast<int64_t>(std::bit_width(divisor - 1));
   const uint64_t excess = (uint64_t{1} << shift) - divisor;
-  const auto multiplier =
-      static_cast<uint64_t>(recipe_.wide ? (Product{excess} << 64) / divisor : (excess << 32) / divisor) + 1;
+  const auto multiplier = static_cast<uint64_t>(excess == 0    ? 0
+                                                : recipe_.wide ? (Product{excess} << 64) / divisor
+                                                               : (excess << 32) / divisor) +
+                          1;
   append_counts(std::array{value, static_cast<int64_t>(multiplier), shift});
 }
 
@@ -113,12 +117,15 @@ void Call::run(int64_t blocks) {
   check(pk_launch(context_.queue(), kernel_, &config, args_.data(), args_.size()));
 }
 
-Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size,
-             int fan_bits)
+Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size)
     : call_(call), blocks_(groups * tiles) {
   const Tuning& tuning = context.tuning();
   call.set("waits", tuning.waits ? 1 : 0);
   call.set("by_ticket", tuning.waits && !tuning.starts_in_order ? 1 : 0);
+  // Each thread should have at most one node to read on a level. Fewer levels pay while all tiles run at once.
+  const int widest = std::max(log2_of(power_below(call.threads() / std::max<int64_t>(lines, 1))), 3);
+  const bool is_flat = tuning.waits && !tuning.serial() && blocks_ <= 4 * tuning.units;
+  const int fan_bits = is_flat ? widest : std::min(tuning.scan_fan_bits, widest);
   call.set("fan_bits", fan_bits);
   const int64_t nodes = tiles + tiles / ((1 << fan_bits) - 1);
   if (lines != 0) {

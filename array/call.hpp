@@ -58,6 +58,8 @@ class Call {
   void append_divisor(int64_t value);
   void append_counts(std::span<const int64_t> counts);
 
+  int64_t threads() const { return threads_; }
+
   // Forgets the arguments, for another launch of the same kernel.
   void clear_arguments();
 
@@ -86,7 +88,7 @@ class Chain {
   };
 
   // It makes the settings for the chain.
-  Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size, int fan_bits);
+  Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
 
   // Calls add_arguments(links, board, counters) for each launch.
   template <class AddArguments>

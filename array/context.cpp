@@ -81,7 +81,7 @@ Context::Context(pk_queue queue, std::shared_ptr<Device> device)
 
 void Context::start_anew() {
   std::construct_at(&mutex_);
-  for (Array* scratch : {&counters_, &board_, &parts_, &mailbox_}) std::construct_at(scratch);
+  for (Array* scratch : {&counters_, &board_, &mailbox_}) std::construct_at(scratch);
   mail_ = nullptr;
 }
 
@@ -125,7 +125,7 @@ void Context::check_device(const Array& array) const {
 
 Array Context::scratch(Array& kept, int64_t size) {
   // Clearing more than this takes little time beside the work that needs it, so it is not held on to.
-  constexpr int64_t most_kept = 4 << 20;
+  constexpr int64_t most_kept = 8 << 20;
   if (kept.storage != nullptr && kept.shape[0] >= size) return kept;
   const bool keeps = size <= most_kept;
   if (keeps) size = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(size, 64 << 10)));
@@ -160,8 +160,10 @@ std::span<int64_t> Context::mail() {
   return {mail_, mailbox_words};
 }
 
-void Context::wait_unlocked(WaitCallback callback) const {
+void Context::wait_unlocked() {
   constexpr uint64_t interval = 50'000'000;
+  const WaitCallback callback = wait_callback_;
+  const Unlocked unlocked(mutex_);
   if (callback.function == nullptr) return check(pk_queue_wait(queue_));
   for (pk_status status = pk_queue_wait_for(queue_, interval); status != PK_OK;
        status = pk_queue_wait_for(queue_, interval)) {
@@ -175,20 +177,19 @@ void Context::wait() {
   // Whoever comes meanwhile gets another mailbox, and so do all after a wait that failed: a kernel may yet write here.
   std::shared_ptr<Storage> mailbox = std::move(mailbox_.storage);
   int64_t* const mail = std::exchange(mail_, nullptr);
-  {
-    const WaitCallback callback = wait_callback_;
-    const Unlocked unlocked(mutex_);
-    wait_unlocked(callback);
-  }
+  wait_unlocked();
   if (mail == nullptr) return;
   mailbox_.storage = std::move(mailbox);
   mail_ = mail;
 }
 
+void Context::wait_if_watched() {
+  if (wait_callback_.function != nullptr) wait();
+}
+
 void Context::read(const Array& array, int64_t offset, void* host, int64_t size) {
-  const WaitCallback callback = wait_callback_;
+  wait_if_watched();
   const Unlocked unlocked(mutex_);
-  if (callback.function != nullptr) wait_unlocked(callback);
   check(pk_buffer_read(queue_, array.storage->buffer.get(), offset, host, size));
 }
 

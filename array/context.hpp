@@ -45,7 +45,6 @@ class Context {
   // no word with an epoch that next_epoch() gives afterwards.
   Array counters(int64_t count) { return scratch(counters_, count * 4); }
   Array board(int64_t words);
-  Array parts(int64_t size) { return scratch(parts_, size); }
   uint32_t next_epoch() { return epoch_ += 2; }
   void drop_counters() { counters_ = {}; }
 
@@ -57,6 +56,9 @@ class Context {
   // Other threads may use the queue meanwhile, so no scratch memory may be held across these.
   void wait();
   void read(const Array& array, int64_t offset, void* host, int64_t size);
+
+  // Before a transfer that may block inside the core, where no callback would be served.
+  void wait_if_watched();
 
   struct WaitCallback {
     pk_wait_callback function = nullptr;
@@ -72,14 +74,14 @@ class Context {
 
   Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
   Array scratch(Array& kept, int64_t size);
-  void wait_unlocked(WaitCallback callback) const;
+  void wait_unlocked();
 
   pk_queue queue_;
   std::shared_ptr<Device> device_;
   Tuning tuning_;
   std::mutex mutex_;
   WaitCallback wait_callback_;
-  Array counters_, board_, parts_, mailbox_;
+  Array counters_, board_, mailbox_;
   int64_t* mail_ = nullptr;
   uint32_t epoch_ = 0;
 };

@@ -8,24 +8,6 @@
 namespace pk::array {
 namespace {
 
-constexpr std::array<Type, PK_DTYPE_COMPLEX128> types = {{
-    {"bool", "Bool", PK_VALUE_BOOL, 1, PK_DTYPE_BOOL},
-    {"int8", "int8_t", PK_VALUE_INT, 1, PK_DTYPE_INT8},
-    {"int16", "int16_t", PK_VALUE_INT, 2, PK_DTYPE_INT16},
-    {"int32", "int32_t", PK_VALUE_INT, 4, PK_DTYPE_INT32},
-    {"int64", "int64_t", PK_VALUE_INT, 8, PK_DTYPE_INT64},
-    {"uint8", "uint8_t", PK_VALUE_UINT, 1, PK_DTYPE_UINT8},
-    {"uint16", "uint16_t", PK_VALUE_UINT, 2, PK_DTYPE_UINT16},
-    {"uint32", "uint32_t", PK_VALUE_UINT, 4, PK_DTYPE_UINT32},
-    {"uint64", "uint64_t", PK_VALUE_UINT, 8, PK_DTYPE_UINT64},
-    {"float16", "__half", PK_VALUE_FLOAT, 2, PK_DTYPE_FLOAT16, 11, 16},
-    {"bfloat16", "__nv_bfloat16", PK_VALUE_FLOAT, 2, PK_DTYPE_BFLOAT16, 8, 128},
-    {"float32", "float", PK_VALUE_FLOAT, 4, PK_DTYPE_FLOAT32, 24, 128},
-    {"float64", "double", PK_VALUE_FLOAT, 8, PK_DTYPE_FLOAT64, 53, 1024},
-    {"complex64", "complex<float>", PK_VALUE_COMPLEX, 8, PK_DTYPE_FLOAT32, 24, 128},
-    {"complex128", "complex<double>", PK_VALUE_COMPLEX, 16, PK_DTYPE_FLOAT64, 53, 1024},
-}};
-
 pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
 
 pk_dtype promote_exact(pk_dtype a, pk_dtype b) {
@@ -106,10 +88,8 @@ T load(const void* element, size_t index = 0) {
 
 }  // namespace
 
-const Type& type_of(pk_dtype dtype) {
-  if (dtype - 1 >= types.size())
-    fail(PK_ERROR_INVALID_TYPE, "{} is no element type; pass one such as PK_DTYPE_FLOAT32", dtype);
-  return types[dtype - 1];
+void fail_type(pk_dtype dtype) {
+  fail(PK_ERROR_INVALID_TYPE, "{} is no element type; pass one such as PK_DTYPE_FLOAT32", dtype);
 }
 
 pk_dtype raw(pk_dtype dtype) {

@@ -17,8 +17,31 @@ struct Type {
   int max_exponent = 0;
 };
 
+inline constexpr std::array<Type, PK_DTYPE_COMPLEX128> types = {{
+    {"bool", "Bool", PK_VALUE_BOOL, 1, PK_DTYPE_BOOL},
+    {"int8", "int8_t", PK_VALUE_INT, 1, PK_DTYPE_INT8},
+    {"int16", "int16_t", PK_VALUE_INT, 2, PK_DTYPE_INT16},
+    {"int32", "int32_t", PK_VALUE_INT, 4, PK_DTYPE_INT32},
+    {"int64", "int64_t", PK_VALUE_INT, 8, PK_DTYPE_INT64},
+    {"uint8", "uint8_t", PK_VALUE_UINT, 1, PK_DTYPE_UINT8},
+    {"uint16", "uint16_t", PK_VALUE_UINT, 2, PK_DTYPE_UINT16},
+    {"uint32", "uint32_t", PK_VALUE_UINT, 4, PK_DTYPE_UINT32},
+    {"uint64", "uint64_t", PK_VALUE_UINT, 8, PK_DTYPE_UINT64},
+    {"float16", "__half", PK_VALUE_FLOAT, 2, PK_DTYPE_FLOAT16, 11, 16},
+    {"bfloat16", "__nv_bfloat16", PK_VALUE_FLOAT, 2, PK_DTYPE_BFLOAT16, 8, 128},
+    {"float32", "float", PK_VALUE_FLOAT, 4, PK_DTYPE_FLOAT32, 24, 128},
+    {"float64", "double", PK_VALUE_FLOAT, 8, PK_DTYPE_FLOAT64, 53, 1024},
+    {"complex64", "complex<float>", PK_VALUE_COMPLEX, 8, PK_DTYPE_FLOAT32, 24, 128},
+    {"complex128", "complex<double>", PK_VALUE_COMPLEX, 16, PK_DTYPE_FLOAT64, 53, 1024},
+}};
+
+[[noreturn, gnu::cold]] void fail_type(pk_dtype dtype);
+
 // Fails for PK_DTYPE_AUTO and for numbers that name no type.
-const Type& type_of(pk_dtype dtype);
+inline const Type& type_of(pk_dtype dtype) {
+  if (dtype - 1 >= types.size()) fail_type(dtype);
+  return types[dtype - 1];
+}
 
 inline uint32_t size_of(pk_dtype dtype) { return type_of(dtype).size; }
 inline uint32_t kind_of(pk_dtype dtype) { return type_of(dtype).kind; }

@@ -39,8 +39,20 @@ Operand Operand::of(const pk_value& value, pk_dtype seen, const char* name) {
   return of_number(checked_number(value, name), seen);
 }
 
+Expression Expression::of(const Array& array, pk_dtype dtype) {
+  Expression plain{.dtype = dtype != PK_DTYPE_AUTO ? dtype : array.dtype};
+  plain.operands.emplace_back(Operand::Kind::elements, array.dtype, array);
+  return plain;
+}
+
+size_t Expression::rank() const {
+  size_t highest = 0;
+  for (const Operand& operand : operands) highest = std::max(highest, operand.array.rank());
+  return highest;
+}
+
 Shape Expression::shape() const {
-  Shape result;
+  Shape result = !operands.empty() ? operands[0].array.shape : Shape();
   for (const Operand& operand : operands) {
     if (operand.array.shape != result) result = broadcast_shapes(result, operand.array.shape);
   }
@@ -63,11 +75,7 @@ pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
 
 Expression callers_expression(const Context& context, const pk_expression* given, const Array* first,
                               pk_dtype fallback) {
-  if (given == nullptr && first != nullptr) {
-    Expression plain = Expression::of(*first);
-    if (fallback != PK_DTYPE_AUTO) plain.dtype = fallback;
-    return plain;
-  }
+  if (given == nullptr && first != nullptr) return Expression::of(*first, fallback);
   const pk_expression source = imported(&array::given(given, "expression"), "expression");
   if (source.operand_count > most_operands) {
     fail(PK_ERROR_OUT_OF_RANGE, "{} operands are past the limit of {}", source.operand_count, most_operands);
@@ -78,7 +86,8 @@ Expression callers_expression(const Context& context, const pk_expression* given
                         .preamble = source.preamble,
                         .is_callers = true};
   Promotion promotion(context.doubles());
-  if (first != nullptr) promotion.add(expression.operands.push_back(Operand::elements(*first)).seen);
+  if (first != nullptr)
+    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, first->dtype, *first).seen);
   for (const pk_value& value : values) add_to(promotion, value);
   const pk_dtype common = promotion.result();
   for (const pk_value& value : values) {

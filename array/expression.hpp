@@ -39,10 +39,12 @@ struct Expression {
   const char* preamble = nullptr;
   bool is_callers = false;
 
-  static Expression of(const Array& array) { return {.operands = {Operand::elements(array)}, .dtype = array.dtype}; }
+  // The array's elements, as `dtype` unless that is PK_DTYPE_AUTO.
+  static Expression of(const Array& array, pk_dtype dtype = PK_DTYPE_AUTO);
 
   // The operands' shapes, broadcast.
   Shape shape() const;
+  size_t rank() const;
 
   // Replaces by a copy each operand that overlaps `output`. With `in_place`, one that is just its elements may stay.
   void separate_from(Context& context, const Array& output, bool in_place);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -19,7 +20,17 @@ class Few {
   Few(size_t count, const T& item) {
     while (size_ < count) push_back(item);
   }
-  Few(const Few& other) { append(other); }
+  Few(const Few& other) {
+    // A copy of a fixed size needs no call and no loop.
+    if constexpr (std::is_trivially_copyable_v<T> && sizeof own_ <= 64) {
+      if (other.capacity_ == usual_size) {
+        std::memcpy(own_, other.own_, sizeof own_);
+        size_ = other.size_;
+        return;
+      }
+    }
+    append(other);
+  }
 
   Few& operator=(const Few& other) {
     if (this == &other) return *this;
@@ -49,21 +60,25 @@ class Few {
   bool operator==(const Few& other) const { return std::equal(begin(), end(), other.begin(), other.end()); }
 
   // What is added may not be among the items already.
-  T& push_back(const T& item) {
-    append({&item, 1});
-    return back();
+  T& push_back(const T& item) { return emplace_back(item); }
+
+  template <class... Parts>
+  T& emplace_back(const Parts&... parts) {
+    if (size_ == capacity_) grow(2 * size_);
+    T& added = *std::construct_at(end(), parts...);
+    ++size_;
+    return added;
   }
 
   void append(std::span<const T> items) {
-    if (size_ + items.size() > capacity_) grow(2 * (size_ + items.size()));
-    std::uninitialized_copy(items.begin(), items.end(), end());
-    size_ += items.size();
+    for (const T& item : items) push_back(item);
   }
 
-  // Of plain data, whose new items are left undefined.
-  void resize_for_overwrite(size_t size) {
-    if (size > capacity_) grow(size);
-    size_ = size;
+  // Adds items of plain data, which are left undefined, and gives the first.
+  T* extend(size_t count) {
+    if (size_ + count > capacity_) grow(2 * (size_ + count));
+    size_ += count;
+    return end() - count;
   }
 
   void insert(size_t index, T item) {

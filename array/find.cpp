@@ -6,6 +6,43 @@
 namespace pk::array {
 namespace {
 
+// Makes the settings of kernels/chunks.cuh, and gives the number of tiles.
+int64_t cut_into_tiles(Call& call, const Tuning& tuning, const Slots& slots, const Space& space) {
+  const int64_t width = 16 / slots.largest_element();
+  const bool is_small =
+      !tuning.serial() && space.size() < tuning.blocks() * tuning.threads * tuning.compact_chunk_length / 4;
+  const int64_t chunk_length = is_small ? 16 : tuning.compact_chunk_length;
+  const int64_t chunks = is_small ? 1 : tuning.compact_chunks;
+  call.set("rank", space.rank());
+  call.set("width", !tuning.serial() && slots.allow_vectors(width, space) ? width : 1);
+  call.set("chunks", chunks);
+  call.set("chunk_length", chunk_length);
+  call.bind(slots, &space.first());
+  return divide_up(space.size(), tuning.threads * chunks * chunk_length);
+}
+
+int64_t find_first(Context& context, const Expression& predicate) {
+  const Tuning& tuning = context.tuning();
+  const Shape shape = predicate.shape();
+  if (count_of(shape) == 0) return -1;
+  const Slots slots(predicate, {});
+  Space space = slots.space(shape, {}, true);
+  space.merge();
+  Call call(context, "find_first", "find_first.cu", tuning.threads, slots.need_wide(shape));
+  const int64_t tiles = cut_into_tiles(call, tuning, slots, space);
+  if (tiles > INT32_MAX)
+    fail(PK_ERROR_OUT_OF_RANGE, "the shape {} is too large to search; split the array", describe(shape));
+  const int64_t blocks = std::min(tiles, tuning.blocks());
+  call.add_space(space);
+  call.add(static_cast<uint32_t>(tiles));
+  call.add_array(context.mailbox(PK_DTYPE_INT64));
+  const Array counters = context.counters(3 + 2 * blocks);
+  call.add_array(counters);
+  call.run(blocks);
+  context.wait();
+  return context.mail()[0];
+}
+
 Array compact(Context& context, Expression predicate, bool keeps_values) {
   // Up to this size, room for every element costs less than counting first.
   constexpr int64_t most_guessed = 64 << 20;
@@ -16,26 +53,17 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   predicate.dtype = PK_DTYPE_BOOL;
   const int64_t room = size * size_of(dtype) <= most_guessed
                            ? size
-                           : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), predicate).integer;
+                           : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), Expression(predicate)).integer;
   Array kept = context.allocate(dtype, {room});
   if (room == 0) return kept;
 
   const Slots slots(predicate, {});
   Space space = slots.space(shape, {}, true);
   space.merge();
-  const int64_t width = 16 / slots.largest_element();
   Call call(context, "compact", "compact.cu", tuning.threads, slots.need_wide(shape));
   call.set_type("Kept", dtype);
   call.set("keeps_values", keeps_values ? 1 : 0);
-  call.set("rank", space.rank());
-  call.set("width", !tuning.serial() && slots.allow_vectors(width, space) ? width : 1);
-  const bool is_small = !tuning.serial() && size < tuning.blocks() * tuning.threads * tuning.compact_chunk_length / 4;
-  const int64_t chunk_length = is_small ? 16 : tuning.compact_chunk_length;
-  const int64_t chunks = is_small ? 1 : tuning.compact_chunks;
-  call.set("chunks", chunks);
-  call.set("chunk_length", chunk_length);
-  call.bind(slots, &space.first());
-  Chain(context, call, 1, divide_up(size, tuning.threads * chunks * chunk_length), 1, 8, tuning.scan_fan_bits)
+  Chain(context, call, 1, cut_into_tiles(call, tuning, slots, space), 1, 8)
       .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
         call.add_space(space);
         call.add(links);
@@ -98,7 +126,7 @@ pk_status pk_array_find_first(pk_queue queue, pk_array array, const pk_expressio
   return entry(__func__, [&] {
     int64_t& result = output(position, "position");
     const Session session(queue);
-    result = reduce_to_host(session, Reduction(reduce_first), predicate_of(session, array, predicate)).integer;
+    result = find_first(session, predicate_of(session, array, predicate));
   });
 }
 

@@ -42,7 +42,7 @@ Table::Slot& slot_of(pk_array handle, const char* name) {
 
 }  // namespace
 
-std::mutex& tables_mutex() {
+[[gnu::hot]] std::mutex& tables_mutex() {
   static auto* const mutex = [] {
     const auto unlock = [] { tables_mutex().unlock(); };
     pthread_atfork([] { tables_mutex().lock(); }, unlock, unlock);
@@ -69,7 +69,9 @@ pk_array make_handle(const Array& array) {
   return reinterpret_cast<pk_array>(slot.handle);
 }
 
-const Array& locked_array(pk_array handle, const char* name) { return slot_of(handle, name).array; }
+[[gnu::hot, gnu::flatten]] const Array& locked_array(pk_array handle, const char* name) {
+  return slot_of(handle, name).array;
+}
 
 Array array_of(pk_array handle, const char* name) {
   const std::lock_guard lock(tables_mutex());

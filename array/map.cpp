@@ -64,8 +64,10 @@ bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing&
   const int64_t longest = tuning.serial() ? tuning.tile_bytes : tuning.threads;
   const int64_t fitting =
       std::max<int64_t>(tuning.tile_bytes / crossing.element_size / power_above(crossing.count), tuning.threads);
-  // A thin array has a kernel with smaller tiles.
-  const int64_t area = std::min(along.size(), across.size()) <= 8 ? std::min(fitting, 4 * longest) : fitting;
+  // A thin or small array has a kernel with smaller tiles.
+  const bool is_small = along.size() * across.size() * rest.size() < fitting * tuning.units;
+  const int64_t area =
+      is_small || std::min(along.size(), across.size()) <= 8 ? std::min(fitting, 4 * longest) : fitting;
   const int64_t square = int64_t{1} << log2_of(area) / 2;
   const int64_t along_side =
       std::clamp(std::min(power_above(along.size()), area / std::min(power_above(across.size()), square)),
@@ -189,8 +191,14 @@ Array as_array(Context& context, const pk_value& value, pk_dtype dtype) {
 }
 
 Array copy(Context& context, const Array& array, pk_dtype dtype) {
-  Array result = context.allocate(dtype != PK_DTYPE_AUTO ? dtype : array.dtype, array.shape);
-  assign(context, result, array);
+  context.check_device(array);
+  const pk_dtype wanted = dtype != PK_DTYPE_AUTO ? dtype : array.dtype;
+  Array result = context.allocate(wanted, array.shape);
+  Expression elements = Expression::of(array, wanted);
+  if (Operand& source = elements.operands[0]; wanted == array.dtype)
+    result.dtype = elements.dtype = source.seen = source.array.dtype = raw(wanted);
+  run_map(context, elements, {&result, 1}, array.shape);
+  result.dtype = wanted;
   return result;
 }
 

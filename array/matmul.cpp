@@ -24,7 +24,7 @@ Array sum_products(Context& context, const char* code, const Array& left, const 
   Shape shape = products.shape();
   shape.erase(axis);
   const Array result = context.target(into, dtype, shape);
-  return reduce(context, sum, products, {axis}, &result);
+  return reduce(context, sum, std::move(products), {axis}, &result);
 }
 
 // One factor: its lengths and strides, in elements, along the result's axis and along the inner one.

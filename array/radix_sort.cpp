@@ -87,6 +87,10 @@ class RadixSort {
     call.set_type("Payload", payload_);
     call.set("has_payload", sort_.has_values() ? 1 : 0);
     call.set("items", items_);
+    const int64_t keys_ahead = tuning_.prefetch_size / passes_;
+    call.set("keys_ahead", keys_ahead < length_ ? keys_ahead : 0);
+    call.set("hop", cache_line_size / passes_);
+    call.set("odd_lanes_first", tuning_.odd_lanes_first ? 1 : 0);
     call.set("waits", waits_ ? 1 : 0);
     call.set("by_ticket", waits_ && !tuning_.starts_in_order ? 1 : 0);
     call.set("lookahead", tuning_.radix_lookahead);

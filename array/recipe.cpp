@@ -138,27 +138,39 @@ class Writer {
 }  // namespace
 
 KernelKey key_of(const Recipe& recipe) {
-  Few<uint64_t, 96> words = {bits_of(recipe.kernel), uint64_t{recipe.result} << 1 | (recipe.wide ? 1 : 0)};
-  for (const auto& [kind, name, value] : recipe.settings)
-    words.append(std::array{bits_of(name), static_cast<uint64_t>(value)});
+  // Short keys hash several times as fast. The low halves of their addresses tell one library's literals apart.
+  constexpr size_t other_words = 32;
+  Few<uint32_t, 128> words;
+  uint32_t* next = words.extend(other_words + 3 * recipe.settings.size() + recipe.steps.size());
+  const auto add = [&](uint64_t word) { *next++ = static_cast<uint32_t>(word); };
   const auto add_text = [&](const char* code) {
-    const XXH128_hash_t hash = code != nullptr ? XXH3_128bits(code, std::strlen(code)) : XXH128_hash_t{};
-    words.append(std::array<uint64_t, 2>{hash.low64, hash.high64});
+    add(code != nullptr ? 1 : 0);
+    if (code == nullptr) return;
+    const XXH128_hash_t hash = XXH3_128bits(code, std::strlen(code));
+    for (const uint64_t half : {hash.low64, hash.high64}) add(half), add(half >> 32);
   };
+  add(bits_of(recipe.kernel));
+  add(recipe.settings.size() << 16 | recipe.result << 1 | (recipe.wide ? 1 : 0));
+  for (const auto& [kind, name, value] : recipe.settings) {
+    const bool is_long = kind != Recipe::Setting::Kind::macro && value >> 32 != 0;
+    add(bits_of(name) << 1 | (is_long ? 1 : 0));
+    add(value);
+    if (is_long) add(value >> 32);
+  }
   if (const Slots* slots = recipe.slots) {
     const Expression& expression = slots->expression();
+    add(slots->size() << 16 | expression.dtype << 1 | (expression.is_callers ? 1 : 0));
+    add(bits_of(expression.header));
     for (size_t slot = 0; slot < slots->size(); ++slot) {
       const Operand* operand = slot < expression.operands.size() ? &expression.operands[slot] : nullptr;
       const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
-      words.push_back(reading << 16 | (*slots)[slot].dtype << 8 | static_cast<uint8_t>(recipe.steps[slot]));
+      add(reading << 16 | (*slots)[slot].dtype << 8 | static_cast<uint8_t>(recipe.steps[slot]));
     }
-    words.append(
-        std::array{bits_of(expression.header), uint64_t{expression.dtype} << 1 | (expression.is_callers ? 1 : 0)});
     for (const char* code :
          {expression.code, expression.names, expression.preamble, recipe.combine, recipe.combine_preamble})
       add_text(code);
   }
-  const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size() * sizeof(uint64_t));
+  const XXH128_hash_t hash = XXH3_128bits(words.data(), (next - words.data()) * sizeof(uint32_t));
   return {hash.low64, hash.high64};
 }
 
@@ -166,7 +178,14 @@ OwnedKernel compile(pk_device device, const Recipe& recipe) {
   const pk_compile_options options{
       .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
   pk_module created = nullptr;
-  check(pk_module_from_source(device, Writer(recipe).write().c_str(), &options, &created));
+  pk_status status = pk_module_from_source(device, Writer(recipe).write().c_str(), &options, &created);
+  if (pk_status_code(status) == PK_ERROR_UNAVAILABLE) {
+    // The core's last way out is none for arrays.
+    const std::string_view cause = pk_status_message(status);
+    fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}",
+         cause.substr(0, cause.rfind(", or load a bundle")));
+  }
+  check(status);
   const std::unique_ptr<pk_module_t, Releaser<pk_module_release>> module(created);
   pk_kernel kernel = nullptr;
   check(pk_module_get_kernel(created, text("pk::array::{}", recipe.kernel).c_str(), &kernel));

@@ -7,7 +7,7 @@ namespace {
 
 // How threads share the work. kernels/reduce.cu explains the names.
 struct Plan {
-  bool columns = false;
+  bool columns = false, peels = false, sums_narrow = false;
   int64_t width = 1, rounds = 1;
   int64_t across = 1, along = 1;
   int64_t splits = 1, span = 0;
@@ -29,26 +29,47 @@ bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, s
   return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
 }
 
-int64_t choose_width(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, bool columns,
-                     int64_t state_size) {
-  if (tuning.serial()) return columns ? 512 : 32;
-  const Space& along = columns ? kept : line;
-  const int64_t length = along.first().length;
-  const int64_t width = std::min({16 / slots.largest_element(false), power_below(64 / state_size), int64_t{16}});
-  const bool is_whole = length % width == 0 || (along.rank() == 1 && length > 8 * width);
-  const int64_t step = std::abs(along.first().strides[slots.largest_operand()]);
-  const bool is_dense = step == 1 || (has_tiny_lines(kept, line) && step == line.size());
-  return is_whole && is_dense && slots.allow_vectors(width, along, columns ? &line : &kept, false) ? width : 1;
+int64_t widest_run(const Plan& plan, const Slots& slots, int64_t line_length, int64_t state_size) {
+  const int64_t width = std::min(16 / slots.largest_element(false),
+                                 plan.sums_narrow && !plan.columns ? 16 : power_below(64 / state_size));
+  // A thread stores its results singly, which shows where they come from few elements.
+  const int64_t stored = power_below(8 * std::max<int64_t>(line_length, 2) / slots.largest_element());
+  return plan.columns ? std::min(width, stored) : width;
 }
 
-void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
+void choose_width(Plan& plan, const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line,
+                  int64_t state_size) {
+  if (tuning.serial()) return void(plan.width = plan.columns ? 512 : 32);
+  const Space& along = plan.columns ? kept : line;
+  const int64_t length = along.first().length;
+  const int64_t step = along.first().strides[slots.largest_operand()];
+  if (std::abs(step) != 1 && !(has_tiny_lines(kept, line) && std::abs(step) == line.size())) return;
+  const bool can_peel = !plan.columns && line.rank() == 1 && step == 1 && slots.reads_only_first();
+  for (plan.width = widest_run(plan, slots, line.size(), state_size); plan.width > 1; plan.width /= 2) {
+    const bool is_whole = length % plan.width == 0 || (along.rank() == 1 && length > 8 * plan.width);
+    if (is_whole && slots.allow_vectors(plan.width, along, plan.columns ? &line : &kept, false)) return;
+    // The elements before each line's first vector are read singly, which only a long line makes up for.
+    plan.peels = can_peel && length >= (plan.sums_narrow ? 1000 : 2000);
+    if (plan.peels) return;
+  }
+}
+
+void choose_rounds(Plan& plan, const Tuning& tuning, int64_t runs) {
+  plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
+  // The end of a line is read element by element.
+  if (plan.peels && plan.width >= 8) plan.rounds = 2;
+  if (runs > 0) plan.rounds = std::min(plan.rounds, runs);
+}
+
+void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs, int64_t run_size) {
   const int64_t threads = tuning.threads;
   const int64_t batches = divide_up(runs, plan.rounds);
   if (!plan.columns) {
     // A warp that has several batches to read spends less of its time on combining.
     const bool is_crowded = results * tuning.lanes() >= tuning.blocks() * threads;
     plan.along = std::min(power_above(batches), threads);
-    if (is_crowded) plan.along = std::min(plan.along, std::max(power_above(batches / 8), tuning.lanes() / 2));
+    const int64_t fewest = run_size <= 2 ? 4 : run_size <= 8 ? 8 : 16;
+    if (is_crowded) plan.along = std::min(plan.along, std::max(power_above(batches / 8), fewest));
     plan.along = std::max<int64_t>(plan.along, 1);
     plan.across = threads / plan.along;
     return;
@@ -110,16 +131,18 @@ void run(Context& context, const Reduction& reduction, const Expression& express
 
   const int64_t value_size = size_of(widened(dtype));
   const bool is_triple = reduction.kind == PK_REDUCE_VARIANCE || reduction.kind == PK_REDUCE_DEVIATION;
-  const int64_t state_size = is_triple                              ? 3 * value_size
-                             : reduction.kind > PK_REDUCE_DEVIATION ? 2 * std::max<int64_t>(value_size, 8)
-                                                                    : value_size;
+  const int64_t state_size = is_triple                ? 3 * value_size
+                             : reduction.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
+                                                      : value_size;
   Plan plan{reads_columns(tuning, kept, line, lead)};
-  plan.width = choose_width(tuning, slots, kept, line, plan.columns, state_size);
-  plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
+  const bool adds = reduction.kind == PK_REDUCE_SUM || reduction.kind == PK_REDUCE_COUNT;
+  plan.sums_narrow = adds && !tuning.serial() && is_integer(dtype) && value_size == 8 && is_exact(expression.dtype) &&
+                     size_of(expression.dtype) <= 2;
+  choose_width(plan, tuning, slots, kept, line, state_size);
   const int64_t results = kept.runs(plan.kept_width());
   const int64_t runs = line.runs(plan.line_width());
-  if (runs > 0 && runs < plan.rounds) plan.rounds = runs;
-  choose_threads(plan, tuning, results, runs);
+  choose_rounds(plan, tuning, runs);
+  choose_threads(plan, tuning, results, runs, plan.width * slots.largest_element(false));
   choose_blocks(plan, tuning, results, runs);
 
   Call call(context, "reduce", "reduce.cu", tuning.threads, slots.need_wide(shape));
@@ -131,31 +154,43 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("width", plan.width);
   call.set("rounds", plan.rounds);
   call.set("columns", plan.columns ? 1 : 0);
-  call.set("is_split", plan.splits > 1 ? 1 : 0);
+  const bool is_split = plan.splits > 1;
+  const bool in_order = tuning.waits && tuning.starts_in_order;
+  call.set("is_split", is_split ? 1 : 0);
+  call.set("waits", tuning.waits ? 1 : 0);
+  call.set("starts_in_order", in_order ? 1 : 0);
+  call.set("part_batch", plan.splits > plan.along ? 4 : 1);
+  call.set("sums_narrow", plan.sums_narrow ? 1 : 0);
+  call.set("peels", plan.peels ? 1 : 0);
   call.set("ordered", ordered ? 1 : 0);
   call.bind(slots, plan.columns ? &kept.first() : &line.first(), dtype);
-  call.add_counts(
-      {plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share, reduction.has_initial() ? 1 : 0});
+  const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
+  const Array board = is_split ? context.board(parts * divide_up(state_size, 4)) : Array();
+  const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
+  const int64_t groups = divide_up(plan.tiles, plan.share);
+  call.add_counts({plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
+                   divide_up(plan.splits, plan.along), reduction.has_initial() ? 1 : 0,
+                   is_split ? context.next_epoch() : 0});
+  call.append_divisor(plan.columns ? plan.across : plan.along);
+  call.append_divisor(plan.columns ? groups : plan.splits);
   call.add_space(kept, plan.kept_width());
   call.add_space(line, plan.line_width());
   reduction.add_initial(call, dtype);
   const double divisor = std::max(static_cast<double>(count) - (is_triple ? reduction.options.correction : 0), 0.0);
   call.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
-  const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
-  const std::array scratch = {plan.splits > 1 ? context.parts(parts * std::max<int64_t>(state_size, 4)) : Array(),
-                              plan.splits > 1 ? context.counters(plan.tiles) : Array()};
-  for (const Array& array : scratch) call.add_array(array);
-  call.run(divide_up(plan.tiles, plan.share) * plan.splits);
+  call.add_array(board);
+  call.add_array(counters);
+  call.run(groups * plan.splits);
 }
 
 pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
-  if (reduction.kind > PK_REDUCE_DEVIATION) return PK_DTYPE_INT64;
+  if (reduction.is_extreme()) return PK_DTYPE_INT64;
   return reduction.kind > PK_REDUCE_MEAN ? type_of(dtype).real : dtype;
 }
 
 }  // namespace
 
-Array reduce(Context& context, const Reduction& reduction, Expression expression, const AxisList& axes,
+Array reduce(Context& context, const Reduction& reduction, Expression&& expression, const AxisList& axes,
              const Array* into, Array* values) {
   const pk_dtype dtype = reduction.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
@@ -170,20 +205,21 @@ Array reduce(Context& context, const Reduction& reduction, Expression expression
   const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
                           return may_overlap(operand.array, result);
                         });
-  const Array written = overlaps ? context.allocate(result.dtype, kept) : result;
-  Few<Array, 2> outputs = {written};
+  const std::optional<Array> spare = overlaps ? std::optional(context.allocate(result.dtype, kept)) : std::nullopt;
+  Few<Array, 2> outputs;
+  outputs.push_back(spare ? *spare : result);
   if (values != nullptr) *values = outputs.push_back(context.allocate(dtype, kept));
   for (Array& output : outputs) {
     for (size_t axis = 0; axis < shape.size() && !keeps_axes; ++axis) {
-      if (contains(axes, axis)) output = output.expand(axis);
+      if (contains(axes, axis)) output.insert_axis(axis);
     }
   }
   run(context, reduction, expression, dtype, shape, axes, outputs);
-  if (overlaps) assign(context, result, written);
+  if (spare) assign(context, result, *spare);
   return result;
 }
 
-pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression expression, int64_t* position) {
+pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression&& expression, int64_t* position) {
   const pk_dtype dtype = reduction.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
   constexpr int64_t value_word = 2;
@@ -206,9 +242,9 @@ Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array arr
   const Session session(queue);
   const Array source = array_of(array);
   const pk_reduce_options& options = reduction.options;
-  const Expression expression = callers_expression(session, options.map, &source);
-  return reduce(session, reduction, expression,
-                checked_axes(options.axes, options.axis_count, expression.shape().size()), into, values);
+  Expression expression = callers_expression(session, options.map, &source);
+  const AxisList axes = checked_axes(options.axes, options.axis_count, expression.rank());
+  return reduce(session, reduction, std::move(expression), axes, into, values);
 }
 
 }  // namespace

@@ -5,9 +5,6 @@
 
 namespace pk::array {
 
-// Of bools: the first position at which one holds, or -1.
-inline constexpr pk_reduction reduce_first = PK_REDUCE_ARGMAX + 1;
-
 // What to combine with. Of the options, `map` has been applied already.
 struct Reduction {
   explicit Reduction(pk_reduction kind) : kind(kind) {}
@@ -31,14 +28,14 @@ struct Reduction {
 };
 
 // Over `axes` of the expression's shape. `values` receives those at the extremes.
-Array reduce(Context& context, const Reduction& reduction, Expression expression, const AxisList& axes,
+Array reduce(Context& context, const Reduction& reduction, Expression&& expression, const AxisList& axes,
              const Array* into = nullptr, Array* values = nullptr);
 
 // For the extremes, this gives the value and sets `position`.
-pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression expression,
+pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression&& expression,
                         int64_t* position = nullptr);
 
-Array scan(Context& context, const Reduction& reduction, Expression expression, size_t axis,
+Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis,
            const Array* into = nullptr);
 
 }  // namespace pk::array

@@ -12,23 +12,22 @@ struct Operator {
 };
 
 // In the order of pk_reduction.
-constexpr std::array<Operator, reduce_first + 1> operators = {{{"sum", "Total"},
-                                                               {"product", "Product"},
-                                                               {"min", "Least"},
-                                                               {"max", "Greatest"},
-                                                               {"and", "And"},
-                                                               {"or", "Or"},
-                                                               {"xor", "Xor"},
-                                                               {"any", "Or"},
-                                                               {"all", "And"},
-                                                               {"count", "Total"},
-                                                               {"the custom operator", "Custom"},
-                                                               {"mean", "Mean"},
-                                                               {"variance", "Variance"},
-                                                               {"deviation", "Deviation"},
-                                                               {"argmin", "ArgLeast"},
-                                                               {"argmax", "ArgGreatest"},
-                                                               {"first", "First"}}};
+constexpr std::array<Operator, PK_REDUCE_ARGMAX + 1> operators = {{{"sum", "Total"},
+                                                                   {"product", "Product"},
+                                                                   {"min", "Least"},
+                                                                   {"max", "Greatest"},
+                                                                   {"and", "And"},
+                                                                   {"or", "Or"},
+                                                                   {"xor", "Xor"},
+                                                                   {"any", "Or"},
+                                                                   {"all", "And"},
+                                                                   {"count", "Total"},
+                                                                   {"the custom operator", "Custom"},
+                                                                   {"mean", "Mean"},
+                                                                   {"variance", "Variance"},
+                                                                   {"deviation", "Deviation"},
+                                                                   {"argmin", "ArgLeast"},
+                                                                   {"argmax", "ArgGreatest"}}};
 
 pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
   if (kind == PK_REDUCE_COUNT) return PK_DTYPE_INT64;

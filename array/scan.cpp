@@ -27,8 +27,8 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   if (plan.columns) {
     const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 32 : lanes);
     (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
-    // Several elements in a row spare shuffles, where a warp's accesses fill their sectors anyway.
-    if (side_by_side >= 8 && !tuning.serial() && slots.allow_vectors(4, line, &kept))
+    // Several elements in a row spare shuffles.
+    if (!tuning.serial() && slots.allow_vectors(4, line, &kept))
       plan.width = std::min({int64_t{4}, items, power_above(length)});
   } else {
     const int64_t width = tuning.serial() ? std::min<int64_t>(power_above(length), 8)
@@ -37,7 +37,7 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
     if (tuning.serial() || (is_whole && slots.allow_vectors(width, line, &kept))) plan.width = width;
     plan.line_lanes = std::min(power_above(divide_up(length, plan.width)), lanes);
   }
-  if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, 32);
+  if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, tuning.scan_single_items);
   const int64_t most_rounds = std::max<int64_t>(items / plan.width / plan.depth, 1);
   const int64_t rounds = power_above(divide_up(length, plan.width * plan.line_lanes));
   plan.line_warps = std::min(divide_up(rounds, most_rounds), warps);
@@ -45,16 +45,35 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   // Short lines leave room for more of them, where there are enough to go round.
   const int64_t lines = lanes / plan.line_lanes * plan.depth * (warps / plan.line_warps);
   if (tuning.serial() || kept.size() >= lines * tuning.blocks() * 2)
-    plan.depth *= std::min<int64_t>(most_rounds / plan.rounds, tuning.serial() ? 1024 : 8);
+    plan.depth *=
+        std::min<int64_t>(most_rounds / plan.rounds,
+                          tuning.serial() ? 1024 : std::max<int64_t>(32 / std::max<int64_t>(value_size, 4), 4));
   return plan;
 }
 
 // Whether the largest operand lies along neither of a tile's directions, so that a map should bring it in order first.
 bool reads_scattered(const Slots& slots, const Space& kept, const Space& line) {
   const size_t lead = slots.largest_operand();
-  const auto is_far = [&](const Space& space) { return std::abs(space.first().strides[lead]) >= 8; };
-  return kept.rank() > 1 && is_far(kept) && is_far(line) && !same_elements(slots[lead], slots[slots.size() - 1]);
+  const auto step_of = [&](const Space& space) { return std::abs(space.first().strides[lead]); };
+  return kept.rank() > 1 && step_of(kept) >= 8 && step_of(line) >= 4 &&
+         !same_elements(slots[lead], slots[slots.size() - 1]);
 }
+
+// As in kernels/scan.cu. The distance is 0 for lines that are too short or too many to gain.
+struct Ahead {
+  int64_t distance, hop;
+
+  Ahead(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t tile_length) {
+    const size_t lead = slots.largest_operand();
+    const int64_t size = size_of(slots[lead].dtype);
+    const int64_t step = std::abs(line.first().strides[lead]) * size;
+    // The bytes that the cache takes in for one place of all the lines.
+    const int64_t fetched = std::max(kept.size() * size, std::min(step, cache_line_size));
+    distance = tuning.prefetch_size / fetched / tile_length * tile_length;
+    if (distance > line.size() / 8) distance = 0;
+    hop = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
+  }
+};
 
 // The output overlaps no operand, except element for element.
 void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, size_t axis,
@@ -90,13 +109,14 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("blocks_per_unit", std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3));
   call.set("chained", tiles > 1 ? 1 : 0);
   call.bind(slots, &line.first(), dtype);
-  // Each thread should have at most one node to read on a level.
-  const int fan_bits = std::min(tuning.scan_fan_bits, std::max(log2_of(power_below(tuning.scan_threads / lines)), 3));
-  Chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size, fan_bits)
+  const Ahead ahead(tuning, slots, kept, line, plan.tile_length());
+  call.set("prefetches", ahead.distance != 0 ? 1 : 0);
+  Chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size)
       .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
         call.add_space(kept);
         call.add_space(line);
         call.add(links);
+        call.add_counts({ahead.distance, ahead.hop});
         reduction.add_initial(call, dtype);
         call.add(reduction.has_initial());
         call.add_array(board);
@@ -106,7 +126,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
 
 }  // namespace
 
-Array scan(Context& context, const Reduction& reduction, Expression expression, size_t axis, const Array* into) {
+Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis, const Array* into) {
   if (reduction.kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", reduction.name());
   const pk_dtype dtype = reduction.prepare(expression, context.doubles());
   const bool both_ends = (reduction.options.flags & PK_SCAN_BOTH_ENDS) != 0;
@@ -145,7 +165,7 @@ pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, 
       if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
         operand.array = flatten(session, operand.array.broadcast(shape));
     }
-    destination.deliver(scan(session, running, expression, axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size()),
-                             destination.into()));
+    destination.deliver(scan(session, running, std::move(expression),
+                             axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size()), destination.into()));
   });
 }

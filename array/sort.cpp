@@ -38,9 +38,9 @@ void merge_sort(Context& context, const Sort& sort) {
   const int64_t padded = power_above(line.size());
   // Lines that lie side by side fill more of each sector when a block has more of them.
   const bool columns = kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]);
-  const int64_t area =
-      std::clamp<int64_t>(tuning.merge_area * (columns ? 2 : 1), padded, merge_limit(tuning, sort.keys.dtype));
-  const int64_t threads = tuning.serial() ? 1 : std::min<int64_t>(area / tuning.merge_items, tuning.threads);
+  const int64_t area = std::clamp<int64_t>(columns ? tuning.merge_column_area : tuning.merge_area, padded,
+                                           merge_limit(tuning, sort.keys.dtype));
+  const int64_t threads = std::min<int64_t>(area / tuning.merge_items, tuning.merge_threads);
   Call call(context, "merge_sort", "merge_sort.cu", threads, slots.need_wide(shape));
   sort.describe_keys(call);
   call.set("rank", kept.rank());

@@ -1,12 +1,6 @@
 #include "array/space.hpp"
 
-#include <bit>
-
 namespace pk::array {
-
-int64_t power_above(int64_t number) { return static_cast<int64_t>(std::bit_ceil<uint64_t>(number)); }
-int64_t power_below(int64_t number) { return static_cast<int64_t>(std::bit_floor<uint64_t>(number | 1)); }
-int log2_of(int64_t power) { return std::countr_zero<uint64_t>(power); }
 
 int64_t Space::size() const { return runs(1); }
 
@@ -52,6 +46,13 @@ size_t Slots::largest_operand() const {
   return largest;
 }
 
+bool Slots::reads_only_first() const {
+  for (size_t slot = 0; slot < expression_.operands.size(); ++slot) {
+    if (moves(slot) != (slot == 0)) return false;
+  }
+  return true;
+}
+
 int64_t Slots::largest_element(bool with_outputs) const {
   int64_t largest = 1;
   for (size_t slot = 0; slot < (with_outputs ? size() : expression_.operands.size()); ++slot) {
@@ -64,7 +65,7 @@ Space Slots::space(const Shape& shape, const AxisList& chosen, bool invert) cons
   Space space;
   for (size_t axis = shape.size(); axis-- > 0;) {
     if (shape[axis] == 1 || contains(chosen, axis) == invert) continue;
-    Axis& added = space.axes.push_back({shape[axis], {}});
+    Axis& added = space.axes.emplace_back(shape[axis]);
     for (const Array* array : arrays_) {
       const size_t own = axis - (shape.size() - array->rank());
       const bool walks = own < array->rank() && array->shape[own] != 1;

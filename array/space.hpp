@@ -1,6 +1,8 @@
 // The axes that a kernel walks, with each operand's and output's strides along them.
 #pragma once
 
+#include <bit>
+
 #include "array/expression.hpp"
 
 namespace pk::array {
@@ -8,9 +10,9 @@ namespace pk::array {
 constexpr int64_t divide_up(int64_t number, int64_t divisor) { return (number + divisor - 1) / divisor; }
 
 // The nearest powers of two, and 1 for 0.
-int64_t power_above(int64_t number);
-int64_t power_below(int64_t number);
-int log2_of(int64_t power);
+constexpr int64_t power_above(int64_t number) { return static_cast<int64_t>(std::bit_ceil<uint64_t>(number)); }
+constexpr int64_t power_below(int64_t number) { return static_cast<int64_t>(std::bit_floor<uint64_t>(number | 1)); }
+constexpr int log2_of(int64_t power) { return std::countr_zero<uint64_t>(power); }
 
 struct Axis {
   int64_t length;
@@ -50,6 +52,9 @@ class Slots {
 
   // The operand with the most bytes to read.
   size_t largest_operand() const;
+
+  // Whether operand 0 is the only one whose elements are loaded.
+  bool reads_only_first() const;
 
   // Of the elements that are moved, or 1.
   int64_t largest_element(bool with_outputs = true) const;

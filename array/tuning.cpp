@@ -19,11 +19,14 @@ constexpr Shapes gpu = {.threads = 256,
                         .reduce_single_rounds = 8,
                         .scan_threads = 256,
                         .scan_bytes = 256,
+                        .scan_single_items = 32,
                         .scan_fan_bits = 4,
                         .compact_chunks = 1,
                         .compact_chunk_length = 32,
+                        .merge_threads = 512,
                         .merge_items = 8,
                         .merge_area = 1024,
+                        .merge_column_area = 4096,
                         .radix_threads = 256,
                         .radix_bytes = 144,
                         .radix_blocks_per_unit = 2,
@@ -42,11 +45,14 @@ constexpr Shapes cpu = {.threads = 1,
                         .reduce_single_rounds = 4,
                         .scan_threads = 1,
                         .scan_bytes = 16384,
+                        .scan_single_items = 32,
                         .scan_fan_bits = 3,
                         .compact_chunks = 512,
                         .compact_chunk_length = 32,
+                        .merge_threads = 1,
                         .merge_items = 8,
                         .merge_area = 1024,
+                        .merge_column_area = 1024,
                         .radix_threads = 1,
                         .radix_bytes = 32768,
                         .radix_blocks_per_unit = 1,
@@ -55,13 +61,21 @@ constexpr Shapes cpu = {.threads = 1,
                         .matmul_slab = 64,
                         .scan_unit_bytes = 0};
 
-// Small kernels fit a small shared memory, and compile sooner where a GPU is only emulated.
+// Small kernels fit a small shared memory.
 void shrink(Shapes& shapes) {
   shapes.tile_bytes = 4096;
   shapes.reduce_rounds = shapes.reduce_single_rounds = 2;
   shapes.scan_bytes = 32;
   shapes.radix_bytes = 16;
+  shapes.merge_column_area = shapes.merge_area;
+  shapes.merge_threads = shapes.threads;
   shapes.merge_items = shapes.matmul_slab = 4;
+}
+
+// Where warps are emulated, the time to compile grows faster than the number of shuffles.
+void shrink_for_emulation(Shapes& shapes) {
+  shrink(shapes);
+  shapes.scan_single_items = 2;
 }
 
 // Lets one device run the kernels of others.
@@ -74,16 +88,18 @@ void apply_overrides(Tuning& tuning) {
       static_cast<Shapes&>(tuning) = gpu;
       tuning.always_wide = false;
     } else if (word == "small") {
-      shrink(tuning);
+      shrink_for_emulation(tuning);
     } else if (word == "two-pass") {
       tuning.waits = false;
     } else if (word == "wide") {
       tuning.always_wide = true;
+    } else if (word == "odd-lanes") {
+      tuning.odd_lanes_first = true;
     } else if (word == "no-doubles") {
       tuning.doubles = false;
     } else {
-      fail(PK_ERROR_INVALID_ARGUMENT, "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide or no-doubles",
-           word);
+      fail(PK_ERROR_INVALID_ARGUMENT,
+           "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide, odd-lanes or no-doubles", word);
     }
   }
 }
@@ -96,11 +112,16 @@ Tuning tuning_for(const pk_device_info& device) {
   Tuning tuning{is_cpu ? cpu : gpu};
   tuning.units = device.compute_units != 0 ? device.compute_units : device.kind == PK_DEVICE_SOFTWARE ? 2 : 32;
   tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
+  tuning.most_staged_upload = is_cpu ? 256 << 10 : 16 << 20;
   tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
   tuning.waits = (device.features & for_waiting) == for_waiting;
   tuning.starts_in_order = std::string_view(device.backend) == "cuda";
+  // Caches grow with the multiprocessors. The kernel language has a prefetch for this backend alone.
+  if (std::string_view(device.backend) == "cuda") tuning.prefetch_size = tuning.units * (32 << 10);
   tuning.always_wide = is_cpu;
-  if (!is_cpu && (tuning.shared_size < 48 << 10 || device.kind == PK_DEVICE_SOFTWARE)) shrink(tuning);
+  const bool is_modest = tuning.shared_size < 48 << 10 || device.max_block_threads < unsigned{gpu.merge_threads};
+  if (!is_cpu && is_modest) shrink(tuning);
+  if (device.kind == PK_DEVICE_SOFTWARE) shrink_for_emulation(tuning);
   apply_overrides(tuning);
   return tuning;
 }

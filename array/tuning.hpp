@@ -7,6 +7,8 @@
 
 namespace pk::array {
 
+inline constexpr int64_t cache_line_size = 128;
+
 // The shapes of kernels. A run is the neighbouring elements that a thread moves at once, and a round is one run for
 // each thread.
 struct Shapes {
@@ -22,14 +24,17 @@ struct Shapes {
   int reduce_single_rounds;
 
   int scan_threads;
-  int scan_bytes;  // that a thread holds
+  int scan_bytes;         // that a thread holds
+  int scan_single_items;  // likewise, where each takes shuffles of its own
   int scan_fan_bits;
 
   int compact_chunks;
   int compact_chunk_length;
 
+  int merge_threads;
   int merge_items;
   int merge_area;  // the elements in a block, unless one line has more
+  int merge_column_area;
   int radix_threads;
   int radix_bytes;  // that a thread holds, with keys of at least 4
   int radix_blocks_per_unit;
@@ -43,10 +48,13 @@ struct Shapes {
 struct Tuning : Shapes {
   int64_t units;  // multiprocessors or cores
   int64_t shared_size;
+  int64_t prefetch_size;       // how far ahead a streaming kernel has the cache fetch, or 0
+  int64_t most_staged_upload;  // a larger one waits for the queue
   bool doubles;
   bool waits;            // a block may wait for one that has started
   bool starts_in_order;  // blocks start in the order of their numbers
   bool always_wide;      // 32-bit indices gain nothing
+  bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order
 
   bool serial() const { return threads == 1; }
   int64_t lanes() const { return serial() ? 1 : 32; }

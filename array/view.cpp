@@ -22,12 +22,6 @@ std::string describe(const Shape& shape) {
   return text("[{}]", lengths);
 }
 
-int64_t count_of(const Shape& shape) {
-  int64_t count = 1;
-  for (const int64_t length : shape) count *= length;
-  return count;
-}
-
 void check_size(const Shape& shape) {
   constexpr int64_t most_elements = int64_t{1} << 56;
   int64_t count = 1;
@@ -85,7 +79,7 @@ AxisList checked_axes(const int32_t* axes, uint32_t count, size_t rank) {
   return list;
 }
 
-bool Array::is_contiguous() const {
+[[gnu::hot]] bool Array::is_contiguous() const {
   int64_t expected = size_of(dtype);
   for (size_t axis = rank(); axis-- > 0; expected *= shape[axis]) {
     if (shape[axis] != 1 && strides[axis] != expected) return size() == 0;
@@ -128,9 +122,13 @@ Array Array::pick(size_t axis, int64_t index) const {
 
 Array Array::expand(size_t axis, int64_t length) const {
   Array view = *this;
-  view.shape.insert(axis, length);
-  view.strides.insert(axis, 0);
+  view.insert_axis(axis, length);
   return view;
+}
+
+void Array::insert_axis(size_t axis, int64_t length) {
+  shape.insert(axis, length);
+  strides.insert(axis, 0);
 }
 
 Array Array::transpose(const AxisList& axes) const {

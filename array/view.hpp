@@ -37,7 +37,12 @@ using AxisList = Few<size_t, 6>;
 
 // Such as "[2, 3]".
 std::string describe(const Shape& shape);
-int64_t count_of(const Shape& shape);
+
+inline int64_t count_of(const Shape& shape) {
+  int64_t count = 1;
+  for (const int64_t length : shape) count *= length;
+  return count;
+}
 
 // Fails for a negative length, or more axes or elements than an array can have.
 Shape checked_shape(const int64_t* lengths, uint32_t rank);
@@ -84,6 +89,7 @@ struct Array {
   Array slice(size_t axis, int64_t first, int64_t count, int64_t step = 1) const;
   Array pick(size_t axis, int64_t index) const;
   Array expand(size_t axis, int64_t length = 1) const;
+  void insert_axis(size_t axis, int64_t length = 1);
   Array flip(size_t axis) const { return slice(axis, shape[axis] - 1, shape[axis], -1); }
   Array transpose(const AxisList& axes) const;
   Array move_axis(size_t from, size_t to) const;

@@ -4,11 +4,11 @@
 // so on. A tile reads the nodes before its own on each level. The order of combining thus depends on the tile's
 // number alone, and no chain of sums, or of waits, is longer than the tree is high.
 //
-// With the setting `waits`, one launch does it all: a word on the board carries the launch's epoch, and is polled until
-// it does. Without, a first launch builds the tree and a second reads it.
+// With the setting `waits`, one launch does it all: a node is polled until it has come.
+// Without, a first launch builds the tree and a second reads it.
 #pragma once
 
-#include "polykern-array/threads.cuh"
+#include "polykern-array/board.cuh"
 
 namespace pk::array {
 
@@ -24,7 +24,7 @@ template <class Operator, unsigned lines, unsigned fan_bits>
 class Chain {
   using State = typename Operator::State;
   static constexpr unsigned fan = 1 << fan_bits;
-  static constexpr unsigned words = Words<State>::count;
+  static constexpr unsigned words = words_in<State>;
   // The siblings that one warp reads, and combines among its lanes.
   static constexpr unsigned near = lines >= lanes ? 1 : lanes / lines < fan ? lanes / lines : fan;
   // How many levels are read at once.
@@ -104,36 +104,15 @@ class Chain {
   }
 
   PK_INLINE void publish(unsigned node, unsigned line, State state) const {
-    const Words<State> parts(state);
-#pragma unroll
-    for (unsigned word = 0; word < words; ++word) {
-      uint64_t* address = slot(node, line) + word * lines;
-      if constexpr (waits) {
-        announce(address, uint64_t(links_.epoch) << 32 | parts.words[word]);
-      } else {
-        announce(reinterpret_cast<unsigned*>(address), parts.words[word]);
-      }
-    }
+    post(slot(node, line), lines, links_.epoch, state);
   }
 
   PK_INLINE State await(unsigned node, unsigned line) const {
-    Words<State> parts;
-    for (bool ready = false; !ready;) {
-      ready = true;
-#pragma unroll
-      for (unsigned word = 0; word < words; ++word) {
-        const uint64_t* address = slot(node, line) + word * lines;
-        if constexpr (waits) {
-          const uint64_t tagged = observe(address);
-          ready &= tagged >> 32 == links_.epoch;
-          parts.words[word] = tagged;
-        } else {
-          parts.words[word] = observe(reinterpret_cast<const unsigned*>(address));
-        }
-      }
-      if (!ready) __nanosleep(100);
+    for (;;) {
+      bool ready = true;
+      const State state = peek<State>(slot(node, line), lines, links_.epoch, ready);
+      if (ready) return state;
     }
-    return parts.value();
   }
 
   // Whichever block completes a node publishes it, so none waits.

@@ -79,16 +79,6 @@ struct Xor : Plain<T> {
   static PK_INLINE T combine(T a, T b) { return a ^ b; }
 };
 
-// The first position at which a bool holds, or -1.
-template <class T>
-struct First : Least<Count> {
-  static PK_INLINE Count lift(bool holds, Count position) { return holds ? position : ~Count(0); }
-  template <class Scale>
-  static PK_INLINE Index finish(Count state, Scale) {
-    return state;
-  }
-};
-
 #ifdef PK_CUSTOM
 template <class T>
 struct Custom : Plain<T> {
@@ -114,16 +104,40 @@ struct Extreme {
 
   // A NaN beats every number, and among equals the first wins.
   static PK_INLINE bool beats(T a, T b) {
+    if constexpr (Real<T>) return !(highest ? a <= b : a >= b) & !is_nan(b);
     return (highest ? precedes(b, a) : precedes(a, b)) | (is_nan(a) & !is_nan(b));
   }
   static PK_INLINE State combine(State a, State b) {
     const bool second = beats(b.value, a.value) | (!beats(a.value, b.value) & (b.position < a.position));
     return {second ? b.value : a.value, second ? b.position : a.position};
   }
+
+  // Where b comes after a, a tie needs no look at the positions.
+  static PK_INLINE State append(State a, State b) {
+    const bool second = beats(b.value, a.value);
+    return {second ? b.value : a.value, second ? b.position : a.position};
+  }
+
+  // Nothing has beaten the identity where all elements equal it.
   template <class Scale>
   static PK_INLINE auto finish(State state, Scale) {
-    return both(state.position, state.value);
+    return both(state.position == ~Count(0) ? 0 : state.position, state.value);
   }
+};
+
+template <class Operator>
+concept Picks = requires {
+  Operator::append;
+};
+
+// The operator for states that come in the order of their positions.
+template <class Operator>
+struct InOrder : Operator {};
+
+template <Picks Operator>
+struct InOrder<Operator> : Operator {
+  using State = typename Operator::State;
+  static PK_INLINE State combine(State a, State b) { return Operator::append(a, b); }
 };
 
 template <class T>

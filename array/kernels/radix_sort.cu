@@ -4,7 +4,8 @@
 // learns from the tiles before it where its keys go, as in Adinets and Merrill's Onesweep. Without, each byte takes two
 // launches of move_keys: one fills a table with the tiles' counts, which the host scans, and one moves the keys.
 //
-// Further settings: Key, PK_KEY_KIND, infinity, Payload, has_payload, items, by_ticket, lookahead, blocks_per_unit.
+// Further settings: Key, PK_KEY_KIND, infinity, Payload, has_payload, items, by_ticket, lookahead, blocks_per_unit,
+// keys_ahead, hop, odd_lanes_first.
 #include "polykern-array/digits.cuh"
 
 namespace pk::array {
@@ -94,6 +95,12 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   };
   Key own_keys[items];
   load(own_keys, keys);
+  // A later tile's keys come while this one waits for those before it.
+  if constexpr (keys_ahead != 0) {
+    for (unsigned place = thread() * hop; place < tile_length; place += threads * hop) {
+      if (tile_start + keys_ahead + place < length) prefetch(keys + line_start + tile_start + keys_ahead + place);
+    }
+  }
   PK_UNROLL
   for (unsigned digit = 0; digit < digits; digit += lanes) counts[warp()][digit + lane()] = 0;
 
@@ -104,7 +111,10 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
     if constexpr (!serial) __syncwarp();
     const unsigned digit = digit_of(own_keys[item], pass.descending ? Key(-1) : 0, pass.byte) |
                            (int(item * lanes) < rest ? 0 : digits - 1);
-    own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
+    const bool is_late = odd_lanes_first && lane() % 2 == 0;
+    if (!is_late) own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
+    if constexpr (odd_lanes_first) __syncwarp();
+    if (is_late) own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
   }
   barrier();
 

@@ -3,7 +3,7 @@
 // other lines; under `columns`, neighbouring lanes do.
 //
 // Further settings: PK_OPERATOR, kept_rank, width, exclusive, chained (a line has several tiles), fan_bits, by_ticket,
-// blocks_per_unit.
+// blocks_per_unit, prefetches.
 #include "polykern-array/chain.cuh"
 #include "polykern-array/operators.cuh"
 #include "polykern-array/source.cuh"
@@ -49,9 +49,15 @@ PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
   carry = Operator::combine(carry, total);
 }
 
+// While a tile waits for those before it, the memory would lie idle. So it has the cache fetch the tile that starts
+// `distance` elements later, by one element in every `hop`.
+struct Ahead {
+  Count distance, hop;
+};
+
 __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank> kept, Space<1> line, Links links,
-                                                                 Value initial, bool has_initial, uint64_t* board,
-                                                                 unsigned* counters PK_PARAMETERS) {
+                                                                 Ahead ahead, Value initial, bool has_initial,
+                                                                 uint64_t* board, unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned block = start_order < chained && by_ticket > (counters);
@@ -87,6 +93,16 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
             source.at(starts[own].plus(step, least(first + round * round_length + item, line.extent - 1)));
       }
     });
+  }
+
+  if constexpr (prefetches) {
+    const Count start = Count(tile) * tile_length + ahead.distance, end = least(start + tile_length, line.extent);
+#pragma nounroll
+    for (Count position = start + (part * line_lanes + place) * ahead.hop; position < end;
+         position += line_warps * line_lanes * ahead.hop) {
+      PK_UNROLL
+      for (const Offsets& each : starts) source.prefetch(each.plus(step, position));
+    }
   }
 
   Value carries[depth];

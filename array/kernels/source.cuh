@@ -79,6 +79,14 @@ struct Elements {
   PK_INLINE Wide<Seen> at(Index offset) const { return as<Seen>(base[offset]); }
 };
 
+template <class Stored, class Seen>
+PK_INLINE void prefetch_at(const Elements<Stored, Seen>& operand, Index offset) {
+  prefetch(operand.base + offset);
+}
+
+template <class Operand>
+PK_INLINE void prefetch_at(const Operand&, Index) {}
+
 template <class Stored, class Seen, Step step, unsigned width>
 struct Fetched<Elements<Stored, Seen>, step, width> {
   Pack<Stored, width> pack;
@@ -125,8 +133,10 @@ struct Table {
 
 #define PK_OPERAND_ARGUMENT(n) {operand##n},
 #define PK_OUTPUT_ARGUMENT(n) output##n,
-#define PK_SOURCE {PK_EACH_OPERAND(PK_OPERAND_ARGUMENT)}
-#define PK_TARGETS {PK_EACH_OUTPUT(PK_OUTPUT_ARGUMENT)}
+#define PK_SOURCE \
+  { PK_EACH_OPERAND(PK_OPERAND_ARGUMENT) }
+#define PK_TARGETS \
+  { PK_EACH_OUTPUT(PK_OUTPUT_ARGUMENT) }
 
 // The first argument lets each operand bring its comma.
 template <class... Arguments>
@@ -142,6 +152,10 @@ struct Source {
 #define PK_READ(n) , operand##n.at(offsets.of[n])
   PK_INLINE auto at(const Offsets& offsets) const { return evaluate(0 PK_EACH_OPERAND(PK_READ)); }
 #undef PK_READ
+
+#define PK_PREFETCH(n) prefetch_at(operand##n, offsets.of[n]);
+  PK_INLINE void prefetch(const Offsets& offsets) const { PK_EACH_OPERAND(PK_PREFETCH) }
+#undef PK_PREFETCH
 };
 
 // A whole run of each operand. A thread fetches several before it uses one, so that their loads overlap.
@@ -220,7 +234,9 @@ struct Targets {
 
 #define PK_WRITE(n) output##n[at.of[operand_count + n]] = convert<Output##n>(part<n>(value));
   template <class T>
-  PK_INLINE void put(const Offsets& at, T value) const {PK_EACH_OUTPUT(PK_WRITE)}
+  PK_INLINE void put(const Offsets& at, T value) const {
+    PK_EACH_OUTPUT(PK_WRITE)
+  }
 #undef PK_WRITE
 
   // Only a lone thread may store part of a run.

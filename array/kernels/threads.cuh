@@ -41,6 +41,14 @@ PK_INLINE T from_lane_below(T value, unsigned distance) {
 }
 
 template <class T>
+PK_INLINE T from_lane_above(T value, unsigned distance) {
+  return __shfl_down_sync(~0U, value, distance);
+}
+
+// Only for devices whose traits ask for it.
+PK_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+template <class T>
 PK_INLINE T least(T a, T b) {
   return a < b ? a : b;
 }
@@ -86,21 +94,6 @@ PK_INLINE typename Operator::State fold(const Item& item) {
                              fold<Operator, count - count / 2, first + count / 2>(item));
   }
 }
-
-// A value as 32-bit words, in which blocks hand it to each other.
-template <class T>
-struct Words {
-  static constexpr unsigned count = (sizeof(T) + 3) / 4;
-  unsigned words[count] = {};
-
-  Words() = default;
-  PK_INLINE explicit Words(T value) { __builtin_memcpy(words, &value, sizeof value); }
-  PK_INLINE T value() const {
-    T result;
-    __builtin_memcpy(&result, words, sizeof result);
-    return result;
-  }
-};
 
 template <class T>
 PK_INLINE T observe(const T* address) {

@@ -23,6 +23,7 @@ constexpr const char* source = R"(
   __global__ void held(Holder holder) { holder.values[0] = holder.values.size() * float(holder.scale); }
   __global__ void pointers(float* plain, const float4* vectors, const pk::complex<float>* z, const Mixed* structs,
                            const void* anything) {}
+  __global__ void usual(pk::slice<float> out, float a, short b, bool c) { out[0] = a + b + c + out.size(); }
   __global__ void wide(pk::complex<double>) {}
   __global__ void spin(const int* flag) { while (__atomic_load_n(flag, __ATOMIC_RELAXED) == 0) {} }
 )";
@@ -34,15 +35,17 @@ const Module& module() {
 
 const pk_launch_config single = pk_launch_config_1d(1, 1);
 
-pk_status convert(const char* name, std::vector<pk_value> values) {
-  std::vector<pk_arg> args(values.size());
-  return pk_args_from_values(module().kernel(name).get(), values.data(), values.size(), args.data());
-}
-
-pk_status convert_one(const char* name, size_t count, size_t place, const pk_value& value) {
-  std::vector<pk_value> values(count);
-  values[place] = value;
-  return convert(name, values);
+// Puts `value` in one place of valid arguments, and has both ways of converting them agree.
+pk_status convert_with(const char* name, std::vector<pk_value> values, size_t place, const pk_value& value,
+                       std::vector<pk_arg> args = {}) {
+  values.at(place) = value;
+  args.resize(values.size());
+  const auto kernel = module().kernel(name);
+  const pk_launch_config empty = pk_launch_config_1d(0, 1);
+  pk_status launched = pk_launch_values(queue(), kernel.get(), &empty, values.data(), args.data(), values.size());
+  CHECK(pk_status_code(pk_args_from_values(kernel.get(), values.data(), values.size(), args.data())) ==
+        pk_status_code(launched));
+  return launched;
 }
 
 }  // namespace
@@ -51,19 +54,21 @@ TEST_CASE("array: numbers become the types of a kernel's parameters, if they fit
   Trial trial("", 1, false);
   const Array out = trial.upload(trial.numbers(PK_DTYPE_FLOAT32, {12}));
   const Array tail = slice(out, 2, 12);
-  const std::array values = {pk_value_array(tail),      pk_value_bool(1),        pk_value_int(-128),
-                             pk_value_uint(UINT64_MAX), pk_value_int(3),         pk_value_float(-1.0006),
-                             pk_value_float(257),       pk_value_complex(1, -2), pk_value{}};
+  const std::vector values = {pk_value_array(tail),      pk_value_bool(1),        pk_value_int(-128),
+                              pk_value_uint(UINT64_MAX), pk_value_int(3),         pk_value_float(-1.0006),
+                              pk_value_float(257),       pk_value_complex(1, -2), pk_value{}};
   const struct {
     int count = 0;
     float weight = 0.5;
   } raw;
-  std::array<pk_arg, values.size()> args{};
+  std::vector<pk_arg> args(values.size());
   args.back() = to_arg(raw);
   ok(pk_launch_values(trial.queue(), module().kernel("numbers").get(), &single, values.data(), args.data(), 9));
   trial.expect(tail, {PK_DTYPE_FLOAT32, {1, -128, 15, 3, -1 - 0x1p-10L, 256, 1, -2, 0.5, 10}});
 
-  const auto with = [](size_t place, const pk_value& value) { return convert_one("numbers", 9, place, value); };
+  const auto with = [&](size_t place, const pk_value& value) {
+    return convert_with("numbers", values, place, value, args);
+  };
   fails(with(2, pk_value_int(128)), PK_ERROR_OUT_OF_RANGE, {"numbers: argument 2 (`tiny`, signed char)", "128"});
   fails(with(1, pk_value_int(2)), PK_ERROR_OUT_OF_RANGE, {"`flag`"});
   fails(with(3, pk_value_int(-1)), PK_ERROR_OUT_OF_RANGE, {"`big`", "-1"});
@@ -75,7 +80,16 @@ TEST_CASE("array: numbers become the types of a kernel's parameters, if they fit
   fails(with(0, pk_value_int(0)), PK_ERROR_INVALID_TYPE, {"pass an array"});
   fails(with(4, pk_value_array(out)), PK_ERROR_INVALID_TYPE, {"pass a number"});
   fails(with(8, pk_value_int(0)), PK_ERROR_INVALID_TYPE, {"8 bytes"});
-  fails(convert("wide", {{}, {}}), PK_ERROR_INVALID_ARGUMENT, {"wide: got 2 arguments for 1 parameter"});
+  fails(convert_with("wide", {{}, {}}, 0, {}), PK_ERROR_INVALID_ARGUMENT, {"wide: got 2 arguments for 1 parameter"});
+
+  // These types alone take a quicker way.
+  const std::vector usual = {pk_value_array(tail), pk_value_float(0.5), pk_value_int(-32768), pk_value_int(1)};
+  ok(pk_launch_values(trial.queue(), module().kernel("usual").get(), &single, usual.data(), nullptr, 4));
+  trial.expect(slice(tail, 0, 1), {PK_DTYPE_FLOAT32, {-32756.5}});
+  fails(convert_with("usual", usual, 1, pk_value_float(-1e39)), PK_ERROR_OUT_OF_RANGE);
+  fails(convert_with("usual", usual, 2, pk_value_int(32768)), PK_ERROR_OUT_OF_RANGE);
+  fails(convert_with("usual", usual, 2, pk_value_uint(UINT64_MAX)), PK_ERROR_OUT_OF_RANGE);
+  fails(convert_with("usual", usual, 3, pk_value_int(-1)), PK_ERROR_OUT_OF_RANGE);
 
   pk_value whole = pk_value_int(7);
   ok(pk_args_from_values(module().kernel("wide").get(), &whole, 1, args.data()));
@@ -84,11 +98,12 @@ TEST_CASE("array: numbers become the types of a kernel's parameters, if they fit
 
 TEST_CASE("array: an array goes to the pointers that it suits") {
   Trial trial("", 1, false);
-  const auto with = [&](size_t place, const Array& array) {
-    return convert_one("pointers", 5, place, pk_value_array(array));
-  };
   const Array floats = trial.upload(trial.numbers(PK_DTYPE_FLOAT32, {8}));
   const auto as = [&](pk_dtype dtype) { return made(pk_array_reinterpret, floats, dtype); };
+  const auto with = [&](size_t place, const Array& array) {
+    return convert_with("pointers", std::vector<pk_value>(5), place, pk_value_array(array),
+                        std::vector(5, pk_arg_address(0)));
+  };
   ok(with(0, floats));
   ok(with(1, made(pk_array_read_only, floats)));
   ok(with(2, as(PK_DTYPE_COMPLEX64)));
@@ -137,6 +152,10 @@ TEST_CASE("array: a callback may end a wait, and the queue goes on" * doctest::s
   pk_value value{};
   fails(pk_array_reduce_to_host(trial.queue(), PK_REDUCE_SUM, x, nullptr, &value, nullptr), PK_ERROR_TIMEOUT);
   fails(pk_array_read_element(trial.queue(), x, 0, &value), PK_ERROR_TIMEOUT);
+  const std::vector<char> bytes(1 << 20);
+  pk_array uploaded = nullptr;
+  fails(pk_array_from_host(trial.queue(), PK_DTYPE_INT8, Lengths{1 << 20}.data(), 1, bytes.data(), nullptr, &uploaded),
+        PK_ERROR_TIMEOUT);
 
   // The sum that was given up arrives during this check of indices, and is not taken for a bad one.
   const auto end_spin = [](void* address) {
