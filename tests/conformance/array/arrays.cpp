@@ -259,8 +259,8 @@ void run_property(void (*body)(Trial&), unsigned cases, bool thorough) {
   const bool is_cpu = backend_is("cpu");
   const std::vector<const char*> all_traits =
       is_cpu ? std::vector{"", "gpu", "", "gpu,two-pass,wide", "two-pass,no-doubles"}
-             : std::vector{"", "", "", "two-pass,wide,no-doubles"};
-  for (unsigned seed = 1; seed <= (thorough ? 10 * cases : is_cpu ? cases : (cases + 3) / 4); ++seed) {
+             : std::vector{"", "", "", "two-pass,wide,odd-lanes,no-doubles"};
+  for (unsigned seed = 1; seed <= (thorough ? 12 * cases : is_cpu ? cases : (cases + 3) / 4); ++seed) {
     const std::string traits = all_traits[(seed - 1) % all_traits.size()];
     CAPTURE(seed);
     CAPTURE(traits);

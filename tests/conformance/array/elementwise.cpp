@@ -34,15 +34,19 @@ struct Reference {
   bool gives_bool = false;
 };
 
-#define OF_COMPLEX(function, expression) \
-  {function, [](Number x, [[maybe_unused]] Number y) -> Number { return expression; }}
-#define OF_REAL(function, expression, ...)                          \
-  {function,                                                        \
-   [](Number a, Number b) -> Number {                               \
-     [[maybe_unused]] const long double x = a.real(), y = b.real(); \
-     return expression;                                             \
-   },                                                               \
-   false __VA_OPT__(, ) __VA_ARGS__}
+#define OF_COMPLEX(function, expression)                                               \
+  {                                                                                    \
+    function, [](Number x, [[maybe_unused]] Number y) -> Number { return expression; } \
+  }
+#define OF_REAL(function, expression, ...)                               \
+  {                                                                      \
+    function,                                                            \
+        [](Number a, Number b) -> Number {                               \
+          [[maybe_unused]] const long double x = a.real(), y = b.real(); \
+          return expression;                                             \
+        },                                                               \
+        false __VA_OPT__(, ) __VA_ARGS__                                 \
+  }
 
 // For x in (0, 1) and y in (1, 2), where all are defined.
 const std::vector<Reference> references = {
@@ -155,6 +159,24 @@ TEST_CASE("array: types are promoted as in NumPy") {
   CHECK(promote(trial.queue(), {typed(PK_DTYPE_INT8), pk_value_float(1)}) == PK_DTYPE_FLOAT32);
   pk_array result = nullptr;
   fails(pk_array_create(trial.queue(), PK_DTYPE_FLOAT64, nullptr, 0, &result), PK_ERROR_UNSUPPORTED, {"float32"});
+}
+
+// tests/array runs this on such a device, which refuses any kernel that needs doubles.
+TEST_CASE("array: a device without doubles works on floats and integers" * doctest::skip()) {
+  REQUIRE_FALSE(has_feature(PK_FEATURE_FLOAT64));
+  const Trial trial("", 1, false);
+  pk_queue queue = trial.queue();
+  const pk_value half = pk_value_float(0.5), two = pk_value_int(2);
+  const Array x = made(pk_array_arange, queue, PK_DTYPE_AUTO, nullptr, &two, &half);
+  trial.expect(x, {PK_DTYPE_FLOAT32, {0, 0.5, 1, 1.5}});
+  const Array integers = trial.upload({PK_DTYPE_INT64, {1, 3}});
+  trial.expect(apply_to(trial, PK_FUNCTION_POW, {pk_value_array(integers), half}),
+               {PK_DTYPE_FLOAT32, {1, std::sqrt(3.0L)}}, 4);
+  trial.expect(made(pk_array_reduce, queue, PK_REDUCE_DEVIATION, integers, nullptr, nullptr),
+               {PK_DTYPE_FLOAT32, {}, [](const Lengths&) { return 1; }}, 4);
+  pk_generator generator{};
+  ok(pk_array_random_normal(queue, &generator, x));
+  CHECK(std::abs(trial.download(x).values[0]) < 7);
 }
 
 ARRAY_PROPERTY("a function agrees with the host's", 4) {

@@ -47,12 +47,13 @@ TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
   Large large;
   for (const int64_t n : {(int64_t{1} << 31) + 1, (int64_t{1} << 32) + 1}) {
     CAPTURE(n);
-    // A Vulkan driver may limit one allocation to under 4 GiB.
-    if (is_rig() || device_info().memory_size < uint64_t{6} * n || (backend_is("vulkan") && n > UINT32_MAX)) continue;
+    if (is_rig() || device_info().memory_size < uint64_t{6} * n) continue;
     const Array x = large.full(PK_DTYPE_UINT8, {n}, 0);
     large.set(x, n - 1, 1);
     int64_t position = 0;
     large.reduced(PK_REDUCE_ARGMAX, x, nullptr, &position);
+    CHECK(position == n - 1);
+    ok(pk_array_find_first(large.queue(), x, nullptr, &position));
     CHECK(position == n - 1);
     large.set(x, 1, 1);
     large.expect(made(pk_array_find_all, large.queue(), x, nullptr), {PK_DTYPE_INT64, {1, n - 1.0L}});
@@ -78,11 +79,14 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
   const pk_reduce_options down{.struct_size = sizeof down, .axes = first.data(), .axis_count = 1};
   const Code above("x > 0.5f");
   pk_queue queue = large.queue();
+  const Array truths = large.full(PK_DTYPE_BOOL, {524288}, 1);
   const std::vector<std::function<Array()>> jobs = {
       [&] { return made(pk_array_reduce, queue, PK_REDUCE_SUM, vector, nullptr, nullptr); },
       [&] { return made(pk_array_reduce, queue, PK_REDUCE_SUM, columns, &down, nullptr); },
       [&] { return made(pk_array_scan, queue, PK_REDUCE_SUM, vector, 0, nullptr, nullptr); },
       [&] { return made(pk_array_scan, queue, PK_REDUCE_SUM, columns, 0, nullptr, nullptr); },
+      [&] { return made(pk_array_scan, queue, PK_REDUCE_SUM, truths, 0, nullptr, nullptr); },
+      [&] { return made(pk_array_reduce, queue, PK_REDUCE_ARGMIN, vector, nullptr, nullptr); },
       [&] { return made(pk_array_select, queue, vector, above); },
       [&] { return made(pk_array_sort, queue, vector, 0, nullptr, nullptr); }};
   for (const auto& job : jobs) {
@@ -98,9 +102,8 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
     CHECK(large.reduced(PK_REDUCE_MAX, wrong).integer == 0);
   }
   const pk_value count = pk_value_int(524289), one = pk_value_int(1);
-  CHECK(large.differences(
-            made(pk_array_scan, queue, PK_REDUCE_SUM, large.full(PK_DTYPE_BOOL, {524288}, 1), 0, nullptr, nullptr),
-            made(pk_array_arange, queue, PK_DTYPE_INT64, &one, &count, nullptr)) == 0);
+  CHECK(large.differences(made(pk_array_scan, queue, PK_REDUCE_SUM, truths, 0, nullptr, nullptr),
+                          made(pk_array_arange, queue, PK_DTYPE_INT64, &one, &count, nullptr)) == 0);
 }
 
 TEST_CASE("array, at length: the kernels for large arrays agree with closed forms") {
@@ -146,6 +149,55 @@ TEST_CASE("array, at length: the kernels for large arrays agree with closed form
         made(pk_array_matmul, queue, made(pk_array_eye, queue, PK_DTYPE_FLOAT32, 1539, 1540, 1), matrix, nullptr);
     CHECK(large.differences(moved, slice(matrix, 1, 1540)) == 0);
   }
+}
+
+TEST_CASE("array, at length: scans of 1 to 3 million elements are right with every size of tile") {
+  Lengths lengths = {3'000'000};
+  for (int64_t edge = 2; edge <= 1 << 21; edge *= 2) lengths.insert(lengths.end(), {edge - 1, edge, edge + 1});
+  for (const char* traits : {"", "small", "two-pass", "gpu", "gpu,two-pass"}) {
+    if (std::string_view(traits).starts_with("gpu") && !backend_is("cpu")) continue;
+    CAPTURE(std::string(traits));
+    Large large(traits);
+    const pk_value count = pk_value_int(lengths[0]);
+    const Array positions = made(pk_array_arange, large.queue(), PK_DTYPE_INT64, nullptr, &count, nullptr);
+    const Array sums = made(pk_array_map, large.queue(), Code("x * (x + 1) / 2", {pk_value_array(positions)}), nullptr);
+    for (const int64_t length : lengths) {
+      CAPTURE(length);
+      const Array scanned =
+          made(pk_array_scan, large.queue(), PK_REDUCE_SUM, slice(positions, 0, length), 0, nullptr, nullptr);
+      CHECK(large.differences(scanned, slice(sums, 0, length)) == 0);
+    }
+  }
+}
+
+TEST_CASE("array, at length: scratch memory stays small, and disjoint or empty parts are not copied") {
+  Large large;
+  pk_queue queue = large.queue();
+  constexpr int64_t n = 1 << 24;
+  const Array x = large.uniform({n});
+  const Array front = slice(x, 0, n / 2), back = slice(x, n / 2, n);
+  // In sizes of `x`. What a job releases stays in the pool, as idle memory.
+  const auto memory_for = [&](const std::function<pk_status()>& job) {
+    std::array<pk_pool_info, 2> pool{{{.struct_size = sizeof pool[0]}, {.struct_size = sizeof pool[0]}}};
+    ok(pk_device_trim_pool(device()));
+    ok(pk_device_get_pool_info(device(), pool.data()));
+    ok(job());
+    ok(pk_device_get_pool_info(device(), &pool[1]));
+    return static_cast<double>(pool[1].used_size + pool[1].idle_size - pool[0].used_size - pool[0].idle_size) / (4 * n);
+  };
+  const auto assigning = [&](const Array& target, const Array& source) {
+    const pk_value value = pk_value_array(source);
+    return memory_for([&] { return pk_array_assign(queue, target, &value); });
+  };
+  CHECK(assigning(front, made(pk_array_flip, back, nullptr, 0)) == 0);
+  CHECK(assigning(slice(x, 5, 5), slice(x, 4, 4)) == 0);
+  CHECK(assigning(x, made(pk_array_flip, x, nullptr, 0)) == 0);
+  CHECK(assigning(front, slice(x, 1, n / 2 + 1)) >= 0.5);
+  pk_value sum{};
+  CHECK(memory_for([&] { return pk_array_reduce_to_host(queue, PK_REDUCE_SUM, x, nullptr, &sum, nullptr); }) < 0.05);
+  CHECK(memory_for([&] { return pk_array_scan(queue, PK_REDUCE_SUM, x, 0, nullptr, x, nullptr); }) < 0.05);
+  // Small tiles have more counters.
+  CHECK(memory_for([&] { return pk_array_sort(queue, x, 0, nullptr, x, nullptr); }) < (is_rig() ? 1.7 : 1.2));
 }
 
 TEST_CASE("array, at length: 2^26 normal numbers are finite") {

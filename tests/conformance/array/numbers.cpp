@@ -83,6 +83,11 @@ ARRAY_EXAMPLE("random numbers fill their range and stay inside it") {
   const Array integers = empty(trial, PK_DTYPE_INT64, {1001});
   ok(pk_array_random_integers(trial.queue(), &generator, &bounds[0], &bounds[1], integers));
   CHECK(ends(integers) == std::pair(-10.0L, 10.0L));
+  uint64_t group = generator.position - 1001;
+  trial.expect(integers, {PK_DTYPE_INT64, {1001}, [&](const Lengths&) {
+                            const auto words = philox(group++, generator.seed);
+                            return std::floor((words[1] + words[0] * 0x1p-32L) * 0x1p-32L * 21) - 10;
+                          }});
   fails(pk_array_random_integers(trial.queue(), &generator, &bounds[1], &bounds[0], integers),
         PK_ERROR_INVALID_ARGUMENT, {"above"});
   const Array bytes = empty(trial, PK_DTYPE_INT8, {9001});

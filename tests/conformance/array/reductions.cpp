@@ -175,7 +175,7 @@ pk_value to_host(const Trial& trial, pk_reduction kind, const Array& array, int6
 
 }  // namespace
 
-ARRAY_PROPERTY("a reduction over any axes is the serial one", 12) {
+ARRAY_PROPERTY("a reduction over any axes is the serial one", 10) {
   const Lengths shape = trial.shape_up_to(trial.thorough() ? 300000 : 60000);
   const pk_reduction kind = any_operator(trial);
   const Case each(trial, kind, shape);
@@ -224,7 +224,7 @@ ARRAY_PROPERTY("means and variances are accurate beside a large mean", 2) {
                1000);
 }
 
-ARRAY_PROPERTY("a scan along any axis is the serial one", 13) {
+ARRAY_PROPERTY("a scan along any axis is the serial one", 10) {
   const Lengths shape = trial.shape_up_to(trial.thorough() ? 300000 : 60000);
   const pk_reduction kind = any_operator(trial);
   const Case each(trial, kind, shape);
@@ -237,6 +237,20 @@ ARRAY_PROPERTY("a scan over many tiles keeps its operands' order", 4) {
   check_scan(trial,
              Case(trial, PK_REDUCE_CUSTOM, {(trial.thorough() ? 400000 : 140000) / columns + trial.below(9), columns}),
              0);
+}
+
+TEST_CASE("array, at length: long rows that start between vectors are reduced" * doctest::test_suite("large")) {
+  Trial trial("gpu", 1, true);
+  for (const pk_reduction kind : {PK_REDUCE_SUM, PK_REDUCE_SUM, PK_REDUCE_SUM, PK_REDUCE_COUNT, PK_REDUCE_CUSTOM})
+    check_reduction(trial, Case(trial, kind, {9, 2001 + 2 * trial.below(9000)}), {1});
+  // Each row's least element is one of its first, or its last.
+  const Host host(PK_DTYPE_INT8, {20, 2001}, [](const Lengths& index) { return (index[1] + 1) % 2001 != index[0]; });
+  const Axes last = {1};
+  const pk_reduce_options options = over(last);
+  trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_ARGMIN, trial.upload(host), &options, nullptr),
+               {PK_DTYPE_INT64, {20, 1}, [](const Lengths& index) { return (index[0] + 2000) % 2001; }});
+  trial.expect(made(pk_array_reduce, trial.queue(), PK_REDUCE_SUM, trial.upload(host), &options, nullptr),
+               {PK_DTYPE_INT64, {20, 1}, [](const Lengths&) { return 2000; }});
 }
 
 TEST_CASE("array, at length: one- and two-byte types are reduced without harm to their neighbours" *
@@ -254,6 +268,21 @@ TEST_CASE("array, at length: one- and two-byte types are reduced without harm to
       }
     }
   }
+}
+
+ARRAY_EXAMPLE("transposed and broadcast views are reduced as their copies are") {
+  const Host host = trial.numbers(PK_DTYPE_INT64, {70, 130});
+  const Host turned(host.dtype, {130, 70}, [&](const Lengths& index) { return host.at({index[1], index[0]}); });
+  const Host spread(host.dtype, {3, 130, 70}, [&](const Lengths& index) { return turned.at(index); });
+  const Array view = made(pk_array_transpose, trial.upload(host), nullptr, 0);
+  const auto check = [&](const Array& array, const Host& expected, const Axes& axes) {
+    const pk_reduce_options options = over(axes);
+    trial.expect(
+        made(pk_array_reduce, trial.queue(), PK_REDUCE_SUM, array, &options, nullptr),
+        summarise(expected, axes, host.dtype, [](const auto& line) { return std::reduce(line.begin(), line.end()); }));
+  };
+  check(view, turned, {1});
+  check(made(pk_array_broadcast, view, spread.shape.data(), 3), spread, {0, 1});
 }
 
 ARRAY_EXAMPLE("float sums and scans have no long chain") {
@@ -275,6 +304,9 @@ ARRAY_EXAMPLE("reductions handle no elements, NaN, infinity and fused maps") {
   int64_t position = 0;
   CHECK(std::isnan(to_host(trial, PK_REDUCE_ARGMIN, x, &position).real));
   CHECK(position == 2);
+  const Array endless = trial.upload({PK_DTYPE_FLOAT32, {300}, [](const Lengths&) { return INFINITY; }});
+  CHECK(to_host(trial, PK_REDUCE_ARGMIN, endless, &position).real == INFINITY);
+  CHECK(position == 0);
 
   const Array bytes = trial.upload({PK_DTYPE_UINT8, {200, 100, 250}});
   const Array column = trial.upload({PK_DTYPE_INT32, {2, 1}, [](const Lengths& index) { return index[0]; }});

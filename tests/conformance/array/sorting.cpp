@@ -87,6 +87,12 @@ ARRAY_PROPERTY("sorts of long lines are stable", 5) {
   check_sort(trial, {axis == 0 ? length : lines, axis == 0 ? lines : length}, axis);
 }
 
+TEST_CASE("array: a sort is stable where atomics don't serve lanes in their order" * doctest::skip(skips_examples())) {
+  Trial trial("gpu,odd-lanes", 1, false);
+  const Host keys = trial.numbers(PK_DTYPE_UINT8, {5000}, 40);
+  trial.expect(made(pk_array_argsort, trial.queue(), trial.upload(keys), 0, nullptr), stable_order(keys, 0, false));
+}
+
 ARRAY_EXAMPLE("a sort keeps the signs of zeros in order, and takes a key expression") {
   const Host zeros(PK_DTYPE_FLOAT32, {5000}, [&](const Lengths&) { return trial.below(2) == 0 ? 0.0 : -0.0; });
   const Host sorted = trial.download(made(pk_array_sort, trial.queue(), trial.upload(zeros), 0, nullptr, nullptr));
@@ -180,6 +186,15 @@ ARRAY_PROPERTY("elements are found and selected in row-major order", 5) {
   int64_t first = 0;
   ok(pk_array_find_first(trial.queue(), array, above, &first));
   CHECK(first == (positions.empty() ? -1 : positions[0].real()));
+}
+
+ARRAY_EXAMPLE("the search for a first element ends where it finds one") {
+  // Reading all of this would take hours.
+  const Array row = trial.upload({PK_DTYPE_BOOL, {2, 1}, [](const Lengths& index) { return index[0]; }});
+  const Lengths spread = {1 << 22, 2, 1 << 20};
+  int64_t first = 0;
+  ok(pk_array_find_first(trial.queue(), made(pk_array_broadcast, row, spread.data(), 3), nullptr, &first));
+  CHECK(first == 1 << 20);
 }
 
 ARRAY_PROPERTY("elements are gathered along an axis", 2) {

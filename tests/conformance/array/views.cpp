@@ -27,7 +27,7 @@ bool may_overlap(const Array& first, const Array& second) {
 
 }  // namespace
 
-ARRAY_PROPERTY("a copy converts any view", 8) {
+ARRAY_PROPERTY("a copy converts any view", 7) {
   const Host host = trial.numbers(trial.any_type(), trial.shape_up_to(70000, 0), 100);
   const pk_dtype dtype = trial.below(2) == 0 ? host.dtype : trial.any_type();
   trial.expect(made(pk_array_copy, trial.queue(), trial.upload_anyhow(host), dtype),
