@@ -210,7 +210,7 @@ void add_bandwidth_rows(std::vector<Row>& rows) {
 
 // About 2^26 elements each.
 void add_random_rows(std::vector<Row>& rows) {
-  std::mt19937 random(1);
+  std::mt19937 random(2);
   for (int count = 0; count < 30; ++count) {
     Task task{
         std::array{"map", "reverse", "transpose", "sum", "argmin", "scan"}.at(count % 6),
