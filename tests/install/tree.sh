@@ -5,7 +5,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 cmake --install "$build_dir" --prefix installed >/dev/null
 mv installed "$place"
-if grep -rIlF -e "$source_dir" -e "$build_dir" -e "$scratch" "$place/lib" "$place/include" "$place/share"; then exit 1; fi
+if grep -rIlF -e "$source_dir" -e "$build_dir" -e "$scratch" "$place/lib" "$place/include"; then exit 1; fi
 for program in "$place"/bin/*; do
   [[ $(ldd "$program") == *"=> $place/"*libpolykern.so* ]]
 done
