@@ -108,7 +108,7 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
   Function& thread = program.function(kernel);
   for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
   machine.run(thread, "unreachableblockelim,loop-simplify");
-  interchange_loops(thread);
+  if (kernel.max_block_threads != 1) interchange_loops(thread);
   share_loop_counters(thread);
   const std::vector<CallInst*> sites = isolate_sites(thread);
   Convergence convergence = analyze_convergence(thread);
