@@ -35,18 +35,60 @@ const format::Type& type_at(const format::Image& image, uint32_t index) {
   return image.types[index];
 }
 
+void check_field(const format::Image& image, const format::Field& field, uint64_t whole) {
+  const format::Type& type = type_at(image, field.type);
+  uint64_t size = type.size;
+  if (field.bit_width != 0) {
+    const bool is_integer = type.kind >= PK_TYPE_BOOL && type.kind <= PK_TYPE_UINT;
+    expect(is_integer && field.bit_offset < 8 && (field.bit_width - 1) / 8 < type.size, "bit-field");
+    size = (uint64_t{field.bit_offset} + field.bit_width + 7) / 8;
+  } else {
+    expect(field.bit_offset == 0, "bit-field");
+  }
+  expect(is_inside(field.offset, size, whole), "field offset");
+}
+
+bool has_fitting_size(const format::Image& image, const format::Type& type) {
+  switch (type.kind) {
+    case PK_TYPE_BOOL:
+    case PK_TYPE_INT:
+    case PK_TYPE_UINT:
+      return type.size != 0;
+    case PK_TYPE_FLOAT:
+      return type.size >= 2 && std::has_single_bit(type.size);
+    case PK_TYPE_BFLOAT:
+      return type.size == 2;
+    case PK_TYPE_POINTER:
+      return type.size == sizeof(uint64_t);
+    case PK_TYPE_SLICE:
+      return type.size == 2 * sizeof(uint64_t);
+    case PK_TYPE_ARRAY:
+      return __uint128_t{type.length} * type_at(image, type.element).size == type.size;
+    default:
+      return true;
+  }
+}
+
 void check_type(const format::Image& image, const format::Type& type) {
   expect(type.kind <= PK_TYPE_UNION && std::has_single_bit(type.alignment), "type");
-  if (type.kind == PK_TYPE_POINTER) expect(type.size == sizeof(uint64_t), "pointer size");
-  if (type.kind == PK_TYPE_SLICE) expect(type.size == 2 * sizeof(uint64_t), "slice size");
+  expect(has_fitting_size(image, type), "size of a type");
   const bool has_element = type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE || type.kind == PK_TYPE_ARRAY;
   if (has_element || type.element != format::none) type_at(image, type.element);
+  for (const format::Field& field : type.fields) check_field(image, field, type.size);
+}
+
+// Callers walk a value's parts by recursion, so no type may hold itself. `heights` has 0 for a type
+// that is not yet measured.
+uint32_t check_nesting(const format::Image& image, uint32_t index, uint32_t depth, std::vector<uint32_t>& heights) {
+  constexpr uint32_t deepest = 1024;
+  expect(depth + heights[index] <= deepest && depth < deepest, "nesting of types");
+  if (heights[index] != 0) return heights[index];
+  const format::Type& type = image.types[index];
+  uint32_t height = type.kind == PK_TYPE_ARRAY ? check_nesting(image, type.element, depth + 1, heights) : 0;
   for (const format::Field& field : type.fields) {
-    const format::Type& field_type = type_at(image, field.type);
-    // An empty member takes no room, and a bit-field less than its type.
-    const bool is_plain = field.bit_width == 0 && (field_type.kind != PK_TYPE_STRUCT || !field_type.fields.empty());
-    expect(is_inside(field.offset, is_plain ? field_type.size : 0, type.size), "field offset");
+    height = std::max(height, check_nesting(image, field.type, depth + 1, heights));
   }
+  return heights[index] = height + 1;
 }
 
 void check_kernel(const format::Image& image, const format::Kernel& kernel) {
@@ -55,7 +97,8 @@ void check_kernel(const format::Image& image, const format::Kernel& kernel) {
   expect(kernel.code < image.codes.size(), "code index");
   expect(kernel.argument_size % sizeof(uint64_t) == 0 && kernel.argument_size <= largest_arguments, "argument size");
   for (const format::Field& parameter : kernel.parameters) {
-    expect(is_inside(parameter.offset, type_at(image, parameter.type).size, kernel.argument_size), "parameter offset");
+    expect(parameter.bit_width == 0, "parameter");
+    check_field(image, parameter, kernel.argument_size);
   }
   expect(kernel.launch_fields.size() == static_cast<size_t>(detail::LaunchField::count), "launch record");
   for (const uint32_t offset : kernel.launch_fields) {
@@ -106,6 +149,8 @@ std::vector<format::Image> read_bundle(std::string_view bytes) {
 
 void check_image(const format::Image& image) {
   for (const format::Type& type : image.types) check_type(image, type);
+  std::vector<uint32_t> heights(image.types.size());
+  for (uint32_t index = 0; index < heights.size(); ++index) check_nesting(image, index, 0, heights);
   for (const format::Kernel& kernel : image.kernels) check_kernel(image, kernel);
   check_variables(image);
 }

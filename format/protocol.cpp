@@ -33,10 +33,72 @@ std::string to_bytes(const nlohmann::json& value) {
   return bytes;
 }
 
+// The library's own builder lets its parser recurse until the stack ends, and would have any number
+// cast to an integer. This one takes only what `to_bytes` writes.
+class Builder {
+ public:
+  using Json = nlohmann::json;
+
+  const Json& result() const { return result_; }
+
+  bool boolean(bool value) { return add(value); }
+  bool number_unsigned(uint64_t value) { return add(value); }
+  bool string(std::string& text) { return add(std::move(text)); }
+  bool start_object(size_t) { return open(Json::object()); }
+  bool start_array(size_t) { return open(Json::array()); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  bool key(std::string& name) {
+    key_ = std::move(name);
+    return true;
+  }
+
+  static bool null() { refuse("nil"); }
+  static bool number_integer(int64_t) { refuse("a signed number"); }
+  static bool number_float(double, const std::string&) { refuse("a float"); }
+  static bool binary(Json::binary_t&) { refuse("an extension"); }
+  static bool parse_error(size_t, const std::string&, const Json::exception& error) {
+    throw std::runtime_error(error.what());
+  }
+
+ private:
+  static constexpr size_t max_depth = 32;
+
+  [[noreturn]] static void refuse(const char* what) { throw std::runtime_error(std::string("it holds ") + what); }
+
+  Json& next_place() {
+    if (open_.empty()) return result_;
+    return open_.back()->is_array() ? open_.back()->emplace_back() : (*open_.back())[key_];
+  }
+
+  bool add(Json value) {
+    next_place() = std::move(value);
+    return true;
+  }
+
+  bool open(Json empty) {
+    if (open_.size() == max_depth) refuse("lists that are nested too deeply");
+    open_.push_back(&(next_place() = std::move(empty)));
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  Json result_;
+  std::vector<Json*> open_;
+  std::string key_;
+};
+
 template <class Value>
 Value from_bytes(std::string_view bytes) {
   try {
-    return nlohmann::json::from_msgpack(bytes).get<Value>();
+    Builder builder;
+    nlohmann::json::sax_parse(bytes, &builder, nlohmann::json::input_format_t::msgpack);
+    return builder.result().get<Value>();
   } catch (const nlohmann::json::exception& error) {
     throw std::runtime_error(error.what());
   }

@@ -7,6 +7,8 @@
 #include "child.hpp"
 #include "core/bundle.hpp"
 #include "core/kernel_printf.hpp"
+#include "format/protocol.hpp"
+#include "fuzz/sample_image.hpp"
 
 namespace pk::test {
 namespace {
@@ -76,6 +78,63 @@ TEST_CASE("every index and offset of a bundle's image is checked") {
     pk_module module = nullptr;
     fails(load({image}, module), PK_ERROR_INVALID_IMAGE);
   }
+}
+
+TEST_CASE("an image's types can't lead a reader outside a value, or round in circles") {
+  using namespace fuzz::sample;
+  using Types = std::vector<format::Type>;
+  const std::pair<const char*, void (*)(Types&)> spoilers[] = {
+      {"bit-field", [](Types& types) { types[bits].fields[0].bit_offset = UINT32_MAX; }},
+      {"bit-field", [](Types& types) { types[bits].fields[1].bit_width = 65; }},
+      {"bit-field", [](Types& types) { types[bits].fields[0].type = node; }},
+      {"bit-field", [](Types& types) { types[node].fields[0].bit_offset = 1; }},
+      {"field offset", [](Types& types) { types[bits].fields[1].offset = 8; }},
+      {"size of a type", [](Types& types) { types[small].size = 0; }},
+      {"size of a type", [](Types& types) { types[single].size = 3; }},
+      {"size of a type", [](Types& types) { types[triple].element = full; }},
+      {"size of a type", [](Types& types) { types[triple].length += uint64_t{1} << 63; }},
+      {"nesting", [](Types& types) { types[node].fields[0].type = node; }},
+      {"nesting", [](Types& types) { types[triple] = {"", PK_TYPE_ARRAY, 6, 2, triple, false, 1}; }},
+      {"nesting", [](Types& types) {
+         while (types.size() < 2000) types.push_back({"", PK_TYPE_ARRAY, 16, 8, uint32_t(types.size() - 1), false, 1});
+       }}};
+  core::check_image(image());
+  for (const auto& spoiler : spoilers) {
+    CAPTURE(&spoiler - spoilers);
+    format::Image spoiled = image();
+    spoiler.second(spoiled.types);
+    pk_module module = nullptr;
+    fails(load({spoiled}, module), PK_ERROR_INVALID_IMAGE, {spoiler.first});
+  }
+}
+
+TEST_CASE("the compiler's odd but valid types pass the checks") {
+  const Module module(R"(
+    struct Empty {};
+    struct Base { int word; char letter; Base() = default; private: char hidden; };
+    struct Odd : Base {
+      Empty empty, several[3];
+      [[no_unique_address]] Empty absent;
+      char padded : 100;
+      bool flag : 1;
+      __int128 wide : 70;
+      _BitInt(24) narrow;
+      long double real;
+      int none[0];
+      Odd* next;
+      int open[];
+    };
+    __global__ void first(Odd* odd, int* out) { *out = odd->word; })");
+  const Buffer<int> odd(std::vector(64, 9)), out(1);
+  module.run("first", {1, 1}, odd, out);
+  CHECK(out.read()[0] == 9);
+}
+
+TEST_CASE("a reply or bundle of endless lists, or with a float for an integer, is refused") {
+  const std::string nested(1'000'000, '\x91');
+  CHECK_THROWS_WITH(format::decode_images(nested), doctest::Contains("nested too deeply"));
+  CHECK_THROWS_WITH(format::decode_reply(nested), doctest::Contains("nested too deeply"));
+  CHECK_THROWS_WITH(format::decode_reply(std::string("\x81\xa4" "code\xcb\x7f\xe0") + std::string(6, '\0')), doctest::Contains("float"));
 }
 
 TEST_CASE("a bundle's best image of our kernel ABI is chosen, with no compiler") {
