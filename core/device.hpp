@@ -10,6 +10,7 @@
 
 #include "core/backend.hpp"
 #include "core/copy_team.hpp"
+#include "core/driver_call.hpp"
 #include "core/handles.hpp"
 #include "core/pool.hpp"
 #include "core/reaper.hpp"
@@ -67,19 +68,21 @@ class Device {
   void watch_all_streams();
 
   // False for a GPU after a fork or during exit. Its locks may then be held for ever.
-  bool is_usable() const { return obstacle_.load(std::memory_order_relaxed) == nullptr; }
+  bool is_usable() const { return obstacle_.load() == nullptr; }
   void require_usable() const {
     if (!is_usable()) fail(PK_ERROR_UNAVAILABLE, "{}: {}", label_, obstacle_.load());
   }
 
   template <class Entry, class... Arguments>
   void call(Entry pk_plugin::* entry, Arguments... arguments) const {
+    const DriverCall counted(!is_host());
     require_usable();
     if (const pk_code code = (table_.*entry)(arguments...); code != PK_SUCCESS) backend_.fail(code);
   }
 
   template <class Entry, class... Arguments>
   void destroy(Entry pk_plugin::* entry, Arguments... arguments) const {
+    const DriverCall counted(!is_host());
     if (is_usable()) (table_.*entry)(arguments...);
   }
 

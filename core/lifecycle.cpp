@@ -1,7 +1,9 @@
 #include "core/lifecycle.hpp"
 
 #include <cstdlib>
+#include <thread>
 
+#include "core/driver_call.hpp"
 #include "core/process.hpp"
 #include "core/queue.hpp"
 
@@ -76,6 +78,7 @@ void Lifecycle::unlock_after_fork() {
 }
 
 void Lifecycle::after_fork_in_child() {
+  DriverCall::forget_all();
   for_each_device([](Device& device) {
     if (!device.is_host()) {
       device.obstacle_ = "the device was opened before the process forked; fork first, or start a new program";
@@ -96,6 +99,8 @@ void Lifecycle::at_exit() {
     // The CPU has no driver to lose, so static destructors can go on using it.
     if (!device.is_host()) stop(device, deadline);
   });
+  // A driver that shuts down under another thread's call crashes, which is worth a longer wait.
+  while (DriverCall::is_any_under_way() && system::Clock::now() < deadline + 9s) std::this_thread::sleep_for(100us);
 }
 
 // Drivers crash if they are called, or still working, while they shut down. Past the deadline, a

@@ -3,8 +3,8 @@ target_link_libraries(polykern_test_plugin PRIVATE polykern_abi ${CMAKE_DL_LIBS}
 target_compile_definitions(polykern_test_plugin PRIVATE CPU_PLUGIN="$<TARGET_FILE:polykern_cpu>")
 set_target_properties(polykern_test_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(polykern-core-tests caches.cpp child.cpp cpu.cpp devices.cpp images.cpp plugins.cpp process.cpp
-                                   ../conformance/runtime/common.cpp ${PROJECT_SOURCE_DIR}/core/bundle.cpp
+add_executable(polykern-core-tests caches.cpp child.cpp compiler.cpp cpu.cpp devices.cpp images.cpp plugins.cpp
+                                   process.cpp ../conformance/runtime/common.cpp ${PROJECT_SOURCE_DIR}/core/bundle.cpp
                                    ${PROJECT_SOURCE_DIR}/core/kernel_printf.cpp)
 target_link_libraries(polykern-core-tests PRIVATE polykern_test_support polykern_format ${CMAKE_DL_LIBS})
 target_compile_definitions(
@@ -15,6 +15,14 @@ add_dependencies(polykern-core-tests polykern_test_plugin polykern_cpu)
 
 add_test(NAME core COMMAND polykern-core-tests)
 set_tests_properties(core PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)
+
+# It loads the library itself, so that it can unload it, and choose what is loaded first.
+find_library(POLYKERN_OTHER_LLVM NAMES LLVM-22 LLVM PATHS /usr/lib/llvm-22/lib)
+add_executable(polykern-hosts hosts.cpp)
+target_link_libraries(polykern-hosts PRIVATE polykern_abi Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(polykern-hosts PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(polykern-hosts polykern polykern_cpu)
+polykern_add_device_tests(hosts $<TARGET_FILE:polykern-hosts> $<TARGET_FILE:polykern> ${POLYKERN_OTHER_LLVM})
 
 # The guide's first program, as it stands there.
 set(guide_path ${PROJECT_SOURCE_DIR}/docs/c-api.md)

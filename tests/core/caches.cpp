@@ -1,70 +1,23 @@
-// The caches, and a compiler that misbehaves.
-#include <sys/stat.h>
+// The memory and disk caches.
+#include <sched.h>
+#include <sys/mount.h>
 
-#include <csignal>
-#include <filesystem>
+#include <fstream>
 
-#include "child.hpp"
+#include "cached.hpp"
 
 namespace pk::test {
 namespace {
 
 using namespace runtime;
-namespace fs = std::filesystem;
 
-int result_of(const Module& module) {
-  const Buffer<int> out(1);
-  module.run("answer", {1, 1}, out);
-  return out.read()[0];
+pk_cache_info cache_info() {
+  pk_cache_info info{.struct_size = sizeof info};
+  ok(pk_cache_get_info(&info));
+  return info;
 }
 
-std::string answering(const std::string& value) { return "__global__ void answer(int* out) { *out = " + value + "; }"; }
-
-std::string real_compiler() {
-  const char* chosen = std::getenv("POLYKERN_COMPILER");
-  return chosen != nullptr && *chosen != '\0' ? chosen : BUILD_DIR "/libexec/polykern-compiler";
-}
-
-// An empty cache, and a compiler that counts its runs. A child shares its parent's.
-struct Cached {
-  Cached() { script("echo >> \"$0.runs\"\nexec \"$REAL_COMPILER\""); }
-
-  void script(const std::string& commands) const {
-    fs::permissions(folder.write("compiler", "#!/bin/sh\n" + commands + "\n"), fs::perms::owner_all);
-  }
-
-  size_t runs() const { return fs::exists(folder.path() + "/compiler.runs") ? folder.read("compiler.runs").size() : 0; }
-
-  std::vector<fs::path> entries() const {
-    std::vector<fs::path> found;
-    for (const auto& entry : fs::recursive_directory_iterator(cache)) {
-      if (entry.is_regular_file()) found.push_back(entry);
-    }
-    return found;
-  }
-
-  Module from_file(const std::string& path) const {
-    const std::string includes = folder.path() + "/include";
-    const char* include_dir = includes.c_str();
-    const pk_compile_options options{
-        .struct_size = sizeof options, .include_dirs = &include_dir, .include_dir_count = 1};
-    pk_module module = nullptr;
-    ok(pk_module_from_file(device(), path.c_str(), &options, &module));
-    return Module(module);
-  }
-
-  ScratchDirectory folder;
-  std::string cache = folder.path() + "/a/cache";
-  Setting real{"REAL_COMPILER", real_compiler()};
-  Setting compiler{"POLYKERN_COMPILER", folder.path() + "/compiler"};
-  Setting cache_dir{"POLYKERN_CACHE_DIR", cache};
-};
-
-// What a child of these tests does.
-bool answered_as_child() {
-  if (is_child()) CHECK(result_of(Module(answering("42"))) == 42);
-  return is_child();
-}
+bool lacks_own_mounts() { return !is_child() && run_process({"unshare", "--map-root-user", "--mount", "true"}).status != 0; }
 
 }  // namespace
 
@@ -148,6 +101,17 @@ TEST_CASE("64 processes share one empty cache") {
   fs::remove_all(cached.cache);
   on_threads(64, [](uint32_t) { CHECK(run_child({}).status == 0); });
   CHECK(cached.entries().size() == 1);
+
+  INFO("while the entry is cut short, and the cache is cleared");
+  fs::resize_file(cached.entries().at(0), 100);
+  std::atomic<int> running = 16;
+  on_threads(running + 1, [&](uint32_t thread) {
+    if (thread != 0) {
+      CHECK(run_child({}).status == 0);
+      --running;
+    }
+    for (; thread == 0 && running > 0; usleep(2000)) ok(pk_cache_clear());
+  });
 }
 
 TEST_CASE("compiling works where no cache can be kept, and the default cache is under XDG's folder") {
@@ -174,27 +138,72 @@ TEST_CASE_FIXTURE(Cached, "the disk cache drops its oldest entries at its limit,
   CHECK(left.size() == 32);
 }
 
-TEST_CASE_FIXTURE(Cached, "a compiler that dies or babbles is a compile error with what it said") {
-  // Longer than a pipe holds, and never read.
-  const std::string source(1 << 20, ' ');
-  script("echo 'ran out of luck' >&2; kill -KILL $$");
-  fails(try_compile(source), PK_ERROR_COMPILE, {"kernel.cu", "compiler", "signal 9", "ran out of luck"});
-  script("echo babble; exit 3");
-  fails(try_compile(source), PK_ERROR_COMPILE, {"status 3"});
-  script(R"("$REAL_COMPILER" | head -c 200)");
-  fails(try_compile(answering("1")), PK_ERROR_COMPILE, {"without a reply"});
-  fs::permissions(folder.path() + "/compiler", fs::perms::owner_read);
-  fails(try_compile(source), PK_ERROR_UNAVAILABLE, {"Permission denied", "POLYKERN_COMPILER"});
+TEST_CASE_FIXTURE(Cached, "the cache states its size, and clearing it removes only its own files") {
+  const Setting limit("POLYKERN_CACHE_SIZE_MIB", "5000");
+  const pk_cache_info empty = cache_info();
+  CHECK(empty.entry_count == 0);
+  CHECK(empty.size_limit == uint64_t{5000} << 20);
+  ok(pk_cache_clear());
+  CHECK(!fs::exists(cache));
+
+  for (const int value : {1, 2}) CHECK(result_of(Module(answering(std::to_string(value)))) == value);
+  const uint64_t size = fs::file_size(entries().at(0)) + fs::file_size(entries().at(1));
+  const std::string name = std::string(32, 'a') + ".pkcache";
+  folder.write("a/cache/a/" + name + ".a1B2c3", "draft");
+  const Settings others = {"notes.txt", name, "a/notes.txt", "a/" + name + ".bak", "old/" + name,
+                           "a/" + std::string(32, 'z') + ".pkcache"};
+  for (const std::string& other : others) folder.write("a/cache/" + other, "mine");
+  CHECK(cache_info().entry_count == 3);
+  CHECK(cache_info().size == size + 5);
+  ok(pk_cache_clear());
+  CHECK(cache_info().entry_count == 0);
+  CHECK(entries().size() == others.size());
+
+  const Setting relative("POLYKERN_CACHE_DIR", "nearby");
+  CHECK(cache_info().path == (fs::current_path() / "nearby").string());
+  const Setting none[] = {{"POLYKERN_CACHE_DIR", ""}, {"XDG_CACHE_HOME", ""}, {"HOME", ""}};
+  CHECK(*cache_info().path == '\0');
+  ok(pk_cache_clear());
+  CHECK(empty.path == cache);
+  fails(pk_cache_get_info(nullptr), PK_ERROR_INVALID_ARGUMENT, {"info"});
 }
 
-TEST_CASE("compiling works in a host that reaps its children and has closed its input") {
-  if (is_child()) {
-    std::signal(SIGCHLD, SIG_IGN);
-    close(STDIN_FILENO);
+TEST_CASE_FIXTURE(Cached, "a malformed size for the cache is an error that names the variable") {
+  const Setting limit("POLYKERN_CACHE_SIZE_MIB", "2G");
+  pk_cache_info info{.struct_size = sizeof info};
+  fails(pk_cache_get_info(&info), PK_ERROR_INVALID_ARGUMENT, {"POLYKERN_CACHE_SIZE_MIB", "`2G`"});
+  fails(try_compile(answering("1")), PK_ERROR_INVALID_ARGUMENT, {"POLYKERN_CACHE_SIZE_MIB"});
+}
+
+// Permissions don't bind root, so the child mounts a small disk that only it can see.
+TEST_CASE("a cache on a full or read-only disk gives right results" * doctest::skip(lacks_own_mounts())) {
+  if (!is_child()) {
+    const Cached cached;
+    fs::create_directories(cached.cache);
+    passed_in_child({"unshare", "--map-root-user", "--mount"});
+    return;
   }
-  if (answered_as_child()) return;
-  const Cached cached;
-  passed_in_child({});
+  const std::string cache = cache_info().path;
+  const auto answers = [](int value) {
+    // A new process has nothing in its memory cache.
+    return holds_after_fork([&] { return result_of(Module(answering(std::to_string(value)))) == value; });
+  };
+  const auto runs = [] { return read_file(std::getenv("POLYKERN_COMPILER") + std::string(".runs")).size(); };
+  REQUIRE(mount("none", cache.c_str(), "tmpfs", 0, "size=64k,mode=700") == 0);
+  CHECK(answers(1));
+
+  const std::string filler = cache + "/filler";
+  CHECK(!(std::ofstream(filler) << std::string(64 << 10, 'x') << std::flush));
+  CHECK((answers(2) && answers(2) && answers(1)));
+  CHECK(runs() == 3);
+  CHECK(cache_info().entry_count == 1);
+
+  fs::remove(filler);
+  REQUIRE(mount("none", cache.c_str(), "tmpfs", MS_REMOUNT | MS_RDONLY, nullptr) == 0);
+  CHECK((answers(2) && answers(1)));
+  CHECK(runs() == 4);
+  fails(pk_cache_clear(), PK_ERROR_UNAVAILABLE, {cache, "Read-only"});
+  CHECK(cache_info().entry_count == 1);
 }
 
 }  // namespace pk::test

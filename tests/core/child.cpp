@@ -1,6 +1,8 @@
 #include "child.hpp"
 
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -12,8 +14,8 @@ ProcessResult run_child(Settings settings, const std::string& directory) {
   std::string name = doctest::getContextOptions()->currentTest->m_name;
   // In a filter, a comma separates names.
   std::ranges::replace(name, ',', '?');
-  settings.insert(settings.end(),
-                  {"POLYKERN_TEST_CHILD=1", std::filesystem::read_symlink("/proc/self/exe"), "--test-case=" + name});
+  settings.insert(settings.begin(), "POLYKERN_TEST_CHILD=1");
+  settings.insert(settings.end(), {std::filesystem::read_symlink("/proc/self/exe"), "--test-case=" + name});
   return run_process(settings, directory);
 }
 
@@ -22,6 +24,22 @@ bool passed_in_child(const Settings& settings) {
   const ProcessResult result = run_child(settings);
   CHECK_MESSAGE((result.status == 0 && contains(result.output, "1 passed, 0 failed")), result.output, result.errors);
   return true;
+}
+
+bool holds_after_fork(const std::function<bool()>& body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    try {
+      _exit(body() ? 0 : 1);
+    } catch (const std::exception& error) {
+      std::fputs(error.what(), stderr);
+      _exit(2);
+    }
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
 }
 
 bool passed_with_plugins(const std::vector<std::pair<std::string, std::string>>& disguises, Settings settings) {

@@ -7,7 +7,7 @@
 
 namespace pk::test {
 
-using Settings = std::vector<std::string>;  // NAME=VALUE
+using Settings = std::vector<std::string>;  // NAME=VALUE, and then any command that runs the rest
 
 // Whether this process is one that run_child started.
 bool is_child();
@@ -21,6 +21,9 @@ bool passed_in_child(const Settings& settings);
 // The same, with the test plugin installed under each name in that disguise. Other plugins that
 // might find a real GPU are hidden. The first name is the default device.
 bool passed_with_plugins(const std::vector<std::pair<std::string, std::string>>& disguises, Settings settings = {});
+
+// Whether `body` returns true in a forked child.
+bool holds_after_fork(const std::function<bool()>& body);
 
 // Null if that plugin is not loaded.
 DisguisedState* state_of(const std::string& name);

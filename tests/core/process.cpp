@@ -1,7 +1,4 @@
 // Fork, exit, the log and the trace.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -11,23 +8,6 @@ namespace pk::test {
 namespace {
 
 using namespace runtime;
-
-// Whether `body` returns true in a forked child.
-bool holds_after_fork(const std::function<bool()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    try {
-      _exit(body() ? 0 : 1);
-    } catch (const std::exception& error) {
-      std::fputs(error.what(), stderr);
-      _exit(2);
-    }
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status == 0;
-}
 
 bool counts_up(pk_queue on) {
   constexpr uint32_t count = 64'000;
