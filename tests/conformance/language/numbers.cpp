@@ -66,6 +66,17 @@ const Module& random_kernels() {
       for (int i = 0; i < 8; ++i) out[8 * global_id() + i] = random.next32();
     }
     __global__ void unseeded(u64* out) { out[(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x] = pk::philox().next64(); }
+    __global__ void one_double(double* out) { out[threadIdx.x] = pk::philox().uniform<double>(); }
+    __global__ void ramp(float* out) { out[global_id()] = global_id() % 1000; }
+    __global__ void row_products(const float* matrix, float* out) {
+      __shared__ float products[1000];
+      products[threadIdx.x] = matrix[global_id()] * matrix[1];
+      __syncthreads();
+      if (threadIdx.x != 0) return;
+      float sum = 0;
+      for (const float product : products) sum += product;
+      out[blockIdx.x] = sum;
+    }
     __global__ void draws(u64 stream, u64 skip, double* out) {
       const pk::philox random(0, stream + global_id(), skip);
       const auto fresh = [&] { return random; };
@@ -115,6 +126,20 @@ TEST_CASE("an unseeded generator differs from thread to thread and from launch t
     for (const u64 word : out.read()) seen.insert(word);
   }
   CHECK(seen.size() == 6000);
+}
+
+TEST_CASE("an unseeded generator does not repeat after kernels that leave the same shared memory") {
+  const Buffer<float> matrix(1000 * 1000), sums(1000);
+  const Buffer<double> out(1000);
+  std::set<double> seen;
+  for (int round = 0; round < 10; ++round) {
+    random_kernels().run("ramp", {1000, 1000}, matrix);
+    random_kernels().run("row_products", {1000, 1000}, matrix, sums);
+    random_kernels().run("one_double", {1, 1000}, out);
+    seen.insert(out.read()[99]);
+  }
+  CHECK(sums.read()[99] == 499'500);
+  CHECK(seen.size() == 10);
 }
 
 TEST_CASE("uniform and normal draws have the right range and moments") {

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <future>
 #include <optional>
+#include <random>
+#include <utility>
 
 #include "conformance/runtime/common.hpp"
 
@@ -192,18 +194,50 @@ TEST_CASE("threads on their own queues take turns on shared buffers") {
   CHECK(right.read()[0] == 200);
 }
 
-TEST_CASE("threads create, launch and release at once") {
-  const auto kernel = kernels().kernel("add");
-  on_threads(4, [&](uint32_t thread) {
-    const auto own = make_queue();
-    for (uint32_t round = 0; round < 60; ++round) {
-      const auto buffer = make_buffer(4 << round % 16);
+TEST_CASE("many threads create, launch and release at once, also what others made") {
+  constexpr uint32_t threads = 16;
+  constexpr uint32_t rounds = 40;
+  const auto add = kernels().kernel("add");
+  const Buffer<uint32_t> total(1);
+  std::mutex mutex;
+  std::shared_ptr<void> passed_on;
+  // What one thread leaves here, with its work in flight, the next one releases.
+  const auto pass_on = [&](std::shared_ptr<void> object) {
+    const std::lock_guard lock(mutex);
+    std::swap(passed_on, object);
+    return object;
+  };
+  on_threads(threads, [&](uint32_t thread) {
+    std::mt19937 random(thread);
+    auto own = make_queue();
+    for (uint32_t round = 0; round < rounds; ++round) {
+      auto buffer = make_buffer(4 << random() % 18, random() % 4 == 0 ? PK_MEMORY_PINNED : PK_MEMORY_DEVICE);
       const uint32_t value = thread * 1000 + round;
       ok(pk_buffer_write(own.get(), buffer.get(), 0, &value, sizeof value));
-      enqueue(own.get(), kernel.get(), {1, 1}, buffer.get(), 1U);
-      if (round % 3 == 0) CHECK(read_word(own.get(), buffer.get()) == value + 1);
+      pk_queue on = random() % 4 == 0 ? queue() : own.get();
+      if (round == thread) {
+        auto kernel = Module(kernel_source).kernel("add");
+        enqueue(on, kernel.get(), {1, 1}, buffer.get(), 1U);
+        pass_on(std::move(kernel));
+      } else if (random() % 4 == 0) {
+        auto graph = make_graph();
+        const pk_launch_config config = pk_launch_config_1d(1, 1);
+        ok(pk_graph_add_launch(graph.get(), add.get(), &config, arguments(buffer.get(), 1U).data(), 2, nullptr));
+        ok(pk_graph_launch(on, graph.get()));
+        pass_on(std::move(graph));
+      } else {
+        enqueue(on, add.get(), {1, 1}, buffer.get(), 1U);
+      }
+      enqueue(on, add.get(), {1, 1}, total, 1U);
+      if (random() % 3 == 0) CHECK(read_word(own.get(), buffer.get()) == value + 1);
+      pass_on(std::move(buffer));
+      if (random() % 4 == 0) pass_on(record(on));
+      if (random() % 8 == 0) ok(pk_queue_notify(on, [](void*, pk_status) {}, nullptr));
+      if (random() % 8 == 0) pass_on(std::exchange(own, make_queue()));
+      if (random() % 64 == 0) ok(pk_device_trim_pool(device()));
     }
   });
+  CHECK(total.read()[0] == threads * rounds);
 }
 
 TEST_CASE("threads that share a queue lose no printf output") {
