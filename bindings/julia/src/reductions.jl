@@ -5,14 +5,18 @@ const REDUCTIONS = IdDict{Any, C.pk_reduction}(
     (&) => C.PK_REDUCE_AND, (|) => C.PK_REDUCE_OR, xor => C.PK_REDUCE_XOR,
 )
 
+compares_floats(op, T::Type) = T <: Float && op in (min, max)
+
 "Calls `use` with the `pk_reduction` and the `pk_reduce_options` that fold with `op` in the type `T`."
-function with_reduction(use::F, op, T::Type, init, queue::Queue; axes = nothing, map = C_NULL) where {F}
+function with_reduction(
+        use::F, op, T::Type, init, queue::Queue; axes = nothing, map = C_NULL, orders_zeros = true,
+    ) where {F}
     reduction = get(REDUCTIONS, op) do
         throw(ArgumentError("a DeviceArray can't be reduced by `$op`; use +, *, min, max, &, | or xor"))
     end
     identity, tape, combine = C.pk_value(), Tape(queue), ""
     # The library's own min and max take the two zeros for equal.
-    if T <: Float && op in (min, max)
+    if orders_zeros && compares_floats(op, T)
         reduction, identity = C.PK_REDUCE_CUSTOM, value(op === min ? Inf : -Inf)
         combine = expression_code(tape, op(Traced{T}(tape, "a"), Traced{T}(tape, "b")))
     end
@@ -33,30 +37,34 @@ function reduced_axes(x::DeviceArray, dims)
     return Int32[library_axis(x, dim) for dim in 1:ndims(x) if dim in dims]
 end
 
-function fold(op, tape::Tape, element::Traced{E}, dims, init) where {E}
-    x = tape.operands[1]::DeviceArray
-    T = typeof(op(init === nothing ? one(E) : init, one(E)))
-    axes = dims isa Colon ? nothing : reduced_axes(x, dims)
-    return with_expression(tape, element; after_array = true) do map
-        with_reduction(op, T, init, x.queue; axes, map) do reduction, options
-            if axes === nothing
-                synchronize(x)
-                total = output(C.pk_value) do out
-                    C.pk_array_reduce_to_host(x.queue, reduction, x, options, out, C_NULL)
-                end
-                return number(T, total)
-            end
-            result = allocate(DeviceArray{T, ndims(x)}, x.queue) do out
-                C.pk_array_reduce(x.queue, reduction, x, options, C_NULL, out)
-            end
-            return init === nothing ? result : convert(DeviceArray{typeof(init)}, result)
+function fold(op, T::Type, x::DeviceArray, map, ::Colon, init)
+    synchronize(x)
+    total(orders_zeros) = with_reduction(op, T, init, x.queue; map, orders_zeros) do reduction, options
+        number(T, output(out -> C.pk_array_reduce_to_host(x.queue, reduction, x, options, out, C_NULL), C.pk_value))
+    end
+    # Telling the zeros apart takes several times as long, and matters only where one of them wins.
+    quick = total(false)
+    return iszero(quick) && compares_floats(op, T) ? total(true) : quick
+end
+
+function fold(op, T::Type, x::DeviceArray, map, dims, init)
+    result = with_reduction(op, T, init, x.queue; map, axes = reduced_axes(x, dims)) do reduction, options
+        allocate(DeviceArray{T, ndims(x)}, x.queue) do out
+            C.pk_array_reduce(x.queue, reduction, x, options, C_NULL, out)
         end
     end
+    return init === nothing ? result : convert(DeviceArray{typeof(init)}, result)
 end
+
+folded_type(op, E::Type, init) = typeof(op(init === nothing ? one(E) : init, one(E)))
 
 function Base.mapreduce(f, op, x::DeviceArray, rest::DeviceArray...; dims = :, init = nothing)
     require_one_size(x, rest...)
-    isempty(x) || return fold(op, trace_for_fusion(f, x, rest...)..., dims, init)
+    if !isempty(x)
+        tape, element = trace_for_fusion(f, x, rest...)
+        T = folded_type(op, type_of(element), init)
+        return with_expression(map -> fold(op, T, tape.operands[1], map, dims, init), tape, element; after_array = true)
+    end
     # Without elements the result is a matter of types, and of Base's rules for them.
     hosts = map(array -> Array{eltype(array)}(undef, size(array)), (x, rest...))
     result = mapreduce(f, op, hosts...; dims, (init === nothing ? (;) : (; init))...)
@@ -85,7 +93,7 @@ function Base.accumulate!(op, target::DeviceArray{R}, x::DeviceArray{E}; dims = 
     require_one_size(target, x)
     axes = reduced_axes(x, something(dims, 1)::Integer)
     isempty(axes) && return copyto!(target, x)
-    T = typeof(op(init === nothing ? one(E) : init, one(E)))
+    T = folded_type(op, E, init)
     result = T === R ? target : similar(x, T)
     with_reduction(op, T, init, x.queue) do reduction, options
         check_with_memory(() -> C.pk_array_scan(x.queue, reduction, x, only(axes), options, result, C_NULL))
