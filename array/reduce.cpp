@@ -94,8 +94,9 @@ void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t ru
   // What a block must have to do, to be worth its start.
   const int64_t least_batches = tuning.serial() ? divide_up(16384, std::max<int64_t>(batch_elements, 1)) : 1;
   if (batches > 4 * least_batches) {
-    // Fewer parts make the second stage shorter, which shows while the first is short.
-    const int64_t blocks = std::clamp(batches * plan.tiles / 8, tuning.units * 2, tuning.blocks());
+    // Fewer parts make the second stage shorter, which shows while the first is short or a thread has several results.
+    const int64_t most = tuning.blocks() / (plan.kept_width() > 1 && !tuning.serial() ? 2 : 1);
+    const int64_t blocks = std::clamp(batches * plan.tiles / 8, tuning.units * 2, most);
     const int64_t wanted = std::max<int64_t>(blocks / plan.tiles, 1);
     plan.splits = std::max(std::min(wanted, batches / least_batches), divide_up(batches, longest_chain));
   }
@@ -159,7 +160,9 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.set("is_split", is_split ? 1 : 0);
   call.set("waits", tuning.waits ? 1 : 0);
   call.set("starts_in_order", in_order ? 1 : 0);
-  call.set("part_batch", plan.splits > plan.along ? 4 : 1);
+  // The parts that a thread reads at once take registers from the whole kernel.
+  const int64_t words = plan.kept_width() * divide_up(state_size, 4);
+  call.set("part_batch", plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1);
   call.set("sums_narrow", plan.sums_narrow ? 1 : 0);
   call.set("peels", plan.peels ? 1 : 0);
   call.set("ordered", ordered ? 1 : 0);

@@ -65,10 +65,9 @@ struct Ahead {
 
   Ahead(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t tile_length) {
     const size_t lead = slots.largest_operand();
-    const int64_t size = size_of(slots[lead].dtype);
-    const int64_t step = std::abs(line.first().strides[lead]) * size;
-    // The bytes that the cache takes in for one place of all the lines.
-    const int64_t fetched = std::max(kept.size() * size, std::min(step, cache_line_size));
+    const int64_t step = std::abs(line.first().strides[lead]) * size_of(slots[lead].dtype);
+    // The bytes that pass through the cache, in the wider direction, for one place of all the lines.
+    const int64_t fetched = std::max(kept.size() * slots.largest_element(), std::min(step, cache_line_size));
     distance = tuning.prefetch_size / fetched / tile_length * tile_length;
     if (distance > line.size() / 8) distance = 0;
     hop = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
