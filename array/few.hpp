@@ -81,7 +81,7 @@ class Few {
     return end() - count;
   }
 
-  void insert(size_t index, T item) {
+  void insert(size_t index, const T& item) {
     push_back(item);
     std::move_backward(begin() + index, end() - 1, end());
     items_[index] = item;

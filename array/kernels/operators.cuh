@@ -126,9 +126,7 @@ struct Extreme {
 };
 
 template <class Operator>
-concept Picks = requires {
-  Operator::append;
-};
+concept Picks = requires { Operator::append; };
 
 // The operator for states that come in the order of their positions.
 template <class Operator>

@@ -1,5 +1,5 @@
 // Reduces each line of elements to one result. A block takes `across` runs of results, with `along` threads for each.
-// Long lines are split among blocks, of which the last to finish combines the parts in their order.
+// Long lines are split among blocks, of which the last combines the parts in their order.
 //
 // Settings: PK_OPERATOR, Scale, kept_rank, line_rank, width, rounds; `columns` where runs lie across the lines and not
 // along them; `ordered` where the operator does not commute; `peels` where a line may start between vectors;
@@ -121,7 +121,7 @@ PK_INLINE void read_lines(const Source& source, Space<line_rank> line, Run start
                         PK_LAMBDA { return Operator::lift(value, head + run.first + (columns ? 0 : item)); };
   for (; index < end; index += rounds * stride) {
     // Reading a last run or element again, and dropping it, keeps branches from between the loads. Beside a vector
-    // that costs little, so only single elements have a quicker way.
+    // that costs little, so only single elements have a quicker way. An extreme comes to no harm by it.
     constexpr bool drops = width > 1 && !serial;
     const auto exists = [&](unsigned round) PK_LAMBDA { return index + round * stride < end; };
     const auto last_or = [&](unsigned round) PK_LAMBDA { return locate(least(index + round * stride, end - 1)); };
@@ -136,7 +136,7 @@ PK_INLINE void read_lines(const Source& source, Space<line_rank> line, Run start
       const Batches<width, rounds> batches(source, runs, step);
       sums.take_runs<rounds>(serial && columns ? start.count : width, [&](unsigned round, unsigned item) PK_LAMBDA {
         const State state = lift(batches[round][item], runs[round], item);
-        return !drops || round == 0 || exists(round) ? state : Operator::identity();
+        return !drops || round == 0 || Picks<Operator> || exists(round) ? state : Operator::identity();
       });
     } else if constexpr (serial) {
       for (Count place = index; place < least(end, index + rounds); ++place) {
@@ -268,8 +268,7 @@ __global__ __launch_bounds__(threads) void reduce(Plan plan, Space<kept_rank> ke
     Accumulators sums(columns || in_turn ? count : width);
     if (active) read_lines(source, line, start, step, ordered ? begin : begin + y, end, ordered ? 1 : along, sums);
     if (!columns && !in_turn) {
-      sums.states[0] = fold < Operator,
-      columns ? 1 : width > ([&](unsigned item) PK_LAMBDA { return sums.states[item]; });
+      sums.states[0] = fold<Operator, width / results>([&](unsigned item) PK_LAMBDA { return sums.states[item]; });
     }
     if (tile != group * plan.share && along > 1) barrier();
     combine_threads(sums.states, y, along, spacing);

@@ -60,7 +60,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
                                                                  uint64_t* board, unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
-  const unsigned block = start_order < chained && by_ticket > (counters);
+  const unsigned block = start_order<(chained && by_ticket)>(counters);
   const unsigned groups = chained ? gridDim.x / links.tiles : gridDim.x;
   const unsigned tile = chained ? block / groups : 0, group = block - tile * groups;
   const unsigned place = lane() / spacing % line_lanes, part = warp() % line_warps;

@@ -133,10 +133,8 @@ struct Table {
 
 #define PK_OPERAND_ARGUMENT(n) {operand##n},
 #define PK_OUTPUT_ARGUMENT(n) output##n,
-#define PK_SOURCE \
-  { PK_EACH_OPERAND(PK_OPERAND_ARGUMENT) }
-#define PK_TARGETS \
-  { PK_EACH_OUTPUT(PK_OUTPUT_ARGUMENT) }
+#define PK_SOURCE {PK_EACH_OPERAND(PK_OPERAND_ARGUMENT)}
+#define PK_TARGETS {PK_EACH_OUTPUT(PK_OUTPUT_ARGUMENT)}
 
 // The first argument lets each operand bring its comma.
 template <class... Arguments>
@@ -234,9 +232,7 @@ struct Targets {
 
 #define PK_WRITE(n) output##n[at.of[operand_count + n]] = convert<Output##n>(part<n>(value));
   template <class T>
-  PK_INLINE void put(const Offsets& at, T value) const {
-    PK_EACH_OUTPUT(PK_WRITE)
-  }
+  PK_INLINE void put(const Offsets& at, T value) const {PK_EACH_OUTPUT(PK_WRITE)}
 #undef PK_WRITE
 
   // Only a lone thread may store part of a run.

@@ -72,7 +72,8 @@ struct Stage {
 };
 
 template <unsigned slot, class Stored, class Seen>
-requires((uint64_t(staged) >> (slot < 32 ? slot : 32) & 1) != 0) struct Stage<slot, Elements<Stored, Seen>> {
+  requires((uint64_t(staged) >> (slot < 32 ? slot : 32) & 1) != 0)
+struct Stage<slot, Elements<Stored, Seen>> {
   static PK_INLINE Stored* cells() {
     __shared__ Stored memory[area + area / 32];
     return memory;

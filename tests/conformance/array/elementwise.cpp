@@ -34,19 +34,15 @@ struct Reference {
   bool gives_bool = false;
 };
 
-#define OF_COMPLEX(function, expression)                                               \
-  {                                                                                    \
-    function, [](Number x, [[maybe_unused]] Number y) -> Number { return expression; } \
-  }
-#define OF_REAL(function, expression, ...)                               \
-  {                                                                      \
-    function,                                                            \
-        [](Number a, Number b) -> Number {                               \
-          [[maybe_unused]] const long double x = a.real(), y = b.real(); \
-          return expression;                                             \
-        },                                                               \
-        false __VA_OPT__(, ) __VA_ARGS__                                 \
-  }
+#define OF_COMPLEX(function, expression) \
+  {function, [](Number x, [[maybe_unused]] Number y) -> Number { return expression; }}
+#define OF_REAL(function, expression, ...)                          \
+  {function,                                                        \
+   [](Number a, Number b) -> Number {                               \
+     [[maybe_unused]] const long double x = a.real(), y = b.real(); \
+     return expression;                                             \
+   },                                                               \
+   false __VA_OPT__(, ) __VA_ARGS__}
 
 // For x in (0, 1) and y in (1, 2), where all are defined.
 const std::vector<Reference> references = {

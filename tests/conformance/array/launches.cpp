@@ -147,8 +147,7 @@ TEST_CASE("array: a callback may end a wait, and the queue goes on" * doctest::s
   int flag = 0;
   const pk_arg arg = pk_arg_address(reinterpret_cast<uintptr_t>(&flag));
   ok(pk_launch(trial.queue(), module().kernel("spin").get(), &single, &arg, 1));
-  ok(pk_array_set_wait_callback(
-      trial.queue(), [](void*) { return 1U; }, nullptr));
+  ok(pk_array_set_wait_callback(trial.queue(), [](void*) { return 1U; }, nullptr));
   pk_value value{};
   fails(pk_array_reduce_to_host(trial.queue(), PK_REDUCE_SUM, x, nullptr, &value, nullptr), PK_ERROR_TIMEOUT);
   fails(pk_array_read_element(trial.queue(), x, 0, &value), PK_ERROR_TIMEOUT);
