@@ -18,32 +18,40 @@ constexpr size_t probes_per_level = 16;
 constexpr size_t most_accusations = 64;  // that one step keeps
 constexpr size_t most_hearings = 4;
 
+// An error estimate can be small by chance, and steps a power of two apart can round alike. Not so with all of these.
+constexpr double repeat_factors[] = {0.71, 0.83, 1.13, 1.29};
+
 struct Accusation {
   size_t index;  // of the claim
   double step;
   Slope slope;
+  double gap;    // from the claim
   double ratio;  // of the gap to its tolerance
 };
 
 // What all the steps together say about one claim.
 class Testimony {
  public:
-  void add(double gap, const Slope& slope) {
+  void add(double step, double gap, const Slope& slope) {
     if (!std::isfinite(slope.error)) return;
-    surest_ = std::min(surest_, std::max(gap, slope.error));
-    nearest_ = std::min(nearest_, gap);
+    surest_ = std::min(surest_, {std::max(gap, slope.error), step});
+    if (std::abs(slope.value) > slope.rounding) nearest_ = std::min(nearest_, gap);
     steepest_ = std::max(steepest_, std::abs(slope.value) - slope.rounding);
   }
 
-  // Whether it outweighs a step that found `slope`, `gap` away from the claim. Flatness may be a stair of rounding, and
-  // a slope lost in its error may come of striding over a pole or a period, so less is needed against those.
-  bool outweighs(double gap, const Slope& slope) const {
-    if (slope.is_flat) return 4 * nearest_ < gap;
-    return 4 * surest_ < gap || (std::abs(slope.value) < 2 * slope.error && 4 * steepest_ > gap);
+  // Whether it discredits a step that found `slope`, `gap` away from the claim. Next to none may be a stair of
+  // rounding, and a slope lost in its error may come of striding over a pole or a period.
+  bool discredits(double gap, const Slope& slope) const {
+    const bool is_lost = !slope.is_flat && !slope.is_known();
+    return ((is_lost || 8 * std::abs(slope.value) < gap) && 4 * nearest_ < gap) || (is_lost && 4 * steepest_ > gap);
   }
 
+  // A step that is sure of a slope far nearer to the claim than `gap`, or 0.
+  double witness(double gap) const { return 4 * surest_.first < gap ? surest_.second : 0; }
+
  private:
-  double surest_ = INFINITY, nearest_ = INFINITY, steepest_ = 0;
+  std::pair<double, double> surest_ = {INFINITY, 0};
+  double nearest_ = INFINITY, steepest_ = 0;
 };
 
 // The worst ratios of a gap to its tolerance.
@@ -176,11 +184,12 @@ class Checker {
 
     // Cancellation can leave a function flat where its derivative is merely small, as 1 + tanh(x) is far below zero.
     Reals known;
-    for (const Slope& slope : slopes_)
-      known.push_back(std::abs(slope.value) > 2 * slope.error ? slope.value / length : 0);
-    if (const double slope = median_magnitude(std::move(known)); slope != 0) {
-      faint_slope_ = std::max(std::sqrt(epsilon_) * slope, std::min({64 * epsilon_, std::sqrt(epsilon_), slope / 4}));
+    for (const Slope& slope : slopes_) {
+      if (slope.is_known()) known.push_back(std::abs(slope.value) / length);
     }
+    if (known.empty()) return;
+    const double of_constants = std::min({64 * epsilon_, std::sqrt(epsilon_), std::ranges::max(known) / 4});
+    faint_slope_ = std::max(std::sqrt(epsilon_) * median_magnitude(std::move(known)), of_constants);
   }
 
   void measure(Direction direction, double step) {
@@ -191,7 +200,7 @@ class Checker {
   // `length` is that of a typical move.
   double tolerance(const Claim& claim, const Slope& slope, double length) const {
     return slope.error + relative_ * claim.size + claim.underflow +
-           (absolute_ + (slope.is_flat ? faint_slope_ : 0)) * length;
+           (absolute_ + (slope.is_flat ? faint_slope_ * slope.weight : 0)) * length;
   }
 
   // At the calibrated step.
@@ -235,6 +244,9 @@ class Checker {
           groups.emplace_back(probe(part), part);
         }
       }
+      // A part that keeps all of the whole's gap shows that elements don't mix, as in a map, so splits gain nothing.
+      const auto is_as_whole = [&](const auto& group) { return group.first.any == suspicion.any; };
+      if (suspicion.any <= 1 && std::ranges::any_of(groups, is_as_whole)) return;
     }
   }
 
@@ -273,8 +285,8 @@ class Checker {
         const Slope& slope = slopes_[index];
         const double gap = std::abs(claim.value - slope.value),
                      allowed = margin * tolerance(claim, slope, length) + slack;
-        if (gap > allowed) fresh.push_back({index, steps[rung], slope, gap / allowed});
-        if (!slope.is_flat || steps[rung] >= fine_step) testimonies[index].add(gap, slope);
+        if (gap > allowed) fresh.push_back({index, steps[rung], slope, gap, gap / allowed});
+        if (!slope.is_flat || steps[rung] >= fine_step) testimonies[index].add(steps[rung], gap, slope);
         if (claim.size != 0 || (!slope.is_flat && std::isfinite(slope.error))) blur = std::max(blur, slope.error);
         is_resolved_ |= claim.size > 2 * slope.error || (largest == 0 && slope.is_flat && steps[rung] >= fine_step);
         is_still &= slope.is_flat;
@@ -286,21 +298,34 @@ class Checker {
     }
 
     std::erase_if(accusations, [&](const Accusation& accusation) {
-      const double gap = std::abs(claims_[accusation.index].value - accusation.slope.value);
-      return testimonies[accusation.index].outweighs(gap, accusation.slope);
+      const Slope& slope = accusation.slope;
+      // Among many elements, no step suits all: some may be beside a pole, and some on a stair.
+      const bool is_rough = direction.size() > 1 && !slope.is_known();
+      return is_rough || testimonies[accusation.index].discredits(accusation.gap, slope);
     });
+    // Those with a witness against them are heard last.
+    for (Accusation& accusation : accusations) {
+      if (testimonies[accusation.index].witness(accusation.gap) != 0) accusation.ratio = -1 / accusation.ratio;
+    }
     keep_worst(accusations, most_hearings);
     for (Accusation& accusation : accusations) {
-      const Claim& claim = claims_[accusation.index];
+      if (stands_by_rule(direction, accusation, testimonies[accusation.index].witness(accusation.gap))) continue;
       repeat(direction, accusation);
       const Slope& slope = accusation.slope;
-      const double excess = std::abs(claim.value - slope.value) - margin * tolerance(claim, slope, length) - slack;
+      const double excess = accusation.gap - margin * tolerance(claims_[accusation.index], slope, length) - slack;
       if (excess > faint_slope_ * slope.weight * length ||
           (excess > 0 && (is_smooth(direction, accusation, units[0]) || is_smooth(direction, accusation, units[1])))) {
         return describe(direction, accusation);
       }
     }
     return "";
+  }
+
+  bool stands_by_rule(Direction direction, const Accusation& accusation, double witness) {
+    return witness != 0 && std::ranges::all_of(repeat_factors, [&](double factor) {
+             measure(direction, factor * witness);
+             return 2 * std::abs(slopes_[accusation.index].value - claims_[accusation.index].value) < accusation.gap;
+           });
   }
 
   // Over a wide range, a faint slope that is true holds up, and one that cancellation made breaks into stairs.
@@ -316,12 +341,11 @@ class Checker {
     accusations.resize(count);
   }
 
-  // An error estimate can be small by chance, and steps that are powers of two apart can round alike. These can't all
-  // be.
+  // Widens the error to what nearby steps show.
   void repeat(Direction direction, Accusation& accusation) {
     Slope& slope = accusation.slope;
     double spread = 0;
-    for (const double factor : {0.71, 0.83, 1.13, 1.29}) {
+    for (const double factor : repeat_factors) {
       measure(direction, factor * accusation.step);
       slope.error = std::max(slope.error, slopes_[accusation.index].error * std::min(factor, 1 / factor));
       spread = std::max(spread, std::abs(slopes_[accusation.index].value - slope.value));

@@ -157,10 +157,11 @@ class Reverse final : public Rule {
     for (const Pull& pull : pulls_) {
       Slope& total = projected.emplace_back();
       Norm spread;
-      double hidden = 0;
+      double hidden = 0, heaviest = 1;
       for (size_t part = 0; part < slopes.size(); ++part) {
         const double weight = pull.cotangent[part] / pull.gain;
         if (weight == 0) continue;
+        heaviest = std::max(heaviest, std::abs(weight));
         const double error = std::abs(weight) * slopes[part].error;
         // Most outputs that stay put don't depend on the direction. Changes that rounding swallowed can't sum to more
         // than one output's worth without some of them showing.
@@ -175,9 +176,8 @@ class Reverse final : public Rule {
       }
       // The cotangent's signs are random, so many errors add as squares.
       total.error = std::min(total.error, 2 * spread.value()) + hidden;
+      if (total.is_flat) total.weight = heaviest;
     }
-    // The weights magnify what a flat output hides.
-    if (projected[1].is_flat) projected[1].error = INFINITY;
     slopes.assign(projected.begin(), projected.end());
   }
 

@@ -252,8 +252,17 @@ void Subject::differentiate(Direction direction, double step, Slopes& slopes) {
   constexpr double multiples[] = {1, -1, 2, -2, 4, -4};
   for (size_t index = 0; index < samples_.size(); ++index)
     evaluate(direction, multiples[index] * step, samples_[index]);
+  const auto rounding_of = [&](size_t part, double change) {
+    return 1.25 * (noise_[part] + epsilon_ * (std::abs(centre_[part]) + change / 2));
+  };
   slopes.resize(centre_.size());
   for (size_t part = 0; part < centre_.size(); ++part) {
+    if (std::isfinite(centre_[part]) &&
+        std::ranges::all_of(samples_, [&](const Reals& sample) { return sample[part] == centre_[part]; })) {
+      const double error = rounding_of(part, 0) / step;
+      slopes[part] = {0, error, error};
+      continue;
+    }
     double odd[3], even[3];
     double largest = 0;
     for (size_t pair = 0; pair < 3; ++pair) {
@@ -265,10 +274,10 @@ void Subject::differentiate(Direction direction, double step, Slopes& slopes) {
     }
     const double near = (8 * odd[0] - odd[1]) / 12, far = (8 * odd[1] - odd[2]) / 24;
     const double bend = even[0] - even[1] * (20.0 / 64) + even[2] / 64;
-    const double rounding = 1.25 * (noise_[part] + epsilon_ * (std::abs(centre_[part]) + largest / 2));
+    const double rounding = rounding_of(part, largest);
     const double error = (rounding + 2 * std::abs(near - far) + 1.5 * std::abs(bend)) / step;
     slopes[part] =
-        std::isfinite(error) ? Slope{near / step, error, rounding / step, largest == 0} : Slope{0, INFINITY, 0, false};
+        std::isfinite(error) ? Slope{near / step, error, rounding / step, false} : Slope{0, INFINITY, 0, false};
   }
 }
 

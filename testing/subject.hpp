@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 #include "testing/call.hpp"
 
@@ -18,6 +19,8 @@ struct Move {
 using Direction = std::span<const Move>;
 
 struct Slope {
+  bool is_known() const { return std::abs(value) > 2 * error; }
+
   double value = 0;
   double error = 0;     // a bound, which is infinite where the function has no value nearby
   double rounding = 0;  // the share of that which rounding alone explains

@@ -32,8 +32,23 @@ TEST_CASE_FIXTURE(Command, "devices marks the default, or says why there is none
   refuses(run_words("saxpy.cu", "saxpy", {"1", "[]", "[]", "0"}), {"abacus"});
 }
 
+TEST_CASE_FIXTURE(Command, "cache shows the entries, and clears them and nothing else") {
+  const std::string path = folder.path() + "/my \"cache\"";
+  environment = {"POLYKERN_CACHE_DIR=" + path};
+  const auto shown = [&](const char* action) { return nlohmann::json::parse(output_of({"cache", action, "--json"})); };
+  CHECK(shown("show")["path"] == path);
+  CHECK(shown("show")["entry_count"] == 0);
+  output_of(run_words("saxpy.cu", "saxpy", {"1", "[]", "[]", "0"}));
+  folder.write("my \"cache\"/notes.txt", "mine");
+  CHECK(shown("show")["size"] > 0);
+  check_holds(output_of({"cache"}), {path.c_str(), "entries  1\n", "1024 MiB"});
+  refuses({"cache", "empty"}, {"empty", "clear"});
+  CHECK(shown("clear")["entry_count"] == 0);
+  CHECK(folder.read("my \"cache\"/notes.txt") == "mine");
+}
+
 TEST_CASE_FIXTURE(Command, "the help explains each subcommand") {
-  check_holds(output_of({"--help"}), {"devices", "run", "compile", "POLYKERN_BACKEND"});
+  check_holds(output_of({"--help"}), {"devices", "run", "compare", "compile", "cache", "POLYKERN_BACKEND"});
   check_holds(output_of({"run", "--help"}), {"--grid", "--save", "zeros:N", "Examples"});
   check_holds(output_of({"compile", "--help"}), {"--target", "--emit", "cuda:sm_90"});
   CHECK(output_of({"--version"}) == std::string("polykern ") + pk_version() + "\n");

@@ -86,6 +86,16 @@ TEST_CASE_FIXTURE(Values, "structs are objects, and may be given as arrays") {
   refuses(call("structs", {"[1, [0, 0], 0]", "[]", "[[8, 0, 0]]", "[]"}), {"`flags[0].low`", "0 to 7"});
 }
 
+TEST_CASE_FIXTURE(Command, "a bit-field of a 128-bit type takes only its own bits") {
+  folder.write("wide.cu", R"(
+    struct Narrow { char before; __int128 bits : 3; char after; };
+    struct Wide { unsigned __int128 bits : 65; };
+    __global__ void wide(Narrow* narrow, Wide* wide) { narrow->bits -= 3; })");
+  CHECK(output_of(run_words("wide.cu", "wide", {"[[1, 2, 3]]", "[]"}, {}, "1")) ==
+        "{\"narrow\": [{\"before\": 1, \"bits\": -1, \"after\": 3}], \"wide\": []}\n");
+  refuses(run_words("wide.cu", "wide", {"[[1, 2, 3]]", "[[1]]"}), {"`bits`", "more than 64 bits"});
+}
+
 TEST_CASE_FIXTURE(Values, "pointers and slices inside a value get buffers of their own") {
   CHECK(output_of(call("nested", {R"({"in": [1, 2], "out": "zeros:2"})", "[null, [40]]", "zeros:3", "null"})) ==
         R"({"view.out": [42, 0], "rows[1]": [41], "rows": [0, 0], "sizes": [32, 0, 0]})"

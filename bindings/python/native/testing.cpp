@@ -12,6 +12,7 @@ namespace pk::python {
 namespace {
 
 using Bound = std::optional<double>;
+using List = nb::typed<nb::list, nb::any>;
 
 pk_tolerance tolerance_of(Bound relative, Bound absolute) {
   return {(relative ? uint64_t{PK_TOLERANCE_RELATIVE} : 0) | (absolute ? uint64_t{PK_TOLERANCE_ABSOLUTE} : 0),
@@ -32,7 +33,7 @@ nb::list list_of(Device& device, std::span<const pk_value> values) {
 }
 
 // From tuples of a name, a value and flags, which must outlive the result.
-std::vector<pk_test_arg> args_of(const nb::list& entries) {
+std::vector<pk_test_arg> args_of(const List& entries) {
   std::vector<pk_test_arg> args;
   for (const nb::handle entry : entries)
     args.push_back({value_of(entry[1]), Text(entry[0]), nb::cast<uint64_t>(entry[2])});
@@ -113,7 +114,7 @@ class Callables {
   bool is_interrupted_ = false;
 };
 
-void check_rule(bool is_forward, Device& device, nb::handle function, nb::handle rule, const nb::list& entries,
+void check_rule(bool is_forward, Device& device, nb::handle function, nb::handle rule, const List& entries,
                 bool accumulates, uint64_t seed, Bound relative, Bound absolute) {
   const std::vector<pk_test_arg> args = args_of(entries);
   const pk_check_options options{.struct_size = sizeof options,
@@ -129,7 +130,7 @@ void check_rule(bool is_forward, Device& device, nb::handle function, nb::handle
 }
 
 // Gives the selectors of the devices that agree.
-std::vector<std::string> compare_devices(nb::handle function, const nb::list& entries,
+std::vector<std::string> compare_devices(nb::handle function, const List& entries,
                                          const std::vector<std::string>& selectors, Bound relative, Bound absolute) {
   const std::vector<pk_test_arg> args = args_of(entries);
   std::vector<const char*> devices;
@@ -158,7 +159,7 @@ void compare_values(const Text& name, nb::handle expected, nb::handle actual, Bo
 }
 
 struct Layout {
-  Layout(Device& device, const nb::list& objects) : device(device), count(objects.size()) {
+  Layout(Device& device, const List& objects) : device(device), count(objects.size()) {
     std::vector<pk_value> values;
     for (const nb::handle object : objects) values.push_back(value_of(object));
     handle = create<decltype(handle)>(pk_layout_create, device.queue(), values.data(), count);
@@ -171,7 +172,7 @@ struct Layout {
     run(pk_layout_flatten, handle.get(), static_cast<double*>(memory.buf), memory.len / sizeof(double));
   }
 
-  nb::list rebuild(nb::handle vector) const {
+  List rebuild(nb::handle vector) const {
     const HostMemory memory(vector, PyBUF_SIMPLE);
     std::vector<pk_value> values(count);
     run(pk_layout_rebuild, device.queue(), handle.get(), static_cast<const double*>(memory.buf),
@@ -201,7 +202,7 @@ void bind_testing(nb::module_& module) {
   module.attr("_TEST_CONSTANT") = +PK_TEST_CONSTANT;
   module.attr("_TEST_WRITTEN") = +PK_TEST_WRITTEN;
   nb::class_<Layout>(module, "_Layout")
-      .def(nb::init<Device&, const nb::list&>())
+      .def(nb::init<Device&, const List&>())
       .def_ro("length", &Layout::length)
       .def("flatten", &Layout::flatten)
       .def("rebuild", &Layout::rebuild);
