@@ -62,11 +62,16 @@ def spellings(task: peers.Task) -> list[Callable[[pk.Array], Any]]:
     return known[task.operation]
 
 
+def time_call(operation: Callable[[pk.Array], Any], x: pk.Array) -> float:
+    """Time a call with its wait."""
+    wait = x.device.queue.wait
+    return float(peers.median_microseconds(lambda: (operation(x), wait())))
+
+
 def time_ours(task: peers.Task) -> list[float]:
-    """Check each spelling's result against NumPy's, and time it with its wait."""
+    """Check each spelling's result against NumPy's, and time it."""
     host = peers.from_uniform(np.random.default_rng(1).random(task.shape, "float32"), task.dtype).astype(task.dtype)
     x = pk.asarray(host)
-    wait = x.device.queue.wait
     figures = []
     for operation in spellings(task):
         result = np.asarray(operation(x))
@@ -75,7 +80,7 @@ def time_ours(task: peers.Task) -> list[float]:
         else:
             expected = peers.operations(np, task.axis)[task.operation](host.astype("float64"))
             np.testing.assert_allclose(result, np.reshape(expected, result.shape), rtol=1e-5)
-        figures.append(peers.median_microseconds(lambda operation=operation: (operation(x), wait())))  # type: ignore[misc]
+        figures.append(time_call(operation, x))
     return figures
 
 
