@@ -27,28 +27,31 @@ pk_tolerance tolerance_for(const HostValue& expected, const HostValue& actual, p
   return tolerance;
 }
 
-// It holds every double and every 64-bit integer, and their squares stay finite.
-long double real_of(const pk_value& number) {
-  if (number.kind >= PK_VALUE_FLOAT) return number.real;
-  return number.kind == PK_VALUE_UINT ? static_cast<long double>(static_cast<uint64_t>(number.integer))
-                                      : static_cast<long double>(number.integer);
+__int128_t integer_of(const pk_value& number) {
+  return number.kind == PK_VALUE_UINT ? __int128_t{static_cast<uint64_t>(number.integer)} : number.integer;
+}
+
+double real_of(const pk_value& number) {
+  return number.kind >= PK_VALUE_FLOAT ? number.real : static_cast<double>(integer_of(number));
 }
 
 // Positive where the two differ, and the more so the worse.
-long double excess(const pk_value& expected, const pk_value& actual, const pk_tolerance& tolerance) {
-  long double distance = 0, magnitude = 0;
-  for (const auto& [want, got] : {std::pair<long double, long double>(real_of(expected), real_of(actual)),
-                                  std::pair<long double, long double>(expected.imag, actual.imag)}) {
+double excess(const pk_value& expected, const pk_value& actual, const pk_tolerance& tolerance) {
+  if (expected.kind < PK_VALUE_FLOAT && actual.kind < PK_VALUE_FLOAT) {
+    return std::abs(static_cast<double>(integer_of(expected) - integer_of(actual)));
+  }
+  double distance = 0, share = 0;
+  for (const auto& [want, got] :
+       {std::pair(real_of(expected), real_of(actual)), std::pair(expected.imag, actual.imag)}) {
     if (std::isfinite(want) && std::isfinite(got)) {
-      distance += (want - got) * (want - got);
-      magnitude += want * want;
+      distance = std::hypot(distance, want - got);
+      share = std::hypot(share, tolerance.relative * want);
     } else if (want != got && !(std::isnan(want) && std::isnan(got))) {
       return INFINITY;
     }
   }
-  const long double allowed = tolerance.absolute + tolerance.relative * std::sqrt(magnitude);
-  if (std::sqrt(distance) <= allowed) return 0;
-  return std::sqrt(distance) / (tolerance.absolute != 0 || allowed != 0 ? allowed : 1);
+  const double allowed = tolerance.absolute + share;
+  return distance <= allowed ? 0 : distance / (allowed != 0 ? allowed : 1);
 }
 
 std::string describe(const pk_value& number) {
@@ -73,7 +76,7 @@ std::string compare(const std::string& name, const HostValue& expected, const Ho
                 testing::describe(expected.shape));
   }
   const int64_t size = expected.type.size;
-  long double worst = 0;
+  double worst = 0;
   for (int64_t position = 0; position < expected.size; ++position) {
     if (expected.type.code == actual.type.code &&
         std::memcmp(&expected.bytes[position * size], &actual.bytes[position * size], size) == 0) {
@@ -81,7 +84,7 @@ std::string compare(const std::string& name, const HostValue& expected, const Ho
     }
     const pk_difference pair{position, element_of(expected.type, expected.bytes, position),
                              element_of(actual.type, actual.bytes, position)};
-    const long double amount = excess(pair.expected, pair.actual, tolerance);
+    const double amount = excess(pair.expected, pair.actual, tolerance);
     if (amount == 0) continue;
     if (found.difference_count++ == 0) found.first = pair;
     if (amount > worst) found.worst = pair;
