@@ -125,7 +125,8 @@ PK_API pk_status pk_backend_get_count(uint32_t* count);
 /* Starts that backend's driver. The strings here and in pk_device_info live as long as the library. */
 PK_API pk_status pk_backend_get_info(uint32_t backend, pk_backend_info* info);
 
-/* `selector` is NAME[:INDEX][,NAME...] in any letter case; the first that can run is opened. Null
+/* `selector` is NAME[:INDEX][,NAME...] in any letter case; the first that can run is opened. An index,
+ * or a whole item, may be `local`, for the launcher's local rank. Null
  * means POLYKERN_BACKEND, or without that the best GPU, else the CPU. Handles to one device share
  * their buffers and modules. */
 PK_API pk_status pk_device_open(const char* selector, pk_device* device);
@@ -233,7 +234,8 @@ typedef struct pk_buffer_info {
 /* The contents are undefined, and the address is a multiple of 256. A size of zero is valid. */
 PK_API pk_status pk_buffer_create(pk_device device, pk_memory_kind kind, uint64_t size, pk_buffer* buffer);
 
-/* Lets kernels use `host` in place. Keep it valid until the buffer is released and its work is done. */
+/* Lets kernels use `host` in place. Keep it valid until the buffer is released and its work is done.
+ * That release may wait for a GPU's other work, unlike that of a buffer from pk_buffer_import. */
 PK_API pk_status pk_buffer_wrap(pk_device device, void* host, uint64_t size, pk_buffer* buffer);
 
 /* A buffer for part of `buffer`'s memory, which it keeps alive. */

@@ -270,16 +270,13 @@ TEST_CASE("a plugin reads and fills the core's structs at any length") {
   check_output<pk_device_info>([&](auto* info) { succeeds(plugin.device_describe(0, info)); }, 0);
 
   pk_blob blob = nullptr;
-  const void* code = nullptr;
-  uint64_t code_size = 0;
   ok(pk_module_get_code(Module(source).get(), PK_FORMAT_NATIVE, &blob));
-  const Owned<pk_blob> owner(blob, pk_blob_release);
-  ok(pk_blob_get_data(blob, &code, &code_size));
+  const std::string code = take_blob(blob);
   pk_plugin_device cpu = nullptr;
   pk_plugin_module module = nullptr;
   const char* target = nullptr;
   succeeds(plugin.device_open(0, &cpu, &target));
-  succeeds(plugin.module_load(cpu, code, code_size, &module));
+  succeeds(plugin.module_load(cpu, code.c_str(), code.size(), &module));
 
   pk_plugin_kernel kernel = nullptr;
   const auto create = [&](const pk_plugin_kernel_desc* desc, pk_plugin_kernel_info* info) {

@@ -54,17 +54,6 @@ struct Session {
   std::vector<pk_plugin_kernel> kernels;
 };
 
-std::string compile_for(const char* target, const char* text) {
-  const pk_source source{"kernel.cu", text};
-  pk_blob blob = nullptr;
-  ok(pk_compile(&source, 1, nullptr, &target, 1, PK_FORMAT_NATIVE, &blob));
-  const Owned<pk_blob> owned(blob, pk_blob_release);
-  const void* data = nullptr;
-  uint64_t size = 0;
-  ok(pk_blob_get_data(blob, &data, &size));
-  return {static_cast<const char*>(data), size};
-}
-
 TEST_CASE_FIXTURE(Session, "entries" * doctest::skip()) {
   pk_device_info info{.struct_size = sizeof info};
   succeeds(plugin.device_describe(0, &info));
@@ -92,11 +81,13 @@ TEST_CASE_FIXTURE(Session, "entries" * doctest::skip()) {
   succeeds(plugin.module_find_variable(modules.back(), "counter", &variable, &size));
   CHECK(size == 12);
   CHECK(plugin.module_find_variable(modules.back(), "absent", &variable, &size) == PK_ERROR_NOT_FOUND);
-  launch(compile_for(target, R"(extern "C" __global__ void small(int* out) { *out = __shfl_xor_sync(~0u, *out, 1); })"),
+  launch(compile_to(R"(extern "C" __global__ void small(int* out) { *out = __shfl_xor_sync(~0u, *out, 1); })", target,
+                    PK_FORMAT_NATIVE),
          {sizeof(pk_plugin_kernel_desc), "small", "small", PK_KERNEL_COMPILED | PK_KERNEL_USES_SUBGROUPS, 8},
          arguments.data(), 8);
-  launch(compile_for(target, R"(struct Large { int words[500]; };
-                                extern "C" __global__ void large(int* out, Large in) { *out = in.words[*out]; })"),
+  launch(compile_to(R"(struct Large { int words[500]; };
+                                extern "C" __global__ void large(int* out, Large in) { *out = in.words[*out]; })",
+                    target, PK_FORMAT_NATIVE),
          {sizeof(pk_plugin_kernel_desc), "large", "large", PK_KERNEL_COMPILED | PK_KERNEL_INDIRECT_ARGUMENTS, 2008},
          arguments.data(), 2008);
 

@@ -2,17 +2,6 @@
 
 namespace pk::test {
 
-std::string compile_to(const char* source, const char* target, pk_format format) {
-  const pk_source file{.name = "kernel.cu", .text = source};
-  pk_blob blob = nullptr;
-  ok(pk_compile(&file, 1, nullptr, &target, 1, format, &blob));
-  const Owned<pk_blob> owner(blob, pk_blob_release);
-  const void* data = nullptr;
-  uint64_t size = 0;
-  ok(pk_blob_get_data(blob, &data, &size));
-  return {static_cast<const char*>(data), size};
-}
-
 pk_status try_bundle(pk_device on, const char* target) {
   const std::string bundle = compile_to(padded_kernel, target, PK_FORMAT_BUNDLE);
   pk_module module = nullptr;

@@ -12,8 +12,6 @@ inline constexpr const char* padded_kernel = R"(
   extern "C" __global__ void combine(char tens, double* out, short ones) { *out = tens * 10 + ones; }
 )";
 
-std::string compile_to(const char* source, const char* target, pk_format format);
-
 // Loads a bundle of padded_kernel for `target`.
 pk_status try_bundle(pk_device on, const char* target);
 

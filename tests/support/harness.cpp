@@ -67,6 +67,21 @@ pk_compile_options Options::convert() const {
           .instantiation_count = instantiations.size()};
 }
 
+std::string take_blob(pk_blob blob) {
+  const Owned<pk_blob> owned(blob, pk_blob_release);
+  const void* data = nullptr;
+  uint64_t size = 0;
+  ok(pk_blob_get_data(blob, &data, &size));
+  return {static_cast<const char*>(data), size};
+}
+
+std::string compile_to(const char* source, const char* target, pk_format format) {
+  const pk_source file{.name = "kernel.cu", .text = source};
+  pk_blob blob = nullptr;
+  ok(pk_compile(&file, 1, nullptr, &target, 1, format, &blob));
+  return take_blob(blob);
+}
+
 pk_status try_compile(const std::string& source, const Options& options, pk_module* module) {
   const pk_compile_options converted = options.convert();
   pk_module unwanted = nullptr;

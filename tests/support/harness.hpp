@@ -37,6 +37,10 @@ std::string take_output();
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, pk_status (*)(Handle)>;
 
+// The bytes of a blob, which it releases.
+std::string take_blob(pk_blob blob);
+std::string compile_to(const char* source, const char* target, pk_format format);
+
 template <class T>
 class Buffer {
  public:

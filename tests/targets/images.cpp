@@ -35,16 +35,12 @@ void for_each_image(const std::string& target, const std::function<void(const fo
     INFO(module.path, " for ", target);
     pk_blob created = nullptr;
     pk_status status = compile(module, target.c_str(), &created);
-    const Owned<pk_blob> bundle(created, pk_blob_release);
     if (status != PK_OK) {
       const bool may_be_refused = !module.portable && pk_status_code(status) == PK_ERROR_COMPILE;
       CHECK_MESSAGE(may_be_refused, std::string(pk_status_message(status)));
       continue;
     }
-    const void* data = nullptr;
-    uint64_t size = 0;
-    ok(pk_blob_get_data(created, &data, &size));
-    for (const format::Image& image : core::read_bundle({static_cast<const char*>(data), size})) check(image);
+    for (const format::Image& image : core::read_bundle(take_blob(created))) check(image);
   }
 }
 

@@ -16,14 +16,7 @@ std::vector<u64> random_words(size_t count) {
 std::string compile_to_text(const char* source, const std::string& function, const char* target, pk_format format) {
   const std::string code =
       short_names + std::string(source) + "__global__ void k(u64* a) { *a = " + function + "(a[0], a[1]); }";
-  const pk_source file{"kernel.cu", code.c_str()};
-  pk_blob blob = nullptr;
-  ok(pk_compile(&file, 1, nullptr, &target, 1, format, &blob));
-  const Owned<pk_blob> owner(blob, pk_blob_release);
-  const void* text = nullptr;
-  uint64_t size = 0;
-  ok(pk_blob_get_data(blob, &text, &size));
-  return {static_cast<const char*>(text), size};
+  return compile_to(code.c_str(), target, format);
 }
 
 void compare_with_host(const char* source, std::initializer_list<NamedFunction> functions, const Options& options) {

@@ -182,7 +182,7 @@ TEST_CASE("goto, also into loops") {
 // Its own way of removing them loses values, which no rig would show: the hip rig runs other code.
 TEST_CASE("AMD's code generator gets no cycle with two entries") {
   const std::string ir = compile_to_text(unstructured, "state_machine", "hip:gfx942", PK_FORMAT_LLVM);
-  CHECK(ir.find("irr.guard") != std::string::npos);
+  CHECK(ir.find("\nhub:") != std::string::npos);
 }
 
 TEST_CASE("a loop may run more than 65,535 rounds") {

@@ -113,14 +113,6 @@ void fill_words(pk_queue on, pk_buffer buffer, uint32_t value) {
   ok(pk_buffer_fill(on, buffer, 0, PK_WHOLE_SIZE, &value, sizeof value));
 }
 
-std::string take_blob(pk_blob blob) {
-  const Owned<pk_blob> owned(blob, pk_blob_release);
-  const void* data = nullptr;
-  uint64_t size = 0;
-  ok(pk_blob_get_data(blob, &data, &size));
-  return {static_cast<const char*>(data), size};
-}
-
 void on_threads(uint32_t count, const std::function<void(uint32_t)>& body) {
   std::vector<std::future<void>> threads;
   for (uint32_t index = 0; index < count; ++index) threads.push_back(std::async(std::launch::async, body, index));

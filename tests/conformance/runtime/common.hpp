@@ -33,9 +33,6 @@ Bytes read_bytes(pk_buffer buffer, pk_queue on = queue());
 uint32_t read_word(pk_queue on, pk_buffer buffer, uint64_t index = 0);
 void fill_words(pk_queue on, pk_buffer buffer, uint32_t value);
 
-// Releases the blob.
-std::string take_blob(pk_blob blob);
-
 // Runs `body` on that many threads at once, and throws what the first of them threw.
 void on_threads(uint32_t count, const std::function<void(uint32_t)>& body);
 
