@@ -231,12 +231,23 @@ Array Trial::upload_anyhow(const Host& host) {
 
 Host Trial::download(const Array& array) const {
   const pk_array_info info = array.info();
-  const size_t size = type_of(info.dtype).size;
-  std::vector<char> bytes(info.size * size);
-  ok(pk_array_read(queue(), array, bytes.data(), nullptr));
-  size_t next = 0;
-  return {info.dtype, {info.shape, info.shape + info.rank}, [&](const Lengths&) {
-            return decode(&bytes[size * next++], info.dtype);
+  const Lengths shape(info.shape, info.shape + info.rank);
+  // The host follows the strides, since the library would compile a kernel for each layout.
+  int64_t begin = 0, end = info.size != 0 ? type_of(info.dtype).size : 0;
+  for (size_t axis = 0; axis < shape.size() && info.size != 0; ++axis)
+    (info.strides[axis] < 0 ? begin : end) += (shape[axis] - 1) * info.strides[axis];
+  std::vector<char> bytes(end - begin);
+  if (info.contiguous != 0) {
+    ok(pk_array_read(queue(), array, bytes.data(), nullptr));
+  } else {
+    pk_buffer buffer = nullptr;
+    uint64_t offset = 0;
+    ok(pk_array_get_buffer(array, &buffer, &offset));
+    const Owned<pk_buffer> owned(buffer, pk_buffer_release);
+    ok(pk_buffer_read(queue(), buffer, offset + begin, bytes.data(), bytes.size()));
+  }
+  return {info.dtype, shape, [&](const Lengths& index) {
+            return decode(&bytes[std::inner_product(index.begin(), index.end(), info.strides, -begin)], info.dtype);
           }};
 }
 

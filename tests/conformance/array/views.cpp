@@ -48,6 +48,7 @@ ARRAY_PROPERTY("permuted axes are copied and reshaped in row-major order", 4) {
   });
   const Array view = made(pk_array_transpose, trial.upload_anyhow(host), axes.data(), axes.size());
   trial.expect(view, expected);
+  if (trial.thorough()) trial.expect(made(pk_array_copy, trial.queue(), view, PK_DTYPE_AUTO), expected);
   const Lengths asked = {shape[0], 1, -1};
   expected.shape = {shape[0], 1, count_of(shape) / shape[0]};
   trial.expect(made(pk_array_reshape, trial.queue(), view, asked.data(), 3, PK_COPY_IF_NEEDED), expected);
@@ -155,6 +156,8 @@ ARRAY_EXAMPLE("host memory may have any strides") {
   ok(pk_array_read(trial.queue(), array, &host[4], strides.data()));
   CHECK(std::vector(host.begin(), host.begin() + 6) == std::vector{1, -1, 3, -1, 5, -1});
   CHECK(host[16] == 17);
+  ok(pk_array_read(trial.queue(), slice(array, 2, INT64_MIN, -2), host.data(), nullptr));
+  CHECK(std::vector(host.begin(), host.begin() + 4) == std::vector{1, 13, 5, 17});
 }
 
 ARRAY_EXAMPLE("arrays are made from rules") {
