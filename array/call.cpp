@@ -69,10 +69,10 @@ void Call::add_space(const Space& space, int64_t width) {
   for (const Axis& axis : space.axes) append_counts(axis.strides);
 }
 
-void Call::add_array(const Array& array) {
-  if (array.storage != nullptr) context_.check_device(array);
-  args_.push_back(array.storage != nullptr ? pk_arg_buffer_range(array.storage->buffer.get(), array.offset, 0)
-                                           : pk_arg_address(0));
+pk_arg Call::argument_for(const Array& array) const {
+  if (array.storage == nullptr) return pk_arg_address(0);
+  context_.check_device(array);
+  return pk_arg_buffer_range(array.storage->buffer.get(), array.offset, 0);
 }
 
 void Call::clear_arguments() {
@@ -97,24 +97,44 @@ void Call::prepare() {
 void Call::run(int64_t blocks) {
   if (blocks > INT32_MAX)
     fail(PK_ERROR_OUT_OF_RANGE, "the work needs {} blocks, more than a launch has; split the array", blocks);
+  blocks_ = blocks;
+  prepare();
+  if (epoch_place_) {
+    const uint32_t epoch = context_.next_epoch();
+    std::memcpy(&bytes_[*epoch_place_], &epoch, sizeof epoch);
+  }
+  Few<pk_arg, 24> args;
+  for (const pk_arg& arg : args_) {
+    if (args.push_back(arg).kind == PK_ARG_BYTES) args.back().value += reinterpret_cast<uintptr_t>(bytes_.data());
+  }
   if (const Slots* slots = recipe_.slots) {
     for (const Operand& operand : slots->expression().operands) {
-      if (operand.kind == Operand::Kind::number) {
-        add_bytes(operand.number.data(), size_of(widened(operand.seen)));
-      } else if (operand.kind == Operand::Kind::position) {
-        add(operand.array.offset);
-      } else {
-        add_array(operand.array);
-      }
+      args.push_back(operand.kind == Operand::Kind::number
+                         ? pk_arg_bytes(operand.number.data(), size_of(widened(operand.seen)))
+                     : operand.kind == Operand::Kind::position ? pk_arg_i64(operand.array.offset)
+                                                               : argument_for(operand.array));
     }
-    for (const Array& output : slots->outputs()) add_array(output);
-  }
-  prepare();
-  for (pk_arg& arg : args_) {
-    if (arg.kind == PK_ARG_BYTES) arg.value += reinterpret_cast<uintptr_t>(bytes_.data());
+    for (const Array& output : slots->outputs()) args.push_back(argument_for(output));
   }
   const pk_launch_config config = pk_launch_config_1d(blocks, threads_);
-  check(pk_launch(context_.queue(), kernel_, &config, args_.data(), args_.size()));
+  check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));
+}
+
+void Call::repeat(const Slots& slots) {
+  recipe_.slots = &slots;
+  run(blocks_);
+}
+
+bool Memo::repeats() const {
+  const Remembered& known = context_.remembered(key_);
+  if (known.generation != generation_ || known.key != key_) return false;
+  known.call->repeat(slots_);
+  return true;
+}
+
+void Memo::keep(const Call& call) const {
+  if (generation_ == context_.generation())
+    context_.remembered(key_) = {key_, generation_, std::make_shared<Call>(call)};
 }
 
 Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size)
@@ -132,8 +152,12 @@ Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_
     board_ = context.board(groups * nodes * lines * divide_up(state_size, 4));
     counters_ = context.counters(tuning.waits ? 1 : groups * nodes);
   }
-  links_ = {static_cast<uint32_t>(tiles), static_cast<uint32_t>(nodes), context.next_epoch(),
-            !tuning.waits && tiles > 1 ? 1U : 0U};
+  links_ = {static_cast<uint32_t>(tiles), static_cast<uint32_t>(nodes), 0, !tuning.waits && tiles > 1 ? 1U : 0U};
+}
+
+void Chain::add_links() const {
+  call_.add(links_);
+  if (board_.storage != nullptr) call_.put_epoch(offsetof(Links, epoch));
 }
 
 }  // namespace pk::array

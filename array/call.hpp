@@ -27,6 +27,10 @@ struct Recipe {
 };
 
 KernelKey key_of(const Recipe& recipe);
+
+// A hash of the slots' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
+KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words);
+
 OwnedKernel compile(pk_device device, const Recipe& recipe);
 
 class Call {
@@ -52,11 +56,14 @@ class Call {
   }
   void add_counts(std::initializer_list<int64_t> counts);
   void add_space(const Space& space, int64_t width = 1);
-  void add_array(const Array& array);  // null without storage
+  void add_array(const Array& array) { args_.push_back(argument_for(array)); }  // null without storage
 
   // These make the last argument, a struct, longer.
   void append_divisor(int64_t value);
   void append_counts(std::span<const int64_t> counts);
+
+  // The board's next epoch, at this offset in the last argument. Each launch takes a new one.
+  void put_epoch(size_t offset) { epoch_place_ = args_.back().value + offset; }
 
   int64_t threads() const { return threads_; }
 
@@ -66,42 +73,70 @@ class Call {
   // Compiles the kernel unless the device has it.
   void run(int64_t blocks);
 
+  // The last launch again, with slots of the same layout.
+  void repeat(const Slots& slots);
+
  private:
   using Kind = Recipe::Setting::Kind;
 
+  pk_arg argument_for(const Array& array) const;
   void prepare();
   void append_bytes(const void* bytes, size_t size);
 
   Context& context_;
   Recipe recipe_;
   int64_t threads_;
+  int64_t blocks_ = 0;
+  std::optional<size_t> epoch_place_;
   pk_kernel kernel_ = nullptr;
   Few<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
   Few<std::byte, 512> bytes_;
 };
 
+// Spares a job of one launch its planning, where the queue has lately had one like it. `words` are all that the plan
+// and its arguments depend on, beside the slots' layouts and `shape`.
+class Memo {
+ public:
+  Memo(Context& context, const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words)
+      : context_(context), slots_(slots), key_(key_of(slots, shape, words)), generation_(context.generation()) {}
+
+  // Whether it has launched the job.
+  bool repeats() const;
+  void keep(const Call& call) const;
+
+ private:
+  Context& context_;
+  const Slots& slots_;
+  KernelKey key_;
+  uint64_t generation_;
+};
+
 // The launches of a kernel that uses kernels/chain.cuh, for `groups` groups of `lines` lines of `tiles` tiles.
 class Chain {
  public:
-  struct Links {
-    uint32_t tiles, nodes, epoch, builds;
-  };
-
   // It makes the settings for the chain.
   Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
 
-  // Calls add_arguments(links, board, counters) for each launch.
+  bool has_one_launch() const { return links_.builds == 0; }
+
+  // Calls add_arguments(board, counters) for each launch, which calls add_links() in its turn.
   template <class AddArguments>
   void run(const AddArguments& add_arguments) {
     for (; true; links_.builds = 0) {
       call_.clear_arguments();
-      add_arguments(links_, board_, counters_);
+      add_arguments(board_, counters_);
       call_.run(blocks_);
       if (links_.builds == 0) return;
     }
   }
 
+  void add_links() const;
+
  private:
+  struct Links {
+    uint32_t tiles, nodes, epoch, builds;
+  };
+
   Call& call_;
   int64_t blocks_;
   Array board_, counters_;

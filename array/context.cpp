@@ -8,6 +8,8 @@
 namespace pk::array {
 namespace {
 
+constexpr uint32_t last_epoch = uint32_t{1} << 31;
+
 // Under tables_mutex(). It is never destroyed, so that static objects may release their queues.
 struct Registry {
   std::unordered_map<pk_queue, std::shared_ptr<Context>> contexts;
@@ -82,6 +84,7 @@ Context::Context(pk_queue queue, std::shared_ptr<Device> device)
 void Context::start_anew() {
   std::construct_at(&mutex_);
   for (Array* scratch : {&counters_, &board_, &mailbox_}) std::construct_at(scratch);
+  std::construct_at(&remembered_);
   mail_ = nullptr;
 }
 
@@ -127,6 +130,7 @@ Array Context::scratch(Array& kept, int64_t size) {
   // Clearing more than this takes little time beside the work that needs it, so it is not held on to.
   constexpr int64_t most_kept = 8 << 20;
   if (kept.storage != nullptr && kept.shape[0] >= size) return kept;
+  ++generation_;
   const bool keeps = size <= most_kept;
   if (keeps) size = static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(size, 64 << 10)));
   Array fresh = allocate(PK_DTYPE_UINT8, {size});
@@ -138,11 +142,22 @@ Array Context::scratch(Array& kept, int64_t size) {
 
 Array Context::board(int64_t words) {
   // The epochs start again on a clean board, well before they would wrap.
-  if (epoch_ >= uint32_t{1} << 31) {
+  if (epoch_ >= last_epoch) {
     board_ = {};
     epoch_ = 0;
   }
   return scratch(board_, words * 8);
+}
+
+uint32_t Context::next_epoch() {
+  // Remembered calls must go by board() again.
+  if (epoch_ >= last_epoch) ++generation_;
+  return epoch_ += 2;
+}
+
+void Context::drop_counters() {
+  counters_ = {};
+  ++generation_;
 }
 
 Array Context::mailbox(pk_dtype dtype, int64_t word) {

@@ -24,6 +24,15 @@ struct Device {
   std::unordered_map<KernelKey, OwnedKernel, Hash> kernels;  // under tables_mutex()
 };
 
+class Call;
+
+// A call as it was planned for some operands. It holds while the scratch memory is that of `generation`.
+struct Remembered {
+  KernelKey key;
+  uint64_t generation = 0;
+  std::shared_ptr<Call> call;
+};
+
 class Context {
  public:
   Context(pk_queue queue, std::shared_ptr<Device> device);
@@ -45,8 +54,12 @@ class Context {
   // no word with an epoch that next_epoch() gives afterwards.
   Array counters(int64_t count) { return scratch(counters_, count * 4); }
   Array board(int64_t words);
-  uint32_t next_epoch() { return epoch_ += 2; }
-  void drop_counters() { counters_ = {}; }
+  uint32_t next_epoch();
+  void drop_counters();
+
+  // It changes whenever scratch memory is made or dropped.
+  uint64_t generation() const { return generation_; }
+  Remembered& remembered(const KernelKey& key) { return remembered_[key.first % remembered_.size()]; }
 
   // A few numbers in pinned memory, which kernels write for the host. Clear them only while no kernel may.
   static constexpr int64_t mailbox_words = 32;
@@ -84,6 +97,8 @@ class Context {
   Array counters_, board_, mailbox_;
   int64_t* mail_ = nullptr;
   uint32_t epoch_ = 0;
+  uint64_t generation_ = 1;
+  std::array<Remembered, 256> remembered_;
 };
 
 // A queue's context, for one thread at a time.

@@ -63,13 +63,13 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   Call call(context, "compact", "compact.cu", tuning.threads, slots.need_wide(shape));
   call.set_type("Kept", dtype);
   call.set("keeps_values", keeps_values ? 1 : 0);
-  Chain(context, call, 1, cut_into_tiles(call, tuning, slots, space), 1, 8)
-      .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
-        call.add_space(space);
-        call.add(links);
-        call.add_counts({room});
-        for (const Array& array : {kept, context.mailbox(PK_DTYPE_INT64), board, counters}) call.add_array(array);
-      });
+  Chain chain(context, call, 1, cut_into_tiles(call, tuning, slots, space), 1, 8);
+  chain.run([&](const Array& board, const Array& counters) {
+    call.add_space(space);
+    chain.add_links();
+    call.add_counts({room});
+    for (const Array& array : {kept, context.mailbox(PK_DTYPE_INT64), board, counters}) call.add_array(array);
+  });
   context.wait();
   const Array found = kept.slice(0, 0, std::min(context.mail()[0], room));
   // A short result should not hold on to all that room.

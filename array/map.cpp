@@ -44,7 +44,8 @@ void lengthen(Space& side, Space& rest, size_t slot) {
 }
 
 // False where tiles would be mostly empty. The caches serve such short axes as well.
-bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing& crossing, bool wide) {
+bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing& crossing, bool wide,
+               const Memo& memo) {
   const Tuning& tuning = context.tuning();
   Space along{{rest.first()}};
   Space across{{rest.axes[crossing.axis]}};
@@ -88,6 +89,7 @@ bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing&
   call.append_divisor(across_tiles);
   for (const Space* space : {&along, &across, &rest}) call.add_space(*space);
   call.run(along_tiles * across_tiles * rest.size());
+  memo.keep(call);
   return true;
 }
 
@@ -119,12 +121,14 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   if (count_of(shape) == 0) return;
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, outputs);
+  const Memo memo(context, slots, shape, {'m'});
+  if (memo.repeats()) return;
   const bool wide = slots.need_wide(shape);
   Space space = slots.space(shape, {}, true);
   if (!outputs.empty()) space.order_by(expression.operands.size());
   space.merge();
   const Crossing crossing = find_crossing(slots, space);
-  if (crossing.count != 0 && run_tiled(context, slots, space, crossing, wide)) return;
+  if (crossing.count != 0 && run_tiled(context, slots, space, crossing, wide, memo)) return;
 
   // A thread's strided run would spread a warp's accesses further still.
   const bool is_strided =
@@ -148,6 +152,7 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   call.add(static_cast<uint32_t>(share));
   call.add(in_vectors);
   call.run(divide_up(space.runs(in_vectors ? width : 1), share));
+  memo.keep(call);
 }
 
 Array map(Context& context, Expression expression, const Array* into) {

@@ -135,43 +135,80 @@ class Writer {
   std::string includes_, macros_, settings_;
 };
 
-}  // namespace
+// Hashes a list of numbers, which must tell where each of its parts ends.
+class Hasher {
+ public:
+  // Short lists hash several times as fast, so most numbers take one word.
+  void add(uint64_t number) {
+    const bool is_long = number >> 31 != 0;
+    words_.push_back(static_cast<uint32_t>(is_long ? 1U << 31 : number));
+    if (is_long) std::memcpy(words_.extend(2), &number, sizeof number);
+  }
 
-KernelKey key_of(const Recipe& recipe) {
-  // Short keys hash several times as fast. The low halves of their addresses tell one library's literals apart.
-  constexpr size_t other_words = 32;
-  Few<uint32_t, 128> words;
-  uint32_t* next = words.extend(other_words + 3 * recipe.settings.size() + recipe.steps.size());
-  const auto add = [&](uint64_t word) { *next++ = static_cast<uint32_t>(word); };
-  const auto add_text = [&](const char* code) {
+  // One library's literals differ in the low bits of their addresses.
+  void add_literal(const char* literal) { add(literal != nullptr ? bits_of(literal) << 34 >> 33 | 1 : 0); }
+
+  void add_text(const char* code) {
     add(code != nullptr ? 1 : 0);
     if (code == nullptr) return;
     const XXH128_hash_t hash = XXH3_128bits(code, std::strlen(code));
-    for (const uint64_t half : {hash.low64, hash.high64}) add(half), add(half >> 32);
-  };
-  add(bits_of(recipe.kernel));
-  add(recipe.settings.size() << 16 | recipe.result << 1 | (recipe.wide ? 1 : 0));
-  for (const auto& [kind, name, value] : recipe.settings) {
-    const bool is_long = kind != Recipe::Setting::Kind::macro && value >> 32 != 0;
-    add(bits_of(name) << 1 | (is_long ? 1 : 0));
-    add(value);
-    if (is_long) add(value >> 32);
+    std::memcpy(words_.extend(sizeof hash / sizeof(uint32_t)), &hash, sizeof hash);
   }
-  if (const Slots* slots = recipe.slots) {
-    const Expression& expression = slots->expression();
-    add(slots->size() << 16 | expression.dtype << 1 | (expression.is_callers ? 1 : 0));
-    add(bits_of(expression.header));
-    for (size_t slot = 0; slot < slots->size(); ++slot) {
+
+  void add_list(std::span<const int64_t> numbers) {
+    add(numbers.size());
+    for (const int64_t number : numbers) add(number);
+  }
+
+  // The expression and the types.
+  void add_slots(const Slots& slots) {
+    const Expression& expression = slots.expression();
+    add(slots.size() << 16 | expression.dtype << 1 | (expression.is_callers ? 1 : 0));
+    add_literal(expression.header);
+    for (size_t slot = 0; slot < slots.size(); ++slot) {
       const Operand* operand = slot < expression.operands.size() ? &expression.operands[slot] : nullptr;
       const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
-      add(reading << 16 | (*slots)[slot].dtype << 8 | static_cast<uint8_t>(recipe.steps[slot]));
+      add(reading << 8 | slots[slot].dtype);
     }
-    for (const char* code :
-         {expression.code, expression.names, expression.preamble, recipe.combine, recipe.combine_preamble})
-      add_text(code);
+    for (const char* code : {expression.code, expression.names, expression.preamble}) add_text(code);
   }
-  const XXH128_hash_t hash = XXH3_128bits(words.data(), (next - words.data()) * sizeof(uint32_t));
-  return {hash.low64, hash.high64};
+
+  KernelKey key() const {
+    const XXH128_hash_t hash = XXH3_128bits(words_.data(), words_.size() * sizeof(uint32_t));
+    return {hash.low64, hash.high64};
+  }
+
+ private:
+  Few<uint32_t, 128> words_;
+};
+
+}  // namespace
+
+KernelKey key_of(const Recipe& recipe) {
+  Hasher hasher;
+  hasher.add_literal(recipe.kernel);
+  hasher.add(recipe.settings.size() << 16 | recipe.result << 1 | (recipe.wide ? 1 : 0));
+  for (const auto& [kind, name, value] : recipe.settings) {
+    hasher.add_literal(name);
+    hasher.add(value);
+  }
+  if (recipe.slots != nullptr) hasher.add_slots(*recipe.slots);
+  for (const int8_t step : recipe.steps) hasher.add(step + 1);
+  for (const char* code : {recipe.combine, recipe.combine_preamble}) hasher.add_text(code);
+  return hasher.key();
+}
+
+KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words) {
+  Hasher hasher;
+  hasher.add_list({words.begin(), words.size()});
+  hasher.add_list(shape);
+  hasher.add_slots(slots);
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    hasher.add(slots[slot].address() % 16);
+    hasher.add_list(slots[slot].shape);
+    hasher.add_list(slots[slot].strides);
+  }
+  return hasher.key();
 }
 
 OwnedKernel compile(pk_device device, const Recipe& recipe) {

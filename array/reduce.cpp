@@ -113,6 +113,10 @@ void run(Context& context, const Reduction& reduction, const Expression& express
          const AxisList& axes, std::span<const Array> outputs) {
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, outputs);
+  int64_t axis_bits = 0;
+  for (const size_t axis : axes) axis_bits |= int64_t{1} << axis;
+  const Memo memo(context, slots, shape, {'r', reduction.kind, dtype, axis_bits});
+  if (reduction.is_plain() && memo.repeats()) return;
   const size_t lead = slots.largest_operand();
   const bool ordered = reduction.kind == PK_REDUCE_CUSTOM;
   Space kept = slots.space(shape, axes, true);
@@ -171,9 +175,9 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   const Array board = is_split ? context.board(parts * divide_up(state_size, 4)) : Array();
   const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
   const int64_t groups = divide_up(plan.tiles, plan.share);
-  call.add_counts({plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
-                   divide_up(plan.splits, plan.along), reduction.has_initial() ? 1 : 0,
-                   is_split ? context.next_epoch() : 0});
+  call.add_counts({0, plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
+                   divide_up(plan.splits, plan.along), reduction.has_initial() ? 1 : 0});
+  if (is_split) call.put_epoch(0);
   call.append_divisor(plan.columns ? plan.across : plan.along);
   call.append_divisor(plan.columns ? groups : plan.splits);
   call.add_space(kept, plan.kept_width());
@@ -184,6 +188,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.add_array(board);
   call.add_array(counters);
   call.run(groups * plan.splits);
+  if (reduction.is_plain()) memo.keep(call);
 }
 
 pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {

@@ -14,6 +14,8 @@ struct Reduction {
 
   const char* name() const;
   bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
+  // Whether `kind` says all about it.
+  bool is_plain() const { return kind != PK_REDUCE_CUSTOM && !has_initial() && options.correction == 0; }
   bool is_extreme() const { return kind == PK_REDUCE_ARGMIN || kind == PK_REDUCE_ARGMAX; }
 
   // The type that elements are combined in. It may change what `expression` converts its value to.

@@ -80,6 +80,9 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   if (output.size() == 0) return;
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, {&output, 1});
+  const Memo memo(context, slots, output.shape,
+                  {'s', reduction.kind, dtype, static_cast<int64_t>(axis), exclusive ? 1 : 0});
+  if (reduction.is_plain() && memo.repeats()) return;
   Space kept = slots.space(output.shape, {axis}, true);
   const Space line = slots.space(output.shape, {axis});
   kept.order_by(slots.size() - 1);
@@ -110,17 +113,19 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   call.bind(slots, &line.first(), dtype);
   const Ahead ahead(tuning, slots, kept, line, plan.tile_length());
   call.set("prefetches", ahead.distance != 0 ? 1 : 0);
-  Chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size)
-      .run([&](const Chain::Links& links, const Array& board, const Array& counters) {
-        call.add_space(kept);
-        call.add_space(line);
-        call.add(links);
-        call.add_counts({ahead.distance, ahead.hop});
-        reduction.add_initial(call, dtype);
-        call.add(reduction.has_initial());
-        call.add_array(board);
-        call.add_array(counters);
-      });
+  Chain chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size);
+  const bool is_repeatable = reduction.is_plain() && chain.has_one_launch();
+  chain.run([&](const Array& board, const Array& counters) {
+    call.add_space(kept);
+    call.add_space(line);
+    chain.add_links();
+    call.add_counts({ahead.distance, ahead.hop});
+    reduction.add_initial(call, dtype);
+    call.add(reduction.has_initial());
+    call.add_array(board);
+    call.add_array(counters);
+  });
+  if (is_repeatable) memo.keep(call);
 }
 
 }  // namespace

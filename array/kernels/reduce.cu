@@ -20,11 +20,12 @@ constexpr unsigned results = columns ? width : 1;
 constexpr bool in_turn = !columns && (ordered || sums_narrow || (serial && Picks<Operator>));
 
 struct Plan {
+  Count epoch;
   Count across, along;
   Count splits, span;  // a line's parts, and the runs in each
   Count tiles, share;  // the groups of results, and how many a block takes
   Count parts;         // for each thread of the block that combines them
-  Count has_initial, epoch;
+  Count has_initial;
   Divisor fast_threads, fast_blocks;
 };
 

@@ -225,7 +225,8 @@ ARRAY_PROPERTY("means and variances are accurate beside a large mean", 2) {
 }
 
 ARRAY_PROPERTY("a scan along any axis is the serial one", 10) {
-  const Lengths shape = trial.shape_up_to(trial.thorough() ? 300000 : 60000);
+  // Lines of many tiles take the longest to compile, and have the next test.
+  const Lengths shape = trial.shape_up_to(trial.thorough() ? 300000 : 500);
   const pk_reduction kind = any_operator(trial);
   const Case each(trial, kind, shape);
   check_scan(trial, each,
@@ -267,6 +268,25 @@ TEST_CASE("array, at length: one- and two-byte types are reduced without harm to
         check_reduction(trial, each, axes);
       }
     }
+  }
+}
+
+ARRAY_EXAMPLE("a job that is like an earlier one takes its own operands and options") {
+  constexpr int64_t n = 40000;
+  const Host host = trial.numbers(PK_DTYPE_INT64, {n + 8});
+  const Array x = trial.upload(host);
+  for (const int64_t first : {0, 2, 4, 1, 6, 0}) {
+    CAPTURE(first);
+    const Array part = slice(x, first, first + n);
+    const Number sum = std::reduce(&host.values[first], &host.values[first + n]);
+    pk_reduce_options options{.struct_size = sizeof options};
+    if (first == 6) options.initial = pk_value_int(6);
+    pk_value total{};
+    ok(pk_array_reduce_to_host(trial.queue(), PK_REDUCE_SUM, part, &options, &total, nullptr));
+    CHECK(total.integer == sum.real() + options.initial.integer);
+    const Array sums = made(pk_array_scan, trial.queue(), PK_REDUCE_SUM, part, 0, &options, nullptr);
+    ok(pk_array_map(trial.queue(), Code("x + y", {pk_value_array(sums), pk_value_int(first)}), sums, nullptr));
+    trial.expect(slice(sums, -1, n), {PK_DTYPE_INT64, {sum + Number(options.initial.integer + first)}});
   }
 }
 
