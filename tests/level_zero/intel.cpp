@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Session, "entries" * doctest::skip()) {
   alignas(16) const std::array<uint64_t, 251> arguments{memory[0].address};
   launch(opencl(R"(global int counter[3];
                    kernel void native(global int* out, local int* scratch) { *scratch = counter[1]++; *out = *scratch; })"),
-         {.symbol = "native", .name = "native"}, arguments.data(), 8);
+         {.struct_size = sizeof(pk_plugin_kernel_desc), .symbol = "native", .name = "native"}, arguments.data(), 8);
   pk_plugin_memory variable{};
   uint64_t size = 0;
   succeeds(plugin.module_find_variable(modules.back(), "counter", &variable, &size));

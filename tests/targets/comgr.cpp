@@ -87,14 +87,15 @@ void check_image(const pk::format::Image& image, const std::string& architecture
   succeed(amd_comgr_release_data(data));
 }
 
-void check_architecture(const std::string& architecture, uint64_t wave_size) {
+void check_architecture(const std::string& architecture, uint64_t wave_size, size_t share) {
   pk::test::for_each_image("hip:" + architecture,
-                           [&](const pk::format::Image& image) { check_image(image, architecture, wave_size); });
+                           [&](const pk::format::Image& image) { check_image(image, architecture, wave_size); },
+                           {share, 4});
 }
 
 }  // namespace
 
-TEST_CASE("comgr agrees with the reflection for gfx90a") { check_architecture("gfx90a", 64); }
-TEST_CASE("comgr agrees with the reflection for gfx942") { check_architecture("gfx942", 64); }
-TEST_CASE("comgr agrees with the reflection for gfx1100") { check_architecture("gfx1100", 32); }
-TEST_CASE("comgr agrees with the reflection for gfx1201") { check_architecture("gfx1201", 32); }
+TEST_CASE("comgr agrees with the reflection for gfx90a") { check_architecture("gfx90a", 64, 0); }
+TEST_CASE("comgr agrees with the reflection for gfx942") { check_architecture("gfx942", 64, 1); }
+TEST_CASE("comgr agrees with the reflection for gfx1100") { check_architecture("gfx1100", 32, 2); }
+TEST_CASE("comgr agrees with the reflection for gfx1201") { check_architecture("gfx1201", 32, 3); }

@@ -26,12 +26,14 @@ pk_status compile(const SavedModule& module, const char* target, pk_blob* bundle
 
 }  // namespace
 
-void for_each_image(const std::string& target, const std::function<void(const format::Image&)>& check) {
+void for_each_image(const std::string& target, const std::function<void(const format::Image&)>& check, Share share) {
   const char* directory = std::getenv("POLYKERN_TEST_DUMP");
   REQUIRE_MESSAGE(directory != nullptr, "set POLYKERN_TEST_DUMP, here and for polykern-conformance before");
   const std::vector<SavedModule> modules = load_saved_modules(directory);
   REQUIRE(!modules.empty());
-  for (const SavedModule& module : modules) {
+  if (std::getenv("POLYKERN_TEST_FULL") != nullptr) share = {};
+  for (size_t index = share.index; index < modules.size(); index += share.count) {
+    const SavedModule& module = modules[index];
     INFO(module.path, " for ", target);
     pk_blob created = nullptr;
     pk_status status = compile(module, target.c_str(), &created);

@@ -187,6 +187,17 @@ TEST_CASE("arguments past the device's limit are a compile error") {
   fails(status, PK_ERROR_COMPILE, {"huge"});
 }
 
+TEST_CASE("each integer constructor gives its parameter's whole range") {
+  const Module module = compile(R"(
+    __global__ void widen(i8 a, i16 b, u8 c, u16 d, u64 e, i64* out) {
+      out[0] = a, out[1] = b, out[2] = c, out[3] = d, out[4] = e >> 1;
+    })");
+  const Buffer<int64_t> out(5);
+  module.run("widen", {1, 1}, pk_arg_i8(INT8_MIN), pk_arg_i16(INT16_MIN), pk_arg_u8(UINT8_MAX), pk_arg_u16(UINT16_MAX),
+             pk_arg_u64(UINT64_MAX), out);
+  CHECK(out.read() == std::vector<int64_t>{INT8_MIN, INT16_MIN, UINT8_MAX, UINT16_MAX, INT64_MAX});
+}
+
 TEST_CASE("a wrong argument is an error that names the parameter, and runs nothing") {
   const Module module = compile(R"(
     struct Pair { int a, b, c; };

@@ -58,6 +58,8 @@ format::Reply compile(format::Request request) {
 
   request.targets = {std::getenv("HIP_RIG_TARGET")};
   request.format = PK_FORMAT_BUNDLE;
+  // The CPU's checks of pointers would take a launch field that AMD's code lacks.
+  request.flags &= ~uint64_t{PK_COMPILE_DEBUG};
   format::Reply second = run_compiler(request);
   if (second.code != PK_SUCCESS) return second;
   const format::Image& twin = second.images.at(0);
