@@ -1,4 +1,7 @@
 // The Vulkan plugin's entry: the driver, its devices, and the making of each kind of object.
+#include <unistd.h>
+
+#include <cstdio>
 #include <cstdlib>
 
 #include "graph.hpp"
@@ -65,6 +68,18 @@ VkInstance create_instance() {
   return instance;
 }
 
+// In a forked child, the exit handler of NVIDIA's driver tears down what is the parent's, and hangs or
+// aborts. Handlers run newest first and none can be skipped, so the child ends just before that one.
+void end_children_before_driver(const Adapter& adapter) {
+  static const pid_t parent = getpid();
+  const auto end_child = [](int status, void*) {
+    if (getpid() == parent) return;
+    std::fflush(nullptr);
+    _exit(status);
+  };
+  if (adapter.is_nvidia() && on_exit(end_child, nullptr) != 0) throw std::bad_alloc();
+}
+
 class Backend : public plugin::Backend {
  public:
   static constexpr bool has_graphs = true;
@@ -81,6 +96,7 @@ class Backend : public plugin::Backend {
            check(result, "vkEnumeratePhysicalDevices");
          })) {
       auto adapter = std::make_unique<Adapter>(physical);
+      end_children_before_driver(*adapter);
       if (const auto refusal = adapter->problem()) {
         plugin::host->log(refusal->what());
         problem = *refusal;
@@ -98,6 +114,7 @@ class Backend : public plugin::Backend {
 
   std::unique_ptr<plugin::Device> open(uint32_t index) override {
     auto device = std::make_unique<Device>(*adapters_.at(index));
+    end_children_before_driver(*adapters_.at(index));
     // Handlers run newest first, so this one precedes those that the driver has added by now.
     if (std::atexit(Stream::stop_all) != 0) throw std::bad_alloc();
     return device;
