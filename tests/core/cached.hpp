@@ -15,7 +15,9 @@ inline int result_of(const Module& module) {
   return out.read()[0];
 }
 
-inline std::string answering(const std::string& value) { return "__global__ void answer(int* out) { *out = " + value + "; }"; }
+inline std::string answering(const std::string& value) {
+  return "__global__ void answer(int* out) { *out = " + value + "; }";
+}
 
 inline std::string real_compiler() {
   const char* chosen = std::getenv("POLYKERN_COMPILER");

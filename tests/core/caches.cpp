@@ -17,7 +17,9 @@ pk_cache_info cache_info() {
   return info;
 }
 
-bool lacks_own_mounts() { return !is_child() && run_process({"unshare", "--map-root-user", "--mount", "true"}).status != 0; }
+bool lacks_own_mounts() {
+  return !is_child() && run_process({"unshare", "--map-root-user", "--mount", "true"}).status != 0;
+}
 
 }  // namespace
 
@@ -150,8 +152,8 @@ TEST_CASE_FIXTURE(Cached, "the cache states its size, and clearing it removes on
   const uint64_t size = fs::file_size(entries().at(0)) + fs::file_size(entries().at(1));
   const std::string name = std::string(32, 'a') + ".pkcache";
   folder.write("a/cache/a/" + name + ".a1B2c3", "draft");
-  const Settings others = {"notes.txt", name, "a/notes.txt", "a/" + name + ".bak", "old/" + name,
-                           "a/" + std::string(32, 'z') + ".pkcache"};
+  const Settings others = {"notes.txt",          name,          "a/notes.txt",
+                           "a/" + name + ".bak", "old/" + name, "a/" + std::string(32, 'z') + ".pkcache"};
   for (const std::string& other : others) folder.write("a/cache/" + other, "mine");
   CHECK(cache_info().entry_count == 3);
   CHECK(cache_info().size == size + 5);

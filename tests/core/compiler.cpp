@@ -33,7 +33,9 @@ struct Watched : Cached {
   void become(const std::string& command) const { script("echo $$ > \"$0.pid\"\nexec " + command); }
 
   // 0 until it has started.
-  pid_t process() const { return fs::exists(folder.path() + "/compiler.pid") ? std::atoi(folder.read("compiler.pid").c_str()) : 0; }
+  pid_t process() const {
+    return fs::exists(folder.path() + "/compiler.pid") ? std::atoi(folder.read("compiler.pid").c_str()) : 0;
+  }
   bool is_gone() const { return process() > 0 && kill(process(), 0) != 0; }
 };
 
@@ -86,7 +88,8 @@ TEST_CASE("template and macro bombs end at the cap on parsing, or on memory") {
   {
     const Setting cap("POLYKERN_COMPILE_SECONDS", "20");
     for (const std::string& bomb : {std::string(template_bomb), macro_bomb()}) {
-      fails(try_compile(bomb), PK_ERROR_COMPILE, {"more than 1 s to parse", "templates or macros", "POLYKERN_COMPILE_SECONDS"});
+      fails(try_compile(bomb), PK_ERROR_COMPILE,
+            {"more than 1 s to parse", "templates or macros", "POLYKERN_COMPILE_SECONDS"});
     }
   }
   const Setting cap("POLYKERN_COMPILE_MEMORY_MIB", "128");
@@ -101,7 +104,8 @@ TEST_CASE("template and macro bombs end at the cap on parsing, or on memory") {
 TEST_CASE("endless includes, templates and constant expressions are errors with a line") {
   fails(try_compile("#include __FILE__\n#include __FILE__\n"), PK_ERROR_COMPILE, {"kernel.cu:1:", "nested too deeply"});
   fails(try_compile("#include \"/dev/zero\"\n"), PK_ERROR_COMPILE, {"kernel.cu:1:", "/dev/zero"});
-  fails(try_compile("template <long n> struct Up : Up<n + 1> {};\nUp<0> up;"), PK_ERROR_COMPILE, {"kernel.cu:1:", "depth"});
+  fails(try_compile("template <long n> struct Up : Up<n + 1> {};\nUp<0> up;"), PK_ERROR_COMPILE,
+        {"kernel.cu:1:", "depth"});
   fails(try_compile("constexpr int spin() { for (;;) {} return 1; }\nconstexpr int x = spin();"), PK_ERROR_COMPILE,
         {"kernel.cu:2:", "infinite loop"});
 }
@@ -139,7 +143,8 @@ TEST_CASE("the compiler ends with its host") {
   if (host == 0) _exit(static_cast<int>(pk_status_code(try_compile(macro_bomb()))));
   const auto has_started = [&] {
     rlimit limit{};
-    return watched.process() > 0 && prlimit(watched.process(), RLIMIT_CPU, nullptr, &limit) == 0 && limit.rlim_cur == 200;
+    return watched.process() > 0 && prlimit(watched.process(), RLIMIT_CPU, nullptr, &limit) == 0 &&
+           limit.rlim_cur == 200;
   };
   for (; !has_started(); usleep(1000)) REQUIRE(waitpid(host, nullptr, WNOHANG) == 0);
   kill(host, SIGKILL);

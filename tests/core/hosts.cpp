@@ -180,7 +180,8 @@ void compile_with_other_llvm() {
   char* error = nullptr;
   require(find<int(void*, void*, void**, char**)>(llvm, "LLVMParseIRInContext")(context, source, &module, &error) == 0,
           "LLVM did not parse");
-  require(find<int(void**, void*, unsigned, char**)>(llvm, "LLVMCreateJITCompilerForModule")(&engine, module, 2, &error) == 0,
+  require(find<int(void**, void*, unsigned, char**)>(llvm, "LLVMCreateJITCompilerForModule")(&engine, module, 2,
+                                                                                             &error) == 0,
           "LLVM did not compile");
   const uint64_t answer = find<uint64_t(void*, const char*)>(llvm, "LLVMGetFunctionAddress")(engine, "answer");
   require(answer != 0 && reinterpret_cast<int (*)()>(answer)() == 42, "LLVM's result is wrong");

@@ -134,7 +134,10 @@ TEST_CASE("a reply or bundle of endless lists, or with a float for an integer, i
   const std::string nested(1'000'000, '\x91');
   CHECK_THROWS_WITH(format::decode_images(nested), doctest::Contains("nested too deeply"));
   CHECK_THROWS_WITH(format::decode_reply(nested), doctest::Contains("nested too deeply"));
-  CHECK_THROWS_WITH(format::decode_reply(std::string("\x81\xa4" "code\xcb\x7f\xe0") + std::string(6, '\0')), doctest::Contains("float"));
+  CHECK_THROWS_WITH(format::decode_reply(std::string("\x81\xa4"
+                                                     "code\xcb\x7f\xe0") +
+                                         std::string(6, '\0')),
+                    doctest::Contains("float"));
 }
 
 TEST_CASE("a bundle's best image of our kernel ABI is chosen, with no compiler") {

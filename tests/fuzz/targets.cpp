@@ -109,7 +109,9 @@ std::string changed_bundle(std::string_view input, Random& random) {
   return core::write_bundle(images);
 }
 
-Seeds bundle_seeds() { return {core::write_bundle({}), core::write_bundle({{}}), core::write_bundle({sample::image()})}; }
+Seeds bundle_seeds() {
+  return {core::write_bundle({}), core::write_bundle({{}}), core::write_bundle({sample::image()})};
+}
 
 void reply(std::string_view input) {
   const format::Reply decoded = format::decode_reply(input);
@@ -226,7 +228,7 @@ struct Target {
 const std::map<std::string_view, Target> targets = {{"--target=bundle", {bundle, bundle_seeds, changed_bundle}},
                                                     {"--target=reply", {reply, reply_seeds, changed_reply}},
                                                     {"--target=arguments", {arguments, argument_seeds}},
- {"--target=selector", {selector, selector_seeds}}};
+                                                    {"--target=selector", {selector, selector_seeds}}};
 Target chosen;
 
 }  // namespace
@@ -262,7 +264,9 @@ pk_status pk_buffer_get_address(pk_buffer, uint64_t* address) {
 pk_status pk_buffer_fill(pk_queue, pk_buffer, uint64_t, uint64_t, const void*, uint32_t) { return PK_OK; }
 pk_status pk_buffer_release(pk_buffer) { return PK_OK; }
 pk_arg pk_arg_buffer(pk_buffer) { return {.kind = PK_ARG_BUFFER}; }
-pk_arg pk_arg_bytes(const void* data, uint64_t size) { return {.kind = PK_ARG_BYTES, .value = reinterpret_cast<uintptr_t>(data), .size = size}; }
+pk_arg pk_arg_bytes(const void* data, uint64_t size) {
+  return {.kind = PK_ARG_BYTES, .value = reinterpret_cast<uintptr_t>(data), .size = size};
+}
 
 // ---- libFuzzer's entry points ----
 
