@@ -5,6 +5,8 @@
 #include <cstdio>
 #include <thread>
 
+#include "core/event_wait.hpp"
+
 namespace pk::core {
 namespace {
 
@@ -174,7 +176,7 @@ bool Queue::wait(uint64_t ticket, Deadline deadline) {
   }
   if (deadline == never) {
     if (const auto marker = marker_for(ticket)) {
-      device_.call(&pk_plugin::event_wait, marker->event.get());
+      wait_for_event(device_, marker->event.get());
       advance(marker->point.ticket);
     }
     return true;

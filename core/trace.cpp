@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/event_wait.hpp"
 #include "core/files.hpp"
 #include "core/process.hpp"
 
@@ -71,7 +72,7 @@ void HostSpan::write() const noexcept {
 
 QueueTrace::QueueTrace(Device& device, pk_plugin_queue queue)
     : device_(device), queue_(queue), track_(next_queue_track++), origin_(record()) {
-  device.call(&pk_plugin::event_wait, origin_.get());
+  wait_for_event(device, origin_.get());
   origin_time_ = microseconds(system::Clock::now());
   const std::string name = text("{} queue {}", device.label(), track_ & UINT16_MAX);
   immortal<TraceFile>().add({{"ph", "M"}, {"name", "thread_name"}, {"tid", track_}, {"args", {{"name", name}}}});

@@ -160,7 +160,7 @@ typedef struct pk_plugin {
   void (*event_destroy)(pk_plugin_event event);
   pk_code (*event_record)(pk_plugin_queue queue, pk_plugin_event event);
   pk_code (*event_query)(pk_plugin_event event, uint32_t* reached);
-  /* Sleeps until it is reached. */
+  /* Sleeps until it is reached. It may give up with PK_ERROR_TIMEOUT, and is then called again. */
   pk_code (*event_wait)(pk_plugin_event event);
   /* Both are timed and reached. */
   pk_code (*event_elapsed)(pk_plugin_event start, pk_plugin_event end, double* seconds);

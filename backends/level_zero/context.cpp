@@ -12,13 +12,16 @@ constexpr size_t address_alignment = 256;
 
 }  // namespace
 
-void Marker::wait() const {
+bool Marker::wait(std::chrono::nanoseconds patience) const {
   // Intel's driver spins while it waits, so long waits sleep here, for a sixteenth of the time so far.
   using namespace std::chrono;
   const auto start = steady_clock::now();
   while (!PK_ZE(zeEventHostSynchronize, event.get(), nanoseconds(5us).count())) {
-    std::this_thread::sleep_for(std::min<nanoseconds>((steady_clock::now() - start) / 16, 1ms));
+    const nanoseconds so_far = steady_clock::now() - start;
+    if (so_far > patience) return false;
+    std::this_thread::sleep_for(std::min<nanoseconds>(so_far / 16, 1ms));
   }
+  return true;
 }
 
 Context::Context(const Adapter& adapter, ze_context_handle_t imported) : adapter(adapter) {

@@ -1,6 +1,7 @@
 // An open device: its memory, and the driver's events, which are dear to make and so are reused.
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <mutex>
 
@@ -21,7 +22,9 @@ struct Marker {
   uint64_t* timestamp;  // in host memory
 
   bool reached() const { return PK_ZE(zeEventQueryStatus, event.get()); }
-  void wait() const;
+
+  // False if the time ran out.
+  bool wait(std::chrono::nanoseconds patience = std::chrono::nanoseconds::max()) const;
 };
 
 class Context : plugin::Object {

@@ -9,7 +9,13 @@ struct Event : plugin::Event {
   Event(const Adapter& adapter, bool timed) : adapter(adapter), is_timed(timed) {}
 
   bool reached() override { return marker->reached(); }
-  void wait() override { marker->wait(); }
+
+  // The loader unloads the driver at exit, so the core must be able to end a long wait.
+  void wait() override {
+    if (!marker->wait(std::chrono::milliseconds(250)))
+      throw plugin::Error(PK_ERROR_TIMEOUT, "the event is not reached");
+  }
+
   double seconds_since(plugin::Event& start) override;
 
   const Adapter& adapter;
