@@ -34,7 +34,8 @@ struct Watched : Cached {
 
   // 0 until it has started.
   pid_t process() const {
-    return fs::exists(folder.path() + "/compiler.pid") ? std::atoi(folder.read("compiler.pid").c_str()) : 0;
+    return fs::exists(folder.path() + "/compiler.pid") ? std::strtol(folder.read("compiler.pid").c_str(), nullptr, 10)
+                                                       : 0;
   }
   bool is_gone() const { return process() > 0 && kill(process(), 0) != 0; }
 };

@@ -99,6 +99,7 @@ if(TARGET polykern-compiler)
 endif()
 get_directory_property(all TESTS)
 set_property(TEST ${all} APPEND PROPERTY ENVIRONMENT ${settings})
-# They go second, to find the kernels compiled.
+# They go second, and in the same folder, to find the kernels compiled.
+set_tests_properties(${all} PROPERTIES WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set_tests_properties(${on_the_cpu} PROPERTIES DEPENDS conformance_cpu)
 set_tests_properties(address_sanitizer_vulkan_rig PROPERTIES DEPENDS conformance_vulkan_rig)
