@@ -39,9 +39,4 @@ struct Backend {
 // The built-in backends, with the GPUs' in order of preference, and then any others.
 std::vector<Backend>& backends();
 
-// The pieces of `list` between separators.
-std::vector<std::string_view> split(std::string_view list, char separator);
-
-std::string lower_case(std::string_view word);
-
 }  // namespace pk::core

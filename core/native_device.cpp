@@ -4,6 +4,7 @@
 #include "core/caller.hpp"
 #include "core/device.hpp"
 #include "core/process.hpp"
+#include "core/words.hpp"
 
 namespace pk::core {
 namespace {

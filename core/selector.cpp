@@ -1,10 +1,11 @@
 #include "core/selector.hpp"
 
+#include <algorithm>
 #include <charconv>
 
-#include "core/backend.hpp"
 #include "core/error.hpp"
 #include "core/process.hpp"
+#include "core/words.hpp"
 
 namespace pk::core {
 namespace {
