@@ -102,8 +102,11 @@ Pool::Pool(Device& device)
 [[gnu::noinline]] Pool::Block& Pool::grow(pk_memory_kind kind, size_t bin, uint64_t block_size,
                                           std::unique_lock<system::SpinLock>& lock) {
   lock.unlock();
-  const uint64_t count =
-      block_size > largest_shared_block ? 1 : std::min(shared_slab_size / block_size, most_blocks_in_slab);
+  // Touching one block must not take its neighbours away from running kernels.
+  const bool moves_whole = kind == PK_MEMORY_SHARED && (device_.info().features & PK_FEATURE_SHARED_MOVES_WHOLE) != 0;
+  const uint64_t count = moves_whole || block_size > largest_shared_block
+                             ? 1
+                             : std::min(shared_slab_size / block_size, most_blocks_in_slab);
   std::list<Slab> created;
   Slab& slab = created.emplace_back(Slab{.kind = kind, .bin = bin, .block_size = block_size});
   slab.blocks = std::vector<Block>(count);
