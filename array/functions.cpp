@@ -166,8 +166,7 @@ Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doub
   const pk_dtype common = promoted(std::span<const pk_value>(values).subspan(conditions), doubles);
   const pk_dtype computed = computed_in(function, common, doubles);
 
-  Expression expression{.code = function.code,
-                        .header = is_complex(computed) ? "complex_functions.cuh" : "functions.cuh"};
+  Expression expression{.code = function.code, .header = "functions.cuh"};
   expression.dtype = function.gives == truth  ? pk_dtype{PK_DTYPE_BOOL}
                      : function.gives == part ? type_of(computed).real
                                               : computed;

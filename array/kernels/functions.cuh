@@ -32,7 +32,7 @@ PK_INLINE auto magnitude(T x) {
 template <class T>
 PK_INLINE T sign(T x) {
   if constexpr (Complex<T>) {
-    return x == T(0) ? T(0) : x / magnitude(x);
+    return direction(x);
   } else {
     return is_nan(x) ? x : T((x > T(0)) - (x < T(0)));
   }
@@ -159,10 +159,7 @@ PK_INLINE T power(T base, T exponent) {
     if (exponent < T(0)) return base == 1 || base == T(-1) ? (exponent % 2 != 0 ? base : T(1)) : T(0);
     return whole_power(base, exponent);
   } else if constexpr (Complex<T>) {
-    // Small whole powers are exact where they can be.
-    const auto size = ::fabs(exponent.re);
-    if (exponent.im != 0 || size != ::floor(size) || !(size < 100)) return pow(base, exponent);
-    return exponent.re < 0 ? T(1) / whole_power(base, size) : whole_power(base, size);
+    return pow(base, exponent);
   } else {
     return ::pow(base, exponent);
   }

@@ -137,7 +137,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> b
 #pragma unroll
         for (unsigned cell = 0; cell < patch_rows * patch_columns; ++cell) {
           Sums& sum = sums[share][cell / patch_columns][cell % patch_columns];
-          sum = add(sum, multiply(a[cell / patch_columns], b[cell % patch_columns]));
+          sum = add(sum, multiply_plainly(a[cell / patch_columns], b[cell % patch_columns]));
         }
       }
     }

@@ -35,7 +35,7 @@ struct Mean : Total<T> {
 template <class T>
 struct Product : Plain<T> {
   static PK_INLINE T identity() { return T(1); }
-  static PK_INLINE T combine(T a, T b) { return multiply(a, b); }
+  static PK_INLINE T combine(T a, T b) { return multiply_plainly(a, b); }
 };
 
 template <class T, bool highest>

@@ -115,6 +115,17 @@ PK_INLINE T multiply(T a, T b) {
   return T(wrapping(a) * wrapping(b));
 }
 
+// For long sums and products of complex numbers, where a test of each term for infinities would cost more than the
+// term.
+template <class T>
+PK_INLINE T multiply_plainly(T a, T b) {
+  if constexpr (Complex<T>) {
+    return plain_product(a, b);
+  } else {
+    return multiply(a, b);
+  }
+}
+
 template <class T>
 PK_INLINE T minimum(T a, T b) {
   return precedes(a, b) || is_nan(a) ? a : b;

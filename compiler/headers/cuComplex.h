@@ -7,10 +7,10 @@ typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;
 
 #define __PK_HOST_DEVICE __host__ __PK_BUILTIN
-#define __PK_CU_OPERATION(name, Complex, Real, operation)                             \
-  __PK_HOST_DEVICE Complex name(Complex a, Complex b) {                               \
-    const auto z = pk::complex<Real>(a.x, a.y) operation pk::complex<Real>(b.x, b.y); \
-    return {z.re, z.im};                                                              \
+#define __PK_CU_OPERATION(name, Complex, Real, result)                          \
+  __PK_HOST_DEVICE Complex name(Complex left, Complex right) {                  \
+    const pk::complex<Real> a(left.x, left.y), b(right.x, right.y), z = result; \
+    return {z.re, z.im};                                                        \
   }
 #define __PK_CU_COMPLEX(Complex, Real, f)                                        \
   __PK_HOST_DEVICE Complex make_##Complex(Real re, Real im) { return {re, im}; } \
@@ -18,10 +18,10 @@ typedef double2 cuDoubleComplex;
   __PK_HOST_DEVICE Real cuCimag##f(Complex z) { return z.y; }                    \
   __PK_HOST_DEVICE Real cuCabs##f(Complex z) { return hypot(z.x, z.y); }         \
   __PK_HOST_DEVICE Complex cuConj##f(Complex z) { return {z.x, -z.y}; }          \
-  __PK_CU_OPERATION(cuCadd##f, Complex, Real, +)                                 \
-  __PK_CU_OPERATION(cuCsub##f, Complex, Real, -)                                 \
-  __PK_CU_OPERATION(cuCmul##f, Complex, Real, *)                                 \
-  __PK_CU_OPERATION(cuCdiv##f, Complex, Real, /)                                 \
+  __PK_CU_OPERATION(cuCadd##f, Complex, Real, a + b)                             \
+  __PK_CU_OPERATION(cuCsub##f, Complex, Real, a - b)                             \
+  __PK_CU_OPERATION(cuCmul##f, Complex, Real, plain_product(a, b))               \
+  __PK_CU_OPERATION(cuCdiv##f, Complex, Real, a / b)                             \
   __PK_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) { return cuCadd##f(cuCmul##f(a, b), c); }
 
 __PK_CU_COMPLEX(cuFloatComplex, float, f)

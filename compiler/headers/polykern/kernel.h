@@ -2,6 +2,6 @@
 #pragma once
 
 #include <polykern/detail/collectives.h>
-#include <polykern/detail/complex.h>
+#include <polykern/detail/complex_functions.h>
 #include <polykern/detail/random.h>
 #include <polykern/detail/slice.h>

@@ -1,5 +1,7 @@
-// Complex numbers, laid out as those of C, C++ and NumPy.
+// Complex numbers, laid out as those of C, C++ and NumPy. Infinities and NaN follow C's Annex G.
 #pragma once
+
+#include <polykern/detail/complex_arithmetic.h>
 
 namespace pk {
 
@@ -24,22 +26,37 @@ struct alignas(2 * sizeof(Real)) complex {
   friend __PK_COMPLEX complex operator-(complex z) { return {-z.re, -z.im}; }
   friend __PK_COMPLEX complex operator+(complex a, complex b) { return {a.re + b.re, a.im + b.im}; }
   friend __PK_COMPLEX complex operator-(complex a, complex b) { return {a.re - b.re, a.im - b.im}; }
+
+  // A real operand has no imaginary part to change the sign of a zero, or to make a NaN of an infinity.
+  friend __PK_COMPLEX complex operator+(complex z, Real x) { return {z.re + x, z.im}; }
+  friend __PK_COMPLEX complex operator+(Real x, complex z) { return z + x; }
+  friend __PK_COMPLEX complex operator-(complex z, Real x) { return {z.re - x, z.im}; }
+  friend __PK_COMPLEX complex operator-(Real x, complex z) { return {x - z.re, -z.im}; }
   friend __PK_COMPLEX complex operator*(complex z, Real x) { return {z.re * x, z.im * x}; }
   friend __PK_COMPLEX complex operator*(Real x, complex z) { return z * x; }
   friend __PK_COMPLEX complex operator/(complex z, Real x) { return {z.re / x, z.im / x}; }
 
-  friend __PK_COMPLEX complex operator*(complex a, complex b) {
+  // The four products alone: one that overflows or is infinite may give NaN, as in BLAS and cuComplex.h.
+  friend __PK_COMPLEX complex plain_product(complex a, complex b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
 
-  // Smith's method: it squares nothing, so it works where |b|² is out of range.
+  friend __PK_COMPLEX complex operator*(complex a, complex b) {
+    const complex z = plain_product(a, b);
+    if (__builtin_isfinite(z.re + z.im) || __pk_has(detail::Trait::fast_math)) return z;
+    return {detail::real_part_of_product(a.re, a.im, b.re, b.im),
+            detail::real_part_of_product(a.im, -a.re, b.re, b.im)};
+  }
+
   friend __PK_BUILTIN complex operator/(complex a, complex b) {
-    if (fabs(b.re) < fabs(b.im)) {
-      a = {a.im, -a.re};
-      b = {b.im, -b.re};
+    using detail::dot;
+    if (!detail::are_moderate(a.re, a.im, b.re, b.im) | ((b.re == 0) & (b.im == 0))) {
+      return {detail::real_part_of_quotient(a.re, a.im, b.re, b.im),
+              detail::real_part_of_quotient(a.im, -a.re, b.re, b.im)};
     }
-    const Real ratio = b.im == 0 ? 0 : b.im / b.re;
-    return complex(a.re + a.im * ratio, a.im - a.re * ratio) / (b.re + b.im * ratio);
+    // So that real numbers divide with one rounding.
+    const Real factor = b.im == 0 ? copysign(Real(1), b.re) : b.re;
+    return complex(dot(a.re, factor, a.im, b.im), dot(a.im, factor, -a.re, b.im)) / dot(b.re, factor, b.im, b.im);
   }
 
   template <class Other>
@@ -61,7 +78,7 @@ struct alignas(2 * sizeof(Real)) complex {
 };
 
 // With these, pk's overloads don't hide the real functions from code in namespace pk.
-using ::abs, ::exp, ::log, ::pow, ::sqrt, ::sin, ::cos, ::norm;
+using ::abs, ::norm;
 
 template <class Real>
 __PK_COMPLEX complex<Real> conj(complex<Real> z) {
@@ -82,53 +99,6 @@ __PK_BUILTIN Real abs(complex<Real> z) {
 template <class Real>
 __PK_BUILTIN Real arg(complex<Real> z) {
   return atan2(z.im, z.re);
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> polar(Real magnitude, detail::Exactly<Real> angle) {
-  // An infinite magnitude times a sine of zero would be a NaN.
-  if (angle == 0) return {magnitude, angle};
-  complex<Real> unit;
-  sincos(angle, &unit.im, &unit.re);
-  return unit * magnitude;
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> exp(complex<Real> z) {
-  return pk::polar(exp(z.re), z.im);
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> log(complex<Real> z) {
-  return {log(pk::abs(z)), pk::arg(z)};
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> sin(complex<Real> z) {
-  return {sin(z.re) * cosh(z.im), cos(z.re) * sinh(z.im)};
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> cos(complex<Real> z) {
-  return {cos(z.re) * cosh(z.im), -sin(z.re) * sinh(z.im)};
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> sqrt(complex<Real> z) {
-  if (isinf(z.im)) return {INFINITY, z.im};
-  // Scaling keeps the sum below from overflowing, and its half from vanishing.
-  const Real scale = fmax(fabs(z.re), fabs(z.im)) > 1 ? Real(0.5) : Real(2);
-  const complex<Real> scaled = z * (scale * scale);
-  const Real major = sqrt((fabs(scaled.re) + pk::abs(scaled)) / 2) / scale;
-  const Real minor = major == 0 ? 0 : fabs(z.im) / (2 * major);
-  return {z.re < 0 ? minor : major, copysign(z.re < 0 ? major : minor, z.im)};
-}
-
-template <class Real>
-__PK_BUILTIN complex<Real> pow(complex<Real> base, detail::Exactly<complex<Real>> exponent) {
-  if (exponent == Real(0)) return 1;
-  if (base == Real(0) && exponent.re > 0) return 0;
-  return pk::exp(exponent * pk::log(base));
 }
 
 #undef __PK_COMPLEX
