@@ -95,9 +95,8 @@ pk_arg array_argument(const Array& array, const pk_type& type) {
   return range_of(array, size);
 }
 
-pk_dtype number_type(const pk_value& number, const pk_type& type) {
-  if (const pk_dtype dtype = scalar_type(type); dtype != PK_DTYPE_AUTO) return dtype;
-  if (const pk_dtype dtype = complex_type(type); dtype != PK_DTYPE_AUTO) return dtype;
+pk_dtype argument_type(const pk_value& number, const pk_type& type) {
+  if (const pk_dtype dtype = number_type(type); dtype != PK_DTYPE_AUTO) return dtype;
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE)
     fail(PK_ERROR_INVALID_TYPE, "got a number; pass an array");
   if (type.kind != PK_TYPE_OPAQUE) fail(PK_ERROR_INVALID_TYPE, "got a number; pass its {} bytes", type.size);
@@ -112,7 +111,7 @@ constexpr std::array<uint32_t, PK_VALUE_COMPLEX + 1> arg_kinds = {0,          PK
 // A number that no scalar pk_arg stands for goes as bytes, which lie in `arg` itself or, past 8, in `spare`.
 void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* spare) {
   const pk_value number = checked_number(value, "the value");
-  const pk_dtype dtype = number_type(number, type);
+  const pk_dtype dtype = argument_type(number, type);
   const Type& wanted = type_of(dtype);
   const Bytes bytes = encode_argument(number, dtype);
   arg = {.kind = dtype == PK_DTYPE_BFLOAT16 ? uint32_t{PK_ARG_BYTES} : arg_kinds[wanted.kind], .size = wanted.size};
@@ -208,7 +207,10 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
     const bool is_single = type.size == 4 && std::abs(real) <= FLT_MAX;
     const uint64_t bits = is_single ? std::bit_cast<uint32_t>(static_cast<float>(real)) : std::bit_cast<uint64_t>(real);
     arg = {.kind = PK_ARG_FLOAT, .value = bits, .size = type.size};
-    return (value.kind == PK_VALUE_FLOAT || value.kind == PK_VALUE_INT) && (is_single || type.size == 8);
+    // A larger integer would be rounded twice.
+    const bool is_exact_double =
+        value.kind == PK_VALUE_FLOAT || (value.kind == PK_VALUE_INT && std::abs(real) < 0x1p53);
+    return is_exact_double && (is_single || type.size == 8);
   }
   const auto bits = static_cast<uint64_t>(value.integer);
   const bool is_signed = type.kind == PK_VALUE_INT, is_negative = value.kind == PK_VALUE_INT && value.integer < 0;
@@ -239,6 +241,12 @@ bool convert_usual(pk_kernel kernel, std::span<const pk_value> values, pk_arg* a
 }
 
 }  // namespace
+
+pk_dtype number_type(const pk_type& type) {
+  const pk_dtype real = scalar_type(type);
+  return real != PK_DTYPE_AUTO ? real : complex_type(type);
+}
+
 }  // namespace pk::array
 
 using namespace pk::array;
@@ -258,7 +266,7 @@ pk_status pk_value_to_bytes(const pk_value* value, const pk_type* type, void* by
     if (type->kind == PK_TYPE_OPAQUE) fail(PK_ERROR_INVALID_TYPE, "{} takes no value; pass its bytes", type->name);
     if (given(value, "value").kind != PK_VALUE_ARRAY) {
       const pk_value number = checked_number(*value, "`value`");
-      std::memcpy(bytes, encode_argument(number, number_type(number, *type)).data(), size);
+      std::memcpy(bytes, encode_argument(number, argument_type(number, *type)).data(), size);
       return;
     }
     const Array array = array_of(value->array, "value");

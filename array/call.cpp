@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include "array/deduction.hpp"
+
 namespace pk::array {
 
 Call::Call(Context& context, const char* kernel, const char* file, int64_t threads, bool wide)
@@ -88,10 +90,13 @@ void Call::prepare() {
     const std::lock_guard lock(tables_mutex());
     if (const auto found = kernels.find(key); found != kernels.end()) kernel_ = found->second.get();
   }
-  if (kernel_ != nullptr) return;
-  OwnedKernel compiled = compile(context_.device().handle.get(), recipe_);
-  const std::lock_guard lock(tables_mutex());
-  kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
+  if (kernel_ == nullptr) {
+    OwnedKernel compiled = compile(context_.device().handle.get(), recipe_);
+    if (recipe_.tells_type()) learn_own_type(recipe_.slots->expression().deduction, compiled.get());
+    const std::lock_guard lock(tables_mutex());
+    kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
+  }
+  if (recipe_.tells_type()) check_guess(recipe_.slots->expression().deduction);
 }
 
 void Call::run(int64_t blocks) {
@@ -115,6 +120,7 @@ void Call::run(int64_t blocks) {
                                                                : argument_for(operand.array));
     }
     for (const Array& output : slots->outputs()) args.push_back(argument_for(output));
+    if (recipe_.tells_type()) args.push_back(pk_arg_address(0));
   }
   const pk_launch_config config = pk_launch_config_1d(blocks, threads_);
   check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));

@@ -24,12 +24,19 @@ struct Recipe {
   pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
   const char* combine = nullptr;    // the caller's operator, and its declarations
   const char* combine_preamble = nullptr;
+  bool may_fault = false;  // no thread waits for another, so the caller's code may end one
+
+  // The kernel then has a last parameter whose type tells that of the expression's value.
+  bool tells_type() const { return slots != nullptr && slots->expression().deduction.is_wanted(); }
 };
 
 KernelKey key_of(const Recipe& recipe);
 
 // A hash of the slots' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
 KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words);
+
+// A hash of all that the C++ type of the expression's value depends on.
+KernelKey key_of(const Expression& expression, uint64_t device);
 
 OwnedKernel compile(pk_device device, const Recipe& recipe);
 
@@ -47,6 +54,7 @@ class Call {
   // The slots become the last arguments, and must outlive the call. The kernel's runs lie along `along`.
   void bind(const Slots& slots, const Axis* along, pk_dtype result = PK_DTYPE_AUTO);
   void combine_with(const char* code, const char* preamble);
+  void allow_faults() { recipe_.may_fault = true; }
 
   // Arguments, in the kernel's order. Counts have the width of the kernel's indices.
   void add_bytes(const void* bytes, size_t size);
@@ -70,7 +78,8 @@ class Call {
   // Forgets the arguments, for another launch of the same kernel.
   void clear_arguments();
 
-  // Compiles the kernel unless the device has it.
+  // Compiles the kernel unless the device has it. Running does so too.
+  void prepare();
   void run(int64_t blocks);
 
   // The last launch again, with slots of the same layout.
@@ -80,7 +89,6 @@ class Call {
   using Kind = Recipe::Setting::Kind;
 
   pk_arg argument_for(const Array& array) const;
-  void prepare();
   void append_bytes(const void* bytes, size_t size);
 
   Context& context_;

@@ -89,8 +89,11 @@ pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start,
                                 real_number(step, 1, "`step`")};
     if (dtype == PK_DTYPE_AUTO) dtype = promoted(numbers, session->doubles());
     if (real_of(numbers[2]) == 0) fail(PK_ERROR_INVALID_ARGUMENT, "`step` is 0");
-    if (std::ranges::none_of(numbers, [](const pk_value& number) { return number.kind == PK_VALUE_FLOAT; })) {
+    if (std::ranges::all_of(numbers, [](const pk_value& number) { return number.kind < PK_VALUE_FLOAT; })) {
       return integer_range(session, dtype, numbers);
+    }
+    for (const pk_value& number : numbers) {
+      if (number.kind == PK_VALUE_BIG_INT) encode(number, dtype);
     }
     const double count = std::ceil((real_of(numbers[1]) - real_of(numbers[0])) / real_of(numbers[2]));
     if (std::isnan(count)) fail(PK_ERROR_INVALID_ARGUMENT, "the range has no length; pass finite numbers");

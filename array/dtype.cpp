@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <string_view>
 
 namespace pk::array {
 namespace {
-
-pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
 
 pk_dtype promote_exact(pk_dtype a, pk_dtype b) {
   if (a == PK_DTYPE_AUTO || a == PK_DTYPE_BOOL) return b;
@@ -36,11 +35,20 @@ int64_t integer_min(const Type& type) {
 
 double float_max(const Type& type) { return std::ldexp(1 - std::ldexp(1.0, -type.digits), type.max_exponent); }
 
+// The real part in a form that every float type rounds as it would the number itself, which a double is not.
+long double unrounded(const pk_value& number) {
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  if (number.kind == PK_VALUE_BIG_INT) return number.real + number.integer * std::abs(number.real) * 0x1p-60L;
+  if (number.kind >= PK_VALUE_FLOAT) return number.real;
+  if (number.kind == PK_VALUE_UINT) return static_cast<uint64_t>(number.integer);
+  return number.integer;
+}
+
 // Rounds once, to the nearest value of a 16-bit type.
-float round_small(double value, const Type& type) {
+float round_small(long double value, const Type& type) {
   if (!std::isfinite(value) || value == 0) return static_cast<float>(value);
   const int unit = std::max(std::ilogb(value), 2 - type.max_exponent) + 1 - type.digits;
-  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+  const long double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
   return static_cast<float>(std::abs(rounded) > float_max(type) ? rounded * INFINITY : rounded);
 }
 
@@ -64,6 +72,8 @@ uint16_t half_bits(float value) {
 
 [[gnu::noinline]] std::string describe(const pk_value& number) {
   if (number.kind == PK_VALUE_UINT) return text("{}", static_cast<uint64_t>(number.integer));
+  if (number.kind == PK_VALUE_BIG_INT)
+    return std::isinf(number.real) ? "of over 1024 bits" : text("of about {}", number.real);
   if (number.kind == PK_VALUE_COMPLEX) return text("({}{:+}j)", number.real, number.imag);
   return number.kind == PK_VALUE_FLOAT ? text("{}", number.real) : text("{}", number.integer);
 }
@@ -112,7 +122,7 @@ void Promotion::add(pk_dtype dtype) {
 
 void Promotion::add_number(const pk_value& number) {
   if (number.dtype != PK_DTYPE_AUTO) return add(number.dtype);
-  weak_kind_ = std::max(weak_kind_, number.kind == PK_VALUE_UINT ? uint32_t{PK_VALUE_INT} : number.kind);
+  weak_kind_ = std::max(weak_kind_, is_integer(number) ? uint32_t{PK_VALUE_INT} : number.kind);
   weak_needs_uint64_ |= number.kind == PK_VALUE_UINT && number.integer < 0;
 }
 
@@ -130,7 +140,12 @@ pk_dtype Promotion::result() const {
 }
 
 pk_value checked_number(const pk_value& value, const char* name) {
-  if (value.kind < PK_VALUE_BOOL || value.kind > PK_VALUE_COMPLEX) {
+  if (value.kind == PK_VALUE_BIG_INT) {
+    if (!(value.real <= -0x1p63 || value.real >= 0x1p64) || value.integer < -1 || value.integer > 1) {
+      fail(PK_ERROR_INVALID_ARGUMENT, "{} is a big integer near {} on side {}; pass one past 64 bits, and -1, 0 or 1",
+           name, value.real, value.integer);
+    }
+  } else if (value.kind < PK_VALUE_BOOL || value.kind > PK_VALUE_COMPLEX) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} has the kind {}; pass a number", name, value.kind);
   }
   pk_value number = value;
@@ -147,7 +162,13 @@ double real_of(const pk_value& number) {
   return static_cast<double>(number.integer);
 }
 
+pk_value comparable(const pk_value& value, pk_dtype other) {
+  if (value.kind != PK_VALUE_BIG_INT || value.dtype != PK_DTYPE_AUTO || !is_exact(other)) return value;
+  return pk_value_float(std::copysign(0x1p100, checked_number(value, "an operand").real));
+}
+
 bool fits(const pk_value& number, pk_dtype dtype) {
+  if (number.kind == PK_VALUE_BIG_INT) return !is_integer(dtype) && std::isfinite(number.real);
   if (!is_integer(dtype)) return true;
   const Type& type = type_of(dtype);
   if (number.kind >= PK_VALUE_FLOAT) {
@@ -171,11 +192,12 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
     return real < 0 ? bytes_of(static_cast<int64_t>(real)) : bytes_of(static_cast<uint64_t>(real));
   }
   if (needs_doubles(dtype)) return bytes_of(std::array{real, number.imag});
-  if (widened(dtype) != dtype) return bytes_of(round_small(real, type_of(dtype)));
-  return bytes_of(std::array{static_cast<float>(real), static_cast<float>(number.imag)});
+  if (widened(dtype) != dtype) return bytes_of(round_small(unrounded(number), type_of(dtype)));
+  return bytes_of(std::array{static_cast<float>(unrounded(number)), static_cast<float>(number.imag)});
 }
 
 [[gnu::hot, gnu::flatten]] Bytes encode_argument(const pk_value& number, pk_dtype dtype) {
+  if (is_exact(dtype) && number.kind == PK_VALUE_BIG_INT) fail_to_fit(number, dtype);
   if (is_exact(dtype) && number.kind >= PK_VALUE_FLOAT)
     fail(PK_ERROR_INVALID_TYPE, "got the float {}; pass an integer", describe(number));
   const Bytes bytes = encode(number, dtype);
@@ -249,5 +271,8 @@ pk_value pk_value_array(pk_array array) { return {.kind = PK_VALUE_ARRAY, .array
 pk_value pk_value_bool(uint32_t value) { return {.kind = PK_VALUE_BOOL, .integer = value != 0 ? 1 : 0}; }
 pk_value pk_value_int(int64_t value) { return {.kind = PK_VALUE_INT, .integer = value}; }
 pk_value pk_value_uint(uint64_t value) { return {.kind = PK_VALUE_UINT, .integer = static_cast<int64_t>(value)}; }
+pk_value pk_value_big_int(double nearest, int32_t side) {
+  return {.kind = PK_VALUE_BIG_INT, .integer = side, .real = nearest};
+}
 pk_value pk_value_float(double value) { return {.kind = PK_VALUE_FLOAT, .real = value}; }
 pk_value pk_value_complex(double real, double imag) { return {.kind = PK_VALUE_COMPLEX, .real = real, .imag = imag}; }

@@ -59,6 +59,8 @@ inline pk_dtype widened(pk_dtype dtype) {
 // A type of the same size that moves bits unchanged, and that types of one size share kernels through.
 pk_dtype raw(pk_dtype dtype);
 
+inline pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
+
 inline pk_dtype default_float(bool doubles) { return doubles ? PK_DTYPE_FLOAT64 : PK_DTYPE_FLOAT32; }
 
 // The smallest float type that holds every value of an integer type; a float or complex type itself.
@@ -84,6 +86,14 @@ class Promotion {
 // Fails unless `value` is a number. One with a type is rounded to it.
 pk_value checked_number(const pk_value& value, const char* name);
 
+inline bool is_integer(const pk_value& value) {
+  return value.kind == PK_VALUE_INT || value.kind == PK_VALUE_UINT || value.kind == PK_VALUE_BIG_INT;
+}
+
+// A value that compares with `other` as `value` does. Beside integers, one of over 64 bits becomes a float that is past
+// them all.
+pk_value comparable(const pk_value& value, pk_dtype other);
+
 bool fits(const pk_value& number, pk_dtype dtype);
 double real_of(const pk_value& number);
 
@@ -94,6 +104,9 @@ Bytes encode(const pk_value& number, pk_dtype dtype);
 
 // The number as a kernel's parameter of that type. Fails where more than rounding would change it.
 Bytes encode_argument(const pk_value& number, pk_dtype dtype);
+
+// The type of a kernel's real or complex number, or PK_DTYPE_AUTO.
+pk_dtype number_type(const pk_type& type);
 
 pk_value decode(const void* element, pk_dtype dtype);
 

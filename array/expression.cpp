@@ -73,9 +73,8 @@ pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
   return promotion.result();
 }
 
-Expression callers_expression(const Context& context, const pk_expression* given, const Array* first,
-                              pk_dtype fallback) {
-  if (given == nullptr && first != nullptr) return Expression::of(*first, fallback);
+Expression callers_expression(const Context& context, const pk_expression* given, const Array* first) {
+  if (given == nullptr && first != nullptr) return Expression::of(*first);
   const pk_expression source = imported(&array::given(given, "expression"), "expression");
   if (source.operand_count > most_operands) {
     fail(PK_ERROR_OUT_OF_RANGE, "{} operands are past the limit of {}", source.operand_count, most_operands);
@@ -95,7 +94,9 @@ Expression callers_expression(const Context& context, const pk_expression* given
     expression.operands.push_back(
         Operand::of(value, value.kind == PK_VALUE_ARRAY ? pk_dtype{PK_DTYPE_AUTO} : of_number, "operand"));
   }
-  expression.dtype = source.dtype != PK_DTYPE_AUTO ? source.dtype : fallback != PK_DTYPE_AUTO ? fallback : common;
+  if (source.dtype == PK_DTYPE_AUTO) expression.deduction.wish = Deduction::Wish::promoted;
+  if (source.dtype == PK_DTYPE_DEDUCED) expression.deduction.wish = Deduction::Wish::deduced;
+  expression.dtype = expression.deduction.is_wanted() ? common : source.dtype;
   return expression;
 }
 

@@ -30,6 +30,21 @@ struct Operand {
   static Operand of(const pk_value& value, pk_dtype seen, const char* name);
 };
 
+// For a caller's expression whose type is left to the library. deduction.hpp has the rules.
+struct Deduction {
+  enum class Wish : uint8_t { none, promoted, deduced };
+
+  Wish wish = Wish::none;
+  pk_dtype guess = PK_DTYPE_AUTO;  // the C++ type that a first launch is planned for
+  KernelKey key;                   // of the code and the operands' types
+
+  // An operator on two of the expression's values, whose own value counts in their place; and its declarations.
+  const char* combine = nullptr;
+  const char* combine_preamble = nullptr;
+
+  bool is_wanted() const { return wish != Wish::none; }
+};
+
 struct Expression {
   const char* code = "x";
   Few<Operand, 3> operands;
@@ -38,6 +53,13 @@ struct Expression {
   const char* header = nullptr;  // of the kernels' own, which `code` needs
   const char* preamble = nullptr;
   bool is_callers = false;
+  Deduction deduction;
+
+  // Converts the value to `chosen`, whatever its own type.
+  void convert_to(pk_dtype chosen) {
+    dtype = chosen;
+    deduction = {};
+  }
 
   // The array's elements, as `dtype` unless that is PK_DTYPE_AUTO.
   static Expression of(const Array& array, pk_dtype dtype = PK_DTYPE_AUTO);
@@ -50,10 +72,9 @@ struct Expression {
   void separate_from(Context& context, const Array& output, bool in_place);
 };
 
-// `first` is the array that a function takes beside an expression, which may then be null. Without a type of its own
-// the value gets `fallback`, or else the operands' promoted type.
-Expression callers_expression(const Context& context, const pk_expression* given, const Array* first,
-                              pk_dtype fallback = PK_DTYPE_AUTO);
+// `first` is the array that a function takes beside an expression, which may then be null. Where the caller names no
+// type, `dtype` is the operands' promoted one, and a deduction is wanted.
+Expression callers_expression(const Context& context, const pk_expression* given, const Array* first);
 
 pk_dtype promoted(std::span<const pk_value> values, bool doubles);
 

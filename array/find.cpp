@@ -80,7 +80,7 @@ Expression predicate_of(const Context& context, pk_array array, const pk_express
   const Array source = array_of(array);
   Expression expression = callers_expression(context, predicate, &source);
   for (const Operand& operand : expression.operands) operand.array.broadcast(source.shape);
-  expression.dtype = PK_DTYPE_BOOL;
+  expression.convert_to(PK_DTYPE_BOOL);
   return expression;
 }
 

@@ -1,5 +1,6 @@
 // The elementwise functions of the Python array API standard.
 #include "array/map.hpp"
+#include "array/reduce.hpp"
 
 namespace pk::array {
 namespace {
@@ -142,8 +143,7 @@ pk_dtype compared_as(const pk_value& value, std::span<const pk_value> both, pk_d
 pk_function simplify_clip(Few<pk_value, 3>& values, bool doubles) {
   const pk_dtype dtype = promoted({values.data(), 1}, doubles);
   const auto is_idle = [&](const pk_value& bound, bool is_upper) {
-    const bool is_weak_integer =
-        bound.dtype == PK_DTYPE_AUTO && (bound.kind == PK_VALUE_INT || bound.kind == PK_VALUE_UINT);
+    const bool is_weak_integer = bound.dtype == PK_DTYPE_AUTO && is_integer(bound);
     return bound.kind == PK_VALUE_NONE || (is_weak_integer && !fits(bound, dtype) && (real_of(bound) > 0) == is_upper);
   };
   const bool has_lower = !is_idle(values[1], false);
@@ -162,6 +162,10 @@ Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doub
     number = simplify_clip(values, doubles);
   }
   const Function& function = functions[number];
+  for (size_t side = 0; function.domain == compared && side < 2; ++side) {
+    if (values[side].kind == PK_VALUE_BIG_INT && values[1 - side].kind != PK_VALUE_BIG_INT)
+      values[side] = comparable(values[side], promoted({&values[1 - side], 1}, doubles));
+  }
   const size_t conditions = number == PK_FUNCTION_WHERE ? 1 : 0;
   const pk_dtype common = promoted(std::span<const pk_value>(values).subspan(conditions), doubles);
   const pk_dtype computed = computed_in(function, common, doubles);
@@ -178,14 +182,24 @@ Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doub
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_FLOAT16) expression.code = "next_after<__half>(x, y)";
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_BFLOAT16)
     expression.code = "next_after<__nv_bfloat16>(x, y)";
-  if (number == PK_FUNCTION_POW && values[1].kind != PK_VALUE_ARRAY) {
-    const double exponent = real_of(values[1]);
-    if (is_exact(computed) && exponent < 0)
-      fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(computed),
-           exponent);
-    if (exponent == 2 && values[1].kind != PK_VALUE_COMPLEX) expression.code = "multiply(x, x)";
-  }
+  if (number == PK_FUNCTION_POW && values[1].kind < PK_VALUE_COMPLEX && real_of(values[1]) == 2)
+    expression.code = "multiply(x, x)";
   return expression;
+}
+
+// No integer holds a negative power of one.
+void check_exponents(Context& context, const Expression& power) {
+  const Operand& exponents = power.operands[1];
+  const bool is_array = exponents.kind == Operand::Kind::elements;
+  if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return;
+  if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return;
+  const pk_value lowest =
+      is_array ? reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(exponents.array.distinct()))
+               : decode(exponents.number.data(), exponents.seen);
+  if (lowest.integer < 0) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(power.dtype),
+         lowest.integer);
+  }
 }
 
 }  // namespace
@@ -210,7 +224,8 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
     if (count != known.operands)
       fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", known.name, known.operands, count);
     const Session session(queue);
-    destination.deliver(map(session, expression_for(function, given(operands, count, "operands"), session->doubles()),
-                            destination.into()));
+    Expression expression = expression_for(function, given(operands, count, "operands"), session->doubles());
+    if (function == PK_FUNCTION_POW) check_exponents(session, expression);
+    destination.deliver(map(session, std::move(expression), destination.into()));
   });
 }

@@ -3,122 +3,10 @@
 
 #include "array/find.hpp"
 #include "array/map.hpp"
+#include "array/selection.hpp"
 
 namespace pk::array {
 namespace {
-
-// An array of indices along one axis of the indexed array.
-struct Picker {
-  Array indices;
-  size_t axis;  // as the caller counts
-  int64_t length, stride;
-};
-
-[[noreturn]] void fail_index(const std::string& index, size_t axis, int64_t length) {
-  fail(PK_ERROR_OUT_OF_RANGE, "index {} is outside axis {}, of length {}", index, axis, length);
-}
-
-Picker picker_for(const Array& indices, const Array& view, size_t place, size_t axis) {
-  if (!is_integer(indices.dtype))
-    fail(PK_ERROR_INVALID_TYPE, "the indices are {}; pass integers", name_of(indices.dtype));
-  return {indices, axis, view.shape[place], view.strides[place] / static_cast<int64_t>(size_of(view.dtype))};
-}
-
-// The element at each place lies at `base`'s, moved by what the pickers hold there. All broadcast together.
-class Selection {
- public:
-  Array base;
-  Few<Picker, 2> pickers;
-
-  Shape shape() const {
-    Shape result = base.shape;
-    for (const Picker& picker : pickers) result = broadcast_shapes(result, picker.indices.shape);
-    return result;
-  }
-
-  Array gather(Context& context) const {
-    const pk_dtype bits = raw(base.dtype);
-    const Array result = context.allocate(bits, shape());
-    if (result.size() == 0) {
-      check(context);
-    } else {
-      checked(context, [&] { run(context, base.with_type(bits), "table[{}]", nullptr, {&result, 1}); });
-    }
-    return result.with_type(base.dtype);
-  }
-
-  // `whole` is the array that is written to.
-  void scatter(Context& context, const Array& whole, const pk_value& value) {
-    check_writable(whole);
-    Expression written{.operands = {assigned_operand(value, base.dtype, shape())}};
-    written.separate_from(context, whole, false);
-    for (Picker& picker : pickers) {
-      if (may_overlap(picker.indices, whole)) picker.indices = copy(context, picker.indices);
-    }
-    check(context);
-    run(context, base, "store(table + {}, value)", written.operands.data(), {});
-  }
-
- private:
-  // Evaluates `pattern`, with the offset from `table` in place of its braces.
-  void run(Context& context, const Array& table, const char* pattern, const Operand* value,
-           std::span<const Array> outputs) const {
-    Expression expression{.operands = {Operand::table(table), Operand::table(context.mailbox(PK_DTYPE_INT64))},
-                          .header = "indices.cuh"};
-    std::string names = "table, report";
-    std::string offset = "0";
-    for (size_t index = 0; index < pickers.size(); ++index) {
-      const Picker& picker = pickers[index];
-      expression.operands.append(std::array{Operand::elements(picker.indices), Operand::integer(picker.length),
-                                            Operand::integer(picker.stride)});
-      names += text(", index{0}, length{0}, stride{0}", index);
-      offset += text(" + checked_offset(index{0}, length{0}, stride{0}, report + {0})", index);
-    }
-    if (value != nullptr) {
-      expression.operands.push_back(*value);
-      names += ", value";
-    }
-    const std::string code = vtext(pattern, fmt::make_format_args(offset));
-    expression.code = code.c_str();
-    expression.names = names.c_str();
-    run_map(context, expression, outputs, shape());
-  }
-
-  // Runs kernels that leave each picker's bad index, if it has one, in the mailbox. 0 is bad only on an empty axis.
-  template <class Launch>
-  void checked(Context& context, const Launch& launch) const {
-    for (const Picker& picker : pickers) {
-      if (picker.length == 0 && picker.indices.size() != 0) {
-        fail(PK_ERROR_OUT_OF_RANGE, "axis {} is empty, so every index is outside it", picker.axis);
-      }
-    }
-    const std::span mail = context.mail();
-    std::ranges::fill(mail, 0);
-    launch();
-    context.wait();
-    for (size_t index = 0; index < pickers.size(); ++index) {
-      const Picker& picker = pickers[index];
-      if (mail[index] == 0) continue;
-      const bool is_unsigned = kind_of(picker.indices.dtype) == PK_VALUE_UINT;
-      fail_index(is_unsigned ? std::to_string(static_cast<uint64_t>(mail[index])) : std::to_string(mail[index]),
-                 picker.axis, picker.length);
-    }
-  }
-
-  void check(Context& context) const {
-    checked(context, [&] {
-      for (size_t index = 0; index < pickers.size(); ++index) {
-        const Array indices = pickers[index].indices.distinct();
-        const Expression expression{
-            .code = "checked_offset(x, y, 0, z)",
-            .operands = {Operand::elements(indices), Operand::integer(pickers[index].length),
-                         Operand::table(context.mailbox(PK_DTYPE_INT64, static_cast<int64_t>(index)))},
-            .header = "indices.cuh"};
-        run_map(context, expression, {}, indices.shape);
-      }
-    });
-  }
-};
 
 // Applies indices from the left. The axes that arrays pick from leave the view, and their broadcast shape takes their
 // place if they are neighbours, or else goes first.
@@ -146,6 +34,9 @@ class Indexer {
 
   bool is_view() const { return selection_.pickers.empty(); }
   const Array& view() const { return selection_.base; }
+
+  // A mask names each place once, so it makes the whole of the indices differ where it is the only array.
+  bool is_one_mask() const { return selection_.pickers.size() == last_mask_rank_; }
 
   Selection selection() const {
     Selection result = selection_;
@@ -207,6 +98,7 @@ class Indexer {
     if (mask.shape != covered)
       fail(PK_ERROR_OUT_OF_RANGE, "a mask of shape {} does not match the lengths {} from axis {}", describe(mask.shape),
            describe(covered), axis_);
+    last_mask_rank_ = mask.rank();
     for (const Array& indices : nonzero(*context_, mask)) pick_by(indices);
   }
 
@@ -221,6 +113,7 @@ class Indexer {
   size_t axis_ = 0;   // in the array
   std::optional<size_t> picked_place_;
   bool has_gap_ = false;
+  size_t last_mask_rank_ = 0;
 };
 
 // A mask that is the only index and has the array's shape needs no list of positions.
@@ -228,6 +121,25 @@ std::optional<Array> whole_mask(const Array& array, std::span<const pk_index> in
   if (indices.size() != 1 || indices[0].kind != PK_INDEX_ARRAY) return std::nullopt;
   const Array mask = array_of(indices[0].array, "index");
   return mask.dtype == PK_DTYPE_BOOL && mask.shape == array.shape ? std::optional(mask) : std::nullopt;
+}
+
+void set(Context& context, const Array& whole, std::span<const pk_index> indices, const pk_value& value,
+         bool are_distinct) {
+  const bool is_single = value.kind != PK_VALUE_ARRAY || array_of(value.array, "value").rank() == 0;
+  if (const auto mask = whole_mask(whole, indices); mask && is_single && !whole.may_overlap_itself()) {
+    const Operand single = Operand::of(value, whole.dtype, "value");
+    map(context,
+        {.code = "x ? y : z",
+         .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
+         .dtype = whole.dtype},
+        &whole);
+    return;
+  }
+  const Indexer indexer(whole, indices, &context);
+  if (indexer.is_view()) return assign(context, indexer.view(), value);
+  Selection selection = indexer.selection();
+  selection.scatter(context, whole, assigned_operand(value, whole.dtype, selection.shape()),
+                    are_distinct || indexer.is_one_mask());
 }
 
 }  // namespace
@@ -274,22 +186,14 @@ pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, 
 
 pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
   return entry(__func__, [&] {
-    const Session session(queue);
-    const Array whole = array_of(array);
-    const std::span list = given(indices, count, "indices");
-    const bool is_single = given(value, "value").kind != PK_VALUE_ARRAY || array_of(value->array, "value").rank() == 0;
-    if (const auto mask = whole_mask(whole, list); mask && is_single) {
-      const Operand single = Operand::of(*value, whole.dtype, "value");
-      map(session,
-          {.code = "x ? y : z",
-           .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
-           .dtype = whole.dtype},
-          &whole);
-      return;
-    }
-    const Indexer indexer(whole, list, session.operator->());
-    if (indexer.is_view()) return assign(session, indexer.view(), *value);
-    indexer.selection().scatter(session, whole, *value);
+    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), false);
+  });
+}
+
+pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
+                                const pk_value* value) {
+  return entry(__func__, [&] {
+    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), true);
   });
 }
 

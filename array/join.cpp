@@ -182,8 +182,8 @@ pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeat
     const pk_dtype dtype = promoted(given(repeats, 1, "repeats"), true);
     if (!is_integer(dtype)) fail(PK_ERROR_INVALID_TYPE, "`repeats` is {}; pass integers", name_of(dtype));
     if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(session, source, place, array_of(repeats->array));
-    if (repeats->integer < 0)
-      fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", repeats->integer);
-    return repeat_evenly(session, source, place, repeats->integer);
+    const int64_t times = decode(encode(*repeats, PK_DTYPE_INT64).data(), PK_DTYPE_INT64).integer;
+    if (times < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", times);
+    return repeat_evenly(session, source, place, times);
   });
 }

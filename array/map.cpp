@@ -1,6 +1,8 @@
 #include "array/map.hpp"
 
 #include "array/call.hpp"
+#include "array/deduction.hpp"
+#include "array/selection.hpp"
 
 namespace pk::array {
 namespace {
@@ -78,6 +80,7 @@ bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing&
   const int64_t across_tiles = divide_up(across.size(), across_side);
 
   Call call(context, "tiled_map", "tiled_map.cu", tuning.threads, wide);
+  call.allow_faults();
   call.set("along_rank", along.rank());
   call.set("across_rank", across.rank());
   call.set("rest_rank", rest.rank());
@@ -115,20 +118,19 @@ void reverse_in_place(Context& context, const Array& target, const Array& mirror
   if (length % 2 != 0) assign(context, target.pick(axis, length / 2), mirrored.pick(axis, length / 2));
 }
 
-}  // namespace
-
-void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape) {
+void launch_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape,
+                bool in_order) {
   if (count_of(shape) == 0) return;
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, outputs);
-  const Memo memo(context, slots, shape, {'m'});
+  const Memo memo(context, slots, shape, {in_order ? 'o' : 'm'});
   if (memo.repeats()) return;
   const bool wide = slots.need_wide(shape);
   Space space = slots.space(shape, {}, true);
   if (!outputs.empty()) space.order_by(expression.operands.size());
   space.merge();
   const Crossing crossing = find_crossing(slots, space);
-  if (crossing.count != 0 && run_tiled(context, slots, space, crossing, wide, memo)) return;
+  if (crossing.count != 0 && !in_order && run_tiled(context, slots, space, crossing, wide, memo)) return;
 
   // A thread's strided run would spread a warp's accesses further still.
   const bool is_strided =
@@ -141,8 +143,10 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   const int64_t single_rounds = tuning.map_single_rounds * (slots.largest_element() < 4 ? 2 : 1);
   int64_t share = tuning.threads * (in_vectors ? tuning.map_rounds : single_rounds);
   if (tuning.serial()) share *= divide_up(width, length);
+  if (in_order) share = space.runs(width);
 
   Call call(context, "map", "map.cu", tuning.threads, wide);
+  call.allow_faults();
   call.set("rank", space.rank());
   call.set("width", width);
   call.set("rounds", tuning.map_rounds);
@@ -155,10 +159,41 @@ void run_map(Context& context, const Expression& expression, std::span<const Arr
   memo.keep(call);
 }
 
-Array map(Context& context, Expression expression, const Array* into) {
+// For a value of the C++ type `own`.
+pk_dtype result_type(const Expression& expression, pk_dtype own, const Array* into, bool doubles) {
+  const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
+  if (into != nullptr) {
+    if (!is_exact(deduced) && kind_of(into->dtype) < kind_of(deduced)) {
+      fail(PK_ERROR_INVALID_TYPE, "the expression gives {}, which `into`, of {}, can't hold; set `dtype` to convert it",
+           name_of(deduced), name_of(into->dtype));
+    }
+    return into->dtype;
+  }
+  if (expression.deduction.wish == Deduction::Wish::deduced) return deduced;
+  if (!holds(expression.dtype, deduced)) fail_to_hold(expression.dtype, deduced);
+  return expression.dtype;
+}
+
+}  // namespace
+
+void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape) {
+  launch_map(context, expression, outputs, shape, false);
+}
+
+void run_in_order(Context& context, const Expression& expression, const Shape& shape) {
+  launch_map(context, expression, {}, shape, true);
+}
+
+Array map(Context& context, Expression&& expression, const Array* into) {
   Shape shape = expression.shape();
   if (into != nullptr) shape = broadcast_shapes(shape, into->shape);
   Array result = context.target(into, expression.dtype, shape);
+  if (into != nullptr && result.may_overlap_itself()) {
+    const Array values = context.allocate(result.dtype, shape);
+    run_map(context, expression, {&values, 1}, shape);
+    Selection{result}.scatter(context, result, Operand::elements(values), false);
+    return result;
+  }
   if (into != nullptr) expression.separate_from(context, result, true);
   run_map(context, expression, {&result, 1}, shape);
   return result;
@@ -173,7 +208,8 @@ void assign(Context& context, const Array& target, const Array& source) {
   const Array to = converts ? target : target.with_type(from.dtype);
   context.check_device(source);
   context.check_device(target);
-  if (const auto axis = mirror_axis(to, from)) return reverse_in_place(context, to, from, *axis);
+  if (const auto axis = mirror_axis(to, from); axis && !to.may_overlap_itself())
+    return reverse_in_place(context, to, from, *axis);
   map(context, {.operands = {Operand::elements(from)}, .dtype = to.dtype}, &to);
 }
 
@@ -229,8 +265,11 @@ pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array
     const Destination destination(into, result);
     const Session session(queue);
     const Array* target = destination.into();
-    const pk_dtype fallback = target != nullptr ? target->dtype : pk_dtype{PK_DTYPE_AUTO};
-    destination.deliver(map(session, callers_expression(session, expression, nullptr, fallback), target));
+    const auto job = [&](Expression&& typed, pk_dtype own) {
+      if (own != PK_DTYPE_AUTO) typed.dtype = result_type(typed, own, target, session->doubles());
+      return map(session, std::move(typed), target);
+    };
+    destination.deliver(with_own_type(session, callers_expression(session, expression, nullptr), job));
   });
 }
 
@@ -251,8 +290,8 @@ pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_express
     expression.operands.push_back(assigned_operand(given(value, "value"), target.dtype, target.shape));
     expression.code = code.c_str();
     expression.names = names.c_str();
-    expression.dtype = target.dtype;
-    map(session, expression, &target);
+    expression.convert_to(target.dtype);
+    map(session, std::move(expression), &target);
   });
 }
 

@@ -8,8 +8,11 @@ namespace pk::array {
 // The operands broadcast to `shape`, which the outputs have. None overlaps an output, except element for element.
 void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape);
 
+// Evaluates the elements one after another, in row-major order. It is for a serial device, and under 2^32 elements.
+void run_in_order(Context& context, const Expression& expression, const Shape& shape);
+
 // Into `into`, to which the operands are broadcast, or into a new array of the expression's type.
-Array map(Context& context, Expression expression, const Array* into = nullptr);
+Array map(Context& context, Expression&& expression, const Array* into = nullptr);
 
 // `source` is broadcast and converted, and may overlap `target`.
 void assign(Context& context, const Array& target, const Array& source);

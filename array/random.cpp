@@ -48,7 +48,7 @@ void fill_with_floats(pk_queue queue, pk_generator* generator, pk_array handle, 
 uint64_t bound_of(const pk_value* given_bound, uint64_t fallback, pk_dtype dtype, const char* name) {
   if (given_bound == nullptr) return fallback;
   const pk_value bound = checked_number(*given_bound, name);
-  if (bound.kind > PK_VALUE_INT) fail(PK_ERROR_INVALID_TYPE, "{} is no integer", name);
+  if (bound.kind != PK_VALUE_BOOL && !is_integer(bound)) fail(PK_ERROR_INVALID_TYPE, "{} is no integer", name);
   return decode(encode(bound, dtype).data(), dtype).integer;
 }
 

@@ -93,6 +93,8 @@ class Writer {
       settings_ += text("using Output{} = {};\n", index, spell(slots.outputs()[index].dtype));
     }
     macros_ += "\n";
+    if (recipe_.tells_type()) macros_ += "#define PK_TELLS_TYPE\n";
+    if (slots.expression().deduction.combine != nullptr) macros_ += "#define PK_TELLS_COMBINED_TYPE\n";
     std::string steps;
     for (size_t slot = 0; slot < slots.size(); ++slot) {
       static constexpr std::array names = {"backward", "none", "forward", "strided"};
@@ -107,8 +109,7 @@ class Writer {
   // Errors name the caller's own lines, and the preamble's functions need no __device__.
   std::string callers_function(const char* name, const std::string& parameters, const char* code,
                                const char* preamble) const {
-    const std::string_view kernel = recipe_.kernel;
-    const char* faults = kernel.ends_with("map")
+    const char* faults = recipe_.may_fault
                              ? ""
                              : "#undef assert\n#define assert(...) pk::array::no_faults_here()\n#define __trap "
                                "pk::array::no_faults_here\n";
@@ -170,6 +171,13 @@ class Hasher {
       const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
       add(reading << 8 | slots[slot].dtype);
     }
+    add(expression.deduction.is_wanted() ? 1 : 0);
+    if (!expression.deduction.is_wanted()) return add_code(expression);
+    const std::array halves = {expression.deduction.key.first, expression.deduction.key.second};
+    std::memcpy(words_.extend(sizeof halves / sizeof(uint32_t)), &halves, sizeof halves);
+  }
+
+  void add_code(const Expression& expression) {
     for (const char* code : {expression.code, expression.names, expression.preamble}) add_text(code);
   }
 
@@ -208,6 +216,16 @@ KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<i
     hasher.add_list(slots[slot].shape);
     hasher.add_list(slots[slot].strides);
   }
+  return hasher.key();
+}
+
+KernelKey key_of(const Expression& expression, uint64_t device) {
+  Hasher hasher;
+  hasher.add(device);
+  hasher.add(expression.operands.size());
+  for (const Operand& operand : expression.operands) hasher.add(operand.seen);
+  hasher.add_code(expression);
+  for (const char* code : {expression.deduction.combine, expression.deduction.combine_preamble}) hasher.add_text(code);
   return hasher.key();
 }
 

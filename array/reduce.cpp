@@ -250,9 +250,15 @@ Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array arr
   const Session session(queue);
   const Array source = array_of(array);
   const pk_reduce_options& options = reduction.options;
-  Expression expression = callers_expression(session, options.map, &source);
+  Expression expression = reduction.elements_of(session, source);
+  // Positions have one type, whatever is compared.
+  if (reduction.is_extreme() && values == nullptr && expression.deduction.is_wanted())
+    expression.deduction.wish = Deduction::Wish::deduced;
   const AxisList axes = checked_axes(options.axes, options.axis_count, expression.rank());
-  return reduce(session, reduction, std::move(expression), axes, into, values);
+  return with_own_type(session, std::move(expression), [&](Expression&& typed, pk_dtype own) {
+    reduction.settle(typed, own, axes, session->doubles());
+    return reduce(session, reduction, std::move(typed), axes, into, values);
+  });
 }
 
 }  // namespace
@@ -291,6 +297,9 @@ pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_arr
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
     const Session session(queue);
     const Array source = array_of(array);
-    result = reduce_to_host(session, whole, callers_expression(session, whole.options.map, &source), position);
+    result = with_own_type(session, whole.elements_of(session, source), [&](Expression&& typed, pk_dtype own) {
+      whole.settle(typed, own, checked_axes(nullptr, 0, typed.rank()), session->doubles());
+      return reduce_to_host(session, whole, std::move(typed), position);
+    });
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "array/call.hpp"
+#include "array/deduction.hpp"
 
 namespace pk::array {
 
@@ -18,6 +19,13 @@ struct Reduction {
   bool is_plain() const { return kind != PK_REDUCE_CUSTOM && !has_initial() && options.correction == 0; }
   bool is_extreme() const { return kind == PK_REDUCE_ARGMIN || kind == PK_REDUCE_ARGMAX; }
 
+  // The caller's map over `array`, or its plain elements.
+  Expression elements_of(const Context& context, const Array& array) const;
+
+  // Chooses the types for a map whose value has the C++ type `own`, unless that is PK_DTYPE_AUTO. A line runs along
+  // `axes`.
+  void settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const;
+
   // The type that elements are combined in. It may change what `expression` converts its value to.
   pk_dtype prepare(Expression& expression, bool doubles) const;
 
@@ -27,6 +35,7 @@ struct Reduction {
 
   pk_reduction kind;
   pk_reduce_options options{};
+  bool deduces = false;  // `options.dtype` was PK_DTYPE_DEDUCED
 };
 
 // Over `axes` of the expression's shape. `values` receives those at the extremes.

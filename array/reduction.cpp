@@ -29,6 +29,10 @@ constexpr std::array<Operator, PK_REDUCE_ARGMAX + 1> operators = {{{"sum", "Tota
                                                                    {"argmin", "ArgLeast"},
                                                                    {"argmax", "ArgGreatest"}}};
 
+bool takes_truths(pk_reduction kind) {
+  return kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT;
+}
+
 pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
   if (kind == PK_REDUCE_COUNT) return PK_DTYPE_INT64;
   if (!is_exact(elements)) return elements;
@@ -44,6 +48,8 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
   if (kind > PK_REDUCE_ARGMAX) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no reduction; pass one of PK_REDUCE_*", kind);
   if ((options.flags & ~flags) != 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} don't apply here", options.flags & ~flags);
+  deduces = options.dtype == PK_DTYPE_DEDUCED;
+  if (deduces) options.dtype = PK_DTYPE_AUTO;
   if (has_initial()) {
     if (kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} takes no initial value", name());
     options.initial = checked_number(options.initial, "`initial`");
@@ -56,8 +62,42 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
 
 const char* Reduction::name() const { return operators.at(kind).name; }
 
+Expression Reduction::elements_of(const Context& context, const Array& array) const {
+  Expression expression = callers_expression(context, options.map, &array);
+  Deduction& deduction = expression.deduction;
+  if (deduces && (deduction.is_wanted() || (kind == PK_REDUCE_CUSTOM && options.map == nullptr))) {
+    deduction.wish = Deduction::Wish::deduced;
+    expression.is_callers = true;
+  }
+  if (!deduction.is_wanted()) return expression;
+  if (takes_truths(kind) || options.dtype != PK_DTYPE_AUTO) {
+    expression.convert_to(takes_truths(kind) ? pk_dtype{PK_DTYPE_BOOL} : options.dtype);
+  } else if (kind == PK_REDUCE_CUSTOM && deduction.wish == Deduction::Wish::deduced) {
+    deduction.combine = options.combine;
+    deduction.combine_preamble = options.preamble;
+  }
+  return expression;
+}
+
+void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const {
+  if (own == PK_DTYPE_AUTO) return;
+  const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
+  if (expression.deduction.wish == Deduction::Wish::deduced) return void(expression.dtype = deduced);
+  const pk_dtype result = natural_type(kind, expression.dtype, doubles);
+  if (!holds(result, deduced)) fail_to_hold(result, deduced);
+  if (kind == PK_REDUCE_SUM && is_exact(deduced) && !is_exact(result)) {
+    // A float counts no further than its digits go.
+    const Shape shape = expression.shape();
+    int64_t length = 1;
+    for (const size_t axis : axes) length *= shape[axis];
+    if (length > int64_t{1} << type_of(result).digits) fail_to_hold(result, natural_type(kind, deduced, doubles));
+  }
+  // The result's type is its own natural one, so it stays.
+  if (deduced != expression.dtype && !holds(expression.dtype, deduced)) expression.dtype = result;
+}
+
 pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
-  if (kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT) expression.dtype = PK_DTYPE_BOOL;
+  if (takes_truths(kind)) expression.dtype = PK_DTYPE_BOOL;
   const pk_dtype dtype = options.dtype != PK_DTYPE_AUTO ? options.dtype : natural_type(kind, expression.dtype, doubles);
   const bool is_bitwise = kind >= PK_REDUCE_AND && kind <= PK_REDUCE_ALL;
   const bool divides = kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION;

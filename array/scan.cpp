@@ -143,10 +143,10 @@ Array scan(Context& context, const Reduction& reduction, Expression&& expression
     run(context, reduction, expression, dtype, axis, result, (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);
     return result;
   }
+  run(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
   // An exclusive scan of one element gives what comes before all.
   const Expression anything{.operands = {Operand::of_number(pk_value_int(0), dtype)}};
   run(context, reduction, anything, dtype, axis, result.slice(axis, 0, 1), true);
-  run(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
   return result;
 }
 
@@ -163,13 +163,16 @@ pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, 
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set; a scan takes its axis as an argument");
     const Session session(queue);
     const Array source = array_of(array);
-    Expression expression = callers_expression(session, running.options.map, &source);
+    Expression expression = running.elements_of(session, source);
     const Shape shape = expression.shape();
     for (Operand& operand : expression.operands) {
       if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
         operand.array = flatten(session, operand.array.broadcast(shape));
     }
-    destination.deliver(scan(session, running, std::move(expression),
-                             axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size()), destination.into()));
+    const size_t along = axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size());
+    destination.deliver(with_own_type(session, std::move(expression), [&](Expression&& typed, pk_dtype own) {
+      running.settle(typed, own, {along}, session->doubles());
+      return scan(session, running, std::move(typed), along, destination.into());
+    }));
   });
 }

@@ -83,16 +83,20 @@ pk_status pk_array_isin(pk_queue queue, const pk_value* values, const pk_value* 
                         pk_array* result) {
   return make_array(__func__, result, [&] {
     const Session session(queue);
-    const std::array both = {given(values, "values"), given(set, "set")};
-    const pk_dtype common = promoted(both, session->doubles());
-    const pk_dtype of_values = promoted({values, 1}, session->doubles());
-    const pk_dtype of_set = promoted({set, 1}, session->doubles());
+    const auto type_for = [&](const pk_value& value) { return promoted({&value, 1}, session->doubles()); };
+    const pk_value held = given(set, "set");
+    const pk_value sought =
+        held.kind != PK_VALUE_BIG_INT ? comparable(given(values, "values"), type_for(held)) : given(values, "values");
+    const pk_value among = sought.kind != PK_VALUE_BIG_INT ? comparable(held, type_for(sought)) : held;
+    const pk_dtype common = promoted(std::array{sought, among}, session->doubles());
+    const pk_dtype of_values = type_for(sought);
+    const pk_dtype of_set = type_for(among);
     // Integers keep their own types, since two may have none in common.
     const bool are_exact = is_exact(of_values) && is_exact(of_set);
-    Array members = as_array(session, *set, are_exact ? of_set : common);
+    Array members = as_array(session, among, are_exact ? of_set : common);
     if (!are_exact && members.dtype != common) members = copy(session, members, common);
     return map(session, {.code = invert != 0 ? "!is_among(y, z, w, x)" : "is_among(y, z, w, x)",
-                         .operands = search_operands(Operand::of(*values, are_exact ? of_values : common, "values"),
+                         .operands = search_operands(Operand::of(sought, are_exact ? of_values : common, "values"),
                                                      sort_flat(session, members, false).sorted_keys),
                          .dtype = PK_DTYPE_BOOL,
                          .header = "order.cuh"});

@@ -1,5 +1,6 @@
 #include "array/sort.hpp"
 
+#include "array/deduction.hpp"
 #include "array/indexing.hpp"
 #include "array/map.hpp"
 
@@ -71,6 +72,14 @@ Array order_complex(Context& context, const Sort& sort) {
   return order;
 }
 
+// No caller sees the keys, so they keep all that tells them apart.
+Array keys_for(Context& context, Expression&& key) {
+  return with_own_type(context, std::move(key), [&](Expression&& typed, pk_dtype own) {
+    if (own != PK_DTYPE_AUTO) typed.dtype = available(own, context.doubles());
+    return map(context, std::move(typed));
+  });
+}
+
 // A caller's request, with the key expression evaluated and PK_AXIS_FLAT resolved.
 struct Request {
   Array array, keys;
@@ -85,7 +94,7 @@ struct Request {
       fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} are unknown", options.flags);
     flags = options.flags;
     has_key = options.key != nullptr;
-    if (has_key) keys = map(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
+    if (has_key) keys = keys_for(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
     axis = resolve_axis(context, array, given_axis);
     keys = has_key ? reshape(context, keys, array.shape) : array;
   }
@@ -209,7 +218,11 @@ pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value
       }
       line = take(session, line, order, 0);
     }
-    const pk_dtype common = promoted(std::array{pk_value_array(sorted), given(values, "values")}, session->doubles());
-    return search_sorted(session, line, Operand::of(*values, common, "values"), right != 0);
+    const pk_value sought = comparable(given(values, "values"), line.dtype);
+    const pk_dtype own = promoted({&sought, 1}, session->doubles());
+    const pk_dtype common = promoted(std::array{pk_value_array(sorted), sought}, session->doubles());
+    // Integers keep their own types, since two may have none in common.
+    const pk_dtype seen = is_exact(own) && is_exact(line.dtype) ? own : common;
+    return search_sorted(session, line, Operand::of(sought, seen, "values"), right != 0);
   });
 }

@@ -94,6 +94,21 @@ std::optional<size_t> Array::broadcast_axis() const {
   return std::nullopt;
 }
 
+bool Array::may_overlap_itself() const {
+  // The library's own layouts never do, and a wrapped array has an address.
+  if (rank() < 2 || storage->address == 0) return false;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    // Each step must clear all that the shorter steps reach.
+    int64_t reach = 0;
+    for (size_t other = 0; other < rank(); ++other) {
+      const int64_t step = std::abs(strides[other]);
+      if (other != axis && step <= std::abs(strides[axis])) reach += (shape[other] - 1) * step;
+    }
+    if (shape[axis] > 1 && std::abs(strides[axis]) <= reach) return size() != 0;
+  }
+  return false;
+}
+
 Array::Extent Array::extent() const {
   if (size() == 0) return {offset, offset};
   Extent extent{offset, offset + size_of(dtype)};

@@ -76,6 +76,9 @@ struct Array {
   // The first axis along which several elements share one place.
   std::optional<size_t> broadcast_axis() const;
 
+  // Whether two indices may lead to one place, as in a sliding window.
+  bool may_overlap_itself() const;
+
   // The bytes that it spans in its storage.
   struct Extent {
     int64_t begin, end;

@@ -155,8 +155,6 @@ PK_INLINE T whole_power(T base, uint64_t exponent) {
 template <class T>
 PK_INLINE T power(T base, T exponent) {
   if constexpr (Integer<T>) {
-    // A negative power is truncated, which leaves only those of 1 and -1.
-    if (exponent < T(0)) return base == 1 || base == T(-1) ? (exponent % 2 != 0 ? base : T(1)) : T(0);
     return whole_power(base, exponent);
   } else if constexpr (Complex<T>) {
     return pow(base, exponent);

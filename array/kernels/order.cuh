@@ -29,12 +29,25 @@ PK_INLINE bool sorts_before(T a, T b) {
   }
 }
 
+// Two integers may have no common type, so they are compared in that of the elements.
 template <class Stored, class T>
-PK_INLINE int64_t search_sorted(const Stored* sorted, int64_t length, int64_t stride, T value, bool right) {
+using Compared = std::conditional_t<Integer<T> && Integer<Wide<Stored>>, Wide<Stored>, T>;
+
+template <class Common, class T>
+PK_INLINE bool is_outside(T value) {
+  if constexpr (Integer<T>) return T(Common(value)) != value || (Common(value) < Common(0)) != (value < T(0));
+  return false;
+}
+
+template <class Stored, class T>
+PK_INLINE int64_t search_sorted(const Stored* sorted, int64_t length, int64_t stride, T sought, bool right) {
+  using Common = Compared<Stored, T>;
+  if (is_outside<Common>(sought)) return precedes(sought, T(0)) ? 0 : length;
+  const Common value = Common(sought);
   int64_t low = 0;
   while (length > 0) {
     const int64_t half = length / 2;
-    const T middle = T(widen(sorted[(low + half) * stride]));
+    const Common middle = Common(widen(sorted[(low + half) * stride]));
     const bool goes_after = right ? !sorts_before(value, middle) : sorts_before(middle, value);
     low += goes_after ? half + 1 : 0;
     length = goes_after ? length - half - 1 : half;
@@ -44,13 +57,9 @@ PK_INLINE int64_t search_sorted(const Stored* sorted, int64_t length, int64_t st
 
 template <class Stored, class T>
 PK_INLINE bool is_among(const Stored* sorted, int64_t length, int64_t stride, T value) {
-  using Member = Wide<Stored>;
-  // Integers that have no common type are compared in that of the set, if it holds the value.
-  using Common = std::conditional_t<Integer<T> && Integer<Member>, Member, T>;
+  using Common = Compared<Stored, T>;
+  if (is_outside<Common>(value)) return false;
   const Common sought = Common(value);
-  if constexpr (Integer<Common>) {
-    if (T(sought) != value || (sought < Common(0)) != (value < T(0))) return false;
-  }
   const int64_t place = search_sorted(sorted, length, stride, sought, false);
   return place < length && Common(widen(sorted[place * stride])) == sought;
 }

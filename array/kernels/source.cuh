@@ -129,7 +129,25 @@ struct Table {
 
 #define PK_OPERAND_PARAMETER(n) , Operand##n::Parameter operand##n
 #define PK_OUTPUT_PARAMETER(n) , Output##n* output##n
-#define PK_PARAMETERS PK_EACH_OPERAND(PK_OPERAND_PARAMETER) PK_EACH_OUTPUT(PK_OUTPUT_PARAMETER)
+#define PK_PARAMETERS PK_EACH_OPERAND(PK_OPERAND_PARAMETER) PK_EACH_OUTPUT(PK_OUTPUT_PARAMETER) PK_TYPE_PARAMETER
+
+// The host reads the type of the expression's value from that of a parameter, which is null.
+#ifdef PK_TELLS_TYPE
+template <class... Arguments>
+PK_INLINE auto own_value(int, Arguments... arguments) {
+#ifdef PK_TELLS_COMBINED_TYPE
+  return pk_combine(widen(pk_expression(arguments...)), widen(pk_expression(arguments...)));
+#else
+  return pk_expression(arguments...);
+#endif
+}
+#define PK_READ(n) , Operand##n().at(0)
+using OwnValue = decltype(own_value(0 PK_EACH_OPERAND(PK_READ)));
+#undef PK_READ
+#define PK_TYPE_PARAMETER , const OwnValue*
+#else
+#define PK_TYPE_PARAMETER
+#endif
 
 #define PK_OPERAND_ARGUMENT(n) {operand##n},
 #define PK_OUTPUT_ARGUMENT(n) output##n,

@@ -58,9 +58,11 @@ PK_INLINE To convert(From from) {
   } else if constexpr (Complex<From> && !Complex<To>) {
     return convert<To>(from.re);
   } else if constexpr (Real<From> && Integer<To>) {
-    // As in NumPy, a number that the type can't hold wraps where a wider one could.
-    using Signed = std::conditional_t<sizeof(To) < 4 || __is_same(To, int32_t), int32_t, int64_t>;
-    return __is_same(To, uint64_t) && from >= 0 ? To(from) : To(Signed(from));
+    // Devices disagree on a cast of what the type can't hold, so the cast sees none of that. Both ends are exact.
+    constexpr To lowest = std::numeric_limits<To>::min(), highest = std::numeric_limits<To>::max();
+    constexpr From low = From(lowest), past_high = From(highest / 2 + 1) * 2;
+    const To inside = To(from > low && from < past_high ? from : From(0));
+    return from >= past_high ? highest : from <= low ? lowest : inside;
   } else {
     return To(from);
   }

@@ -45,7 +45,8 @@ enum {
   PK_DTYPE_FLOAT32 = 12,
   PK_DTYPE_FLOAT64 = 13,
   PK_DTYPE_COMPLEX64 = 14,
-  PK_DTYPE_COMPLEX128 = 15
+  PK_DTYPE_COMPLEX128 = 15,
+  PK_DTYPE_DEDUCED = 256 /* chosen from an expression's value: see pk_expression */
 };
 
 enum {
@@ -55,7 +56,8 @@ enum {
   PK_VALUE_INT = 3,
   PK_VALUE_FLOAT = 4,
   PK_VALUE_COMPLEX = 5,
-  PK_VALUE_ARRAY = 6
+  PK_VALUE_ARRAY = 6,
+  PK_VALUE_BIG_INT = 7 /* see pk_value_big_int */
 };
 
 typedef struct pk_dtype_info {
@@ -95,6 +97,11 @@ PK_API pk_value pk_value_int(int64_t value);
 PK_API pk_value pk_value_uint(uint64_t value);
 PK_API pk_value pk_value_float(double value);
 PK_API pk_value pk_value_complex(double real, double imag);
+
+/* An integer that neither int64 nor uint64 holds. `nearest`, kept in `real`, is the nearest double, or an infinity past
+ * their range. `side`, kept in `integer`, is the sign of the integer less `nearest`. Comparisons, clipping and searches
+ * in arrays of integers are exact. A float type takes it, rounded once, unless `nearest` is infinite. */
+PK_API pk_value pk_value_big_int(double nearest, int32_t side);
 
 /* The type that an operation on `values` computes in. A number with a `dtype` stands for that type. With `queue` null,
  * doubles count as available. */
@@ -243,7 +250,10 @@ PK_API pk_status pk_array_may_overlap(pk_array first, pk_array second, uint32_t*
 
 /* ---- Copies ---- */
 
-/* A row-major copy, converted as C would unless `dtype` is PK_DTYPE_AUTO. `array` may be of another device. */
+/* A row-major copy, converted unless `dtype` is PK_DTYPE_AUTO. `array` may be of another device.
+ * Elements convert alike in every function and on every backend. An integer wraps into a narrower one. A float becomes
+ * an integer by truncation: past the type's range it gives the nearer end, and a NaN gives 0. A float type gets its
+ * nearest value. */
 PK_API pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, pk_array* result);
 
 /* Broadcasts `value` to `array` and converts it. A number fills the array. */
@@ -296,6 +306,7 @@ enum {
 /* The functions are numbered without gaps: past the last, this gives PK_ERROR_OUT_OF_RANGE. */
 PK_API pk_status pk_function_get_info(pk_function function, const char** name, uint32_t* operand_count);
 
+/* PK_FUNCTION_POW of integers refuses negative exponents, and waits for that check on an array of signed ones. */
 PK_API pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count,
                                 pk_array into, pk_array* result);
 
@@ -305,7 +316,14 @@ PK_API pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int
                                const pk_value* after, pk_array* result);
 
 /* A C++ expression over one element of each operand. Where a function takes an array beside it, that array comes first
- * among the operands. New values, lengths and offsets need no new kernel. */
+ * among the operands. New values, lengths and offsets need no new kernel.
+ *
+ * The value is converted to `dtype`, which may also be one of these:
+ * - PK_DTYPE_DEDUCED is the value's own C++ type: bool for "x > 0", and int32 for "x + 1" on uint8. But where the
+ *   operands promote to a float or complex type, a float or complex value has that precision: "0.5 * x" keeps float32.
+ * - PK_DTYPE_AUTO gives the result the type that it has for the operands' promoted type. If that can't hold the deduced
+ *   one, apart from a float's rounding, the function fails with PK_ERROR_INVALID_TYPE.
+ * With either, a sort's keys keep their C++ type. */
 typedef struct pk_expression {
   uint64_t struct_size;
   const char* code;         /* "a * x + sinf(y)" */
@@ -313,10 +331,11 @@ typedef struct pk_expression {
   const char* preamble;     /* declarations that `code` uses, or null */
   const pk_value* operands; /* broadcast together */
   uint32_t operand_count;
-  pk_dtype dtype; /* what the value is converted to; by default, the operands' promoted type */
+  pk_dtype dtype;
 } pk_expression;
 
-/* Evaluates `expression` in one pass. With `into`, its type is the default, and the operands are broadcast to it. */
+/* Evaluates `expression` in one pass. With `into`, the operands are broadcast to it and the value gets its type. Only
+ * with a `dtype` of its own does a float go into integers, or a complex number into real ones. */
 PK_API pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array into, pk_array* result);
 
 /* ---- Reductions and scans ---- */
@@ -359,7 +378,7 @@ typedef struct pk_reduce_options {
   double correction;        /* a variance divides by the count minus this */
 
   /* For PK_REDUCE_CUSTOM: an associative expression in `a` and `b`, which need not commute; its identity element;
-   * and declarations that it uses, or null. */
+   * and declarations that it uses, or null. PK_DTYPE_DEDUCED, in `dtype` or in `map`, goes by this one's value. */
   const char* combine;
   pk_value identity;
   const char* preamble;
@@ -441,11 +460,15 @@ PK_API pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_
 
 /* array[indices] and array[indices] = value, as in NumPy, with masks and arrays of integers too. Without those, they
  * don't wait, and pk_array_get gives a view. After a bad index nothing has been written. Of several writes to one
- * element, any one stays. */
+ * element, the last in row-major order stays. */
 PK_API pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                               pk_array* result);
 PK_API pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                               const pk_value* value);
+
+/* pk_array_set for indices that name no element twice, which spares it the search for the last write. */
+PK_API pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
+                                       const pk_value* value);
 
 /* Gathers along `axis`, or PK_AXIS_FLAT. In the second, `indices` has the array's rank and picks within each line. */
 PK_API pk_status pk_array_take(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result);

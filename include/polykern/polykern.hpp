@@ -560,10 +560,12 @@ class Array : public detail::Handle<pk_array, pk_array_release> {
     return make(queue, pk_array_apply, function, operands.begin(), count_of(operands), nullptr);
   }
 
-  // Evaluates C++ code in one pass. It calls the operands x, y, z and w, or by `names`, such as "a, x, y".
+  // Evaluates C++ code in one pass. It calls the operands x, y, z and w, or by `names`, such as "a, x, y". The result
+  // has the type of the code's value, as pk_expression describes it, unless `dtype` names another.
   static Array map(const Queue& queue, const std::string& code, std::initializer_list<Value> operands,
-                   const char* names = nullptr) {
+                   const char* names = nullptr, pk_dtype dtype = PK_DTYPE_DEDUCED) {
     auto expression = detail::sized<pk_expression>();
+    expression.dtype = dtype;
     expression.code = code.c_str();
     expression.names = names;
     expression.operands = operands.begin();

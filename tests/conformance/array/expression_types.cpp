@@ -1,0 +1,108 @@
+// The types that callers' expressions get.
+#include "arrays.hpp"
+
+using namespace pk::test;
+
+namespace {
+
+Host single(pk_dtype dtype, Number value) {
+  return {dtype, {}, [&](const Lengths&) { return value; }};
+}
+
+Array filled(const Trial& trial, pk_dtype dtype, int64_t length) {
+  return trial.upload({dtype, {length}, [](const Lengths&) { return 1; }});
+}
+
+Array mapped(const Trial& trial, const char* code, const Array& x, pk_dtype dtype = PK_DTYPE_DEDUCED) {
+  return made(pk_array_map, trial.queue(), Code(code, {pk_value_array(x)}, dtype), nullptr);
+}
+
+pk_reduce_options with(const Code& code) { return {.struct_size = sizeof(pk_reduce_options), .map = code}; }
+
+Array reduced(const Trial& trial, pk_reduction kind, const Array& x, const pk_reduce_options& options) {
+  return made(pk_array_reduce, trial.queue(), kind, x, &options, nullptr);
+}
+
+}  // namespace
+
+ARRAY_PROPERTY("a deduced type keeps an expression's values", 2) {
+  const Array x = trial.upload({PK_DTYPE_UINT8, {0, 200}});
+  const Array y = trial.upload({PK_DTYPE_UINT8, {100, 0}});
+  const Code squares("(x - y) * (x - y)", {pk_value_array(y)}, PK_DTYPE_DEDUCED);
+  trial.expect(reduced(trial, PK_REDUCE_SUM, x, with(squares)), single(PK_DTYPE_INT64, 50000));
+  // The first guess at this one's type is wrong.
+  trial.expect(mapped(trial, "sqrtf(x) - 1", trial.upload({PK_DTYPE_INT32, {0, 16}})), {PK_DTYPE_FLOAT32, {-1, 3}}, 2);
+}
+
+ARRAY_EXAMPLE("a map's deduced type is its value's, with the operands' precision") {
+  const Array odd = trial.upload({PK_DTYPE_INT32, {1, 3}});
+  if (trial.has_doubles()) trial.expect(mapped(trial, "0.5 * x", odd), {PK_DTYPE_FLOAT64, {0.5, 1.5}});
+  const Array halves = trial.upload({PK_DTYPE_FLOAT16, {1, -3}});
+  trial.expect(mapped(trial, "0.5f * x", halves), {PK_DTYPE_FLOAT16, {0.5, -1.5}});
+  trial.expect(mapped(trial, "x > 0", halves), {PK_DTYPE_BOOL, {1, 0}});
+  if (trial.has_doubles())
+    trial.expect(mapped(trial, "0.5 * x", trial.upload({PK_DTYPE_FLOAT32, {3}})), {PK_DTYPE_FLOAT32, {1.5}});
+  trial.expect(mapped(trial, "x.im", trial.upload({PK_DTYPE_COMPLEX64, {{3, 4}, 0}})), {PK_DTYPE_FLOAT32, {4, 0}});
+  // Without elements no kernel runs, and the type is the same.
+  trial.expect(mapped(trial, "x * 3LL", slice(odd, 0, 0)), {PK_DTYPE_INT64, std::vector<Number>()});
+}
+
+ARRAY_EXAMPLE("reductions, scans and sorts take an expression's own type") {
+  pk_queue queue = trial.queue();
+  const Array ones = filled(trial, PK_DTYPE_FLOAT16, 5001);
+  const Code positive("x > 0", {}, PK_DTYPE_DEDUCED);
+  trial.expect(reduced(trial, PK_REDUCE_SUM, ones, with(positive)), single(PK_DTYPE_INT64, 5001));
+  pk_reduce_options custom = with(positive);
+  custom.combine = "a + b";
+  custom.identity = pk_value_int(0);
+  trial.expect(reduced(trial, PK_REDUCE_CUSTOM, ones, custom), single(PK_DTYPE_INT32, 5001));
+
+  // No bitwise operator takes the guessed float.
+  const Code whole("int(x) * 6", {}, PK_DTYPE_DEDUCED);
+  trial.expect(reduced(trial, PK_REDUCE_OR, ones, with(whole)), single(PK_DTYPE_INT32, 6));
+
+  // A wrong guess must leave the input, which is also the output, as it was.
+  const Array sums = trial.upload({PK_DTYPE_INT64, {5, 7, 0}});
+  const Code low("int(x)", {}, PK_DTYPE_DEDUCED);
+  pk_reduce_options both_ends = with(low);
+  both_ends.flags = PK_SCAN_BOTH_ENDS;
+  ok(pk_array_scan(queue, PK_REDUCE_SUM, slice(sums, 0, 2), 0, &both_ends, sums, nullptr));
+  trial.expect(sums, {PK_DTYPE_INT64, {0, 5, 12}});
+
+  const Array bytes = trial.upload({PK_DTYPE_UINT8, {3, 0, 2}});
+  for (const auto& [code, order] :
+       {std::pair{"-x", std::vector<Number>{3, 2, 0}}, {"x * 0.25f", std::vector<Number>{0, 2, 3}}}) {
+    const Code key(code);
+    const pk_sort_options options{.struct_size = sizeof options, .key = key};
+    trial.expect(made(pk_array_sort, queue, bytes, 0, &options, nullptr), {PK_DTYPE_UINT8, order});
+  }
+}
+
+ARRAY_EXAMPLE("the default type of an expression stays, or is refused where it would lose values") {
+  pk_queue queue = trial.queue();
+  pk_array result = nullptr;
+  const Array odd = trial.upload({PK_DTYPE_INT32, {1, 3}});
+  const Code half("0.5f * x", {pk_value_array(odd)});
+  fails(pk_array_map(queue, half, nullptr, &result), PK_ERROR_INVALID_TYPE, {"float32", "PK_DTYPE_DEDUCED"});
+  fails(pk_array_map(queue, half, odd, nullptr), PK_ERROR_INVALID_TYPE, {"float32", "`dtype`"});
+  trial.expect(odd, {PK_DTYPE_INT32, {1, 3}});
+  trial.expect(mapped(trial, "0.5f * x", odd, PK_DTYPE_INT32), {PK_DTYPE_INT32, {0, 1}});
+  trial.expect(mapped(trial, "x > 1", odd, PK_DTYPE_AUTO), {PK_DTYPE_INT32, {0, 1}});
+
+  const Code halved("x * 0.5f");
+  const pk_dtype real = trial.has_doubles() ? PK_DTYPE_FLOAT64 : PK_DTYPE_FLOAT32;
+  trial.expect(reduced(trial, PK_REDUCE_MEAN, odd, with(halved)), single(real, 1));
+  const Code square("x * x");
+  trial.expect(reduced(trial, PK_REDUCE_SUM, trial.upload({PK_DTYPE_INT8, {100, -100}}), with(square)),
+               single(PK_DTYPE_INT64, 20000));
+  const Array bytes = trial.upload({PK_DTYPE_UINT8, {16, 15}});
+  const pk_reduce_options squares = with(square);
+  fails(pk_array_reduce(queue, PK_REDUCE_MAX, bytes, &squares, nullptr, &result), PK_ERROR_INVALID_TYPE, {"int32"});
+  trial.expect(reduced(trial, PK_REDUCE_ARGMAX, bytes, squares), single(PK_DTYPE_INT64, 0));
+
+  const Array ones = filled(trial, PK_DTYPE_FLOAT16, 5001);
+  const Code positive("x > 0");
+  const pk_reduce_options counting = with(positive);
+  fails(pk_array_reduce(queue, PK_REDUCE_SUM, ones, &counting, nullptr, &result), PK_ERROR_INVALID_TYPE, {"int64"});
+  trial.expect(reduced(trial, PK_REDUCE_SUM, slice(ones, 0, 2048), counting), single(PK_DTYPE_FLOAT16, 2048));
+}
