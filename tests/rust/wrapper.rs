@@ -86,6 +86,63 @@ fn launches() -> Result<()> {
     queue.wait()
 }
 
+plain! {
+    #[derive(Clone, Copy)]
+    struct Range { low: f32, high: f32 }
+}
+
+plain! {
+    #[derive(Clone, Copy)]
+    struct Swapped { high: f32, low: f32 }
+}
+
+plain! {
+    #[derive(Clone, Copy)]
+    struct Mixed { low: f32, high: i32 }
+}
+
+plain! {
+    #[derive(Clone, Copy)]
+    struct Nested { flag: u8, _gap: [u8; 7], data: Address, ranges: [Range; 2], pair: Complex<f32> }
+}
+
+#[test]
+fn structs_are_matched_by_their_fields() -> Result<()> {
+    let device = Device::new()?;
+    let queue = Queue::new(&device)?;
+    let source = "
+        struct Range { float low, high; };
+        struct Nested { bool flag; const float* data; Range ranges[2]; float2 pair; };
+        __global__ void range(float* out, Range r) { out[0] = r.low, out[1] = r.high; }
+        __global__ void ranges(float* out, const Range* r) { out[0] = r->low, out[1] = r->high; }
+        __global__ void nested(float* out, Nested n) { out[0] = n.flag, out[1] = n.ranges[1].high + n.pair.x; }
+        __global__ void number(float* out, double x) { out[0] = x; }";
+    let (module, out) = (Module::from_source(&device, source)?, Buffer::<f32>::zeroed(&queue, 2)?);
+    let one = LaunchConfig::new(1, 1);
+    let seen = |name: &str, argument: &dyn Argument| {
+        out.fill(&queue, 0.0)?;
+        unsafe { queue.launch(&module.kernel(name)?, one, [&out, argument]) }?;
+        out.to_vec(&queue)
+    };
+    let (right, swapped) = (Range { low: 1.0, high: 9.0 }, Swapped { high: 9.0, low: 1.0 });
+    let nested = Nested { flag: 1, _gap: [0; 7], data: Address(0), ranges: [right; 2], pair: Complex::default() };
+    assert_eq!(seen("range", &right)?, [1.0, 9.0]);
+    assert_eq!(seen("range", &[1.0f32, 9.0])?, [1.0, 9.0]);
+    assert_eq!(seen("ranges", &Buffer::from_slice(&queue, &[right])?)?, [1.0, 9.0]);
+    assert_eq!(seen("nested", &nested)?, [1.0, 9.0]);
+
+    let wrong = ErrorKind::InvalidType;
+    assert_fails(seen("range", &swapped), wrong, "`r.high` is at byte 4");
+    assert_fails(seen("ranges", &Buffer::from_slice(&queue, &[swapped])?), wrong, "`r.high` is at byte 4");
+    assert_fails(seen("range", &Mixed { low: 1.0, high: 9 }), wrong, "`r.high` (float)");
+    assert_fails(seen("range", &[1i32, 9]), wrong, "`r.low` (float)");
+    assert_fails(seen("number", &right), wrong, "no field `low`");
+    assert_fails(seen("number", &Address(0)), wrong, "`x` (double)");
+    let step = unsafe { Graph::new(&device)?.add_launch(&module.kernel("range")?, one, [&out, &swapped]) };
+    assert_fails(step, wrong, "`r.high`");
+    Ok(())
+}
+
 #[test]
 fn modules() -> Result<()> {
     let device = Device::new()?;

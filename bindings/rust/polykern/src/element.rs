@@ -1,14 +1,18 @@
-use crate::sys;
+use crate::{Layout, Parts, sys};
 
-/// A type that a [`Buffer`](crate::Buffer) can hold, and that a kernel can take by value.
+/// A type that a [`Buffer`](crate::Buffer) can hold, and that a kernel can take by value. Declare your own with
+/// [`plain!`](crate::plain), which needs no `unsafe`, and has launches check each field.
 ///
 /// # Safety
 /// Any bytes are a valid value, and a value has no padding. A `#[repr(C)]` struct of `Plain` fields is such a type once
-/// its gaps are fields too.
+/// its gaps are fields too. Kernels that get it declare it with the same layout, of which only the size can be checked.
 pub unsafe trait Plain: Copy + Send + Sync + 'static {
     /// What a launch checks against the kernel's signature. Any struct takes bytes.
     #[doc(hidden)]
     const LANE: (sys::pk_dtype, usize) = (sys::PK_DTYPE_UINT8, 1);
+
+    #[doc(hidden)]
+    const LAYOUT: Layout = Layout::of::<Self>(Parts::Unstated);
 
     #[doc(hidden)]
     #[inline]
@@ -19,6 +23,7 @@ pub unsafe trait Plain: Copy + Send + Sync + 'static {
 
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     const LANE: (sys::pk_dtype, usize) = T::LANE;
+    const LAYOUT: Layout = Layout::of::<Self>(Parts::Elements(&T::LAYOUT));
 }
 
 /// A complex number, laid out as `pk::complex`, C's and `num_complex`'s are.
@@ -58,6 +63,7 @@ macro_rules! elements {
     ($kind:ident, |$x:ident| $fields:tt, |$value:ident| $back:expr; $($type:ty: $dtype:ident, $sum:ty;)*) => {$(
         unsafe impl Plain for $type {
             const LANE: (sys::pk_dtype, usize) = (sys::$dtype, size_of::<Self>());
+            const LAYOUT: Layout = Layout::number(sys::$kind, size_of::<Self>());
 
             #[inline]
             fn number(&self) -> sys::pk_value {

@@ -2,6 +2,7 @@ use std::ptr;
 
 use crate::error::output;
 use crate::handle::{Handle, as_raw};
+use crate::layout::check_layouts;
 use crate::{Argument, Buffer, Device, Error, ErrorKind, Kernel, LaunchConfig, Plain, Queue, Result, sys};
 
 /// A sequence of work, recorded once and replayed cheaply. It keeps its kernels and buffers alive.
@@ -24,6 +25,7 @@ fn with_arguments<const N: usize, R>(
     arguments: [&dyn Argument; N],
     pass: impl FnOnce(*const sys::pk_arg) -> Result<R>,
 ) -> Result<R> {
+    check_layouts(kernel, arguments)?;
     let (mut values, mut args) = (arguments.map(|each| each.value()), arguments.map(|each| each.bytes()));
     // The arguments may point into either array, so one pointer to each serves throughout.
     let args = args.as_mut_ptr();

@@ -1,7 +1,8 @@
 use std::ptr;
 
 use crate::element::sealed::Typed;
-use crate::{Array, Buffer, Element, Error, Kernel, Plain, Queue, Result, sys};
+use crate::layout::{Contents, check_layouts};
+use crate::{Array, Buffer, Element, Error, Kernel, Layout, Parts, Plain, Queue, Result, sys};
 
 /// The size of a grid or a block: `u32`, `[u32; 2]` or `[u32; 3]`.
 pub trait Extents {
@@ -74,9 +75,11 @@ pub struct Address(pub u64);
 // It goes to a pointer as its 8 bytes.
 unsafe impl Plain for Address {
     const LANE: (sys::pk_dtype, usize) = u64::LANE;
+    const LAYOUT: Layout = Layout::of::<Self>(Parts::Address);
 }
 
 pub(crate) mod sealed {
+    use crate::layout::Contents;
     use crate::sys;
 
     /// Both forms borrow from `self`. The second counts where the first is `PK_VALUE_NONE`.
@@ -87,6 +90,11 @@ pub(crate) mod sealed {
         fn bytes(&self) -> sys::pk_arg {
             sys::pk_arg::default()
         }
+
+        #[inline]
+        fn contents(&self) -> Contents {
+            Contents::Checked
+        }
     }
 }
 
@@ -94,7 +102,8 @@ pub(crate) mod sealed {
 ///
 /// - A number or a `bool` becomes its parameter's type, which must hold it.
 /// - A [`Buffer`], or a contiguous [`Array`], goes to a pointer or a `pk::slice` of its element type.
-/// - Any other [`Plain`] value goes as its bytes to a parameter of that size: a struct, or an [`Address`] to a pointer.
+/// - Any other [`Plain`] value goes to a parameter of its layout: a [`plain!`](crate::plain) struct to one with its
+///   fields, an array to a struct or a vector of such elements, and an [`Address`] to a pointer.
 pub trait Argument: sealed::Passed {}
 
 impl<T: sealed::Passed> Argument for T {}
@@ -115,6 +124,11 @@ impl<T: Plain> sealed::Passed for T {
         let value = ptr::from_ref(self).expose_provenance() as u64;
         sys::pk_arg { kind: sys::PK_ARG_BYTES, value, size: size_of::<T>() as u64, ..Default::default() }
     }
+
+    #[inline]
+    fn contents(&self) -> Contents {
+        if self.number().kind == sys::PK_VALUE_NONE { Contents::Value(const { &T::LAYOUT }) } else { Contents::Checked }
+    }
 }
 
 impl sealed::Passed for bool {
@@ -128,6 +142,11 @@ impl<T: Plain> sealed::Passed for Buffer<T> {
     #[inline]
     fn value(&self) -> sys::pk_value {
         array_value(self.typed.raw())
+    }
+
+    #[inline]
+    fn contents(&self) -> Contents {
+        if const { T::LAYOUT.has_fields() } { Contents::Elements(const { &T::LAYOUT }) } else { Contents::Checked }
     }
 }
 
@@ -152,6 +171,7 @@ impl Queue {
         config: LaunchConfig,
         arguments: [&dyn Argument; N],
     ) -> Result<()> {
+        check_layouts(kernel, arguments)?;
         let (values, bytes) = (arguments.map(|each| each.value()), arguments.map(|each| each.bytes()));
         Error::check(unsafe {
             sys::pk_launch_values(

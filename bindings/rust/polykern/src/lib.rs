@@ -17,6 +17,7 @@ mod error;
 mod graph;
 mod handle;
 mod launch;
+mod layout;
 mod module;
 mod queue;
 mod random;
@@ -30,6 +31,8 @@ pub use elementwise::Operand;
 pub use error::{Error, ErrorKind, Result};
 pub use graph::{Graph, Step};
 pub use launch::{Address, Argument, Extents, LaunchConfig};
+#[doc(hidden)]
+pub use layout::{Layout, Parts};
 pub use module::{CompileOptions, Kernel, Module};
 pub use polykern_sys as sys;
 pub use queue::{Event, Queue};
