@@ -7,4 +7,5 @@ include("support.jl")
     include("algorithms.jl")
     include("broadcast.jl")
     include("kernels.jl")
+    include("layouts.jl")
 end

@@ -28,6 +28,7 @@ include("broadcast.jl")
 include("reductions.jl")
 include("sorting.jl")
 include("linear_algebra.jl")
+include("layouts.jl")
 include("kernels.jl")
 
 end

@@ -73,10 +73,12 @@ those of [`KernelModule`](@ref).
 mutable struct Kernel <: Owner{C.pk_kernel}
     const handle::C.pk_kernel
     const queue::Queue
+    # The types of the latest arguments whose structs matched.
+    @atomic matched::DataType
 
     function Kernel(kernels::KernelModule, name::AbstractString)
         handle = output(out -> C.pk_module_get_kernel(kernels, name, out), C.pk_kernel)
-        return finalizer(C.pk_kernel_release, new(handle, kernels.queue))
+        return finalizer(C.pk_kernel_release, new(handle, kernels.queue, Nothing))
     end
 end
 
@@ -107,7 +109,7 @@ end
 "What the library checks against a kernel's signature by itself."
 const Checked = Union{DeviceArray{<:Element}, Real, Complex}
 
-"The library sees only the bytes of a struct, and would take them for a pointer, or for elements of another size."
+"The library would take a struct's bytes for a pointer, or for any struct of their size."
 function check_struct(kernel::Kernel, index::Int, argument)
     refuse(problem) = throw(ArgumentError("$(kernel_name(kernel)): the argument $(summary(argument)) $problem"))
     argument isa DeviceArray || isbits(argument) ||
@@ -115,15 +117,27 @@ function check_struct(kernel::Kernel, index::Int, argument)
     GC.@preserve kernel begin
         info = kernel_info(kernel)
         index <= info.parameter_count || return
-        type = unsafe_load(Ptr{C.pk_type}(unsafe_load(info.parameters, index).type))
-        type.kind in (C.PK_TYPE_POINTER, C.PK_TYPE_SLICE) || return
+        parameter = unsafe_load(info.parameters, index)
+        name, type = unsafe_string(parameter.name), type_at(parameter.type)
+        function require_match(T::Type, wanted::C.pk_type, path::String)
+            problem = mismatch(T, wanted, path)
+            problem === nothing || throw(ArgumentError("$(kernel_name(kernel)): $problem. \
+                Give the Julia type the kernel's names and types, or pass its bytes as a tuple of UInt8"))
+        end
+        if type.kind ∉ (C.PK_TYPE_POINTER, C.PK_TYPE_SLICE)
+            argument isa DeviceArray || require_match(typeof(argument), type, name)
+            return
+        end
         argument isa Union{DeviceArray, Nothing} ||
             refuse("stands for a $(unsafe_string(type.name)); pass a DeviceArray")
         element = unsafe_load(type.element)
         argument === nothing && return
         size = sizeof(eltype(argument))
-        element.kind < C.PK_TYPE_ARRAY || element.size == size ||
+        # A record's lanes are bytes to the library, which checks them against numbers.
+        element.kind < C.PK_TYPE_ARRAY && return
+        element.size == size ||
             refuse("has elements of $size bytes, and a $(unsafe_string(element.name)) has $(element.size)")
+        require_match(eltype(argument), element, "$name[]")
     end
     return
 end
@@ -152,7 +166,8 @@ Enqueues `kernel` on `grid` blocks of `block` threads, each an integer or a tupl
 dynamic shared memory. It does not wait. The default queue is that of the first array, or else the kernel's.
 
 A number becomes its parameter's type, which must hold it. A contiguous `DeviceArray` of the right element type goes to
-a pointer or a `pk::slice`, `nothing` is a null pointer, and any other bits type goes to a struct of its layout.
+a pointer or a `pk::slice`, `nothing` is a null pointer, and any other bits type goes to a struct whose fields have
+the same names, types and places. A tuple stands for the fields in their order, and one of `UInt8` for the bytes.
 """
 @inline function launch(
         kernel::Kernel, arguments::Vararg{Any, N}; grid, block, shared::Integer = 0,
@@ -160,7 +175,10 @@ a pointer or a `pk::slice`, `nothing` is a null pointer, and any other bits type
     ) where {N}
     config = C.pk_launch_config(; grid = extents(grid), block = extents(block), dynamic_shared_size = shared)
     arguments isa Tuple{Vararg{Checked}} && return enqueue(queue, kernel, config, arguments, C_NULL)
-    foreach(index -> arguments[index] isa Checked || check_struct(kernel, index, arguments[index]), 1:N)
+    if (@atomic :monotonic kernel.matched) !== typeof(arguments)
+        foreach(index -> arguments[index] isa Checked || check_struct(kernel, index, arguments[index]), 1:N)
+        @atomic :monotonic kernel.matched = typeof(arguments)
+    end
     boxes = Any[x isa Union{DeviceArray, Checked} ? x : Ref(x) for x in arguments]
     return GC.@preserve boxes enqueue(queue, kernel, config, arguments, C.pk_arg[raw_argument(box) for box in boxes])
 end
