@@ -53,3 +53,24 @@ end
     @test_throws DimensionMismatch x .+ DeviceArray([1, 2])
     @test_throws DimensionMismatch x .= DeviceArray([1, 2])
 end
+
+@testset "an element stays within the call that got it" begin
+    A, B = DeviceArray([1, 2, 3]), DeviceArray([10, 20])
+    outside = "outside the call that got it"
+    for inner in (
+            x -> sum(y -> y * x, B), x -> count(y -> y > x, B), x -> maximum(y -> x, B), x -> sum(B .+ x),
+            x -> sum(y -> ifelse(y > 10, x, y), B), x -> sum(y -> y ÷ x, B), x -> length(filter(==(x), B)),
+        )
+        @test_throws outside map(inner, A)
+    end
+    kept = Ref{Any}(0)
+    @test_throws outside map(x -> kept[] += x, A)
+    map(x -> kept[] = x, A)
+    @test_throws outside B .+ kept[]
+    @test_throws outside sum(_ -> kept[], B)
+    kept[] = 0
+    @test_throws "changes from call to call" map(x -> x * (kept[] += 1), A)
+    @test_throws "changes from call to call" sum(x -> x * rand(RNG), A)
+    @test agrees((a, b) -> map(x -> x * sum(y -> 2y, b), a), [1, 2, 3], [10, 20])
+    @test Array(map(x -> sum(y -> y * x, (10, 20)), A)) == vec(Array(sum(A .* B'; dims = 2))) == [30, 60, 90]
+end

@@ -9,7 +9,7 @@ first_queue(x::DeviceArray, rest...) = x.queue
 first_queue(x::DeviceRow, rest...) = parent(x).queue
 first_queue(x::Broadcasted, rest...) = first_queue(x.args..., rest...)
 
-stand_in(tape::Tape, x::Broadcasted) = x.f(map(argument -> stand_in(tape, argument), x.args)...)
+stand_in(tape::Tape, x::Broadcasted) = call_on(tape, x.f, map(argument -> stand_in(tape, argument), x.args)...)
 stand_in(tape::Tape, x::DeviceArray) = input!(tape, x)
 stand_in(tape::Tape, x::DeviceRow) = input!(tape, as_matrix(x))
 stand_in(::Tape, x::Union{Number, Ref, Tuple{Any}}) = only(x)

@@ -1,4 +1,4 @@
-# A Julia function becomes one fused kernel by being called once, on stand-ins that write down what is done to them.
+# A Julia function becomes one fused kernel by being called on stand-ins that write down what is done to them.
 
 include_dependency("prelude.cuh")
 const PRELUDE = read(joinpath(@__DIR__, "prelude.cuh"), String)
@@ -46,7 +46,12 @@ function input!(tape::Tape, @nospecialize(x))
     return Traced{T}(tape, string('x', @something index length(push!(tape.operands, x))))
 end
 
-on_tape(::Tape, x::Traced) = x
+# Every tape has the same names, so on another one a stand-in would mean one of that tape's values.
+function on_tape(tape::Tape, x::Traced)
+    x.tape === tape && return x
+    throw(ArgumentError("a device's element was used outside the call that got it, such as in a nested `map` or \
+        reduction, or kept in a variable; broadcast the arrays together, as in `sum(A .* B'; dims = 2)`"))
+end
 on_tape(tape::Tape, x) = input!(tape, x)
 
 needs!(tape::Tape, header::String) = header in tape.headers || push!(tape.headers, header)
@@ -75,7 +80,7 @@ end
 converted(tape::Tape, T::Type, x::Number) = input!(tape, convert(T, x))
 
 function converted(tape::Tape, @nospecialize(T::Type), @nospecialize(x::Traced))
-    S = type_of(x)
+    S = type_of(on_tape(tape, x))
     S === T && return x
     T <: Complex && return complex(converted(tape, real(T), real(x)), converted(tape, real(T), imag(x)))
     S <: Complex && return (require!(tape, "$x.im == 0", "InexactError"); converted(tape, T, real(x)))
@@ -94,6 +99,29 @@ end
 mentions_traced(failure::MethodError) = any(argument -> argument isa Traced, failure.args)
 mentions_traced(failure::TypeError) = failure.got isa Traced
 mentions_traced(_) = false
+
+is_stateless(f) = isempty(typeof(f).parameters) && Base.moduleroot(parentmodule(typeof(f))) in (Base, Core)
+
+"What a call has left on the tape, in a form for `===`."
+function outcome(tape::Tape, @nospecialize(result))
+    value = result isa Traced ? result.name : result isa Number && isbits(result) ? result : nothing
+    return (join(tape.statements), Tuple(tape.operands), value)
+end
+
+"""
+`f` of stand-ins and numbers. One call stands for all elements, so a call on a copy of the tape comes first, and the two
+must agree. That finds a function that counts, or that carries an element into its next call.
+"""
+function call_on(tape::Tape, f::F, arguments...) where {F}
+    is_stateless(f) && return f(arguments...)
+    trial = Tape(tape.queue, copy(tape.operands), copy(tape.statements), copy(tape.headers), tape.may_fault)
+    moved(x) = x isa Traced ? typeof(x)(trial, on_tape(tape, x).name) : x
+    expected = outcome(trial, f(map(moved, arguments)...))
+    result = f(arguments...)
+    outcome(tape, result) === expected && return result
+    throw(ArgumentError("a function of device elements changes from call to call, but all elements would get the same \
+        random number or count; pass an array of them, as from `rand!` or a range"))
+end
 
 "The stand-in for what `run` returns."
 function trace(run::F, tape::Tape) where {F}
@@ -151,7 +179,7 @@ Only a map can report a fault, so a function that may have one is evaluated befo
 function trace_for_fusion(f::F, x::DeviceArray, rest::DeviceArray...) where {F}
     tape = Tape(x.queue)
     inputs = map(array -> input!(tape, array), (x, rest...))
-    result = trace(() -> f(inputs...), tape)
+    result = trace(() -> call_on(tape, f, inputs...), tape)
     tape.may_fault || return tape, result
     plain = Tape(x.queue)
     return plain, input!(plain, evaluate(tape, result, size(x)))

@@ -54,7 +54,7 @@ function beside(other::Traced{T}, x::Number) where {T}
     holds = T <: Whole ? x isa Integer && typemin(T) <= x <= typemax(T) : (x isa Real || T <: Complex) && T(x) == x
     return input!(other.tape, holds ? T(x) : x)
 end
-beside(_, x::Traced) = x
+beside(other, x::Traced) = on_tape(tape_of(other, x), x)
 
 function compared(operator::String, orders::String, a, b)
     @nospecialize
