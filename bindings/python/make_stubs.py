@@ -18,8 +18,8 @@ REPAIRS = {
     r"\btuple([:,])": r"tuple[Any, ...]\1",
     r"    __slotnames__.*\n\n": "",
     # Arrays compare each element, so these can't have the types that `object` gives them.
-    r"(def __(eq|ne)__.*)": r"\1  # type: ignore[override]",
-    r"(__hash__.*)": r"\1  # type: ignore[assignment]",
+    r"(def __(eq|ne)__.*-> Array.*)": r"\1  # type: ignore[override]",
+    r"(__hash__:.*)": r"\1  # type: ignore[assignment]",
 }
 
 

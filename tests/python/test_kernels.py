@@ -182,7 +182,7 @@ def test_kernels_and_variables_by_name(module):
 
 def test_a_fault_is_raised_once_and_the_device_goes_on(module):
     x = pk.ones(2, dtype=pk.float32)
-    for wait in (pk.wait, x.tolist, x[0].item, x.device.wait):
+    for wait in (pk.wait, x.tolist, x[0, ...].item, x.device.wait):
         once(module.gather, x, 2, x[1:])
         with pytest.raises(pk.KernelFaultError, match="gather: index 2"):
             wait()

@@ -1,7 +1,8 @@
 // The Array class: its attributes, operators and indexing, and its way to and from the host.
+#include <algorithm>
 #include <string>
 
-#include "values.hpp"
+#include "elements.hpp"
 
 namespace pk::python {
 namespace {
@@ -35,6 +36,26 @@ struct Other : Operand {
   }
 };
 
+// `==` would also give False for any other kind of number or sequence.
+struct Compared : Other {
+  using Other::Other;
+  static bool claims(nb::handle object) {
+    if (Other::claims(object)) return true;
+    const bool is_sequence = PySequence_Check(object.ptr()) != 0 && !nb::isinstance<nb::str>(object);
+    return is_sequence || PyNumber_Check(object.ptr()) != 0;
+  }
+};
+
+nb::object item(const Array& array) {
+  if (array.info().size != 1) {
+    fail(PyExc_ValueError, "the array has the shape %R, not one element; reduce it first, with any, all or sum",
+         shape_of(array).ptr());
+  }
+  return number_of(read_element(array));
+}
+
+bool is_integer(pk_dtype dtype) { return dtype != PK_DTYPE_BOOL && dtype <= PK_DTYPE_UINT64; }
+
 class Key {
  public:
   Key(const Array& array, nb::handle key) : device_(array.device) {
@@ -46,18 +67,21 @@ class Key {
   }
 
   Array get(const Array& array) const {
-    return compute(device_, [&](pk_queue queue, pk_array* result) {
-      const pk_status status = pk_array_get(queue, array, indices_.data(), count_, result);
-      // A key of the wrong shape or type is an IndexError to Python.
-      const pk_code code = pk_status_code(status);
-      const bool is_bad_key = code == PK_ERROR_INVALID_ARGUMENT || code == PK_ERROR_INVALID_TYPE;
-      return is_bad_key ? pk_status_create(PK_ERROR_OUT_OF_RANGE, pk_status_message(status)) : status;
-    });
+    if (has(PK_INDEX_ARRAY)) {
+      Array gathered = compute(device_, [&](pk_queue queue, pk_array* result) {
+        return blame_key(pk_array_get(queue, array, indices_.data(), count_, result));
+      });
+      return has(PK_INDEX_ELLIPSIS) ? std::move(gathered) : as_result(std::move(gathered));
+    }
+    Array part(device_);
+    check(blame_key(pk_array_index(array, indices_.data(), count_, &part.handle)));
+    if (!has(PK_INDEX_ELLIPSIS) && part.info().rank == 0) return snapshot(std::move(part));
+    return array.is_value ? copy_of(part) : std::move(part);
   }
 
-  void set(const Array& array, const pk_value& value) const {
+  void set(decltype(&pk_array_set) function, const Array& array, const pk_value& value) const {
     try {
-      run(pk_array_set, device_.queue(), array, indices_.data(), count_, &value);
+      run(function, device_.queue(), array, indices_.data(), count_, &value);
     } catch (const nb::python_error& error) {
       // Where the key is at fault and not the value, reading raises the fitting type.
       if (error.type().is(PyExc_ValueError) || error.type().is(PyExc_TypeError)) get(array);
@@ -66,6 +90,18 @@ class Key {
   }
 
  private:
+  // A key of the wrong shape or type is an IndexError to Python.
+  static pk_status blame_key(pk_status status) {
+    const pk_code code = pk_status_code(status);
+    const bool is_bad_key = code == PK_ERROR_INVALID_ARGUMENT || code == PK_ERROR_INVALID_TYPE;
+    return is_bad_key ? pk_status_create(PK_ERROR_OUT_OF_RANGE, pk_status_message(status)) : status;
+  }
+
+  bool has(uint32_t kind) const {
+    return std::any_of(indices_.data(), indices_.data() + count_,
+                       [&](const pk_index& each) { return each.kind == kind; });
+  }
+
   void add(nb::handle item) {
     if (count_ == indices_.size()) fail(PyExc_IndexError, "the key has more indices than any array has axes");
     pk_index& index = indices_[count_++] = {};
@@ -75,11 +111,12 @@ class Key {
       if (PySlice_Unpack(pointer, &index.start, &index.stop, &index.step) != 0) throw nb::python_error();
     } else if (item.is_none() || pointer == Py_Ellipsis) {
       index.kind = item.is_none() ? PK_INDEX_NEW_AXIS : PK_INDEX_ELLIPSIS;
-    } else if (const Array* array = Array::from(item)) {
+    } else if (const Array* array = Array::from(item); array != nullptr && !is_integer_value(*array)) {
       index = {.kind = PK_INDEX_ARRAY, .array = array->handle};
     } else {
-      const nb::object plain =
-          PyLong_CheckExact(pointer) ? nb::borrow(item) : helper("_host", "as_index")(item, device());
+      const nb::object plain = PyLong_CheckExact(pointer) ? nb::borrow(item)
+                               : array != nullptr         ? item.attr("item")()
+                                                          : helper("_host", "as_index")(item, device());
       if (const Array* uploaded = Array::from(plain)) {
         kept_.push_back(plain);
         index = {.kind = PK_INDEX_ARRAY, .array = uploaded->handle};
@@ -90,6 +127,9 @@ class Key {
     }
   }
 
+  // As in NumPy, it picks a view, like the integer that it holds.
+  static bool is_integer_value(const Array& array) { return array.is_value && is_integer(array.info().dtype); }
+
   nb::object device() const { return nb::find(&device_); }
 
   Device& device_;
@@ -98,7 +138,9 @@ class Key {
   std::vector<nb::object> kept_;
 };
 
+template <decltype(&pk_array_set) function>
 void set_item(const Array& array, nb::handle key, nb::handle value) {
+  if (array.is_value) refuse_to_write_value("the target");
   const pk_dtype dtype = array.info().dtype;
   nb::object uploaded;
   std::optional<Operand> operand = Operand::from(value);
@@ -109,17 +151,7 @@ void set_item(const Array& array, nb::handle key, nb::handle value) {
     }
     operand.emplace(value);
   }
-  Key(array, key).set(array, operand->value_beside(dtype));
-}
-
-nb::object item(const Array& array) {
-  if (array.info().size != 1) {
-    fail(PyExc_ValueError, "the array has the shape %R, not one element; reduce it first, with any, all or sum",
-         shape_of(array).ptr());
-  }
-  pk_value value{};
-  run(pk_array_read_element, array.device.queue(), array, 0, &value);
-  return number_of(value);
+  Key(array, key).set(function, array, operand->value_beside(dtype));
 }
 
 int64_t length(const Array& array) {
@@ -130,7 +162,7 @@ int64_t length(const Array& array) {
 
 nb::int_ as_index(const Array& array) {
   const pk_array_info info = array.info();
-  if (info.rank != 0 || info.dtype == PK_DTYPE_BOOL || info.dtype > PK_DTYPE_UINT64)
+  if (info.rank != 0 || !is_integer(info.dtype))
     fail(PyExc_TypeError, "only an array of integers without axes can stand for an integer");
   return nb::int_(item(array));
 }
@@ -143,12 +175,18 @@ Array swap_last_axes(const Array& array) {
 }
 
 uint64_t address_of(const Array& array) {
-  pk_buffer buffer = nullptr;
-  uint64_t offset = 0, address = 0;
-  check(pk_array_get_buffer(array, &buffer, &offset));
-  const Owned<pk_buffer, pk_buffer_release> owned(buffer);
-  check(pk_buffer_get_address(buffer, &address));
-  return address + offset;
+  note_shared_memory();
+  const Location location(array);
+  uint64_t address = 0;
+  check(pk_buffer_get_address(location.buffer.get(), &address));
+  return address + location.offset;
+}
+
+// The copy of a value is a value.
+Array copy_as(Device& device, const Array& array, pk_dtype dtype) {
+  Array copy = compute(device, pk_array_copy, array, dtype);
+  copy.is_value = array.is_value;
+  return copy;
 }
 
 ArrayObject astype(Self array, const DTypeChoice& dtype, bool copy, const DeviceChoice& choice) {
@@ -158,7 +196,7 @@ ArrayObject astype(Self array, const DTypeChoice& dtype, bool copy, const Device
   if (!copy && &device == &source && dtype.value_or(own) == own) return nb::borrow(array.h);
   // A copy between devices blocks, deaf to Ctrl-C and to the source's faults.
   if (&device != &source) wait_for(source.queue());
-  return nb::cast(compute(device, pk_array_copy, *array.p, dtype));
+  return nb::cast(copy_as(device, *array.p, dtype));
 }
 
 void bind_attributes(nb::class_<Array>& type) {
@@ -176,16 +214,19 @@ void bind_attributes(nb::class_<Array>& type) {
       .def_prop_ro(
           "contiguous", [](const Array& array) { return array.info().contiguous != 0; },
           "Whether it is row-major and without gaps, as kernels need it.")
-      .def_prop_ro("read_only", [](const Array& array) { return array.info().read_only != 0; })
+      .def_prop_ro("read_only", [](const Array& array) { return array.is_value || array.info().read_only != 0; })
+      .def_ro("_is_value", &Array::is_value)
       .def_prop_ro("address", address_of, "The device's pointer to the first element.")
       .def_prop_ro(
-          "T", [](const Array& array) { return view(array, pk_array_transpose, nullptr, 0); },
+          "T", [](const Array& array) { return offered_view(array, pk_array_transpose, nullptr, 0); },
           "A view with the axes in reverse order.")
       .def_prop_ro("mT", swap_last_axes, "A view with the last two axes exchanged.")
       .def("__len__", length)
-      .def("copy", copy_of, "A row-major copy.")
       .def(
-          "view", [](const Array& array, const DTypeChoice& dtype) { return view(array, pk_array_reinterpret, dtype); },
+          "copy", [](const Array& array) { return copy_as(array.device, array, PK_DTYPE_AUTO); }, "A row-major copy.")
+      .def(
+          "view",
+          [](const Array& array, const DTypeChoice& dtype) { return offered_view(array, pk_array_reinterpret, dtype); },
           "dtype"_a, "The same bytes as another element type.")
       .def(
           "to_device",
@@ -197,23 +238,26 @@ void bind_attributes(nb::class_<Array>& type) {
           "The array itself if it is on `device`, or else a copy there.")
       .def(
           "__getitem__", [](const Array& array, nb::handle key) { return Key(array, key).get(array); }, "key"_a.none())
-      .def("__setitem__", set_item, "key"_a.none(), "value"_a)
+      .def("__setitem__", set_item<pk_array_set>, "key"_a.none(), "value"_a)
       .def("__iter__", [](Self array) -> nb::typed<nb::iterator, Array> {
         const nb::module_ builtins = nb::module_::import_("builtins");
         return nb::iter(builtins.attr("map")(array.h.attr("__getitem__"), builtins.attr("range")(length(*array.p))));
       });
 }
 
+// A value stays as it is, and Python binds the name to the result.
+Output in_place(Self self) { return Output(self.p->is_value ? nb::none() : self.h); }
+
 void bind_operators(nb::class_<Array>& type) {
   using Operators = std::initializer_list<std::pair<std::string, pk_function>>;
   const auto name = [](const char* prefix, const std::string& stem) { return "__" + (prefix + stem) + "__"; };
-  const auto define = [&](const std::string& stem, pk_function function, const auto&... extras) {
+  const auto define = [&]<class Right>(std::type_identity<Right>, const std::string& stem, pk_function function) {
     type.def(
         name("", stem).c_str(),
-        [function](nb::handle_t<Array> self, const Other& other) {
+        [function](nb::handle_t<Array> self, const Right& other) {
           return apply(function, {Operand(self), other}, Output(nb::none()));
         },
-        nb::is_operator(), extras...);
+        nb::is_operator());
   };
   for (const auto& [stem, code] : Operators{{"add", PK_FUNCTION_ADD},
                                             {"sub", PK_FUNCTION_SUBTRACT},
@@ -227,7 +271,7 @@ void bind_operators(nb::class_<Array>& type) {
                                             {"xor", PK_FUNCTION_BITWISE_XOR},
                                             {"lshift", PK_FUNCTION_BITWISE_LEFT_SHIFT},
                                             {"rshift", PK_FUNCTION_BITWISE_RIGHT_SHIFT}}) {
-    define(stem, code);
+    define(std::type_identity<Other>(), stem, code);
     type.def(
         name("r", stem).c_str(),
         [function = code](nb::handle_t<Array> self, const Other& other) {
@@ -236,8 +280,8 @@ void bind_operators(nb::class_<Array>& type) {
         nb::is_operator());
     type.def(
         name("i", stem).c_str(),
-        [function = code](nb::handle_t<Array> self, const Other& other) {
-          return apply(function, {Operand(self), other}, Output(self));
+        [function = code](Self self, const Other& other) {
+          return apply(function, {Operand(self.h), other}, in_place(self));
         },
         nb::is_operator());
   }
@@ -247,7 +291,7 @@ void bind_operators(nb::class_<Array>& type) {
                                                 {"ge", PK_FUNCTION_GREATER_EQUAL},
                                                 {"eq", PK_FUNCTION_EQUAL},
                                                 {"ne", PK_FUNCTION_NOT_EQUAL}})
-    define(stem, function);
+    define(std::type_identity<Compared>(), stem, function);
   type.attr("__hash__") = nb::none();
   for (const auto& [stem, code] : Operators{{"abs", PK_FUNCTION_ABS},
                                             {"neg", PK_FUNCTION_NEGATIVE},
@@ -260,11 +304,11 @@ void bind_operators(nb::class_<Array>& type) {
   for (const std::string prefix : {"", "r", "i"}) {
     type.def(
         name(prefix.c_str(), "matmul").c_str(),
-        [reflects = prefix == "r", in_place = prefix == "i"](Self self, const Other& other) {
+        [reflects = prefix == "r", assigns = prefix == "i"](Self self, const Other& other) {
           if (other.array() == nullptr) fail(PyExc_ValueError, "@ takes two arrays; multiply by a number with *");
           const Array& left = reflects ? *other.array() : *self.p;
           const Array& right = reflects ? *self.p : *other.array();
-          return Output(in_place ? self.h : nb::none()).compute(left.device, pk_array_matmul, left, right);
+          return (assigns ? in_place(self) : Output(nb::none())).compute(left.device, pk_array_matmul, left, right);
         },
         nb::is_operator());
   }

@@ -32,11 +32,21 @@ inline void check(pk_status status) {
 // Takes the GIL back, writes what kernels have printed, and checks the status.
 void resume(PyThreadState* thread, pk_status status);
 
+// The element whose copy is put off, or null. See elements.cpp.
+inline pk_array deferred_element = nullptr;
+void enqueue_deferred_copy();
+
+template <class Function, class... Arguments>
+void run_at_once(const Function& function, const Arguments&... arguments) {
+  PyThreadState* const thread = PyEval_SaveThread();
+  resume(thread, function(arguments...));
+}
+
 // For a call that may wait, compile, or take its turn on a queue.
 template <class Function, class... Arguments>
 void run(const Function& function, const Arguments&... arguments) {
-  PyThreadState* const thread = PyEval_SaveThread();
-  resume(thread, function(arguments...));
+  if (deferred_element != nullptr) enqueue_deferred_copy();
+  run_at_once(function, arguments...);
 }
 
 // These two are callbacks for a queue, and are called without the GIL. The second runs Python's signal handlers, and

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "values.hpp"
+#include "elements.hpp"
 
 namespace pk::python {
 namespace {
@@ -83,6 +83,7 @@ nb::typed<nb::tuple, int, int> place_of(const Array& array) {
 template <class Managed>
 nb::object to_capsule(Device& device, const Array& array, pk_stream stream, uint64_t flags) {
   void* tensor = nullptr;
+  if ((flags & PK_SHARE_COPY) == 0) note_shared_memory();
   share([&] { run(pk_array_to_dlpack, device.queue(), array, stream, flags | Managed::share_flags, &tensor); });
   return nb::steal(PyCapsule_New(tensor, Managed::name, [](PyObject* capsule) {
     if (PyCapsule_IsValid(capsule, Managed::name) != 0)
@@ -98,9 +99,12 @@ nb::object lend(const Array& array, std::optional<pk_stream> stream, nb::handle 
   // The library would wait too, but deaf to Ctrl-C.
   if (moves || (device.info.kind == PK_DEVICE_CPU && stream != PK_STREAM_NONE)) wait_for(array.device.queue());
   const bool is_versioned = !max_version.is_none() && nb::int_(max_version[0]) >= nb::int_(1);
-  return (is_versioned ? to_capsule<Versioned> : to_capsule<Legacy>)(device, array, stream.value_or(PK_STREAM_DEFAULT),
-                                                                     moves || copy == true ? uint64_t{PK_SHARE_COPY}
-                                                                                           : 0);
+  // The receiver may write what it gets, so a value goes as a copy, or else as read-only memory.
+  const bool copies = moves || copy.value_or(array.is_value);
+  const Array lent =
+      array.is_value && !copies ? view(array, pk_array_read_only) : view(array, pk_array_index, nullptr, 0);
+  return (is_versioned ? to_capsule<Versioned> : to_capsule<Legacy>)(device, lent, stream.value_or(PK_STREAM_DEFAULT),
+                                                                     copies ? uint64_t{PK_SHARE_COPY} : 0);
 }
 
 template <class Managed>
@@ -130,6 +134,7 @@ Array from_capsule(Device& device, nb::handle capsule) {
 }
 
 Array borrow(const DeviceChoice& device, nb::handle capsule) {
+  note_shared_memory();
   if (PyCapsule_IsValid(capsule.ptr(), Versioned::name) != 0) return from_capsule<Versioned>(*device, capsule);
   if (PyCapsule_IsValid(capsule.ptr(), Legacy::name) != 0) return from_capsule<Legacy>(*device, capsule);
   fail(PyExc_TypeError, "__dlpack__ gave %.100R, which is no unused DLPack capsule", capsule.ptr());

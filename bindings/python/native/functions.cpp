@@ -17,6 +17,7 @@ struct Arrays {
       const Array* array = Array::from(item);
       if (array == nullptr)
         fail(PyExc_TypeError, "got an object of type %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
+      array->settle();
       handles.push_back(array->handle);
     }
     if (handles.empty()) fail(PyExc_ValueError, "at least one array is needed");
@@ -141,7 +142,7 @@ void bind_elementwise(nb::module_& module) {
         return apply(function, {x, y, z}, out);
       };
       if (function == PK_FUNCTION_CLIP) {
-        module.def(name, ternary, "x"_a, "min"_a = nb::none(), "max"_a = nb::none(), nb::kw_only(), out);
+        module.def("_clip", ternary, "x"_a, "min"_a.none(), "max"_a.none(), "out"_a.none());
       } else {
         module.def(name, ternary, "condition"_a, "x1"_a, "x2"_a, nb::kw_only(), out);
       }
@@ -167,7 +168,7 @@ Array roll(const Array& x, const Shape& given_shifts, const Axes& given_axes) {
 
 void bind_manipulation(nb::module_& module) {
   const auto along = [](decltype(&pk_array_flip) function) {
-    return [function](const Array& x, const Axes& axes) { return view(x, function, axes.data(), axes.size()); };
+    return [function](const Array& x, const Axes& axes) { return offered_view(x, function, axes.data(), axes.size()); };
   };
   module.def("flip", along(pk_array_flip), "x"_a, nb::kw_only(), "axis"_a = nb::none(), "The result is a view.");
   module.def("squeeze", along(pk_array_squeeze), "x"_a, "axis"_a);
@@ -178,7 +179,7 @@ void bind_manipulation(nb::module_& module) {
       [](const Array& x, const Axes& from, const Axes& to) {
         if (from.size() != to.size())
           fail(PyExc_ValueError, "got %u sources and %u destinations", from.size(), to.size());
-        return view(x, pk_array_move_axes, from.data(), to.data(), from.size());
+        return offered_view(x, pk_array_move_axes, from.data(), to.data(), from.size());
       },
       "x"_a, "source"_a, "destination"_a);
   module.def(
@@ -198,7 +199,7 @@ void bind_manipulation(nb::module_& module) {
       "reshape",
       [](const Array& x, const Shape& shape, std::optional<bool> copy) {
         const uint32_t mode = !copy ? PK_COPY_IF_NEEDED : *copy ? PK_COPY_ALWAYS : PK_COPY_NEVER;
-        return compute(x.device, pk_array_reshape, x, shape.data(), shape.size(), mode);
+        return offered(x, compute(x.device, pk_array_reshape, x, shape.data(), shape.size(), mode));
       },
       "x"_a, "shape"_a, nb::kw_only(), "copy"_a = nb::none());
   const auto joining = [](decltype(&pk_array_stack) function) {
@@ -230,7 +231,7 @@ void bind_manipulation(nb::module_& module) {
       "x"_a, "repeats"_a, nb::kw_only(), "axis"_a = nb::none());
   const auto taking = [](decltype(&pk_array_take) function) {
     return [function](const Array& x, const Array& indices, const Axis& axis) {
-      return compute(x.device, function, x, indices, axis);
+      return as_result(compute(x.device, function, x, indices, axis));
     };
   };
   module.def("take", taking(pk_array_take), "x"_a, "indices"_a, nb::kw_only(), "axis"_a = nb::none());
@@ -269,7 +270,9 @@ void bind_products(nb::module_& module) {
       "x1"_a, "x2"_a, nb::kw_only(), "axes"_a = 2);
   module.def(
       "vecdot",
-      [](const Array& x, const Array& y, const Axis& axis) { return compute(x.device, pk_array_vecdot, x, y, axis); },
+      [](const Array& x, const Array& y, const Axis& axis) {
+        return as_result(compute(x.device, pk_array_vecdot, x, y, axis));
+      },
       "x1"_a, "x2"_a, nb::kw_only(), "axis"_a = -1);
 }
 

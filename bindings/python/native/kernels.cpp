@@ -34,8 +34,8 @@ class Arguments {
       const nb::handle object = objects[index];
       const pk_field& parameter = kernel.info.parameters[index];
       const std::optional<Operand> operand = Operand::from(object);
-      values_[index] = operand ? operand->value(is_float(*parameter.type)) : pk_value{};
-      if (operand) continue;
+      values_[index] = operand ? operand->value_for(*parameter.type) : pk_value{};
+      if (operand && !would_write_value(operand->array(), *parameter.type)) continue;
       const std::string name = std::string(kernel.info.name) + ": " + parameter.name;
       const std::vector<char>& bytes = packed_.emplace_back(pack(object, *parameter.type, name)).bytes;
       raw()[index] = pk_arg_bytes(bytes.data(), bytes.size());

@@ -9,31 +9,35 @@ namespace {
 // One part of the whole: itself, a field or an element.
 class Packer {
  public:
-  Packer(const pk_type& type, char* bytes, std::string path, Packed& whole)
-      : type_(type), bytes_(bytes), path_(std::move(path)), whole_(whole) {}
+  // A record is NumPy's or ctypes', and its fields have types of their own.
+  Packer(const pk_type& type, char* bytes, std::string path, Packed& whole, bool is_in_record = false)
+      : type_(type), bytes_(bytes), path_(std::move(path)), whole_(whole), is_in_record_(is_in_record) {}
 
   void pack(nb::handle object) const {
-    if (const std::optional<Operand> operand = Operand::from(object)) {
-      check_here(pk_value_to_bytes(&operand->value(is_float(type_)), &type_, bytes_));
-      if (operand->array() != nullptr) whole_.arrays.push_back(nb::borrow(object));
-    } else if (type_.kind == PK_TYPE_POINTER || type_.kind == PK_TYPE_SLICE) {
+    const bool points = type_.kind == PK_TYPE_POINTER || type_.kind == PK_TYPE_SLICE;
+    if (points && is_in_record_) {
+      pack_bytes(helper("_records", "address_bytes")(object, type_.size / sizeof(uint64_t), name()));
+    } else if (const std::optional<Operand> operand = Operand::from(object)) {
+      pack_operand(object, *operand);
+    } else if (points) {
       if (!object.is_none()) refuse(object, "an array from polykern.asarray, or None");
     } else if (type_.kind < PK_TYPE_ARRAY) {
       refuse(object, "a number");
-    } else if (type_.kind == PK_TYPE_ARRAY && !nb::isinstance<nb::bytes>(object)) {
-      pack_in_order(object, type_.length);
+    } else if (PyTuple_CheckExact(object.ptr()) || PyList_CheckExact(object.ptr())) {
+      pack_in_order(object);
     } else if (nb::isinstance<nb::dict>(object)) {
       pack_by_name(nb::borrow<nb::dict>(object));
-    } else if (nb::hasattr(object, "__dataclass_fields__") || nb::hasattr(object, "_fields")) {
-      pack_by_name(nb::cast<nb::dict>(helper("_kernels", "fields_of")(object)));
-    } else if (nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object) || nb::hasattr(object, "shape")) {
-      pack_sequence(object);
-    } else {
+    } else if (nb::isinstance<nb::bytes>(object)) {
       pack_bytes(object);
+    } else {
+      const nb::object parts = helper("_records", "parts_of")(object, type_.kind == PK_TYPE_ARRAY, name());
+      if (parts.is_none()) refuse(object, "its fields as a dict or a tuple, or its bytes");
+      Packer(type_, bytes_, path_, whole_, is_in_record_ || nb::cast<bool>(parts[1])).pack(nb::object(parts[0]));
     }
   }
 
  private:
+  nb::str name() const { return nb::str("{} ({})").format(path_.c_str(), type_.name); }
   std::span<const pk_field> fields() const { return {type_.fields, type_.field_count}; }
 
   [[noreturn]] void refuse(nb::handle object, const char* wanted) const {
@@ -48,25 +52,27 @@ class Packer {
                            (path_ + " (" + type_.name + "): " + message.substr(message.find(' ') + 1)).c_str()));
   }
 
-  // NumPy's records are bytes. Its arrays of numbers are sequences, since their type may not be the fields'.
-  void pack_sequence(nb::handle object) const {
-    if (nb::hasattr(object, "dtype") && !nb::getattr(object.attr("dtype"), "names", nb::none()).is_none()) {
-      pack_bytes(object);
-    } else {
-      pack_in_order(object, type_.kind == PK_TYPE_UNION ? 1 : type_.field_count);
-    }
+  void pack_operand(nb::handle object, const Operand& operand) const {
+    if (would_write_value(operand.array(), type_)) refuse_to_write_value(name().c_str());
+    const pk_value value = operand.value_for(type_);
+    // Such an integer may well be the bits of a 16-bit float.
+    if (is_in_record_ && value.kind < PK_VALUE_FLOAT && (type_.kind == PK_TYPE_FLOAT || type_.kind == PK_TYPE_BFLOAT))
+      fail(PyExc_TypeError, "%U got a record's field of integers; give the field a float type", name().ptr());
+    check_here(pk_value_to_bytes(&value, &type_, bytes_));
+    if (operand.array() != nullptr) whole_.arrays.push_back(nb::borrow(object));
   }
 
   void pack_bytes(nb::handle object) const {
-    if (PyObject_CheckBuffer(object.ptr()) == 0) refuse(object, "its fields as a dict or a tuple, or its bytes");
     const HostMemory host(object, PyBUF_SIMPLE);
     if (static_cast<uint64_t>(host.len) != type_.size)
       fail(PyExc_ValueError, "%s (%s) has %zu bytes, but got %zd", path_.c_str(), type_.name, type_.size, host.len);
     std::memcpy(bytes_, host.buf, host.len);
   }
 
-  void pack_in_order(nb::handle object, size_t count) const {
-    if (PySequence_Check(object.ptr()) == 0) refuse(object, "a sequence");
+  void pack_in_order(nb::handle object) const {
+    const size_t count = type_.kind == PK_TYPE_ARRAY   ? type_.length
+                         : type_.kind == PK_TYPE_UNION ? 1
+                                                       : type_.field_count;
     const nb::tuple items(object);
     if (items.size() != count)
       fail(PyExc_TypeError, "%s (%s) takes %zu values, but got %zu", path_.c_str(), type_.name, count, items.size());
@@ -75,12 +81,14 @@ class Packer {
         pack_field(fields()[index], items[index]);
         continue;
       }
-      Packer(*type_.element, bytes_ + index * type_.element->size, path_ + "[" + std::to_string(index) + "]", whole_)
+      Packer(*type_.element, bytes_ + index * type_.element->size, path_ + "[" + std::to_string(index) + "]", whole_,
+             is_in_record_)
           .pack(items[index]);
     }
   }
 
   void pack_by_name(const nb::dict& values) const {
+    if (type_.kind == PK_TYPE_ARRAY) refuse(values, "a sequence");
     nb::list names;
     size_t count = 0;
     for (const pk_field& field : fields()) {
@@ -98,9 +106,10 @@ class Packer {
 
   void pack_field(const pk_field& field, nb::handle object) const {
     const std::string path = path_ + "." + field.name;
-    if (field.bit_width == 0) return Packer(*field.type, bytes_ + field.offset, path, whole_).pack(object);
+    if (field.bit_width == 0)
+      return Packer(*field.type, bytes_ + field.offset, path, whole_, is_in_record_).pack(object);
     std::array<int64_t, 2> words{};
-    Packer(*field.type, reinterpret_cast<char*>(words.data()), path, whole_).pack(object);
+    Packer(*field.type, reinterpret_cast<char*>(words.data()), path, whole_, is_in_record_).pack(object);
     const auto sign_extended = [&](uint64_t bits) {
       const uint64_t high = words[0] << (64 - bits);
       return field.type->kind == PK_TYPE_INT ? static_cast<int64_t>(high) >> (64 - bits) : high >> (64 - bits);
@@ -116,6 +125,7 @@ class Packer {
   char* bytes_;
   std::string path_;
   Packed& whole_;
+  bool is_in_record_;
 };
 
 }  // namespace

@@ -7,8 +7,6 @@
 
 namespace pk::python {
 
-inline bool is_float(const pk_type& type) { return type.kind == PK_TYPE_FLOAT || type.kind == PK_TYPE_BFLOAT; }
-
 struct Packed {
   std::vector<char> bytes;
   std::vector<nb::object> arrays;  // to which the bytes point

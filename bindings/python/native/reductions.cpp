@@ -33,7 +33,7 @@ pk_reduce_options over(const Axes& axes, bool keeps_axes, pk_dtype dtype = PK_DT
 }
 
 Array reduce(pk_reduction kind, const Array& x, const pk_reduce_options& options) {
-  return compute(x.device, pk_array_reduce, kind, x, &options, nullptr);
+  return as_result(compute(x.device, pk_array_reduce, kind, x, &options, nullptr));
 }
 
 pk_reduce_options scanning(bool includes_initial, pk_dtype dtype) {
@@ -100,8 +100,8 @@ void bind_searching(nb::module_& module) {
         const bool right = std::strcmp(side, "right") == 0;
         if (!right && std::strcmp(side, "left") != 0)
           fail(PyExc_ValueError, "`side` is '%s'; pass 'left' or 'right'", side);
-        return compute(sorted.device, pk_array_search_sorted, sorted, values.pointer(), right,
-                       sorter != nullptr ? sorter->handle : nullptr);
+        return as_result(compute(sorted.device, pk_array_search_sorted, sorted, values.pointer(), right,
+                                 sorter != nullptr ? sorter->handle : nullptr));
       },
       "x1"_a, "x2"_a, nb::kw_only(), "side"_a = "left", "sorter"_a = nb::none());
   module.def(
@@ -261,6 +261,7 @@ void bind_random(nb::module_& module) {
     module.def(
         name,
         [function = draws](uint64_t seed, uint64_t position, const Array& x) {
+          if (x.is_value) refuse_to_write_value("`out`");
           pk_generator generator{seed, position};
           run(function, x.device.queue(), &generator, x);
           return generator.position;

@@ -1,5 +1,6 @@
 #include "values.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace pk::python {
@@ -32,6 +33,27 @@ DTypeObject result_type(const nb::args& operands) {
   return dtype_object(dtype);
 }
 
+nb::object equals(const DType& dtype, nb::handle other) {
+  if (nb::isinstance<DType>(other)) return nb::bool_(nb::inst_ptr<DType>(other) == &dtype);
+  return helper("_host", "is_dtype")(dtype.info.name, other);
+}
+
+Py_hash_t hash_of(const DType& dtype) {
+  static std::array<std::optional<Py_hash_t>, dtypes.size()> hashes;
+  std::optional<Py_hash_t>& hash = hashes.at(dtype.code);
+  if (!hash) hash = nb::cast<Py_hash_t>(helper("_host", "dtype_hash")(dtype.info.name));
+  return *hash;
+}
+
+// Devices compare with selectors, as types do with their names.
+void bind_device_comparison() {
+  nb::borrow<nb::class_<Device>>(nb::type<Device>())
+      .def(
+          "__eq__", [](nb::handle self, nb::handle other) { return helper("_host", "is_device")(self, other); },
+          "other"_a.none(), nb::sig("def __eq__(self, other: object, /) -> bool"))
+      .def("__hash__", [](nb::handle self) { return nb::hash(nb::str(self)); });
+}
+
 }  // namespace
 
 DTypeObject dtype_object(pk_dtype code) { return nb::borrow(dtypes.at(code)); }
@@ -52,6 +74,24 @@ const Array* Array::from(nb::handle object) {
   return object.type().is(type) && nb::inst_ready(object) ? nb::inst_ptr<Array>(object) : nullptr;
 }
 
+void refuse_to_write_value(const char* role) {
+  fail(PyExc_TypeError,
+       "%s is an element or a result without axes, which is a value and can't be written; "
+       "take the view x[i, ...], or make an array of it with asarray",
+       role);
+}
+
+Location::Location(pk_array array) {
+  pk_buffer handle = nullptr;
+  check(pk_array_get_buffer(array, &handle, &offset));
+  buffer.reset(handle);
+}
+
+Array offered(const Array& source, Array view) {
+  if (!source.is_value) return view;
+  return view.info().rank == 0 ? as_result(std::move(view)) : copy_of(view);
+}
+
 ArrayTuple tuple_of(Device& device, const std::vector<pk_array>& handles) {
   nb::list arrays;
   for (const pk_array handle : handles) {
@@ -63,6 +103,7 @@ ArrayTuple tuple_of(Device& device, const std::vector<pk_array>& handles) {
 Output::Output(nb::handle object) : object(object), array(Array::from(object)) {
   if (array == nullptr && !object.is_none())
     fail(PyExc_TypeError, "`out` is an object of type %U; pass a polykern.Array", nb::inst_name(object).ptr());
+  if (array != nullptr && array->is_value) refuse_to_write_value("`out`");
 }
 
 Operand::Operand(nb::handle object) {
@@ -110,8 +151,9 @@ void Operand::set_integer(nb::handle object) {
   if (PyErr_Occurred() == nullptr) return;
   PyErr_Clear();
   is_huge_ = true;
-  value_ = pk_value_float(PyLong_AsDouble(object.ptr()));
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  const nb::object doubles = helper("_rounding", "doubles_of")(object);
+  value_ = pk_value_float(nb::cast<double>(doubles[0]));
+  narrowing_ = nb::cast<double>(doubles[1]);
 }
 
 const pk_value& Operand::value(bool meets_floats) const {
@@ -119,7 +161,16 @@ const pk_value& Operand::value(bool meets_floats) const {
     fail(helper("_errors", "OutOfRangeError"), "an integer of about %R has more than 64 bits; pass a float",
          nb::float_(value_.real).ptr());
   }
+  if (is_huge_ && std::isinf(value_.real))
+    fail(helper("_errors", "OutOfRangeError"), "an integer is past the range of every float; pass an infinity");
   return value_;
+}
+
+pk_value Operand::value_beside(pk_dtype dtype) const {
+  if (!is_huge_) return value_;
+  if (dtype == PK_DTYPE_BOOL) return pk_value_bool(1);
+  const pk_value& nearest = value(dtype >= PK_DTYPE_FLOAT16);
+  return dtype == PK_DTYPE_FLOAT64 || dtype == PK_DTYPE_COMPLEX128 ? nearest : pk_value_float(narrowing_);
 }
 
 nb::object number_of(const pk_value& value) {
@@ -189,6 +240,8 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro("_max", [](const DType& dtype) { return dtype.info.integer_max; })
       .def_prop_ro("__numpy_dtype__",
                    [](const DType& dtype) { return nb::module_::import_("numpy").attr("dtype")(dtype.info.name); })
+      .def("__eq__", equals, "other"_a.none(), nb::sig("def __eq__(self, other: object, /) -> bool"))
+      .def("__hash__", hash_of)
       .def("__str__", [](const DType& dtype) { return dtype.info.name; })
       .def("__repr__", [](const DType& dtype) { return nb::str("polykern.{}").format(dtype.info.name); })
       .def("__reduce__",
@@ -199,6 +252,7 @@ void bind_dtypes(nb::module_& module) {
     type.def_prop_ro(name, [member](const DType& dtype) { return dtype.info.*member; });
   for (pk_dtype code = PK_DTYPE_BOOL; code < dtypes.size(); ++code)
     dtypes[code] = nb::cast(DType{code, info_from(pk_dtype_get_info, code)}).release();
+  bind_device_comparison();
   module.def("result_type", result_type, "arrays_and_dtypes"_a,
              "The element type that an operation on these arrays, types and numbers computes in.");
 }

@@ -26,21 +26,56 @@ struct DTypeChoice {
   pk_dtype code = PK_DTYPE_AUTO;
 };
 
+void drop_deferred_copy();
+
 struct Array {
   // Null if the object is no Array.
   static const Array* from(nb::handle object);
 
   explicit Array(Device& device, pk_array handle = nullptr) : handle(handle), device(device) {}
-  Array(Array&& other) noexcept : handle(std::exchange(other.handle, nullptr)), device(other.device) {}
+  Array(Array&& other) noexcept
+      : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value) {}
   ~Array() {
-    if (handle != nullptr) pk_array_release(handle);
+    if (handle == nullptr) return;
+    if (handle == deferred_element) drop_deferred_copy();
+    pk_array_release(handle);
   }
 
   operator pk_array() const { return handle; }
   pk_array_info info() const { return info_from(pk_array_get_info, handle); }
 
+  // Before making a view, which may outlive an element whose copy is put off.
+  void settle() const {
+    if (handle == deferred_element) enqueue_deferred_copy();
+  }
+
   pk_array handle;
   Device& device;
+
+  // Like a scalar of NumPy's: it has no axes, and nothing writes it.
+  bool is_value = false;
+};
+
+// As in NumPy, a computed result without axes is a value.
+inline Array as_result(Array array) {
+  array.is_value = array.info().rank == 0;
+  return array;
+}
+
+// `role` says what would have written it.
+[[noreturn]] void refuse_to_write_value(const char* role);
+
+// For an array that a kernel gets as `type`.
+inline bool would_write_value(const Array* array, const pk_type& type) {
+  return array != nullptr && array->is_value && type.element != nullptr && type.element_is_const == 0;
+}
+
+// The buffer under an array, and where its first element lies there.
+struct Location {
+  explicit Location(pk_array array);
+
+  Owned<pk_buffer, pk_buffer_release> buffer;
+  uint64_t offset = 0;
 };
 
 using ArrayObject = nb::typed<nb::object, Array>;
@@ -67,7 +102,7 @@ struct Output {
   // The same for a function that takes `into` before its result.
   template <class Function, class... Arguments>
   ArrayObject compute(Device& device, const Function& function, const Arguments&... arguments) const {
-    if (array == nullptr) return nb::cast(python::compute(device, function, arguments..., nullptr));
+    if (array == nullptr) return nb::cast(as_result(python::compute(device, function, arguments..., nullptr)));
     run(function, array->device.queue(), arguments..., array->handle, nullptr);
     return nb::borrow(object);
   }
@@ -79,9 +114,18 @@ struct Output {
 // Calls a function that takes an array first and gives a view last.
 template <class Function, class... Arguments>
 Array view(const Array& array, const Function& function, const Arguments&... arguments) {
+  array.settle();
   Array result(array.device);
   check(function(array.handle, arguments..., &result.handle));
   return result;
+}
+
+// What Python gets for a view of `source`. That of a value is a value too, or with axes a copy.
+Array offered(const Array& source, Array view);
+
+template <class Function, class... Arguments>
+Array offered_view(const Array& array, const Function& function, const Arguments&... arguments) {
+  return offered(array, view(array, function, arguments...));
 }
 
 // An array, a number, or None.
@@ -94,7 +138,12 @@ class Operand {
 
   // An integer of more than 64 bits is an error, unless it meets floats.
   const pk_value& value(bool meets_floats = false) const;
-  const pk_value& value_beside(pk_dtype dtype) const { return value(dtype >= PK_DTYPE_FLOAT16); }
+  pk_value value_beside(pk_dtype dtype) const;
+  pk_value value_for(const pk_type& type) const {
+    if (!is_huge_) return value_;
+    const bool is_float = type.kind == PK_TYPE_FLOAT || type.kind == PK_TYPE_BFLOAT;
+    return value_beside(!is_float ? PK_DTYPE_INT64 : type.size < 8 ? PK_DTYPE_FLOAT32 : PK_DTYPE_FLOAT64);
+  }
   const pk_value* pointer() const { return value_.kind != PK_VALUE_NONE ? &value() : nullptr; }
   const Array* array() const { return array_; }
   bool is_huge() const { return is_huge_; }
@@ -105,6 +154,7 @@ class Operand {
   pk_value value_{};
   const Array* array_ = nullptr;
   bool is_huge_ = false;
+  double narrowing_ = 0;  // a huge integer as the double that rounds to a narrower float as it does
 };
 
 // An Operand that must be on the host, so an array of one element is read.

@@ -11,7 +11,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from polykern import _core
+from polykern import _core, _rounding
 from polykern._core import Array, Device, DType
 from polykern._standard import API_VERSIONS
 
@@ -33,6 +33,10 @@ def asarray(
 
     An array on a GPU keeps its device and its memory where it can. Host data is copied, unless `copy` is False.
     """
+    if isinstance(obj, Array) and obj._is_value:
+        if copy is False:
+            raise ValueError("an element or a result without axes is a value, which only a copy makes an array; allow one")
+        return _core.astype(obj, dtype or obj.dtype, copy=False, device=device)[...]
     if isinstance(obj, Array):
         array = obj
     elif hasattr(obj, "__dlpack_device__") and obj.__dlpack_device__()[0] not in _HOST_MEMORY:
@@ -93,10 +97,13 @@ def _upload(obj: Any, dtype: DType | None, device: Device) -> Array:
 
     if isinstance(obj, np.ma.MaskedArray if "numpy.ma" in sys.modules else ()):
         raise TypeError("an array has no mask; pass the masked array's filled()")
-    if dtype is not None and dtype.name == "bfloat16":
-        source = "float64" if device.has_float64 else "float32"
-        return _core.astype(_upload(obj, DType(source), device), dtype)
-    host = np.asarray(memoryview(obj) if isinstance(obj, bytes) else obj, None if dtype is None else dtype.name)
+    obj = memoryview(obj) if isinstance(obj, bytes) else obj
+    name = None if dtype is None else dtype.name
+    if name == "bfloat16":
+        return _core._upload(_rounding.bfloat16_bits(obj), name, device)
+    if name in ("float32", "complex64") and isinstance(obj, (int, list, tuple, range)):
+        obj = _rounding.narrowing_doubles(obj, "float64" if name == "float32" else "complex128")
+    host = np.asarray(obj, name)
     if not device.has_float64 and dtype is None and isinstance(obj, (float, complex, list, tuple)):
         host = host.astype({"d": "f", "D": "F"}.get(host.dtype.char, host.dtype), copy=False)
     if not host.dtype.isnative:
@@ -117,6 +124,35 @@ def dtype_name(dtype: Any) -> str:
     import numpy as np
 
     return str(np.dtype(dtype).name)
+
+
+def is_dtype(name: str, other: Any) -> Any:
+    """Compare a type as NumPy does, with whatever stands for one."""
+    import numpy as np
+
+    if isinstance(other, str) and other == name:
+        return True
+    if not isinstance(other, (str, type, np.dtype)):
+        return NotImplemented
+    try:
+        theirs = np.dtype(other)
+    except (TypeError, ValueError, SyntaxError):
+        return False
+    return theirs.name == name and theirs.isnative
+
+
+def dtype_hash(name: str) -> int:
+    """Hash a type as NumPy's equal one is hashed."""
+    import numpy as np
+
+    return hash(name if name == "bfloat16" else np.dtype(name))
+
+
+def is_device(device: Device, other: Any) -> Any:
+    """Compare a device with another, with a selector such as 'cuda:1', or with the name of a backend."""
+    if isinstance(other, Device):
+        return device is other
+    return other.strip().lower() in (str(device), device.backend) if isinstance(other, str) else NotImplemented
 
 
 def scalar_value(obj: Any) -> Any:
@@ -195,12 +231,17 @@ def format_with(x: Array, specification: str) -> str:
 
 def reduce(x: Array) -> tuple[Any, ...]:
     """Pickle the elements' bits, their type and the device's selector."""
-    return restore, (_download(x, f"V{x.dtype.itemsize}"), x.dtype.name, str(x.device))
+    return restore_value if x._is_value else restore, (_download(x, f"V{x.dtype.itemsize}"), x.dtype.name, str(x.device))
 
 
 def restore(host: Any, dtype: str, device: str) -> Array:
     """Unpickle."""
     return _core._upload(host, dtype, device)
+
+
+def restore_value(host: Any, dtype: str, device: str) -> Array:
+    """Unpickle an element, or a result without axes."""
+    return restore(host, dtype, device)[()]
 
 
 def duplicate(x: Array, _memo: object = None) -> Array:

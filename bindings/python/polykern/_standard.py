@@ -10,6 +10,7 @@ from polykern._core import Array, Device, DType
 __all__ = [
     "broadcast_shapes",
     "can_cast",
+    "clip",
     "finfo",
     "iinfo",
     "isdtype",
@@ -94,6 +95,13 @@ def broadcast_shapes(*shapes: tuple[int, ...]) -> tuple[int, ...]:
     import numpy as np
 
     return np.broadcast_shapes(*shapes)
+
+
+def clip(
+    x: Array | float, min: Array | float | None = None, max: Array | float | None = None, *, out: Array | None = None
+) -> Array:
+    """Limit each element to the bounds that are given."""
+    return _core._clip(x, min, max, out)
 
 
 class UniqueAll(NamedTuple):

@@ -17,7 +17,7 @@ __all__ = ["Generator", "default_rng"]
 class Generator:
     """A stream of random numbers, which depends on the seed and the calls alone. Threads may share one.
 
-    `size` is the shape, and None gives an array without axes. Floats are the device's default unless `dtype` or `out`
+    `size` is the shape, and None gives a value without axes. Floats are the device's default unless `dtype` or `out`
     says otherwise.
     """
 
@@ -40,7 +40,7 @@ class Generator:
         device: Device | str | None = None,
     ) -> Array:
         """Draw floats in [0, 1)."""
-        return self._fill(_core._uniform, _target(size, dtype, out, device))
+        return _drawn(self._fill(_core._uniform, _target(size, dtype, out, device)), size, out)
 
     def standard_normal(
         self,
@@ -51,7 +51,7 @@ class Generator:
         device: Device | str | None = None,
     ) -> Array:
         """Draw floats of mean 0 and variance 1."""
-        return self._fill(_core._normal, _target(size, dtype, out, device))
+        return _drawn(self._fill(_core._normal, _target(size, dtype, out, device)), size, out)
 
     def integers(
         self,
@@ -68,7 +68,7 @@ class Generator:
         last = end if endpoint else end - 1
         if first > last:
             raise ValueError(f"there is no integer from {first} up to {end}")
-        return self._fill(_core._integers, _target(size, dtype, None, device), first, last)
+        return _drawn(self._fill(_core._integers, _target(size, dtype, None, device), first, last), size, None)
 
     def _fill(self, draw: Callable[..., int], array: Array, *bounds: int) -> Array:
         with self._lock:
@@ -96,6 +96,10 @@ def _target(size: Any, dtype: DType | str | type | None, out: Array | None, devi
     ):
         raise ValueError(f"`out` is {out.dtype} of shape {out.shape} on {out.device}, against the other arguments")
     return out
+
+
+def _drawn(array: Array, size: object, out: Array | None) -> Array:
+    return array[()] if size is None and out is None else array
 
 
 def default_rng(seed: int | Sequence[int] | Generator | None = None) -> Generator:

@@ -1,0 +1,51 @@
+"""Host numbers as narrow floats, rounded once.
+
+The way there leads through a wider float. Where that can't hold a number, taking the neighbour whose last bit is odd
+keeps the number off the ties of the narrow type, so the second rounding gives what a single one would.
+"""
+
+from __future__ import annotations
+
+import math
+import numbers
+import operator
+from typing import Any
+
+# From here on, doubles lack some integers.
+_INEXACT = 2**53
+
+
+def doubles_of(integer: int) -> tuple[float, float]:
+    """Give the nearest double, and the one to narrow further. Past their range, both are infinite."""
+    try:
+        nearest = float(integer)
+    except OverflowError:
+        return (math.inf, math.inf) if integer > 0 else (-math.inf, -math.inf)
+    if nearest == integer or nearest / math.ulp(nearest) % 2 == 1:
+        return nearest, nearest
+    return nearest, math.nextafter(nearest, math.inf if integer > nearest else -math.inf)
+
+
+def narrowing_doubles(obj: Any, dtype: str) -> Any:
+    """Make a NumPy array of float64 or complex128, to be narrowed further."""
+    import numpy as np
+
+    wide = np.array(obj, dtype, order="C")
+    places = np.flatnonzero(np.abs(wide.real) >= _INEXACT)
+    if places.size and not (isinstance(obj, np.ndarray) and obj.dtype.kind == "f"):
+        for place, exact in zip(places, np.asarray(obj, object).flat[places], strict=True):
+            if isinstance(exact, numbers.Integral):
+                wide.flat[place] = doubles_of(operator.index(exact))[1]
+    return wide
+
+
+def bfloat16_bits(obj: Any) -> Any:
+    """Make a NumPy array of uint16."""
+    import numpy as np
+
+    wide = narrowing_doubles(obj, "float64")
+    with np.errstate(over="ignore"):
+        single = wide.astype("float32")
+    odd = (single.view("uint32").astype("int64") - (np.abs(single) > np.abs(wide))) | (single != wide)
+    bits = np.where(np.isnan(wide), 0x7FC0 | np.signbit(wide) << 15, (odd + 0x7FFF + (odd >> 16 & 1)) >> 16)
+    return bits.astype("uint16")
