@@ -89,3 +89,10 @@ end
     @test Set(Array(rand!(DeviceArray{Bool}(undef, 100)))) == Set([false, true])
     @test abs(sum(abs2, Array(randn!(DeviceArray{Float32}(undef, 10_000)))) - 10_000) < 700
 end
+
+@testset "the last write to an element stays" begin
+    places = rand(RNG, 1:50, 200, 100)
+    @test agrees((x, at, values) -> (x[at] = values; x), zeros(Int, 50), places, collect(reshape(1:20_000, 200, 100)))
+    @test agrees(x -> (x[:, [2, 2, 1, 2]] = [1 2 3 4; 5 6 7 8]; x), zeros(Int, 2, 3))
+    @test Array(Polykern.set_distinct!(Polykern.zeros(Int, 3), [7, 8], [3, 1])) == [8, 0, 7]
+end

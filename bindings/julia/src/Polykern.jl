@@ -12,7 +12,7 @@ using Random: Random, AbstractRNG
 
 export DeviceArray, DeviceMatrix, DeviceVector, Kernel, KernelModule, PolykernError, Queue
 export allowscalar, launch, synchronize
-public C, backends, default_queue, device_info, fill, ones, queue_of, suggest_size, variable, zeros
+public C, backends, default_queue, device_info, fill, ones, queue_of, set_distinct!, suggest_size, variable, zeros
 
 include("c.jl")
 include("errors.jl")

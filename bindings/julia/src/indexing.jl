@@ -78,24 +78,36 @@ function element_view(x::DeviceArray, indices::Tuple{Vararg{Int}})
     return strided_view(x, Tuple(CartesianIndices(x)[indices...]))
 end
 
-function scatter!(x::DeviceArray{T}, source::AbstractArray, indices::Tuple) where {T}
+function scatter!(x::DeviceArray{T}, source::AbstractArray, indices::Tuple, distinct::Bool) where {T}
     count(index -> index isa DeviceArray, indices) == 1 ||
         throw(ArgumentError("assigning to a DeviceArray takes one array among the indices; use one of CartesianIndex"))
     values = assign!(similar(x, Dims(Iterators.flatten(map(size, indices)))), source)
     synchronize(x)
+    set = distinct ? C.pk_array_set_distinct : C.pk_array_set
     GC.@preserve indices values check_with_memory() do
-        C.pk_array_set(x.queue, x, library_indices(indices), length(indices), Ref(value(values)))
+        set(x.queue, x, library_indices(indices), length(indices), Ref(value(values)))
     end
     return x
 end
 
-function Base.setindex!(x::DeviceArray, source, given...)
+may_repeat(index) = index isa AbstractArray && !(index isa Union{AbstractRange, AbstractArray{Bool}})
+
+Base.setindex!(x::DeviceArray, source, given...) = store!(x, source, given, !any(may_repeat, given))
+
+"""
+    Polykern.set_distinct!(x, source, indices...)
+
+`x[indices...] = source` for indices that name no element twice, which spares the search for the last write.
+"""
+set_distinct!(x::DeviceArray, source, given...) = store!(x, source, given, true)
+
+function store!(x::DeviceArray, source, given::Tuple, distinct::Bool)
     indices = resolve(x, given)
     indices isa Tuple{Vararg{Int}} && return (fill!(element_view(x, indices), source); x)
     Base.setindex_shape_check(source, map(length, indices)...)
     shaped = reshaped(x, indexed_size(x, indices), C.PK_COPY_IF_NEEDED)
     selected, rest = split_indices(shaped, indices)
-    indices isa Tuple{Vararg{Strided}} ? assign!(selected, source) : scatter!(selected, source, rest)
+    indices isa Tuple{Vararg{Strided}} ? assign!(selected, source) : scatter!(selected, source, rest, distinct)
     # A linear index into a view with gaps went to a copy.
     output(out -> C.pk_array_may_overlap(x, shaped, out), UInt32) == 0 && assign!(x, shaped)
     return x

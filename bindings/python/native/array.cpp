@@ -141,17 +141,16 @@ class Key {
 template <decltype(&pk_array_set) function>
 void set_item(const Array& array, nb::handle key, nb::handle value) {
   if (array.is_value) refuse_to_write_value("the target");
-  const pk_dtype dtype = array.info().dtype;
   nb::object uploaded;
   std::optional<Operand> operand = Operand::from(value);
   if (!operand) {
     if (is_host_array(value)) {
-      value = uploaded =
-          helper("_host", "asarray")(value, "dtype"_a = dtype_object(dtype), "device"_a = nb::find(&array.device));
+      value = uploaded = helper("_host", "asarray")(value, "dtype"_a = dtype_object(array.info().dtype),
+                                                    "device"_a = nb::find(&array.device));
     }
     operand.emplace(value);
   }
-  Key(array, key).set(function, array, operand->value_beside(dtype));
+  Key(array, key).set(function, array, operand->value());
 }
 
 int64_t length(const Array& array) {
@@ -239,6 +238,8 @@ void bind_attributes(nb::class_<Array>& type) {
       .def(
           "__getitem__", [](const Array& array, nb::handle key) { return Key(array, key).get(array); }, "key"_a.none())
       .def("__setitem__", set_item<pk_array_set>, "key"_a.none(), "value"_a)
+      .def("set_distinct", set_item<pk_array_set_distinct>, "key"_a.none(), "value"_a,
+           "x[key] = value for indices that name no element twice, which spares the search for the last write.")
       .def("__iter__", [](Self array) -> nb::typed<nb::iterator, Array> {
         const nb::module_ builtins = nb::module_::import_("builtins");
         return nb::iter(builtins.attr("map")(array.h.attr("__getitem__"), builtins.attr("range")(length(*array.p))));

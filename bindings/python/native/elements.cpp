@@ -5,8 +5,10 @@
 namespace pk::python {
 namespace {
 
-// The GIL guards these. The source is there while `deferred_element` is, and a read in progress shares it.
+// The GIL guards these. A read in progress shares the source. Without a source, `deferred_element` has been dropped
+// unwritten, and the next element of its device and type takes its memory.
 std::shared_ptr<const Array> deferred_source;
+std::pair<const Device*, pk_dtype> deferred_kind;
 bool is_memory_shared = false;
 
 pk_queue own_queue(const Device& device) { return device.queues.front().get(); }
@@ -32,21 +34,25 @@ class ElementCopy {
 void enqueue_deferred_copy() {
   const pk_array element = deferred_element;
   const std::shared_ptr source = deferred_source;
+  if (source == nullptr) return check(pk_array_release(std::exchange(deferred_element, nullptr)));
   const pk_status status = ElementCopy(element, *source)(own_queue(source->device));
   // After Ctrl-C, the next call tries again.
-  if (pk_status_code(status) != PK_ERROR_TIMEOUT && deferred_element == element) drop_deferred_copy();
+  if (pk_status_code(status) != PK_ERROR_TIMEOUT && deferred_element == element) {
+    deferred_element = nullptr;
+    deferred_source.reset();
+  }
   check(status);
 }
 
-void drop_deferred_copy() {
-  deferred_element = nullptr;
-  deferred_source.reset();
-}
+void drop_deferred_element() { deferred_source.reset(); }
 
 Array snapshot(Array place) {
   Device& device = place.device;
   const pk_queue queue = device.queue();
-  Array element = compute(device, pk_array_create, place.info().dtype, nullptr, 0);
+  const decltype(deferred_kind) kind(&device, place.info().dtype);
+  const bool has_spare = deferred_element != nullptr && deferred_source == nullptr && kind == deferred_kind;
+  Array element = has_spare ? Array(device, std::exchange(deferred_element, nullptr))
+                            : compute(device, pk_array_create, kind.second, nullptr, 0);
   element.is_value = true;
   // Only the device's own queue is sure to outlive the delay.
   if (is_memory_shared || deferred_element != nullptr || queue != own_queue(device)) {
@@ -54,6 +60,7 @@ Array snapshot(Array place) {
   } else {
     deferred_source = std::make_shared<const Array>(std::move(place));
     deferred_element = element.handle;
+    deferred_kind = kind;
   }
   return element;
 }

@@ -73,15 +73,14 @@ void bind_creation(nb::module_& module) {
       "full",
       [](const Shape& shape, const Operand& fill, const DTypeChoice& dtype, const DeviceChoice& device) {
         return filled(fill.array() != nullptr ? device.value_or(fill.array()->device) : *device, dtype, shape.data(),
-                      shape.size(), fill.value_beside(dtype));
+                      shape.size(), fill.value());
       },
       "shape"_a, "fill_value"_a, nb::kw_only(), dtype, device);
   module.def(
       "full_like",
       [](const Array& x, const Operand& fill, const DTypeChoice& choice, const DeviceChoice& device) {
         const pk_array_info info = x.info();
-        const pk_dtype dtype = choice.value_or(info.dtype);
-        return filled(device.value_or(x.device), dtype, info.shape, info.rank, fill.value_beside(dtype));
+        return filled(device.value_or(x.device), choice.value_or(info.dtype), info.shape, info.rank, fill.value());
       },
       "x"_a, "fill_value"_a, nb::kw_only(), dtype, device);
   module.def(
@@ -97,7 +96,7 @@ void bind_creation(nb::module_& module) {
       "linspace",
       [](const Number& start, const Number& stop, int64_t count, const DTypeChoice& dtype, const DeviceChoice& device,
          bool endpoint) {
-        return compute(*device, pk_array_linspace, dtype, &start.value(true), &stop.value(true), count, endpoint);
+        return compute(*device, pk_array_linspace, dtype, &start.value(), &stop.value(), count, endpoint);
       },
       "start"_a, "stop"_a, "num"_a, nb::kw_only(), dtype, device, "endpoint"_a = true);
   module.def(

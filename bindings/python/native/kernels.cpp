@@ -34,7 +34,7 @@ class Arguments {
       const nb::handle object = objects[index];
       const pk_field& parameter = kernel.info.parameters[index];
       const std::optional<Operand> operand = Operand::from(object);
-      values_[index] = operand ? operand->value_for(*parameter.type) : pk_value{};
+      values_[index] = operand ? operand->value() : pk_value{};
       if (operand && !would_write_value(operand->array(), *parameter.type)) continue;
       const std::string name = std::string(kernel.info.name) + ": " + parameter.name;
       const std::vector<char>& bytes = packed_.emplace_back(pack(object, *parameter.type, name)).bytes;

@@ -54,7 +54,7 @@ class Packer {
 
   void pack_operand(nb::handle object, const Operand& operand) const {
     if (would_write_value(operand.array(), type_)) refuse_to_write_value(name().c_str());
-    const pk_value value = operand.value_for(type_);
+    const pk_value& value = operand.value();
     // Such an integer may well be the bits of a 16-bit float.
     if (is_in_record_ && value.kind < PK_VALUE_FLOAT && (type_.kind == PK_TYPE_FLOAT || type_.kind == PK_TYPE_BFLOAT))
       fail(PyExc_TypeError, "%U got a record's field of integers; give the field a float type", name().ptr());

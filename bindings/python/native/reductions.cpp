@@ -135,7 +135,10 @@ void bind_searching(nb::module_& module) {
 class Fused {
  public:
   Fused(const Text& code, const nb::args& unnamed, const nb::kwargs& named, const Text& preamble, pk_dtype dtype)
-      : expression_{.struct_size = sizeof expression_, .code = code, .preamble = preamble, .dtype = dtype} {
+      : expression_{.struct_size = sizeof expression_,
+                    .code = code,
+                    .preamble = preamble,
+                    .dtype = dtype != PK_DTYPE_AUTO ? dtype : pk_dtype{PK_DTYPE_DEDUCED}} {
     static constexpr std::array letters = {"x", "y", "z", "w"};
     if (unnamed.size() > letters.size())
       fail(PyExc_TypeError, "only four operands have names of their own, x, y, z and w; pass the rest by keyword");
@@ -211,7 +214,7 @@ void bind_fused(nb::module_& module) {
       "code"_a, "operands"_a, dtype, preamble, out, "named"_a,
       "Evaluate a C++ expression for each element, in one pass.\n\n"
       "It sees the operands as x, y, z and w, or by their keywords, and the declarations in `preamble`. Its value\n"
-      "becomes `dtype`, or the type of `out`, or else the operands' promoted type.");
+      "becomes `dtype`, or the type of `out`, or else keeps its own type, with the precision of float operands.");
   module.def(
       "map_reduce",
       [](const Text& code, const nb::args& operands, const Text& op, const Axes& axes, bool keeps,

@@ -19,7 +19,10 @@ pk_tolerance tolerance_of(Bound relative, Bound absolute) {
           relative.value_or(0), absolute.value_or(0)};
 }
 
-pk_value value_of(nb::handle object) { return Operand(object).value(true); }
+pk_value value_of(nb::handle object) {
+  const pk_value value = Operand(object).value();
+  return value.kind == PK_VALUE_BIG_INT ? pk_value_float(value.real) : value;
+}
 
 // Each array gets a handle of its own.
 nb::list list_of(Device& device, std::span<const pk_value> values) {

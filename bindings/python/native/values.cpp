@@ -25,7 +25,7 @@ DTypeObject result_type(const nb::args& operands) {
   for (const nb::handle object : operands) {
     if (object.is_none()) fail(PyExc_TypeError, "None has no element type");
     const std::optional<Operand> operand = Operand::from(object);
-    values.push_back(operand ? operand->value(true) : pk_value{.kind = PK_VALUE_BOOL, .dtype = DTypeChoice(object)});
+    values.push_back(operand ? operand->value() : pk_value{.kind = PK_VALUE_BOOL, .dtype = DTypeChoice(object)});
     if (operand && operand->array() != nullptr) device = &operand->array()->device;
   }
   pk_dtype dtype = PK_DTYPE_AUTO;
@@ -150,27 +150,13 @@ void Operand::set_integer(nb::handle object) {
   value_ = pk_value_uint(PyLong_AsUnsignedLongLong(object.ptr()));
   if (PyErr_Occurred() == nullptr) return;
   PyErr_Clear();
-  is_huge_ = true;
-  const nb::object doubles = helper("_rounding", "doubles_of")(object);
-  value_ = pk_value_float(nb::cast<double>(doubles[0]));
-  narrowing_ = nb::cast<double>(doubles[1]);
-}
-
-const pk_value& Operand::value(bool meets_floats) const {
-  if (is_huge_ && !meets_floats) {
-    fail(helper("_errors", "OutOfRangeError"), "an integer of about %R has more than 64 bits; pass a float",
-         nb::float_(value_.real).ptr());
+  double nearest = PyLong_AsDouble(object.ptr());
+  if (PyErr_Occurred() != nullptr) {
+    PyErr_Clear();
+    nearest = overflow * HUGE_VAL;
   }
-  if (is_huge_ && std::isinf(value_.real))
-    fail(helper("_errors", "OutOfRangeError"), "an integer is past the range of every float; pass an infinity");
-  return value_;
-}
-
-pk_value Operand::value_beside(pk_dtype dtype) const {
-  if (!is_huge_) return value_;
-  if (dtype == PK_DTYPE_BOOL) return pk_value_bool(1);
-  const pk_value& nearest = value(dtype >= PK_DTYPE_FLOAT16);
-  return dtype == PK_DTYPE_FLOAT64 || dtype == PK_DTYPE_COMPLEX128 ? nearest : pk_value_float(narrowing_);
+  const nb::float_ rounded(nearest);
+  value_ = pk_value_big_int(nearest, object > rounded ? 1 : object < rounded ? -1 : 0);
 }
 
 nb::object number_of(const pk_value& value) {
@@ -189,17 +175,11 @@ nb::object number_of(const pk_value& value) {
 }
 
 ArrayObject apply(pk_function function, std::initializer_list<Operand> operands, const Output& out) {
-  const auto has_floats = [&] {
-    for (const Operand& operand : operands) {
-      if (operand.array() != nullptr && operand.array()->info().dtype >= PK_DTYPE_FLOAT16) return true;
-    }
-    return false;
-  };
   std::array<pk_value, 3> values;
   uint32_t count = 0;
   const Array* first = out.array;
   for (const Operand& operand : operands) {
-    values[count++] = operand.value(operand.is_huge() && has_floats());
+    values[count++] = operand.value();
     if (first == nullptr) first = operand.array();
   }
   return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(),

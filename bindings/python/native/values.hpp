@@ -26,7 +26,8 @@ struct DTypeChoice {
   pk_dtype code = PK_DTYPE_AUTO;
 };
 
-void drop_deferred_copy();
+// Takes over the handle of `deferred_element`, which Python has dropped.
+void drop_deferred_element();
 
 struct Array {
   // Null if the object is no Array.
@@ -37,8 +38,11 @@ struct Array {
       : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value) {}
   ~Array() {
     if (handle == nullptr) return;
-    if (handle == deferred_element) drop_deferred_copy();
-    pk_array_release(handle);
+    if (handle == deferred_element) {
+      drop_deferred_element();
+    } else {
+      pk_array_release(handle);
+    }
   }
 
   operator pk_array() const { return handle; }
@@ -136,25 +140,15 @@ class Operand {
   explicit Operand(nb::handle object);
   static std::optional<Operand> from(nb::handle object);
 
-  // An integer of more than 64 bits is an error, unless it meets floats.
-  const pk_value& value(bool meets_floats = false) const;
-  pk_value value_beside(pk_dtype dtype) const;
-  pk_value value_for(const pk_type& type) const {
-    if (!is_huge_) return value_;
-    const bool is_float = type.kind == PK_TYPE_FLOAT || type.kind == PK_TYPE_BFLOAT;
-    return value_beside(!is_float ? PK_DTYPE_INT64 : type.size < 8 ? PK_DTYPE_FLOAT32 : PK_DTYPE_FLOAT64);
-  }
+  const pk_value& value() const { return value_; }
   const pk_value* pointer() const { return value_.kind != PK_VALUE_NONE ? &value() : nullptr; }
   const Array* array() const { return array_; }
-  bool is_huge() const { return is_huge_; }
 
  private:
   void set_integer(nb::handle object);
 
   pk_value value_{};
   const Array* array_ = nullptr;
-  bool is_huge_ = false;
-  double narrowing_ = 0;  // a huge integer as the double that rounds to a narrower float as it does
 };
 
 // An Operand that must be on the host, so an array of one element is read.

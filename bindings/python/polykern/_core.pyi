@@ -256,6 +256,11 @@ class Array:
 
     def __setitem__(self, key: object | None, value: object) -> None: ...
 
+    def set_distinct(self, key: object | None, value: object) -> None:
+        """
+        x[key] = value for indices that name no element twice, which spares the search for the last write.
+        """
+
     def __iter__(self) -> Iterator[Array]: ...
 
     def __add__(self, arg: Array | complex, /) -> Array: ...
@@ -655,7 +660,7 @@ def map(code: str | bytes, *operands: Any, dtype: DType | str | type | None = No
     Evaluate a C++ expression for each element, in one pass.
 
     It sees the operands as x, y, z and w, or by their keywords, and the declarations in `preamble`. Its value
-    becomes `dtype`, or the type of `out`, or else the operands' promoted type.
+    becomes `dtype`, or the type of `out`, or else keeps its own type, with the precision of float operands.
     """
 
 def map_reduce(code: str | bytes, *operands: Any, op: str | bytes = 'sum', axis: int | Sequence[int] | None = None, keepdims: bool = False, identity: Array | complex | None = None, initial: Array | complex | None = None, dtype: DType | str | type | None = None, preamble: str | bytes | None = None, out: Array | None = None, **named: Any) -> Array:

@@ -101,7 +101,8 @@ def _upload(obj: Any, dtype: DType | None, device: Device) -> Array:
     name = None if dtype is None else dtype.name
     if name == "bfloat16":
         return _core._upload(_rounding.bfloat16_bits(obj), name, device)
-    if name in ("float32", "complex64") and isinstance(obj, (int, list, tuple, range)):
+    has_python_numbers = isinstance(obj, (int, list, tuple, range)) or getattr(obj, "dtype", None) == "O"
+    if name in ("float32", "complex64") and has_python_numbers:
         obj = _rounding.narrowing_doubles(obj, "float64" if name == "float32" else "complex128")
     host = np.asarray(obj, name)
     if not device.has_float64 and dtype is None and isinstance(obj, (float, complex, list, tuple)):

@@ -15,15 +15,11 @@ from typing import Any
 _INEXACT = 2**53
 
 
-def doubles_of(integer: int) -> tuple[float, float]:
-    """Give the nearest double, and the one to narrow further. Past their range, both are infinite."""
-    try:
-        nearest = float(integer)
-    except OverflowError:
-        return (math.inf, math.inf) if integer > 0 else (-math.inf, -math.inf)
+def _odd_double(integer: int) -> float:
+    nearest = float(integer)
     if nearest == integer or nearest / math.ulp(nearest) % 2 == 1:
-        return nearest, nearest
-    return nearest, math.nextafter(nearest, math.inf if integer > nearest else -math.inf)
+        return nearest
+    return math.nextafter(nearest, math.inf if integer > nearest else -math.inf)
 
 
 def narrowing_doubles(obj: Any, dtype: str) -> Any:
@@ -35,7 +31,7 @@ def narrowing_doubles(obj: Any, dtype: str) -> Any:
     if places.size and not (isinstance(obj, np.ndarray) and obj.dtype.kind == "f"):
         for place, exact in zip(places, np.asarray(obj, object).flat[places], strict=True):
             if isinstance(exact, numbers.Integral):
-                wide.flat[place] = doubles_of(operator.index(exact))[1]
+                wide.flat[place] = _odd_double(operator.index(exact))
     return wide
 
 
