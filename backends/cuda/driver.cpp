@@ -1,61 +1,11 @@
 // Starting NVIDIA's driver, its errors, its contexts and its targets.
 #include <charconv>
 
+#include "errors.hpp"
 #include "stream_driver/vendor.hpp"
 
 namespace pk::stream_driver {
 namespace {
-
-struct Meaning {
-  pk_code code;
-  const char* remedy = "";
-};
-
-Meaning meaning_of(CUresult result) {
-  switch (result) {
-    case CUDA_ERROR_OUT_OF_MEMORY:
-      return {PK_ERROR_OUT_OF_MEMORY};
-    case CUDA_ERROR_NOT_FOUND:
-      return {PK_ERROR_NOT_FOUND};
-    case CUDA_ERROR_NOT_SUPPORTED:
-      return {PK_ERROR_UNSUPPORTED};
-    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
-      return {PK_ERROR_OUT_OF_RANGE, "check the arguments' sizes, or use a smaller block"};
-    case CUDA_ERROR_INVALID_IMAGE:
-    case CUDA_ERROR_INVALID_PTX:
-    case CUDA_ERROR_INVALID_SOURCE:
-      return {PK_ERROR_INVALID_IMAGE};
-    case CUDA_ERROR_NO_BINARY_FOR_GPU:
-      return {PK_ERROR_INVALID_IMAGE, "build it for this GPU, or as PTX"};
-    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
-      return {PK_ERROR_INVALID_IMAGE, "update the NVIDIA driver"};
-    case CUDA_ERROR_NO_DEVICE:
-      return {PK_ERROR_UNAVAILABLE, "check nvidia-smi and CUDA_VISIBLE_DEVICES"};
-    case CUDA_ERROR_STUB_LIBRARY:
-      return {PK_ERROR_UNAVAILABLE, "install the NVIDIA driver, and keep the toolkit's stubs off the library path"};
-    case CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
-      return {PK_ERROR_UNAVAILABLE, "restart the machine, so that the kernel module matches the driver"};
-    case CUDA_ERROR_DEVICE_UNAVAILABLE:
-      return {PK_ERROR_UNAVAILABLE, "another process may hold the GPU in exclusive mode"};
-    case CUDA_ERROR_NOT_INITIALIZED:
-      return {PK_ERROR_UNAVAILABLE, "a forked process can't use CUDA if its parent did; start a new program"};
-    case CUDA_ERROR_ASSERT:
-    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
-    case CUDA_ERROR_DEINITIALIZED:
-    case CUDA_ERROR_ECC_UNCORRECTABLE:
-    case CUDA_ERROR_HARDWARE_STACK_ERROR:
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
-    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
-    case CUDA_ERROR_INVALID_PC:
-    case CUDA_ERROR_LAUNCH_FAILED:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
-    case CUDA_ERROR_MISALIGNED_ADDRESS:
-      return {PK_ERROR_DEVICE_LOST, "restart the program; pk::slice parameters find a kernel's wild accesses"};
-    default:
-      return {PK_ERROR_DRIVER};
-  }
-}
 
 // "cuda:sm_90a" is 90 with the suffix "a". Anything else is 0.
 struct Architecture {

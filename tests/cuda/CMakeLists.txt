@@ -2,6 +2,12 @@ if(NOT TARGET polykern_cuda)
   return()
 endif()
 
+add_executable(cuda-error-tests errors.cpp)
+target_include_directories(cuda-error-tests PRIVATE ${PROJECT_SOURCE_DIR}/backends)
+target_include_directories(cuda-error-tests SYSTEM PRIVATE ${POLYKERN_CUDA_INCLUDE_DIR})
+target_link_libraries(cuda-error-tests PRIVATE polykern_test_support)
+add_test(NAME cuda_errors COMMAND cuda-error-tests)
+
 add_executable(cuda-tests contexts.cpp images.cpp order.cpp)
 target_include_directories(cuda-tests SYSTEM PRIVATE ${POLYKERN_CUDA_INCLUDE_DIR})
 target_link_libraries(cuda-tests PRIVATE polykern_stream_driver_tests ${CMAKE_DL_LIBS})
