@@ -2,9 +2,16 @@
 #include <algorithm>
 #include <vector>
 
-#include "stream_driver/vendor.hpp"
+#include "stream_driver/graph.hpp"
 
 namespace pk::stream_driver {
+
+// NVIDIA's GPUs make atomics on host memory atomic among their own threads on any link.
+HostMemory host_memory_of(uint32_t index) {
+  return {.pinned_flags = pinned_flags,
+          .can_wrap = attribute(index, attributes::wraps_host_memory) != 0,
+          .can_manage = attribute(index, attributes::concurrent_managed_access) != 0};
+}
 
 uint64_t pinned_address(void* host) {
   // Unlike its singular form, this call succeeds on memory that the driver does not know.
@@ -98,6 +105,10 @@ void write_inline(Stream stream, uint64_t destination, std::span<const std::byte
     pageable = on_heap.data();
   }
   driver->upload(destination, pageable, source.size(), stream);
+}
+
+std::unique_ptr<plugin::Graph> make_graph(const Context& context, std::span<const pk_plugin_step> steps) {
+  return std::make_unique<Graph>(context, steps);
 }
 
 KernelNode describe_kernel_node(const KernelCall& call) {

@@ -14,6 +14,6 @@ if(NOT POLYKERN_HIP_INCLUDE_DIR)
 endif()
 find_package(nlohmann_json 3.11 REQUIRED)
 
-polykern_add_stream_plugin(hip ${POLYKERN_HIP_INCLUDE_DIR} commands.cpp driver.cpp program.cpp target.cpp)
+polykern_add_stream_plugin(hip ${POLYKERN_HIP_INCLUDE_DIR} commands.cpp driver.cpp program.cpp renewed_graph.cpp target.cpp)
 target_compile_definitions(polykern_hip PRIVATE __HIP_PLATFORM_AMD__ __HIP_DISABLE_CPP_FUNCTIONS__)
 target_link_libraries(polykern_hip PRIVATE nlohmann_json::nlohmann_json)

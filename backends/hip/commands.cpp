@@ -6,6 +6,29 @@
 #include "stream_driver/vendor.hpp"
 
 namespace pk::stream_driver {
+namespace {
+
+// An atomic on fine-grained host memory crosses the bus, and does nothing there without PCIe atomics.
+// The later architectures turn it into a load and a store, which is atomic among the device's threads.
+bool loses_host_atomics(uint32_t index) {
+  const std::string target = device_target(index);
+  const bool emulates =
+      target.starts_with("hip:gfx94") || target.starts_with("hip:gfx95") || target.starts_with("hip:gfx12");
+  return !emulates && attribute(index, attributes::integrated) == 0 &&
+         attribute(index, hipDeviceAttributeHostNativeAtomicSupported) == 0;
+}
+
+}  // namespace
+
+// Atomics on coarse-grained memory happen in the device's cache, and an event or a query of the stream
+// flushes that. Registered memory is always fine-grained, and managed memory is so by default.
+HostMemory host_memory_of(uint32_t index) {
+  constexpr unsigned mapped = hipHostMallocPortable | hipHostMallocMapped;
+  if (loses_host_atomics(index)) return {.pinned_flags = mapped | hipHostMallocNonCoherent};
+  return {.pinned_flags = mapped | hipHostMallocCoherent,
+          .can_wrap = attribute(index, attributes::wraps_host_memory) != 0,
+          .can_manage = attribute(index, attributes::concurrent_managed_access) != 0};
+}
 
 uint64_t pinned_address(void* host) {
   void* address = nullptr;
@@ -18,12 +41,18 @@ uint64_t pinned_address(void* host) {
   return from_driver(address);
 }
 
-bool is_reachable(const Context& /*context*/, uint64_t address) {
-  Address start{};
-  size_t size = 0;
-  const hipError_t result = driver->address_range.attempt(&start, &size, to_driver(address));
-  if (result != hipSuccess) forget_failure();
-  return result == hipSuccess;
+// The values of hipMemoryType differ between releases, so the host's memory is known by its host pointer.
+bool is_reachable(const Context& context, uint64_t address) {
+  const auto ask = [&](hipPointer_attribute which, void* answer) {
+    const hipError_t result = driver->pointer_attribute.attempt(answer, which, to_driver(address));
+    if (result != hipSuccess) forget_failure();
+    return result == hipSuccess;
+  };
+  int owner = 0;
+  void* host = nullptr;
+  if (!ask(HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, &owner)) return false;
+  return owner == context.device() ||
+         (ask(HIP_POINTER_ATTRIBUTE_HOST_POINTER, static_cast<void*>(&host)) && host != nullptr);
 }
 
 Stream checked_stream(const Context& context, int64_t stream) {

@@ -26,12 +26,17 @@ Meaning meaning_of(hipError_t result) {
     case hipErrorNoBinaryForGpu:
     case hipErrorSharedObjectInitFailed:
       return {PK_ERROR_INVALID_IMAGE};
-    case hipErrorAssert:
-    case hipErrorECCNotCorrectable:
     case hipErrorIllegalAddress:
     case hipErrorLaunchFailure:
-    case hipErrorLaunchTimeOut:
       return {PK_ERROR_DEVICE_LOST, "restart the program; pk::slice parameters find a kernel's wild accesses"};
+    case hipErrorLaunchTimeOut:
+      return {
+          PK_ERROR_DEVICE_LOST,
+          "a watchdog ended a kernel that ran too long; restart the program, and split the work into shorter launches"};
+    case hipErrorAssert:
+      return {PK_ERROR_DEVICE_LOST, "restart the program; an assertion failed in a native kernel"};
+    case hipErrorECCNotCorrectable:
+      return {PK_ERROR_DEVICE_LOST, "restart the program, and check the GPU's hardware with amd-smi"};
     default:
       return {PK_ERROR_DRIVER};
   }

@@ -36,7 +36,6 @@ inline constexpr Result not_ready = hipErrorNotReady;
 inline constexpr unsigned independent_stream = hipStreamNonBlocking;
 inline constexpr unsigned sleeping_event = hipEventBlockingSync;
 inline constexpr unsigned untimed_event = hipEventDisableTiming;
-inline constexpr unsigned pinned_flags = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
 inline constexpr unsigned register_flags = hipHostRegisterPortable | hipHostRegisterMapped;
 inline constexpr unsigned managed_flags = hipMemAttachGlobal;
 
@@ -85,7 +84,7 @@ struct Table {
   PK_ENTRY(host_register, hipHostRegister);
   PK_ENTRY(host_unregister, hipHostUnregister);
   PK_ENTRY(host_address, hipHostGetDevicePointer);
-  PK_ENTRY(address_range, hipMemGetAddressRange);
+  PK_ENTRY(pointer_attribute, hipPointerGetAttribute);
 
   PK_ENTRY(stream_create, hipStreamCreateWithFlags);
   PK_ENTRY(stream_destroy, hipStreamDestroy);

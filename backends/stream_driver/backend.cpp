@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "stream_driver/graph.hpp"
 #include "stream_driver/module.hpp"
 #include "stream_driver/queue.hpp"
 #include "stream_driver/vendor.hpp"
@@ -25,7 +24,7 @@ pk_device_info query_device(uint32_t index) {
       .kind = get(attributes::integrated) != 0 ? PK_DEVICE_INTEGRATED_GPU : PK_DEVICE_DISCRETE_GPU,
       .features = PK_FEATURE_FLOAT64 | PK_FEATURE_ATOMIC64 | PK_FEATURE_FLOAT32_DENORMALS |
                   PK_FEATURE_FLOAT64_DENORMALS | PK_FEATURE_RECURSION | PK_FEATURE_BLOCK_PROGRESS |
-                  (get(attributes::wraps_host_memory) != 0 ? uint64_t{PK_FEATURE_WRAP_HOST_MEMORY} : 0),
+                  (host_memory_of(index).can_wrap ? uint64_t{PK_FEATURE_WRAP_HOST_MEMORY} : 0),
       .memory_size = memory_size,
       .compute_units = get(attributes::compute_units),
       .subgroup_size = get(attributes::subgroup_size),
@@ -44,7 +43,7 @@ class Device final : public plugin::Device {
       : context_(std::move(context)),
         info_(query_device(context_->index())),
         target_(device_target(context_->index())),
-        shares_managed_memory_(attribute(context_->index(), attributes::concurrent_managed_access) != 0) {}
+        host_memory_(host_memory_of(context_->index())) {}
 
   const std::string& target() override { return target_; }
   uint32_t rank_target(std::string_view candidate) override { return stream_driver::rank_target(candidate, target_); }
@@ -58,7 +57,7 @@ class Device final : public plugin::Device {
     }
     if (is_pinned(kind)) {
       void* host = nullptr;
-      driver->host_allocate(&host, size, pinned_flags);
+      driver->host_allocate(&host, size, host_memory_.pinned_flags);
       return {.address = pinned_address(host), .host = host};
     }
     Address address{};
@@ -90,7 +89,7 @@ class Device final : public plugin::Device {
   }
 
   std::unique_ptr<plugin::Graph> create_graph(std::span<const pk_plugin_step> steps) override {
-    return std::make_unique<Graph>(*context_, steps);
+    return make_graph(*context_, steps);
   }
 
   void describe_native(pk_native_device& native) override { context_->describe(native); }
@@ -120,15 +119,14 @@ class Device final : public plugin::Device {
   }
 
  private:
-  // Without concurrent access, the host crashes on managed memory while any kernel runs.
   bool is_pinned(pk_memory_kind kind) const {
-    return kind == PK_MEMORY_PINNED || (kind == PK_MEMORY_SHARED && !shares_managed_memory_);
+    return kind == PK_MEMORY_PINNED || (kind == PK_MEMORY_SHARED && !host_memory_.can_manage);
   }
 
   std::shared_ptr<const Context> context_;
   pk_device_info info_;
   std::string target_;
-  bool shares_managed_memory_;
+  HostMemory host_memory_;
 };
 
 class Backend final : public plugin::Backend {

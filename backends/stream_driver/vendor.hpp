@@ -25,11 +25,20 @@ struct KernelCall {
   bool awaits_predecessor;  // the kernel's own code waits for the one before it
 };
 
+// The host memory that a device's kernels can use, atomics included.
+struct HostMemory {
+  unsigned pinned_flags;
+  bool can_wrap;
+  bool can_manage;  // without concurrent access, the host crashes on managed memory while any kernel runs
+};
+
 // Sets `driver`, and returns the number of devices, which is not zero.
 uint32_t start_driver();
 std::string driver_description();
 std::string device_target(uint32_t index);
 uint32_t rank_target(std::string_view candidate, std::string_view device_target);
+
+HostMemory host_memory_of(uint32_t index);
 
 // The address at which kernels see host memory that is already pinned, or zero.
 uint64_t pinned_address(void* host);
@@ -54,6 +63,7 @@ void enqueue_copy(Stream stream, const pk_plugin_copy& copy);
 // Defined only under `has_inline_writes`.
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source);
 
+std::unique_ptr<plugin::Graph> make_graph(const Context& context, std::span<const pk_plugin_step> steps);
 KernelNode describe_kernel_node(const KernelCall& call);
 
 // `after` holds at most one node.

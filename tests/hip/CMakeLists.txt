@@ -4,7 +4,7 @@ if(NOT TARGET polykern_hip OR NOT EXISTS ${rig}/include/hip)
   return()
 endif()
 
-add_executable(hip-tests images.cpp runtime.cpp)
+add_executable(hip-tests devices.cpp images.cpp runtime.cpp)
 target_link_libraries(hip-tests PRIVATE polykern_stream_driver_tests ${CMAKE_DL_LIBS})
 polykern_add_rig_test(plugin_hip hip $<TARGET_FILE:hip-tests>)
 

@@ -104,9 +104,11 @@ hipError_t hipDeviceTotalMem(size_t* size, hipDevice_t device) {
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   return call([&] {
-    // As on AMD's GPUs, only the data-centre one has it.
+    // As on AMD's GPUs, only the data-centre ones have it.
     const bool is_data_centre = std::string_view(architecture_of(device)).starts_with("gfx9");
-    *value = attribute == hipDeviceAttributeConcurrentManagedAccess ? is_data_centre : attribute_of(attribute);
+    *value = attribute == hipDeviceAttributeConcurrentManagedAccess     ? is_data_centre
+             : attribute == hipDeviceAttributeHostNativeAtomicSupported ? device != device_without_atomics
+                                                                        : attribute_of(attribute);
   });
 }
 

@@ -20,6 +20,7 @@ struct Graph : Object {
 
 struct Instance : Object {
   std::vector<std::pair<const Node*, Command>> steps;
+  size_t updates = 0;
 };
 
 Node& add_node(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, Command command) {
@@ -81,6 +82,9 @@ hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t instance, hipGraphNode
     auto& steps = use<Instance>(instance).steps;
     const auto step = std::ranges::find(steps, &use<Node>(node), &std::pair<const Node*, Command>::first);
     require(step != steps.end() && step->first->function == launch->func, "the node must be the same kernel's");
+    // One was seen to exhaust a nearly full GPU after about 4,000.
+    require(++use<Instance>(instance).updates <= 1000 + 4 * steps.size(),
+            "an instance must not be updated for ever, since each update takes memory until it is destroyed");
     step->second = launch_command(*launch);
   });
 }

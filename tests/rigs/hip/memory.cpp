@@ -9,6 +9,8 @@ struct Allocation {
   pk_memory_kind kind;
   pk_plugin_memory memory;
   size_t size;
+  bool is_fine_grained = kind != PK_MEMORY_DEVICE && kind != variable_memory;
+  int device = current_device();
 };
 
 // By address. With both executors, the host and the device use the same one.
@@ -60,6 +62,11 @@ void remember_memory(pk_memory_kind kind, const pk_plugin_memory& memory, size_t
 
 void forget_memory(uint64_t address) { allocations.erase(address); }
 
+bool is_fine_grained(uint64_t address) {
+  const Allocation* const holder = holder_of(address);
+  return holder != nullptr && holder->is_fine_grained;
+}
+
 // A graph's commands find their memory anew, so that a replay after a release shows.
 Command copy_command(void* destination, const void* source, size_t size, hipMemcpyKind kind) {
   require(kind == hipMemcpyDefault && size != 0, "the stand-in knows only copies of the default kind, with some bytes");
@@ -99,9 +106,12 @@ hipError_t hipFree(void* pointer) {
 
 hipError_t hipHostMalloc(void** pointer, size_t size, unsigned flags) {
   return call([&] {
-    require((flags & hipHostMallocCoherent) != 0 && (flags & hipHostMallocNonCoherent) == 0,
-            "host memory must be coherent, for kernels' atomics and the host's polling");
+    const bool is_coherent = (flags & hipHostMallocCoherent) != 0;
+    require(is_coherent != ((flags & hipHostMallocNonCoherent) != 0), "host memory must have one stated granularity");
+    require(is_coherent || current_device() == device_without_atomics,
+            "host memory must be coherent where it can be, for the host's atomics and polling");
     *pointer = create(PK_MEMORY_PINNED, nullptr, size);
+    allocations.at(number(*pointer)).is_fine_grained = is_coherent;
   });
 }
 
@@ -131,6 +141,21 @@ hipError_t hipHostGetDevicePointer(void** pointer, void* host, unsigned flags) {
   });
 }
 
+hipError_t hipPointerGetAttribute(void* answer, hipPointer_attribute attribute, hipDeviceptr_t pointer) {
+  return call([&] {
+    const Allocation* const holder = holder_of(number(pointer));
+    if (holder == nullptr) throw Refusal{hipErrorInvalidValue};
+    if (attribute == HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
+      *static_cast<int*>(answer) = holder->device;
+      return;
+    }
+    require(attribute == HIP_POINTER_ATTRIBUTE_HOST_POINTER, "the stand-in must know the attribute");
+    if (holder->kind == PK_MEMORY_DEVICE || holder->kind == variable_memory) throw Refusal{hipErrorInvalidValue};
+    *static_cast<void**>(answer) = pointer;
+  });
+}
+
+// Like AMD's, it searches the memory of all devices.
 hipError_t hipMemGetAddressRange(hipDeviceptr_t* start, size_t* size, hipDeviceptr_t pointer) {
   return call([&] {
     const Allocation* const holder = holder_of(number(pointer));

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "rig.hpp"
@@ -83,12 +84,23 @@ std::vector<std::max_align_t> capture_arguments(const hipKernelNodeParams& launc
   return arguments;
 }
 
+// The stand-in can't tell which accesses are atomic, so it takes each for one.
+void require_working_atomics(std::span<const std::byte> arguments) {
+  if (current_device() != device_without_atomics) return;
+  for (; arguments.size() >= sizeof(uint64_t); arguments = arguments.subspan(sizeof(uint64_t))) {
+    uint64_t word = 0;
+    std::memcpy(&word, arguments.data(), sizeof word);
+    require(!is_fine_grained(word), "without PCIe atomics, a kernel's atomics on fine-grained memory do nothing");
+  }
+}
+
 }  // namespace
 
 Command pk::hip_rig::launch_command(const hipKernelNodeParams& launch) {
   require_valid_shape(launch, use<Function>(launch.func));
   return [launch, arguments = capture_arguments(launch, use<Function>(launch.func))](pk_plugin_queue queue) {
     const auto& function = use<Function>(launch.func);
+    require_working_atomics(std::as_bytes(std::span(arguments)).first(function.size));
     const pk_plugin_launch forwarded{.struct_size = sizeof forwarded,
                                      .kernel = function.kernel,
                                      .grid = {launch.gridDim.x, launch.gridDim.y, launch.gridDim.z},

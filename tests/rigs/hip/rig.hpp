@@ -16,8 +16,9 @@
 
 namespace pk::hip_rig {
 
-// One of each wave size. Both are the executor's first device.
-inline constexpr std::array architectures{"gfx1100", "gfx90a:sramecc+:xnack-"};
+// One of each wave size, and one on a link without PCIe atomics. All are the executor's first device.
+inline constexpr std::array architectures{"gfx1100", "gfx90a:sramecc+:xnack-", "gfx908:sramecc+:xnack-"};
+inline constexpr int device_without_atomics = 2;
 inline constexpr unsigned shared_size = 64 * 1024;
 
 // An error that a correct program may meet too.
@@ -76,6 +77,7 @@ Handle handle_of(Object* object) {
 inline constexpr pk_memory_kind variable_memory = UINT32_MAX;
 void remember_memory(pk_memory_kind kind, const pk_plugin_memory& memory, size_t size);
 void forget_memory(uint64_t address);
+bool is_fine_grained(uint64_t address);
 
 // Work whose arguments were checked and captured, for a stream or a graph.
 using Command = std::function<void(pk_plugin_queue)>;
