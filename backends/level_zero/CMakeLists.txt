@@ -5,5 +5,5 @@ endif()
 include(../../cmake/Settings.cmake)
 include(../spirv/Spirv.cmake)
 
-polykern_add_plugin(level_zero adapter.cpp api.cpp context.cpp module.cpp plugin.cpp queue.cpp)
+polykern_add_plugin(level_zero adapter.cpp api.cpp context.cpp module.cpp one_row.cpp plugin.cpp queue.cpp)
 target_link_libraries(polykern_level_zero PRIVATE polykern_spirv)

@@ -54,7 +54,8 @@ void Adapter::describe(pk_device_info& info) const {
                   flag(modules.fp32flags & ZE_DEVICE_FP_FLAG_DENORM, PK_FEATURE_FLOAT32_DENORMALS) |
                   flag(modules.fp64flags & ZE_DEVICE_FP_FLAG_DENORM, PK_FEATURE_FLOAT64_DENORMALS) |
                   flag(reaches_all_host_memory(), PK_FEATURE_WRAP_HOST_MEMORY) |
-                  flag(!has_pinned_atomics(), PK_FEATURE_NO_PINNED_ATOMICS);
+                  flag(!has_pinned_atomics(), PK_FEATURE_NO_PINNED_ATOMICS) |
+                  flag(!has_concurrent_access() && !shares_host_memory(), PK_FEATURE_SHARED_MOVES_WHOLE);
   info.memory_size = memory_size;
   info.compute_units = properties.numSlices * properties.numSubslicesPerSlice;
   info.subgroup_size = subgroup_size != 0 ? subgroup_size : 32;

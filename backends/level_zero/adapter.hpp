@@ -12,6 +12,13 @@ struct Adapter {
   bool has(ze_device_module_flag_t flag) const { return (modules.flags & flag) != 0; }
   bool rounds_float_division() const { return (modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0; }
   bool has_pinned_atomics() const { return (access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC) != 0; }
+  // Without it, the driver moves a whole shared allocation whenever either side touches it, and does
+  // not wait for the kernels that use it.
+  bool has_concurrent_access() const {
+    return (access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) != 0;
+  }
+  // Host memory is the better choice than allocations that move whole, if it has atomics.
+  bool shares_host_memory() const { return !has_concurrent_access() && has_pinned_atomics(); }
   bool reaches_all_host_memory() const;
   void describe(pk_device_info& info) const;
   std::string target() const;

@@ -22,7 +22,9 @@ void load_api() {
 
 void fail(ze_result_t result, std::string_view call, std::string_view details) {
   const auto error = [&](pk_code code, std::string_view name) {
-    return Error(code, fmt::format("{} failed with {}{}{}", call, name, details.empty() ? "" : ": ", details));
+    return Error(
+        code, fmt::format("{} failed with {}{}{}", call, name, details.empty() ? "" : ": ", details),
+        code == PK_ERROR_DEVICE_LOST ? "look for a wild pointer, or a kernel that outlasts the driver's watchdog" : "");
   };
 #define PK_CASE(name, code) \
   case name:                \

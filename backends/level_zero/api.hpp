@@ -22,7 +22,7 @@
   X(zeEventHostSynchronize) X(zeEventQueryStatus) X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleGetNativeBinary) \
   X(zeModuleGetGlobalPointer) X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) \
   X(zeKernelDestroy) X(zeKernelGetProperties) X(zeKernelSetArgumentValue) X(zeKernelSetGroupSize) \
-  X(zeKernelSetIndirectAccess) X(zeMemGetAllocProperties)
+  X(zeKernelSetIndirectAccess) X(zeMemGetAllocProperties) X(zeDeviceGetStatus)
 // clang-format on
 
 // Calls the driver, and throws if that fails.

@@ -12,11 +12,30 @@ constexpr size_t address_alignment = 256;
 
 }  // namespace
 
+void HangWatch::look() {
+  using namespace std::chrono;
+  const auto now = steady_clock::now();
+  // Each look asks the kernel about all of the device's engines.
+  if (!is_lost_ && now >= next_look_.load()) {
+    next_look_ = now + 100ms;
+    // Older drivers lack this call, which says nothing about the device.
+    if (api.zeDeviceGetStatus(device_) == ZE_RESULT_ERROR_DEVICE_LOST) is_lost_ = true;
+  }
+  if (is_lost_) fail(ZE_RESULT_ERROR_DEVICE_LOST, "the device's work");
+}
+
+bool Marker::reached() const {
+  if (PK_ZE(zeEventQueryStatus, event.get())) return true;
+  hang_watch.look();
+  return false;
+}
+
 bool Marker::wait(std::chrono::nanoseconds patience) const {
   // Intel's driver spins while it waits, so long waits sleep here, for a sixteenth of the time so far.
   using namespace std::chrono;
   const auto start = steady_clock::now();
   while (!PK_ZE(zeEventHostSynchronize, event.get(), nanoseconds(5us).count())) {
+    hang_watch.look();
     const nanoseconds so_far = steady_clock::now() - start;
     if (so_far > patience) return false;
     std::this_thread::sleep_for(std::min<nanoseconds>(so_far / 16, 1ms));
@@ -62,14 +81,10 @@ Allocation Context::allocate(pk_memory_kind kind, uint64_t size) const {
       adapter.relaxes_allocation_limit && size >= adapter.properties.maxMemAllocSize ? &relaxed : nullptr;
   const ze_device_mem_alloc_desc_t on_device{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, next};
   const ze_host_mem_alloc_desc_t on_host{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, next};
-  // Without concurrent access, the driver moves a whole shared allocation whenever either side
-  // touches it. Host memory is then the better choice, if it has atomics.
-  const bool migrates = (adapter.access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) ||
-                        !adapter.has_pinned_atomics();
   void* pointer = nullptr;
   if (kind == PK_MEMORY_DEVICE) {
     PK_ZE(zeMemAllocDevice, handle(), &on_device, size, address_alignment, adapter.device, &pointer);
-  } else if (kind == PK_MEMORY_SHARED && migrates) {
+  } else if (kind == PK_MEMORY_SHARED && !adapter.shares_host_memory()) {
     PK_ZE(zeMemAllocShared, handle(), &on_device, &on_host, size, address_alignment, adapter.device, &pointer);
   } else {
     PK_ZE(zeMemAllocHost, handle(), &on_host, size, address_alignment, &pointer);
@@ -121,7 +136,8 @@ void Context::add_markers() {
                                ZE_EVENT_SCOPE_FLAG_HOST};
     ze_event_handle_t event = nullptr;
     PK_ZE(zeEventCreate, pool, &slot, &event);
-    markers_.push_back({{event, api.zeEventDestroy}, static_cast<uint64_t*>(timestamps_.back().get()) + index});
+    markers_.push_back(
+        {{event, api.zeEventDestroy}, static_cast<uint64_t*>(timestamps_.back().get()) + index, hang_watch_});
     free_markers_.push_back(&markers_.back());
   }
 }

@@ -1,6 +1,7 @@
 // An open device: its memory, and the driver's events, which are dear to make and so are reused.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <deque>
 #include <mutex>
@@ -16,12 +17,27 @@ struct Freer {
 
 using Allocation = std::unique_ptr<void, Freer>;
 
+// A hung device signals no more events. Intel's driver looks for a hang only in a wait of over 500 ms.
+class HangWatch {
+ public:
+  explicit HangWatch(ze_device_handle_t device) : device_(device) {}
+
+  // Throws if the device has hung. It is cheap enough for a polling loop.
+  void look();
+
+ private:
+  ze_device_handle_t device_;
+  std::atomic<std::chrono::steady_clock::time_point> next_look_;
+  std::atomic<bool> is_lost_ = false;
+};
+
 // An event that is signalled once. Whoever has the device signal it or wait for it holds it until then.
 struct Marker {
   Owned<ze_event_handle_t> event;
   uint64_t* timestamp;  // in host memory
+  HangWatch& hang_watch;
 
-  bool reached() const { return PK_ZE(zeEventQueryStatus, event.get()); }
+  bool reached() const;
 
   // False if the time ran out.
   bool wait(std::chrono::nanoseconds patience = std::chrono::nanoseconds::max()) const;
@@ -44,6 +60,7 @@ class Context : plugin::Object {
 
   Owned<ze_context_handle_t> handle_{nullptr, api.zeContextDestroy};
   uint32_t queue_group_ = 0;
+  HangWatch hang_watch_{adapter.device};
   std::mutex mutex_;
   std::vector<Allocation> timestamps_;
   std::vector<Owned<ze_event_pool_handle_t>> pools_;

@@ -6,6 +6,20 @@
 #include "spirv/validate.hpp"
 
 namespace pk::level_zero {
+namespace {
+
+Owned<ze_kernel_handle_t> kernel_in(ze_module_handle_t module, const std::string& symbol) {
+  const ze_kernel_desc_t named{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = symbol.c_str()};
+  ze_kernel_handle_t created = nullptr;
+  PK_ZE(zeKernelCreate, module, &named, &created);
+  Owned<ze_kernel_handle_t> kernel(created, api.zeKernelDestroy);
+  PK_ZE(zeKernelSetIndirectAccess, created,
+        ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+            ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  return kernel;
+}
+
+}  // namespace
 
 Module::Module(const Context& context, std::string_view code)
     : context_(context), binary_(code, spv::ExecutionModelKernel, "kernel") {}
@@ -33,7 +47,7 @@ std::unique_ptr<plugin::Kernel> Module::create_kernel(const pk_plugin_kernel_des
   binary_.find(desc.symbol);
   check_features(fmt::format("kernel {}", desc.name));
   if (!(desc.flags & PK_KERNEL_COMPILED)) treat_as_native();
-  return std::make_unique<Kernel>(context_.adapter, built(), binary_, desc);
+  return std::make_unique<Kernel>(context_.adapter, *this, built(), binary_, desc);
 }
 
 void Module::check_features(const std::string& user) const {
@@ -59,31 +73,38 @@ void Module::treat_as_native() {
 
 ze_module_handle_t Module::built() {
   const std::scoped_lock lock(mutex_);
-  if (handle_) return handle_.get();
+  if (!handle_) handle_ = build_or_load(binary_.bytes(), is_native_);
+  return handle_.get();
+}
+
+Owned<ze_module_handle_t> Module::build_as_one_row(const Block& block) const {
+  return build_or_load(as_one_row(binary_, block), false);
+}
+
+Owned<ze_module_handle_t> Module::build_or_load(std::string_view spirv, bool exports_variables) const {
   // Without the first, the driver may address a buffer with 32-bit offsets.
   std::string flags = "-ze-opt-greater-than-4GB-buffer-required";
   if (context_.adapter.rounds_float_division()) flags += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (is_native_) flags += " -ze-take-global-address";  // for find_variable
-  const std::string key =
-      fmt::format("level_zero module {} {} {}", context_.adapter.identity(), flags, binary_.bytes());
+  if (exports_variables) flags += " -ze-take-global-address";
+  const std::string key = fmt::format("level_zero module {} {} {}", context_.adapter.identity(), flags, spirv);
   if (const auto stored = plugin::cache_load(key)) {
     try {
-      build(ZE_MODULE_FORMAT_NATIVE, *stored, flags);
-      return handle_.get();
+      return build(ZE_MODULE_FORMAT_NATIVE, *stored, flags);
     } catch (const Error& error) {
       plugin::host->log(fmt::format("rebuilding a cached module: {}", error.what()).c_str());
     }
   }
-  build(ZE_MODULE_FORMAT_IL_SPIRV, binary_.bytes(), flags);
+  auto module = build(ZE_MODULE_FORMAT_IL_SPIRV, spirv, flags);
   size_t size = 0;
-  PK_ZE(zeModuleGetNativeBinary, handle_.get(), &size, nullptr);
+  PK_ZE(zeModuleGetNativeBinary, module.get(), &size, nullptr);
   std::string native(size, '\0');
-  PK_ZE(zeModuleGetNativeBinary, handle_.get(), &size, reinterpret_cast<uint8_t*>(native.data()));
+  PK_ZE(zeModuleGetNativeBinary, module.get(), &size, reinterpret_cast<uint8_t*>(native.data()));
   plugin::cache_store(key, native);
-  return handle_.get();
+  return module;
 }
 
-void Module::build(ze_module_format_t format, std::string_view code, const std::string& flags) {
+Owned<ze_module_handle_t> Module::build(ze_module_format_t format, std::string_view code,
+                                        const std::string& flags) const {
   const ze_module_desc_t desc{.stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
                               .format = format,
                               .inputSize = code.size(),
@@ -93,10 +114,7 @@ void Module::build(ze_module_format_t format, std::string_view code, const std::
   ze_module_build_log_handle_t log = nullptr;
   const ze_result_t result = api.zeModuleCreate(context_.handle(), context_.adapter.device, &desc, &module, &log);
   const Owned<ze_module_build_log_handle_t> owned_log(log, api.zeModuleBuildLogDestroy);
-  if (result == ZE_RESULT_SUCCESS) {
-    handle_.reset(module);
-    return;
-  }
+  if (result == ZE_RESULT_SUCCESS) return {module, api.zeModuleDestroy};
   size_t size = 0;
   if (log != nullptr) api.zeModuleBuildLogGetString(log, &size, nullptr);
   std::vector<char> text(size + 1);
@@ -104,17 +122,15 @@ void Module::build(ze_module_format_t format, std::string_view code, const std::
   fail(result, "zeModuleCreate", text.data());
 }
 
-Kernel::Kernel(const Adapter& adapter, ze_module_handle_t module, const spirv::Binary& binary,
+Kernel::Kernel(const Adapter& adapter, const Module& source, ze_module_handle_t module, const spirv::Binary& binary,
                const pk_plugin_kernel_desc& desc)
-    : adapter_(adapter), flags_(desc.flags), static_shared_size_(desc.static_shared_size) {
-  const ze_kernel_desc_t named{.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = desc.symbol};
-  ze_kernel_handle_t created = nullptr;
-  PK_ZE(zeKernelCreate, module, &named, &created);
-  handle_.reset(created);
-  PK_ZE(zeKernelGetProperties, created, &properties_);
-  PK_ZE(zeKernelSetIndirectAccess, created,
-        ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
-            ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+    : adapter_(adapter),
+      source_(source),
+      symbol_(desc.symbol),
+      flags_(desc.flags),
+      static_shared_size_(desc.static_shared_size),
+      handle_(kernel_in(module, symbol_)) {
+  PK_ZE(zeKernelGetProperties, handle_.get(), &properties_);
   if (flags_ & PK_KERNEL_COMPILED) {
     local_index_ = 1;
   } else {
@@ -164,10 +180,26 @@ plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
   return {threads, std::max(1U, per_unit) * std::max(1U, device.numSlices * device.numSubslicesPerSlice)};
 }
 
+ze_kernel_handle_t Kernel::as_one_row(const Block& block) {
+  auto found = one_rows_.find(block);
+  if (found == one_rows_.end()) {
+    auto module = source_.build_as_one_row(block);
+    auto kernel = kernel_in(module.get(), symbol_);
+    found = one_rows_.emplace(block, OneRow{std::move(module), std::move(kernel)}).first;
+  }
+  return found->second.kernel.get();
+}
+
 void Kernel::append_to(ze_command_list_handle_t list, const pk_plugin_launch& launch, const void* copy) {
   const std::scoped_lock lock(mutex_);
+  Block block = std::to_array(launch.block);
+  ze_kernel_handle_t kernel = handle_.get();
+  if ((flags_ & PK_KERNEL_USES_SUBGROUPS) && block[1] * block[2] > 1) {
+    kernel = as_one_row(block);
+    block = {block[0] * block[1] * block[2], 1, 1};
+  }
   const auto set = [&](uint32_t index, size_t size, const void* value) {
-    PK_ZE(zeKernelSetArgumentValue, handle_.get(), index, size, value);
+    PK_ZE(zeKernelSetArgumentValue, kernel, index, size, value);
   };
   if (!(flags_ & PK_KERNEL_COMPILED)) {
     for (uint32_t index = 0; index < parameters_.size(); ++index) {
@@ -181,9 +213,9 @@ void Kernel::append_to(ze_command_list_handle_t list, const pk_plugin_launch& la
     set(0, launch.argument_size, launch.arguments);
   }
   if (local_index_) set(*local_index_, std::max(16U, static_shared_size_ + launch.dynamic_shared_size), nullptr);
-  PK_ZE(zeKernelSetGroupSize, handle_.get(), launch.block[0], launch.block[1], launch.block[2]);
+  PK_ZE(zeKernelSetGroupSize, kernel, block[0], block[1], block[2]);
   const ze_group_count_t grid{launch.grid[0], launch.grid[1], launch.grid[2]};
-  PK_ZE(zeCommandListAppendLaunchKernel, list, handle_.get(), &grid, nullptr, 0, nullptr);
+  PK_ZE(zeCommandListAppendLaunchKernel, list, kernel, &grid, nullptr, 0, nullptr);
 }
 
 }  // namespace pk::level_zero

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "context.hpp"
-#include "spirv/binary.hpp"
+#include "one_row.hpp"
 
 namespace pk::level_zero {
 
@@ -14,12 +14,16 @@ class Module : public plugin::Module {
   Variable find_variable(const char* symbol) override;
   std::unique_ptr<plugin::Kernel> create_kernel(const pk_plugin_kernel_desc& desc) override;
 
+  // The module of a compiled kernel that uses subgroups, for blocks of that shape.
+  Owned<ze_module_handle_t> build_as_one_row(const Block& block) const;
+
  private:
   void check_features(const std::string& user) const;
   // Validates it, once. Compiled code comes with a checksum instead.
   void treat_as_native();
   ze_module_handle_t built();
-  void build(ze_module_format_t format, std::string_view code, const std::string& flags);
+  Owned<ze_module_handle_t> build_or_load(std::string_view spirv, bool exports_variables) const;
+  Owned<ze_module_handle_t> build(ze_module_format_t format, std::string_view code, const std::string& flags) const;
 
   const Context& context_;
   spirv::Binary binary_;
@@ -30,7 +34,7 @@ class Module : public plugin::Module {
 
 class Kernel : public plugin::Kernel {
  public:
-  Kernel(const Adapter& adapter, ze_module_handle_t module, const spirv::Binary& binary,
+  Kernel(const Adapter& adapter, const Module& source, ze_module_handle_t module, const spirv::Binary& binary,
          const pk_plugin_kernel_desc& desc);
 
   void describe(pk_plugin_kernel_info& info) override;
@@ -41,13 +45,22 @@ class Kernel : public plugin::Kernel {
   void append_to(ze_command_list_handle_t list, const pk_plugin_launch& launch, const void* copy);
 
  private:
+  struct OneRow {
+    Owned<ze_module_handle_t> module;
+    Owned<ze_kernel_handle_t> kernel;
+  };
+
+  ze_kernel_handle_t as_one_row(const Block& block);
   void read_native_parameters(const spirv::Binary& binary, const pk_plugin_kernel_desc& desc);
   uint32_t max_block_threads() const;
 
   const Adapter& adapter_;
+  const Module& source_;
+  std::string symbol_;
   uint32_t flags_;
   uint32_t static_shared_size_;
-  Owned<ze_kernel_handle_t> handle_{nullptr, api.zeKernelDestroy};
+  Owned<ze_kernel_handle_t> handle_;
+  std::map<Block, OneRow> one_rows_;
   ze_kernel_properties_t properties_{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   std::vector<pk_plugin_parameter> parameters_;  // a native kernel's, without the local one
   std::optional<uint32_t> local_index_;

@@ -45,16 +45,29 @@ class Device : public plugin::Device {
   pk_plugin_memory import_memory(uint64_t address, uint64_t size) override {
     for (const uint64_t end : {address, address + size - 1}) {
       ze_memory_allocation_properties_t properties{ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
-      PK_ZE(zeMemGetAllocProperties, context_.handle(), reinterpret_cast<void*>(end), &properties, nullptr);
+      ze_device_handle_t owner = nullptr;
+      PK_ZE(zeMemGetAllocProperties, context_.handle(), reinterpret_cast<void*>(end), &properties, &owner);
       if (properties.type == ZE_MEMORY_TYPE_UNKNOWN) {
         throw Error(PK_ERROR_INVALID_ARGUMENT, "the driver does not know the whole range as this context's memory",
                     "check the pointer and the size, and use the device that pk_device_import gives for its context");
+      }
+      if (is_another_root_device(owner)) {
+        throw Error(PK_ERROR_INVALID_ARGUMENT, "the memory is of another device in this context",
+                    "use the device that pk_device_import gives for that one");
       }
     }
     return {.address = address};
   }
 
  private:
+  // Host memory has no device, and a tile's memory names the tile.
+  bool is_another_root_device(ze_device_handle_t device) const {
+    if (device == nullptr || device == context_.adapter.device) return false;
+    ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    PK_ZE(zeDeviceGetProperties, device, &properties);
+    return (properties.flags & ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE) == 0;
+  }
+
   Context context_;
   std::string target_;
 };

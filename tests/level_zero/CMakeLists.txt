@@ -1,6 +1,7 @@
 # The rig's own tests call the driver through the plugin's thin layer.
 set(plugin ${PROJECT_SOURCE_DIR}/backends/level_zero)
-add_executable(level_zero-tests plugin.cpp rig.cpp ${plugin}/adapter.cpp ${plugin}/api.cpp ${plugin}/context.cpp)
+add_executable(level_zero-tests arc.cpp plugin.cpp rig.cpp ${plugin}/adapter.cpp ${plugin}/api.cpp
+                                ${plugin}/context.cpp)
 target_link_libraries(level_zero-tests PRIVATE polykern_test_support polykern_abi polykern_fmt polykern_spirv ${CMAKE_DL_LIBS})
 add_dependencies(level_zero-tests polykern_level_zero polykern_level_zero_rig)
 polykern_add_rig_test(level_zero level_zero $<TARGET_FILE:level_zero-tests>)

@@ -3,22 +3,28 @@
 #include <dlfcn.h>
 #include <polykern/plugin.h>
 
+#include <map>
+
 #include "kernels.hpp"
 
 namespace pk::test {
 namespace {
 
-std::string cached;
+std::map<std::string, std::string> cached;
 std::string last_failure;
 
-const pk_plugin_host host{sizeof host, [](const char* message, const char*) { last_failure = message; },
-                          [](const char* message) { FAIL_CHECK(std::string(message)); },
-                          [](const void*, uint64_t, pk_plugin_sink sink, void* context) {
-                            if (!cached.empty()) sink(context, cached.data(), cached.size());
-                          },
-                          [](const void*, uint64_t, const void* data, uint64_t size) {
-                            cached.assign(static_cast<const char*>(data), size);
-                          }};
+const pk_plugin_host host{
+    sizeof host, [](const char* message, const char*) { last_failure = message; },
+    [](const char* message) { FAIL_CHECK(std::string(message)); },
+    [](const void* key, uint64_t key_size, pk_plugin_sink sink, void* context) {
+      const auto found = cached.find({static_cast<const char*>(key), key_size});
+      if (found != cached.end()) sink(context, found->second.data(), found->second.size());
+    },
+    [](const void* key, uint64_t key_size, const void* data, uint64_t size) {
+      const std::string binary(static_cast<const char*>(data), size);
+      CHECK(binary.starts_with("\177ELF"));
+      CHECK_MESSAGE(cached.emplace(std::string(static_cast<const char*>(key), key_size), binary).second, "built twice");
+    }};
 
 void succeeds(pk_code code) { REQUIRE_MESSAGE(code == PK_SUCCESS, last_failure); }
 
@@ -35,12 +41,12 @@ struct Session {
     cached.clear();
     for (int time = 0; time < 2; ++time) {
       pk_plugin_kernel_info info{.struct_size = sizeof info};
-      pk_plugin_launch launch{sizeof launch, nullptr, {3, 2, 1}, {64, 2, 1}, 512, size, arguments};
+      pk_plugin_launch launch{sizeof launch, nullptr, {3, 2, 1}, {24, 8, 1}, 512, size, arguments};
       succeeds(plugin.module_load(device, code.data(), code.size(), &modules.emplace_back()));
       succeeds(plugin.kernel_create(modules.back(), &desc, &launch.kernel, &info));
       kernels.push_back(launch.kernel);
       CHECK(info.max_block_threads >= 256);
-      CHECK(cached.starts_with("\177ELF"));
+      CHECK_FALSE(cached.empty());
       succeeds(plugin.queue_launch(queues[0], &launch));
     }
   }
@@ -81,10 +87,12 @@ TEST_CASE_FIXTURE(Session, "entries" * doctest::skip()) {
   succeeds(plugin.module_find_variable(modules.back(), "counter", &variable, &size));
   CHECK(size == 12);
   CHECK(plugin.module_find_variable(modules.back(), "absent", &variable, &size) == PK_ERROR_NOT_FOUND);
-  launch(compile_to(R"(extern "C" __global__ void small(int* out) { *out = __shfl_xor_sync(~0u, *out, 1); })", target,
-                    PK_FORMAT_NATIVE),
-         {sizeof(pk_plugin_kernel_desc), "small", "small", PK_KERNEL_COMPILED | PK_KERNEL_USES_SUBGROUPS, 8},
-         arguments.data(), 8);
+  launch(
+      compile_to(
+          R"(extern "C" __global__ void small(int* out) { *out = __shfl_xor_sync(~0u, threadIdx.y * blockDim.x, 1); })",
+          target, PK_FORMAT_NATIVE),
+      {sizeof(pk_plugin_kernel_desc), "small", "small", PK_KERNEL_COMPILED | PK_KERNEL_USES_SUBGROUPS, 8},
+      arguments.data(), 8);
   launch(compile_to(R"(struct Large { int words[500]; };
                                 extern "C" __global__ void large(int* out, Large in) { *out = in.words[*out]; })",
                     target, PK_FORMAT_NATIVE),

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "kernels.hpp"
+#include "level_zero/api.hpp"
 
 namespace pk::test {
 namespace {
@@ -134,6 +135,56 @@ TEST_CASE("lost" * doctest::skip()) {
   ok(pk_queue_release(own.release()));
 }
 
+// `wait` returns once it has an error, or thinks that the work is done.
+template <class Wait>
+void check_hang_is_noticed(Wait wait) {
+  const NativeKernel step(step_kernel(), "advance");
+  const Buffer<uint32_t> word(1);
+  const auto own = new_queue();
+  ok(pk_queue_wait(queue()));
+  from_driver<void()>("pk_rig_hang_device")();
+  ok(step.launch(own.get(), {1, 1}, word, 1U));
+  fails(wait(own.get()), PK_ERROR_DEVICE_LOST, {"ZE_RESULT_ERROR_DEVICE_LOST", "watchdog"});
+}
+
+TEST_CASE("hang in a wait" * doctest::skip()) { check_hang_is_noticed(pk_queue_wait); }
+
+TEST_CASE("hang in queries" * doctest::skip()) {
+  check_hang_is_noticed([](pk_queue polled) {
+    pk_status status = PK_OK;
+    for (uint32_t done = 0; status == PK_OK && done == 0;) status = pk_queue_query(polled, &done);
+    return status;
+  });
+}
+
+TEST_CASE("memory of another device in the same context is refused") {
+  const auto modest = modest_device();
+  pk_native_device native{.struct_size = sizeof native};
+  ok(pk_device_get_native(modest.get(), &native));
+  level_zero::load_api();
+  const auto devices = level_zero::enumerate<ze_device_handle_t>([&](uint32_t* count, auto* items) {
+    PK_ZE(zeDeviceGet, reinterpret_cast<ze_driver_handle_t>(native.driver), count, items);
+  });
+  REQUIRE(devices.size() == 2);
+  auto* const context = reinterpret_cast<ze_context_handle_t>(native.context);
+  for (ze_device_handle_t owner : devices) {
+    const ze_device_mem_alloc_desc_t desc{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+    void* pointer = nullptr;
+    PK_ZE(zeMemAllocDevice, context, &desc, 4, 4, owner, &pointer);
+    const pk_borrowed_memory memory{
+        .struct_size = sizeof memory, .address = reinterpret_cast<uintptr_t>(pointer), .size = 4};
+    pk_buffer buffer = nullptr;
+    pk_status status = pk_buffer_import(new_queue(modest.get()).get(), &memory, &buffer);
+    if (reinterpret_cast<uintptr_t>(owner) == native.device) {
+      ok(status);
+    } else {
+      fails(status, PK_ERROR_INVALID_ARGUMENT, {"another device"});
+    }
+    ok(pk_buffer_release(buffer));
+    PK_ZE(zeMemFree, context, pointer);
+  }
+}
+
 TEST_CASE("no driver" * doctest::skip()) {
   fails(try_open_device(), PK_ERROR_UNAVAILABLE, {"no Level Zero driver found a GPU", "install"});
 }
@@ -144,6 +195,10 @@ TEST_CASE("a second process finds the native binary on disk") {
 }
 
 TEST_CASE("a lost device is an error, and its objects can be released") { check_alone("lost"); }
+TEST_CASE("a hang ends a wait, and a loop of queries") {
+  for (const char* name : {"hang in a wait", "hang in queries"}) check_alone(name, {"timeout", "20"});
+}
+
 TEST_CASE("without a driver, the error says what to install") {
   check_alone("no driver", {"ZE_ENABLE_ALT_DRIVERS=/absent.so"});
 }

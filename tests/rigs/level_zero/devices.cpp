@@ -1,5 +1,6 @@
 // Two drivers: one with a modest GPU and a device that is no GPU, and one with a full GPU.
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "driver.hpp"
@@ -18,6 +19,7 @@ void add_device(const char* name, ze_device_type_t type, bool is_modest) {
   device->name = name;
   device->type = type;
   device->is_modest = is_modest;
+  device->is_arc = !is_modest && std::getenv("POLYKERN_RIG_ARC") != nullptr;
   device->driver = drivers.back();
   publish(&find<Driver>(drivers.back())->devices.emplace_back(), device);
 }
@@ -91,6 +93,10 @@ PK_RIG_TABLE(Driver, ze_driver_dditable_t) {
 PK_RIG_TABLE(Device, ze_device_dditable_t) {
   set(table.pfnGet,
       [](auto driver, uint32_t* count, auto* output) { list(find<Driver>(driver)->devices, count, output); });
+  set(table.pfnGetStatus, [](auto device) {
+    find<Device>(device);
+    if (state().is_lost) throw Outcome{ZE_RESULT_ERROR_DEVICE_LOST};
+  });
   set(table.pfnGetProperties, [](auto handle, auto* properties) {
     const auto device = find<Device>(handle);
     const bool gives_frequency = !device->is_modest && properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
@@ -108,12 +114,13 @@ PK_RIG_TABLE(Device, ze_device_dditable_t) {
         .timestampValidBits = Device::timer_width};
     device->name.copy(properties->name, sizeof properties->name - 1);
   });
-  set(table.pfnGetComputeProperties, [](auto /*device*/, auto* properties) {
+  set(table.pfnGetComputeProperties, [](auto device, auto* properties) {
     require_type(properties, ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES);
     constexpr uint32_t group = Device::max_group_size;
-    // PoCL's subgroups are not a GPU's, so the one size on offer is of no use to kernels.
-    *properties = {properties->stype,      nullptr, group, group, group, group, UINT32_MAX, UINT32_MAX, UINT32_MAX,
-                   Device::max_local_size, 1,       {1}};
+    // PoCL's subgroups are not a GPU's, so they are on offer only to the tests that ask for an Arc.
+    const uint32_t subgroup = find<Device>(device)->is_arc ? 32 : 1;
+    *properties = {properties->stype,      nullptr, group,     group, group, group, UINT32_MAX, UINT32_MAX, UINT32_MAX,
+                   Device::max_local_size, 1,       {subgroup}};
   });
   set(table.pfnGetModuleProperties, [](auto device, auto* properties) {
     require_type(properties, ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
@@ -124,6 +131,8 @@ PK_RIG_TABLE(Device, ze_device_dditable_t) {
     constexpr uint32_t atomic = ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
     const uint32_t shared = find<Device>(device)->is_modest ? 0 : atomic | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
     *properties = {properties->stype, nullptr, atomic, atomic, atomic | shared, 0, shared};
+    if (find<Device>(device)->is_arc)
+      *properties = {properties->stype, nullptr, ZE_MEMORY_ACCESS_CAP_FLAG_RW, atomic, atomic};
   });
   set(table.pfnGetMemoryProperties, [](auto /*device*/, uint32_t* count, auto* output) {
     list({{.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES, .totalSize = Device::memory_size}}, count, output);

@@ -34,8 +34,12 @@ ze_result_t guard(const std::function<void()>& body) {
 }
 
 PK_RIG_EXPORT void pk_rig_lose_device() {
-  guard([] { state().is_lost = true; });
+  guard([] { state().is_lost = state().is_loss_known = true; });
   state().changed.notify_all();
+}
+
+PK_RIG_EXPORT void pk_rig_hang_device() {
+  guard([] { state().is_lost = true; });
 }
 
 PK_RIG_EXPORT uint32_t pk_rig_spirv_builds() {

@@ -56,7 +56,8 @@ struct State {
   uintptr_t last_handle = 0;
   uint32_t running_commands = 0;
   uint32_t spirv_builds = 0;
-  bool is_lost = false;
+  bool is_lost = false;        // no command runs from then on
+  bool is_loss_known = false;  // to calls other than zeDeviceGetStatus and a long wait
   bool is_exiting = false;
 };
 State& state();
@@ -96,6 +97,9 @@ struct Device : Object {
   ze_device_type_t type = ZE_DEVICE_TYPE_GPU;
   // The modest device is integrated, and lacks doubles, 64-bit atomics and access to ordinary host memory.
   bool is_modest = false;
+  // Under POLYKERN_RIG_ARC, the full GPU is like an Arc A-series one with a driver from 2023: it has
+  // subgroups of 32 and no atomics on host memory, and its shared allocations move whole.
+  bool is_arc = false;
   const void* driver = nullptr;
 
   static constexpr uint64_t memory_size = uint64_t{12} << 30;
@@ -122,7 +126,19 @@ struct Allocation : Object {
   ze_kernel_indirect_access_flag_t kind{};
   std::byte* start = nullptr;
   size_t size = 0;
+  ze_device_handle_t device = nullptr;
+
+  // One that moves whole is on the device while commands that use it are pending.
+  bool moves_whole = false;
+  uint32_t pending_commands = 0;
+  uint32_t running_commands = 0;
+  std::vector<std::byte> device_copy;
 };
+
+// A command's steps, which complain if the host has written an allocation that is on the device.
+void move_to_device(const Uses& uses);
+void start_using(const Uses& uses);
+void stop_using(const Uses& uses);
 
 // The allocation that holds `pointer`, or null.
 std::shared_ptr<Allocation> allocation_at(const void* pointer);

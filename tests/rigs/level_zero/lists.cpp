@@ -92,9 +92,11 @@ void run(List& list) {
     if (command.action) {
       list.is_running = true;
       ++state().running_commands;
+      start_using(command.uses);
       lock.unlock();
       command.action();
       lock.lock();
+      stop_using(command.uses);
       --state().running_commands;
       list.is_running = false;
     }
@@ -107,7 +109,7 @@ void run(List& list) {
 }
 
 void refuse_if_lost() {
-  if (state().is_lost) throw Outcome{ZE_RESULT_ERROR_DEVICE_LOST};
+  if (state().is_loss_known) throw Outcome{ZE_RESULT_ERROR_DEVICE_LOST};
 }
 
 std::shared_ptr<Event> event_for(const List& list, ze_event_handle_t handle) {
@@ -129,6 +131,7 @@ void append(ze_command_list_handle_t handle, Command command, ze_event_handle_t 
     command.signal->signaller = list.get();
     command.signal->signaller_number = command.number;
   }
+  move_to_device(command.uses);
   list->commands.push_back(std::move(command));
   if (list->commands.size() == 1) state().changed.notify_all();
 }
@@ -146,9 +149,15 @@ std::shared_ptr<Object> use_range(ze_command_list_handle_t handle, const void* p
 void wait_on_host(ze_event_handle_t handle, uint64_t timeout) {
   const auto event = find<Event>(handle);
   require(event->reaches_host, "the host asks about an event that is not visible to it or does not flush for it");
-  const auto is_over = [&] { return state().is_lost || demand(event); };
-  const auto patience = std::chrono::nanoseconds(std::min<uint64_t>(timeout, uint64_t{1} << 60));
-  if (!is_over() && timeout != 0) state().changed.wait_for(state().mutex, patience, is_over);
+  const auto is_over = [&] { return state().is_loss_known || demand(event); };
+  // Like Intel's, it looks for a hang only each 500 ms of one call.
+  constexpr uint64_t hang_period = 500'000'000;
+  for (uint64_t step = 0; !is_over() && timeout != 0; timeout -= step) {
+    step = std::min(timeout, hang_period);
+    if (!state().changed.wait_for(state().mutex, std::chrono::nanoseconds(step), is_over) && step == hang_period) {
+      state().is_loss_known = state().is_lost;
+    }
+  }
   refuse_if_lost();
   if (!event->is_signalled) throw Outcome{ZE_RESULT_NOT_READY};
 }

@@ -88,6 +88,11 @@ std::function<void()> prepare_launch(ze_kernel_handle_t handle, const ze_group_c
   require(kernel->module->context.get() == &context, "a kernel is of another context than its list");
   require(kernel->block[0] != 0, "a kernel is launched without a group size");
   require(grid.groupCountX != 0 && grid.groupCountY != 0 && grid.groupCountZ != 0, "a grid is empty");
+  // Intel's hardware walks first along the axes whose sizes are powers of two, and its compiler may choose an order
+  // too.
+  require(!kernel->module->binary.capabilities.contains(spv::CapabilitySubgroupDispatch) ||
+              kernel->block[1] * kernel->block[2] == 1,
+          "a kernel that uses subgroups has a group of several rows, whose subgroups may hold any of its threads");
   size_t local_size = kernel->static_local_size;
   size_t argument_size = 0;
   for (const pocl::Argument& argument : kernel->arguments) {

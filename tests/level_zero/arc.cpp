@@ -1,0 +1,55 @@
+// The rig's GPU as an Arc A-series one. Each case has a process of its own.
+#include "kernels.hpp"
+
+namespace pk::test {
+namespace {
+
+void check_on_arc(const char* name) { check_alone(name, {"POLYKERN_RIG_ARC=1"}); }
+
+TEST_CASE("rows" * doctest::skip()) {
+  const Module module(R"(
+    __global__ void neighbours(unsigned* out) {
+      const unsigned own = threadIdx.z << 20 | threadIdx.y << 10 | threadIdx.x;
+      out[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = __shfl_xor_sync(~0u, own, 17);
+    })");
+  for (const Dim block : {Dim(24, 8), Dim(4, 3, 8), Dim(1, 1, 64), Dim(96), Dim(24, 8)}) {
+    std::vector<uint32_t> expected(size_t{block.x} * block.y * block.z);
+    for (uint32_t thread = 0; thread < expected.size(); ++thread) {
+      expected[thread ^ 17] = thread / (block.x * block.y) << 20 | thread / block.x % block.y << 10 | thread % block.x;
+    }
+    const Buffer<uint32_t> out(expected.size());
+    module.run("neighbours", {1, block}, out);
+    CHECK(out.read() == expected);
+  }
+}
+
+TEST_CASE("neighbours" * doctest::skip()) {
+  const Module module("__global__ void add(unsigned* word, unsigned term) { assert(term != 0); *word += term; }");
+  const auto kernel = module.kernel("add");
+  const pk_launch_config config = pk_launch_config_1d(1, 1);
+  std::vector<Owned<pk_buffer>> buffers;
+  std::vector<Owned<pk_queue>> queues;
+  std::vector<uint32_t*> words;
+  // The host writes each new buffer, and the core each new queue's fault record, while earlier kernels are pending.
+  for (uint32_t index = 0; index < 8; ++index) {
+    pk_buffer created = nullptr;
+    ok(pk_buffer_create(device(), PK_MEMORY_SHARED, 4, &created));
+    buffers.emplace_back(created, pk_buffer_release);
+    pk_buffer_info info{.struct_size = sizeof info};
+    ok(pk_buffer_get_info(created, &info));
+    *words.emplace_back(static_cast<uint32_t*>(info.host)) = 100 * index;
+    const std::array args{pk_arg_buffer(created), to_arg(index)};
+    ok(pk_launch(queues.emplace_back(new_queue()).get(), kernel.get(), &config, args.data(), args.size()));
+  }
+  fails(pk_queue_wait(queues[0].get()), PK_ERROR_KERNEL_FAULT, {"term != 0"});
+  for (uint32_t index = 1; index < 8; ++index) {
+    ok(pk_queue_wait(queues[index].get()));
+    CHECK(*words[index] == 101 * index);
+  }
+}
+
+TEST_CASE("a warp holds consecutive threads of a block of any shape") { check_on_arc("rows"); }
+TEST_CASE("the host may touch a shared buffer while kernels use others") { check_on_arc("neighbours"); }
+
+}  // namespace
+}  // namespace pk::test
