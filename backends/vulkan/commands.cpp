@@ -1,5 +1,7 @@
 #include "commands.hpp"
 
+#include "job_limit.hpp"
+
 namespace pk::vulkan {
 namespace {
 
@@ -15,7 +17,8 @@ VkAccessFlags accesses_of(VkPipelineStageFlags stages) {
 
 }  // namespace
 
-Dispatch::Dispatch(const pk_plugin_launch& launch, uint64_t copy) : grid(std::to_array(launch.grid)) {
+Dispatch::Dispatch(const Context& context, const pk_plugin_launch& launch, uint64_t copy)
+    : workload(context.has_job_limit ? workload_of(context, launch) : 0), grid(std::to_array(launch.grid)) {
   auto& kernel = plugin::kernel_of<Kernel>(launch);
   pipeline = kernel.pipeline_for(launch);
   takes_grid = kernel.is_compiled();

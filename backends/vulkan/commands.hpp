@@ -10,9 +10,10 @@ namespace pk::vulkan {
 
 struct Dispatch {
   // `copy` is the address of a copy of the arguments, for a kernel that takes them so.
-  Dispatch(const pk_plugin_launch& launch, uint64_t copy);
+  Dispatch(const Context& context, const pk_plugin_launch& launch, uint64_t copy);
 
   VkPipeline pipeline;
+  uint64_t workload;  // only under a job limit
   std::array<uint32_t, 3> grid;
   bool takes_grid;
   uint32_t size;

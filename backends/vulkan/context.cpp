@@ -93,7 +93,7 @@ std::shared_ptr<Context::Lane> Context::share_lane() {
 }
 
 Context::Timestamp Context::take_timestamp() {
-  if (timestamp_bits_ == 0) throw Error(PK_ERROR_UNSUPPORTED, "the device has no timestamps (timestampValidBits is 0)");
+  if (!has_timestamps()) throw Error(PK_ERROR_UNSUPPORTED, "the device has no timestamps (timestampValidBits is 0)");
   const std::scoped_lock lock(mutex_);
   if (free_timestamps_.empty()) {
     query_pools_.push_back(create(device(), vkCreateQueryPool, vkDestroyQueryPool,

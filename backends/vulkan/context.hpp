@@ -1,6 +1,7 @@
 // An open device, and what all its objects share.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "adapter.hpp"
@@ -28,11 +29,15 @@ class Context : plugin::Object {
   // The lane with the fewest holders.
   std::shared_ptr<Lane> share_lane();
 
+  bool has_timestamps() const { return timestamp_bits_ != 0; }
   Timestamp take_timestamp();
   void give_back(Timestamp timestamp);
   double seconds_between(Timestamp start, Timestamp end) const;
 
   const Adapter& adapter;
+  // See job_limit.hpp. NVIDIA's driver and software have no such limit.
+  const bool has_job_limit = !adapter.is_nvidia() && adapter.kind() != PK_DEVICE_SOFTWARE;
+  std::atomic<uint64_t> modules_loaded = 0;
 
  private:
   uint32_t family_ = 0;

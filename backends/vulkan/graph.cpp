@@ -2,6 +2,15 @@
 
 namespace pk::vulkan {
 
+void ReplayedGraph::launch(plugin::Queue& queue) {
+  for (plugin::StoredStep& step : steps_) {
+    const auto [launch, copy, fill] = step.get();
+    if (launch != nullptr) queue.launch(*launch);
+    if (copy != nullptr) queue.copy(*copy);
+    if (fill != nullptr) queue.fill(*fill);
+  }
+}
+
 Graph::Graph(const Context& context, Transfers& transfers, std::span<const pk_plugin_step> steps) : context_(context) {
   const auto add = [this](const Command& command) { commands_.push_back(command); };
   for (const auto [launch, copy, fill] : steps) {
@@ -19,7 +28,7 @@ Graph::Graph(const Context& context, Transfers& transfers, std::span<const pk_pl
 }
 
 void Graph::update(uint32_t step, const pk_plugin_launch& launch) {
-  commands_[first_commands_.at(step)] = Dispatch(launch, 0);
+  commands_[first_commands_.at(step)] = Dispatch(context_, launch, 0);
   if (const auto found = argument_offsets_.find(first_commands_[step]); found != argument_offsets_.end()) {
     std::ranges::copy(arguments_of(launch), &arguments_[found->second]);
   }

@@ -2,9 +2,22 @@
 // recording, since push constants are part of it and earlier replays may still be running.
 #pragma once
 
+#include "common/stored_step.hpp"
 #include "queue.hpp"
 
 namespace pk::vulkan {
+
+// Under a job limit the steps go through the queue, which cuts them into jobs.
+class ReplayedGraph : public plugin::Graph {
+ public:
+  explicit ReplayedGraph(std::span<const pk_plugin_step> steps) : steps_(steps.begin(), steps.end()) {}
+
+  void update(uint32_t step, const pk_plugin_launch& launch) override { steps_.at(step).set(launch); }
+  void launch(plugin::Queue& queue) override;
+
+ private:
+  std::vector<plugin::StoredStep> steps_;
+};
 
 class Graph : public plugin::Graph {
  public:

@@ -31,10 +31,12 @@ class Device : public plugin::Device {
   std::unique_ptr<plugin::Event> create_event(bool timed) override { return std::make_unique<Event>(context_, timed); }
 
   std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
+    ++context_.modules_loaded;
     return std::make_unique<Module>(context_, code);
   }
 
   std::unique_ptr<plugin::Graph> create_graph(std::span<const pk_plugin_step> steps) override {
+    if (context_.has_job_limit) return std::make_unique<ReplayedGraph>(steps);
     return std::make_unique<Graph>(context_, transfers_, steps);
   }
 

@@ -22,7 +22,8 @@ double Event::seconds_since(plugin::Event& start) {
 
 void Queue::launch(const pk_plugin_launch& launch) {
   const bool is_indirect = plugin::kernel_of<Kernel>(launch).has_indirect_arguments();
-  stream_->push(Command(std::in_place_type<Dispatch>, launch, is_indirect ? stage(arguments_of(launch)).address : 0));
+  stream_->push(
+      Command(std::in_place_type<Dispatch>, context_, launch, is_indirect ? stage(arguments_of(launch)).address : 0));
 }
 
 void Queue::copy(const pk_plugin_copy& copy) {

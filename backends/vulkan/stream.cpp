@@ -41,7 +41,7 @@ struct ExitWatch {
 }  // namespace
 
 Stream::Stream(Context& context)
-    : context_(context), lane_(context.share_lane()), pool_(context.create_command_pool()) {
+    : context_(context), lane_(context.share_lane()), pool_(context.create_command_pool()), job_times_(context) {
   const VkSemaphoreTypeCreateInfo timeline{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
   semaphore_ = create(context.device(), vkCreateSemaphore, vkDestroySemaphore,
@@ -166,8 +166,7 @@ void Stream::flush_locked() {
     for (std::span<Entry> rest = taken_; !rest.empty(); limit = std::min(2 * limit, max_batch_size)) {
       const auto part = rest.first(std::min(limit, rest.size()));
       const size_t size = std::ranges::find(part.first(part.size() - 1), true, &Entry::ends_batch) - part.begin() + 1;
-      submit(part.first(size));
-      rest = rest.subspan(size);
+      rest = rest.subspan(submit(part.first(size)));
     }
     taken_.clear();
   } catch (const std::exception&) {
@@ -177,15 +176,25 @@ void Stream::flush_locked() {
   }
 }
 
-void Stream::submit(std::span<Entry> entries) {
-  Batch batch{submitted_ + entries.size(), nullptr, std::move(entries.front().extras)};
+size_t Stream::submit(std::span<Entry> entries) {
+  std::unique_ptr<JobTimes::Job> job;
+  if (context_.has_job_limit) {
+    retire_batches();
+    job = std::make_unique<JobTimes::Job>(job_times_);
+    size_t size = 0;
+    while (size < entries.size() && job->try_add(entries[size].command)) ++size;
+    entries = entries.first(size);
+  }
+  Batch batch{submitted_ + entries.size(), nullptr, std::move(entries.front().extras), std::move(job)};
   const Extras& extras = batch.extras;
   std::array<VkCommandBuffer, 2> buffers{extras.recorded};
   uint32_t buffer_count = extras.recorded != nullptr ? 1 : 0;
   if (entries.size() > 1 || entries.front().command.index() != 0) {
     batch.buffer = buffers.at(buffer_count++) = reuse_buffer();
     Recorder recorder(context_, batch.buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    if (batch.job) batch.job->read_clock(recorder);
     for (const Entry& entry : entries) recorder.add(entry.command);
+    if (batch.job) batch.job->read_clock(recorder);
     recorder.finish();
   }
   const uint32_t wait_count = extras.awaited != nullptr ? 1 : 0;
@@ -211,7 +220,13 @@ void Stream::submit(std::span<Entry> entries) {
 
   // Tidy up now, while the device is busy.
   if (batches_.size() > 2) poll();
+  retire_batches();
+  return entries.size();
+}
+
+void Stream::retire_batches() {
   for (; !batches_.empty() && batches_.front().number <= completed_; batches_.pop_front()) {
+    if (batches_.front().job) batches_.front().job->learn();
     if (batches_.front().buffer != nullptr) free_buffers_.push_back(batches_.front().buffer);
   }
 }
@@ -228,6 +243,8 @@ uint64_t Stream::poll() {
   check(vkGetSemaphoreCounterValue(context_.device(), semaphore_.get(), &number), "vkGetSemaphoreCounterValue");
   // Some drivers release a lost device's waiters by signalling the largest number.
   if (number > pushed_) fail(VK_ERROR_DEVICE_LOST, "the queue's work");
+  // A reset signals the jobs that it ended too, and Mesa looks for one only in a wait.
+  if (number > completed_ && !context_.adapter.is_nvidia()) check(wait_in_driver(number, 0), "vkWaitSemaphores");
   advance(number);
   return number;
 }

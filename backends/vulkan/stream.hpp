@@ -10,7 +10,7 @@
 #include <deque>
 #include <thread>
 
-#include "commands.hpp"
+#include "job_limit.hpp"
 
 namespace pk::vulkan {
 
@@ -56,13 +56,16 @@ class Stream : plugin::Object {
     uint64_t number;
     VkCommandBuffer buffer;
     Extras extras;
+    std::unique_ptr<JobTimes::Job> job;  // only under a job limit
   };
 
   void append(const Command& command, Extras extras);
   void run_thread();
   void flush();
   void flush_locked();
-  void submit(std::span<Entry> entries);
+  // Returns how many of the entries it took.
+  size_t submit(std::span<Entry> entries);
+  void retire_batches();
   VkCommandBuffer reuse_buffer();
   uint64_t poll();
   void advance(uint64_t number);
@@ -84,6 +87,7 @@ class Stream : plugin::Object {
   std::timed_mutex submit_mutex_;
   std::vector<Entry> taken_;
   Owned<VkCommandPool> pool_;
+  JobTimes job_times_;
   std::deque<Batch> batches_;
   std::vector<VkCommandBuffer> free_buffers_;
   std::exception_ptr failure_;

@@ -31,7 +31,7 @@ void Transfers::add_copy(const pk_plugin_copy& copy, const std::function<void(co
     if (suits_shader && destination % 16 == 0 && size >= 16) {
       const uint64_t count = std::min(size / 16, max_blocks * OwnShader::block_threads);
       const std::array arguments{destination, source, count};
-      add(Dispatch(copy_shader(source).launch((count - 1) / OwnShader::block_threads + 1, arguments), 0));
+      add(Dispatch(context_, copy_shader(source).launch((count - 1) / OwnShader::block_threads + 1, arguments), 0));
       size = count * 16;
     } else {
       if (suits_shader) size = std::min(size, 16 - destination % 16);

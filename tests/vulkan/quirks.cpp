@@ -1,10 +1,8 @@
 #include "quirks.hpp"
 
-#define VK_NO_PROTOTYPES
 #include <dlfcn.h>
-#include <vulkan/vulkan_core.h>
 
-#include <string_view>
+#include "wrap.hpp"
 
 namespace pk::test {
 
@@ -22,25 +20,13 @@ void adjust(VkPhysicalDeviceProperties& properties) {
   for (int axis = 0; axis < 3; ++axis) properties.limits.maxComputeWorkGroupCount[axis] = axis == 0 ? 128 : 2;
 }
 
-// A function that calls `Body` with the real one and then its own arguments.
-template <class Body, class Result, class... Arguments>
-PFN_vkVoidFunction wrap(Result (*real)(Arguments...), Body /*body*/) {
-  static Result (*saved)(Arguments...) = nullptr;
-  saved = real;
-  return reinterpret_cast<PFN_vkVoidFunction>(
-      +[](Arguments... arguments) -> Result { return Body{}(saved, arguments...); });
-}
-
 }  // namespace
 
 extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
                                                                                            const char* name) {
   static const auto forward =
       reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(dlopen(POLYKERN_VULKAN_LOADER, RTLD_NOW), __func__));
-  const PFN_vkVoidFunction found = forward(instance, name);
-#define PK_WRAP(function, ...) \
-  if (std::string_view(name) == #function) return wrap(reinterpret_cast<PFN_##function>(found), __VA_ARGS__)
-
+  const PFN_vkVoidFunction found = under_linux_driver(name, forward(instance, name));
   PK_WRAP(vkGetPhysicalDeviceProperties2, [](auto real, auto device, auto* properties) {
     real(device, properties);
     adjust(properties->properties);
