@@ -31,6 +31,9 @@ uint32_t index_of(pk_device of) {
   return info.index;
 }
 
+bool borrows_memory() { return wraps_host_memory() || has_streams(); }
+bool has_contexts() { return backend_is("cuda") || backend_is("level_zero"); }
+
 void check_returned_after_last_use(uint64_t address, uint64_t flags) {
   Returns returns;
   const auto result = make_buffer(4);
@@ -54,8 +57,9 @@ void check_returned_after_last_use(uint64_t address, uint64_t flags) {
 
 }  // namespace
 
-TEST_CASE("borrowed memory goes back once, after its last use, and its release does not wait") {
-  if (has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) {
+TEST_CASE("borrowed memory goes back once, after its last use, and its release does not wait" *
+          only_if(borrows_memory)) {
+  if (wraps_host_memory()) {
     Words host(2);
     check_returned_after_last_use(number(host.data()), PK_SHARE_HOST);
     CHECK(host == Words{0, 7});
@@ -63,8 +67,7 @@ TEST_CASE("borrowed memory goes back once, after its last use, and its release d
   if (has_streams() || is_host()) check_returned_after_last_use(Memory(8).address(), 0);
 }
 
-TEST_CASE("a graph keeps borrowed memory, and a device's wait ends after the callback") {
-  if (!has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) return;
+TEST_CASE("a graph keeps borrowed memory, and a device's wait ends after the callback" * only_if(wraps_host_memory)) {
   Returns returns;
   uint32_t host = 0;
   const uint32_t pattern = 9;
@@ -80,8 +83,8 @@ TEST_CASE("a graph keeps borrowed memory, and a device's wait ends after the cal
 }
 
 // As Python's deleters do, which take the interpreter's lock.
-TEST_CASE("a callback that waits for its owner's lock holds up nothing, and may call the library") {
-  if (!has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) return;
+TEST_CASE("a callback that waits for its owner's lock holds up nothing, and may call the library" *
+          only_if(wraps_host_memory)) {
   static std::atomic<int> stage;
   const auto release = [](void* other) {
     for (stage = 1; stage == 1;) std::this_thread::yield();
@@ -136,8 +139,7 @@ TEST_CASE("memory that can't be borrowed is refused, and stays the caller's") {
   CHECK(returns.calls == 0);
 }
 
-TEST_CASE("borrowed memory is ready on every queue once its producer's work is done") {
-  if (!has_streams()) return;
+TEST_CASE("borrowed memory is ready on every queue once its producer's work is done" * only_if(has_streams)) {
   Returns returns;
   const Memory memory(4);
   const Stream stream;
@@ -173,8 +175,8 @@ TEST_CASE("lent memory holds all our earlier work when the borrower gets to it")
   CHECK(read_word(queue(), seen.get()) == 13);
 }
 
-TEST_CASE("our work on lent memory follows the borrower's, on any stream, during the loan and after it") {
-  if (!has_streams()) return;
+TEST_CASE("our work on lent memory follows the borrower's, on any stream, during the loan and after it" *
+          only_if(has_streams)) {
   const Stream unnamed;
   for (const uint32_t has_ended : {0, 1}) {
     const auto buffer = make_buffer(4);
@@ -188,20 +190,22 @@ TEST_CASE("our work on lent memory follows the borrower's, on any stream, during
   }
 }
 
-TEST_CASE("our reads don't wait for a borrower that only reads") {
-  if (!has_streams()) return;
+TEST_CASE("our reads don't wait for a borrower that only reads" * only_if(has_streams)) {
   const Buffer<uint32_t> lent(Words{3});
   const auto elsewhere = make_buffer(4);
   const Stream stream;
   const Loan loan(lent.get(), stream.get(), PK_SHARE_READ_ONLY);
+  // A driver may wait for the device when it allocates, so a first read does that now.
+  REQUIRE(read_word(queue(), lent.get()) == 3);
   const Gate gate;
   gate.set_on(stream.get(), address_of(elsewhere.get()), 1);
-  ok(pk_buffer_copy(queue(), make_buffer(4).get(), 0, lent.get(), 0, 4));
-  if (backend_is("cuda")) ok(pk_queue_wait(queue()));
+  auto read = std::async(std::launch::async, read_word, queue(), lent.get(), 0);
+  CHECK(read.wait_for(std::chrono::seconds(20)) == std::future_status::ready);
+  gate.open();
+  CHECK(read.get() == 3);
 }
 
-TEST_CASE("the pool does not reuse lent memory that the borrower's work still writes") {
-  if (!has_streams()) return;
+TEST_CASE("the pool does not reuse lent memory that the borrower's work still writes" * only_if(has_streams)) {
   constexpr uint64_t size = 3 << 20;
   const Stream stream;
   Gate gate;
@@ -216,8 +220,7 @@ TEST_CASE("the pool does not reuse lent memory that the borrower's work still wr
   CHECK(read_word(queue(), next.get()) == 7);
 }
 
-TEST_CASE("a borrower's stream may be gone before its loan ends") {
-  if (!has_streams()) return;
+TEST_CASE("a borrower's stream may be gone before its loan ends" * only_if(has_streams)) {
   const Buffer<uint32_t> buffer(Words{19});
   Loan loan(buffer.get(), Stream().get());
   CHECK(buffer.read() == Words{19});
@@ -243,8 +246,7 @@ TEST_CASE("a device's own context gives that device") {
   fails(pk_device_import(device_info().backend, &native, &imported), PK_ERROR_INVALID_ARGUMENT);
 }
 
-TEST_CASE("the caller's own context is a device apart, which works on that context's memory") {
-  if (!backend_is("cuda") && !backend_is("level_zero")) return;
+TEST_CASE("the caller's own context is a device apart, which works on that context's memory" * only_if(has_contexts)) {
   pk_native_device native = native_of(device());
   uint64_t address = 0;
   if (backend_is("cuda")) {

@@ -14,7 +14,6 @@ Owned<pk_queue> import_queue(pk_stream stream) {
 
 // Runs `body` with a queue and its stream: an exported one, an imported one, and the default one.
 void on_shared_queues(const std::function<void(pk_queue, pk_stream)>& body) {
-  if (!has_streams()) return;
   const auto own = make_queue();
   body(own.get(), stream_of(own.get()));
   const Stream stream;
@@ -30,7 +29,7 @@ bool is_done(pk_queue queue) {
 
 }  // namespace
 
-TEST_CASE("waits, events and callbacks cover others' work on a queue that has none of its own") {
+TEST_CASE("waits, events and callbacks cover others' work on a queue that has none of its own" * only_if(has_streams)) {
   on_shared_queues([](pk_queue shared, pk_stream stream) {
     const auto buffer = make_buffer(4);
     std::atomic<bool> notified = false;
@@ -53,7 +52,7 @@ TEST_CASE("waits, events and callbacks cover others' work on a queue that has no
   });
 }
 
-TEST_CASE("a wait for the queue or the device returns after others' work") {
+TEST_CASE("a wait for the queue or the device returns after others' work" * only_if(has_streams)) {
   on_shared_queues([](pk_queue shared, pk_stream stream) {
     for (const uint32_t whole_device : {0, 1}) {
       const auto buffer = make_buffer(4);
@@ -66,7 +65,8 @@ TEST_CASE("a wait for the queue or the device returns after others' work") {
   });
 }
 
-TEST_CASE("memory is neither reused nor returned while others' work on a shared stream uses it") {
+TEST_CASE("memory is neither reused nor returned while others' work on a shared stream uses it" *
+          only_if(has_streams)) {
   on_shared_queues([](pk_queue shared, pk_stream stream) {
     constexpr uint64_t size = 5 << 20;
     Returns returns;
@@ -91,7 +91,7 @@ TEST_CASE("memory is neither reused nor returned while others' work on a shared 
   });
 }
 
-TEST_CASE("others' work on a shared stream follows that of a block's last owner") {
+TEST_CASE("others' work on a shared stream follows that of a block's last owner" * only_if(has_streams)) {
   on_shared_queues([](pk_queue shared, pk_stream stream) {
     constexpr uint64_t size = 6 << 20;
     const Buffer<uint32_t> two(Words{2});
@@ -106,7 +106,7 @@ TEST_CASE("others' work on a shared stream follows that of a block's last owner"
   });
 }
 
-TEST_CASE("our kernels and others' keep their order in one stream") {
+TEST_CASE("our kernels and others' keep their order in one stream" * only_if(has_streams)) {
   on_shared_queues([](pk_queue shared, pk_stream stream) {
     const uint32_t blocks = backend_is("cuda") ? 20'000 : 8;
     const auto mirror = shared_kernels().kernel("mirror");
@@ -128,8 +128,7 @@ TEST_CASE("our kernels and others' keep their order in one stream") {
   });
 }
 
-TEST_CASE("a shared queue's release does not wait, and the work on its stream still counts") {
-  if (!has_streams()) return;
+TEST_CASE("a shared queue's release does not wait, and the work on its stream still counts" * only_if(has_streams)) {
   const Stream stream;
   for (const uint32_t is_imported : {0, 1}) {
     const auto buffer = make_buffer(4);
@@ -143,8 +142,7 @@ TEST_CASE("a shared queue's release does not wait, and the work on its stream st
   }
 }
 
-TEST_CASE("an imported stream may be destroyed as soon as its queue is released") {
-  if (!has_streams()) return;
+TEST_CASE("an imported stream may be destroyed as soon as its queue is released" * only_if(has_streams)) {
   const auto buffer = make_buffer(4);
   for (uint32_t round = 0; round < 20; ++round) {
     {

@@ -107,8 +107,7 @@ struct Producer {
 
 }  // namespace
 
-TEST_CASE("a view becomes a tensor over the same memory, which outlives the array") {
-  if (!shares_tensors()) return;
+TEST_CASE("a view becomes a tensor over the same memory, which outlives the array" * only_if(shares_tensors)) {
   auto whole = matrix();
   const auto first = reinterpret_cast<uintptr_t>(to_tensor(whole.get())->dl_tensor.data);
   auto view = make(pk_array_slice, whole.get(), 1, 3, 0, -2);
@@ -132,8 +131,7 @@ TEST_CASE("a view becomes a tensor over the same memory, which outlives the arra
   CHECK(pool_info().used_size < used_size);
 }
 
-TEST_CASE("each element type has DLPack's code, both ways") {
-  if (!shares_tensors()) return;
+TEST_CASE("each element type has DLPack's code, both ways" * only_if(shares_tensors)) {
   constexpr int boolean = 6;
   const std::vector<std::tuple<const char*, int, int>> types{
       {"bool", boolean, 8},      {"int8", kDLInt, 8},           {"int16", kDLInt, 16},
@@ -152,8 +150,7 @@ TEST_CASE("each element type has DLPack's code, both ways") {
   }
 }
 
-TEST_CASE("a tensor's offset and strides are followed, and its deleter is called once") {
-  if (!shares_tensors()) return;
+TEST_CASE("a tensor's offset and strides are followed, and its deleter is called once" * only_if(shares_tensors)) {
   const auto check = [](Producer producer, const Lengths& expected) {
     auto array = producer.import();
     auto legacy = make(pk_array_from_dlpack, queue(), &producer.legacy, PK_STREAM_NONE, PK_SHARE_LEGACY);
@@ -174,16 +171,14 @@ TEST_CASE("a tensor's offset and strides are followed, and its deleter is called
   check(Producer({3, 0}), {});
 }
 
-TEST_CASE("an empty tensor has no memory") {
-  if (!shares_tensors()) return;
+TEST_CASE("an empty tensor has no memory" * only_if(shares_tensors)) {
   Producer producer({0, 3});
   producer.versioned.dl_tensor.data = nullptr;
   producer.versioned.deleter = nullptr;
   CHECK(to_tensor(producer.import().get())->dl_tensor.data == nullptr);
 }
 
-TEST_CASE("read-only memory stays read-only") {
-  if (!shares_tensors()) return;
+TEST_CASE("read-only memory stays read-only" * only_if(shares_tensors)) {
   Producer producer({12});
   producer.versioned.flags = read_only_bit;
   const auto array = producer.import();
@@ -198,8 +193,7 @@ TEST_CASE("read-only memory stays read-only") {
   CHECK(info_of(make(pk_array_from_dlpack, queue(), tensor, PK_STREAM_NONE, 0U).get()).read_only != 0);
 }
 
-TEST_CASE("a tensor that is refused stays the caller's") {
-  if (!shares_tensors()) return;
+TEST_CASE("a tensor that is refused stays the caller's" * only_if(shares_tensors)) {
   Producer producer({2, 2}, {2, 1});
   const auto refused = [&](pk_code code, std::string_view words, auto change) {
     DLManagedTensorVersioned changed = producer.versioned;
@@ -221,8 +215,7 @@ TEST_CASE("a tensor that is refused stays the caller's") {
   CHECK(producer.deletions() == 0);
 }
 
-TEST_CASE("tensors follow the producer's stream and the consumer's") {
-  if (!has_streams()) return;
+TEST_CASE("tensors follow the producer's stream and the consumer's" * only_if(has_streams)) {
   Producer producer({1});
   const Stream first;
   const Stream second;

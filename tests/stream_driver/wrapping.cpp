@@ -1,4 +1,5 @@
 // Wrapped ranges that meet or overlap, which the drivers can't pin one by one.
+#include <atomic>
 #include <numeric>
 #include <random>
 
@@ -85,17 +86,20 @@ TEST_CASE("memory that is pinned already can be wrapped") {
 }
 
 TEST_CASE("a write has read its source on return, also where that is pinned") {
+  // The kernel holds the queue until the source has changed. It ends by itself too, since a write may block.
   const Module module(R"(
-    __global__ void delay(volatile int* sum) { for (int step = 0; step < 100000; ++step) *sum = *sum + 1; })");
-  const Buffer<int> sum(1);
+    __global__ void delay(volatile char* gate, int rounds) { while (rounds-- > 0 && *gate == 0) {} })");
+  uint8_t is_open = 0;
+  const Wrapped gate(&is_open, 0, 1);
   const Buffer<uint8_t> destination(8192);
   Bytes source(8192, 1);
   const Wrapped pinned(source.data(), 0, source.size());
-  const pk_arg argument = to_arg(sum);
+  const std::array arguments{pk_arg_buffer(gate.buffer.get()), to_arg(backend_is("cuda") ? 1 << 20 : 1 << 28)};
   const pk_launch_config config = pk_launch_config_1d(1, 1);
-  ok(pk_launch(queue(), module.kernel("delay").get(), &config, &argument, 1));
+  ok(pk_launch(queue(), module.kernel("delay").get(), &config, arguments.data(), arguments.size()));
   ok(pk_buffer_write(queue(), destination.get(), 0, source.data(), 16));
   ok(pk_buffer_write(queue(), destination.get(), 16, source.data(), source.size() - 16));
   std::ranges::fill(source, 2);
+  std::atomic_ref(is_open).store(1);
   CHECK(destination.read() == Bytes(8192, 1));
 }
