@@ -23,16 +23,21 @@ void keep_only_the_interface(Program& program) {
   }
 }
 
-// All `extern __shared__` arrays are the same memory, while LLVM takes two variables never to overlap.
+// All `extern __shared__` variables are the same memory, while LLVM takes two never to overlap. Its size
+// comes with the launch, which the code generators know only from an array without elements.
 void merge_dynamic_shared(Module& module) {
-  GlobalVariable* first = nullptr;
+  GlobalVariable* merged = nullptr;
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.getAddressSpace() != shared_space || !variable.isDeclaration()) continue;
-    if (first == nullptr) first = &variable;
-    first->setAlignment(
-        std::max({first->getAlign().valueOrOne(), variable.getAlign().valueOrOne(), Align(dynamic_shared_alignment)}));
-    if (first == &variable) continue;
-    variable.replaceAllUsesWith(first);
+    if (merged == nullptr) {
+      merged = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
+                                  GlobalValue::ExternalLinkage, nullptr, "", &variable, GlobalValue::NotThreadLocal,
+                                  shared_space);
+      merged->takeName(&variable);
+    }
+    merged->setAlignment(
+        std::max({merged->getAlign().valueOrOne(), variable.getAlign().valueOrOne(), Align(dynamic_shared_alignment)}));
+    variable.replaceAllUsesWith(merged);
     variable.eraseFromParent();
   }
 }
