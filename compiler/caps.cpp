@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 
+#include "compiler/failure.hpp"
 #include "format/limits.hpp"
 
 namespace pk::compiler {
@@ -32,6 +34,18 @@ void set_processor_timer(double seconds) {
   setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
+struct {
+  uintptr_t top = 0;
+  uintptr_t size = 0;
+  std::string reply;  // encoded beforehand, as the stack may run out inside malloc
+} stack;
+
+void answer_full_stack(int /*signal*/, siginfo_t* fault, void* /*context*/) {
+  constexpr uintptr_t largest_frame = 1 << 20;
+  if (stack.top - reinterpret_cast<uintptr_t>(fault->si_addr) < stack.size + largest_frame) finish_encoded(stack.reply);
+  raise(SIGSEGV);
+}
+
 }  // namespace
 
 void cap_resources() {
@@ -44,6 +58,29 @@ void cap_resources() {
   // For a host that died before this ran. It counts processor time, so a suspended job can resume.
   std::signal(SIGXCPU, [](int) { _exit(format::past_time_cap); });
   lower_limit(RLIMIT_CPU, value_of(format::compile_seconds));
+}
+
+void cap_stack(const std::string& source) {
+  // The same for every host, whatever its own limit. Linux leaves at least 128 MiB for the stack to grow into.
+  constexpr rlim_t size = 64 << 20;
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = std::min(size, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+  stack.top = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  stack.size = limit.rlim_cur;
+  stack.reply = format::encode(format::Reply{
+      .code = PK_ERROR_COMPILE,
+      .message = source + ": the source nests too deeply for the compiler's stack; split the longest expression, or "
+                          "the deepest nest of statements, types or macros"});
+
+  static std::array<char, 64 << 10> spare;
+  const stack_t alternative{.ss_sp = spare.data(), .ss_size = spare.size()};
+  sigaltstack(&alternative, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = answer_full_stack;
+  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+  sigaction(SIGSEGV, &action, nullptr);
 }
 
 ParseCap::ParseCap() { set_processor_timer(format::parse_seconds(value_of(format::compile_seconds))); }

@@ -15,9 +15,11 @@ void reserve_reply_channel() {
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-void finish(const format::Reply& reply) {
-  llvm::raw_fd_ostream stream(reply_channel, /*shouldClose=*/true);
-  stream << format::encode(reply);
+void finish(const format::Reply& reply) { finish_encoded(format::encode(reply)); }
+
+void finish_encoded(llvm::StringRef reply) {
+  llvm::raw_fd_ostream stream(reply_channel, /*shouldClose=*/true, /*unbuffered=*/true);
+  stream << reply;
   stream.close();
   // Tearing down LLVM's state would only make the caller wait.
   _exit(0);

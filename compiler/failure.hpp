@@ -13,6 +13,8 @@ namespace pk::compiler {
 void reserve_reply_channel();
 
 [[noreturn]] void finish(const format::Reply& reply);
+// Safe in a signal handler.
+[[noreturn]] void finish_encoded(llvm::StringRef reply);
 [[noreturn]] void fail(const llvm::Twine& message, pk_code code = PK_ERROR_COMPILE);
 
 }  // namespace pk::compiler

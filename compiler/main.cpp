@@ -68,5 +68,6 @@ int main(int argc, char** argv) {
   } catch (const std::runtime_error& error) {
     fail(llvm::Twine("the compiler is of another version than the library: ") + error.what(), PK_ERROR_UNAVAILABLE);
   }
+  if (!request.sources.empty()) cap_stack(request.sources.front().name);
   finish(compile(request));
 }

@@ -64,6 +64,8 @@ TEST_CASE("source that crashes the compiler is an error, and the next compile wo
           {how == std::string_view("llvm_fatal_error") ? "LLVM" : "compiler"});
   }
   fails(compile_file(("int x = " + std::string(200000, '(') + ";").c_str()), PK_ERROR_COMPILE);
+  fails(compile_file(("int x = " + std::string(1000000, '!') + "1;").c_str()), PK_ERROR_COMPILE,
+        {"broken.cu", "nests too deeply"});
   Module("__global__ void add(int* value) { ++*value; }").run("add", {1, 1}, value);
   check_values(value, {42});
 }
