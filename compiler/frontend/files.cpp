@@ -1,5 +1,6 @@
 #include "compiler/frontend/files.hpp"
 
+#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/Path.h>
 
 #include <tuple>
@@ -34,6 +35,16 @@ void check_size(llvm::StringRef path, uint64_t size) {
 }
 
 }  // namespace
+
+void check_encoding(llvm::StringRef path, llvm::StringRef text) {
+  if (const char* encoding = clang::SrcMgr::ContentCache::getInvalidBOM(text)) {
+    fail(path + " is encoded as " + encoding + "; save it as UTF-8");
+  }
+  constexpr size_t start_size = 256;
+  if (text.take_front(start_size).rtrim('\0').contains('\0')) {
+    fail(path + " has zero bytes, so it is a binary file, or text in UTF-16 or UTF-32; give source text in UTF-8");
+  }
+}
 
 Files::Files(const std::string& directory) : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()) {
   // Only relative paths need it, and they fail by themselves where the folder is gone.

@@ -14,6 +14,9 @@ namespace pk::compiler {
 // Where the request's in-memory headers are, if their names are relative.
 inline constexpr llvm::StringLiteral memory_header_folder = "/headers";
 
+// Fails for UTF-16 and the like, and for what is not text at all.
+void check_encoding(llvm::StringRef path, llvm::StringRef text);
+
 // Reads each disk file once, so that the cache's record of it is of the very bytes compiled.
 class Files : public llvm::vfs::ProxyFileSystem {
  public:

@@ -5,7 +5,6 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/frontend/repair.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -64,21 +63,21 @@ Frontend::Frontend(const format::Request& request) : files_(new Files(request.di
     if (llvm::count_if(request.sources, [&](const format::Source& other) { return other.name == source.name; }) > 1) {
       fail("two sources are named `" + source.name + "`; give each its own name", PK_ERROR_INVALID_ARGUMENT);
     }
+    check_encoding(source.name, source.text);
     files_->set(source.name, request.instantiations.empty() ? source.text : source.text + instantiations);
   }
 }
 
 std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_t source, llvm::LLVMContext& context) {
   for (;;) {
-    ParseResult result = parse(program, source, *files_, context);
-    has_device_code_ |=
-        llvm::any_of(result.device_marks, [](const auto& file) { return !file.first.starts_with(resource_root); });
+    ParseResult result = parse(program, source, *files_, repairs_, context);
+    has_device_code_ |= has_device_mark(result.tokens);
     if (result.module) {
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
     if (escape_register_names(result, *files_) || drop_stray_pragmas(result, *files_) ||
-        drop_host_declarations(result, *files_, dropped_errors_))
+        accept_own_typedefs(result, repairs_) || drop_host_declarations(result, *files_, repairs_))
       continue;
     std::string message;
     for (const ParseError& error : llvm::ArrayRef(result.errors).take_front(max_errors_shown)) message += error.text;
@@ -87,9 +86,9 @@ std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_
 }
 
 std::string Frontend::dropped_note() const {
-  return dropped_errors_.empty()
+  return repairs_.errors.empty()
              ? ""
-             : "note: declarations with these errors were taken for host code and left out:\n" + dropped_errors_;
+             : "note: declarations with these errors were taken for host code and left out:\n" + repairs_.errors;
 }
 
 void Frontend::translate(Program& program, llvm::LLVMContext& context) {
@@ -103,7 +102,7 @@ void Frontend::translate(Program& program, llvm::LLVMContext& context) {
     }
   }
   const auto& kernels = program.image.kernels;
-  if (!has_device_code_ && !dropped_errors_.empty()) fail(dropped_errors_);
+  if (!has_device_code_ && kernels.empty() && !repairs_.errors.empty()) fail(repairs_.errors);
   for (const format::Kernel& kernel : kernels) {
     if (kernel.argument_size > max_argument_size) {
       fail("error: the parameters of " + kernel.names.front() + " take " + llvm::Twine(kernel.argument_size) +

@@ -2,7 +2,7 @@
 // and on layouts; a target's pipeline then retargets the IR.
 #pragma once
 
-#include "compiler/frontend/files.hpp"
+#include "compiler/frontend/repair.hpp"
 #include "compiler/program.hpp"
 
 namespace pk::compiler {
@@ -22,8 +22,8 @@ class Frontend {
   std::string dropped_note() const;
 
   llvm::IntrusiveRefCntPtr<Files> files_;
+  Repairs repairs_;
   bool has_device_code_ = false;
-  std::string dropped_errors_;  // those of the declarations that were left out
 };
 
 }  // namespace pk::compiler

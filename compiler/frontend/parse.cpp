@@ -16,36 +16,12 @@
 
 #include "compiler/caps.hpp"
 #include "compiler/failure.hpp"
+#include "compiler/frontend/conditions.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
 namespace {
-
-bool is_unknown_name(unsigned id) {
-  using namespace clang::diag;
-  return llvm::is_contained<unsigned>({err_undeclared_var_use,
-                                       err_undeclared_var_use_suggest,
-                                       err_undeclared_use,
-                                       err_unknown_typename,
-                                       err_unknown_typename_suggest,
-                                       err_no_member,
-                                       err_no_member_suggest,
-                                       err_no_template,
-                                       err_no_template_suggest,
-                                       err_no_member_template,
-                                       err_no_member_template_suggest,
-                                       err_typename_nested_not_found,
-                                       err_unknown_nested_typename_suggest,
-                                       err_expected_namespace_name,
-                                       err_using_directive_suggest,
-                                       err_expected_class_name,
-                                       err_typecheck_decl_incomplete_type,
-                                       err_field_incomplete_or_sizeless,
-                                       err_template_instantiate_undefined,
-                                       err_explicit_instantiation_not_known},
-                                      id);
-}
 
 // Sources for NVRTC, which has no <stdint.h>, define its names themselves.
 bool repeats_integer_type(const clang::Diagnostic& diagnostic) {
@@ -63,16 +39,19 @@ bool repeats_integer_type(const clang::Diagnostic& diagnostic) {
       given);
 }
 
-Problem classify(const clang::Diagnostic& diagnostic) {
+Problem classify(const clang::Diagnostic& diagnostic, const AbsentHeaders& absent) {
   switch (diagnostic.getID()) {
     case clang::diag::err_asm_invalid_escape:
       return Problem::bare_percent;
     case clang::diag::err_pragma_loop_precedes_nonloop:
       return Problem::stray_pragma;
+    case clang::diag::err_static_assert_failed:
+    case clang::diag::err_static_assert_requirement_failed:
+      return Problem::failed_assertion;
     case clang::diag::err_redefinition_different_typedef:
       return repeats_integer_type(diagnostic) ? Problem::repeated_typedef : Problem::other;
     default:
-      return is_unknown_name(diagnostic.getID()) ? Problem::unknown_name : Problem::other;
+      return absent.may_explain(diagnostic) ? Problem::host_name : Problem::other;
   }
 }
 
@@ -85,15 +64,16 @@ std::pair<std::string, unsigned> position(const clang::SourceManager& sources, c
 // Sorts Clang's messages into errors and warnings, each with its notes.
 class Diagnostics : public clang::TextDiagnosticPrinter {
  public:
-  Diagnostics(llvm::raw_string_ostream& stream, clang::DiagnosticOptions& options, ParseResult& result)
-      : TextDiagnosticPrinter(stream, options), printed_(stream.str()), result_(result) {}
+  Diagnostics(llvm::raw_string_ostream& stream, clang::DiagnosticOptions& options, const AbsentHeaders* const& absent,
+              ParseResult& result)
+      : TextDiagnosticPrinter(stream, options), printed_(stream.str()), absent_(absent), result_(result) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     if (level != clang::DiagnosticsEngine::Note) in_error_ = level >= clang::DiagnosticsEngine::Error;
     if (level >= clang::DiagnosticsEngine::Error) {
       ParseError& error = result_.errors.emplace_back();
-      error.problem = classify(diagnostic);
+      if (absent_ != nullptr) error.problem = classify(diagnostic, *absent_);
       if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
         const clang::SourceManager& sources = diagnostic.getSourceManager();
         std::tie(error.file, error.offset) =
@@ -105,27 +85,79 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
 
  private:
   std::string& printed_;
+  const AbsentHeaders* const& absent_;  // null until there is a preprocessor
   ParseResult& result_;
   bool in_error_ = false;
 };
 
-class DeviceMarks : public clang::PPCallbacks {
- public:
-  DeviceMarks(const clang::SourceManager& sources, ParseResult& result) : sources_(sources), result_(result) {}
-
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& /*definition*/, clang::SourceRange range,
-                    const clang::MacroArgs* /*arguments*/) override {
-    if (llvm::is_contained({"__global__", "__device__", "__constant__", "__shared__"},
-                           name.getIdentifierInfo()->getName())) {
-      const auto [file, offset] = position(sources_, range.getBegin());
-      result_.device_marks[file].push_back(offset);
-    }
+// Gives the places of those that it adds to the result.
+std::vector<clang::SourceLocation> describe_tokens(const clang::Preprocessor& preprocessor,
+                                                   llvm::ArrayRef<clang::Token> tokens, ParseResult& result) {
+  std::vector<clang::SourceLocation> places;
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  llvm::StringMap<unsigned> numbers;
+  for (const clang::Token& token : tokens) {
+    const bool packs = token.is(clang::tok::annot_pragma_pack) && token.getLocation().isMacroID();
+    if ((token.isAnnotation() && !packs) || token.is(clang::tok::eof)) continue;
+    const auto [file, begin] = position(sources, token.getLocation());
+    if (file.empty() || file.starts_with(resource_root)) continue;
+    const auto [number, is_new] = numbers.try_emplace(file, result.files.size());
+    if (is_new) result.files.push_back(file);
+    const clang::SourceLocation last = sources.getExpansionRange(token.getLocation()).getEnd();
+    const unsigned end =
+        sources.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, sources, preprocessor.getLangOpts());
+    const char* sign = packs ? packing_pragma.data() : clang::tok::getPunctuatorSpelling(token.getKind());
+    std::string text = sign != nullptr ? sign : preprocessor.getSpelling(token);
+    const bool is_identifier = token.is(clang::tok::identifier) && text != "final";
+    result.tokens.push_back({std::move(text), is_identifier, number->second, begin, end});
+    places.push_back(sources.getExpansionLoc(token.getLocation()));
   }
+  return places;
+}
 
- private:
-  const clang::SourceManager& sources_;
-  ParseResult& result_;
-};
+void report(const clang::SourceManager& sources, clang::SourceLocation place, Problem problem, const std::string& text,
+            ParseResult& result) {
+  const auto [file, offset] = position(sources, place);
+  result.errors.push_back(
+      {file, offset, problem, sources.getExpansionLoc(place).printToString(sources) + ": error: " + text + "\n"});
+}
+
+void report_doubts(const clang::SourceManager& sources, llvm::ArrayRef<Doubt> doubts,
+                   llvm::ArrayRef<clang::SourceLocation> places, ParseResult& result) {
+  const std::vector<Declaration> declarations = find_declarations(result.tokens);
+  for (const Doubt& doubt : doubts) {
+    const clang::SourceLocation place = sources.getExpansionLoc(doubt.place);
+    const auto* next = llvm::partition_point(
+        places, [&](clang::SourceLocation other) { return sources.isBeforeInTranslationUnit(other, place); });
+    if (!can_reach_device_code(doubt, next - places.begin(), declarations)) continue;
+    report(sources, place, doubt.is_macro_use ? Problem::poisoned_name : Problem::doubtful_condition,
+           "this depends on the macro " + doubt.macro +
+               ", whose header is for host code and counts as empty; pass its value as a define",
+           result);
+  }
+}
+
+void report_poisoned_uses(clang::ASTContext& context, llvm::ArrayRef<LeftOut> left_out, ParseResult& result) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  // Another source of the module may have files that this one does not include.
+  std::vector<const LeftOut*> names;
+  for (const LeftOut& name : left_out) {
+    const auto file = sources.getFileManager().getOptionalFileRef(name.file);
+    if (file && sources.hasFileInfo(*file)) names.push_back(&name);
+  }
+  if (names.empty()) return;
+  llvm::DenseSet<clang::SourceLocation> reported;
+  for (const auto& [place, name] : find_poisoned_uses(context, names)) {
+    if (!reported.insert(place).second) continue;
+    const std::string of = name->is_member || name->name == deduction_guide_name ? " of `" + name->scope + "`" : "";
+    const std::string what =
+        name->name.find(' ') != std::string::npos ? name->name : "a declaration of `" + name->name + "`";
+    report(sources, place, Problem::poisoned_name,
+           "this may depend on " + what + of +
+               ", which was left out as host code; rename it, or take out the part that needs a host header",
+           result);
+  }
+}
 
 class DeviceCodeConsumer : public clang::MultiplexConsumer {
  public:
@@ -150,12 +182,22 @@ template struct Access<&clang::ASTReader::DeclsToCheckForDeferredDiags>;
 
 class Action : public clang::ASTFrontendAction {
  public:
-  Action(Program& program, size_t source, llvm::LLVMContext& context, ParseResult& result)
-      : program_(program), source_(source), context_(context), result_(result) {}
+  Action(Program& program, size_t source, const Repairs& repairs, llvm::LLVMContext& context, ParseResult& result)
+      : program_(program), source_(source), repairs_(repairs), context_(context), result_(result) {}
+
+  const AbsentHeaders* const& absent_headers() const { return absent_; }
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef file) override {
-    clang.getPreprocessor().addPPCallbacks(std::make_unique<DeviceMarks>(clang.getSourceManager(), result_));
+    clang::Preprocessor& preprocessor = clang.getPreprocessor();
+    auto absent = std::make_unique<AbsentHeaders>(preprocessor);
+    absent_ = absent.get();
+    preprocessor.addPPCallbacks(std::move(absent));
+    preprocessor.addPPCallbacks(std::make_unique<Conditions>(preprocessor, *absent_, doubts_));
+    preprocessor.setTokenWatcher([this](const clang::Token& token) {
+      tokens_.push_back(token);
+      if (!repairs_.own_typedefs.empty() && token.is(clang::tok::identifier)) give_way_to_typedef(token);
+    });
     auto generator = clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();
     return std::make_unique<DeviceCodeConsumer>(std::move(generator));
@@ -166,6 +208,11 @@ class Action : public clang::ASTFrontendAction {
   void ExecuteAction() override {
     if (const auto reader = getCompilerInstance().getASTReader()) functions_to_check(*reader).clear();
     ASTFrontendAction::ExecuteAction();
+    clang::CompilerInstance& clang = getCompilerInstance();
+    if (result_.errors.empty()) report_poisoned_uses(clang.getASTContext(), repairs_.left_out, result_);
+    if (result_.errors.empty() && doubts_.empty()) return;
+    report_doubts(clang.getSourceManager(), doubts_, describe_tokens(clang.getPreprocessor(), tokens_, result_),
+                  result_);
   }
 
   void EndSourceFileAction() override {
@@ -175,11 +222,24 @@ class Action : public clang::ASTFrontendAction {
   }
 
  private:
+  // From the source's own typedef on, no lookup finds the built-in one.
+  void give_way_to_typedef(const clang::Token& name) {
+    clang::ASTContext& context = getCompilerInstance().getASTContext();
+    if (!repairs_.own_typedefs.contains(position(context.getSourceManager(), name.getLocation()))) return;
+    for (clang::NamedDecl* found : context.getTranslationUnitDecl()->lookup(name.getIdentifierInfo())) {
+      for (clang::Decl* declaration : found->redecls()) declaration->clearIdentifierNamespace();
+    }
+  }
+
   Program& program_;
   size_t source_;
+  const Repairs& repairs_;
   llvm::LLVMContext& context_;
   ParseResult& result_;
   clang::CodeGenerator* generator_ = nullptr;
+  const AbsentHeaders* absent_ = nullptr;
+  std::vector<Doubt> doubts_;
+  std::vector<clang::Token> tokens_;
 };
 
 // Faults and late errors always name their line. PTX with whole tables would not be optimised.
@@ -233,16 +293,16 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
 
 }  // namespace
 
-ParseResult parse(Program& program, size_t source, Files& files, llvm::LLVMContext& context) {
+ParseResult parse(Program& program, size_t source, Files& files, const Repairs& repairs, llvm::LLVMContext& context) {
   const ParseCap cap;
   ParseResult result;
   std::string printed;
   llvm::raw_string_ostream stream(printed);
   clang::CompilerInstance clang(make_invocation(program, program.request.sources[source].name));
   clang.setVirtualFileSystem(&files);
-  clang.createDiagnostics(new Diagnostics(stream, clang.getDiagnosticOpts(), result));
+  Action action(program, source, repairs, context, result);
+  clang.createDiagnostics(new Diagnostics(stream, clang.getDiagnosticOpts(), action.absent_headers(), result));
   clang.setVerboseOutputStream(llvm::nulls());
-  Action action(program, source, context, result);
   clang.ExecuteAction(action);
   return result;
 }

@@ -3,11 +3,12 @@
 
 #include <llvm/IR/Module.h>
 
-#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "compiler/frontend/files.hpp"
+#include "compiler/frontend/left_out.hpp"
 #include "compiler/program.hpp"
 
 namespace pk::compiler {
@@ -18,7 +19,10 @@ inline constexpr llvm::StringLiteral instantiation_prefix = "__pk_instantiation_
 // The errors that repair.hpp can do something about.
 enum class Problem : uint8_t {
   other,
-  unknown_name,      // as host code gives, whose headers are absent
+  host_name,           // an unknown name that an absent header may have
+  poisoned_name,       // see left_out.hpp
+  doubtful_condition,  // see conditions.hpp
+  failed_assertion,
   repeated_typedef,  // of a built-in integer type, by another type of the same size and sign
   bare_percent,      // in inline PTX; the place is where it is spelled
   stray_pragma,      // #pragma unroll before something that is no loop
@@ -35,11 +39,19 @@ struct ParseResult {
   std::unique_ptr<llvm::Module> module;  // null after errors
   std::vector<ParseError> errors;
   std::string warnings;
-  // For each file, the offsets where it says __global__, __device__ and the like.
-  std::map<std::string, std::vector<unsigned>> device_marks;
+  // What the preprocessor made of the user's files, if there are errors.
+  std::vector<Token> tokens;
+  std::vector<std::string> files;
+};
+
+// What earlier parses have led to, besides edits of the files.
+struct Repairs {
+  std::vector<LeftOut> left_out;
+  std::string errors;                                       // of the declarations that were left out
+  std::set<std::pair<std::string, unsigned>> own_typedefs;  // the places of their names
 };
 
 // Skips the bodies of host functions. On success it adds the kernels and variables to the image.
-ParseResult parse(Program& program, size_t source, Files& files, llvm::LLVMContext& context);
+ParseResult parse(Program& program, size_t source, Files& files, const Repairs& repairs, llvm::LLVMContext& context);
 
 }  // namespace pk::compiler

@@ -1,10 +1,12 @@
 #include "compiler/frontend/repair.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
+#include <map>
 #include <set>
 
-#include "compiler/frontend/declarations.hpp"
+#include "compiler/frontend/raw_tokens.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -13,6 +15,145 @@ namespace {
 bool is_in_users_file(const ParseError& error) { return !error.file.empty() && !error.file.starts_with(resource_root); }
 
 llvm::StringRef read(Files& files, const std::string& name) { return (*files.getBufferForFile(name))->getBuffer(); }
+
+// Turns the tokens in each range of offsets into spaces. Lines, columns and preprocessor directives stay.
+void blank(std::string& text, const std::map<unsigned, unsigned>& ranges) {
+  for (const RawToken& token : raw_tokens(text)) {
+    const auto begin = static_cast<unsigned>(token.text.data() - text.data());
+    const auto later = ranges.upper_bound(begin);
+    if (token.in_directive || later == ranges.begin() || std::prev(later)->second <= begin) continue;
+    std::replace_if(&text[begin], &text[begin + token.text.size()], [](char letter) { return letter != '\n'; }, ' ');
+  }
+}
+
+// Chooses the declarations to leave out after one parse.
+class Pruner {
+ public:
+  Pruner(const ParseResult& result, Repairs& repairs)
+      : result_(result),
+        repairs_(repairs),
+        declarations_(find_declarations(result.tokens)),
+        owners_(result.tokens.size()) {
+    for (const auto& [index, declaration] : llvm::enumerate(declarations_)) {
+      for (size_t token = declaration.begin; token < declaration.end; ++token) owners_[token] = index;
+    }
+    for (const auto& [index, token] : llvm::enumerate(result.tokens))
+      tokens_at_[{token.file, token.begin}].push_back(index);
+    for (const LeftOut& name : repairs.left_out) {
+      gone_.insert(name.name);
+      if (name.name == constructor_name || name.name == conversion_name) gone_.insert(name.scope);
+    }
+  }
+
+  void consider(const ParseError& error) {
+    const auto file = static_cast<unsigned>(llvm::find(result_.files, error.file) - result_.files.begin());
+    auto place = tokens_at_.upper_bound({file, error.offset});
+    if (place == tokens_at_.begin() || (--place)->first.first != file) return;
+    std::set<size_t> group;
+    if (!gather(place->second, group) || !llvm::any_of(group, [&](size_t one) { return is_excused(error, one); }))
+      return;
+    for (const size_t index : group) chosen_.try_emplace(index, &error);
+  }
+
+  bool apply(Files& files) {
+    std::map<unsigned, std::map<unsigned, unsigned>> ranges;
+    std::map<unsigned, std::map<unsigned, std::string>> placeholders;
+    std::set<const ParseError*> noted;
+    size_t done = 0;
+    for (const auto& [index, error] : chosen_) {
+      const Declaration& declaration = declarations_[index];
+      if (declaration.begin < done) continue;
+      done = declaration.end;
+      std::map<unsigned, unsigned> starts;
+      for (const Token& token : tokens_of(declaration)) {
+        unsigned& end = ranges[token.file][starts.try_emplace(token.file, token.begin).first->second];
+        end = std::max(end, token.end);
+      }
+      if (noted.insert(error).second) repairs_.errors += error->text;
+      const Token& first = result_.tokens[declaration.begin];
+      if (const std::string text = poison(declaration); !text.empty()) placeholders[first.file][first.begin] += text;
+    }
+    for (const auto& [file, blanked] : ranges) {
+      std::string text = read(files, result_.files[file]).str();
+      blank(text, blanked);
+      for (const auto& [offset, placeholder] : llvm::reverse(placeholders[file])) {
+        text.replace(offset, std::min(text.find_first_not_of(' ', offset) - offset, placeholder.size()), placeholder);
+      }
+      files.set(result_.files[file], std::move(text));
+    }
+    return !chosen_.empty();
+  }
+
+ private:
+  llvm::ArrayRef<Token> tokens_of(const Declaration& declaration) const {
+    return llvm::ArrayRef(result_.tokens).slice(declaration.begin, declaration.end - declaration.begin);
+  }
+
+  // Adds what must go with these tokens: their declarations, the classes that can't do without those,
+  // and whatever else comes from the same text, as a macro's other declarations do. Fails at device code.
+  bool gather(llvm::ArrayRef<size_t> tokens, std::set<size_t>& group) const {
+    std::vector<size_t> pending = tokens.vec();
+    std::set<std::pair<unsigned, unsigned>> seen;
+    while (!pending.empty()) {
+      const size_t next = pending.back();
+      pending.pop_back();
+      std::optional<size_t> index = owners_[next];
+      if (!index && result_.tokens[next].text == ";") continue;
+      if (!index) return false;
+      while (declarations_[*index].parent && must_stay_in_class(declarations_[*index])) {
+        index = declarations_[*index].parent;
+      }
+      if (declarations_[*index].must_stay) return false;
+      if (!group.insert(*index).second) continue;
+      for (const Token& token : tokens_of(declarations_[*index])) {
+        if (!seen.insert({token.file, token.begin}).second) continue;
+        const std::vector<size_t>& same = tokens_at_.at({token.file, token.begin});
+        if (same.size() > 1) llvm::append_range(pending, same);
+      }
+    }
+    return !group.empty();
+  }
+
+  bool must_stay_in_class(const Declaration& member) const {
+    return member.shapes_parent || llvm::any_of(tokens_of(member), [](const Token& token) {
+             return token.text.starts_with(placeholder_prefix);
+           });
+  }
+
+  bool is_excused(const ParseError& error, size_t index) const {
+    if (error.problem != Problem::other) {
+      return error.problem == Problem::host_name || error.problem == Problem::poisoned_name;
+    }
+    // Errors of any kind follow from what was left out before.
+    return llvm::any_of(tokens_of(declarations_[index]),
+                        [&](const Token& token) { return token.is_identifier && gone_.contains(token.text); });
+  }
+
+  // Gives the text to put in the declaration's place.
+  std::string poison(const Declaration& declaration) {
+    std::string text;
+    for (const DeclaredName& name : declaration.names) {
+      LeftOut& added = repairs_.left_out.emplace_back(name, result_.files[result_.tokens[declaration.begin].file]);
+      const std::string placeholder = placeholder_prefix.str() + std::to_string(repairs_.left_out.size());
+      if (name.name == constructor_name) {
+        // A class without constructors is an aggregate, and others can't use its padding.
+        text += name.scope + "(struct " + placeholder + "&);";
+      } else if (name.kind == DeclaredName::Kind::class_specialization && !declaration.full_specialization.empty()) {
+        text += "using " + placeholder + "=" + declaration.full_specialization + ";";
+        added.alias = placeholder;
+      }
+    }
+    return text;
+  }
+
+  const ParseResult& result_;
+  Repairs& repairs_;
+  std::vector<Declaration> declarations_;
+  std::vector<std::optional<size_t>> owners_;  // each token's innermost declaration
+  std::map<std::pair<unsigned, unsigned>, std::vector<size_t>> tokens_at_;
+  llvm::StringSet<> gone_;
+  std::map<size_t, const ParseError*> chosen_;
+};
 
 }  // namespace
 
@@ -49,30 +190,19 @@ bool drop_stray_pragmas(const ParseResult& result, Files& files) {
   return changed;
 }
 
-bool drop_host_declarations(const ParseResult& result, Files& files, std::string& dropped_errors) {
-  std::map<std::string, std::vector<TextRange>> dropped;
+bool accept_own_typedefs(const ParseResult& result, Repairs& repairs) {
+  bool changed = false;
   for (const ParseError& error : result.errors) {
-    if ((error.problem != Problem::unknown_name && error.problem != Problem::repeated_typedef) ||
-        !is_in_users_file(error))
-      continue;
-    const auto known = dropped.find(error.file);
-    if (known != dropped.end() &&
-        llvm::any_of(known->second, [&](TextRange range) { return range.contains(error.offset); }))
-      continue;
-    const auto marks = result.device_marks.find(error.file);
-    const auto range = host_declaration_at(
-        read(files, error.file), error.offset,
-        marks != result.device_marks.end() ? llvm::ArrayRef(marks->second) : llvm::ArrayRef<unsigned>());
-    if (!range) continue;
-    dropped[error.file].push_back(*range);
-    if (error.problem == Problem::unknown_name) dropped_errors += error.text;
+    if (error.problem == Problem::repeated_typedef)
+      changed |= repairs.own_typedefs.emplace(error.file, error.offset).second;
   }
-  for (const auto& [file, ranges] : dropped) {
-    std::string text = read(files, file).str();
-    for (const TextRange range : ranges) blank(text, range);
-    files.set(file, std::move(text));
-  }
-  return !dropped.empty();
+  return changed;
+}
+
+bool drop_host_declarations(const ParseResult& result, Files& files, Repairs& repairs) {
+  Pruner pruner(result, repairs);
+  for (const ParseError& error : result.errors) pruner.consider(error);
+  return pruner.apply(files);
 }
 
 }  // namespace pk::compiler

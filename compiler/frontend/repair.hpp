@@ -11,8 +11,11 @@ bool escape_register_names(const ParseResult& result, Files& files);
 
 bool drop_stray_pragmas(const ParseResult& result, Files& files);
 
-// Leaves out repeated typedefs, and each host declaration that uses a name which only host headers
-// have, whose error it adds to `dropped_errors`. Device code that needed such a declaration fails the next time.
-bool drop_host_declarations(const ParseResult& result, Files& files, std::string& dropped_errors);
+// typedef unsigned long long uint64_t;   replaces the built-in name, which is that of unsigned long.
+bool accept_own_typedefs(const ParseResult& result, Repairs& repairs);
+
+// Leaves out each host declaration that needs an absent header or another such declaration.
+// Device code that could have used one fails the next time.
+bool drop_host_declarations(const ParseResult& result, Files& files, Repairs& repairs);
 
 }  // namespace pk::compiler
