@@ -18,10 +18,22 @@ void HangWatch::look() {
   // Each look asks the kernel about all of the device's engines.
   if (!is_lost_ && now >= next_look_.load()) {
     next_look_ = now + 100ms;
-    // Older drivers lack this call, which says nothing about the device.
-    if (api.zeDeviceGetStatus(device_) == ZE_RESULT_ERROR_DEVICE_LOST) is_lost_ = true;
+    const ze_result_t status = api.zeDeviceGetStatus(device_);
+    lacks_status_ = status == ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+    if (status == ZE_RESULT_ERROR_DEVICE_LOST) is_lost_ = true;
   }
   if (is_lost_) fail(ZE_RESULT_ERROR_DEVICE_LOST, "the device's work");
+}
+
+void HangWatch::look_while_waiting(ze_event_handle_t event) {
+  using namespace std::chrono;
+  const auto now = steady_clock::now();
+  // The driver spins meanwhile, so this is rare.
+  if (lacks_status_ && !is_lost_ && now >= next_long_wait_.load()) {
+    next_long_wait_ = now + 10s;
+    if (api.zeEventHostSynchronize(event, nanoseconds(520ms).count()) == ZE_RESULT_ERROR_DEVICE_LOST) is_lost_ = true;
+  }
+  look();
 }
 
 bool Marker::reached() const {
@@ -35,8 +47,8 @@ bool Marker::wait(std::chrono::nanoseconds patience) const {
   using namespace std::chrono;
   const auto start = steady_clock::now();
   while (!PK_ZE(zeEventHostSynchronize, event.get(), nanoseconds(5us).count())) {
-    hang_watch.look();
     const nanoseconds so_far = steady_clock::now() - start;
+    if (so_far > 100ms) hang_watch.look_while_waiting(event.get());
     if (so_far > patience) return false;
     std::this_thread::sleep_for(std::min<nanoseconds>(so_far / 16, 1ms));
   }

@@ -24,10 +24,14 @@ class HangWatch {
 
   // Throws if the device has hung. It is cheap enough for a polling loop.
   void look();
+  // The same for a long wait on `event`, where a driver without zeDeviceGetStatus can be made to look too.
+  void look_while_waiting(ze_event_handle_t event);
 
  private:
   ze_device_handle_t device_;
   std::atomic<std::chrono::steady_clock::time_point> next_look_;
+  std::atomic<std::chrono::steady_clock::time_point> next_long_wait_;
+  std::atomic<bool> lacks_status_ = false;
   std::atomic<bool> is_lost_ = false;
 };
 

@@ -197,6 +197,7 @@ TEST_CASE("a second process finds the native binary on disk") {
 TEST_CASE("a lost device is an error, and its objects can be released") { check_alone("lost"); }
 TEST_CASE("a hang ends a wait, and a loop of queries") {
   for (const char* name : {"hang in a wait", "hang in queries"}) check_alone(name, {"timeout", "20"});
+  check_alone("hang in a wait", {"POLYKERN_BACKEND=level_zero:1", "timeout", "20"});
 }
 
 TEST_CASE("without a driver, the error says what to install") {

@@ -94,7 +94,8 @@ PK_RIG_TABLE(Device, ze_device_dditable_t) {
   set(table.pfnGet,
       [](auto driver, uint32_t* count, auto* output) { list(find<Driver>(driver)->devices, count, output); });
   set(table.pfnGetStatus, [](auto device) {
-    find<Device>(device);
+    // Intel's driver 22.43 lacks it.
+    if (find<Device>(device)->is_modest) throw Outcome{ZE_RESULT_ERROR_UNSUPPORTED_FEATURE};
     if (state().is_lost) throw Outcome{ZE_RESULT_ERROR_DEVICE_LOST};
   });
   set(table.pfnGetProperties, [](auto handle, auto* properties) {
