@@ -63,16 +63,16 @@ TEST_CASE_FIXTURE(Steps, "long graph" * doctest::skip()) {
   }
 }
 
-// The queue's thread may cut a burst anywhere, so this counts the submissions of the best of a few.
 TEST_CASE_FIXTURE(Steps, "short launches" * doctest::skip()) {
-  int fewest = INT32_MAX;
-  for (int burst = 0; burst < 4; ++burst) {
-    linux_driver().submissions = 0;
-    launch(1000, 5);
-    check();
-    fewest = std::min<int>(fewest, linux_driver().submissions);
-  }
-  CHECK(fewest < 250);
+  launch(1, 5);
+  check();
+  linux_driver().submissions = 0;
+  // Otherwise the queue's thread may submit each launch as it comes.
+  linux_driver().holds_submissions = true;
+  launch(1000, 5);
+  linux_driver().holds_submissions = false;
+  check();
+  CHECK(linux_driver().submissions < 50);
 }
 
 TEST_CASE_FIXTURE(Steps, "reset" * doctest::skip()) {

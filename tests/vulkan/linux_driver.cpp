@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "wrap.hpp"
@@ -74,6 +75,7 @@ PFN_vkVoidFunction under_linux_driver(const char* name, PFN_vkVoidFunction found
     real(buffer, stage, pool, index);
   });
   PK_WRAP(vkQueueSubmit, [](auto real, auto queue, auto count, auto* jobs, auto fence) {
+    while (linux_driver().holds_submissions) std::this_thread::yield();
     for (const VkSubmitInfo& job : std::span(jobs, count)) run_job(job);
     return real(queue, count, jobs, fence);
   });

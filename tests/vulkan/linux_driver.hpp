@@ -12,6 +12,7 @@ struct LinuxDriver {
   bool is_on = false;  // must be set before the backend starts
   std::atomic<bool> is_timing = false;
   std::atomic<bool> is_reset = false;
+  std::atomic<bool> holds_submissions = false;
   std::atomic<int> submissions = 0;
 };
 
