@@ -9,8 +9,8 @@ struct Allocation {
   pk_memory_kind kind;
   pk_plugin_memory memory;
   size_t size;
-  bool is_fine_grained = kind != PK_MEMORY_DEVICE && kind != variable_memory;
-  int device = current_device();
+  bool is_fine_grained;
+  int device;
 };
 
 // By address. With both executors, the host and the device use the same one.
@@ -57,7 +57,8 @@ void destroy(void* pointer, const std::set<pk_memory_kind>& kinds) {
 namespace pk::hip_rig {
 
 void remember_memory(pk_memory_kind kind, const pk_plugin_memory& memory, size_t size) {
-  allocations[memory.address] = {kind, memory, size};
+  allocations[memory.address] = {kind, memory, size, kind != PK_MEMORY_DEVICE && kind != variable_memory,
+                                 current_device()};
 }
 
 void forget_memory(uint64_t address) { allocations.erase(address); }
