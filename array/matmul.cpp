@@ -47,8 +47,47 @@ struct Factor {
   }
 };
 
-// All three have one rank, and the result overlaps neither factor.
-void multiply_tiles(Context& context, const Array& left, const Array& right, const Array& result) {
+// How blocks share a product. kernels/matmul.cu explains the names.
+struct Plan {
+  int64_t side, slab;
+  int64_t part_blocks;
+  int64_t parts = 1, span, chain;
+
+  Plan(const Tuning& tuning, pk_dtype dtype, const Shape& shape, int64_t depth) : span(depth) {
+    const int64_t rows = shape[shape.size() - 2];
+    const int64_t columns = shape.back();
+    const auto tiles = [&](int64_t length) {
+      return divide_up(rows, length) * divide_up(columns, length) * (count_of(shape) / rows / columns);
+    };
+    const int64_t sum_size = size_of(widened(dtype));
+    const bool is_large =
+        !tuning.serial() && sum_size <= 4 && tiles(128) >= tuning.units && std::min(rows, columns) > 64;
+    side = is_large ? 128 : 64;
+    slab = tuning.serial() ? tuning.matmul_slab * 4 / std::max<int64_t>(sum_size, 4)
+           : sum_size > 8  ? 4
+           : is_large      ? tuning.matmul_slab
+                           : 8;
+    part_blocks = tiles(side);
+
+    // A shorter part would spend its time on storing its sums.
+    constexpr int64_t shortest = 256;
+    if (part_blocks < tuning.units && depth >= 8 * shortest) {
+      const int64_t wanted = tuning.units * (tuning.serial() ? 2 : 4) / part_blocks;
+      span = divide_up(std::max(divide_up(depth, wanted), shortest), slab) * slab;
+      parts = divide_up(depth, span);
+    }
+    // A chain's error grows with its length, and that of their total with their number.
+    const int64_t usual = tuning.serial() ? 4096 : is_large ? 2048 : 512;
+    const int64_t root = int64_t{1} << log2_of(power_above(span)) / 2;
+    chain = span <= 2 * usual || is_exact(dtype) ? span : std::max(usual, root);
+  }
+
+  bool is_chained() const { return chain < span; }
+};
+
+// All three have one rank, and the result overlaps neither factor. Each part has a result, `part_stride` elements on.
+void launch_tiles(Context& context, const Plan& plan, const Array& left, const Array& right, const Array& result,
+                  int64_t part_stride) {
   const Tuning& tuning = context.tuning();
   const size_t rows = result.rank() - 2;
   const size_t columns = rows + 1;
@@ -59,26 +98,19 @@ void multiply_tiles(Context& context, const Array& left, const Array& right, con
   Space batch = slots.space(result.shape, {rows, columns}, true);
   batch.merge();
 
-  const auto tiles = [&](int64_t side) {
-    return divide_up(result.shape[rows], side) * divide_up(result.shape[columns], side) * batch.size();
-  };
   const int64_t sum_size = size_of(widened(left.dtype));
-  const bool is_large = !tuning.serial() && sum_size <= 4 && tiles(128) >= tuning.units &&
-                        std::min(result.shape[rows], result.shape[columns]) > 64;
-  const int64_t side = is_large ? 128 : 64;
-  const int64_t slab = tuning.serial() ? tuning.matmul_slab * 4 / std::max<int64_t>(sum_size, 4)
-                       : sum_size > 8  ? 4
-                       : is_large      ? tuning.matmul_slab
-                                       : 8;
-
-  Call call(context, "matmul", "matmul.cu", tuning.threads, slots.need_wide(result.shape));
+  const int64_t side = plan.side;
+  Call call(context, "matmul", "matmul.cu", tuning.threads,
+            slots.need_wide(result.shape) || needs_wide(left.shape[columns]));
   call.set_type("Stored", left.dtype);
   call.set("rank", batch.rank());
   call.set("tile_rows", side);
   call.set("tile_columns", side);
   call.set("patch_rows", side / 16);
   call.set("patch_columns", tuning.serial() ? std::min<int64_t>(64 / sum_size, 16) : side / 16);
-  call.set("slab", slab);
+  call.set("slab", plan.slab);
+  call.set("is_split", plan.parts > 1 ? 1 : 0);
+  call.set("is_chained", plan.is_chained() ? 1 : 0);
   call.set("blocks_per_unit", sum_size > 8 ? 1 : 2);
   call.set("left_width", left_factor.width);
   call.set("left_along_inner", left_factor.along_inner ? 1 : 0);
@@ -89,8 +121,23 @@ void multiply_tiles(Context& context, const Array& left, const Array& right, con
   for (const Factor& factor : {left_factor, right_factor, Factor(result, rows, columns, tuning)}) {
     call.add_counts({factor.outer, factor.outer_stride, factor.inner_stride});
   }
-  call.add_counts({left.shape[columns]});
-  call.run(tiles(side));
+  call.add_counts({left.shape[columns], plan.span, plan.chain, plan.part_blocks, part_stride});
+  call.run(plan.parts * plan.part_blocks);
+}
+
+void multiply_tiles(Context& context, const Array& left, const Array& right, const Array& result) {
+  const Plan plan(context.tuning(), left.dtype, result.shape, left.shape.back());
+  const pk_dtype sums = widened(left.dtype);
+  // Sums that are added to later must not be rounded to the result's type meanwhile.
+  if (plan.parts == 1 && (!plan.is_chained() || result.dtype == sums))
+    return launch_tiles(context, plan, left, right, result, 0);
+  Shape shape = result.shape;
+  shape.insert(0, plan.parts);
+  const Array parts = context.allocate(sums, shape);
+  launch_tiles(context, plan, left, right, parts.pick(0, 0), result.size());
+  Reduction sum(PK_REDUCE_SUM);
+  sum.options.dtype = sums;
+  reduce(context, sum, Expression::of(parts), {0}, &result);
 }
 
 // Both have at least two axes.
@@ -101,10 +148,9 @@ Array multiply(Context& context, Array left, Array right, const Array* into) {
   const size_t columns = rows + 1;
   const Array left_terms = left.expand(columns + 1);
   const Array right_terms = right.expand(rows);
-  // A tile would be mostly empty, or there would be too few to fill the device.
+  // A tile would be mostly empty.
   const int64_t area = left.shape[rows] * right.shape[columns];
-  const bool is_deep = !context.tuning().serial() && rows == 0 && area <= 16384 && left.shape[columns] >= 4096;
-  if (std::min(left.shape[rows], right.shape[columns]) < 4 || area <= 256 || is_deep || left.shape[columns] == 0) {
+  if (std::min(left.shape[rows], right.shape[columns]) < 4 || area <= 256 || left.shape[columns] == 0) {
     return sum_products(context, "multiply(x, y)", left_terms, right_terms, columns, into);
   }
   const pk_dtype dtype = common_type(context, left, right);

@@ -85,7 +85,7 @@ void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t r
 }
 
 void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
-  // Past this many batches in a thread, a product's or a variance's rounding would show.
+  // Past this many batches in a thread, a product's rounding would show.
   constexpr int64_t longest_chain = 4096;
   plan.tiles = divide_up(results, plan.across);
   const int64_t batch = plan.along * plan.rounds;

@@ -1,8 +1,8 @@
 // Multiplies matrices, a tile of the result to each block. Slabs of both factors, `slab` deep, pass through shared
 // memory, and the next is loaded while one is used. The tile is a grid of patches, whose sums stay in registers.
 //
-// Settings: Stored, rank, tile_rows, tile_columns, patch_rows, patch_columns, slab, blocks_per_unit; and for each
-// factor, the width of its loads and whether they run along the inner axis.
+// Settings: Stored, rank, tile_rows, tile_columns, patch_rows, patch_columns, slab, blocks_per_unit, is_split,
+// is_chained; and for each factor, the width of its loads and whether they run along the inner axis.
 #include "polykern-array/source.cuh"
 
 namespace pk::array {
@@ -13,6 +13,8 @@ using Sums = Wide<Stored>;
 constexpr unsigned strip = serial ? 16 : sizeof(Sums) <= 4 ? 4 : 16 / sizeof(Sums);
 constexpr unsigned patches_across = tile_columns / patch_columns, patches_down = tile_rows / patch_rows;
 constexpr unsigned shares = patches_across * patches_down / threads;
+constexpr unsigned patch_cells = patch_rows * patch_columns;
+using Patch = Sums[patch_cells];
 
 // A factor's outer axis is the result's rows for the left one, and its columns for the right one.
 struct Matrix {
@@ -97,30 +99,21 @@ PK_INLINE void patch_of(unsigned share, unsigned& down, unsigned& across) {
   across = number % (patches_across / warp_across) * warp_across + lane() % warp_across;
 }
 
-__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> batch, Matrix left_matrix,
-                                                                   Matrix right_matrix, Matrix result,
-                                                                   Count depth PK_PARAMETERS) {
-  const unsigned tiles_down = (left_matrix.outer + tile_rows - 1) / tile_rows;
-  const unsigned tiles_across = (right_matrix.outer + tile_columns - 1) / tile_columns;
-  const unsigned tile = blockIdx.x % (tiles_down * tiles_across);
-  const Offsets start = batch.locate<1, false>(blockIdx.x / (tiles_down * tiles_across)).at;
-  Left left{operand0 + start.of[0], left_matrix, Count(tile / tiles_across) * tile_rows};
-  Right right{operand1 + start.of[1], right_matrix, Count(tile % tiles_across) * tile_columns};
-
+// Adds the products from `begin` up to `end` of the inner axis to a tile's sums.
+PK_INLINE void add_products(Left& left, Right& right, Count begin, Count end, Patch* sums) {
   constexpr unsigned buffers = serial ? 1 : 2;
   __shared__ __align__(16) Left::Slab left_cells[buffers];
   __shared__ __align__(16) Right::Slab right_cells[buffers];
   const auto load = [&](Count first) PK_LAMBDA {
-    if (first + slab <= depth) {
-      left.load<false>(first, depth), right.load<false>(first, depth);
+    if (first + slab <= end) {
+      left.load<false>(first, end), right.load<false>(first, end);
     } else {
-      left.load<true>(first, depth), right.load<true>(first, depth);
+      left.load<true>(first, end), right.load<true>(first, end);
     }
   };
 
-  Sums sums[shares][patch_rows][patch_columns] = {};
-  load(0);
-  for (Count first = 0; first < depth; first += slab) {
+  load(begin);
+  for (Count first = begin; first < end; first += slab) {
     const unsigned buffer = first / slab % buffers;
     left.store(left_cells[buffer]);
     right.store(right_cells[buffer]);
@@ -129,32 +122,66 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> b
     for (unsigned share = 0; share < shares; ++share) {
       unsigned down, across;
       patch_of(share, down, across);
+      // A lone thread's sums lie in memory between slabs, so each slab can have sums of its own at no cost.
+      Patch of_slab = {};
+      Patch& patch = serial ? of_slab : sums[share];
       PK_UNROLL
       for (unsigned inner = 0; inner < slab; ++inner) {
         Sums a[patch_rows], b[patch_columns];
         Left::read(left_cells[buffer][inner], down, a);
         Right::read(right_cells[buffer][inner], across, b);
 #pragma unroll
-        for (unsigned cell = 0; cell < patch_rows * patch_columns; ++cell) {
-          Sums& sum = sums[share][cell / patch_columns][cell % patch_columns];
-          sum = add(sum, multiply_plainly(a[cell / patch_columns], b[cell % patch_columns]));
-        }
+        for (unsigned cell = 0; cell < patch_cells; ++cell)
+          patch[cell] = add(patch[cell], multiply(a[cell / patch_columns], b[cell % patch_columns]));
+      }
+#pragma unroll
+      for (unsigned cell = 0; serial && cell < patch_cells; ++cell)
+        sums[share][cell] = add(sums[share][cell], of_slab[cell]);
+    }
+  }
+}
+
+// The inner axis is cut into parts of `span`, each with its own blocks and its own result, `part_stride` apart. A
+// block adds a chain of products at a time, from zero, so that rounding errors don't grow with the axis.
+struct Inner {
+  Count depth, span, chain, part_blocks;
+  Index part_stride;
+};
+
+__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> batch, Matrix left_matrix,
+                                                                   Matrix right_matrix, Matrix result,
+                                                                   Inner inner PK_PARAMETERS) {
+  const unsigned part = is_split ? blockIdx.x / unsigned(inner.part_blocks) : 0;
+  const unsigned block = blockIdx.x - part * inner.part_blocks;
+  const unsigned tiles_down = (left_matrix.outer + tile_rows - 1) / tile_rows;
+  const unsigned tiles_across = (right_matrix.outer + tile_columns - 1) / tile_columns;
+  const unsigned tile = block % (tiles_down * tiles_across);
+  const Offsets start = batch.locate<1, false>(block / (tiles_down * tiles_across)).at;
+  Left left{operand0 + start.of[0], left_matrix, Count(tile / tiles_across) * tile_rows};
+  Right right{operand1 + start.of[1], right_matrix, Count(tile % tiles_across) * tile_columns};
+
+  const Count begin = part * inner.span, end = is_split ? least(begin + inner.span, inner.depth) : inner.depth;
+  Count first = begin;
+  do {
+    Patch sums[shares] = {};
+    add_products(left, right, first, is_chained ? least(first + inner.chain, end) : end, sums);
+    for (unsigned share = 0; share < shares; ++share) {
+      unsigned down, across;
+      // The compiler can't tell that this adds 0. It would otherwise keep every cell's address across the chains.
+      patch_of(share + (is_chained ? first / inner.depth : 0), down, across);
+      PK_UNROLL
+      for (unsigned cell = 0; cell < patch_cells; ++cell) {
+        const Count row = left.corner + Left::spread(down, cell / patch_columns);
+        const Count column = right.corner + Right::spread(across, cell % patch_columns);
+        if (row >= left_matrix.outer || column >= right_matrix.outer) continue;
+        Output0& total = output0[start.of[2] + Index(part) * inner.part_stride + Index(row) * result.outer_stride +
+                                 Index(column) * result.inner_stride];
+        if (first != begin) sums[share][cell] = add(convert<Sums>(total), sums[share][cell]);
+        total = convert<Output0>(sums[share][cell]);
       }
     }
-  }
-
-  for (unsigned share = 0; share < shares; ++share) {
-    unsigned down, across;
-    patch_of(share, down, across);
-    PK_UNROLL
-    for (unsigned cell = 0; cell < patch_rows * patch_columns; ++cell) {
-      const Count row = left.corner + Left::spread(down, cell / patch_columns);
-      const Count column = right.corner + Right::spread(across, cell % patch_columns);
-      if (row >= left_matrix.outer || column >= right_matrix.outer) continue;
-      output0[start.of[2] + Index(row) * result.outer_stride + Index(column) * result.inner_stride] =
-          convert<Output0>(sums[share][cell / patch_columns][cell % patch_columns]);
-    }
-  }
+    first += inner.chain;
+  } while (is_chained && first < end);
 }
 
 }  // namespace pk::array

@@ -1,5 +1,6 @@
 // What reductions and scans combine with. An operator has a State, its identity, and an associative `combine`.
 // `lift` makes a state from an element and its position, and `finish` the result from the last state.
+// One that `compensates` has `accumulate`, which combines while it carries the rounding errors.
 #pragma once
 
 #include "polykern-array/threads.cuh"
@@ -17,11 +18,20 @@ struct Plain {
   }
 };
 
+// Kahan's step: `lost` is what rounding has kept out of `total` so far.
+template <class T>
+PK_INLINE void add_compensated(T& total, T& lost, T value) {
+  const T term = value + lost, sum = total + term, error = term - (sum - total);
+  lost = error - error == T(0) ? error : T(0);
+  total = sum;
+}
+
 template <class T>
 struct Total : Plain<T> {
   static constexpr bool compensates = !Integer<T>;
   static PK_INLINE T identity() { return T(0); }
   static PK_INLINE T combine(T a, T b) { return add(a, b); }
+  static PK_INLINE void accumulate(T& total, T& lost, T value) { add_compensated(total, lost, value); }
 };
 
 template <class T>
@@ -160,16 +170,26 @@ struct Variance {
     T mean;
     Part count, squares;
   };
-  static constexpr bool compensates = false;
+  static constexpr bool compensates = true;
   static PK_INLINE State identity() { return {T(0), 0, 0}; }
   static PK_INLINE State lift(T value, Count) { return {value, 1, squared_size(value - value)}; }
-  static PK_INLINE State combine(State a, State b) {
-    const Part count = a.count + b.count;
-    const Part share = count == 0 ? 0 : b.count / count;
-    const T gap = b.mean - a.mean;
+
+  // What `b` adds to each part of a state of `count` elements, whose mean is `gap` below b's.
+  static PK_INLINE State change(Part count, T gap, State b) {
+    const Part share = count + b.count == 0 ? 0 : b.count / (count + b.count);
     // An empty side's mean of 0 may lie far enough off for the square to overflow.
-    const Part weight = a.count * share;
-    return {a.mean + gap * share, count, a.squares + b.squares + (weight == 0 ? 0 : squared_size(gap) * weight)};
+    const Part weight = count * share;
+    return {gap * share, b.count, b.squares + (weight == 0 ? 0 : squared_size(gap) * weight)};
+  }
+  static PK_INLINE State combine(State a, State b) {
+    const State step = change(a.count, b.mean - a.mean, b);
+    return {a.mean + step.mean, a.count + step.count, a.squares + step.squares};
+  }
+  static PK_INLINE void accumulate(State& total, State& lost, State b) {
+    const State step = change(total.count, b.mean - total.mean - lost.mean, b);
+    add_compensated(total.mean, lost.mean, step.mean);
+    add_compensated(total.squares, lost.squares, step.squares);
+    total.count += step.count;
   }
   static PK_INLINE Part finish(State state, Part divisor) { return state.squares / divisor; }
 };

@@ -29,7 +29,7 @@ struct Plan {
   Divisor fast_threads, fast_blocks;
 };
 
-// One state for each place in a run. Float sums carry what rounding has lost, as Kahan's do.
+// One state for each place in a run. Float sums and variances carry what rounding has lost.
 template <class Operator>
 struct Sums {
   using State = typename Operator::State;
@@ -44,9 +44,7 @@ struct Sums {
 
   PK_INLINE void take(unsigned item, State state) {
     if constexpr (Operator::compensates) {
-      const State term = state + lost[item], sum = states[item] + term, error = term - (sum - states[item]);
-      lost[item] = error - error == State(0) ? error : State(0);
-      states[item] = sum;
+      Operator::accumulate(states[item], lost[item], state);
     } else {
       states[item] = InOrder<Operator>::combine(states[item], state);
     }
