@@ -59,10 +59,10 @@ format::Reply compile(const format::Request& request) {
     // The process is about to end, so nothing is gained by freeing a context or its module.
     auto& context = *new llvm::LLVMContext;
     context.setDiagnosticHandlerCallBack(report);
-    context.setDiscardValueNames(bundle);
     Program program{request, target};
     program.image.target = target.name;
     frontend.translate(program, context);
+    context.setDiscardValueNames(bundle);
     if (request.format == PK_FORMAT_LLVM_UNOPTIMIZED) {
       program.text = as_text(*program.module);
     } else {

@@ -9,7 +9,8 @@ namespace pk::array {
 constexpr unsigned digits = 256;
 
 PK_INLINE unsigned digit_of(Key key, Key flip, unsigned byte) {
-  return (ordinal<PK_KEY_KIND, infinity>(key) ^ flip) >> 8 * byte & (digits - 1);
+  // The remainder spares each key the test for a shift by its whole width.
+  return (ordinal<PK_KEY_KIND, infinity>(key) ^ flip) >> 8 * (byte % sizeof(Key)) & (digits - 1);
 }
 
 // A lone thread needs no atomics.

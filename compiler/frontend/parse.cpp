@@ -17,6 +17,7 @@
 #include "compiler/caps.hpp"
 #include "compiler/failure.hpp"
 #include "compiler/frontend/conditions.hpp"
+#include "compiler/frontend/constant_operands.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/resources.hpp"
 
@@ -163,6 +164,11 @@ class DeviceCodeConsumer : public clang::MultiplexConsumer {
  public:
   using MultiplexConsumer::MultiplexConsumer;
 
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) define_constant_operations(*declaration);
+    return MultiplexConsumer::HandleTopLevelDecl(group);
+  }
+
   bool shouldSkipFunctionBody(clang::Decl* declaration) override {
     const clang::FunctionDecl* function = declaration->getAsFunction();
     return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
@@ -265,9 +271,10 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
   } else {
     arguments.insert(arguments.end(), {"-include-pch", "/polykern/prelude.pch", "-fno-validate-pch"});
   }
-  arguments.insert(arguments.end(), {"-include", "/polykern/target.h", "-disable-free", "-ferror-limit", "100",
-                                     "-Wno-c++11-narrowing", "-Wno-register", "-Wno-pragma-once-outside-header",
-                                     "-Wno-reserved-user-defined-literal", "-fno-strict-return"});
+  arguments.insert(arguments.end(),
+                   {"-include", "/polykern/target.h", "-disable-free", "-ferror-limit", "100", "-Wno-c++11-narrowing",
+                    "-Wno-register", "-Wno-pragma-once-outside-header", "-Wno-reserved-user-defined-literal",
+                    "-fno-strict-return", "-fno-strict-float-cast-overflow"});
 
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   clang::DiagnosticOptions options;
@@ -287,7 +294,6 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
   invocation->getCodeGenOpts().setDebugInfo(debug_info_for(program));
   invocation->getCodeGenOpts().DwarfVersion = program.is_debug() ? 4 : 0;
   invocation->getCodeGenOpts().DebugCompilationDir = ".";
-  invocation->getCodeGenOpts().DiscardValueNames = request.format == PK_FORMAT_BUNDLE;
   return invocation;
 }
 

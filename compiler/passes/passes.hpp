@@ -21,6 +21,7 @@ llvm::StringRef target_library(const Target& target);
 // Links the libraries for calls that were made after optimisation, and inlines them.
 void inline_late_calls(Program& program, const Machine& machine);
 
+void define_arithmetic(Program& program);
 void apply_fast_math(Program& program);
 void widen_indices(llvm::Function& function);
 void relax_restrict(Program& program, const Machine& machine);

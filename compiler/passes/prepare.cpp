@@ -92,6 +92,7 @@ void prepare(Program& program, const Machine& machine) {
   merge_dynamic_shared(module);
   align_shared_arrays(module);
   for_each(module, call_library_for_remainders);
+  define_arithmetic(program);
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);

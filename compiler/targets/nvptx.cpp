@@ -2,6 +2,7 @@
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
@@ -124,6 +125,34 @@ void take_magnitudes_by_minimum(Module& module) {
   }
 }
 
+// PTX's shifts already do what define_arithmetic tests for. The code generator drops that test where it
+// comes right after the shift, but the optimiser moves it behind the masks and casts that follow.
+void leave_wide_shifts_to_hardware(Function& function) {
+  using namespace PatternMatch;
+  for (Instruction* instruction : all(function)) {
+    Value* count = nullptr;
+    const auto last_bit = m_SpecificInt(instruction->getType()->getScalarSizeInBits() - 1);
+    if (instruction->getType()->isIntegerTy(32) &&
+        match(instruction, m_AShr(m_Value(), m_UMin(m_Value(count), last_bit))))
+      instruction->setOperand(1, count);
+    Value* test = nullptr;
+    if (!match(instruction, m_Select(m_Value(test), m_Zero(), m_Value()))) continue;
+    Use* shifted = &instruction->getOperandUse(2);
+    while (match(shifted->get(), m_OneUse(m_CombineOr(m_And(m_Value(), m_Value()), m_ZExtOrSExt(m_Value())))) ||
+           match(shifted->get(), m_OneUse(m_Trunc(m_Value()))))
+      shifted = &cast<Instruction>(shifted->get())->getOperandUse(0);
+    Value* shift = *shifted;
+    if (shifted->getUser() == instruction || !match(shift, m_LogicalShift(m_Value(), m_ZExtOrSelf(m_Value(count)))))
+      continue;
+    const unsigned last = shift->getType()->getScalarSizeInBits() - 1;
+    if (!match(test, m_SpecificICmp(ICmpInst::ICMP_UGT, m_Specific(count), m_SpecificInt(last)))) continue;
+    Builder builder(cast<Instruction>(shifted->getUser()));
+    Value* is_wide = builder.CreateICmpUGT(count, ConstantInt::get(count->getType(), last));
+    shifted->set(builder.CreateSelect(is_wide, Constant::getNullValue(shift->getType()), shift));
+    replace(instruction, instruction->getOperand(2));
+  }
+}
+
 // ptxas 13.0 takes the upper half of a product that `mov` unpacks for a product itself, and
 // reassociates hi(a * b) * c. It gets a shift right.
 std::string unpack_by_shifting(StringRef ptx) {
@@ -171,6 +200,7 @@ void generate_nvptx(Program& program) {
   optimize_for_gpu(program, machine);
   scope_atomics(module, "device");
   take_magnitudes_by_minimum(module);
+  for_each(module, leave_wide_shifts_to_hardware);
   // The code generator would copy a float4 in two halves.
   for_each(module, expand_short_memory_intrinsics);
   const bool can_await = program.target.cuda_arch() >= 900;

@@ -62,15 +62,18 @@ __PK_BUILTIN float to_odd_float(Source x) {
   return make_odd(nearest, rounding_side(nearest, x));
 }
 
-// Saturates. A NaN gives what it does on NVIDIA's devices: 0, or the top bit if a type has 64 bits.
+// Saturates, as a cast to 32 bits or more does (passes/define_arithmetic.cpp).
 template <class Integer, Rounding mode, class Float>
 __PK_BUILTIN Integer to_integer(Float x) {
-  if (x != x) return sizeof(Float) == 8 || sizeof(Integer) == 8 ? Integer(lowest<__make_signed(Integer)>) : 0;
   if constexpr (mode == Rounding::nearest) x = __builtin_elementwise_roundeven(x);
   if constexpr (mode == Rounding::down) x = __builtin_elementwise_floor(x);
   if constexpr (mode == Rounding::up) x = __builtin_elementwise_ceil(x);
-  if (x >= beyond<Float, Integer>) return highest<Integer>;
-  return x <= Float(lowest<Integer>) ? lowest<Integer> : static_cast<Integer>(x);
+  if constexpr (sizeof(Integer) >= sizeof(int)) {
+    return static_cast<Integer>(x);
+  } else {
+    const int whole = static_cast<int>(x);
+    return whole < lowest<Integer> ? lowest<Integer> : whole > highest<Integer> ? highest<Integer> : whole;
+  }
 }
 
 }  // namespace pk::detail

@@ -37,13 +37,6 @@ __PK_BUILTIN T square_or(T x, T y, T power) {
   return y == 2 ? square : power;
 }
 
-// NaN gives the least value, as on NVIDIA's GPUs and on x86.
-template <class T>
-__PK_BUILTIN long long clamped(T whole) {
-  if (whole >= T(0x1p63)) return __LONG_LONG_MAX__;
-  return whole > T(-0x1p63) ? static_cast<long long>(whole) : -__LONG_LONG_MAX__ - 1;
-}
-
 }  // namespace pk::detail
 
 // Declares the overloads of a function whose two C forms exist.
@@ -156,13 +149,13 @@ __PK_MATH double frexp(T x, int* exponent) {
 __PK_MATH float hypot(float a, float b, float c) { return norm3d(a, b, c); }
 __PK_MATH double hypot(double a, double b, double c) { return norm3d(a, b, c); }
 
-#define __PK_DERIVED(T, f)                                                      \
-  __PK_MATH T fdim##f(T x, T y) { return x <= y ? T(0) : x - y; }               \
-  __PK_MATH T nearbyint##f(T x) { return rint(x); }                             \
-  __PK_MATH int ilogb##f(T x) { return __pk_ilogb##f(x); }                      \
-  __PK_MATH long long llrint##f(T x) { return pk::detail::clamped(rint(x)); }   \
-  __PK_MATH long long llround##f(T x) { return pk::detail::clamped(round(x)); } \
-  __PK_MATH long lrint##f(T x) { return llrint##f(x); }                         \
+#define __PK_DERIVED(T, f)                                                         \
+  __PK_MATH T fdim##f(T x, T y) { return x <= y ? T(0) : x - y; }                  \
+  __PK_MATH T nearbyint##f(T x) { return rint(x); }                                \
+  __PK_MATH int ilogb##f(T x) { return __pk_ilogb##f(x); }                         \
+  __PK_MATH long long llrint##f(T x) { return static_cast<long long>(rint(x)); }   \
+  __PK_MATH long long llround##f(T x) { return static_cast<long long>(round(x)); } \
+  __PK_MATH long lrint##f(T x) { return llrint##f(x); }                            \
   __PK_MATH long lround##f(T x) { return llround##f(x); }
 __PK_DERIVED(float, f)
 __PK_DERIVED(double, )
