@@ -101,6 +101,17 @@ void store(std::byte* place, uint64_t value, uint64_t size) {
   }
 }
 
+// A bit for each argument. Memory that another library allocated may be the host's, whatever its kind.
+[[gnu::noinline]] uint64_t find_device_buffers(std::span<const pk_arg> args) {
+  uint64_t found = 0;
+  for (size_t index = 0; index < std::min<size_t>(args.size(), 64); ++index) {
+    if (args[index].kind != PK_ARG_BUFFER) continue;
+    const Pin<Buffer> buffer(reinterpret_cast<pk_buffer>(args[index].value));
+    if (buffer->kind == PK_MEMORY_DEVICE && buffer->owner == nullptr) found |= uint64_t{1} << index;
+  }
+  return found;
+}
+
 template <class Value>
 pk_arg scalar(uint32_t kind, Value value) {
   pk_arg arg{.kind = kind, .size = sizeof value};
@@ -151,6 +162,9 @@ QuickParameter QuickParameter::of(const pk_field& parameter) {
   if (kernel.variables.usage != nullptr) accesses_.emplace_back(kernel.variables);
   set_launch_field(kernel, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel.description));
   set_launch_field(kernel, bytes().data(), detail::LaunchField::variables, kernel.module.variable_address());
+  if (kernel.offset_of(detail::LaunchField::device_buffers) != format::none) [[unlikely]] {
+    set_launch_field(kernel, bytes().data(), detail::LaunchField::device_buffers, find_device_buffers(args));
+  }
 }
 
 [[gnu::noinline]] std::span<const pk_plugin_parameter> PackedArguments::lay_out_naturally(

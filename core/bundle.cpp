@@ -100,7 +100,10 @@ void check_kernel(const format::Image& image, const format::Kernel& kernel) {
     expect(parameter.bit_width == 0, "parameter");
     check_field(image, parameter, kernel.argument_size);
   }
-  expect(kernel.launch_fields.size() == static_cast<size_t>(detail::LaunchField::count), "launch record");
+  // Bundles of 0.1.0 end the list before `device_buffers`.
+  expect(kernel.launch_fields.size() >= static_cast<size_t>(detail::LaunchField::device_buffers) &&
+             kernel.launch_fields.size() <= static_cast<size_t>(detail::LaunchField::count),
+         "launch record");
   for (const uint32_t offset : kernel.launch_fields) {
     expect(offset == format::none || is_inside(offset, sizeof(uint64_t), kernel.argument_size), "launch record");
   }

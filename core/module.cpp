@@ -191,6 +191,7 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   for (const pk_field& parameter : kernel.parameters) {
     kernel.layout.push_back({static_cast<uint32_t>(parameter.offset), static_cast<uint32_t>(parameter.type->size)});
   }
+  kernel.launch_fields.fill(format::none);
   std::ranges::copy(description.launch_fields, kernel.launch_fields.begin());
   kernel.messages = {.fault = kernel.offset_of(LaunchField::fault) != format::none,
                      .output = kernel.offset_of(LaunchField::output) != format::none,

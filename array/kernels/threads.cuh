@@ -97,12 +97,12 @@ PK_INLINE typename Operator::State fold(const Item& item) {
 
 template <class T>
 PK_INLINE T observe(const T* address) {
-  return __atomic_load_n(address, __ATOMIC_RELAXED);
+  return __atomic_load_n(pk::detail::scoped(address), __ATOMIC_RELAXED);
 }
 
 template <class T>
 PK_INLINE void announce(T* address, T value) {
-  __atomic_store_n(address, value, __ATOMIC_RELAXED);
+  __atomic_store_n(pk::detail::scoped(address), value, __ATOMIC_RELAXED);
 }
 
 // Whether this block is the last of `expected` to arrive. That one sees what all have announced, and leaves the

@@ -44,7 +44,9 @@ PK_DEFINE void __pk_record_fault(unsigned site, u64 first, u64 second, u64 third
   using pk::detail::LaunchField;
   auto* record = reinterpret_cast<pk::detail::FaultRecord*>(__pk_launch_field(LaunchField::fault));
   unsigned unclaimed = 0;
-  if (!__atomic_compare_exchange_n(&record->claimed, &unclaimed, 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
+  if (!__atomic_compare_exchange_n(pk::detail::scoped(&record->claimed), &unclaimed, 1, false, __ATOMIC_RELAXED,
+                                   __ATOMIC_RELAXED))
+    return;
   record->site = site;
   record->kernel_id = __pk_launch_field(LaunchField::kernel_id);
   record->values[0] = first;

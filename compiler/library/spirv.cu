@@ -10,6 +10,7 @@ __PK_COLLECTIVE void __pk_spirv_barrier();
 __PK_COLLECTIVE void __pk_spirv_subgroup_barrier();
 __PK_COLLECTIVE void __pk_spirv_block_fence();
 __PK_COLLECTIVE void __pk_spirv_device_fence();
+__PK_COLLECTIVE void __pk_spirv_system_fence();
 __PK_COLLECTIVE unsigned __pk_spirv_shuffle(unsigned value, unsigned lane);
 __PK_COLLECTIVE u64 __pk_spirv_ballot(bool predicate);
 __PK_PURE unsigned __pk_spirv_lane();
@@ -22,7 +23,8 @@ PK_DEFINE unsigned __pk_lane() { return (has_native_warps() ? __pk_spirv_lane() 
 
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope == Scope::block) return __pk_spirv_block_fence();
-  __pk_spirv_device_fence();
+  if (scope == Scope::device) return __pk_spirv_device_fence();
+  __pk_spirv_system_fence();
 }
 
 PK_DEFINE unsigned __pk_shuffle(unsigned mask, unsigned value, Shuffle mode, unsigned operand, unsigned width) {

@@ -4,6 +4,7 @@
 #include <llvm/Linker/Linker.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/resources.hpp"
 
@@ -45,6 +46,7 @@ void link_library(Program& program, StringRef name) {
                         }
                       });
   specialize(program);
+  scope_atomics(module);
 }
 
 void inline_late_calls(Program& program, const Machine& machine) {

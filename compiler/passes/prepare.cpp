@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <polykern/plugin.h>
 
+#include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
@@ -95,6 +96,7 @@ void prepare(Program& program, const Machine& machine) {
   define_arithmetic(program);
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
+  scope_atomics(module);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);
   number_faults(program);
   apply_fast_math(program);

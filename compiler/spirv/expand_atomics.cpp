@@ -1,17 +1,21 @@
-// Leaves relaxed atomics on 32 and 64 bits that SPIR-V has. The rest become compare-and-swap loops,
-// and stronger orderings become fences.
+// Leaves the atomics on 32 and 64 bits that SPIR-V has. The rest become compare-and-swap loops.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/spirv/atomics.hpp"
 #include "compiler/spirv/spirv.hpp"
 
 namespace pk::compiler {
 namespace {
 
 using namespace llvm;
+using detail::Scope;
 
-Value* compare_exchange(Builder& builder, Value* pointer, Value* expected, Value* desired) {
+// With the scope and the order of `original`.
+Value* compare_exchange(Builder& builder, const Instruction& original, Value* pointer, Value* expected,
+                        Value* desired) {
   return call(builder, compare_exchange_prefix + Twine(expected->getType()->getIntegerBitWidth()), expected->getType(),
-              {pointer, expected, desired});
+              {pointer, expected, desired, builder.getInt32(static_cast<unsigned>(scope_of(original))),
+               builder.getInt32(static_cast<unsigned>(ordering_of(original)))});
 }
 
 unsigned bits_of(const Instruction& access, Type* type) { return access.getDataLayout().getTypeSizeInBits(type); }
@@ -30,7 +34,7 @@ Value* update_in_loop(Instruction& access, Value* pointer, Type* type, function_
     shift = builder.CreateShl(builder.CreateTrunc(within, word), 3);
   }
   LoadInst* first = builder.CreateLoad(word, pointer);
-  first->setAtomic(AtomicOrdering::Monotonic);
+  first->setAtomic(AtomicOrdering::Monotonic, *getAtomicSyncScopeID(&access));
 
   BasicBlock* before = access.getParent();
   BasicBlock* after = before->splitBasicBlock(&access);
@@ -46,7 +50,7 @@ Value* update_in_loop(Instruction& access, Value* pointer, Type* type, function_
         seen, builder.CreateNot(builder.CreateShl(ConstantInt::get(word, narrow->getBitMask()), shift)));
     desired = builder.CreateOr(others, builder.CreateShl(builder.CreateZExt(desired, word), shift));
   }
-  Value* found = compare_exchange(builder, pointer, seen, desired);
+  Value* found = compare_exchange(builder, access, pointer, seen, desired);
   seen->addIncoming(first, before);
   seen->addIncoming(found, loop);
   builder.CreateCondBr(builder.CreateICmpEQ(found, seen), after, loop);
@@ -72,7 +76,7 @@ void expand(AtomicRMWInst& update, const Target& target) {
     Builder builder(&update);
     Value* bits = builder.CreateBitOrPointerCast(update.getValOperand(), builder.getIntNTy(bits_of(update, type)));
     Value* old = builder.CreateAtomicRMW(AtomicRMWInst::Xchg, update.getPointerOperand(), bits, update.getAlign(),
-                                         AtomicOrdering::Monotonic);
+                                         update.getOrdering(), update.getSyncScopeID());
     replace(&update, builder.CreateBitOrPointerCast(old, type));
   }
 }
@@ -84,7 +88,7 @@ void expand(AtomicCmpXchgInst& exchange) {
   Value* expected = builder.CreateBitOrPointerCast(exchange.getCompareOperand(), integer);
   Value* desired = builder.CreateBitOrPointerCast(exchange.getNewValOperand(), integer);
   Value* old = integer->getBitWidth() >= 32
-                   ? compare_exchange(builder, exchange.getPointerOperand(), expected, desired)
+                   ? compare_exchange(builder, exchange, exchange.getPointerOperand(), expected, desired)
                    : update_in_loop(exchange, exchange.getPointerOperand(), integer, [&](Builder& inner, Value* seen) {
                        return inner.CreateSelect(inner.CreateICmpEQ(seen, expected), desired, seen);
                      });
@@ -94,33 +98,45 @@ void expand(AtomicCmpXchgInst& exchange) {
   replace(&exchange, builder.CreateInsertValue(pair, builder.CreateICmpEQ(old, expected), 1));
 }
 
-AtomicOrdering ordering_of(const Instruction& access) {
-  if (const auto* load = dyn_cast<LoadInst>(&access)) return load->getOrdering();
-  if (const auto* store = dyn_cast<StoreInst>(&access)) return store->getOrdering();
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&access)) return update->getOrdering();
-  return cast<AtomicCmpXchgInst>(access).getMergedOrdering();
+void fence_before(Instruction* place, Scope scope) {
+  Builder builder(place);
+  call(builder,
+       scope == Scope::block    ? "__pk_spirv_block_fence"
+       : scope == Scope::device ? "__pk_spirv_device_fence"
+                                : "__pk_spirv_system_fence",
+       builder.getVoidTy());
 }
 
-void fence_before(Instruction* place) {
-  Builder builder(place);
-  call(builder, "__pk_spirv_device_fence", builder.getVoidTy());
+// A narrow load or store becomes a volatile one, which has no order. Vulkan has no sequential consistency.
+void add_fences(Instruction& access, unsigned bits) {
+  const AtomicOrdering ordering = ordering_of(access);
+  const bool loses_order = bits < 32 && isa<LoadInst, StoreInst>(access);
+  if (ordering == AtomicOrdering::SequentiallyConsistent || (loses_order && isReleaseOrStronger(ordering)))
+    fence_before(&access, scope_of(access));
+  if (loses_order && isAcquireOrStronger(ordering)) fence_before(access.getNextNode(), scope_of(access));
 }
 
 }  // namespace
+
+Synchronization synchronization_of(const Instruction& instruction) {
+  if (!callee_name(&instruction).starts_with(compare_exchange_prefix))
+    return {instruction.isAtomic() ? scope_of(instruction) : Scope::system, ordering_of(instruction)};
+  const auto& call = cast<CallInst>(instruction);
+  return {static_cast<Scope>(constant_argument(call, 3)), static_cast<AtomicOrdering>(constant_argument(call, 4))};
+}
 
 void expand_atomics(Function& kernel, const Target& target) {
   for (Instruction* access : all(kernel)) {
     if (!access->isAtomic()) continue;
     if (isa<FenceInst>(access)) {
-      fence_before(access);
+      if (!is_compiler_fence(*access)) fence_before(access, scope_of(*access));
       access->eraseFromParent();
       continue;
     }
     Type* type = isa<AtomicCmpXchgInst>(access) ? access->getOperand(1)->getType() : accessed_type(*access);
     if (bits_of(*access, type) > 64)
       fail_at(*access, "SPIR-V (vulkan and level_zero) has no atomics wider than 64 bits");
-    if (isReleaseOrStronger(ordering_of(*access))) fence_before(access);
-    if (isAcquireOrStronger(ordering_of(*access))) fence_before(access->getNextNode());
+    add_fences(*access, bits_of(*access, type));
     if (auto* update = dyn_cast<AtomicRMWInst>(access)) {
       expand(*update, target);
     } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(access)) {

@@ -147,7 +147,7 @@ class Splitter {
   template <class Access>
   static void copy_ordering(const Access& original, Access& piece, const Part& chunk) {
     piece.setVolatile(original.isVolatile() || (original.isAtomic() && chunk.size < 32));
-    if (original.isAtomic() && chunk.size >= 32) piece.setAtomic(AtomicOrdering::Monotonic);
+    if (original.isAtomic() && chunk.size >= 32) piece.setAtomic(original.getOrdering(), original.getSyncScopeID());
   }
 
   Values load(LoadInst& original) {

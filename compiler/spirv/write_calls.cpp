@@ -111,6 +111,8 @@ Id Writer::write_call(CallInst& call) {
     write_barrier(ScopeWorkgroup, ScopeWorkgroup, name == barrier_name);
   } else if (name == "__pk_spirv_block_fence" || name == "__pk_spirv_device_fence") {
     write_barrier(ScopeInvocation, name.contains("block") ? ScopeWorkgroup : device_scope());
+  } else if (name == "__pk_spirv_system_fence") {
+    write_barrier(ScopeInvocation, memory_scope(detail::Scope::system));
   } else if (name.starts_with("__pk_spirv_")) {
     return write_subgroup_operation(call);
   } else if (!name.starts_with("pk.")) {

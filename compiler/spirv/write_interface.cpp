@@ -28,6 +28,7 @@ Writer::Writer(Function& function, format::Kernel& kernel, const Target& target,
     uses_subgroups_ |= is_contained(
         {"__pk_spirv_shuffle", "__pk_spirv_ballot", "__pk_spirv_lane", "__pk_spirv_subgroup_barrier"}, callee);
     orders_memory_ |= callee.ends_with("_barrier") || callee.ends_with("_fence");
+    orders_memory_ |= isStrongerThanMonotonic(synchronization_of(instruction).ordering);
     const Use* pointer = accessed_pointer(instruction);
     if (pointer != nullptr && callee_name(*pointer) == shared_place) shared_types_.insert(accessed_type(instruction));
   }

@@ -81,22 +81,46 @@ Operands Writer::access_operands(const Instruction& access, bool is_global) {
   return operands;
 }
 
+Scope Writer::memory_scope(detail::Scope scope) {
+  if (scope == detail::Scope::block) return ScopeWorkgroup;
+  if (scope == detail::Scope::device) return device_scope();
+  if (!is_shader_) return ScopeCrossDevice;
+  // Vulkan has none wider.
+  binary_.require(CapabilityVulkanMemoryModelDeviceScope);
+  return ScopeDevice;
+}
+
+Id Writer::semantics(bool acquires, bool releases, bool is_sequential) {
+  if (!acquires && !releases) return number(MemorySemanticsMaskNone);
+  uint32_t mask = is_sequential && !is_shader_ ? MemorySemanticsSequentiallyConsistentMask
+                  : acquires && releases       ? MemorySemanticsAcquireReleaseMask
+                  : acquires                   ? MemorySemanticsAcquireMask
+                                               : MemorySemanticsReleaseMask;
+  mask |= MemorySemanticsWorkgroupMemoryMask;
+  mask |= is_shader_ ? MemorySemanticsUniformMemoryMask : MemorySemanticsCrossWorkgroupMemoryMask;
+  if (is_shader_ && acquires) mask |= MemorySemanticsMakeVisibleMask;
+  if (is_shader_ && releases) mask |= MemorySemanticsMakeAvailableMask;
+  return number(mask);
+}
+
 Id Writer::write_atomic(Instruction& access, Id pointer, Scope scope) {
   Type* type = accessed_type(access);
   if (type->isIntegerTy(64)) binary_.require(CapabilityInt64Atomics);
   if (type->isFloatingPointTy())
     binary_.require(type->isFloatTy() ? CapabilityAtomicFloat32AddEXT : CapabilityAtomicFloat64AddEXT,
                     "SPV_EXT_shader_atomic_float_add");
-  const Id relaxed = number(MemorySemanticsMaskNone);
+  const AtomicOrdering ordering = synchronization_of(access).ordering;
+  const bool acquires = isAcquireOrStronger(ordering) && !isa<StoreInst>(access);
+  const bool releases = isReleaseOrStronger(ordering) && !isa<LoadInst>(access);
+  const Id order = semantics(acquires, releases, acquires && releases && ordering != AtomicOrdering::AcquireRelease);
   const auto operand = [&](unsigned index) { return id_of(access.getOperand(index)); };
-  if (isa<LoadInst>(access)) return emit(OpAtomicLoad, type_of(type), {pointer, number(scope), relaxed});
+  if (isa<LoadInst>(access)) return emit(OpAtomicLoad, type_of(type), {pointer, number(scope), order});
   if (isa<CallInst>(access))
     return emit(OpAtomicCompareExchange, type_of(type),
-                {pointer, number(scope), relaxed, relaxed, operand(2), operand(1)});
+                {pointer, number(scope), order, semantics(acquires, false, false), operand(2), operand(1)});
   if (auto* update = dyn_cast<AtomicRMWInst>(&access))
-    return emit(atomic_updates.at(update->getOperation()), type_of(type),
-                {pointer, number(scope), relaxed, operand(1)});
-  binary_.add(Binary::body, OpAtomicStore, {pointer, number(scope), relaxed, operand(0)});
+    return emit(atomic_updates.at(update->getOperation()), type_of(type), {pointer, number(scope), order, operand(1)});
+  binary_.add(Binary::body, OpAtomicStore, {pointer, number(scope), order, operand(0)});
   return 0;
 }
 
@@ -111,7 +135,8 @@ Id Writer::write_access(Instruction& access) {
                          ? shared_pointer(type, position)
                          : emit(OpInBoundsAccessChain, pointer_type(StorageClassFunction, u32()), {private_, position});
   if (access.isAtomic() || isa<CallInst>(access))
-    return write_atomic(access, pointer, kind == global_place ? device_scope() : ScopeWorkgroup);
+    return write_atomic(access, pointer,
+                        kind == global_place ? memory_scope(synchronization_of(access).scope) : ScopeWorkgroup);
 
   Operands operands = kind == private_place ? Operands{} : access_operands(access, kind == global_place);
   const auto convert = [&](Id value, Id to) { return bytes_of(type) < 4 ? emit(OpUConvert, to, {value}) : value; };

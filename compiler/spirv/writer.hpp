@@ -8,6 +8,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
+#include "compiler/spirv/atomics.hpp"
 #include "compiler/spirv/binary.hpp"
 #include "compiler/spirv/spirv.hpp"
 
@@ -86,6 +87,8 @@ class Writer {
   // write_memory.cpp
   Id write_access(llvm::Instruction& access);
   Id write_atomic(llvm::Instruction& access, Id pointer, spv::Scope scope);
+  spv::Scope memory_scope(detail::Scope scope);
+  Id semantics(bool acquires, bool releases, bool is_sequential);
   Id stored_type(llvm::Type* type);
   Id global_pointer(llvm::Type* type, Id address);
   Id shared_pointer(llvm::Type* type, Id index);

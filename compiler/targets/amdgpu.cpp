@@ -129,6 +129,11 @@ void lower_library_requests(Module& module, const Target& target) {
     }
   }
   const unsigned generation = AMDGPU::getIsaVersion(target.architecture).Major;
+  // Its counter of cycles has 20 bits, and wraps every half millisecond. The one of real time has 64.
+  if (generation == 11) {
+    for (CallInst* clock : calls_to(module, "llvm.readcyclecounter"))
+      replace(clock, Builder(clock).CreateIntrinsic(Intrinsic::readsteadycounter, {}));
+  }
   const bool in_halves = generation >= 10 && target.native_subgroup_size() == 64;
   for (CallInst* query : calls_to(module, "__pk_permutes_in_halves")) {
     if (in_halves && generation == 10)
@@ -159,7 +164,7 @@ void generate_amdgpu(Program& program) {
   }
   move_variables_to_global_memory(module);
   lower_library_requests(module, target);
-  optimize_for_gpu(program, machine);
+  optimize_for_gpu(program, machine, lower_amdgpu_atomics);
   // What was linked since then uses inputs that the optimiser had marked as unneeded.
   for (Function& function : module) {
     for (const Attribute attribute : function.getAttributes().getFnAttrs()) {
@@ -168,7 +173,6 @@ void generate_amdgpu(Program& program) {
     }
   }
   machine.run(module, "amdgpu-attributor");
-  scope_atomics(module, "agent");
   // The code generator would do it in the way that loses values.
   for (Function& function : module) make_reducible(function, machine);
   if (!write_text(program, machine)) program.image.codes = {link_shared_object(machine.object(module), {})};

@@ -6,7 +6,7 @@ namespace pk::compiler {
 
 using namespace llvm;
 
-void optimize_for_gpu(Program& program, const Machine& machine) {
+void optimize_for_gpu(Program& program, const Machine& machine, AtomicLowering lower_atomics) {
   Module& module = *program.module;
   inline_users_of(module, [](const GlobalObject& object) {
     return object.getName() == "__pk_launch_field" || object.getName() == "__pk_fault_at";
@@ -18,18 +18,8 @@ void optimize_for_gpu(Program& program, const Machine& machine) {
     inline_late_calls(program, machine);
     machine.run(module, "function(simplifycfg)");
   }
+  for (Function& function : module) lower_atomics(function, program.target);
   pass_launch_fields_as_parameters(program);
-}
-
-void scope_atomics(Module& module, StringRef device_scope) {
-  const SyncScope::ID scope = module.getContext().getOrInsertSyncScopeID(device_scope);
-  for (Function& function : module) {
-    for (Instruction& instruction : instructions(function)) {
-      if (instruction.isAtomic() && !instruction.isVolatile() && !isa<FenceInst>(instruction)) {
-        setAtomicSyncScopeID(&instruction, scope);
-      }
-    }
-  }
 }
 
 bool write_text(Program& program, const Machine& machine) {

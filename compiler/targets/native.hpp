@@ -5,11 +5,13 @@
 
 namespace pk::compiler {
 
-// Optimises a GPU's module, and gives its kernels their launch records.
-void optimize_for_gpu(Program& program, const Machine& machine);
+// Each brings the scopes and orders of atomics into the form that its code generator honours.
+using AtomicLowering = void(llvm::Function& function, const Target& target);
+AtomicLowering lower_nvptx_atomics;
+AtomicLowering lower_amdgpu_atomics;
 
-// Gives atomics the named scope, or the system's where their pointer is volatile.
-void scope_atomics(llvm::Module& module, llvm::StringRef device_scope);
+// Optimises a GPU's module, and gives its kernels their launch records.
+void optimize_for_gpu(Program& program, const Machine& machine, AtomicLowering lower_atomics);
 
 // Writes the text if that is what was asked for, and says whether it was.
 bool write_text(Program& program, const Machine& machine);

@@ -197,8 +197,7 @@ void generate_nvptx(Program& program) {
   for (const format::Kernel& kernel : program.image.kernels)
     pad_overaligned_parameters(program.function(kernel), kernel);
   move_tables_to_global_memory(module);
-  optimize_for_gpu(program, machine);
-  scope_atomics(module, "device");
+  optimize_for_gpu(program, machine, lower_nvptx_atomics);
   take_magnitudes_by_minimum(module);
   for_each(module, leave_wide_shifts_to_hardware);
   // The code generator would copy a float4 in two halves.

@@ -18,6 +18,10 @@ function(add_target_check name)
   endif()
 endfunction()
 
+add_executable(targets-instructions instructions.cpp)
+target_link_libraries(targets-instructions PRIVATE polykern_test_images)
+add_test(NAME targets_instructions COMMAND targets-instructions)
+
 find_program(POLYKERN_PTXAS ptxas HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
 if(POLYKERN_PTXAS)
   add_target_check(ptxas)

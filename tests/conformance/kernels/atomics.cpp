@@ -119,6 +119,69 @@ TEST_CASE("a fence publishes one block's stores to another") {
   }
 }
 
+TEST_CASE("atomics of each scope and order lose no update") {
+  const Module module = compile(R"(
+    template <int order> __device__ void update(u32* words, u64* wide) {
+      __atomic_fetch_add(words, 2, order);
+      __atomic_fetch_sub(words, 1, order);
+      __atomic_fetch_max(words + 1, global_id(), order);
+      __atomic_fetch_or((u8*)(words + 2) + 1, 1 << global_id() % 8, order);
+      __atomic_fetch_and((u16*)(words + 3) + 1, ~(1 << global_id() % 4), order);
+      u32 seen = __atomic_load_n(words + 4, order == __ATOMIC_SEQ_CST ? order : __ATOMIC_ACQUIRE);
+      while (!__atomic_compare_exchange_n(words + 4, &seen, seen + 1, true, order, __ATOMIC_RELAXED)) {}
+      __atomic_store_n(words + 5, 9, order == __ATOMIC_SEQ_CST ? order : __ATOMIC_RELEASE);
+      __atomic_fetch_add(wide, 1ull << 31, order);
+      __atomic_thread_fence(order);
+      __atomic_signal_fence(order);
+    }
+    __global__ void ordered(u32* words, u64* wide, float* sums) {
+      update<__ATOMIC_ACQUIRE>(words, wide);
+      update<__ATOMIC_RELEASE>(words, wide);
+      update<__ATOMIC_ACQ_REL>(words, wide);
+      update<__ATOMIC_SEQ_CST>(words, wide);
+      atomicInc_system(words + 6, 99);
+      atomicDec_block(words + 7 + blockIdx.x, 99);
+      atomicAdd_system(sums, 0.5f);
+      atomicAdd_block(sums + 1 + blockIdx.x, 2.f);
+      atomicExch_system(sums + 3, 7.f);
+    })");
+  const Buffer<u32> words({0, 0, 0, ~0U, 0, 0, 0, 0, 0});
+  const Buffer<u64> wide(1);
+  const Buffer<float> sums(4);
+  module.run("ordered", {2, 64}, words, wide, sums);
+  check_values(words, {512, 127, 0xff00, 0xfff0ffff, 512, 9, 28, 36, 36});
+  check_values(wide, {512ull << 31});
+  check_values(sums, {64, 128, 128, 7});
+}
+
+TEST_CASE("a release publishes one block's stores to the block that acquires") {
+  const Module module = compile(R"(
+    __global__ void k(u32* partial, u32* arrived, u32* total) {
+      partial[blockIdx.x] = blockIdx.x + 1;
+      if (__atomic_fetch_add(arrived, 1, __ATOMIC_ACQ_REL) != gridDim.x - 1) return;
+      for (u32 i = 0; i < gridDim.x; ++i) *total += partial[i];
+    })");
+  for (int round = 0; round < 10; ++round) {
+    const Buffer<u32> total(1);
+    module.run("k", {2048, 1}, Buffer<u32>(2048), Buffer<u32>(1), total);
+    check_values(total, {2048 * 2049 / 2});
+  }
+}
+
+TEST_CASE("a launch tells AMD's atomics which arguments are in the device's own memory") {
+  const Module module = compile(R"(
+    __global__ void k(int, u64* out, int* pinned, int* address, int* device) {
+      *out = __pk_launch_field(pk::detail::LaunchField::device_buffers);
+    })");
+  pk_buffer created = nullptr;
+  ok(pk_buffer_create(device(), PK_MEMORY_PINNED, 4, &created));
+  const Owned<pk_buffer> pinned(created, pk_buffer_release);
+  const Buffer<u64> out(1);
+  const Buffer<int> own(1);
+  module.run("k", {1, 1}, 0, out, pk_arg_buffer(created), pk_arg_address(own.address()), own);
+  check_values(out, {0b10010});
+}
+
 TEST_SUITE_END();
 
 }  // namespace

@@ -40,16 +40,6 @@ format::Reply run_compiler(const format::Request& request) {
 
 bool is_for_hip(std::string_view target) { return target.starts_with("hip"); }
 
-void require_same_launches(const format::Image& image, const format::Image& twin) {
-  const auto same = [](const format::Kernel& left, const format::Kernel& right) {
-    return left.symbol == right.symbol && left.argument_size == right.argument_size &&
-           left.launch_fields == right.launch_fields;
-  };
-  if (!std::ranges::equal(image.kernels, twin.kernels, same)) {
-    throw std::runtime_error("the hip rig needs the same launch records for " + image.target + " and " + twin.target);
-  }
-}
-
 format::Reply compile(format::Request request) {
   format::Reply reply = run_compiler(request);
   const bool is_native = request.format == PK_FORMAT_NATIVE && std::ranges::any_of(request.targets, is_for_hip);
@@ -63,11 +53,10 @@ format::Reply compile(format::Request request) {
   format::Reply second = run_compiler(request);
   if (second.code != PK_SUCCESS) return second;
   const format::Image& twin = second.images.at(0);
-  if (is_native) reply.output = with_twin(reply.output, twin);
+  if (is_native) reply.output = with_twin(reply.output, {twin, twin.kernels});
   for (format::Image& image : reply.images) {
     if (!is_for_hip(image.target)) continue;
-    require_same_launches(image, twin);
-    image.codes.at(0) = with_twin(image.codes.at(0), twin);
+    image.codes.at(0) = with_twin(image.codes.at(0), {twin, image.kernels});
     image.fault_sites = twin.fault_sites;
   }
   return reply;

@@ -1,5 +1,6 @@
 // Modules, functions and launches.
 #include <elf.h>
+#include <polykern/detail/messages.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -15,8 +16,10 @@ using namespace pk::hip_rig;
 namespace {
 
 struct Function : Object {
-  Function(pk_plugin_module module, const pk::format::Image& image, const pk::format::Kernel& source)
-      : padded_size(source.argument_size) {
+  Function(pk_plugin_module module, const Twin& image, const pk::format::Kernel& source)
+      : padded_size(source.argument_size),
+        twin_fields(source.launch_fields),
+        fields(image.originals.at(&source - image.kernels.data()).launch_fields) {
     const pk_plugin_kernel_desc desc{.struct_size = sizeof desc,
                                      .symbol = source.symbol.c_str(),
                                      .name = source.symbol.c_str(),
@@ -31,7 +34,7 @@ struct Function : Object {
           {static_cast<uint32_t>(parameter.offset), static_cast<uint32_t>(image.types[parameter.type].size)});
       size = parameters.back().offset + parameters.back().size;
     }
-    for (const uint32_t offset : source.launch_fields) {
+    for (const uint32_t offset : fields) {
       if (offset != pk::format::none) size = std::max(size, offset + sizeof(uint64_t));
     }
   }
@@ -42,10 +45,12 @@ struct Function : Object {
   std::vector<pk_plugin_parameter> parameters;
   size_t size = 0;
   uint32_t padded_size;
+  std::vector<uint32_t> twin_fields;
+  std::vector<uint32_t> fields;
 };
 
 struct Module : Object {
-  explicit Module(pk::format::Image image) : twin(std::move(image)) {
+  explicit Module(Twin image) : twin(std::move(image)) {
     check(executor().table->module_load(executor().device, twin.codes[0].c_str(), twin.codes[0].size(), &module));
   }
   ~Module() override {
@@ -54,7 +59,7 @@ struct Module : Object {
     executor().table->module_unload(module);
   }
 
-  pk::format::Image twin;
+  Twin twin;
   pk_plugin_module module = nullptr;
   std::map<std::string, Function> functions;
   std::set<uint64_t> variables;
@@ -70,9 +75,24 @@ void require_valid_shape(const hipKernelNodeParams& launch, const Function& func
   require(uint64_t{launch.sharedMemBytes} + function.info.static_shared_size <= shared_size, "shared memory must fit");
 }
 
+// Only the CPU's code checks its stack. Where AMD's has no fault record, the twin gets one that is taken.
+std::vector<std::max_align_t> for_twin(const Function& function, const std::vector<std::max_align_t>& given) {
+  static pk::detail::FaultRecord taken{.claimed = 1};
+  std::vector<std::max_align_t> moved = given;
+  for (size_t field = 0; field < function.twin_fields.size(); ++field) {
+    auto value = reinterpret_cast<uint64_t>(&taken);
+    if (const uint32_t offset = function.fields[field]; offset != pk::format::none)
+      std::memcpy(&value, reinterpret_cast<const std::byte*>(given.data()) + offset, sizeof value);
+    if (const uint32_t offset = function.twin_fields[field]; offset != pk::format::none)
+      std::memcpy(reinterpret_cast<std::byte*>(moved.data()) + offset, &value, sizeof value);
+  }
+  return moved;
+}
+
 // AMD's runtime reads every parameter, whatever size it is given.
 std::vector<std::max_align_t> capture_arguments(const hipKernelNodeParams& launch, const Function& function) {
-  std::vector<std::max_align_t> arguments(function.padded_size / sizeof(std::max_align_t) + 1);
+  std::vector<std::max_align_t> arguments(
+      std::max<size_t>(function.size, function.padded_size) / sizeof(std::max_align_t) + 1);
   require(launch.kernelParams == nullptr, "the stand-in knows only packed arguments");
   if (function.size == 0) return arguments;
   void** const extra = launch.extra;
@@ -101,13 +121,14 @@ Command pk::hip_rig::launch_command(const hipKernelNodeParams& launch) {
   return [launch, arguments = capture_arguments(launch, use<Function>(launch.func))](pk_plugin_queue queue) {
     const auto& function = use<Function>(launch.func);
     require_working_atomics(std::as_bytes(std::span(arguments)).first(function.size));
+    const std::vector<std::max_align_t> moved = for_twin(function, arguments);
     const pk_plugin_launch forwarded{.struct_size = sizeof forwarded,
                                      .kernel = function.kernel,
                                      .grid = {launch.gridDim.x, launch.gridDim.y, launch.gridDim.z},
                                      .block = {launch.blockDim.x, launch.blockDim.y, launch.blockDim.z},
                                      .dynamic_shared_size = launch.sharedMemBytes,
                                      .argument_size = function.padded_size,
-                                     .arguments = arguments.data(),
+                                     .arguments = moved.data(),
                                      .parameters = function.parameters.data(),
                                      .parameter_count = static_cast<uint32_t>(function.parameters.size())};
     check(executor().table->queue_launch(queue, &forwarded));

@@ -23,8 +23,8 @@ Elf64_Ehdr header_of(const void* code_object) {
 
 }  // namespace
 
-std::string with_twin(const std::string& code_object, const format::Image& twin) {
-  const std::string encoded = format::encode(std::vector{twin});
+std::string with_twin(const std::string& code_object, const Twin& twin) {
+  const std::string encoded = format::encode(std::vector<format::Image>{twin, {.kernels = twin.originals}});
   Footer footer{.twin_size = encoded.size()};
   format::hash(encoded).copy(footer.hash, sizeof footer.hash);
 
@@ -38,7 +38,7 @@ std::string with_twin(const std::string& code_object, const format::Image& twin)
   return result + sections;
 }
 
-std::optional<format::Image> find_twin(const void* code_object) {
+std::optional<Twin> find_twin(const void* code_object) {
   const uint64_t footer_offset = header_of(code_object).e_shoff - sizeof(Footer);
   const char* const footer_start = static_cast<const char*>(code_object) + footer_offset;
   Footer footer;
@@ -46,7 +46,8 @@ std::optional<format::Image> find_twin(const void* code_object) {
   if (footer.twin_size > footer_offset) return std::nullopt;
   const std::string_view encoded(footer_start - footer.twin_size, footer.twin_size);
   if (format::hash(encoded) != std::string_view(footer.hash, sizeof footer.hash)) return std::nullopt;
-  return format::decode_images(encoded).at(0);
+  const std::vector<format::Image> images = format::decode_images(encoded);
+  return Twin{images.at(0), images.at(1).kernels};
 }
 
 }  // namespace pk::hip_rig

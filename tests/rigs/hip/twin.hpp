@@ -9,9 +9,14 @@
 
 namespace pk::hip_rig {
 
-std::string with_twin(const std::string& code_object, const format::Image& twin);
+struct Twin : format::Image {
+  // The same kernels in AMD's code. Either may use a launch field that the other does not.
+  std::vector<format::Kernel> originals;
+};
+
+std::string with_twin(const std::string& code_object, const Twin& twin);
 
 // Nothing if the code object has no twin, or a damaged one.
-std::optional<format::Image> find_twin(const void* code_object);
+std::optional<Twin> find_twin(const void* code_object);
 
 }  // namespace pk::hip_rig

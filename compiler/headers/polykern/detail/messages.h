@@ -1,17 +1,19 @@
 // The memory through which kernels report to the host. Kernels and the core both include this file,
-// and bundles store code that writes it, so a change needs a new kernel ABI version.
+// and bundles store code that writes it, so a change needs a new kernel ABI version. Launch fields
+// may be added at the end.
 #pragma once
 
 namespace pk::detail {
 
 // The 64-bit slots of the launch record. A kernel takes only those that it uses.
 enum class LaunchField : unsigned {
-  fault,      // the address of the queue's FaultRecord
-  kernel_id,  // any number by which the core knows the kernel
-  output,     // the address of the queue's OutputHeader
-  seed,       // differs from launch to launch
-  variables,  // the address of the module's variable block
-  extents,    // the address of an ExtentTable, for CPU code that checks its pointers
+  fault,           // the address of the queue's FaultRecord
+  kernel_id,       // any number by which the core knows the kernel
+  output,          // the address of the queue's OutputHeader
+  seed,            // differs from launch to launch
+  variables,       // the address of the module's variable block
+  extents,         // the address of an ExtentTable, for CPU code that checks its pointers
+  device_buffers,  // bit i is set if argument i is a buffer in the device's own memory
   count
 };
 

@@ -1,16 +1,16 @@
 // What each target supplies. Every built-in is written once, over these and Clang's own builtins.
-// Atomics are the relaxed __atomic builtins, of any width. Their scope is the device, or the whole
-// system where the pointer is volatile.
+// Atomics are the __atomic builtins, of any width and order. Their scope is the whole system, unless
+// the address comes from `scoped`.
 #pragma once
 
 #include <polykern/detail/attributes.h>
 #include <polykern/detail/messages.h>
+#include <polykern/detail/scope.h>
 #include <polykern/detail/traits.h>
 
 namespace pk::detail {
 
 enum class Shuffle : unsigned { index, up, down, butterfly };
-enum class Scope : unsigned { block, device, system };
 
 }  // namespace pk::detail
 
@@ -32,6 +32,9 @@ __PK_PURE unsigned long long __pk_launch_field(pk::detail::LaunchField field);
 __PK_COLLECTIVE void __pk_barrier();
 __PK_COLLECTIVE unsigned __pk_barrier_count(bool predicate);
 __PK_COLLECTIVE void __pk_fence(pk::detail::Scope scope);
+
+// The same address. `scope` is a constant.
+__PK_PURE void* __pk_in_scope(const void* address, pk::detail::Scope scope);
 
 // Warps of 32 lanes, with the meaning of CUDA's *_sync functions. `mode` is a constant.
 __PK_PURE unsigned __pk_lane();
@@ -65,3 +68,13 @@ __PK_PURE float __pk_approximate_log2(float x);
 __PK_PURE float __pk_approximate_sin(float x);
 __PK_PURE float __pk_approximate_cos(float x);
 }
+
+namespace pk::detail {
+
+// For the address of an __atomic builtin in the same function.
+template <Scope scope = Scope::device, class T>
+__PK_BUILTIN T* scoped(T* address) {
+  return static_cast<T*>(__pk_in_scope(address, scope));
+}
+
+}  // namespace pk::detail

@@ -67,15 +67,16 @@ __PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, c
 __PK_BUILTIN unsigned long long* reserve_output(OutputHeader* header, unsigned words) {
   auto* buffer = reinterpret_cast<unsigned long long*>(header + 1);
   const unsigned capacity = header->capacity;
-  if (__atomic_load_n(&header->used, __ATOMIC_RELAXED) < capacity) {
+  if (__atomic_load_n(scoped(&header->used), __ATOMIC_RELAXED) < capacity) {
     // A call that can never fit must not make the count wrap around.
-    const unsigned start = __atomic_fetch_add(&header->used, words <= capacity ? words : capacity, __ATOMIC_RELAXED);
+    const unsigned start =
+        __atomic_fetch_add(scoped(&header->used), words <= capacity ? words : capacity, __ATOMIC_RELAXED);
     if (start < capacity) {
       if (words <= capacity - start) return buffer + start;
       buffer[start] = 0;
     }
   }
-  __atomic_fetch_add(&header->dropped, 1, __ATOMIC_RELAXED);
+  __atomic_fetch_add(scoped(&header->dropped), 1, __ATOMIC_RELAXED);
   return nullptr;
 }
 

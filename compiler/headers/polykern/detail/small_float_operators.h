@@ -81,7 +81,7 @@ __PK_BUILTIN Small atomicAdd(Small* address, pk::detail::Exactly<Small> value) {
   if (!__pk_has(pk::detail::Trait::nvidia))
     return pk::detail::atomic_update(address, [=](Small old) { return __hadd(old, value); });
   using Native = typename Small::__pk_native;
-  return __builtin_bit_cast(Small, __atomic_fetch_add(reinterpret_cast<Native*>(address),
+  return __builtin_bit_cast(Small, __atomic_fetch_add(pk::detail::scoped(reinterpret_cast<Native*>(address)),
                                                       __builtin_bit_cast(Native, value), __ATOMIC_RELAXED));
 }
 
