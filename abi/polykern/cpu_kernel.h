@@ -4,6 +4,12 @@
 
 #include <stdint.h>
 
+/* A thread's local variables and calls may take this many bytes. More is a compile error or a kernel fault. */
+#define PK_CPU_LOCAL_SIZE (UINT64_C(32) << 20)
+
+/* On a stack of this size, `run` gets to report that fault. Few kernels touch more than its first pages. */
+#define PK_CPU_STACK_SIZE (2 * PK_CPU_LOCAL_SIZE + (UINT64_C(2) << 20))
+
 typedef struct pk_cpu_geometry {
   uint32_t grid[3];
   uint32_t block[3];

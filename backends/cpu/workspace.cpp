@@ -40,7 +40,8 @@ Pages::~Pages() {
 std::byte* Pages::reserve(size_t size) {
   if (start_ == nullptr || size > size_) {
     constexpr size_t spare_room = size_t{256} << 10;
-    void* mapped = mmap(nullptr, size + spare_room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* mapped =
+        mmap(nullptr, size + spare_room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) return nullptr;
     if (start_ != nullptr) munmap(start_, size_);
     start_ = mapped;

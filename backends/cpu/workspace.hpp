@@ -1,12 +1,14 @@
 // The memory that a thread needs to run kernels.
 #pragma once
 
+#include <polykern/cpu_kernel.h>
+
 #include <cstddef>
 #include <functional>
 
 namespace pk::cpu {
 
-inline constexpr size_t kernel_stack_size = size_t{32} << 20;
+inline constexpr size_t kernel_stack_size = PK_CPU_STACK_SIZE;
 
 // Pages that take up memory only once they are touched.
 class Pages {

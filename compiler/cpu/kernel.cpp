@@ -13,7 +13,18 @@ using namespace llvm;
 
 constexpr uint64_t workspace_alignment = 128;
 
-Workspace lay_out_workspace(Function& thread, const Resumable& resumable) {
+// All threads of a block keep their local variables while they wait for each other.
+void check_block_locals(Function& thread, const format::Kernel& kernel, unsigned block_threads) {
+  constexpr uint64_t limit = uint64_t{4} << 30;
+  LocalUse use;
+  for (AllocaInst* local : all<AllocaInst>(thread)) use.add(*local);
+  use.require_at_most(limit / block_threads, kernel,
+                      "with barriers or warp operations, the limit on the cpu backend is " + Twine(limit >> 30) +
+                          " GiB for a block of " + Twine(block_threads) +
+                          " threads, so pass a buffer instead, or state a smaller block with __launch_bounds__");
+}
+
+Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsigned block_threads) {
   Workspace workspace;
   workspace.arrays = {{resumable.mask, offsetof(CpuThreads, mask)},
                       {resumable.value, offsetof(CpuThreads, value)},
@@ -30,7 +41,7 @@ Workspace lay_out_workspace(Function& thread, const Resumable& resumable) {
   for (AllocaInst* local : all<AllocaInst>(thread)) {
     if (workspace.arrays.contains(local)) continue;
     workspace.locals[local] = size;
-    size += max_block_threads * local_stride(*local);
+    size += alignTo(block_threads * local_stride(*local), workspace_alignment);
   }
   workspace.shared_offset = workspace.locals_offset + size;
   return workspace;
@@ -111,10 +122,13 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
   if (kernel.max_block_threads != 1) interchange_loops(thread);
   share_loop_counters(thread);
   const std::vector<CallInst*> sites = isolate_sites(thread);
+  const unsigned block_threads =
+      kernel.max_block_threads != 0 ? std::min(kernel.max_block_threads, max_block_threads) : max_block_threads;
+  if (!sites.empty()) check_block_locals(thread, kernel, block_threads);
   Convergence convergence = analyze_convergence(thread);
   const bool is_lockstep = convergence.is_lockstep();
   Resumable resumable = make_resumable(thread, sites, std::move(convergence));
-  Workspace workspace = lay_out_workspace(thread, resumable);
+  Workspace workspace = lay_out_workspace(thread, resumable, block_threads);
   const bool joins_rows = sites.empty() && has_independent_blocks(thread) && uses_only_global_x(thread);
   const CpuPlan plan{thread,      std::move(resumable), std::move(workspace),
                      is_lockstep, joins_rows,           kernel.static_shared_size};

@@ -105,9 +105,13 @@ class PartBuilder {
 
   bool is_live_in(const Resumable::Slot& slot) const { return part_ != 0 && slot.live[part_ - 1]; }
 
+  // As from alloca(). Each thread makes its own, where the source says.
+  bool is_per_call(const AllocaInst& local) const { return resumable_.sites.empty() && !local.isStaticAlloca(); }
+
   void load_shared_values() {
     for (AllocaInst* local : all<AllocaInst>(plan_.thread)) {
-      if (!plan_.workspace.locals.contains(local)) copies_[local] = builder_.Insert(local->clone());
+      if (!plan_.workspace.locals.contains(local) && !is_per_call(*local))
+        copies_[local] = builder_.Insert(local->clone());
     }
     grid_ = fields(offsetof(CpuBlock, grid), 1, 1U << 31);
     size_ = fields(offsetof(CpuBlock, size), 1, max_block_threads + 1);
@@ -257,12 +261,15 @@ class PartBuilder {
 
     builder_.SetInsertPoint(body);
     load_slots(thread);
+    const bool grows = any_of(all<AllocaInst>(plan_.thread), [&](AllocaInst* local) { return is_per_call(*local); });
+    Value* stack = grows ? builder_.CreateStackSave() : nullptr;
     PHINode* next_state = Builder(tail).CreatePHI(word, 0);
     builder_.CreateBr(copy_blocks(next_state));
     if (plan_.joins_rows) store_true_indices(index[0]);
     replace_primitives(index, block);
 
     builder_.SetInsertPoint(tail);
+    if (grows) builder_.CreateStackRestore(stack);
     if (!resumable_.sites.empty()) {
       store_slots(thread);
       builder_.CreateStore(next_state, state);
@@ -312,7 +319,7 @@ class PartBuilder {
       BasicBlock* copy = added.emplace_back(new_block(block->getName()));
       copies_[block] = copy;
       for (Instruction& instruction : *block) {
-        if (isa<AllocaInst>(instruction)) continue;
+        if (isa<AllocaInst>(instruction) && !is_per_call(cast<AllocaInst>(instruction))) continue;
         Instruction* clone = instruction.clone();
         clone->insertInto(copy, copy->end());
         copies_[&instruction] = clone;

@@ -141,6 +141,41 @@ class Analysis {
   SmallVector<Instruction*> pending_;
 };
 
+bool is_shared_memory(const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; }
+
+// What the function puts into the local or shared memory that `load` reads.
+void add_stored_values(LoadInst& load, SetVector<Value*>& values) {
+  const Value* object = getUnderlyingObject(load.getPointerOperand(), /*MaxLookup=*/0);
+  if (!isa<AllocaInst>(object) && !is_shared_memory(object)) return;
+  for (StoreInst* store : all<StoreInst>(*load.getFunction())) {
+    const Value* other = getUnderlyingObject(store->getPointerOperand(), /*MaxLookup=*/0);
+    if (other == object || (is_shared_memory(other) && is_shared_memory(object)))
+      values.insert(store->getValueOperand());
+  }
+}
+
+// Follows the pointer back through integers, memory and calls.
+bool leads_to_shared_memory(Value* pointer) {
+  SetVector<Value*> sources;
+  sources.insert(pointer);
+  for (size_t index = 0; index < sources.size(); ++index) {
+    Value* source = sources[index];
+    if (is_shared_memory(source)) return true;
+    if (auto* address = dyn_cast<GEPOperator>(source)) {
+      sources.insert(address->getPointerOperand());
+    } else if (auto* load = dyn_cast<LoadInst>(source)) {
+      add_stored_values(*load, sources);
+    } else if (auto* parameter = dyn_cast<Argument>(source)) {
+      Function& function = *parameter->getParent();
+      for (CallInst* call : calls_to(*function.getParent(), function.getName()))
+        sources.insert(call->getArgOperand(parameter->getArgNo()));
+    } else if (isa<ConstantExpr, CastInst, BinaryOperator, PHINode, SelectInst, FreezeInst, CallInst>(source)) {
+      sources.insert_range(cast<User>(source)->operand_values());
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Sync site_kind(const CallInst& site) { return static_cast<Sync>(constant_argument(site, 0)); }
@@ -172,12 +207,8 @@ std::vector<CallInst*> isolate_sites(Function& function) {
 std::vector<Instruction*> volatile_shared_accesses(Function& function) {
   std::vector<Instruction*> accesses = all(function);
   std::erase_if(accesses, [](Instruction* access) {
-    const Value* pointer = getLoadStorePointerOperand(access);
-    if (pointer == nullptr || !access->isVolatile()) return true;
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-    return none_of(objects,
-                   [](const Value* object) { return is_shared(object) || callee_name(object) == "__pk_shared_base"; });
+    Value* pointer = getLoadStorePointerOperand(access);
+    return pointer == nullptr || !access->isVolatile() || !leads_to_shared_memory(pointer);
   });
   return accesses;
 }

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <polykern/detail/messages.h>
 
+#include "compiler/passes/calls.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
@@ -14,7 +15,7 @@ namespace {
 using namespace llvm;
 using detail::FaultKind;
 
-void number(Program& program, CallInst& original, uint64_t kind, StringRef text, ArrayRef<Value*> values) {
+void number(Program& program, Instruction& original, uint64_t kind, StringRef text, ArrayRef<Value*> values) {
   auto& sites = program.image.fault_sites;
   const SourceLine place = source_line(original);
   Builder builder(&original);
@@ -69,10 +70,9 @@ void lower(Function& function, bool is_kernel) {
 }
 
 // Where the target can't end a thread on the spot, each caller checks and returns in turn.
-void unwind_after_calls(Function& function) {
+void unwind_after_calls(Function& function, const Functions& faulting) {
   for (CallInst* call_site : all<CallInst>(function)) {
-    const Function* callee = call_site->getCalledFunction();
-    if (callee != nullptr && callee->isDeclaration()) continue;
+    if (none_of(possible_callees(*call_site), [&](Function* callee) { return faulting.contains(callee); })) continue;
     call_site->setTailCall(false);
     Builder builder(call_site->getNextNode());
     builder.SetCurrentDebugLocation(call_site->getDebugLoc());
@@ -85,6 +85,10 @@ void unwind_after_calls(Function& function) {
 }
 
 }  // namespace
+
+void end_with_fault(Program& program, Instruction& first, StringRef text) {
+  number(program, first, static_cast<uint64_t>(FaultKind::trap), text, {});
+}
 
 void number_faults(Program& program) {
   Module& module = *program.module;
@@ -101,7 +105,7 @@ void number_faults(Program& program) {
       auto* fault = cast_or_null<CallInst>(handle);
       if (fault == nullptr) continue;
       if (fault->arg_empty()) {
-        number(program, *fault, static_cast<uint64_t>(FaultKind::trap), "the kernel trapped", {});
+        end_with_fault(program, *fault, "the kernel trapped");
         continue;
       }
       StringRef text;
@@ -115,15 +119,18 @@ void number_faults(Program& program) {
 void lower_faults(Program& program) {
   Module& module = *program.module;
   const auto is_kernel = [](const Function& function) { return !function.hasLocalLinkage(); };
-  const bool must_unwind =
-      program.target.backend != Backend::cuda &&
-      any_of(calls_to(module, "__pk_fault_at"), [&](CallInst* fault) { return !is_kernel(*fault->getFunction()); });
+  Functions unwinding;
+  for (CallInst* fault : calls_to(module, "__pk_fault_at")) {
+    if (program.target.backend != Backend::cuda && !is_kernel(*fault->getFunction()))
+      unwinding.insert(fault->getFunction());
+  }
+  unwinding.insert_range(possible_callers(unwinding));
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (must_unwind) {
+    if (unwinding.contains(&function)) {
       function.removeFnAttr(Attribute::NoReturn);
       function.setMemoryEffects(MemoryEffects::unknown());
-      unwind_after_calls(function);
+      unwind_after_calls(function, unwinding);
       if (is_kernel(function)) {
         Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
         call(builder, "__pk_start_thread", builder.getVoidTy());

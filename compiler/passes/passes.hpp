@@ -40,6 +40,8 @@ void make_reducible(llvm::Function& function, const Machine& machine);
 
 void check_pointers(Program& program, const Machine& machine);
 void number_faults(Program& program);
+// Between the other two: replaces `first` and the rest of its block.
+void end_with_fault(Program& program, llvm::Instruction& first, llvm::StringRef text);
 void lower_faults(Program& program);
 
 // Gives functions that could not be inlined the values of the named primitives, through variables

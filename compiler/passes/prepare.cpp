@@ -3,6 +3,7 @@
 #include <polykern/plugin.h>
 
 #include "compiler/passes/atomic_scopes.hpp"
+#include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
@@ -93,6 +94,7 @@ void prepare(Program& program, const Machine& machine) {
   merge_dynamic_shared(module);
   align_shared_arrays(module);
   for_each(module, call_library_for_remainders);
+  keep_local_names(module);
   define_arithmetic(program);
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");

@@ -30,16 +30,6 @@ void inline_for_vectorisation(Module& module) {
   });
 }
 
-void refuse_sites_outside_kernels(Module& module) {
-  for (const CallInst* site : calls_to(module, suspend_name)) {
-    if (site->getFunction()->hasLocalLinkage()) {
-      fail_at(*site,
-              "on the cpu backend, a barrier or warp operation can't be in a function that is recursive or called "
-              "through a pointer");
-    }
-  }
-}
-
 // LLVM vectorises a loop around a call only if the callee has a vector form. A masked form of width 1
 // makes it call the scalar function for just the lanes that need it. It would keep only the first
 // member of a struct that such a call returns.
@@ -74,17 +64,19 @@ void generate_x86(Program& program) {
   prepare(program, machine);
   flatten_address_spaces(module);
   pack_arguments(program);
+  inline_sites(module, machine);
   inline_for_vectorisation(module);
   machine.run(module, program.is_debug() ? light_optimization : early_optimization);
   check_portable(program);
-  refuse_sites_outside_kernels(module);
+  refuse_sites_outside_kernels(program);
+  check_stack(program);
   lower_faults(program);
   inline_late_calls(program, machine);
   flatten_address_spaces(module);
   lay_out_shared_memory(program);
   spill_context(program,
                 {"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size", "__pk_launch_field",
-                 "__pk_shared_base", "__pk_static_shared_size"},
+                 "__pk_shared_base", "__pk_static_shared_size", stack_start_name},
                 [&](Type* type) {
                   return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
                                             Constant::getNullValue(type), "__pk_spilled", nullptr,
@@ -93,6 +85,7 @@ void generate_x86(Program& program) {
   read_launch_fields_from_arguments(program);
   drop_lines_unless_wanted(module);
   for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
+  find_stack_start(module);
   link_library(program, "cpu");
   finish_variables(module);
   allow_rare_calls_in_vector_loops(module);

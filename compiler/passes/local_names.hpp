@@ -1,0 +1,17 @@
+// Lets a late error name a local variable, although LLVM's passes keep no names.
+#pragma once
+
+#include "compiler/passes/utilities.hpp"
+
+namespace pk::compiler {
+
+// For a module that is fresh from the front end.
+void keep_local_names(llvm::Module& module);
+
+// "`name`", or a few words if it has none.
+std::string describe(const llvm::AllocaInst& local);
+
+// An instruction on the line that declares it, for `fail_at`.
+const llvm::Instruction& declaration_of(const llvm::AllocaInst& local);
+
+}  // namespace pk::compiler
