@@ -17,6 +17,7 @@ comparisons(a, b) = bits(a < b, a <= b, a == b, a > b, a != b, isless(a, b), ise
     @test agrees(x -> sqrt.(abs.(x)) .+ exp.(sin.(x)) .* atan.(x, 2f0) .+ x .^ -2, matrix; same = near)
     @test agrees(z -> conj.(z) .* exp.(z) ./ 2 .+ abs.(z) .+ z .^ 5, ComplexF32[1 + 2im, -0.5im]; same = near)
     @test agrees((z, w) -> (z' .= transpose(w) .* im; z), ComplexF32[1, 2], ComplexF32[3, 4im])
+    @test agrees(x -> map(e -> sizeof(e) + typemax(eltype(e)), x), column)
     @test agrees(x -> x .+ 1, zeros(Float32, 0, 2))
     @test (zeros(3) .= DeviceArray(column) .+ 1) == column .+ 1
 end
@@ -48,6 +49,8 @@ end
     @test_throws "does not run on a device's elements" factorial.(x)
     @test_throws "does not run on a device's elements" x .∈ Ref(Set([4]))
     @test_throws "can't compute with String" string.(x)
+    @test_throws "can't compute with String" map(e -> length("$e"), x)
+    @test_throws "read-only" DeviceArray(ComplexF32[1 2; 3 4])' .= 0
     @test_throws "the same random number" x .+ rand.()
     @test_throws "copy that with `DeviceArray`" x .+ [1, 2, 3]
     @test_throws DimensionMismatch x .+ DeviceArray([1, 2])

@@ -22,11 +22,15 @@ end
 
 const Operand = Union{Traced, Number}
 
-Base.print(io::IO, x::Traced) = print(io, x.name)
 Base.broadcastable(x::Traced) = Ref(x)
 
 # Base would hash the stand-in itself, and a look-up in a `Set` would miss in silence.
 Base.hash(x::Traced, seed::UInt) = throw(MethodError(hash, (x, seed)))
+
+# Its text, size and element type would be the stand-in's own too.
+Base.show(::IO, ::Traced) = throw(ArgumentError("a device can't compute with String; copy the array with `Array(x)`"))
+Base.sizeof(::Traced{T}) where {T} = sizeof(T)
+Base.eltype(::Type{Traced{T}}) where {T} = T
 
 type_of(::Traced{T}) where {T} = T
 type_of(x::Number) = typeof(x)
@@ -83,11 +87,11 @@ function converted(tape::Tape, @nospecialize(T::Type), @nospecialize(x::Traced))
     S = type_of(on_tape(tape, x))
     S === T && return x
     T <: Complex && return complex(converted(tape, real(T), real(x)), converted(tape, real(T), imag(x)))
-    S <: Complex && return (require!(tape, "$x.im == 0", "InexactError"); converted(tape, T, real(x)))
+    S <: Complex && return (require!(tape, "$(x.name).im == 0", "InexactError"); converted(tape, T, real(x)))
     if T <: Whole && !(S <: Whole && typemin(T) <= typemin(S) && typemax(S) <= typemax(T))
-        require!(tape, "julia::fits<$(spell(tape, T))>($x)", "InexactError")
+        require!(tape, "julia::fits<$(spell(tape, T))>($(x.name))", "InexactError")
     end
-    return emit(tape, T, T === Float16 && S <: Whole ? "float($x)" : x.name)
+    return emit(tape, T, T === Float16 && S <: Whole ? "float($(x.name))" : x.name)
 end
 
 "The same, but an integer wraps, as it does in mixed arithmetic."
@@ -139,7 +143,7 @@ function trace(run::F, tape::Tape) where {F}
     return on_tape(tape, result)
 end
 
-expression_code(tape::Tape, result::Traced) = string("[&] {\n", join(tape.statements), "return ", result, ";\n}()")
+expression_code(tape::Tape, result::Traced) = string("[&] {\n", join(tape.statements), "return ", result.name, ";\n}()")
 preamble(tape::Tape) = string(join("#include <$header>\n" for header in tape.headers), PRELUDE)
 
 """

@@ -4,11 +4,11 @@ sample(x::Traced{T}) where {T} = one(T)
 sample(x::Number) = x isa AbstractIrrational ? x : one(x)
 result_type(f, operands...) = typeof(f(map(sample, operands)...))
 
-"Emits `code(a, b...)` for operands in the type of `f`'s result."
+"Emits `code(a, b...)` for the names of the operands in the type of `f`'s result."
 function computed(code, f, operands...)
     @nospecialize
     tape, T = tape_of(operands...), result_type(f, operands...)
-    return emit(tape, T, code(map(x -> wrapped(tape, T, x), operands)...))
+    return emit(tape, T, code(map(x -> wrapped(tape, T, x).name, operands)...))
 end
 
 "`@binary f(a, b) = ...` defines `Base.f` for two stand-ins, and for one with a number on either side."
@@ -27,18 +27,18 @@ is_complex(operands...) = any(x -> type_of(x) <: Complex, operands)
 (::Type{T})(x::Traced) where {T <: Element} = converted(x.tape, T, x)
 Base.convert(::Type{T}, x::Traced) where {T <: Element} = T(x)
 Base.oftype(x::Traced, y) = converted(x.tape, type_of(x), y)
-Base.rem(x::Traced{<:Whole}, T::Type{<:Whole}) = emit(x.tape, T, T === Bool ? "$x & 1" : x.name)
+Base.rem(x::Traced{<:Whole}, T::Type{<:Whole}) = emit(x.tape, T, T === Bool ? "$(x.name) & 1" : x.name)
 Base.float(x::Traced) = float(type_of(x))(x)
 Base.zero(x::Traced) = zero(type_of(x))
 Base.one(x::Traced) = one(type_of(x))
 
-Base.real(x::Traced{T}) where {T} = T <: Complex ? emit(x.tape, real(T), "$x.re") : x
-Base.imag(x::Traced{T}) where {T} = emit(x.tape, real(T), T <: Complex ? "$x.im" : "0")
+Base.real(x::Traced{T}) where {T} = T <: Complex ? emit(x.tape, real(T), "$(x.name).re") : x
+Base.imag(x::Traced{T}) where {T} = emit(x.tape, real(T), T <: Complex ? "$(x.name).im" : "0")
 Base.conj(x::Traced{T}) where {T} = T <: Complex ? complex(real(x), -imag(x)) : x
 
 @binary function complex(a, b)
     tape, T = tape_of(a, b), result_type(complex, a, b)
-    return emit(tape, T, "$(converted(tape, real(T), a)), $(converted(tape, real(T), b))")
+    return emit(tape, T, "$(converted(tape, real(T), a).name), $(converted(tape, real(T), b).name)")
 end
 
 for (f, name) in ((:floor, "floor"), (:ceil, "ceil"), (:trunc, "trunc"), (:round, "rint"))
@@ -59,8 +59,8 @@ beside(other, x::Traced) = on_tape(tape_of(other, x), x)
 function compared(operator::String, orders::String, a, b)
     @nospecialize
     a, b = beside(b, a), beside(a, b)
-    type_of(a) === type_of(b) && return emit(a.tape, Bool, "$a $operator $b")
-    return emit(a.tape, Bool, "julia::order($a, $b) $orders")
+    type_of(a) === type_of(b) && return emit(a.tape, Bool, "$(a.name) $operator $(b.name)")
+    return emit(a.tape, Bool, "julia::order($(a.name), $(b.name)) $orders")
 end
 
 @binary ==(a, b) = is_complex(a, b) ? (real(a) == real(b)) & (imag(a) == imag(b)) : compared("==", "== 0", a, b)
@@ -71,7 +71,7 @@ end
 Base.in(x::Traced, values::Vector) = mapreduce(==(x), |, values; init = false)
 
 for f in (:isnan, :isinf, :isfinite, :signbit)
-    @eval Base.$f(x::Traced{<:Float}) = emit(x.tape, Bool, string($(string(f)), '(', x, ')'))
+    @eval Base.$f(x::Traced{<:Float}) = emit(x.tape, Bool, string($(string(f)), '(', x.name, ')'))
 end
 Base.isnan(::Traced{<:Whole}) = false
 Base.isinf(::Traced{<:Whole}) = false
@@ -85,7 +85,7 @@ Base.iseven(x::Traced{<:Whole}) = !isodd(x)
 
 function Base.ifelse(condition::Traced{Bool}, a::Operand, b::Operand)
     tape, T = condition.tape, promote_type(type_of(a), type_of(b))
-    return emit(tape, T, "$condition ? $(converted(tape, T, a)) : $(converted(tape, T, b))")
+    return emit(tape, T, "$(condition.name) ? $(converted(tape, T, a).name) : $(converted(tape, T, b).name)")
 end
 
 "Both as stand-ins of their common type."
@@ -120,7 +120,7 @@ end
 
 Base.:+(x::Traced) = computed(string, +, x)
 Base.:-(x::Traced) = computed(x -> "-julia::wrapping($x)", -, x)
-Base.:!(x::Traced{Bool}) = emit(x.tape, Bool, "!$x")
+Base.:!(x::Traced{Bool}) = emit(x.tape, Bool, "!$(x.name)")
 Base.:~(x::Traced{<:Whole}) = x isa Traced{Bool} ? !x : computed(x -> "~$x", ~, x)
 Base.inv(x::Traced) = one(x) / x
 Base.abs(x::Traced{<:Whole}) = x isa Traced{<:Signed} ? ifelse(x < 0, -x, x) : x
@@ -136,7 +136,8 @@ Base.sign(x::Traced{T}) where {T <: Real} =
 for (f, name) in ((:<<, "shift_left"), (:>>, "shift_right"))
     @eval @binary function $f(a, b)
         tape, T = tape_of(a, b), result_type($f, a, b)
-        return emit(tape, T, string("julia::", $name, '(', converted(tape, T, a), ", ", on_tape(tape, b), ')'))
+        shifted, count = converted(tape, T, a), on_tape(tape, b)
+        return emit(tape, T, string("julia::", $name, '(', shifted.name, ", ", count.name, ')'))
     end
 end
 @binary >>>(a, b) = (T = result_type(>>>, a, b); ((a % unsigned(T)) >> b) % T)
@@ -147,17 +148,17 @@ magnitude(x::Traced, U::Type{<:Unsigned}) = negated(x % U, x < 0)
 "The quotient and the remainder of integers. Going by their magnitudes suits any mix of signed and unsigned types."
 function whole_division(a::Traced{A}, b::Traced{B}, floors::Bool) where {A, B}
     U = unsigned(promote_type(A, B, Int32))
-    require!(a.tape, "$b != 0", "DivideError")
+    require!(a.tape, "$(b.name) != 0", "DivideError")
     top, bottom, signs_differ = magnitude(a, U), magnitude(b, U), (a < 0) != (b < 0)
-    quotient = negated(emit(a.tape, U, "$top / $bottom"), signs_differ)
-    rest = negated(emit(a.tape, U, "$top % $bottom"), a < 0)
+    quotient = negated(emit(a.tape, U, "$(top.name) / $(bottom.name)"), signs_differ)
+    rest = negated(emit(a.tape, U, "$(top.name) % $(bottom.name)"), a < 0)
     floors || return quotient, rest
     steps_down = signs_differ & (rest != 0)
     return quotient - steps_down, ifelse(steps_down, rest + b % U, rest)
 end
 
 function float_division(a::Traced{T}, b::Traced{T}, floors::Bool) where {T}
-    rest = emit(a.tape, T, "fmod($a, $b)")
+    rest = emit(a.tape, T, "fmod($(a.name), $(b.name))")
     floors && (rest = ifelse(rest == 0, copysign(rest, b), ifelse((rest > 0) != (b > 0), rest + b, rest)))
     quotient = round((a - rest) / b)
     # Base divides the smaller types as doubles, which keeps infinities and the sign of a zero.
@@ -170,7 +171,7 @@ function divided(f, a, b)
     tape, T, floors, part = tape_of(a, b), result_type(f, a, b), f in (fld, mod), f in (div, fld) ? 1 : 2
     T <: Whole || return float_division(promoted(a, b)..., floors)[part]
     a, b = on_tape(tape, a), on_tape(tape, b)
-    part == 1 && T <: Signed && require!(tape, string((a != typemin(T)) | (b != -1)), "DivideError")
+    part == 1 && T <: Signed && require!(tape, ((a != typemin(T)) | (b != -1)).name, "DivideError")
     return whole_division(a, b, floors)[part] % T
 end
 
@@ -184,9 +185,9 @@ end
     base, exponent = converted(tape, T, a), on_tape(tape, b)
     # A float may not hold a large exponent's last bit, which decides the sign.
     T <: Float && return negated(abs(base)^T(exponent), signbit(base) & isodd(exponent))
-    T <: Whole && require!(tape, string((exponent >= 0) | (base == 1) | (-base == 1)), "DomainError")
+    T <: Whole && require!(tape, ((exponent >= 0) | (base == 1) | (-base == 1)).name, "DomainError")
     T <: Complex && (base = ifelse(exponent < 0, inv(base), base))
-    return emit(tape, T, "julia::whole_power($base, $(magnitude(exponent, UInt64)))")
+    return emit(tape, T, "julia::whole_power($(base.name), $(magnitude(exponent, UInt64).name))")
 end
 
 function Base.literal_pow(::typeof(^), x::Traced, ::Val{p}) where {p}

@@ -59,7 +59,11 @@ end
 
 Base.permutedims(x::DeviceArray, order) = copy(permuted(x, order))
 Base.transpose(x::DeviceMatrix{<:Element}) = permuted(x, (2, 1))
-Base.adjoint(x::DeviceMatrix{<:Element}) = eltype(x) <: Complex ? conj.(transpose(x)) : transpose(x)
+
+read_only(x::DeviceArray) = adopt(out -> C.pk_array_read_only(x, out), typeof(x), x.queue)
+
+# That of a complex matrix is a copy, so a write to it would never reach the matrix.
+Base.adjoint(x::DeviceMatrix{<:Element}) = eltype(x) <: Complex ? read_only(conj.(transpose(x))) : transpose(x)
 
 function as_matrix(row::DeviceRow)
     matrix = reshape(parent(row), size(row))
