@@ -118,7 +118,7 @@ def test_records_nest_and_hold_addresses(module):
     assert seen_by(module.table, ours, 6) == seen_by(module.table, theirs, 6) == [1, ord("b"), 0, 4, 6, 7]
 
 
-class Word(str, enum.Enum):  # noqa: UP042
+class Word(str, enum.Enum):
     SEVEN = "7"
 
 

@@ -368,7 +368,7 @@ void bind_array(nb::module_& module) {
   bind_operators(type);
   bind_conversions(type);
   module.def("astype", astype, "x"_a, "dtype"_a, nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
-             "Convert as C would. Unless `copy`, an array that needs no change is returned as it is.");
+             "Convert each element. Unless `copy`, an array that needs no change is returned as it is.");
   module.def("matrix_transpose", swap_last_axes, "x"_a, "A view with the last two axes exchanged.");
   module.def("_upload", upload, "host"_a, "dtype"_a, "device"_a);
   module.def("_download", download, "x"_a, "host"_a);

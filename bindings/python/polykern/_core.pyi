@@ -398,7 +398,7 @@ class Array:
 
 def astype(x: Array, dtype: DType | str | type, *, copy: bool = True, device: Device | str | None = None) -> Array:
     """
-    Convert as C would. Unless `copy`, an array that needs no change is returned as it is.
+    Convert each element. Unless `copy`, an array that needs no change is returned as it is.
     """
 
 def matrix_transpose(x: Array) -> Array:

@@ -35,7 +35,9 @@ def asarray(
     """
     if isinstance(obj, Array) and obj._is_value:
         if copy is False:
-            raise ValueError("an element or a result without axes is a value, which only a copy makes an array; allow one")
+            raise ValueError(
+                "an element or a result without axes is a value, which only a copy makes an array; allow one"
+            )
         return _core.astype(obj, dtype or obj.dtype, copy=False, device=device)[...]
     if isinstance(obj, Array):
         array = obj
@@ -100,7 +102,7 @@ def _upload(obj: Any, dtype: DType | None, device: Device) -> Array:
     obj = memoryview(obj) if isinstance(obj, bytes) else obj
     name = None if dtype is None else dtype.name
     if name == "bfloat16":
-        return _core._upload(_rounding.bfloat16_bits(obj), name, device)
+        return _core.astype(_core._upload(_rounding.narrowing_singles(obj), "float32", device), name)
     has_python_numbers = isinstance(obj, (int, list, tuple, range)) or getattr(obj, "dtype", None) == "O"
     if name in ("float32", "complex64") and has_python_numbers:
         obj = _rounding.narrowing_doubles(obj, "float64" if name == "float32" else "complex128")
@@ -232,7 +234,11 @@ def format_with(x: Array, specification: str) -> str:
 
 def reduce(x: Array) -> tuple[Any, ...]:
     """Pickle the elements' bits, their type and the device's selector."""
-    return restore_value if x._is_value else restore, (_download(x, f"V{x.dtype.itemsize}"), x.dtype.name, str(x.device))
+    return restore_value if x._is_value else restore, (
+        _download(x, f"V{x.dtype.itemsize}"),
+        x.dtype.name,
+        str(x.device),
+    )
 
 
 def restore(host: Any, dtype: str, device: str) -> Array:

@@ -35,13 +35,16 @@ def narrowing_doubles(obj: Any, dtype: str) -> Any:
     return wide
 
 
-def bfloat16_bits(obj: Any) -> Any:
-    """Make a NumPy array of uint16."""
+def narrowing_singles(obj: Any) -> Any:
+    """Make a NumPy array of float32, to be narrowed further."""
     import numpy as np
 
+    if isinstance(obj, np.ndarray) and np.can_cast(obj.dtype, "float32"):
+        return np.asarray(obj, "float32")
     wide = narrowing_doubles(obj, "float64")
     with np.errstate(over="ignore"):
         single = wide.astype("float32")
-    odd = (single.view("uint32").astype("int64") - (np.abs(single) > np.abs(wide))) | (single != wide)
-    bits = np.where(np.isnan(wide), 0x7FC0 | np.signbit(wide) << 15, (odd + 0x7FFF + (odd >> 16 & 1)) >> 16)
-    return bits.astype("uint16")
+    bits, is_inexact = single.view("uint32"), single != wide
+    bits -= np.abs(single) > np.abs(wide)
+    bits |= is_inexact
+    return single

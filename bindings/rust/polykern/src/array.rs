@@ -130,7 +130,7 @@ impl<T: Element> Array<T> {
         Self::adopt(queue, |queue, copy| unsafe { sys::pk_array_copy(queue, self.as_raw(), T::DTYPE, copy) })
     }
 
-    /// A contiguous copy, converted as C would.
+    /// A contiguous copy, converted as `as` does.
     pub fn cast<U: Element>(&self) -> Result<Array<U>> {
         self.derive(|queue, array, copy| unsafe { sys::pk_array_copy(queue, array, U::DTYPE, copy) })
     }
