@@ -4,7 +4,7 @@ import operator
 
 import numpy as np
 import pytest
-from support import assert_same
+from support import IS_FULL, assert_same
 
 import polykern as pk
 
@@ -86,3 +86,11 @@ def test_distinct_indices_may_be_stated():
     assert m.tolist() == [[8, 0, 7]] * 2
     with pytest.raises(IndexError):
         m.set_distinct([2], 1)
+
+
+def test_a_long_inner_product_keeps_its_precision():
+    # Adding in order loses more with each row, and is far off at the smaller size too.
+    host = np.random.default_rng(0).random((2**22 if IS_FULL else 2**19, 32), "float32")
+    x = pk.asarray(host)
+    exact = sum(part.T @ part for part in map(np.float64, np.split(host, 64)))
+    np.testing.assert_allclose(x.T @ x, exact, rtol=1e-5)
