@@ -29,6 +29,29 @@ std::optional<APInt> result_of(const BinaryOperator& operation, const ASTContext
   return operation.getOpcode() == BO_Div ? APInt(left) : APInt(bits, 0);
 }
 
+// Clang's own evaluator would saturate in a narrow type, and always take a NaN for 0.
+bool define_cast(CastExpr& cast, ASTContext& context) {
+  llvm::APFloat value(0.0);
+  if (cast.getCastKind() != CK_FloatingToIntegral || cast.isInstantiationDependent() ||
+      !cast.getSubExpr()->EvaluateAsFloat(value, context))
+    return false;
+  const bool is_signed = cast.getType()->isSignedIntegerOrEnumerationType();
+  const unsigned bits = llvm::alignTo(context.getIntWidth(cast.getType()), 32);
+  const QualType wide = context.getIntTypeForBitwidth(bits, is_signed);
+  const auto convert = [&](unsigned width) {
+    llvm::APSInt result(width, !is_signed);
+    bool is_exact = false;
+    const auto status = value.convertToInteger(result, llvm::APFloat::rmTowardZero, &is_exact);
+    return std::pair{result, status != llvm::APFloat::opInvalidOp};
+  };
+  if (wide.isNull() || convert(context.getIntWidth(cast.getType())).second) return false;
+  const bool sets_top_bit = value.isNaN() && (bits > 32 || context.getTypeSize(cast.getSubExpr()->getType()) > 32);
+  cast.setSubExpr(IntegerLiteral::Create(context, sets_top_bit ? APInt::getSignMask(bits) : APInt(convert(bits).first),
+                                         wide, cast.getExprLoc()));
+  cast.setCastKind(CK_IntegralCast);
+  return true;
+}
+
 // Clang may have kept the value that it worked out for a `const` variable.
 void forget_value(const Decl* declaration) {
   const auto* variable = dyn_cast<VarDecl>(declaration);
@@ -44,6 +67,7 @@ bool define_in(Stmt* root, ASTContext& context) {
   }
   bool changed = false;
   for (Stmt* statement : reverse(statements)) {
+    if (auto* cast = dyn_cast_or_null<CastExpr>(statement)) changed |= define_cast(*cast, context);
     auto* operation = dyn_cast_or_null<BinaryOperator>(statement);
     const std::optional<APInt> result = operation != nullptr ? result_of(*operation, context) : std::nullopt;
     if (!result) continue;

@@ -1,6 +1,6 @@
 // 1u << 32   ->   0u | 0u
 //
-// Clang folds such an operation on two constants itself, to an undefined value or to another one than
+// Clang folds such an operation or cast on constants itself, to an undefined value or to another one than
 // CUDA's. This gives it the value that passes/define_arithmetic.cpp gives at run time.
 #pragma once
 

@@ -48,6 +48,9 @@ const Module& conversion_kernels() {
     __global__ void fold(u64* out) {
       CONVERT(3e10f) CONVERT(NAN) CONVERT(-2.f) CONVERT(300.f) CONVERT(-1e30) CONVERT(double(NAN))
       convert_argument(out, -INFINITY);
+      const u8 narrow = u8(300.f);
+      const i64 table[] = {i64(NAN), i32(double(NAN)), i16(70000.f), narrow};
+      for (const i64 value : table) *out++ = value;
     }
     __global__ void round_down(const float* in, u64* out) {
       const float x = in[global_id()];
@@ -95,6 +98,7 @@ TEST_CASE("casts from constant floats to integers give the same") {
   for (const float value : {3e10f, NAN, -2.f, 300.f}) add_conversions(expected, value, false);
   for (const double value : {-1e30, double(NAN)}) add_conversions(expected, value, true);
   add_conversions(expected, -INFINITY, false);
+  expected.insert(expected.end(), {u64(INT64_MIN), u64(INT32_MIN), 70000 - 65536, 300 - 256});
   const Buffer<u64> out(expected.size());
   conversion_kernels().run("fold", {1, 1}, out);
   check_values(out, expected);
