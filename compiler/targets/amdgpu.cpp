@@ -95,6 +95,7 @@ void move_locals_to_private_memory(Function& function) {
     Builder builder(local);
     AllocaInst* moved = builder.CreateAlloca(local->getAllocatedType(), private_space, local->getArraySize());
     moved->setAlignment(local->getAlign());
+    moved->copyMetadata(*local);
     for (User* user : make_early_inc_range(local->users())) {
       auto* marker = dyn_cast<LifetimeIntrinsic>(user);
       if (marker == nullptr) continue;

@@ -2,9 +2,30 @@
 
 #include <polykern/polykern.h>
 
+#include "compiler/passes/local_names.hpp"
+
 namespace pk::compiler {
+namespace {
 
 using namespace llvm;
+
+// No device of the vendor gives a thread more. NVIDIA's driver would only say that memory ran out, and
+// AMD's code generator would overflow, and put the array into shared memory.
+void refuse_huge_locals(Program& program) {
+  const uint64_t limit = program.target.backend == Backend::cuda ? uint64_t{512} << 10 : uint64_t{2} << 20;
+  for (Function& function : *program.module) {
+    for (const AllocaInst* local : all<AllocaInst>(function)) {
+      const auto size = local->getAllocationSize(function.getDataLayout());
+      if (!size || *size <= limit) continue;
+      fail_at(declaration_of(*local), describe(*local) + " takes " + Twine(size->getFixedValue()) +
+                                          " bytes, and a thread's local variables on " + program.target.name +
+                                          " can't take more than " + Twine(limit >> 10) +
+                                          " KiB; pass a buffer instead");
+    }
+  }
+}
+
+}  // namespace
 
 void optimize_for_gpu(Program& program, const Machine& machine, AtomicLowering lower_atomics) {
   Module& module = *program.module;
@@ -13,6 +34,7 @@ void optimize_for_gpu(Program& program, const Machine& machine, AtomicLowering l
   });
   machine.run(module, full_optimization);
   check_portable(program);
+  refuse_huge_locals(program);
   if (!calls_to(module, "__pk_fault_at").empty()) {
     lower_faults(program);
     inline_late_calls(program, machine);

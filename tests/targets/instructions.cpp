@@ -96,6 +96,15 @@ TEST_CASE("clock64 reads a counter that does not wrap on each of AMD's generatio
   check("hip:gfx1201", body, "SHADER_CYCLES_HI");
 }
 
+TEST_CASE("a local array that no GPU has room for is an error that names it") {
+  const std::string text = "__global__ void k(int* p) { int huge[10 << 20]; huge[p[0]] = 1; *p = huge[p[1]]; }";
+  const pk_source source{.name = "k.cu", .text = text.c_str()};
+  for (const auto& [target, limit] : {std::pair{"cuda:sm_90", "512 KiB"}, {"hip:gfx90a", "2048 KiB"}}) {
+    pk_blob code = nullptr;
+    fails(pk_compile(&source, 1, nullptr, &target, 1, PK_FORMAT_BUNDLE, &code), PK_ERROR_COMPILE, {"`huge`", limit});
+  }
+}
+
 TEST_CASE("defined casts, shifts and divisions cost NVIDIA's devices no test, and the CPU no vector loop") {
   check("cuda:sm_90", "p[0] = f[0]; p[1] = (unsigned char)f[1]", R"(cvt\.rzi\.s32\.f32)", "setp|selp");
   check("cuda:sm_90", "p[0] = p[1] << p[2]; p[3] = unsigned(p[4]) >> p[5]", R"(shl\.b32)", "setp|selp");
