@@ -3,9 +3,19 @@ file(READ "${BUNDLE}" bytes HEX)
 string(REPEAT "." 64 line)
 string(REGEX REPLACE "${line}" "\\0\n" bytes "${bytes}")
 string(REGEX REPLACE "[0-9a-f][0-9a-f]" "0x\\0," bytes "${bytes}")
-file(WRITE "${OUTPUT}" "#include \"${NAME}.h\"
+set(source "#include \"${NAME}.h\"
 
 const unsigned char ${NAME}_data[] = {
 ${bytes}};
 const size_t ${NAME}_size = sizeof ${NAME}_data;
 ")
+
+# Make would take a file that a full disk has cut short for up to date, and CMake does not notice every failed write.
+file(WRITE "${OUTPUT}.draft" "${source}")
+file(SIZE "${OUTPUT}.draft" written)
+string(LENGTH "${source}" due)
+if(written LESS due)
+  file(REMOVE "${OUTPUT}.draft")
+  message(FATAL_ERROR "can't write ${OUTPUT}: only ${written} of ${due} bytes fitted")
+endif()
+file(RENAME "${OUTPUT}.draft" "${OUTPUT}")

@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(cli-tests command.cpp compare.cpp compile.cpp devices.cpp run.cpp values.cpp)
+add_executable(cli-tests command.cpp compare.cpp compile.cpp devices.cpp formats.cpp outputs.cpp run.cpp values.cpp)
 target_link_libraries(cli-tests PRIVATE polykern_test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(cli-tests PRIVATE "POLYKERN_COMMAND=\"$<TARGET_FILE:polykern_cli>\"")
 add_dependencies(cli-tests polykern_cli)

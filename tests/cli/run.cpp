@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(Command, "a wrong file, kernel or size is named") {
 }
 
 TEST_CASE_FIXTURE(Command, "a wrong argument is named, with what it should be") {
-  folder.write("text.txt", "1,2,3");
+  folder.write("text.bin", "1,2,3");
   const auto with = [](size_t position, const char* word) {
     Words arguments = saxpy_arguments;
     arguments[position] = word;
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Command, "a wrong argument is named, with what it should be") 
   refuses(with(1, "[1, null]"), {"`x[1]`", "not a number"});
   refuses(with(1, "@absent.bin"), {"absent.bin", "No such file"});
   refuses(with(1, "@."), {"directory"});
-  refuses(with(1, "@text.txt"), {"`x`", "5 bytes", "4-byte"});
+  refuses(with(1, "@text.bin"), {"`x`", "5 bytes", "4-byte"});
   refuses(with(1, std::string(50000, '[').c_str()), {"`x`", "nested"});
   refuses(with(2, "zeros:-1"), {"`y`", "outside"});
   refuses(with(2, "zeros:4611686018427387904"), {"`y`", "memory"});

@@ -1,7 +1,7 @@
 #include "commands.hpp"
-#include "files.hpp"
 #include "json.hpp"
 #include "library.hpp"
+#include "outputs.hpp"
 
 namespace pk::cli {
 

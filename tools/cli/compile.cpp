@@ -2,8 +2,8 @@
 
 #include "commands.hpp"
 #include "compile_options.hpp"
-#include "files.hpp"
 #include "library.hpp"
+#include "outputs.hpp"
 
 namespace pk::cli {
 namespace {
@@ -70,12 +70,10 @@ void compile(const CompileCommand& command) {
     refuse_to_overwrite(input, command.output);
     refuse_to_overwrite(input, command.depfile);
   }
-  if (!command.depfile.empty()) write_file(command.depfile, make_rule(command.output, inputs));
-  if (command.output == "-") {
-    print(bytes);
-  } else {
-    write_file(command.output, bytes);
-  }
+  std::vector<OutputFile> files;
+  if (!command.depfile.empty()) files.push_back({command.depfile, make_rule(command.output, inputs)});
+  if (command.output != "-") files.push_back({command.output, bytes});
+  write_outputs(files, command.output == "-" ? bytes : "");
 }
 
 }  // namespace pk::cli

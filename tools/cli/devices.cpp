@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "commands.hpp"
-#include "files.hpp"
 #include "json.hpp"
 #include "library.hpp"
+#include "outputs.hpp"
 
 namespace pk::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -14,13 +15,29 @@ namespace {
 
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-void write_to(FILE* file, std::string_view name, std::string_view bytes) {
-  if (file == nullptr || std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() || std::fflush(file) != 0) {
-    fail("can't write {}: {}", name, std::strerror(errno));
-  }
-}
+// Read as raw bytes, their text, header or compression would pass for data.
+constexpr std::string_view other_formats =
+    " csv tsv psv tab txt text md log jsonl ndjson json5 geojson yaml yml toml ini xml html htm mtx arff"
+    " npz pkl pickle joblib pt pth ckpt safetensors gguf onnx pb tfrecord msgpack cbor bson mat jld jld2 rds rdata"
+    " h5 hdf hdf4 hdf5 he5 nc nc4 cdf zarr fits grib grib2 nii dcm nrrd mha vtk vti vtu ply stl obj"
+    " parquet arrow feather orc avro sqlite db xls xlsx xlsm ods doc docx pdf"
+    " png jpg jpeg gif bmp tif tiff webp avif heic ico svg tga exr hdr dds pbm pgm ppm pnm pfm"
+    " wav aiff flac ogg mp3 mp4 avi mkv mov webm"
+    " zip gz tgz bz2 xz lzma zst lz4 7z rar tar ";
 
 }  // namespace
+
+FileFormat format_of(const std::string& path) {
+  const size_t dot = path.find_last_of("./ ");
+  if (dot == std::string::npos || path[dot] != '.') return FileFormat::raw;
+  std::string ending = path.substr(dot + 1);
+  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (other_formats.find(" " + ending + " ") != std::string::npos) {
+    fail("{} is named as a .{} file, and that format is not supported; use .npy or .json, or .bin for raw bytes", path,
+         ending);
+  }
+  return ending == "npy" ? FileFormat::npy : ending == "json" ? FileFormat::json : FileFormat::raw;
+}
 
 std::string read_file(const std::string& path, uint64_t limit) {
   static std::map<std::string, std::string> pipes;
@@ -34,19 +51,6 @@ std::string read_file(const std::string& path, uint64_t limit) {
   if (!file || std::ferror(file.get())) fail("can't read {}: {}", path, std::strerror(errno));
   if (std::error_code absent; std::filesystem::is_fifo(path, absent)) pipes[path] = bytes;
   return bytes;
-}
-
-void write_file(const std::string& path, std::string_view bytes) {
-  write_to(File(std::fopen(path.c_str(), "wb"), std::fclose).get(), path, bytes);
-}
-
-void print(std::string_view text) { write_to(stdout, "to standard output", text); }
-
-void refuse_to_overwrite(const std::string& source, const std::string& output) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(source, output, absent)) {
-    fail("{} is also the kernel's file, and would be overwritten; name another output", output);
-  }
 }
 
 }  // namespace pk::cli

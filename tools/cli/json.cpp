@@ -33,7 +33,7 @@ class Builder final : public nlohmann::json::json_sax_t {
 
   bool parse_error(size_t position, const std::string&, const nlohmann::json::exception& error) override {
     const std::string_view message = error.what();
-    fail("not valid JSON at character {} ({}); write it like '[1, 2.5, \"NaN\"]', in quotes for the shell", position,
+    fail("not valid JSON at character {} ({:.200}); write it like [1, 2.5, \"NaN\"]", position,
          message.substr(message.find("] ") + 2));
   }
 
@@ -62,6 +62,8 @@ class Builder final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 Json parse_json(std::string_view text) {
+  // The parser would take it for the end.
+  if (text.find('\0') != std::string::npos) fail("not valid JSON, since it holds a zero byte; save it as UTF-8 text");
   Builder builder;
   nlohmann::json::sax_parse(text, &builder);
   return builder.take();

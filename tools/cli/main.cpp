@@ -1,10 +1,12 @@
 // The `polykern` command: its options and its help.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <map>
 
 #include "commands.hpp"
+#include "outputs.hpp"
 
 namespace pk::cli {
 namespace {
@@ -20,15 +22,16 @@ Environment:
 constexpr const char* run_help = R"(
 After `--` comes one ARG for each of the kernel's parameters, typed by its signature:
   a number or bool     2  -1.5e3  0xff  nan  true
-  a pointer or slice   '[1, 2, 3]'  zeros:N (N elements)  @FILE (raw bytes)  null
+  a pointer or slice   '[1, 2, 3]'  zeros:N (N elements)  @FILE  null
   a struct             '{"x": 1, "y": 2}'  or  '[1, 2]'
 
+A FILE whose name ends in .npy or .json is read or saved in that format. Others, such as .bin, hold raw bytes.
 The last line printed is a JSON object with the values of each writable buffer.
 POLYKERN_BACKEND chooses the device.
 
 Examples:
   polykern run saxpy.cu saxpy --grid 1 --block 3 -- 2 '[1, 2, 3]' '[10, 20, 30]' 3
-  polykern run tile.cu 'tile<float, 16>' --grid 4,4 --block 16,16 --save out=out.bin -- @in.bin zeros:4096)";
+  polykern run tile.cu 'tile<float, 16>' --grid 4,4 --block 16,16 --save out=out.npy -- @in.npy zeros:4096)";
 
 constexpr const char* compare_help = R"(
 The kernel runs on the CPU and on every other usable device, with the ARGs of `polykern run` after `--`.
@@ -75,7 +78,7 @@ void add_launch_options(CLI::App& app, RunCommand& command) {
 
 void add_compare_options(CLI::App& app, CompareCommand& command) {
   add_launch_options(app, command);
-  add_repeatable(app, "--save", command.saves, "NAME=FILE", "Write a buffer's raw bytes, as the CPU left them");
+  add_repeatable(app, "--save", command.saves, "NAME=FILE", "Write a buffer to a file, as the CPU left it");
   add_repeatable(app, "--device", command.devices, "NAME[:INDEX]", "Compare only this device with the CPU");
   app.add_option("--rtol", command.relative_tolerance, "The relative tolerance of floats")->type_name("NUMBER");
   app.add_option("--atol", command.absolute_tolerance, "The absolute tolerance of floats")->type_name("NUMBER");
@@ -114,7 +117,7 @@ int dispatch(int argc, char** argv) {
   RunCommand launch;
   CLI::App& runner = *app.add_subcommand("run", "Run one kernel and print its results")->footer(run_help);
   add_launch_options(runner, launch);
-  add_repeatable(runner, "--save", launch.saves, "NAME=FILE", "Write a buffer's raw bytes instead of printing it");
+  add_repeatable(runner, "--save", launch.saves, "NAME=FILE", "Write a buffer to a file instead of printing it");
   runner.callback([&] { run(launch); });
 
   ExitStatus status = success;
@@ -163,8 +166,12 @@ int dispatch(int argc, char** argv) {
 }  // namespace pk::cli
 
 int main(int argc, char** argv) {
+  // A write past the limit on a file's size then fails like any other, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return pk::cli::dispatch(argc, argv);
+    const int status = pk::cli::dispatch(argc, argv);
+    pk::cli::print("");
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "polykern: " << error.what() << "\n";
     return pk::cli::failure;

@@ -85,10 +85,15 @@ uint64_t parse_float(std::string_view what, std::string_view text, FloatFormat f
   return bits;
 }
 
+double float_value(uint64_t bits, FloatFormat format) {
+  if (format == FloatFormat::full) return std::bit_cast<double>(bits);
+  if (format == FloatFormat::single) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  return NarrowFloat(format).decode(bits);
+}
+
 std::string format_float(uint64_t bits, FloatFormat format) {
-  if (format == FloatFormat::full) return shortest(std::bit_cast<double>(bits));
-  if (format == FloatFormat::single) return shortest(std::bit_cast<float>(static_cast<uint32_t>(bits)));
-  return shortest(NarrowFloat(format).decode(bits));
+  const double value = float_value(bits, format);
+  return format == FloatFormat::full ? shortest(value) : shortest(static_cast<float>(value));
 }
 
 }  // namespace pk::cli

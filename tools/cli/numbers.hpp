@@ -13,6 +13,8 @@ enum class FloatFormat { half, bfloat, single, full };
 uint64_t parse_integer(std::string_view what, std::string_view text, bool is_signed, unsigned width);
 uint64_t parse_float(std::string_view what, std::string_view text, FloatFormat format);
 
+double float_value(uint64_t bits, FloatFormat format);
+
 // JSON: the shortest text that reads back the same, or the string "NaN", "Infinity" or "-Infinity".
 std::string format_float(uint64_t bits, FloatFormat format);
 

@@ -13,6 +13,7 @@
 #include "compile_options.hpp"
 #include "files.hpp"
 #include "numbers.hpp"
+#include "outputs.hpp"
 #include "values.hpp"
 
 namespace pk::cli {
@@ -38,6 +39,20 @@ pk_launch_config parse_config(const RunCommand& command) {
   return config;
 }
 
+// What the file holds for these bytes of the buffer.
+std::string file_contents(const ArgumentBuffer& buffer, const std::string& file, std::string bytes) {
+  const FileFormat format = format_of(file);
+  if (format == FileFormat::raw) return bytes;
+  if (format == FileFormat::json) return format_array(*buffer.element, bytes) + "\n";
+  try {
+    return npy_header(buffer.layout ? *buffer.layout
+                                    : layout_for(*buffer.element, buffer.size / buffer.element->size)) +
+           bytes;
+  } catch (const std::runtime_error& error) {
+    fail("--save {}: {} {}", buffer.name, file, error.what());
+  }
+}
+
 // From each buffer's name to its file.
 std::map<std::string, std::string> parse_saves(const RunCommand& command, const Arguments& arguments) {
   std::string writable;
@@ -49,12 +64,14 @@ std::map<std::string, std::string> parse_saves(const RunCommand& command, const 
     const size_t equals = save.find('=');
     if (equals == std::string::npos || equals + 1 == save.size()) fail("--save {}: write it as NAME=FILE", save);
     const std::string name = save.substr(0, equals), file = save.substr(equals + 1);
-    if (std::ranges::none_of(arguments.buffers(),
-                             [&](const auto& buffer) { return buffer.writable && buffer.name == name; })) {
+    const auto buffer = std::ranges::find(arguments.buffers(), name, &ArgumentBuffer::name);
+    if (buffer == arguments.buffers().end() || !buffer->writable) {
       fail("--save: `{}` is not a writable buffer of {}, which has {}", name, command.kernel,
            writable.empty() ? "none" : writable);
     }
     refuse_to_overwrite(command.file, file);
+    // A format that can't hold the buffer is refused before the kernel runs.
+    file_contents(*buffer, file, "");
     if (!files.emplace(name, file).second) fail("--save: `{}` is named twice", name);
   }
   return files;
@@ -106,6 +123,7 @@ class KernelOutput {
 
 // Runs the kernel, and calls `use(buffer, bytes, file)` for each writable buffer. `file` is that of --save, or empty.
 void launch(pk_device device, const RunCommand& command, const pk_launch_config& config, bool shows_output,
+            std::mt19937_64* nudges,
             const std::function<void(const ArgumentBuffer&, std::string, const std::string&)>& use) {
   const Owned<pk_module> module = load_module(device, command);
   if (shows_output) std::fputs(get_info(pk_module_get_info, module.get()).warnings, stderr);
@@ -114,7 +132,7 @@ void launch(pk_device device, const RunCommand& command, const pk_launch_config&
   KernelOutput output(shows_output);
   const pk_queue_options options = output.queue_options();
   const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create_with, device, &options);
-  const Arguments arguments(device, queue.get(), get_info(pk_kernel_get_info, kernel.get()), command.arguments);
+  const Arguments arguments(device, queue.get(), get_info(pk_kernel_get_info, kernel.get()), command.arguments, nudges);
   std::map<std::string, std::string> saves = parse_saves(command, arguments);
 
   check(pk_launch(queue.get(), kernel.get(), &config, arguments.args().data(),
@@ -156,12 +174,15 @@ class Comparison {
                                      .device_count = devices.size(),
                                      .report = report,
                                      .report_user_data = this};
-    const pk_status status = pk_compare_devices(call, this, nullptr, 0, &options);
+    // The kernel's arguments aren't the kit's, so this one shows when it wants them changed in their last place.
+    const pk_test_arg gauge{.value = pk_value_float(1)};
+    const pk_status status = pk_compare_devices(call, this, &gauge, 1, &options);
     const pk_code code = pk_status_code(status);
-    print(lines_);
-    if (code != PK_ERROR_MISMATCH && code != PK_ERROR_INCONCLUSIVE) check(status);
+    const bool is_error = code != PK_SUCCESS && code != PK_ERROR_MISMATCH && code != PK_ERROR_INCONCLUSIVE;
+    if (is_error) saves_.clear();
     // Not before now, since each device may have read its input from the same file.
-    for (const auto& [file, bytes] : saves_) write_file(file, bytes);
+    write_outputs(saves_, lines_);
+    if (is_error) check(status);
     if (code != PK_ERROR_INCONCLUSIVE) return code == PK_SUCCESS ? success : devices_differ;
     std::fprintf(stderr, "polykern: %s\n", pk_status_message(status));
     return nothing_compared;
@@ -192,9 +213,9 @@ class Comparison {
         check(pk_test_return(&call, ("`" + column.name + "`").c_str(), &value));
         count += get_info(pk_array_get_info, array.get()).size;
       }
-      if (is_reference && !file.empty()) saves_[file] = std::move(bytes);
+      if (is_reference && !file.empty()) saves_.push_back({file, file_contents(buffer, file, std::move(bytes))});
     };
-    launch(device.get(), command_, config_, is_reference, use);
+    launch(device.get(), command_, config_, is_reference, call.args[0].real != 1 ? &nudges_ : nullptr, use);
     if (count == 0)
       fail("{} has no writable buffer with numbers in it, so there is nothing to compare", command_.kernel);
     value_count_ = count;
@@ -217,7 +238,8 @@ class Comparison {
   bool has_reference_ = false;
   int64_t value_count_ = 0;
   std::string lines_;
-  std::map<std::string, std::string> saves_;  // from each file to its bytes
+  std::vector<OutputFile> saves_;
+  std::mt19937_64 nudges_;
 };
 
 }  // namespace
@@ -226,13 +248,14 @@ void run(const RunCommand& command) {
   const pk_launch_config config = parse_config(command);
   const Owned<pk_device> device = make(pk_device_release, pk_device_open, nullptr);
   std::string members;
-  launch(device.get(), command, config, true,
-         [&](const ArgumentBuffer& buffer, const std::string& bytes, const std::string& file) {
-           if (!file.empty()) return write_file(file, bytes);
+  std::vector<OutputFile> saves;
+  launch(device.get(), command, config, true, nullptr,
+         [&](const ArgumentBuffer& buffer, std::string bytes, const std::string& file) {
+           if (!file.empty()) return saves.push_back({file, file_contents(buffer, file, std::move(bytes))});
            members +=
                (members.empty() ? "" : ", ") + json_string(buffer.name) + ": " + format_array(*buffer.element, bytes);
          });
-  print("{" + members + "}\n");
+  write_outputs(saves, "{" + members + "}\n");
 }
 
 ExitStatus compare(const CompareCommand& command) { return Comparison(command).run(); }

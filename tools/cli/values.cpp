@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <span>
 
@@ -186,7 +187,22 @@ void add_columns(std::vector<Column>& columns, Column column, std::vector<int64_
   }
 }
 
+void nudge(const pk_type& type, char* bytes, std::mt19937_64& random) {
+  if (type.kind == PK_TYPE_FLOAT || type.kind == PK_TYPE_BFLOAT) {
+    const double value = float_value(load_number({.type = &type}, bytes), float_format(type));
+    if (value != 0 && std::isfinite(value)) bytes[0] = static_cast<char>(bytes[0] ^ (random() & 1));
+  } else if (type.kind == PK_TYPE_STRUCT) {
+    for (const pk_field& field : fields_of(type)) nudge(*field.type, bytes + field.offset, random);
+  } else if (type.kind == PK_TYPE_ARRAY) {
+    for (uint64_t i = 0; i < type.length; ++i) nudge(*type.element, bytes + i * type.element->size, random);
+  }
+}
+
 }  // namespace
+
+void nudge_floats(const pk_type& element, std::string& bytes, std::mt19937_64& random) {
+  for (uint64_t offset = 0; offset < bytes.size(); offset += element.size) nudge(element, &bytes[offset], random);
+}
 
 std::vector<Column> columns_of(const std::string& name, const pk_type& element, std::string_view bytes) {
   const auto size = static_cast<int64_t>(element.size);

@@ -4,6 +4,7 @@
 #include <polykern/array.h>
 
 #include <functional>
+#include <random>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,9 @@ struct Column {
 
 // Leaves out padding and pointers, which differ between devices. A union is its bytes.
 std::vector<Column> columns_of(const std::string& name, const pk_type& element, std::string_view bytes);
+
+// Flips the last bit of about half of the floats in these elements, but of none that is zero or not finite.
+void nudge_floats(const pk_type& element, std::string& bytes, std::mt19937_64& random);
 
 // What a pointer or slice leads to. Memory of no known type is bytes.
 const pk_type& element_of(const pk_type& pointer);
