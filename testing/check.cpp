@@ -3,12 +3,12 @@
 // No one step suits every function and point, and differences can be wrong while they look right. So a rule fails only
 // where differences with a small error contradict it, repeats at nearby steps bear them out, and no other step sides
 // with the rule. That is too slow for each element of a large argument. There, cheap probes of ever smaller groups of
-// elements lead to the ones that deserve it.
+// elements lead to the ones that deserve it. A rule that survives all this is not yet passed: see assurance.hpp.
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "testing/rule.hpp"
+#include "testing/assurance.hpp"
 
 namespace pk::testing {
 namespace {
@@ -83,6 +83,7 @@ class Checker {
       : subject_(subject),
         rule_(rule),
         random_(random),
+        given_(tolerance),
         epsilon_(subject.epsilon()),
         nominal_(subject.nominal_step()),
         relative_(tolerance.given & PK_TOLERANCE_RELATIVE ? tolerance.relative : std::sqrt(epsilon_)),
@@ -95,7 +96,8 @@ class Checker {
     std::vector<Move> all;
     for (std::vector<Move> moves : subject_.variables()) {
       if (moves.empty()) continue;
-      if (!check_block(moves) && unresolved.empty()) unresolved = subject_.name_of_block(moves.front().block);
+      const std::vector<Survey> surveys = check_block(moves);
+      if (!surveys.empty() && unresolved.empty()) unresolved = doubt_about(surveys);
       if (together) all.insert(all.end(), moves.begin(), moves.end());
     }
     if (together && all.front().block != all.back().block) {
@@ -104,17 +106,32 @@ class Checker {
       calibrate(all);
       if (probe(all).any > 1) announce(judge(all));
     }
-    if (!unresolved.empty()) {
-      conclude(PK_ERROR_INCONCLUSIVE,
-               "the {} rule could not be checked for {}: at every step, the function's errors hide its change. Its "
-               "derivative may be zero; otherwise use a wider type, fewer elements or another point",
-               rule_.name(), unresolved);
-    }
+    if (!unresolved.empty()) conclude(PK_ERROR_INCONCLUSIVE, "{}", unresolved);
   }
 
  private:
-  // Says whether the differences could have shown a fault at all.
-  bool check_block(std::vector<Move>& moves) {
+  std::string doubt_about(const std::vector<Survey>& surveys) {
+    const std::string reason =
+        find_blind_spot(subject_, rule_, given_, surveys, [&](Direction one) { announce(judge(one)); });
+    if (reason.empty()) return "";
+    return text(
+        "the {} rule could not be checked for {}: an error of {:.3g}% would not show, since {}. Use a wider type, "
+        "fewer elements or another point",
+        rule_.name(), subject_.name_of_block(surveys[0].moves[0].block), 100 * error_that_shows(subject_, given_),
+        reason);
+  }
+
+  // The calibrated step, and then the others by their distance from it.
+  Survey survey_of(const std::vector<Move>& moves) const {
+    Survey survey{moves, {step_}};
+    add_ladder(survey.steps, 1, 1, 0);
+    std::ranges::stable_sort(survey.steps, {}, [&](double step) { return std::abs(std::log2(step / step_)); });
+    return survey;
+  }
+
+  // Gives the directions that it took, or none where the rule offers nothing for the block.
+  std::vector<Survey> check_block(std::vector<Move>& moves) {
+    std::vector<Survey> surveys;
     typical_ = value_or(median_of(moves, &Move::origin), 1);
     faint_slope_ = std::min(64 * epsilon_, std::sqrt(epsilon_));
     is_resolved_ = false;
@@ -125,7 +142,8 @@ class Checker {
     for (const std::optional<double>& scale : scales) {
       aim(moves, scale);
       calibrate(moves);
-      if (!rule_.prepare(moves, slopes_)) return true;
+      if (!rule_.prepare(moves, slopes_)) return {};
+      surveys.push_back(survey_of(moves));
       const Suspicion suspicion = probe(moves, true);
       if (moves.size() > most_checked_singly) {
         search(moves, suspicion);
@@ -136,7 +154,7 @@ class Checker {
     }
     // It comes last, since another scale may show the element.
     announce(spread_fault);
-    return is_resolved_;
+    return surveys;
   }
 
   static void announce(const std::string& fault) {
@@ -385,6 +403,7 @@ class Checker {
   Subject& subject_;
   Rule& rule_;
   Random& random_;
+  pk_tolerance given_;
   double epsilon_, nominal_, relative_, absolute_;
   int rung_;  // the power of two between neighbouring steps
 

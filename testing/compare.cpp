@@ -1,9 +1,12 @@
 // Comparing two values, and one function's results across devices.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
+#include <random>
 
 #include "testing/call.hpp"
+#include "testing/cancellation.hpp"
 
 namespace pk::testing {
 namespace {
@@ -19,10 +22,8 @@ pk_tolerance tolerance_for(const HostValue& expected, const HostValue& actual, p
   const Type& coarser = actual.type.epsilon > expected.type.epsilon ? actual.type : expected.type;
   if (!coarser.is_float()) tolerance = {};
   if ((tolerance.given & PK_TOLERANCE_RELATIVE) == 0) tolerance.relative = default_relative_tolerance(coarser);
-  // An element that cancels to near zero keeps the rounding errors of its terms, which are taken to be of typical size.
-  if ((tolerance.given & PK_TOLERANCE_ABSOLUTE) == 0 && tolerance.relative != 0) {
-    tolerance.absolute = tolerance.relative * median_magnitude(expected.parts()) + coarser.underflow();
-  }
+  if ((tolerance.given & PK_TOLERANCE_ABSOLUTE) == 0 && tolerance.relative != 0)
+    tolerance.absolute = coarser.underflow();
   tolerance.given = PK_TOLERANCE_RELATIVE | PK_TOLERANCE_ABSOLUTE;
   return tolerance;
 }
@@ -35,23 +36,53 @@ double real_of(const pk_value& number) {
   return number.kind >= PK_VALUE_FLOAT ? number.real : static_cast<double>(integer_of(number));
 }
 
-// Positive where the two differ, and the more so the worse.
-double excess(const pk_value& expected, const pk_value& actual, const pk_tolerance& tolerance) {
+// The distance is infinite where a part is not finite and has no match.
+Gap gap_at(int64_t position, const HostValue& wanted, const HostValue& found, const pk_tolerance& tolerance) {
+  const pk_value expected = element_of(wanted.type, wanted.bytes, position),
+                 actual = element_of(found.type, found.bytes, position);
+  Gap gap{.position = position};
   if (expected.kind < PK_VALUE_FLOAT && actual.kind < PK_VALUE_FLOAT) {
-    return std::abs(static_cast<double>(integer_of(expected) - integer_of(actual)));
+    gap.distance = std::abs(static_cast<double>(integer_of(expected) - integer_of(actual)));
+    return gap;
   }
-  double distance = 0, share = 0;
   for (const auto& [want, got] :
        {std::pair(real_of(expected), real_of(actual)), std::pair(expected.imag, actual.imag)}) {
     if (std::isfinite(want) && std::isfinite(got)) {
-      distance = std::hypot(distance, want - got);
-      share = std::hypot(share, tolerance.relative * want);
+      gap.size = std::hypot(gap.size, std::max(std::abs(want), std::abs(got)));
+      gap.distance = std::hypot(gap.distance, want - got);
+      gap.allowed = std::hypot(gap.allowed, tolerance.relative * want);
     } else if (want != got && !(std::isnan(want) && std::isnan(got))) {
-      return INFINITY;
+      gap.distance = INFINITY;
     }
   }
-  const double allowed = tolerance.absolute + share;
-  return distance <= allowed ? 0 : distance / (allowed != 0 ? allowed : 1);
+  gap.allowed += tolerance.absolute;
+  return gap;
+}
+
+// How far the expected element at a position moves when the arguments change in their last place.
+using Sensitivity = std::function<double(int64_t position)>;
+
+// An element that cancels to near zero keeps the rounding errors of its terms. Removes the gaps where there is evidence
+// of that, and says whether one remains that could still be such.
+bool forgive_cancellation(std::vector<Gap>& gaps, const HostValue& expected, const HostValue& actual,
+                          const pk_tolerance& tolerance, const Sensitivity& sensitivity) {
+  constexpr double sensitivity_margin = 16;  // since a function rounds more than once
+  const double most = tolerance.relative * median_magnitude(expected.parts());
+  const auto is_doubtful = [&](const Gap& gap) { return gap.distance <= gap.allowed + most; };
+  if (std::ranges::none_of(gaps, is_doubtful)) return false;
+  std::vector<Gap> all;
+  for (int64_t position = 0; position < expected.size; ++position) {
+    const Gap gap = gap_at(position, expected, actual, tolerance);
+    if (gap.size != 0 && std::isfinite(gap.distance)) all.push_back(gap);
+  }
+  std::vector<int64_t> explained = explained_by_cancellation(std::move(all), tolerance.relative, most);
+  std::ranges::sort(explained);
+  std::erase_if(gaps, [&](const Gap& gap) {
+    return std::ranges::binary_search(explained, gap.position) ||
+           (sensitivity && is_doubtful(gap) &&
+            gap.distance <= gap.allowed + sensitivity_margin * sensitivity(gap.position));
+  });
+  return std::ranges::any_of(gaps, is_doubtful);
 }
 
 std::string describe(const pk_value& number) {
@@ -67,7 +98,7 @@ std::string describe(const pk_value& number) {
 
 // Says how the two differ, or nothing where they agree.
 std::string compare(const std::string& name, const HostValue& expected, const HostValue& actual,
-                    const pk_tolerance& wanted, pk_comparison& found) {
+                    const pk_tolerance& wanted, pk_comparison& found, const Sensitivity& sensitivity = {}) {
   const pk_tolerance tolerance = tolerance_for(expected, actual, wanted);
   found = {.tolerance = tolerance};
   if (expected.is_none() != actual.is_none()) return text("{} is None in one and not in the other", name);
@@ -76,31 +107,40 @@ std::string compare(const std::string& name, const HostValue& expected, const Ho
                 testing::describe(expected.shape));
   }
   const int64_t size = expected.type.size;
-  double worst = 0;
+  std::vector<Gap> gaps;
   for (int64_t position = 0; position < expected.size; ++position) {
     if (expected.type.code == actual.type.code &&
         std::memcmp(&expected.bytes[position * size], &actual.bytes[position * size], size) == 0) {
       continue;
     }
-    const pk_difference pair{position, element_of(expected.type, expected.bytes, position),
-                             element_of(actual.type, actual.bytes, position)};
-    const double amount = excess(pair.expected, pair.actual, tolerance);
-    if (amount == 0) continue;
-    if (found.difference_count++ == 0) found.first = pair;
-    if (amount > worst) found.worst = pair;
-    worst = std::max(worst, amount);
+    const Gap gap = gap_at(position, expected, actual, tolerance);
+    if (gap.distance > gap.allowed) gaps.push_back(gap);
   }
-  if (found.difference_count == 0) return "";
+  const bool may_be_cancellation = !gaps.empty() && (wanted.given & PK_TOLERANCE_ABSOLUTE) == 0 &&
+                                   tolerance.relative != 0 &&
+                                   forgive_cancellation(gaps, expected, actual, tolerance, sensitivity);
+  if (gaps.empty()) return "";
 
+  const auto difference_at = [&](const Gap& gap) {
+    return pk_difference{gap.position, element_of(expected.type, expected.bytes, gap.position),
+                         element_of(actual.type, actual.bytes, gap.position)};
+  };
+  found.difference_count = std::ssize(gaps);
+  found.first = difference_at(gaps.front());
+  found.worst = difference_at(
+      std::ranges::max(gaps, {}, [](const Gap& gap) { return gap.distance / (gap.allowed != 0 ? gap.allowed : 1); }));
   const auto line = [&](const char* which, const pk_difference& pair) {
     return text("\n  {}{}: expected {}, got {}", which, expected.at(pair.position), describe(pair.expected),
                 describe(pair.actual));
   };
   const bool is_exact = tolerance.relative == 0 && tolerance.absolute == 0;
-  return text(
-      "{} differs in {} of {} elements{}{}{}", name, found.difference_count, expected.size,
-      is_exact ? "" : text(", by more than {:.3g} + {:.3g} * |expected|", tolerance.absolute, tolerance.relative),
-      line("first", found.first), line("worst", found.worst));
+  const std::string floor = (wanted.given & PK_TOLERANCE_ABSOLUTE) != 0 ? text("{:.3g} + ", tolerance.absolute) : "";
+  return text("{} differs in {} of {} elements{}{}{}{}", name, found.difference_count, expected.size,
+              is_exact ? "" : text(", by more than {}{:.3g} * |expected|", floor, tolerance.relative),
+              line("first", found.first), line("worst", found.worst),
+              may_be_cancellation
+                  ? "\n  if small elements are the differences of large terms, give an absolute tolerance"
+                  : "");
 }
 
 Owned<pk_device> open_device(const char* selector) {
@@ -137,17 +177,17 @@ class DeviceComparison {
         names_(names_of(args)),
         options_(options),
         tolerance_(checked(options.tolerance)),
-        layout_(nullptr, args) {}
+        layout_(nullptr, args),
+        cpu_(open_device("cpu")) {}
 
   void run() {
-    const Owned<pk_device> cpu = open_device("cpu");
-    reference_ = selector_of(cpu.get());
+    reference_ = selector_of(cpu_.get());
     std::vector<std::string> selectors;
     for (const char* selector : given(options_.devices, options_.device_count, "devices")) {
       selectors.push_back(selector_of(open_device(&given(selector, "devices[i]")).get()));
     }
     if (options_.device_count == 0) selectors = other_usable_devices(reference_);
-    expected_ = results_on(cpu.get());
+    expected_ = results_on(cpu_.get(), layout_.snapshot());
 
     std::string mismatches, left_out;
     std::optional<std::pair<pk_code, std::string>> error;
@@ -176,9 +216,9 @@ class DeviceComparison {
   }
 
  private:
-  std::vector<Result> results_on(pk_device device) const {
+  std::vector<Result> results_on(pk_device device, const Memory& memory) const {
     const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create, device);
-    const Instance args = layout_.rebuild(queue.get(), layout_.snapshot());
+    const Instance args = layout_.rebuild(queue.get(), memory);
     std::vector<Result> results = invoke(function_, user_data_, {.queue = queue.get()}, args);
     for (size_t index = 0; index < names_.size(); ++index) {
       const Leaf& leaf = layout_.leaves()[index];
@@ -188,17 +228,47 @@ class DeviceComparison {
     return results;
   }
 
-  void compare_with(const std::string& selector) const {
+  void run_at_nearby_points() {
+    constexpr int rounds = 4;
+    std::mt19937_64 random;
+    nudged_.emplace();
+    for (int round = 0; round < rounds; ++round) {
+      Memory memory = layout_.snapshot();
+      layout_.for_each_float([&](size_t block, int64_t cell) {
+        const Type& type = layout_.type_of(block);
+        const double factor = random() % 2 == 0 ? 1 + type.epsilon : 1 - type.epsilon;
+        type.store(memory[block], cell, type.load(memory[block], cell) * factor);
+      });
+      // A point that the function refuses tells nothing.
+      within_domain([&] { nudged_->push_back(results_on(cpu_.get(), memory)); });
+    }
+  }
+
+  double sensitivity(size_t index, int64_t position) {
+    if (!nudged_) run_at_nearby_points();
+    double largest = 0;
+    for (const std::vector<Result>& results : *nudged_) {
+      if (results.size() != expected_.size() || results[index].is_none() ||
+          results[index].shape != expected_[index].shape)
+        continue;
+      const double distance = gap_at(position, expected_[index], results[index], {}).distance;
+      if (std::isfinite(distance)) largest = std::max(largest, distance);
+    }
+    return largest;
+  }
+
+  void compare_with(const std::string& selector) {
     std::vector<Result> actual;
     try {
-      actual = results_on(open_device(selector.c_str()).get());
+      actual = results_on(open_device(selector.c_str()).get(), layout_.snapshot());
     } catch (const Outcome& failure) {
       fail(pk_status_code(failure.status), "{}", pk_status_message(failure.status));
     }
     std::string differences;
     for (size_t index = 0; index < expected_.size() && actual.size() == expected_.size(); ++index) {
       pk_comparison found{};
-      const std::string difference = compare(expected_[index].name, expected_[index], actual[index], tolerance_, found);
+      const std::string difference = compare(expected_[index].name, expected_[index], actual[index], tolerance_, found,
+                                             [&](int64_t position) { return sensitivity(index, position); });
       if (!difference.empty()) differences += "\n" + difference;
     }
     if (actual.size() != expected_.size()) differences = "\nit gives another number of results";
@@ -211,8 +281,10 @@ class DeviceComparison {
   pk_compare_options options_;
   pk_tolerance tolerance_;
   Layout layout_;
+  Owned<pk_device> cpu_;
   std::string reference_;
   std::vector<Result> expected_;
+  std::optional<std::vector<std::vector<Result>>> nudged_;  // the CPU's results at nearby points
 };
 
 }  // namespace

@@ -6,6 +6,9 @@
 namespace pk::testing {
 namespace {
 
+// A derivative near zero can't be held to its own size. It is held to this share of the median one.
+constexpr double least_share = 0.25;
+
 // A rule's result as the parts of `wanted`, whose tangent or gradient it is.
 Reals parts_as(const Form& wanted, const HostValue& result, const char* rule, const std::string& name) {
   Reals parts(wanted.part_count());
@@ -68,7 +71,78 @@ class Forward final : public Rule {
              subject_.name_of_block(direction.front().block));
   }
 
+  // A few elements alone show how large a derivative is, and how many of them share a part of an output.
+  double size_up(Direction direction) override {
+    const size_t samples = std::min<size_t>(direction.size(), 16);
+    const std::vector<Output>& outputs = subject_.outputs();
+    std::vector<Reals> peaks(outputs.size());
+    Reals reached(outputs.size());
+    double largest = 0;
+    Claims claims;
+    for (size_t sample = 0; sample < samples; ++sample) {
+      const Move& move = direction[(2 * sample + 1) * direction.size() / (2 * samples)];
+      claim({&move, 1}, claims);
+      for (size_t index = 0; index < outputs.size(); ++index) {
+        const Reals sizes = sizes_of(outputs[index], claims);
+        reached[index] += static_cast<double>(sizes.size() * direction.size()) / static_cast<double>(samples);
+        if (!sizes.empty()) peaks[index].push_back(std::ranges::max(sizes) / std::abs(move.amount));
+      }
+    }
+    claim(direction, claims);
+    profiles_.clear();
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      const Reals sizes = sizes_of(outputs[index], claims);
+      const double terms = peaks[index].empty() || sizes.empty()
+                               ? static_cast<double>(direction.size())
+                               : std::max(1.0, reached[index] / static_cast<double>(sizes.size()));
+      const double typical =
+          peaks[index].empty() ? median_magnitude(sizes) / std::sqrt(terms) : median_magnitude(peaks[index]);
+      if (!sizes.empty()) largest = std::max(largest, std::ranges::max(sizes) / std::sqrt(terms));
+      profiles_.push_back({typical, terms});
+    }
+    const double most_typical = std::ranges::max(profiles_, {}, &Profile::typical).typical;
+    for (Profile& profile : profiles_) {
+      if (profile.typical == 0) profile.typical = most_typical != 0 ? most_typical : 1;
+    }
+    return largest;
+  }
+
+  void reweigh(Direction, const Slopes&) override {}
+  bool settles_elements() const override { return false; }
+
+  std::vector<Stake> stakes(Direction direction, const Claims& claims) const override {
+    double amount = INFINITY;
+    for (const Move& move : direction) amount = std::min(amount, std::abs(move.amount));
+    std::vector<Stake> found;
+    for (size_t index = 0; index < profiles_.size(); ++index) {
+      const Output& output = subject_.outputs()[index];
+      const double spread = std::sqrt(std::min(profiles_[index].terms, static_cast<double>(direction.size())));
+      for (size_t part = output.begin; part < static_cast<size_t>(output.begin + output.length()); ++part) {
+        if (!std::isfinite(subject_.centre()[part])) continue;
+        found.push_back({part, part,
+                         std::max(claims[part].size / spread, least_share * profiles_[index].typical * amount),
+                         amount});
+      }
+    }
+    return found;
+  }
+
  private:
+  // Of one output.
+  struct Profile {
+    double typical;  // an element's largest derivative
+    double terms;    // the elements that a part depends on
+  };
+
+  // Those that are not zero.
+  static Reals sizes_of(const Output& output, const Claims& claims) {
+    Reals sizes;
+    for (const Claim& claim : std::span(claims).subspan(output.begin, output.length())) {
+      if (claim.size != 0) sizes.push_back(claim.size);
+    }
+    return sizes;
+  }
+
   void apply(Direction direction, double gain, Claims& claims) const {
     const Layout& layout = subject_.layout();
     Memory memory = layout.zeros();
@@ -100,6 +174,7 @@ class Forward final : public Rule {
   const Subject& subject_;
   pk_test_callback jvp_;
   std::array<double, 3> gains_;
+  std::vector<Profile> profiles_;
 };
 
 // The square root of a sum of squares, which must not overflow or vanish on the way.
@@ -123,10 +198,11 @@ class Reverse final : public Rule {
   std::string describe_claim(size_t) const override { return "the gradient for a random cotangent"; }
 
   bool prepare(Direction direction, const Slopes& slopes) override {
-    Reals plain(slopes.size()), weighted = weights_for(slopes);
+    Reals plain(slopes.size());
+    second_draws_.resize(slopes.size());
     for (size_t part = 0; part < slopes.size(); ++part) {
       plain[part] = std::isfinite(subject_.centre()[part]) ? random_.next() : 0;
-      weighted[part] *= -std::copysign(random_.next(), plain[part]);
+      second_draws_[part] = -std::copysign(random_.next(), plain[part]);
     }
     if (const Move* flaw = pull_back(direction, plain, pulls_[0])) {
       conclude(PK_ERROR_MISMATCH, "the reverse rule gives {} for {}",
@@ -134,8 +210,37 @@ class Reverse final : public Rule {
     }
     if (pulls_[0].gradient.empty()) return false;
     if (accumulates_) check_accumulation(direction, pulls_[0]);
-    if (pull_back(direction, weighted, pulls_[1]) != nullptr || pulls_[1].gradient.empty()) pulls_[1] = pulls_[0];
+    reweigh(direction, slopes);
     return true;
+  }
+
+  void reweigh(Direction direction, const Slopes& slopes) override {
+    Reals weighted = weights_for(slopes);
+    for (size_t part = 0; part < slopes.size(); ++part) weighted[part] *= second_draws_[part];
+    if (pull_back(direction, weighted, pulls_[1]) != nullptr || pulls_[1].gradient.empty()) pulls_[1] = pulls_[0];
+  }
+
+  double size_up(Direction direction) override {
+    Reals sizes;
+    for (const Move& move : direction) sizes.push_back(std::abs(pulls_[0].gradient[move.cell]) / pulls_[0].gain);
+    const double largest = std::ranges::max(sizes);
+    typical_ = largest != 0 ? median_magnitude(std::move(sizes)) : 1;
+    return largest;
+  }
+
+  bool settles_elements() const override { return true; }
+
+  std::vector<Stake> stakes(Direction direction, const Claims&) const override {
+    std::vector<Stake> found;
+    for (const Move& move : direction) {
+      const double amount = std::abs(move.amount);
+      const auto own = [&](const Pull& pull) { return std::abs(pull.gradient[move.cell]) / pull.gain * amount; };
+      found.push_back(
+          {static_cast<size_t>(move.cell), 0, std::max(own(pulls_[0]), least_share * typical_ * amount), amount});
+      // The weights shrink an element's error along with its gradient.
+      found.push_back({static_cast<size_t>(move.cell), 1, own(pulls_[1]), 0});
+    }
+    return found;
   }
 
   void claim(Direction direction, Claims& claims) override {
@@ -307,6 +412,8 @@ class Reverse final : public Rule {
   Random& random_;
   std::array<double, 3> gains_;
   std::array<Pull, 2> pulls_;
+  Reals second_draws_;  // the second cotangent, before its weights
+  double typical_ = 1;  // of the first gradient
 };
 
 }  // namespace

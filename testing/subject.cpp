@@ -4,24 +4,6 @@
 #include <cmath>
 
 namespace pk::testing {
-namespace {
-
-// Runs `body`, and says whether the function under test had a value there.
-template <class Body>
-bool within_domain(const Body& body) {
-  const auto is_about_the_point = [](pk_code code) {
-    return code == PK_ERROR_INVALID_ARGUMENT || code == PK_ERROR_OUT_OF_RANGE || code == PK_ERROR_KERNEL_FAULT;
-  };
-  try {
-    body();
-    return true;
-  } catch (const Outcome& failure) {
-    if (!is_about_the_point(pk_status_code(failure.status))) throw;
-    return false;
-  }
-}
-
-}  // namespace
 
 // SplitMix64, so that a seed gives the same directions with every C++ library.
 double Random::next() {

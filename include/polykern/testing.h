@@ -20,7 +20,8 @@ typedef struct pk_layout_t* pk_layout;
 enum { PK_TOLERANCE_RELATIVE = 1 << 0, PK_TOLERANCE_ABSOLUTE = 1 << 1 };
 
 /* Frozen. Two floats agree within absolute + relative * |expected|. A member that `given` does not name is chosen to
- * suit the type, so zeros mean the defaults. */
+ * suit the type, so zeros mean the defaults. Without an absolute tolerance, a comparison holds each element to its own
+ * size, unless the elements next to it in size show rounding errors as large as its difference. */
 typedef struct pk_tolerance {
   uint64_t given; /* PK_TOLERANCE_* */
   double relative;
@@ -118,7 +119,9 @@ typedef struct pk_compare_options {
 
 /* Calls `function` on the CPU and then on each device, with copies of `args`, which may be of any device. Compares its
  * results, and its arguments afterwards. A device that was not named, and lacks a feature (PK_ERROR_UNSUPPORTED), is
- * left out. Where no device remains, the status is PK_ERROR_INCONCLUSIVE. An error comes before a mismatch. */
+ * left out. Where no device remains, the status is PK_ERROR_INCONCLUSIVE. An error comes before a mismatch.
+ * Where a small element's difference could be the rounding of large terms, `function` is called four more times on the
+ * CPU, with the floats of `args` changed in their last place, to see whether that moves the element as far. */
 PK_API pk_status pk_compare_devices(pk_test_callback function, void* user_data, const pk_test_arg* args, uint32_t count,
                                     const pk_compare_options* options);
 
@@ -127,9 +130,14 @@ PK_API pk_status pk_compare_devices(pk_test_callback function, void* user_data, 
  * The outputs of `function` are what it returns, and then each float argument that it writes to and does not return.
  * A complex number counts as two real ones, so the reverse rule of w * z gives z the gradient conj(w) * cotangent.
  *
- * The status is PK_ERROR_INCONCLUSIVE where rounding hides an argument's whole effect. Where `function` fails at a
- * nearby point with PK_ERROR_INVALID_ARGUMENT, PK_ERROR_OUT_OF_RANGE or PK_ERROR_KERNEL_FAULT, that point counts as
- * outside its domain. Any other failure of a callback ends the check, and is its status. */
+ * PK_OK means that an error in any one element's derivative would have shown, if it is 0.01% in float64, 5% in float32
+ * or 50% in the 16-bit types, or twice the given tolerance if that is more. The share is of that derivative, or of a
+ * quarter of the argument's median one if that is larger. Otherwise the status is PK_ERROR_INCONCLUSIVE. At a kink, any
+ * slope between the two sides passes.
+ *
+ * Where `function` fails at a nearby point with PK_ERROR_INVALID_ARGUMENT, PK_ERROR_OUT_OF_RANGE or
+ * PK_ERROR_KERNEL_FAULT, that point counts as outside its domain. Any other failure of a callback ends the check, and
+ * is its status. */
 
 enum {
   PK_CHECK_ACCUMULATE = 1 << 0 /* the reverse rule adds to `gradients` */

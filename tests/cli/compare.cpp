@@ -27,6 +27,9 @@ struct Kernels : Command {
         x[2] += off * by * 10;
         points[1] = {1, {2, 3 + off * by}, -off * flips, x};
       }
+      __global__ void less(float* x, float by, float error) {
+        for (int i = 0; i < 4; ++i) x[i] = x[i] - by + off * error;
+      }
       __global__ void look(const float* x) {})");
   }
 
@@ -81,6 +84,16 @@ TEST_CASE_FIXTURE(Kernels, "compare names the first and the worst difference, do
   check_holds(ends_with(3, drifting("0", "1", {"--atol", "5"})), {"`points.low`", "expected 0, got -1"});
   check_holds(ends_with(1, compare_words("twice", {"[7]", "null"})),
               {"not compared", device_info().backend, "off == 0"});
+}
+
+TEST_CASE_FIXTURE(Kernels, "compare forgives a small element the rounding of large terms only if it comes from them") {
+  const auto less = [](const char* x, const char* by, const char* error) {
+    return compare_words("less", {x, by, error}, {"--device", device_info().backend});
+  };
+  ends_with(0, less("[2e6, 2e6, 2e6, 1000004]", "1e6", "0.0625"));
+  if (device_info().subgroup_size == 32) return;
+  check_holds(ends_with(3, less("[2e6, 2e6, 2e6, 1000004]", "1e6", "-9")), {"1 of 4", "expected 4, got -5"});
+  check_holds(ends_with(3, less("[1e6, 1e6, 1e6, 4]", "0", "0.0625")), {"1 of 4", "at [3]"});
 }
 
 }  // namespace

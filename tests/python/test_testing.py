@@ -163,7 +163,9 @@ def test_a_large_argument_takes_few_calls():
 
 def test_a_fault_too_faint_for_any_one_element_is_caught_in_all():
     x = array(np.random.default_rng(0).uniform(1, 2, 3000), "float16")
-    passes(np.sum, np.ones_like, x)
+    for check in check_both(np.sum, np.ones_like, x):
+        with pytest.warns(InconclusiveWarning, match="50%"):
+            check()
     fails("argument 0", np.sum, lambda x: -np.ones_like(x), x)
 
 

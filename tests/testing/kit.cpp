@@ -299,6 +299,12 @@ TEST_CASE("a comparison's tolerance suits the type and the magnitude") {
   CHECK(!agree(pk_value_complex(1, 2), pk_value_complex(1, -2)));
 }
 
+TEST_CASE("large elements do not hide a wrong small one") {
+  const Array expected = floats({1e6, 1e6, 1e6, 4}), actual = floats({1e6, 1e6, 1e6, -5});
+  fails(pk_compare_values("y", &expected, &actual, nullptr, nullptr), PK_ERROR_MISMATCH,
+        {"1 of 4", "at [3]: expected 4, got -5", "absolute tolerance"});
+}
+
 TEST_CASE("a function is compared between the CPU and a device") {
   struct Plan {
     pk_code failure = PK_SUCCESS;

@@ -45,7 +45,8 @@ def written(value: Any, /) -> Any:
 def assert_close(actual: Any, expected: Any, /, *, rtol: float | None = None, atol: float | None = None) -> None:
     """Raise AssertionError, with the first and the worst difference, unless the two agree.
 
-    Floats agree within `atol + rtol * abs(expected)`, whose defaults suit the type. Integers must be equal.
+    Floats agree within `atol + rtol * abs(expected)`, and the default `rtol` suits the type. Without `atol`, an element
+    is held to its own size, unless those next to it in size show rounding errors as large. Integers must be equal.
     """
     if _trees.is_array(actual) and isinstance(expected, (list, tuple)):
         expected = np.asarray(expected)
@@ -68,7 +69,8 @@ def compare(
 
     Each call gets copies of the arguments on its device, which is then the current one. The results and the arguments
     afterwards are compared as by `assert_close`. Returns the devices that were compared with the CPU, and warns if
-    there is none.
+    there is none. To tell whether a small element's difference is the rounding of large terms, `f` may run again on the
+    CPU with arguments that are changed in their last place.
     """
     chosen = [devices] if isinstance(devices, (Device, str)) else devices
     selectors = [str(device) for device in chosen or ()]
@@ -124,6 +126,9 @@ def check_forward(
     `tangents` is a tuple like `args`, with zeros for constants and integers. `jvp` returns the output's tangent. The
     arguments that `f` writes to are outputs too: `jvp` updates their tangents in place, or returns them in the form
     that `check_reverse` gives its cotangent.
+
+    It warns unless an error in one element's derivative of 0.01% in float64, 5% in float32 or 50% in a 16-bit type would
+    have shown. The share is of that derivative, or of a quarter of the argument's median one if that is larger.
     """
     function = _Function(f, args)
 
@@ -158,6 +163,7 @@ def check_reverse(
     gradient of a complex `z` is `conj(w) * cotangent`.
 
     With `accumulate`, the call is `vjp(cotangent, *args, gradients=gradients)`, and must add to those in place.
+    A pass means what it does for `check_forward`.
     """
     function = _Function(f, args)
 
