@@ -201,7 +201,10 @@ class Action : public clang::ASTFrontendAction {
     preprocessor.addPPCallbacks(std::move(absent));
     preprocessor.addPPCallbacks(std::make_unique<Conditions>(preprocessor, *absent_, doubts_));
     preprocessor.setTokenWatcher([this](const clang::Token& token) {
-      tokens_.push_back(token);
+      // A long table's numbers would take much memory, and tell nothing about declarations.
+      constexpr size_t longest_run = 1024;
+      table_run_ = token.isLiteral() || token.isOneOf(clang::tok::comma, clang::tok::minus) ? table_run_ + 1 : 0;
+      if (table_run_ <= longest_run) tokens_.push_back(token);
       if (!repairs_.own_typedefs.empty() && token.is(clang::tok::identifier)) give_way_to_typedef(token);
     });
     auto generator = clang::CreateLLVMCodeGen(clang, file, context_);
@@ -246,6 +249,7 @@ class Action : public clang::ASTFrontendAction {
   const AbsentHeaders* absent_ = nullptr;
   std::vector<Doubt> doubts_;
   std::vector<clang::Token> tokens_;
+  size_t table_run_ = 0;
 };
 
 // Faults and late errors always name their line. PTX with whole tables would not be optimised.

@@ -199,6 +199,22 @@ TEST_CASE("a class is left out whole where a host member decides its layout or h
   }
 }
 
+TEST_CASE("what one source leaves out of a header is missed by the others that include it") {
+  const std::string text = headers + primary + "template <> struct S<int> { enum { n = 3 }; std::string text; };";
+  const pk_source header{"shared.h", text.c_str()};
+  const pk_compile_options options{.struct_size = sizeof options, .headers = &header, .header_count = 1};
+  const auto link = [&](const std::string& declarations) {
+    const std::string second = with_kernel(declarations, "S<int>::n");
+    const std::vector<pk_source> sources{{"first.cu", "#include <shared.h>"}, {"second.cu", second.c_str()}};
+    pk_module module = nullptr;
+    pk_status status = pk_module_link(device(), sources.data(), sources.size(), &options, &module);
+    ok(pk_module_release(module));
+    return status;
+  };
+  fails(link("#include <shared.h>"), PK_ERROR_COMPILE, {"second.cu:2", "`S`", "string"});
+  ok(link(primary));
+}
+
 TEST_CASE("a source's own fixed-width integer has the type that the source gives it") {
   gives(primary + R"(
     typedef unsigned long long uint64_t, *pointer;
