@@ -47,11 +47,12 @@ class Pruner {
 
   void consider(const ParseError& error) {
     const auto file = static_cast<unsigned>(llvm::find(result_.files, error.file) - result_.files.begin());
-    auto place = tokens_at_.upper_bound({file, error.offset});
-    if (place == tokens_at_.begin() || (--place)->first.first != file) return;
+    const auto later = tokens_at_.upper_bound({file, error.offset});
+    if (later == tokens_at_.begin()) return;
+    const auto& [place, tokens] = *std::prev(later);
+    if (place.first != file) return;
     std::set<size_t> group;
-    if (!gather(place->second, group) || !llvm::any_of(group, [&](size_t one) { return is_excused(error, one); }))
-      return;
+    if (!gather(tokens, group) || !llvm::any_of(group, [&](size_t one) { return is_excused(error, one); })) return;
     for (const size_t index : group) chosen_.try_emplace(index, &error);
   }
 
