@@ -1,7 +1,7 @@
 // The one way to sleep on a plugin's event.
 #pragma once
 
-#include "core/device.hpp"
+#include "core/device/device.hpp"
 
 namespace pk::core {
 

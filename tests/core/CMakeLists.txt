@@ -4,8 +4,8 @@ target_compile_definitions(polykern_test_plugin PRIVATE CPU_PLUGIN="$<TARGET_FIL
 set_target_properties(polykern_test_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(polykern-core-tests caches.cpp child.cpp compiler.cpp cpu.cpp devices.cpp images.cpp plugins.cpp
-                                   process.cpp ../conformance/runtime/common.cpp ${PROJECT_SOURCE_DIR}/core/bundle.cpp
-                                   ${PROJECT_SOURCE_DIR}/core/kernel_printf.cpp)
+                                   process.cpp ../conformance/runtime/common.cpp ${PROJECT_SOURCE_DIR}/core/compile/bundle.cpp
+                                   ${PROJECT_SOURCE_DIR}/core/queue/kernel_printf.cpp)
 target_link_libraries(polykern-core-tests PRIVATE polykern_test_support polykern_format ${CMAKE_DL_LIBS})
 target_compile_definitions(
   polykern-core-tests PRIVATE TEST_PLUGIN="$<TARGET_FILE:polykern_test_plugin>" LIBRARY="$<TARGET_FILE:polykern>"

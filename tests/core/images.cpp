@@ -5,8 +5,8 @@
 #include <random>
 
 #include "child.hpp"
-#include "core/bundle.hpp"
-#include "core/kernel_printf.hpp"
+#include "core/compile/bundle.hpp"
+#include "core/queue/kernel_printf.hpp"
 #include "format/protocol.hpp"
 #include "fuzz/sample_image.hpp"
 

@@ -7,7 +7,7 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE None)
   include(../../cmake/Settings.cmake)
   find_package(nlohmann_json 3.11 REQUIRED)
-  set(sources core/bundle.cpp core/error.cpp core/process.cpp core/reflection.cpp core/selector.cpp core/words.cpp
+  set(sources core/compile/bundle.cpp support/error.cpp support/process.cpp core/launch/reflection.cpp core/lifecycle/selector.cpp core/host/words.cpp
               format/protocol.cpp tools/cli/arguments.cpp tools/cli/json.cpp tools/cli/numbers.cpp tools/cli/values.cpp)
   list(TRANSFORM sources PREPEND ${POLYKERN_ROOT}/)
   add_executable(polykern-fuzz targets.cpp ${sources})

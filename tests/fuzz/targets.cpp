@@ -7,10 +7,10 @@
 #include <random>
 #include <span>
 
-#include "core/bundle.hpp"
-#include "core/error.hpp"
-#include "core/reflection.hpp"
-#include "core/selector.hpp"
+#include "core/compile/bundle.hpp"
+#include "support/error.hpp"
+#include "core/launch/reflection.hpp"
+#include "core/lifecycle/selector.hpp"
 #include "format/protocol.hpp"
 #include "sample_image.hpp"
 #include "tools/cli/arguments.hpp"

@@ -1,4 +1,4 @@
-add_library(polykern_test_images STATIC images.cpp ${PROJECT_SOURCE_DIR}/core/bundle.cpp)
+add_library(polykern_test_images STATIC images.cpp ${PROJECT_SOURCE_DIR}/core/compile/bundle.cpp)
 target_link_libraries(polykern_test_images PUBLIC polykern_test_support polykern_format)
 
 # add_target_check(NAME [RIG]) builds NAME.cpp as targets-NAME, and runs it after the conformance

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "core/bundle.hpp"
+#include "core/compile/bundle.hpp"
 #include "support/harness.hpp"
 #include "support/process.hpp"
 #include "support/saved_module.hpp"

@@ -1,0 +1,81 @@
+// Work that is recorded once and replayed: by the plugin where it can, else step by step.
+#pragma once
+
+#include <list>
+
+#include "core/launch/launch.hpp"
+#include "core/queue/memory_steps.hpp"
+
+namespace pk::core {
+
+class Graph {
+ public:
+  using Handle = pk_graph;
+  static constexpr Kind handle_kind = Kind::graph;
+
+  explicit Graph(Device& device) : device_(device) {}
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph();
+
+  Device& device() const { return device_; }
+
+  uint32_t add_launch(std::shared_ptr<Kernel> kernel, const pk_launch_config* config, std::span<const pk_arg> args);
+  void add_copy(CopyPlan plan, std::shared_ptr<Buffer> destination, std::shared_ptr<Buffer> source);
+  void add_fill(const FillPlan& plan, std::shared_ptr<Buffer> buffer);
+  void set_args(uint32_t position, std::span<const pk_arg> args);
+  void launch(Queue& queue);
+
+ private:
+  // One call of the user's: a launch, or the plugin's steps for a copy or fill.
+  struct Step {
+    bool launches() const { return kernel != nullptr && !is_empty(launch); }
+    void take(PackedArguments& packed, std::span<const pk_arg> args);
+
+    std::shared_ptr<Kernel> kernel;
+    pk_plugin_launch launch{};
+    std::vector<std::byte> arguments;
+    std::vector<pk_plugin_parameter> layout;
+    std::vector<MemoryStep> memory_steps;
+    Pool::Lease scratch;
+    std::vector<std::shared_ptr<Buffer>> buffers;
+    std::vector<Access> accesses;
+    std::vector<detail::Extent> extents;  // only of a kernel that is debugged
+    uint32_t native_position = 0;
+  };
+
+  // The plugin's graph for one queue, whose own fault record and printf buffer it names.
+  struct Instance {
+    Point last_replay;
+    pk_plugin_graph native = nullptr;
+    MessageAddresses messages;
+    std::vector<bool> is_stale;
+    std::vector<uint32_t> stale;  // the steps whose arguments it must be given
+    void mark_stale(uint32_t position);
+  };
+
+  uint32_t append(Step step);
+  void summarize();
+  void retire_instances();
+  void replay_and_wait(Queue& queue);
+  void replay_by_steps(Submission& submission);
+  void replay_natively(Submission& submission);
+  Instance& instantiate(Submission& submission);
+
+  Device& device_;
+  std::mutex mutex_;
+  std::deque<Step> steps_;
+  uint32_t native_step_count_ = 0;
+  std::list<Instance> instances_;
+
+  // Of all the steps together.
+  bool is_summarized_ = true;
+  bool is_debugged_ = false;
+  std::vector<Access> accesses_;
+  MessageNeeds needs_;
+  std::vector<SharedImage> images_;
+  std::vector<uint32_t> seeded_;
+  std::vector<uint32_t> reporting_;
+};
+
+}  // namespace pk::core

@@ -1,0 +1,114 @@
+// A device's memory, kept for reuse. A block carries its last uses to its next owner, so it can be
+// handed out while work on it is in flight: the queues' ordinary ordering does the rest.
+#pragma once
+
+#include <polykern/plugin.h>
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/memory/usage.hpp"
+#include "system/threads.hpp"
+
+namespace pk::core {
+
+class Device;
+
+inline pk_plugin_memory operator+(pk_plugin_memory memory, uint64_t offset) {
+  memory.address += offset;
+  if (memory.host != nullptr) memory.host = static_cast<std::byte*>(memory.host) + offset;
+  return memory;
+}
+
+class Pool {
+  struct Slab;
+
+ public:
+  enum class Purpose {
+    buffer,   // counts as used
+    scratch,  // the library's own
+    quiet     // the library's own, with no work in flight on it
+  };
+
+  struct Block {
+    pk_plugin_memory memory{};
+    Usage usage;
+
+   private:
+    friend Pool;
+    std::list<Slab>::iterator slab;
+    uint64_t counted_size = 0;
+    const void* released_by = nullptr;  // a thread
+  };
+
+  struct Return {
+    Pool* pool;
+    void operator()(Block* block) const { pool->give_back(*block); }
+  };
+  using Lease = std::unique_ptr<Block, Return>;
+
+  explicit Pool(Device& device);
+
+  // Memory that the host can reach never has work in flight on it. Call it without a queue's lock.
+  Lease take(pk_memory_kind kind, uint64_t size, Purpose purpose);
+
+  pk_pool_info info();
+  void set_limit(uint64_t idle_limit);
+
+  // Runs a driver's call that takes memory, and once more after a trim if that ran out. Call it without a queue's lock.
+  void make_room_for(const std::function<void()>& call);
+
+  // Retires all idle memory, without waiting for it to be freed.
+  void shed();
+  void trim();
+
+  system::SpinLock& mutex() { return mutex_; }
+
+ private:
+  // One allocation of the driver's: one large block, or many small ones of a size.
+  struct Slab {
+    pk_plugin_memory memory;
+    pk_memory_kind kind;
+    size_t bin;
+    uint64_t block_size;
+    std::vector<Block> blocks;
+    size_t taken = 0;
+    uint64_t size() const { return block_size * blocks.size(); }
+  };
+
+  struct Bin {
+    std::vector<Block*> ready;
+    std::deque<Block*> cooling;  // oldest first; they can't be used until their work is done
+  };
+
+  static constexpr size_t bins_per_kind = 512;
+
+  static bool is_ours(const Block& block) { return block.released_by == __builtin_thread_pointer(); }
+
+  Block* reuse(Bin& bin, uint64_t size, bool quiet);
+  Block* reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock);
+  Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<system::SpinLock>& lock);
+  pk_plugin_memory allocate(pk_memory_kind kind, uint64_t size);
+  void occupy(Block& block);
+  void give_back(Block& block) noexcept;
+  void shelve(Block& block, bool cooling);
+  void evict_down_to(uint64_t idle_size);
+
+  Device& device_;
+  const uint64_t default_limit_;
+  std::atomic<uint64_t> retiring_size_{0};
+  system::SpinLock mutex_;
+  std::array<std::unique_ptr<Bin>, 3 * bins_per_kind> bins_;
+  std::list<Slab> busy_;
+  std::list<Slab> idle_;  // with no block taken; the longest idle first
+  uint64_t used_size_ = 0;
+  uint64_t idle_size_ = 0;
+  uint64_t idle_limit_;
+};
+
+}  // namespace pk::core

@@ -1,0 +1,70 @@
+// Buffers that another library uses for a while.
+#include <polykern/interop.h>
+
+#include "core/memory/buffer.hpp"
+#include "support/caller.hpp"
+#include "core/queue/submission.hpp"
+
+namespace pk::core {
+namespace {
+
+// The borrower's stream may be destroyed at any time, and its work may move to others. So what must come after
+// that work comes after the work on all streams.
+class Loan {
+ public:
+  Loan(const std::shared_ptr<Buffer>& buffer, bool writes)
+      : owner_(owner_of(buffer)), device_(buffer->device), usage_(buffer->usage), writes_(writes) {
+    device_.watch_all_streams();
+    usage_.begin_loan(writes);
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+
+  ~Loan() {
+    if (device_.is_usable()) guard("a loan's release", [&] { usage_.end_loan(*device_.all_streams(), writes_); });
+  }
+
+ private:
+  std::shared_ptr<void> owner_;
+  Device& device_;
+  Usage& usage_;
+  bool writes_;
+};
+
+void hand_over(Queue& queue, Access access, pk_stream stream) {
+  const Device& device = queue.device();
+  const bool is_on_stream = device.names_stream(stream);
+  if (stream == PK_STREAM_NONE) return;
+  const uint64_t ticket = Submission(queue, {&access, 1}).ticket();
+  if (!is_on_stream) {
+    queue.finish();
+  } else if (const std::shared_ptr<Marker> marker = queue.marker_for(ticket)) {
+    device.call(&pk_plugin::stream_wait_event, device.native(), stream, marker->event.get());
+  }
+}
+
+}  // namespace
+}  // namespace pk::core
+
+using namespace pk::core;
+
+pk_status pk_buffer_export(pk_queue queue, pk_buffer buffer, pk_stream stream, uint64_t flags, uint64_t* address,
+                           pk_buffer* loan) {
+  return guard(__func__, [&] {
+    clear(address, loan);
+    required(address, "address");
+    required(loan, "loan");
+    check_flags(flags, PK_SHARE_READ_ONLY);
+    const Pin<Queue> producer(queue);
+    const std::shared_ptr<Buffer> lent = Pin<Buffer>(buffer).share();
+    Device& device = lent->device;
+    require_same_device(device, "buffer", producer->device());
+    const bool writes = (flags & PK_SHARE_READ_ONLY) == 0;
+    const uint64_t exposed = expose(lent);
+    hand_over(*producer, {&lent->usage, writes}, stream);
+    std::shared_ptr<void> owner = device.has_streams() ? std::make_shared<Loan>(lent, writes) : owner_of(lent);
+    *loan = make_handle(
+        std::make_shared<Buffer>(device, lent->memory, lent->size, lent->kind, lent->usage, std::move(owner)));
+    *address = exposed;
+  });
+}

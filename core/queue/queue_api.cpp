@@ -1,0 +1,167 @@
+// The public functions of queues and events.
+#include <polykern/interop.h>
+
+#include "support/caller.hpp"
+#include "core/queue/submission.hpp"
+
+using namespace pk::core;
+
+namespace {
+
+pk_queue_options read_options(const pk_queue_options* options) {
+  const pk_queue_options settings = options != nullptr ? read_sized(options, "options") : pk_queue_options{};
+  check_flags(settings.flags, PK_QUEUE_UNORDERED);
+  return settings;
+}
+
+void create_queue(pk_device device, const pk_queue_options* options, pk_queue* queue) {
+  pk_queue& result = cleared(queue, "queue");
+  result = make_handle(device_of(device).create_queue(read_options(options)));
+}
+
+bool reach(const Marker& marker, Deadline deadline) {
+  Queue& queue = *marker.point.queue;
+  queue.device().require_usable();
+  if (!queue.wait(marker.point.ticket, deadline)) return false;
+  queue.device().unwrapper().collect();
+  return true;
+}
+
+}  // namespace
+
+pk_status pk_queue_create(pk_device device, pk_queue* queue) {
+  return guard(__func__, [&] { create_queue(device, nullptr, queue); });
+}
+
+pk_status pk_queue_create_with(pk_device device, const pk_queue_options* options, pk_queue* queue) {
+  return guard(__func__, [&] { create_queue(device, options, queue); });
+}
+
+pk_status pk_queue_import(pk_device device, pk_stream stream, const pk_queue_options* options, pk_queue* queue) {
+  return guard(__func__, [&] {
+    pk_queue& result = cleared(queue, "queue");
+    Device& opened = device_of(device);
+    opened.require_streams();
+    if (!opened.names_stream(stream)) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`stream` is PK_STREAM_NONE");
+    const std::shared_ptr<Queue> imported = opened.create_queue(read_options(options), stream);
+    try {
+      imported->share();
+      result = make_handle(imported);
+    } catch (...) {
+      imported->abandon();
+      throw;
+    }
+  });
+}
+
+pk_status pk_queue_get_stream(pk_queue queue, pk_stream* stream) {
+  return guard(__func__, [&] {
+    pk_stream& result = cleared(stream, "stream");
+    const Pin<Queue> pinned(queue);
+    pinned->device().require_streams();
+    result = pinned->stream();
+  });
+}
+
+pk_status pk_queue_wait_stream(pk_queue queue, pk_stream stream) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    if (pinned->device().names_stream(stream)) Submission(*pinned, {}).wait_for_stream(stream);
+  });
+}
+
+pk_status pk_queue_wait(pk_queue queue) {
+  return guard(__func__, [&] {
+    const HostSpan span("wait");
+    Pin<Queue>(queue)->finish();
+  });
+}
+
+pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
+  return guard(__func__, [&] {
+    constexpr uint64_t longest = uint64_t{1} << 62;
+    const Deadline deadline =
+        nanoseconds >= longest ? never : pk::system::Clock::now() + std::chrono::nanoseconds(nanoseconds);
+    if (!Pin<Queue>(queue)->finish(deadline)) {
+      fail<CallError>(PK_ERROR_TIMEOUT, "the queue's work is not done after {} ns", nanoseconds);
+    }
+  });
+}
+
+pk_status pk_queue_query(pk_queue queue, uint32_t* done) {
+  return guard(__func__, [&] {
+    uint32_t& result = cleared(done, "done");
+    result = Pin<Queue>(queue)->finish(pk::system::Clock::now()) ? 1 : 0;
+  });
+}
+
+pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void* user_data) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    if (callback == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`callback` is null");
+    pinned->callbacks().add(pinned.share(), callback, user_data);
+  });
+}
+
+pk_status pk_queue_wait_event(pk_queue queue, pk_event event) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    const Pin<Marker> marker(event);
+    require_same_device(marker->point.queue->device(), "event", pinned->device());
+    Submission(*pinned, {}).wait_for(*marker);
+  });
+}
+
+pk_status pk_queue_get_device(pk_queue queue, pk_device* device) {
+  return guard(__func__, [&] {
+    pk_device& result = cleared(device, "device");
+    result = Pin<Queue>(queue)->device().new_handle();
+  });
+}
+
+pk_status pk_queue_on_release(pk_queue queue, pk_release_callback callback, void* user_data) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    if (callback == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`callback` is null");
+    pinned->on_release(callback, user_data);
+  });
+}
+
+pk_status pk_queue_release(pk_queue queue) {
+  if (Pin<Queue> pinned; pinned.try_pin(queue)) pinned->abandon();
+  return release_handle<Queue>(__func__, queue);
+}
+
+pk_status pk_event_record(pk_queue queue, pk_event* event) {
+  return guard(__func__, [&] {
+    pk_event& result = cleared(event, "event");
+    const Pin<Queue> pinned(queue);
+    result = make_handle(Submission(*pinned, {}).record_time());
+  });
+}
+
+pk_status pk_event_wait(pk_event event) {
+  return guard(__func__, [&] { reach(*Pin<Marker>(event), never); });
+}
+
+pk_status pk_event_query(pk_event event, uint32_t* done) {
+  return guard(__func__, [&] {
+    uint32_t& result = cleared(done, "done");
+    result = reach(*Pin<Marker>(event), pk::system::Clock::now()) ? 1 : 0;
+  });
+}
+
+pk_status pk_event_elapsed(pk_event start, pk_event end, double* seconds) {
+  return guard(__func__, [&] {
+    double& result = cleared(seconds, "seconds");
+    const Pin<Marker> first(start);
+    const Pin<Marker> last(end);
+    const Device& device = first->point.queue->device();
+    require_same_device(last->point.queue->device(), "end event", device);
+    reach(*first, never);
+    reach(*last, never);
+    device.call(&pk_plugin::event_elapsed, first->event.get(), last->event.get(), &result);
+  });
+}
+
+pk_status pk_event_release(pk_event event) { return release_handle<Marker>(__func__, event); }

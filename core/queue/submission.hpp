@@ -1,0 +1,65 @@
+// The one way by which work enters a queue. While it lives, it holds the queue's lock and a ticket,
+// and the queue has been told to wait for all that conflicts with the work's accesses.
+#pragma once
+
+#include <span>
+
+#include "core/queue/queue.hpp"
+
+namespace pk::core {
+
+class Submission {
+ public:
+  Submission(Queue& queue, std::span<const Access> accesses, const MessageNeeds& needs = {});
+
+  Queue& queue() const { return queue_; }
+  uint64_t ticket() const { return ticket_; }
+
+  // Valid where the work said that it needs them.
+  MessageAddresses messages() const { return addresses_; }
+  uint64_t next_seed();
+
+  void launch(const pk_plugin_launch& launch, const std::string& name) {
+    enqueue(name, 0, &pk_plugin::queue_launch, &launch);
+  }
+  void launch(pk_plugin_graph graph) { enqueue("graph", 0, &pk_plugin::graph_launch, graph); }
+  void copy(const pk_plugin_copy& copy, std::string_view name = "copy") {
+    enqueue(name, copy.size, &pk_plugin::queue_copy, &copy);
+  }
+  void fill(const pk_plugin_fill& fill) { enqueue("fill", fill.size, &pk_plugin::queue_fill, &fill); }
+  void write(const pk_plugin_memory& destination, const void* source, uint64_t size) {
+    enqueue("upload", size, &pk_plugin::queue_write, &destination, source, size);
+  }
+
+  void wait_for(const Marker& marker) { queue_.wait_for(marker); }
+  void wait_for_stream(int64_t stream) { enqueue("wait", 0, &pk_plugin::queue_wait_stream, stream); }
+
+  // These end the submission's work.
+  std::shared_ptr<Marker> record_time() { return queue_.record_marker(true); }
+  void record_progress() { queue_.record_marker(false); }
+
+  // Counts pinned memory that an upload holds. Returns a ticket to wait for, so that uploads behind
+  // a long kernel can't take up memory without bound.
+  uint64_t count_staged(uint64_t size);
+
+ private:
+  bool pass_barrier();
+  bool prepare_messages(const MessageNeeds& needs);
+  bool take_ticket(std::span<const Access> accesses);
+  void order_after(Point point);
+
+  template <class Entry, class... Arguments>
+  void enqueue(std::string_view name, uint64_t size, Entry pk_plugin::* entry, Arguments... arguments) {
+    if (queue_.trace_ != nullptr) queue_.trace_->begin();
+    queue_.device_.call(entry, queue_.native_.get(), arguments...);
+    if (queue_.trace_ != nullptr) queue_.trace_->end(name, size, ticket_);
+  }
+
+  Queue& queue_;
+  std::unique_lock<std::mutex> lock_;
+  uint64_t ticket_ = 0;
+  bool is_after_borrowers_ = false;
+  MessageAddresses addresses_;
+};
+
+}  // namespace pk::core
