@@ -11,7 +11,7 @@ foreach(path IN LISTS kernels)
 endforeach()
 file(CONFIGURE OUTPUT kernel_files.inc CONTENT "@kernel_table@" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp model/*.cpp)
 add_library(polykern_array OBJECT ${sources})
 target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -62,27 +62,73 @@ Tuning tuning_of(pk_device device) {
   return tuning_for(info);
 }
 
-// Callbacks run during a wait, and may call the library.
-class Unlocked {
- public:
-  explicit Unlocked(std::mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { mutex_.lock(); }
-
- private:
-  std::mutex& mutex_;
-};
+Context::WaitCallback callback_of_thread() {
+  Context::WaitCallback callback;
+  pk_thread_get_wait_callback(&callback.function, &callback.user_data);
+  return callback;
+}
 
 }  // namespace
 
-Session::Session(pk_queue queue) : context_(context_of(queue)), lock_(context_->mutex_) {}
+// Callbacks run during a wait, and may call the library.
+class Context::Unlocked {
+ public:
+  explicit Unlocked(Context& context) : context_(context) { context_.unlock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() {
+    context_.mutex_.lock();
+    context_.holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  }
+
+ private:
+  Context& context_;
+};
+
+Session::Session(pk_queue queue) : context_(context_of(queue)) {
+  // A wait callback has called us in the middle of an operation, whose scratch memory must stay as it is.
+  if (context_->holder_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
+    context_ = std::make_shared<Context>(queue, context_->device_);
+  }
+  context_->lock();
+  if (const Context::WaitCallback own = context_->wait_callback_; own.function != nullptr) {
+    displaced_ = callback_of_thread();
+    pk_thread_set_wait_callback(own.function, own.user_data);
+  }
+  // No operation's numbers pass through these to the next, so its faults must not either.
+  for (const Array* scratch : {&context_->counters_, &context_->board_, &context_->mailbox_}) {
+    if (scratch->storage != nullptr) pk_buffer_discard(scratch->storage->buffer.get());
+  }
+}
+
+Session::~Session() {
+  context_->unlock();
+  if (displaced_) pk_thread_set_wait_callback(displaced_->function, displaced_->user_data);
+}
+
+// Its holder may be compiling, or held back by a full queue.
+void Context::lock() {
+  using namespace std::chrono_literals;
+  while (!mutex_.try_lock() && !mutex_.try_lock_until(std::chrono::system_clock::now() + 50ms)) {
+    const WaitCallback callback = callback_of_thread();
+    if (callback.function != nullptr && callback.function(callback.user_data) != 0) {
+      fail(PK_ERROR_TIMEOUT, "the wait for another thread's use of the queue was given up");
+    }
+  }
+  holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+}
+
+void Context::unlock() {
+  holder_.store({}, std::memory_order_relaxed);
+  mutex_.unlock();
+}
 
 Context::Context(pk_queue queue, std::shared_ptr<Device> device)
     : queue_(queue), device_(std::move(device)), tuning_(tuning_of(device_->handle.get())) {}
 
 void Context::start_anew() {
   std::construct_at(&mutex_);
+  holder_ = std::thread::id();
   for (Array* scratch : {&counters_, &board_, &mailbox_}) std::construct_at(scratch);
   std::construct_at(&remembered_);
   mail_ = nullptr;
@@ -175,36 +221,18 @@ std::span<int64_t> Context::mail() {
   return {mail_, mailbox_words};
 }
 
-void Context::wait_unlocked() {
-  constexpr uint64_t interval = 50'000'000;
-  const WaitCallback callback = wait_callback_;
-  const Unlocked unlocked(mutex_);
-  if (callback.function == nullptr) return check(pk_queue_wait(queue_));
-  for (pk_status status = pk_queue_wait_for(queue_, interval); status != PK_OK;
-       status = pk_queue_wait_for(queue_, interval)) {
-    if (pk_status_code(status) != PK_ERROR_TIMEOUT) check(status);
-    if (callback.function(callback.user_data) != 0)
-      fail(PK_ERROR_TIMEOUT, "the wait was given up, and the queue's work goes on");
-  }
-}
-
 void Context::wait() {
   // Whoever comes meanwhile gets another mailbox, and so do all after a wait that failed: a kernel may yet write here.
-  std::shared_ptr<Storage> mailbox = std::move(mailbox_.storage);
+  mail();
+  const Array mailbox = std::exchange(mailbox_, {});
   int64_t* const mail = std::exchange(mail_, nullptr);
-  wait_unlocked();
-  if (mail == nullptr) return;
-  mailbox_.storage = std::move(mailbox);
+  read(mailbox, 0, nullptr, 0);
+  mailbox_ = mailbox;
   mail_ = mail;
 }
 
-void Context::wait_if_watched() {
-  if (wait_callback_.function != nullptr) wait();
-}
-
 void Context::read(const Array& array, int64_t offset, void* host, int64_t size) {
-  wait_if_watched();
-  const Unlocked unlocked(mutex_);
+  const Unlocked unlocked(*this);
   check(pk_buffer_read(queue_, array.storage->buffer.get(), offset, host, size));
 }
 

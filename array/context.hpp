@@ -1,6 +1,8 @@
 // What the library keeps for each queue: its device's kernels, and scratch memory.
 #pragma once
 
+#include <atomic>
+#include <thread>
 #include <unordered_map>
 
 #include "array/handles.hpp"
@@ -66,12 +68,10 @@ class Context {
   Array mailbox(pk_dtype dtype, int64_t word = 0);
   std::span<int64_t> mail();
 
-  // Other threads may use the queue meanwhile, so no scratch memory may be held across these.
+  // Other threads may use the queue meanwhile, so no scratch memory may be held across these. The first waits for
+  // the mailbox, and reports the faults that its numbers come from.
   void wait();
   void read(const Array& array, int64_t offset, void* host, int64_t size);
-
-  // Before a transfer that may block inside the core, where no callback would be served.
-  void wait_if_watched();
 
   struct WaitCallback {
     pk_wait_callback function = nullptr;
@@ -84,15 +84,18 @@ class Context {
 
  private:
   friend class Session;
+  class Unlocked;
 
   Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
   Array scratch(Array& kept, int64_t size);
-  void wait_unlocked();
+  void lock();
+  void unlock();
 
   pk_queue queue_;
   std::shared_ptr<Device> device_;
   Tuning tuning_;
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
+  std::atomic<std::thread::id> holder_;
   WaitCallback wait_callback_;
   Array counters_, board_, mailbox_;
   int64_t* mail_ = nullptr;
@@ -105,12 +108,16 @@ class Context {
 class Session {
  public:
   explicit Session(pk_queue queue);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
   operator Context&() const { return *context_; }
   Context* operator->() const { return context_.get(); }
 
  private:
   std::shared_ptr<Context> context_;
-  std::lock_guard<std::mutex> lock_;
+  std::optional<Context::WaitCallback> displaced_;  // the thread's own, where the queue has one
 };
 
 }  // namespace pk::array

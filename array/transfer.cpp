@@ -45,7 +45,6 @@ class HostView {
     const auto packed = buffer_for_gaps();
     if (packed != nullptr)
       copy_strided(packed.get(), dense().data(), source, host_.strides.data(), host_.shape, size_of(host_.dtype));
-    if (size() > context.tuning().most_staged_upload) context.wait_if_watched();
     check(pk_buffer_write(context.queue(), landing.storage->buffer.get(), landing.offset,
                           packed != nullptr ? packed.get() : source, size()));
     assign(context, device_, landing);
@@ -81,7 +80,6 @@ void write(Context& context, const Array& array, const void* host, const int64_t
 Array fetch(Context& context, const Array& foreign) {
   const auto [begin, end] = foreign.extent();
   const Array bytes = context.allocate(PK_DTYPE_UINT8, {end - begin});
-  context.wait_if_watched();
   check(pk_buffer_copy(context.queue(), bytes.storage->buffer.get(), 0, foreign.storage->buffer.get(), begin,
                        end - begin));
   return {bytes.storage, foreign.offset - begin, foreign.dtype, foreign.shape, foreign.strides};
@@ -108,7 +106,7 @@ pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_
     const Session session(queue);
     const Array source = array_of(array);
     session->check_device(source);
-    if (source.size() == 0) return session->wait();
+    if (source.size() == 0) return session->read(source, 0, nullptr, 0);
     HostView(source, host_strides).read(session, host);
   });
 }

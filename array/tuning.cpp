@@ -112,7 +112,6 @@ Tuning tuning_for(const pk_device_info& device) {
   Tuning tuning{is_cpu ? cpu : gpu};
   tuning.units = device.compute_units != 0 ? device.compute_units : device.kind == PK_DEVICE_SOFTWARE ? 2 : 32;
   tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
-  tuning.most_staged_upload = is_cpu ? 256 << 10 : 16 << 20;
   tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
   tuning.waits = (device.features & for_waiting) == for_waiting;
   tuning.starts_in_order = std::string_view(device.backend) == "cuda";

@@ -48,8 +48,7 @@ struct Shapes {
 struct Tuning : Shapes {
   int64_t units;  // multiprocessors or cores
   int64_t shared_size;
-  int64_t prefetch_size;       // how far ahead a streaming kernel has the cache fetch, or 0
-  int64_t most_staged_upload;  // a larger one waits for the queue
+  int64_t prefetch_size;  // how far ahead a streaming kernel has the cache fetch, or 0
   bool doubles;
   bool waits;            // a block may wait for one that has started
   bool starts_in_order;  // blocks start in the order of their numbers

@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp ${PROJECT_SOURCE_DIR}/support/*.cpp)
 add_library(polykern SHARED ${sources})
 add_library(polykern::polykern ALIAS polykern)
 
@@ -15,7 +15,7 @@ target_compile_options(polykern PRIVATE -fno-plt)
 # fmt's implementation takes seconds to parse, so only the file that formats gets it.
 list(FILTER sources EXCLUDE REGEX "/error.cpp$")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-UFMT_HEADER_ONLY;-DFMT_ASSERT(condition,message)=")
-set_source_files_properties(error.cpp PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(${PROJECT_SOURCE_DIR}/support/error.cpp PROPERTIES COMPILE_DEFINITIONS POLYKERN_VERSION="${PROJECT_VERSION}")
 
 # The library stays mapped after dlclose, since its threads and exit handlers go on.
 target_link_options(polykern PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/polykern.map"

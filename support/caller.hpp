@@ -7,7 +7,7 @@
 
 #include "support/error.hpp"
 
-namespace pk::core {
+namespace pk::support {
 
 template <class T>
 T* required(T* pointer, const char* name) {
@@ -86,4 +86,4 @@ constexpr bool fits(uint64_t offset, uint64_t size, uint64_t whole) {
   return offset <= whole && size <= whole - offset;
 }
 
-}  // namespace pk::core
+}  // namespace pk::support

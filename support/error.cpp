@@ -8,7 +8,7 @@
 
 #include "support/process.hpp"
 
-namespace pk::core {
+namespace pk::support {
 namespace {
 
 // A status is a serial number above its code, so it needs no release.
@@ -103,9 +103,9 @@ pk_status to_status(const char* function, const std::exception& error) noexcept 
   return reinterpret_cast<pk_status>(status);
 }
 
-}  // namespace pk::core
+}  // namespace pk::support
 
-using namespace pk::core;
+using namespace pk::support;
 
 const char* pk_version() { return POLYKERN_VERSION; }
 

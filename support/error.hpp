@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-namespace pk::core {
+namespace pk::support {
 
 struct Error : std::runtime_error {
   Error(pk_code code, const std::string& message) : std::runtime_error(message), code(code) {}
@@ -67,4 +67,13 @@ pk_status guard(const char* function, Body&& body) {
   }
 }
 
-}  // namespace pk::core
+// For the parts that are built on the public functions.
+inline void check(pk_status status) {
+  if (status != PK_OK) throw Error(pk_status_code(status), pk_status_message(status));
+}
+
+}  // namespace pk::support
+
+namespace pk::core {
+using namespace support;
+}

@@ -1,6 +1,6 @@
 #include "support/handles.hpp"
 
-namespace pk::core::handles {
+namespace pk::support::handles {
 namespace {
 
 // A stack of free slots: a count of changes, which tells a top that came back from one that
@@ -108,4 +108,4 @@ void fail_invalid(const void* handle, Kind kind) {
   throw CallError(PK_ERROR_INVALID_HANDLE, describe_invalid(handle, kind));
 }
 
-}  // namespace pk::core::handles
+}  // namespace pk::support::handles

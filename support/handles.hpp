@@ -9,7 +9,7 @@
 
 #include "support/error.hpp"
 
-namespace pk::core {
+namespace pk::support {
 
 enum class Kind : uint64_t { none, device, queue, event, buffer, module, kernel, graph, blob };
 
@@ -76,8 +76,7 @@ class Pin {
   explicit Pin(typename T::Handle handle) {
     if (!try_pin(handle)) handles::fail_invalid(handle, T::handle_kind);
   }
-  Pin(const Pin&) = delete;
-  Pin& operator=(const Pin&) = delete;
+  Pin(Pin&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
 
   ~Pin() {
     if (slot_ == nullptr) return;
@@ -120,4 +119,4 @@ pk_status release_handle(const char* function, typename T::Handle handle) {
   return guard(function, [&] { handles::release(handle, T::handle_kind); });
 }
 
-}  // namespace pk::core
+}  // namespace pk::support

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-namespace pk::core {
+namespace pk::support {
 namespace {
 
 constinit std::array<std::mutex, static_cast<size_t>(Lock::count)> mutexes;
@@ -46,4 +46,4 @@ std::string_view environment(const char* name) {
 
 const std::string& library_folder() { return immortal<Location>().folder; }
 
-}  // namespace pk::core
+}  // namespace pk::support

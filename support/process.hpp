@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace pk::core {
+namespace pk::support {
 
 // The one instance of T. It is never destroyed, since static destructors and other threads may call
 // the library while the process exits.
@@ -20,7 +20,7 @@ T& immortal() {
 }
 
 // In the order in which they may be nested. A fork takes them all, so the child finds none held.
-enum class Lock { backends, compiled, trace, addressed, failures, count };
+enum class Lock { backends, compiled, trace, addresses, faults, failures, count };
 std::mutex& global_mutex(Lock lock);
 
 // Empty if it is not set.
@@ -32,4 +32,4 @@ inline bool is_switched_on(const char* name) { return !environment(name).empty()
 // The folder of libpolykern.so, as an absolute path.
 const std::string& library_folder();
 
-}  // namespace pk::core
+}  // namespace pk::support

@@ -9,18 +9,15 @@
 namespace pk::dlpack {
 namespace {
 
-using core::CallError;
-using core::fail;
+using support::CallError;
+using support::check;
+using support::fail;
 
 template <class Handle, pk_status (*release)(Handle)>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(release), release>>;
 using OwnedArray = Owned<pk_array, pk_array_release>;
 using OwnedBuffer = Owned<pk_buffer, pk_buffer_release>;
 using OwnedDevice = Owned<pk_device, pk_device_release>;
-
-void check(pk_status status) {
-  if (status != PK_OK) throw core::Error(pk_status_code(status), pk_status_message(status));
-}
 
 // Calls a function whose last parameter receives a handle.
 template <class Owner, class Function, class... Arguments>
@@ -93,7 +90,7 @@ struct Contents {
 };
 
 Contents contents_of(const void* managed, uint64_t flags) {
-  core::required(managed, "tensor");
+  support::required(managed, "tensor");
   if (is_legacy(flags)) return {static_cast<const LegacyTensor*>(managed)->tensor, false};
   const auto& versioned = *static_cast<const VersionedTensor*>(managed);
   if (versioned.major != major_version) {
@@ -192,7 +189,7 @@ Layout::Layout(const Tensor& tensor) {
   if (tensor.rank < 0 || tensor.rank > PK_MAX_RANK) {
     fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "the tensor has {} axes; the limit is {}", tensor.rank, +PK_MAX_RANK);
   }
-  const auto shape = core::required_array(tensor.shape, tensor.rank, "shape");
+  const auto shape = support::required_array(tensor.shape, tensor.rank, "shape");
   // pk_array_wrap refuses a negative length.
   if (std::ranges::any_of(shape, [](int64_t length) { return length <= 0; })) return;
   const uint64_t element_size = tensor.type.bits / 8;
@@ -249,7 +246,7 @@ OwnedArray import_array(pk_queue queue, void* managed, pk_stream stream, uint64_
     return view;
   }
 
-  if (layout.size != 0) core::required(tensor.data, "data");
+  if (layout.size != 0) support::required(tensor.data, "data");
   auto pending = std::make_unique<Import>(Import{managed});
   const pk_borrowed_memory memory{
       .struct_size = sizeof memory,
@@ -272,13 +269,13 @@ std::string selector_for(pk_dlpack_device place) {
     fail<CallError>(PK_ERROR_UNSUPPORTED, "no backend takes tensors of DLPack's device type {}; copy them to the host",
                     place.type);
   }
-  return core::text("{}:{}", place.type == rocm ? "hip" : "cuda", place.id);
+  return support::text("{}:{}", place.type == rocm ? "hip" : "cuda", place.id);
 }
 
 }  // namespace
 }  // namespace pk::dlpack
 
-using namespace pk::core;
+using namespace pk::support;
 using namespace pk::dlpack;
 
 pk_status pk_device_to_dlpack(pk_device device, pk_dlpack_device* place) {

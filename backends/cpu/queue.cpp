@@ -22,7 +22,7 @@ struct Event final : plugin::Event {
 
 class Queue final : public plugin::Queue {
  public:
-  ~Queue() override { stream_.in_use = false; }
+  ~Queue() override { scheduler_.close_stream(stream_); }
 
   void launch(const pk_plugin_launch& launch) override {
     const auto& [x, y, z] = launch.grid;

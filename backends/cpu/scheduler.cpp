@@ -39,17 +39,6 @@ Scheduler::Scheduler() : thread_count_(choose_thread_count()) {
   pthread_atfork([] { instance().before_fork(); }, nullptr, [] { instance().after_fork_in_child(); });
 }
 
-Stream& Scheduler::open_stream() {
-  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) {
-    if (!stream->in_use.exchange(true)) return *stream;
-  }
-  auto* stream = new Stream(thread_count_);
-  stream->next = streams_;
-  while (!streams_.compare_exchange_weak(stream->next, stream)) {
-  }
-  return *stream;
-}
-
 void Scheduler::submit(Stream& stream, const Action& action, uint64_t units, Point after, const void* arguments,
                        size_t argument_size) {
   if (!started_.load(std::memory_order_relaxed)) start_threads();
@@ -68,6 +57,7 @@ void Scheduler::submit(Stream& stream, const Action& action, uint64_t units, Poi
     }
   }
   stream.push(action, units, after, arguments, argument_size);
+  StreamSet::mark_busy(stream);
   if (reached({&stream, number})) wake(units);
 }
 
@@ -170,7 +160,7 @@ bool Scheduler::work_on(Stream& stream, const Stream::Participant& participant) 
   const Stream::Outcome outcome = stream.work(participant);
   if (outcome.out_of_memory) {
     failure_ = "the host ran out of memory for a kernel's shared and local variables";
-    for (Stream* each = streams_; each != nullptr; each = each->next) each->progress.wake();
+    streams_.for_each_busy([](Stream& each) { each.progress.wake(); });
   }
   if (outcome.finished_command) {
     if (stream.sleepers != 0) stream.progress.wake();
@@ -181,7 +171,12 @@ bool Scheduler::work_on(Stream& stream, const Stream::Participant& participant) 
 
 bool Scheduler::work_on_any(const Stream::Participant& participant) {
   bool worked = false;
-  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) worked |= work_on(*stream, participant);
+  streams_.for_each_busy([&](Stream& stream) {
+    // With a few commands at each visit, one round gets through a chain of streams that each wait for the last.
+    constexpr int most_commands = 4;
+    for (int command = 0; command < most_commands && work_on(stream, participant); ++command) worked = true;
+    streams_.unmark_if_idle(stream);
+  });
   return worked;
 }
 
@@ -192,17 +187,11 @@ void Scheduler::wake(uint64_t units) {
 }
 
 bool Scheduler::any_ready() const {
-  for (const Stream* stream = streams_; stream != nullptr; stream = stream->next) {
-    if (stream->head().units != 0) return true;
-  }
-  return false;
+  return streams_.any_busy([](const Stream& stream) { return stream.head().units != 0; });
 }
 
 bool Scheduler::all_idle() const {
-  for (const Stream* stream = streams_; stream != nullptr; stream = stream->next) {
-    if (!stream->idle()) return false;
-  }
-  return true;
+  return !streams_.any_busy([](const Stream& stream) { return !stream.idle(); });
 }
 
 // The child gets none of the threads, so it can't finish a block that one of them has begun.
@@ -217,7 +206,7 @@ void Scheduler::after_fork_in_child() {
   sleeping_workers_ = 0;
   spare_asleep_ = spare_dozing_ = false;
   helpers_ = 0;
-  for (Stream* stream = streams_; stream != nullptr; stream = stream->next) stream->sleepers = stream->helpers = 0;
+  streams_.for_each_busy([](Stream& stream) { stream.sleepers = stream.helpers = 0; });
 }
 
 }  // namespace pk::cpu

@@ -7,18 +7,19 @@
 #include <atomic>
 #include <cstdint>
 
-#include "backends/cpu/stream.hpp"
+#include "backends/cpu/stream_set.hpp"
 
 namespace pk::cpu {
 
 class Scheduler {
  public:
-  // It is never destroyed, and neither are its streams, so threads reach them without a lock.
+  // It is never destroyed.
   static Scheduler& instance();
 
   uint32_t thread_count() const { return thread_count_; }
 
-  Stream& open_stream();
+  Stream& open_stream() { return streams_.open(thread_count_); }
+  void close_stream(Stream& stream) { streams_.close(stream); }
 
   // Blocks while the stream is full.
   void submit(Stream& stream, const Action& action, uint64_t units, Point after = {}, const void* arguments = nullptr,
@@ -44,7 +45,7 @@ class Scheduler {
   void after_fork_in_child();
 
   const uint32_t thread_count_;
-  std::atomic<Stream*> streams_{nullptr};
+  StreamSet streams_;
   std::atomic<bool> started_{false};
   std::atomic<const char*> failure_{nullptr};
   alignas(128) std::atomic<uint32_t> sleeping_workers_{0};

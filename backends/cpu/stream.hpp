@@ -81,8 +81,11 @@ class Stream {
   // Takes part in the command at the head, until none of it is left to start.
   Outcome work(const Participant& participant);
 
-  Stream* next = nullptr;
-  std::atomic<bool> in_use{true};
+  // These three are its StreamSet's.
+  Stream* next_closed = nullptr;
+  std::atomic<uint64_t>* busy_marks = nullptr;
+  uint64_t busy_mark = 0;
+
   std::atomic<uint64_t> awaited{0};  // the latest point that another stream waits for
   std::atomic<uint32_t> sleepers{0};
   system::Signal progress;

@@ -5,13 +5,14 @@
 #include <list>
 
 #include "core/compile/bundle.hpp"
-#include "support/caller.hpp"
 #include "core/compile/compiler_process.hpp"
 #include "core/compile/disk_cache.hpp"
 #include "core/host/files.hpp"
-#include "support/process.hpp"
 #include "core/host/trace.hpp"
 #include "format/limits.hpp"
+#include "support/caller.hpp"
+#include "support/handles.hpp"
+#include "support/process.hpp"
 
 namespace pk::core {
 namespace {

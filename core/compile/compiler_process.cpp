@@ -14,10 +14,11 @@
 #include <filesystem>
 #include <tuple>
 
-#include "support/error.hpp"
 #include "core/host/files.hpp"
 #include "core/host/setting.hpp"
+#include "core/host/wait_callback.hpp"
 #include "format/limits.hpp"
+#include "support/error.hpp"
 
 namespace pk::core {
 namespace {
@@ -105,7 +106,7 @@ std::string supervise(pid_t child, const Streams& streams, const Caps& caps) {
   // It ends a round early. Before Linux 5.3 there is none, and poll just sleeps.
   const system::Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   steady_clock::duration left = seconds(caps.seconds);
-  for (steady_clock::time_point last = steady_clock::now();;) {
+  for (steady_clock::time_point last = steady_clock::now(), served = last;;) {
     pollfd watched{.fd = ending.get(), .events = POLLIN};
     poll(&watched, 1, round_milliseconds);
     int status = 0;
@@ -114,6 +115,13 @@ std::string supervise(pid_t child, const Streams& streams, const Caps& caps) {
     // A longer round was spent suspended, as after Ctrl-Z, and the compiler with us.
     const steady_clock::time_point now = steady_clock::now();
     left -= std::min<steady_clock::duration>(now - std::exchange(last, now), 1s);
+    if (ended == 0 && now - served >= wait_callback_period) {
+      served = now;
+      if (wait_callback_gives_up()) {
+        stop(child);
+        fail(PK_ERROR_TIMEOUT, "the compile was given up");
+      }
+    }
     if (ended == 0 && !floods && left > 0s) continue;
     if (ended == 0) stop(child);
     if (floods) {

@@ -11,10 +11,10 @@
 #include <set>
 #include <vector>
 
-#include "support/caller.hpp"
 #include "core/host/files.hpp"
 #include "core/host/setting.hpp"
 #include "format/protocol.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core::disk_cache {
 namespace {

@@ -4,12 +4,11 @@
 
 #include <filesystem>
 
-#include "support/caller.hpp"
-#include "core/device/device.hpp"
 #include "core/compile/disk_cache.hpp"
 #include "core/host/files.hpp"
-#include "support/process.hpp"
 #include "core/host/words.hpp"
+#include "support/caller.hpp"
+#include "support/process.hpp"
 #include "system/shared_object.hpp"
 
 namespace pk::core {
@@ -188,19 +187,13 @@ bool Backend::start() {
     }
     table = load_table(path);
     descriptions = start_driver(*this);
-    devices.resize(descriptions.size());
-    log("{}: started from {}, with {} device(s)", name, path, devices.size());
+    log("{}: started from {}, with {} device(s)", name, path, descriptions.size());
   } catch (const Problem& found) {
     problem = found.cause;
     remedy = found.remedy;
     log("{}", describe_problem());
   }
   return problem.empty();
-}
-
-Device& Backend::open(uint32_t index) {
-  if (devices.at(index) == nullptr) devices[index] = new Device(*this, index);
-  return *devices[index];
 }
 
 std::string Backend::describe_problem() const { return describe(name, problem, remedy); }
@@ -236,6 +229,6 @@ pk_status pk_backend_get_info(uint32_t backend, pk_backend_info* info) {
     output.set({.name = chosen.name.c_str(),
                 .problem = usable ? nullptr : chosen.problem.c_str(),
                 .remedy = chosen.remedy.empty() ? nullptr : chosen.remedy.c_str(),
-                .device_count = usable ? static_cast<uint32_t>(chosen.devices.size()) : 0});
+                .device_count = usable ? static_cast<uint32_t>(chosen.descriptions.size()) : 0});
   });
 }

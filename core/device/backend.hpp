@@ -9,15 +9,10 @@
 
 namespace pk::core {
 
-class Device;
-
 // All but `name`, and `table` once it has started, are guarded by Lock::backends.
 struct Backend {
   // Loads the plugin and starts its driver, once. False if it can't run, and `problem` says why.
   bool start();
-
-  // The device of that index, which is opened once.
-  Device& open(uint32_t index);
 
   // The problem and its remedy, as one message.
   std::string describe_problem() const;
@@ -32,8 +27,7 @@ struct Backend {
   bool tried = false;
   pk_plugin table{};
   std::vector<pk_device_info> descriptions;
-  std::vector<Device*> devices;   // null until opened
-  std::vector<Device*> imported;  // in callers' own contexts
+  uint32_t imported_count = 0;  // of the devices in callers' own contexts
 };
 
 // The built-in backends, with the GPUs' in order of preference, and then any others.

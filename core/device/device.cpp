@@ -2,41 +2,15 @@
 
 #include <polykern/interop.h>
 
-#include "support/caller.hpp"
-#include "core/lifecycle/fork.hpp"
-#include "core/queue/queue.hpp"
-
 namespace pk::core {
-namespace {
 
-Device::Opened open_native(const Backend& backend, uint32_t index) {
-  Device::Opened opened;
-  if (const pk_code code = backend.table.device_open(index, &opened.native, &opened.target)) backend.fail(code);
-  return opened;
-}
-
-}  // namespace
-
-Device::Device(const Backend& backend, uint32_t index)
-    : Device(backend, backend.descriptions[index], open_native(backend, index)) {}
-
-Device::Device(const Backend& backend, pk_device_info info, Opened opened)
-    : backend_(backend),
-      table_(backend.table),
-      info_(info),
-      label_(text("{}:{}", backend.name, info.index)),
+Device::Device(const Opened& opened)
+    : backend_(opened.backend),
+      table_(backend_.table),
+      info_(opened.info),
+      label_(text("{}:{}", backend_.name, info_.index)),
       target_(opened.target),
-      native_(opened.native) {
-  Lifecycle::watch(*this);
-  log("{}: opened {}, with the target {}", label_, info_.name, target_);
-}
-
-pk_device Device::new_handle() {
-  ++handle_count_;
-  return make_handle(std::shared_ptr<Device>(this, [](Device* device) {
-    if (--device->handle_count_ == 0) guard("pk_device_release", [&] { device->pool_.shed(); });
-  }));
-}
+      native_(opened.native) {}
 
 void Device::require_streams() const {
   if (!has_streams()) {
@@ -51,20 +25,10 @@ bool Device::names_stream(int64_t stream) const {
   return true;
 }
 
-void Device::watch_all_streams() {
-  if (all_streams_ != nullptr) return;
-  require_usable();
-  const std::lock_guard lock(creation_mutex_);
-  if (all_streams_ != nullptr) return;
-  auto* queue = new Queue(*this, nullptr);
-  queue->share();
-  all_streams_ = queue;
-}
-
 Device::Event Device::take_event(bool timed) {
   std::vector<pk_plugin_event>& spare = spare_events_.at(timed ? 1 : 0);
   pk_plugin_event event = nullptr;
-  if (const std::lock_guard lock(mutex_); !spare.empty()) {
+  if (const std::lock_guard lock(lists_mutex_); !spare.empty()) {
     event = spare.back();
     spare.pop_back();
   }
@@ -77,7 +41,7 @@ void Device::RecycleEvent::operator()(pk_plugin_event event) const {
   if (!device->is_usable()) return;
   guard("an event's release", [&] {
     std::vector<pk_plugin_event>& spare = device->spare_events_.at(timed ? 1 : 0);
-    if (const std::lock_guard lock(device->mutex_); spare.size() < most_spare) {
+    if (const std::lock_guard lock(device->lists_mutex_); spare.size() < most_spare) {
       spare.push_back(event);
       return;
     }
@@ -85,109 +49,37 @@ void Device::RecycleEvent::operator()(pk_plugin_event event) const {
   });
 }
 
-std::shared_ptr<Queue> Device::create_queue(const pk_queue_options& options, std::optional<int64_t> imported_stream) {
-  require_usable();
-  const std::lock_guard lock(creation_mutex_);
-  Queue* queue = queues_;
-  while (queue != nullptr && !queue->claim()) queue = queue->next();
-  if (queue == nullptr) queues_ = queue = new Queue(*this, queues_);
-  std::shared_ptr<Queue> owner(queue, [](Queue* dropped) { guard("pk_queue_release", [&] { dropped->retire(); }); });
-  queue->open(options, imported_stream);
-  return owner;
-}
-
-std::shared_ptr<Queue> Device::borrow_queue() {
-  require_usable();
-  std::shared_ptr<Queue> queue;
-  if (const std::lock_guard lock(mutex_); !spare_queues_.empty()) {
-    queue = std::move(spare_queues_.back());
-    spare_queues_.pop_back();
+// A plugin may hand the thread back now and then, which lets the exit keep it out of the driver.
+void Device::wait_for(pk_plugin_event event) const {
+  for (;;) {
+    try {
+      return call(&pk_plugin::event_wait, event);
+    } catch (const Error& error) {
+      if (error.code != PK_ERROR_TIMEOUT) throw;
+    }
   }
-  if (queue == nullptr) queue = create_queue({});
-  return {queue.get(), [this, queue](Queue*) {
-            guard("a queue's return", [&] {
-              const std::lock_guard lock(mutex_);
-              spare_queues_.push_back(queue);
-            });
-          }};
-}
-
-void Device::keep_fault(const std::string& fault) {
-  const std::lock_guard lock(mutex_);
-  if (kept_fault_.empty()) kept_fault_ = fault;
-}
-
-void Device::report_kept_fault() {
-  require_usable();
-  const std::lock_guard lock(mutex_);
-  if (!kept_fault_.empty()) throw Error(PK_ERROR_KERNEL_FAULT, std::exchange(kept_fault_, {}));
 }
 
 Fence Device::everything() const {
   Fence fence;
-  for_each_queue([&](Queue& queue) { fence.add(queue.end()); });
+  for (Timeline* queue = queues_; queue != nullptr; queue = queue->next) fence.add(queue->end());
   return fence;
 }
 
 void Device::add_barrier(const Fence& fence) {
   if (fence.points().empty()) return;
   {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lists_mutex_);
     barrier_.add(fence);
     ++barrier_version_;
   }
-  for_each_queue([&](Queue& queue) { queue.hold_back_others(fence); });
+  if (!has_streams()) return;
+  for (Timeline* queue = queues_; queue != nullptr; queue = queue->next) queue->hold_back_others(fence);
 }
 
 Fence Device::barrier() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(lists_mutex_);
   return barrier_;
 }
 
 }  // namespace pk::core
-
-using namespace pk::core;
-
-pk_status pk_device_get_info(pk_device device, pk_device_info* info) {
-  return guard(__func__, [&] {
-    const SizedOutput output(info, "info");
-    output.set(device_of(device).info());
-  });
-}
-
-pk_status pk_device_get_target(pk_device device, const char** target) {
-  return guard(__func__, [&] {
-    const char*& result = cleared(target, "target");
-    result = device_of(device).target().c_str();
-  });
-}
-
-pk_status pk_device_wait(pk_device device) {
-  return guard(__func__, [&] {
-    Device& opened = device_of(device);
-    // All the work is done on return, even if a fault is reported. Other queues keep theirs.
-    Fence work = opened.everything();
-    if (Queue* borrowers = opened.all_streams()) work.add(borrowers->end());
-    work.wait();
-    opened.returner().settle();
-    opened.for_each_queue([](Queue& queue) { queue.finish(); });
-    opened.report_kept_fault();
-  });
-}
-
-pk_status pk_device_release(pk_device device) { return release_handle<Device>(__func__, device); }
-
-pk_status pk_device_get_pool_info(pk_device device, pk_pool_info* info) {
-  return guard(__func__, [&] {
-    const SizedOutput output(info, "info");
-    output.set(device_of(device).pool().info());
-  });
-}
-
-pk_status pk_device_set_pool_limit(pk_device device, uint64_t idle_limit) {
-  return guard(__func__, [&] { device_of(device).pool().set_limit(idle_limit); });
-}
-
-pk_status pk_device_trim_pool(pk_device device) {
-  return guard(__func__, [&] { device_of(device).pool().trim(); });
-}

@@ -1,5 +1,4 @@
-// Counts the calls that are inside a GPU's plugin, so that the exit can let them return before the
-// driver shuts down.
+// Whether a driver may be called, and whether a call is under way.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +8,19 @@
 
 namespace pk::core {
 
+class Usability {
+ public:
+  // False for a GPU after a fork or during exit. Its locks may then be held for ever.
+  bool is_usable() const { return obstacle_.load() == nullptr; }
+  const char* obstacle() const { return obstacle_; }
+  void disable(const char* obstacle) { obstacle_ = obstacle; }
+
+ private:
+  std::atomic<const char*> obstacle_{nullptr};
+};
+
+// Counts the calls that are inside a GPU's plugin, so that the exit can let them return before the
+// driver shuts down.
 class DriverCall {
  public:
   // Make it before asking whether the device is usable.

@@ -2,8 +2,7 @@
 
 #include <thread>
 
-#include "core/queue/callbacks.hpp"
-#include "core/device/device.hpp"
+#include "support/error.hpp"
 
 namespace pk::core {
 namespace {
@@ -15,7 +14,7 @@ thread_local constinit int callback_depth = 0;
 }  // namespace
 
 void OwnerCallback::operator()() const {
-  if (Callbacks::are_stopped()) return;
+  if (callbacks_are_stopped) return;
   ++callback_depth;
   function(user_data);
   --callback_depth;
@@ -82,13 +81,16 @@ std::list<Reaper::Job> Reaper::destroy_finished() {
   return untold;
 }
 
-void Reaper::drain() {
+Fence Reaper::work() {
   Fence all;
-  {
-    const std::scoped_lock lock(collecting_, mutex_);
-    for (const Job& job : waiting_) all.add(job.fence);
-    for (const Job& job : arrived_) all.add(job.fence);
-  }
+  const std::scoped_lock lock(collecting_, mutex_);
+  for (const Job& job : waiting_) all.add(job.fence);
+  for (const Job& job : arrived_) all.add(job.fence);
+  return all;
+}
+
+void Reaper::drain() {
+  const Fence all = work();
   // A lost device has no work left, and what it held can still be freed.
   guard("a wait for released objects", [&] { all.wait(); });
   collect();

@@ -9,12 +9,14 @@
 #include <list>
 #include <mutex>
 
-#include "core/memory/usage.hpp"
+#include "core/device/driver_call.hpp"
+#include "core/device/timeline.hpp"
 #include "system/threads.hpp"
 
 namespace pk::core {
 
-class Device;
+// During exit, what a caller's callback refers to may be destroyed already.
+inline constinit std::atomic<bool> callbacks_are_stopped{false};
 
 // The caller's own code, which may take the caller's locks and call the library.
 struct OwnerCallback {
@@ -27,7 +29,7 @@ struct OwnerCallback {
 
 class Reaper {
  public:
-  explicit Reaper(const Device& device) : device_(device) {}
+  explicit Reaper(const Usability& device) : device_(device) {}
 
   // `tell_owner` follows `destroy`, with no lock held.
   void retire(Fence fence, std::function<void()> destroy, OwnerCallback tell_owner = {});
@@ -41,7 +43,10 @@ class Reaper {
   // The same, and the owners' callbacks that other threads are running have returned too.
   void settle();
 
-  // Waits for the work of all that is retired, and collects.
+  // The work of all that is retired.
+  Fence work();
+
+  // Waits for that, and collects.
   void drain();
 
   bool empty() const { return pending_ == 0; }
@@ -65,7 +70,7 @@ class Reaper {
   void start_thread();
   void run();
 
-  const Device& device_;
+  const Usability& device_;
   std::mutex collecting_;
   std::list<Job> waiting_;  // guarded by collecting_
   std::mutex mutex_;

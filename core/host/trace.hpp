@@ -1,15 +1,24 @@
 // POLYKERN_TRACE=FILE: a timeline in Chrome's JSON format, with a track for each thread and queue.
 #pragma once
 
-#include <deque>
 #include <string>
 #include <string_view>
 
-#include "core/device/device.hpp"
+#include "support/error.hpp"
+#include "system/threads.hpp"
 
 namespace pk::core {
 
 bool tracing();
+
+// A time as the trace gives it.
+double microseconds(system::Clock::time_point time);
+
+// Adds a track for a queue, and gives its number.
+uint64_t add_queue_track(const std::string& device);
+
+// `size` is the number of bytes that the span moves, or 0.
+void add_span(std::string_view name, uint64_t track, double start, double duration, uint64_t size = 0);
 
 // A stretch of the calling thread's time. `name` and `detail` must outlive it.
 class HostSpan {
@@ -29,42 +38,6 @@ class HostSpan {
   std::string_view name_;
   std::string_view detail_;
   system::Clock::time_point start_;
-};
-
-// Times each command of a queue with a pair of events. It is guarded by the queue's lock.
-class QueueTrace {
- public:
-  QueueTrace(Device& device, pk_plugin_queue queue);
-
-  void begin();
-  void end(std::string_view name, uint64_t size, uint64_t ticket);
-
-  // Writes out the commands up to a ticket that is done.
-  void flush(uint64_t ticket);
-
-  // Writes out old commands that the driver says are done, so that few are kept.
-  void flush_reached();
-
- private:
-  struct Span {
-    std::string name;
-    uint64_t size;
-    uint64_t ticket;
-    Device::Event start;
-    Device::Event end;
-  };
-
-  Device::Event record();
-  double microseconds_between(const Device::Event& start, const Device::Event& end) const;
-  void write_oldest();
-
-  Device& device_;
-  pk_plugin_queue queue_;
-  uint64_t track_;
-  Device::Event origin_;
-  double origin_time_;
-  Device::Event started_;
-  std::deque<Span> spans_;
 };
 
 }  // namespace pk::core

@@ -138,14 +138,9 @@ QuickParameter QuickParameter::of(const pk_field& parameter) {
 }
 
 [[gnu::hot, gnu::flatten]] PackedArguments::PackedArguments(const Kernel& kernel, std::span<const pk_arg> args)
-    : kernel_(kernel),
-      natural_layout_(kernel.knows_parameters ? 0 : args.size()),
-      layout_(kernel.knows_parameters ? kernel.layout : lay_out_naturally(args)),
-      buffers_(args.size()),
-      accesses_(args.size() + 1),
-      bytes_(packed_size()) {
+    : kernel_(kernel), layout_(kernel.knows_parameters ? kernel.layout : lay_out_naturally(args)) {
   if (args.size() != layout_.size()) reject_count(kernel, args.size());
-  bytes_.resize(packed_size());
+  std::memset(bytes_.extend(packed_size()), 0, packed_size());
   const size_t quick_count = kernel.quick_parameters.size();
   for (size_t index = 0; index < args.size(); ++index) {
     const pk_arg& arg = args[index];
@@ -177,10 +172,10 @@ QuickParameter QuickParameter::of(const pk_field& parameter) {
     if (!fits(offset, size, limit)) {
       fail(PK_ERROR_OUT_OF_RANGE, "{}: the arguments take more than the limit of {} bytes", kernel_.name, limit);
     }
-    natural_layout_.emplace_back(static_cast<uint32_t>(offset), static_cast<uint32_t>(size));
+    natural_layout_.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(size)});
     end = offset + size;
   }
-  return natural_layout_.items();
+  return natural_layout_;
 }
 
 uint32_t PackedArguments::packed_size() const {
@@ -202,6 +197,8 @@ uint32_t PackedArguments::packed_size() const {
     if (arg.size == 0) return;
     if (arg.value == 0) reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT, "got bytes at a null pointer");
     std::memcpy(place, reinterpret_cast<const void*>(arg.value), size);
+    if (!kernel_.knows_parameters) return;
+    for (const AddressField field : kernel_.address_fields[index]) follow_address(place + field.offset, field.writes);
     return;
   }
   const auto unused_bits = static_cast<unsigned>(64 - 8 * size);
@@ -214,6 +211,7 @@ uint32_t PackedArguments::packed_size() const {
            text("got {}, which does not fit; pass {}", value, describe_wanted(type)));
   }
   store(place, arg.kind == PK_ARG_BOOL ? uint64_t{raised != 0} : arg.value, size);
+  if (arg.kind == PK_ARG_ADDRESS) follow_address(place, type.element_is_const == 0);
 }
 
 void PackedArguments::pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg) {
@@ -248,7 +246,18 @@ void PackedArguments::pack_buffer(size_t index, const QuickParameter& parameter,
     }
     store(place + sizeof address, count, sizeof count);
   }
-  accesses_.emplace_back(&buffer.usage, parameter.writes);
+  accesses_.push_back({&buffer.usage, parameter.writes});
+}
+
+void PackedArguments::follow_address(const std::byte* place, bool writes) {
+  uint64_t address = 0;
+  std::memcpy(&address, place, sizeof address);
+  if (address == 0) return;
+  const size_t known = addressed_.size();
+  kernel_.device.addresses().find(address, addressed_);
+  for (const AddressMap::Allocation& found : std::span(addressed_).subspan(known)) {
+    accesses_.push_back({found.usage, writes});
+  }
 }
 
 }  // namespace pk::core

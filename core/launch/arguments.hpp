@@ -1,8 +1,8 @@
 // Checks a launch's arguments against the kernel's signature, and packs them.
 #pragma once
 
-#include "core/inline_vector.hpp"
 #include "core/launch/module.hpp"
+#include "support/small_vector.hpp"
 
 namespace pk::core {
 
@@ -11,10 +11,13 @@ class PackedArguments {
   PackedArguments(const Kernel& kernel, std::span<const pk_arg> args);
 
   // The launch record's fields that depend on the queue are left zero.
-  std::span<std::byte> bytes() { return bytes_.items(); }
+  std::span<std::byte> bytes() { return bytes_; }
   std::span<const pk_plugin_parameter> layout() const { return layout_; }
-  std::span<const Access> accesses() const { return accesses_.items(); }
-  std::span<const Pin<Buffer>> buffers() const { return buffers_.items(); }
+  std::span<const Access> accesses() const { return accesses_; }
+  std::span<const Pin<Buffer>> buffers() const { return buffers_; }
+
+  // The memory that arguments name by its address, as a struct's fields do.
+  std::span<const AddressMap::Allocation> addressed() const { return addressed_; }
 
  private:
   static constexpr size_t usual_count = 64;
@@ -23,13 +26,15 @@ class PackedArguments {
   uint32_t packed_size() const;
   void pack(size_t index, const pk_arg& arg);
   void pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg);
+  void follow_address(const std::byte* place, bool writes);
 
   const Kernel& kernel_;
-  InlineVector<pk_plugin_parameter, usual_count> natural_layout_;
+  SmallVector<pk_plugin_parameter, usual_count> natural_layout_;
   std::span<const pk_plugin_parameter> layout_;
-  InlineVector<Pin<Buffer>, usual_count> buffers_;
-  InlineVector<Access, usual_count + 1> accesses_;
-  InlineVector<std::byte, 4096> bytes_;
+  SmallVector<Pin<Buffer>, usual_count> buffers_;
+  std::vector<AddressMap::Allocation> addressed_;
+  SmallVector<Access, usual_count + 1> accesses_;
+  SmallVector<std::byte, 4096> bytes_;
 };
 
 inline void set_launch_field(const Kernel& kernel, std::byte* arguments, detail::LaunchField field, uint64_t value) {

@@ -1,7 +1,5 @@
 #include "core/launch/debug.hpp"
 
-#include <map>
-
 #include "core/launch/launch.hpp"
 #include "support/process.hpp"
 
@@ -10,28 +8,13 @@ namespace {
 
 using detail::Extent;
 
-using AddressedBuffers = std::map<const Buffer*, std::pair<std::weak_ptr<Buffer>, Extent>>;
-
 Extent whole(const Buffer& buffer) { return {buffer.memory.address, buffer.memory.address + buffer.size}; }
-
-void add_addressed_buffers(std::vector<Extent>& extents) {
-  const std::lock_guard lock(global_mutex(Lock::addressed));
-  auto& buffers = immortal<AddressedBuffers>();
-  std::erase_if(buffers, [](const auto& entry) { return entry.second.first.expired(); });
-  for (const auto& [buffer, entry] : buffers) extents.push_back(entry.second);
-}
 
 }  // namespace
 
 bool debugging() {
   static const bool enabled = is_switched_on("POLYKERN_DEBUG");
   return enabled;
-}
-
-void note_address_taken(const std::shared_ptr<Buffer>& buffer) {
-  if (!debugging() || !buffer->device.is_host()) return;
-  const std::lock_guard lock(global_mutex(Lock::addressed));
-  immortal<AddressedBuffers>()[buffer.get()] = {buffer, whole(*buffer)};
 }
 
 std::vector<Extent> extents_of(const PackedArguments& packed, std::span<const pk_arg> args) {
@@ -49,7 +32,8 @@ void launch_and_wait(Queue& queue, const Kernel& kernel, const pk_plugin_launch&
                      std::span<const Access> accesses, std::vector<Extent> extents) {
   // So that what goes wrong from here on is this kernel's doing.
   queue.finish();
-  add_addressed_buffers(extents);
+  // Kernels may reach these without taking them as arguments.
+  std::ranges::copy(queue.device().addresses().extents(), std::back_inserter(extents));
   const detail::ExtentTable table{extents.data(), extents.size(), launch.dynamic_shared_size};
   set_launch_field(kernel, arguments, detail::LaunchField::extents, reinterpret_cast<uintptr_t>(&table));
   try {

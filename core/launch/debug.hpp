@@ -11,9 +11,6 @@ inline bool is_debugged(const Kernel& kernel) {
   return debugging() || kernel.offset_of(detail::LaunchField::extents) != format::none;
 }
 
-// Kernels may now reach the buffer without taking it as an argument.
-void note_address_taken(const std::shared_ptr<Buffer>& buffer);
-
 // What a kernel may touch through its arguments.
 std::vector<detail::Extent> extents_of(const PackedArguments& packed, std::span<const pk_arg> args);
 

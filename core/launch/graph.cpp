@@ -1,13 +1,14 @@
 #include "core/launch/graph.hpp"
 
-#include "support/caller.hpp"
 #include "core/launch/debug.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 
 void Graph::Step::take(PackedArguments& packed, std::span<const pk_arg> args) {
-  std::vector<std::shared_ptr<Buffer>> held;
+  std::vector<std::shared_ptr<void>> held;
   for (const Pin<Buffer>& buffer : packed.buffers()) held.push_back(buffer.share());
+  for (const AddressMap::Allocation& allocation : packed.addressed()) held.push_back(allocation.owner);
   // Never empty, so that the plugin gets a valid pointer.
   arguments.reserve(1);
   arguments.assign(packed.bytes().begin(), packed.bytes().end());
@@ -108,6 +109,8 @@ void Graph::summarize() {
   // Each resource's writes sort first, and are what is kept.
   std::ranges::sort(accesses_, std::greater{}, [](Access access) { return std::pair(access.usage, access.writes); });
   accesses_.erase(std::ranges::unique(accesses_, {}, &Access::usage).begin(), accesses_.end());
+  // An earlier step may read what a later one replaces.
+  for (Access& access : accesses_) access.replaces = false;
   is_summarized_ = true;
 }
 
@@ -117,7 +120,7 @@ void Graph::retire_instances() {
   std::vector<pk_plugin_graph> natives;
   for (const Instance& instance : instances_) {
     replays.add(instance.last_replay);
-    natives.push_back(instance.native);
+    if (instance.native != nullptr) natives.push_back(instance.native);
   }
   // The plugin's graphs refer to its kernels.
   std::vector<std::shared_ptr<Kernel>> kernels;
@@ -131,16 +134,17 @@ void Graph::retire_instances() {
 void Graph::launch(Queue& queue) {
   require_same_device(device_, "graph", queue.device());
   device_.require_usable();
+  // Before the lock, since the wait callback may use this graph.
+  queue.keep_pace();
   const std::lock_guard lock(mutex_);
   if (native_step_count_ == 0) return;
   if (!is_summarized_) summarize();
   if (is_debugged_) return replay_and_wait(queue);
-  Submission submission(queue, accesses_, needs_);
   // A trace shows each kernel by name, which it can't inside the plugin's graph.
   if (device_.table().graph_create == nullptr || tracing()) {
-    replay_by_steps(submission);
+    replay_by_steps(queue);
   } else {
-    replay_natively(submission);
+    replay_natively(queue);
   }
 }
 
@@ -155,19 +159,30 @@ void Graph::replay_and_wait(Queue& queue) {
   }
 }
 
-void Graph::replay_by_steps(Submission& submission) {
+void Graph::replay_by_steps(Queue& queue) {
+  Submission submission(queue, accesses_, needs_);
   for (Step& step : steps_) {
     for (const MemoryStep& part : step.memory_steps) enqueue(submission, part);
     if (!step.launches()) continue;
     set_queue_fields(*step.kernel, step.arguments.data(), submission);
     submission.launch(step.launch, step.kernel->name);
   }
+  submission.count_commands(native_step_count_ - 1);
 }
 
-void Graph::replay_natively(Submission& submission) {
-  const auto known = std::ranges::find(instances_, &submission.queue(),
-                                       [](const Instance& instance) { return instance.last_replay.queue; });
-  Instance& instance = known != instances_.end() ? *known : instantiate(submission);
+void Graph::replay_natively(Queue& queue) {
+  const auto known = std::ranges::find(instances_, &queue, [](const Instance& each) { return each.last_replay.queue; });
+  Instance& instance =
+      known != instances_.end()
+          ? *known
+          : instances_.emplace_back(Instance{.last_replay = {&queue, 0}, .is_stale = std::vector<bool>(steps_.size())});
+  if (needs_.fault && (instance.fault_record == nullptr || instance.fault_record->has_faulted())) {
+    instance.fault_record = std::make_shared<FaultRecords>(device_, 1);
+  }
+  MessageNeeds needs = needs_;
+  needs.fault_records = &instance.fault_record;
+  Submission submission(queue, accesses_, needs);
+  if (instance.native == nullptr) instantiate(instance, submission);
   if (std::exchange(instance.messages, submission.messages()) != submission.messages()) {
     for (const uint32_t position : reporting_) instance.mark_stale(position);
   }
@@ -182,7 +197,7 @@ void Graph::replay_natively(Submission& submission) {
   submission.launch(instance.native);
 }
 
-Graph::Instance& Graph::instantiate(Submission& submission) {
+void Graph::instantiate(Instance& instance, Submission& submission) {
   std::vector<pk_plugin_step> parts;
   for (Step& step : steps_) {
     for (const MemoryStep& part : step.memory_steps) {
@@ -192,13 +207,10 @@ Graph::Instance& Graph::instantiate(Submission& submission) {
     set_queue_fields(*step.kernel, step.arguments.data(), submission);
     parts.push_back({.launch = &step.launch});
   }
-  std::list<Instance> created;
-  Instance& instance = created.emplace_back(Instance{.last_replay = {&submission.queue(), 0},
-                                                     .messages = submission.messages(),
-                                                     .is_stale = std::vector<bool>(steps_.size())});
-  device_.call(&pk_plugin::graph_create, device_.native(), parts.data(), native_step_count_, &instance.native);
-  instances_.splice(instances_.end(), created);
-  return instance;
+  pk_plugin_graph created = nullptr;
+  device_.call(&pk_plugin::graph_create, device_.native(), parts.data(), native_step_count_, &created);
+  instance.native = created;
+  instance.messages = submission.messages();
 }
 
 }  // namespace pk::core

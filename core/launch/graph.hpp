@@ -13,7 +13,7 @@ class Graph {
   using Handle = pk_graph;
   static constexpr Kind handle_kind = Kind::graph;
 
-  explicit Graph(Device& device) : device_(device) {}
+  explicit Graph(PooledDevice& device) : device_(device) {}
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
   ~Graph();
@@ -38,16 +38,17 @@ class Graph {
     std::vector<pk_plugin_parameter> layout;
     std::vector<MemoryStep> memory_steps;
     Pool::Lease scratch;
-    std::vector<std::shared_ptr<Buffer>> buffers;
+    std::vector<std::shared_ptr<void>> buffers;
     std::vector<Access> accesses;
     std::vector<detail::Extent> extents;  // only of a kernel that is debugged
     uint32_t native_position = 0;
   };
 
-  // The plugin's graph for one queue, whose own fault record and printf buffer it names.
+  // The plugin's graph for one queue, whose own printf buffer it names.
   struct Instance {
     Point last_replay;
     pk_plugin_graph native = nullptr;
+    std::shared_ptr<FaultRecords> fault_record;  // which all replays share, until one has faulted
     MessageAddresses messages;
     std::vector<bool> is_stale;
     std::vector<uint32_t> stale;  // the steps whose arguments it must be given
@@ -58,11 +59,11 @@ class Graph {
   void summarize();
   void retire_instances();
   void replay_and_wait(Queue& queue);
-  void replay_by_steps(Submission& submission);
-  void replay_natively(Submission& submission);
-  Instance& instantiate(Submission& submission);
+  void replay_by_steps(Queue& queue);
+  void replay_natively(Queue& queue);
+  void instantiate(Instance& instance, Submission& submission);
 
-  Device& device_;
+  PooledDevice& device_;
   std::mutex mutex_;
   std::deque<Step> steps_;
   uint32_t native_step_count_ = 0;

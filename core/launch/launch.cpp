@@ -1,7 +1,7 @@
 #include "core/launch/launch.hpp"
 
-#include "support/caller.hpp"
 #include "core/launch/debug.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 

@@ -1,8 +1,11 @@
 #include "core/launch/module.hpp"
 
-#include "support/caller.hpp"
+#include <map>
+
 #include "core/queue/memory_steps.hpp"
+#include "core/queue/open_device.hpp"
 #include "core/queue/transfer.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 namespace {
@@ -47,11 +50,37 @@ void take_native_parameters(Kernel& kernel, const pk_plugin_kernel_info& info) {
   }
 }
 
+using KnownAddressFields = std::map<const pk_type*, std::vector<AddressField>>;
+
+// Without `known`, unions of unions would take exponential time.
+const std::vector<AddressField>& address_fields_of(const pk_type& type, KnownAddressFields& known) {
+  const auto [entry, is_new] = known.try_emplace(&type);
+  std::vector<AddressField>& fields = entry->second;
+  if (!is_new) return fields;
+  const auto add = [&](const std::vector<AddressField>& inner, uint64_t offset) {
+    for (const AddressField field : inner)
+      fields.push_back({static_cast<uint32_t>(offset + field.offset), field.writes});
+  };
+  if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
+    fields.push_back({0, type.element_is_const == 0});
+  } else if (type.kind == PK_TYPE_ARRAY) {
+    const std::vector<AddressField>& inner = address_fields_of(*type.element, known);
+    for (uint64_t index = 0; !inner.empty() && index < type.length; ++index) add(inner, index * type.element->size);
+  }
+  for (const pk_field& field : std::span(type.fields, type.field_count)) {
+    add(address_fields_of(*field.type, known), field.offset);
+  }
+  std::erase_if(fields, [&](AddressField field) { return !fits(field.offset, sizeof(uint64_t), type.size); });
+  std::ranges::sort(fields);
+  fields.erase(std::ranges::unique(fields).begin(), fields.end());
+  return fields;
+}
+
 }  // namespace
 
 // Launches leave no mark on a module, which many threads may share. So it outlasts all the work
 // that the device has when it is dropped.
-std::shared_ptr<Module> Module::make(Device& device) {
+std::shared_ptr<Module> Module::make(PooledDevice& device) {
   device.require_usable();
   return {new Module(device), [&device](Module* dropped) {
             guard("pk_module_release", [&] {
@@ -62,7 +91,7 @@ std::shared_ptr<Module> Module::make(Device& device) {
           }};
 }
 
-std::shared_ptr<Module> Module::load(Device& device, SharedImage image, std::optional<Origin> origin) {
+std::shared_ptr<Module> Module::load(PooledDevice& device, SharedImage image, std::optional<Origin> origin) {
   std::shared_ptr<Module> module = make(device);
   module->origin_ = std::move(origin);
   module->codes_.resize(image->codes.size());
@@ -79,7 +108,7 @@ std::shared_ptr<Module> Module::load(Device& device, SharedImage image, std::opt
   return module;
 }
 
-std::shared_ptr<Module> Module::load_native(Device& device, const std::string& code) {
+std::shared_ptr<Module> Module::load_native(PooledDevice& device, const std::string& code) {
   std::shared_ptr<Module> module = make(device);
   module->is_native_ = true;
   module->codes_.resize(1);
@@ -135,11 +164,11 @@ void Module::load_variable_block() {
     std::memcpy(&contents[offset], &word, sizeof word);
   }
   const Buffer buffer{device_, variable_block_->memory, block.size, PK_MEMORY_DEVICE, variable_block_->usage};
-  const std::shared_ptr<Queue> queue = device_.borrow_queue();
+  const std::shared_ptr<Queue> queue = OpenDevice::of(device_).borrow_queue();
   const char zero = 0;
   run(*queue, FillPlan(Range::of(buffer, contents.size(), PK_WHOLE_SIZE), &zero, 1));
   upload(*queue, Range::of(buffer, 0, contents.size()), contents.data());
-  queue->wait(queue->end().ticket);
+  queue->wait(queue->end().ticket, never);
 }
 
 Kernel& Module::kernel(const std::string& name) {
@@ -214,7 +243,11 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   kernels_.splice(kernels_.end(), created);
 
   if (is_native_) take_native_parameters(kernel, info);
-  for (const pk_field& parameter : kernel.parameters) kernel.quick_parameters.push_back(QuickParameter::of(parameter));
+  KnownAddressFields known;
+  for (const pk_field& parameter : kernel.parameters) {
+    kernel.quick_parameters.push_back(QuickParameter::of(parameter));
+    kernel.address_fields.push_back(address_fields_of(*parameter.type, known));
+  }
   const pk_device_info& limits = device_.info();
   kernel.max_block_threads = limits.max_block_threads;
   for (const uint32_t bound : {info.max_block_threads, description.max_block_threads}) {
@@ -239,7 +272,9 @@ Buffer Module::variable(const std::string& name) {
       fail(PK_ERROR_INVALID_IMAGE, "the variable `{}` is smaller in the code than its type", name);
     }
   }
-  return {device_, memory, is_native_ ? size : image_->types[found.type].size, PK_MEMORY_DEVICE, variable_usage_};
+  Buffer buffer{device_, memory, is_native_ ? size : image_->types[found.type].size, PK_MEMORY_DEVICE, variable_usage_};
+  buffer.shares_usage = true;
+  return buffer;
 }
 
 }  // namespace pk::core

@@ -6,9 +6,9 @@
 #include <list>
 #include <optional>
 
-#include "core/memory/buffer.hpp"
-#include "core/queue/printf_buffers.hpp"
 #include "core/launch/reflection.hpp"
+#include "core/memory/buffer.hpp"
+#include "core/queue/submission.hpp"
 #include "format/protocol.hpp"
 
 namespace pk::core {
@@ -27,6 +27,13 @@ struct QuickParameter {
   bool writes = true;
 };
 
+// A place in the packed arguments that holds an address.
+struct AddressField {
+  uint32_t offset;
+  bool writes;
+  auto operator<=>(const AddressField&) const = default;
+};
+
 // Its module owns it, and its handles hold the module.
 struct Kernel {
   using Handle = pk_kernel;
@@ -35,13 +42,14 @@ struct Kernel {
   uint32_t offset_of(detail::LaunchField field) const { return launch_fields.at(static_cast<size_t>(field)); }
 
   Module& module;
-  Device& device;
+  PooledDevice& device;
   const format::Kernel& description;
   std::string name;
   pk_plugin_kernel native = nullptr;
   std::vector<pk_field> parameters;
   std::vector<pk_plugin_parameter> layout;
   std::vector<QuickParameter> quick_parameters;
+  std::vector<std::vector<AddressField>> address_fields;  // of each parameter, from its start
   bool knows_parameters = true;
   uint32_t argument_size = 0;
   std::array<uint32_t, static_cast<size_t>(detail::LaunchField::count)> launch_fields{};
@@ -64,14 +72,14 @@ class Module {
     std::shared_ptr<const format::Reply> reply;
   };
 
-  static std::shared_ptr<Module> load(Device& device, SharedImage image, std::optional<Origin> origin = {});
-  static std::shared_ptr<Module> load_native(Device& device, const std::string& code);
+  static std::shared_ptr<Module> load(PooledDevice& device, SharedImage image, std::optional<Origin> origin = {});
+  static std::shared_ptr<Module> load_native(PooledDevice& device, const std::string& code);
 
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();
 
-  Device& device() const { return device_; }
+  PooledDevice& device() const { return device_; }
   const format::Image& image() const { return *image_; }
   const Reflection& reflection() const { return *reflection_; }
   const std::optional<Origin>& origin() const { return origin_; }
@@ -86,8 +94,8 @@ class Module {
   Buffer variable(const std::string& name);
 
  private:
-  explicit Module(Device& device) : device_(device) {}
-  static std::shared_ptr<Module> make(Device& device);
+  explicit Module(PooledDevice& device) : device_(device) {}
+  static std::shared_ptr<Module> make(PooledDevice& device);
 
   std::unique_lock<std::mutex> lock() {
     return std::unique_lock(device_.is_host() ? device_.creation_mutex() : mutex_);
@@ -99,7 +107,7 @@ class Module {
   void check_fit(const format::Kernel& description, const std::string& name) const;
   Kernel& create_kernel(const format::Kernel& description, const std::string& name);
 
-  Device& device_;
+  PooledDevice& device_;
   bool is_native_ = false;
   SharedImage image_;
   std::optional<Reflection> reflection_;

@@ -1,16 +1,16 @@
 // The public functions of modules and kernels.
 #include "core/compile/bundle.hpp"
-#include "support/caller.hpp"
 #include "core/compile/compile.hpp"
-#include "core/launch/debug.hpp"
 #include "core/host/files.hpp"
+#include "core/launch/debug.hpp"
 #include "core/launch/launch.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 namespace {
 
 pk_module from_sources(pk_device handle, std::span<const pk_source> sources, const pk_compile_options* options) {
-  Device& device = device_of(handle);
+  PooledDevice& device = device_of(handle);
   device.require_usable();
   format::Request request = make_request(sources, options);
   request.targets = {device.target()};
@@ -41,7 +41,7 @@ format::Image best_image(const Device& device, std::vector<format::Image> images
   return std::move(*best);
 }
 
-pk_module from_bundle(Device& device, std::string_view bytes, const std::string& name) {
+pk_module from_bundle(PooledDevice& device, std::string_view bytes, const std::string& name) {
   device.require_usable();
   SharedImage image;
   try {
@@ -118,7 +118,7 @@ pk_status pk_module_from_bundle(pk_device device, const void* data, uint64_t siz
 pk_status pk_module_from_bundle_file(pk_device device, const char* path, pk_module* module) {
   return guard(__func__, [&] {
     pk_module& result = cleared(module, "module");
-    Device& opened = device_of(device);
+    PooledDevice& opened = device_of(device);
     const std::string bytes = read_user_file(required(path, "path"), "the bundle");
     result = from_bundle(opened, bytes, text("the bundle `{}`", path));
   });
@@ -127,7 +127,7 @@ pk_status pk_module_from_bundle_file(pk_device device, const char* path, pk_modu
 pk_status pk_module_from_native(pk_device device, const void* data, uint64_t size, pk_module* module) {
   return guard(__func__, [&] {
     pk_module& result = cleared(module, "module");
-    Device& opened = device_of(device);
+    PooledDevice& opened = device_of(device);
     if (size == 0) fail<CallError>(PK_ERROR_INVALID_IMAGE, "the image is empty");
     result = make_handle(Module::load_native(opened, std::string(given_bytes(data, size))));
   });

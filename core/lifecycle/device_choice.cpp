@@ -1,8 +1,8 @@
 // Turns a selector, or the lack of one, into an open device.
-#include "support/caller.hpp"
-#include "core/device/device.hpp"
-#include "support/process.hpp"
+#include "core/lifecycle/opening.hpp"
 #include "core/lifecycle/selector.hpp"
+#include "support/caller.hpp"
+#include "support/process.hpp"
 
 namespace pk::core {
 namespace {
@@ -13,9 +13,9 @@ constexpr std::array<uint32_t, 4> kinds_by_preference = {PK_DEVICE_DISCRETE_GPU,
 // Tries devices in turn, and keeps the reason why each could not run.
 class Search {
  public:
-  Device* open_first(const std::vector<Choice>& choices) {
+  OpenDevice* open_first(const std::vector<Choice>& choices) {
     for (const Choice& choice : choices) {
-      if (Device* device = open(choice)) return device;
+      if (OpenDevice* device = open(choice)) return device;
     }
     return nullptr;
   }
@@ -27,7 +27,7 @@ class Search {
   }
 
  private:
-  Device* open(const Choice& choice) {
+  OpenDevice* open(const Choice& choice) {
     if (choice.backend.empty()) return open_best(backends(), choice.by_local_rank);
     const auto backend = std::ranges::find(backends(), choice.backend, &Backend::name);
     if (backend == backends().end()) {
@@ -38,7 +38,7 @@ class Search {
     return choice.index ? open_index(*backend, *choice.index) : open_best({backend, 1}, choice.by_local_rank);
   }
 
-  Device* open_best(std::span<Backend> candidates, bool by_local_rank) {
+  OpenDevice* open_best(std::span<Backend> candidates, bool by_local_rank) {
     for (const uint32_t kind : kinds_by_preference) {
       for (Backend& backend : candidates) {
         // It has no GPU, so it need not be started while we look for one.
@@ -47,7 +47,7 @@ class Search {
         // A rank whose own GPU fails must not crowd onto another's, or slow the whole job from the CPU.
         if (by_local_rank && !indices.empty()) return open_index(backend, indices[local_rank() % indices.size()]);
         for (const uint32_t index : indices) {
-          if (Device* device = open_index(backend, index)) return device;
+          if (OpenDevice* device = open_index(backend, index)) return device;
         }
       }
     }
@@ -66,21 +66,21 @@ class Search {
     return indices;
   }
 
-  Device* open_index(Backend& backend, uint32_t index) {
+  OpenDevice* open_index(Backend& backend, uint32_t index) {
     if (!backend.start()) return refuse(backend.describe_problem());
-    if (index >= backend.devices.size()) {
-      return refuse(
-          text("{}: there is no device {}; the highest index is {}", backend.name, index, backend.devices.size() - 1));
+    if (index >= backend.descriptions.size()) {
+      return refuse(text("{}: there is no device {}; the highest index is {}", backend.name, index,
+                         backend.descriptions.size() - 1));
     }
     try {
-      return &backend.open(index);
+      return &open_device(backend, index);
     } catch (const Error& error) {
       log("{}", error.what());
       return refuse(error.what());
     }
   }
 
-  Device* refuse(const std::string& reason) {
+  OpenDevice* refuse(const std::string& reason) {
     if (std::ranges::count(reasons_, reason) == 0) reasons_.push_back(reason);
     return nullptr;
   }
@@ -88,12 +88,12 @@ class Search {
   std::vector<std::string> reasons_;
 };
 
-Device& choose(const char* argument) {
+OpenDevice& choose(const char* argument) {
   const bool given = argument != nullptr && *argument != '\0';
   const std::string_view selector = given ? argument : environment("POLYKERN_BACKEND");
   const std::lock_guard lock(global_mutex(Lock::backends));
   Search search;
-  Device* device =
+  OpenDevice* device =
       search.open_first(selector.empty() ? std::vector<Choice>(1)
                                          : parse_selector(selector, given ? "the selector" : "POLYKERN_BACKEND"));
   if (device == nullptr) search.give_up();

@@ -1,10 +1,10 @@
 // A device's handles in its driver, and devices in the caller's own contexts.
 #include <polykern/interop.h>
 
-#include "support/caller.hpp"
-#include "core/device/device.hpp"
-#include "support/process.hpp"
 #include "core/host/words.hpp"
+#include "core/lifecycle/opening.hpp"
+#include "support/caller.hpp"
+#include "support/process.hpp"
 
 namespace pk::core {
 namespace {
@@ -28,30 +28,29 @@ Backend& started_backend(const std::string& name) {
   return *backend;
 }
 
-Device* find_open(const Backend& backend, const pk_native_device& wanted) {
-  for (const auto* list : {&backend.devices, &backend.imported}) {
-    for (Device* device : *list) {
-      if (device == nullptr || wanted.context == 0) continue;
-      const pk_native_device own = native_of(*device);
-      if (own.context == wanted.context && (wanted.device == 0 || own.device == wanted.device)) return device;
-    }
+OpenDevice* find_open(const Backend& backend, const pk_native_device& wanted) {
+  if (wanted.context == 0) return nullptr;
+  for (OpenDevice* device = OpenDevice::latest(); device != nullptr; device = device->earlier()) {
+    if (&device->backend() != &backend) continue;
+    const pk_native_device own = native_of(*device);
+    if (own.context == wanted.context && (wanted.device == 0 || own.device == wanted.device)) return device;
   }
   return nullptr;
 }
 
-Device& import_device(const std::string& name, const pk_native_device& native) {
+OpenDevice& import_device(const std::string& name, const pk_native_device& native) {
   const std::lock_guard lock(global_mutex(Lock::backends));
   Backend& backend = started_backend(name);
-  if (Device* known = find_open(backend, native)) return *known;
+  if (OpenDevice* known = find_open(backend, native)) return *known;
   uint32_t index = 0;
-  Device::Opened opened;
+  Device::Opened opened{backend};
   if (const pk_code code = backend.table.device_import(&native, &index, &opened.native, &opened.target)) {
     backend.fail(code);
   }
-  if (opened.native == nullptr) return backend.open(index);
-  pk_device_info info = backend.descriptions.at(index);
-  info.index = static_cast<uint32_t>(backend.devices.size() + backend.imported.size());
-  return *backend.imported.emplace_back(new Device(backend, info, opened));
+  if (opened.native == nullptr) return open_device(backend, index);
+  opened.info = backend.descriptions.at(index);
+  opened.info.index = static_cast<uint32_t>(backend.descriptions.size()) + backend.imported_count++;
+  return add_device(opened);
 }
 
 }  // namespace

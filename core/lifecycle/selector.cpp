@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/host/words.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
-#include "core/host/words.hpp"
 
 namespace pk::core {
 namespace {

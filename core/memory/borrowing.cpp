@@ -1,22 +1,23 @@
 #include "core/memory/borrowing.hpp"
 
-#include <polykern/interop.h>
-
 #include "support/caller.hpp"
-#include "core/queue/queue.hpp"
 
 namespace pk::core {
 namespace {
 
+// Borrowed memory may be dropped under any lock, so a reaper tells its owner. Only a public release knows that it
+// holds none. While this is set, memory that has no work left puts its callback there.
+thread_local constinit OwnerCallback* callback_of_release = nullptr;
+
 // The caller's memory, made known to the device.
 class Borrowing {
  public:
-  Borrowing(Device& device, uint64_t address, uint64_t size, bool is_on_host)
+  Borrowing(PooledDevice& device, uint64_t address, uint64_t size, bool is_on_host)
       : memory{.address = address}, device_(device), is_wrapped_(is_on_host && size != 0) {
     void* host = reinterpret_cast<void*>(address);
     if (is_wrapped_) {
       // A released wrapping may cover pages that the caller has since freed and mapped anew.
-      device.unwrapper().collect();
+      device.wrapped_memory_reaper().collect();
       device.pool().make_room_for(
           [&] { device.call(&pk_plugin::memory_create, device.native(), PK_MEMORY_WRAPPED, host, size, &memory); });
     } else if (size != 0) {
@@ -43,24 +44,24 @@ class Borrowing {
     const auto unwrap = [&device = device_, is_wrapped = is_wrapped_, wrapped = memory] {
       if (is_wrapped) device.destroy(&pk_plugin::memory_destroy, device.native(), PK_MEMORY_WRAPPED, &wrapped);
     };
-    if (!tell_owner) return device_.unwrapper().retire_at_once(std::move(work), unwrap);
+    if (!tell_owner) return device_.wrapped_memory_reaper().retire_at_once(std::move(work), unwrap);
     // A GPU's driver may wait for the whole device when it unwraps.
     const bool is_quick = work.points().empty() && (!is_wrapped_ || device_.is_host());
     if (is_quick && callback_of_release != nullptr) {
       unwrap();
       *std::exchange(callback_of_release, nullptr) = tell_owner;
     } else {
-      device_.returner().retire(std::move(work), unwrap, tell_owner);
+      device_.imported_memory_reaper().retire(std::move(work), unwrap, tell_owner);
     }
   }
 
-  Device& device_;
+  PooledDevice& device_;
   bool is_wrapped_;
 };
 
-std::shared_ptr<Borrowing> borrow(Device& device, uint64_t address, uint64_t size, bool is_on_host) {
+std::shared_ptr<Borrowing> borrow(PooledDevice& device, uint64_t address, uint64_t size, bool is_on_host) {
   device.require_usable();
-  if (is_on_host && (device.info().features & PK_FEATURE_WRAP_HOST_MEMORY) == 0) {
+  if (is_on_host && !device.has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) {
     fail(PK_ERROR_UNSUPPORTED, "{}: the device can't use host memory in place; create a PK_MEMORY_PINNED buffer",
          device.label());
   }
@@ -75,7 +76,7 @@ std::shared_ptr<Borrowing> borrow(Device& device, uint64_t address, uint64_t siz
   return std::make_shared<Borrowing>(device, address, size, is_on_host);
 }
 
-std::shared_ptr<Buffer> buffer_over(Device& device, const std::shared_ptr<Borrowing>& borrowing, uint64_t size,
+std::shared_ptr<Buffer> buffer_over(PooledDevice& device, const std::shared_ptr<Borrowing>& borrowing, uint64_t size,
                                     bool is_on_host) {
   return std::make_shared<Buffer>(device, borrowing->memory, size, is_on_host ? PK_MEMORY_WRAPPED : PK_MEMORY_DEVICE,
                                   borrowing->usage, borrowing);
@@ -83,9 +84,22 @@ std::shared_ptr<Buffer> buffer_over(Device& device, const std::shared_ptr<Borrow
 
 }  // namespace
 
-std::shared_ptr<Buffer> wrap(Device& device, void* host, uint64_t size) {
+std::shared_ptr<Buffer> wrap(PooledDevice& device, void* host, uint64_t size) {
   if (size != 0) required(host, "host");
   return buffer_over(device, borrow(device, reinterpret_cast<uintptr_t>(host), size, true), size, true);
+}
+
+pk_buffer import_memory(PooledDevice& device, const pk_borrowed_memory& memory, Timeline& producer) {
+  // A loop that borrows faster than the reaper's thread gives back would run its lender out of memory.
+  device.imported_memory_reaper().collect();
+  const bool is_on_host = (memory.flags & PK_SHARE_HOST) != 0 || device.is_host();
+  const std::shared_ptr<Borrowing> borrowing = borrow(device, memory.address, memory.size, is_on_host);
+  borrowing->usage.note(producer.end(), true);
+  const std::shared_ptr<Buffer> buffer = buffer_over(device, borrowing, memory.size, is_on_host);
+  list_address(buffer);
+  pk_buffer handle = make_handle(buffer);
+  borrowing->tell_owner = {memory.release, memory.release_user_data};
+  return handle;
 }
 
 }  // namespace pk::core
@@ -95,23 +109,18 @@ using namespace pk::core;
 pk_status pk_buffer_wrap(pk_device device, void* host, uint64_t size, pk_buffer* buffer) {
   return guard(__func__, [&] {
     pk_buffer& result = cleared(buffer, "buffer");
-    result = make_handle(wrap(device_of(device), host, size));
+    std::shared_ptr<Buffer> wrapped = wrap(device_of(device), host, size);
+    list_address(wrapped);
+    result = make_handle(std::move(wrapped));
   });
 }
 
-pk_status pk_buffer_import(pk_queue queue, const pk_borrowed_memory* memory, pk_buffer* buffer) {
-  return guard(__func__, [&] {
-    pk_buffer& result = cleared(buffer, "buffer");
-    const pk_borrowed_memory given = read_sized(memory, "memory");
-    check_flags(given.flags, PK_SHARE_HOST);
-    const Pin<Queue> producer(queue);
-    Device& device = producer->device();
-    // A loop that borrows faster than the returner's thread gives back would run its lender out of memory.
-    device.returner().collect();
-    const bool is_on_host = (given.flags & PK_SHARE_HOST) != 0 || device.is_host();
-    const std::shared_ptr<Borrowing> borrowing = borrow(device, given.address, given.size, is_on_host);
-    borrowing->usage.note(producer->end(), true);
-    result = make_handle(buffer_over(device, borrowing, given.size, is_on_host));
-    borrowing->tell_owner = {given.release, given.release_user_data};
-  });
+pk_status pk_buffer_release(pk_buffer buffer) {
+  OwnerCallback tell_owner;
+  OwnerCallback*& place = callback_of_release;
+  place = &tell_owner;
+  pk_status status = release_handle<Buffer>(__func__, buffer);
+  place = nullptr;
+  if (tell_owner) tell_owner();
+  return status;
 }

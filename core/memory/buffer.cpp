@@ -1,16 +1,25 @@
 #include "core/memory/buffer.hpp"
 
-#include "core/memory/borrowing.hpp"
 #include "support/caller.hpp"
-#include "core/launch/debug.hpp"
 
 namespace pk::core {
 
-std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t size) {
-  Pool::Lease block = device.pool().take(kind, size, Pool::Purpose::buffer);
+std::shared_ptr<Buffer> Buffer::part(uint64_t offset, uint64_t part_size, std::shared_ptr<void> keeper) const {
+  auto result = std::make_shared<Buffer>(device, memory + offset, part_size, kind, usage, std::move(keeper));
+  result->whole = whole;
+  result->shares_usage = shares_usage;
+  return result;
+}
+
+std::shared_ptr<Buffer> allocate(PooledDevice& device, pk_memory_kind kind, uint64_t size) {
+  auto buffer = std::make_shared<Buffer>(device, device.pool().take(kind, size, Pool::Purpose::buffer), size, kind);
   // On most devices, the host pointer is an address for kernels too.
-  if (kind != PK_MEMORY_DEVICE) block->usage.exposed.store(true, std::memory_order_relaxed);
-  return std::make_shared<Buffer>(device, std::move(block), size, kind);
+  if (kind != PK_MEMORY_DEVICE) expose(buffer);
+  return buffer;
+}
+
+void list_address(const std::shared_ptr<Buffer>& buffer) {
+  buffer->device.addresses().add({buffer->whole, &buffer->usage, owner_of(buffer)});
 }
 
 uint64_t expose(const std::shared_ptr<Buffer>& buffer) {
@@ -20,7 +29,7 @@ uint64_t expose(const std::shared_ptr<Buffer>& buffer) {
     buffer->device.add_barrier(buffer->usage.inherited());
     buffer->usage.exposed = true;
   }
-  note_address_taken(buffer);
+  list_address(buffer);
   return buffer->memory.address;
 }
 
@@ -59,8 +68,7 @@ pk_status pk_buffer_subrange(pk_buffer buffer, uint64_t offset, uint64_t size, p
     pk_buffer& result = cleared(part, "part");
     const Pin<Buffer> whole(buffer);
     const Range range = Range::of(*whole, offset, size);
-    result = make_handle(std::make_shared<Buffer>(whole->device, range.memory, range.size, whole->kind, whole->usage,
-                                                  owner_of(whole.share())));
+    result = make_handle(whole->part(offset, range.size, owner_of(whole.share())));
   });
 }
 
@@ -88,6 +96,9 @@ pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address) {
   });
 }
 
-pk_status pk_buffer_release(pk_buffer buffer) {
-  return release_and_tell_owner([&, name = __func__] { return release_handle<Buffer>(name, buffer); });
+pk_status pk_buffer_discard(pk_buffer buffer) {
+  return guard(__func__, [&] {
+    const Pin<Buffer> pinned(buffer);
+    if (Range::of(*pinned, 0, PK_WHOLE_SIZE).writing().replaces) pinned->usage.forget_provenance();
+  });
 }

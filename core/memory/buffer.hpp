@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/device/device.hpp"
+#include "core/memory/pooled_device.hpp"
 
 namespace pk::core {
 
@@ -11,12 +11,15 @@ struct Buffer {
   using Handle = pk_buffer;
   static constexpr Kind handle_kind = Kind::buffer;
 
-  Buffer(Device& device, pk_plugin_memory memory, uint64_t size, pk_memory_kind kind, Usage& usage,
+  Buffer(PooledDevice& device, pk_plugin_memory memory, uint64_t size, pk_memory_kind kind, Usage& usage,
          std::shared_ptr<void> owner = {})
       : device(device), memory(memory), size(size), kind(kind), usage(usage), owner(std::move(owner)) {}
 
-  Buffer(Device& device, Pool::Lease taken, uint64_t size, pk_memory_kind kind)
+  Buffer(PooledDevice& device, Pool::Lease taken, uint64_t size, pk_memory_kind kind)
       : device(device), memory(taken->memory), size(size), kind(kind), usage(taken->usage), block(std::move(taken)) {}
+
+  // A buffer for some of this one's memory, which `keeper` keeps alive.
+  std::shared_ptr<Buffer> part(uint64_t offset, uint64_t part_size, std::shared_ptr<void> keeper) const;
 
   // Whether the host can use `memory.host` at no cost, once the device's work is done. Shared memory
   // would move to the host page by page.
@@ -24,18 +27,23 @@ struct Buffer {
     return memory.host != nullptr && (device.is_host() || kind == PK_MEMORY_PINNED || kind == PK_MEMORY_WRAPPED);
   }
 
-  Device& device;
+  PooledDevice& device;
   pk_plugin_memory memory;
   uint64_t size;
   pk_memory_kind kind;
-  Usage& usage;  // of the whole allocation
+  Usage& usage;                                                 // of the whole allocation
+  detail::Extent whole{memory.address, memory.address + size};  // the buffer that it is a part of
+  bool shares_usage = false;  // with other memory than `whole`, as a module's variables do
 
   // One of these keeps the memory.
   Pool::Lease block;
   std::shared_ptr<void> owner;
 };
 
-std::shared_ptr<Buffer> allocate(Device& device, pk_memory_kind kind, uint64_t size);
+std::shared_ptr<Buffer> allocate(PooledDevice& device, pk_memory_kind kind, uint64_t size);
+
+// Lets launches find it by an address inside it.
+void list_address(const std::shared_ptr<Buffer>& buffer);
 
 // Hands out its raw address.
 uint64_t expose(const std::shared_ptr<Buffer>& buffer);
@@ -50,7 +58,11 @@ struct Range {
 
   Range part(uint64_t offset, uint64_t part_size) const { return {buffer, memory + offset, part_size}; }
   Access reading() const { return {&buffer.usage, false}; }
-  Access writing() const { return {&buffer.usage, true}; }
+  Access writing() const {
+    return {.usage = &buffer.usage,
+            .writes = true,
+            .replaces = !buffer.shares_usage && size == buffer.whole.end - buffer.whole.start};
+  }
 
   const Buffer& buffer;
   pk_plugin_memory memory;

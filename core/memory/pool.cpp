@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "support/caller.hpp"
-#include "core/queue/queue.hpp"
 
 namespace pk::core {
 namespace {
@@ -56,7 +55,7 @@ Pool::Pool(Device& device)
   } else {
     block = reuse(*bin, size, purpose == Purpose::quiet);
   }
-  if (block == nullptr) block = reuse_cooled(*bin, size, lock);
+  if (block == nullptr) block = reuse_cooled(*bin, size, purpose == Purpose::quiet, lock);
   if (block == nullptr) block = &grow(kind, index, size_class.block_size, lock);
   block->counted_size = purpose == Purpose::buffer ? block->slab->block_size : 0;
   used_size_ += block->counted_size;
@@ -84,18 +83,24 @@ Pool::Pool(Device& device)
   return block;
 }
 
-[[gnu::noinline]] Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock) {
+[[gnu::noinline]] Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, bool quiet,
+                                                  std::unique_lock<system::SpinLock>& lock) {
   const auto oldest = std::ranges::find_if(bin.cooling, [&](Block* block) { return block->slab->block_size >= size; });
   if (oldest == bin.cooling.end()) return nullptr;
   Block* block = *oldest;
+  // The next owner of a busy block waits for every queue that was busy when it was released. That is
+  // the lesser evil once the host is so far ahead that the blocks pile up.
+  const size_t count = bin.cooling.size();
+  const bool piles_up = count >= 4 && (count >= 256 || count * size >= (uint64_t{16} << 20));
   bin.cooling.erase(oldest);
   occupy(*block);
+  if (piles_up && !quiet && block->slab->kind == PK_MEMORY_DEVICE) return block;
   lock.unlock();
-  const bool done = block->usage.poll();
+  const bool done = block->usage.fence().poll();
   lock.lock();
   if (done) return block;
-  shelve(*block, true);
-  std::ranges::rotate(bin.cooling, bin.cooling.end() - 1);
+  bin.cooling.push_front(block);
+  vacate(*block);
   return nullptr;
 }
 
@@ -103,7 +108,7 @@ Pool::Pool(Device& device)
                                           std::unique_lock<system::SpinLock>& lock) {
   lock.unlock();
   // Touching one block must not take its neighbours away from running kernels.
-  const bool moves_whole = kind == PK_MEMORY_SHARED && (device_.info().features & PK_FEATURE_SHARED_MOVES_WHOLE) != 0;
+  const bool moves_whole = kind == PK_MEMORY_SHARED && device_.has_feature(PK_FEATURE_SHARED_MOVES_WHOLE);
   const uint64_t count = moves_whole || block_size > largest_shared_block
                              ? 1
                              : std::min(shared_slab_size / block_size, most_blocks_in_slab);
@@ -124,7 +129,10 @@ Pool::Pool(Device& device)
 
 pk_plugin_memory Pool::allocate(pk_memory_kind kind, uint64_t size) {
   // A host that runs far ahead of the device would otherwise pile up memory that waits to be freed.
-  if (size > shared_slab_size && retiring_size_ > default_limit_) device_.reaper().drain();
+  if (size > shared_slab_size && retiring_size_ > default_limit_) {
+    device_.reaper().work().wait_interruptibly();
+    device_.reaper().collect();
+  }
   pk_plugin_memory memory{};
   try {
     make_room_for([&] { device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory); });
@@ -157,13 +165,19 @@ void Pool::occupy(Block& block) {
   guard("a buffer's release", [&] {
     // The host and raw addresses are outside the queues' ordering.
     const bool exposed = block.usage.exposed.load(std::memory_order_relaxed);
-    if (exposed) device_.for_each_queue([&](Queue& queue) { block.usage.note(queue.end(), true); });
+    if (exposed) block.usage.note_writes(device_.everything());
     const bool cooling = (exposed || block.slab->kind != PK_MEMORY_DEVICE) && !block.usage.is_done();
     block.released_by = __builtin_thread_pointer();
 
     const std::lock_guard lock(mutex_);
     used_size_ -= block.counted_size;
-    shelve(block, cooling);
+    Bin& bin = *bins_[block.slab->bin];
+    if (cooling) {
+      bin.cooling.push_back(&block);
+    } else {
+      bin.ready.push_back(&block);
+    }
+    vacate(block);
     if (idle_size_ <= idle_limit_) return;
     // A slab that could never be kept goes first, so that it does not push out all the others.
     if (block.slab->taken == 0 && block.slab->size() > idle_limit_) idle_.splice(idle_.begin(), idle_, block.slab);
@@ -171,13 +185,7 @@ void Pool::occupy(Block& block) {
   });
 }
 
-void Pool::shelve(Block& block, bool cooling) {
-  Bin& bin = *bins_[block.slab->bin];
-  if (cooling) {
-    bin.cooling.push_back(&block);
-  } else {
-    bin.ready.push_back(&block);
-  }
+void Pool::vacate(Block& block) {
   if (--block.slab->taken != 0) return;
   idle_.splice(idle_.end(), busy_, block.slab);
   idle_size_ += block.slab->size();

@@ -12,12 +12,11 @@
 #include <mutex>
 #include <vector>
 
+#include "core/device/device.hpp"
 #include "core/memory/usage.hpp"
 #include "system/threads.hpp"
 
 namespace pk::core {
-
-class Device;
 
 inline pk_plugin_memory operator+(pk_plugin_memory memory, uint64_t offset) {
   memory.address += offset;
@@ -83,7 +82,7 @@ class Pool {
 
   struct Bin {
     std::vector<Block*> ready;
-    std::deque<Block*> cooling;  // oldest first; they can't be used until their work is done
+    std::deque<Block*> cooling;  // oldest first; work that nothing orders may still be using them
   };
 
   static constexpr size_t bins_per_kind = 512;
@@ -91,12 +90,12 @@ class Pool {
   static bool is_ours(const Block& block) { return block.released_by == __builtin_thread_pointer(); }
 
   Block* reuse(Bin& bin, uint64_t size, bool quiet);
-  Block* reuse_cooled(Bin& bin, uint64_t size, std::unique_lock<system::SpinLock>& lock);
+  Block* reuse_cooled(Bin& bin, uint64_t size, bool quiet, std::unique_lock<system::SpinLock>& lock);
   Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<system::SpinLock>& lock);
   pk_plugin_memory allocate(pk_memory_kind kind, uint64_t size);
   void occupy(Block& block);
   void give_back(Block& block) noexcept;
-  void shelve(Block& block, bool cooling);
+  void vacate(Block& block);
   void evict_down_to(uint64_t idle_size);
 
   Device& device_;

@@ -1,59 +1,36 @@
 #include "core/memory/usage.hpp"
 
-#include <algorithm>
-
-#include "core/queue/queue.hpp"
+#include <utility>
 
 namespace pk::core {
-namespace {
 
-bool poll(Point point) {
-  try {
-    return point.queue->poll(point.ticket);
-  } catch (const Error& error) {
-    return error.code == PK_ERROR_DEVICE_LOST;
+// Whatever waits for a write that follows all earlier uses has waited for those too. Dropping them keeps the cost
+// of an access from growing with the number of queues.
+void Usage::note_new_user(const Timeline& queue, bool follows_all) {
+  if (follows_all) {
+    reads_.clear();
+    writes_.clear();
+    has_ordered_write_ = true;
   }
+  const auto holds_no_other = [&](const Fence& fence) {
+    constexpr size_t most_looked_at = 4;
+    return fence.points().size() <= most_looked_at && std::ranges::all_of(fence.points(), [&](Point use) {
+             return use.queue == &queue || use.queue->has_done(use.ticket);
+           });
+  };
+  const bool is_alone =
+      follows_all || (holds_no_other(reads_) && holds_no_other(writes_) && holds_no_other(inherited_));
+  only_user_ = is_alone && loans_ == 0 ? &queue : nullptr;
 }
 
-}  // namespace
-
-void Fence::add(Point point) {
-  if (point.queue->has_done(point.ticket)) return;
-  const auto known = std::ranges::find(points_, point.queue, &Point::queue);
-  if (known == points_.end()) {
-    points_.push_back(point);
-  } else {
-    known->ticket = std::max(known->ticket, point.ticket);
-  }
-}
-
-void Fence::add(const Fence& other) {
-  for (const Point point : other.points_) add(point);
-}
-
-bool Fence::poll() const { return std::ranges::all_of(points_, core::poll); }
-
-void Fence::wait() const {
-  for (const Point point : points_) point.queue->wait(point.ticket);
-}
-
-Point Usage::missing_dependency(const Queue& queue, bool writes) const {
-  for (const Use& use : uses_) {
-    if (use.queue == &queue) continue;
-    const uint64_t conflicting = writes ? use.last : use.last_write;
-    const Point needed{use.queue, std::max(use.inherited, queue.is_ordered() ? conflicting : 0)};
-    if (!queue.is_after(needed)) return needed;
-  }
-  return {};
-}
-
-Usage::Use& Usage::use_by(Queue& queue) {
-  if (const auto known = std::ranges::find(uses_, &queue, &Use::queue); known != uses_.end()) return *known;
-  only_user_ = nullptr;
-  std::erase_if(uses_, [](const Use& old) { return old.queue->has_done(old.last); });
-  Use& added = uses_.emplace_back(Use{&queue, 0, 0, 0});
-  if (uses_.size() == 1 && loans_ == 0) only_user_ = &queue;
-  return added;
+void Usage::hand_on() {
+  if (std::exchange(has_ordered_write_, false)) inherited_.clear();
+  inherited_.add(reads_);
+  inherited_.add(writes_);
+  reads_.clear();
+  writes_.clear();
+  provenance = nullptr;
+  exposed.store(false, std::memory_order_relaxed);
 }
 
 class Usage::Lock {
@@ -76,7 +53,7 @@ void Usage::begin_loan(bool writes) {
   if (writes) ++writing_loans_;
 }
 
-void Usage::end_loan(Queue& borrower, bool writes) {
+void Usage::end_loan(Timeline& borrower, bool writes) {
   const Lock lock(*this);
   --loans_;
   if (writes) --writing_loans_;
@@ -84,23 +61,25 @@ void Usage::end_loan(Queue& borrower, bool writes) {
 }
 
 Fence Usage::inherited() {
-  Fence result;
+  Fence unfinished;
   const Lock lock(*this);
-  for (const Use& use : uses_) result.add({use.queue, use.inherited});
-  return result;
+  unfinished.add(inherited_);
+  return unfinished;
 }
 
-bool Usage::is_done() const {
-  return std::ranges::all_of(uses_, [](const Use& use) { return use.queue->has_done(use.last); });
+std::shared_ptr<Provenance> Usage::current_provenance() {
+  const Lock lock(*this);
+  return provenance;
 }
 
-bool Usage::poll() const {
-  return std::ranges::all_of(uses_, [](const Use& use) { return core::poll({use.queue, use.last}); });
+void Usage::forget_provenance() {
+  const Lock lock(*this);
+  provenance = nullptr;
 }
 
 Fence Usage::fence() const {
   Fence result;
-  for (const Use& use : uses_) result.add({use.queue, use.last});
+  for (const Fence* uses : {&inherited_, &reads_, &writes_}) result.add(*uses);
   return result;
 }
 

@@ -1,40 +1,18 @@
-// Which work has touched a piece of memory. Each queue numbers its work with rising tickets.
+// Which work has touched a piece of memory, and what its contents were computed by.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
-#include <vector>
+#include <memory>
+
+#include "core/device/timeline.hpp"
+#include "core/memory/provenance.hpp"
 
 namespace pk::core {
 
-class Queue;
-
-// A queue's work up to a ticket. Queue objects are never freed, and their tickets never restart.
-struct Point {
-  Queue* queue = nullptr;
-  uint64_t ticket = 0;
-};
-
-class Fence {
- public:
-  void add(Point point);
-  void add(const Fence& other);
-  const std::vector<Point>& points() const { return points_; }
-
-  // Asks the driver where it has to, but never blocks. A lost device's work counts as done.
-  bool poll() const;
-  void wait() const;
-
- private:
-  std::vector<Point> points_;
-};
-
-// The latest read and write of a resource by each queue. Whoever holds the last reference to the
-// resource may use it without the lock.
+// Whoever holds the last reference to the resource may use it without the lock.
 class Usage {
  public:
-  Usage() { uses_.reserve(2); }
-
   // `owner` is any address that only this thread uses. It may lock twice, and then unlocks at once.
   bool try_lock(const void* owner) {
     const void* holder = nullptr;
@@ -46,54 +24,60 @@ class Usage {
   }
 
   // The usual case, in which there is nothing to wait for.
-  bool is_only_used_by(const Queue& queue) const { return only_user_ == &queue; }
+  bool is_only_used_by(const Timeline& queue) const { return only_user_ == &queue; }
 
   // Whether another library's work may conflict with this access.
   bool is_lent(bool writes) const { return (writes ? loans_ : writing_loans_) != 0; }
 
-  // These three take the lock themselves.
+  // These five take the lock themselves.
   void begin_loan(bool writes);
-  void end_loan(Queue& borrower, bool writes);
+  void end_loan(Timeline& borrower, bool writes);
   Fence inherited();
+  std::shared_ptr<Provenance> current_provenance();
+  void forget_provenance();
 
-  // Work that `queue` must still be told to wait for before this access, if there is any.
-  Point missing_dependency(const Queue& queue, bool writes) const;
-
-  void note(Point point, bool writes) {
-    Use& use = is_only_used_by(*point.queue) ? uses_[0] : use_by(*point.queue);
-    use.last = point.ticket;
-    if (writes) use.last_write = point.ticket;
+  // Visits the work that must come before an access. Even an unordered queue starts after the memory's last owner.
+  template <class Visit>
+  void for_each_conflict(bool writes, bool is_ordered, Visit visit) const {
+    if (!is_ordered || !has_ordered_write_) std::ranges::for_each(inherited_.points(), visit);
+    if (is_ordered) std::ranges::for_each(writes_.points(), visit);
+    if (is_ordered && writes) std::ranges::for_each(reads_.points(), visit);
   }
 
-  // The memory goes to a new owner, whose work even an unordered queue must start after the old one's.
-  void hand_on() {
-    for (Use& use : uses_) use.inherited = use.last;
-    exposed.store(false, std::memory_order_relaxed);
+  // An ordered access is one that comes after all of its conflicts.
+  void note(Point point, bool writes, bool is_ordered = false) {
+    if (!is_only_used_by(*point.queue)) note_new_user(*point.queue, writes && is_ordered);
+    (writes ? writes_ : reads_).add(point);
   }
+
+  void note_writes(const Fence& work) {
+    for (const Point point : work.points()) note(point, true);
+  }
+
+  // The memory goes to a new owner.
+  void hand_on();
 
   // From what is known already, without asking the driver.
-  bool is_done() const;
-  bool poll() const;
+  bool is_done() const { return reads_.is_done() && writes_.is_done() && inherited_.is_done(); }
   Fence fence() const;
 
   // Its raw address is out, so any queue may be using it.
   std::atomic<bool> exposed{false};
 
- private:
-  struct Use {
-    Queue* queue;
-    uint64_t last;
-    uint64_t last_write;
-    uint64_t inherited;
-  };
+  // Null where no kernel that can fault has had a part in the contents.
+  std::shared_ptr<Provenance> provenance;
 
+ private:
   class Lock;
 
-  Use& use_by(Queue& queue);
+  void note_new_user(const Timeline& queue, bool follows_all);
 
   std::atomic<const void*> holder_{nullptr};
-  const Queue* only_user_ = nullptr;  // that of uses_[0], if there is no other and no loan
-  std::vector<Use> uses_;
+  const Timeline* only_user_ = nullptr;  // a queue whose later work is after all uses, if there is no loan
+  Fence reads_;
+  Fence writes_;
+  Fence inherited_;                 // the uses by the memory's last owner
+  bool has_ordered_write_ = false;  // so that what follows writes_ follows inherited_ too
   uint32_t loans_ = 0;
   uint32_t writing_loans_ = 0;
 };
@@ -101,6 +85,7 @@ class Usage {
 struct Access {
   Usage* usage;
   bool writes;
+  bool replaces = false;  // nothing of the old contents is left
   bool operator==(const Access&) const = default;
 };
 

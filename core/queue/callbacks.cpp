@@ -1,15 +1,8 @@
 #include "core/queue/callbacks.hpp"
 
-#include "core/queue/queue.hpp"
-
 namespace pk::core {
-namespace {
 
-constinit std::atomic<bool> stopped{false};
-
-}  // namespace
-
-void Callbacks::add(const std::shared_ptr<Queue>& queue, pk_host_callback callback, void* user_data) {
+void Callbacks::add(const std::shared_ptr<Stream>& queue, pk_host_callback callback, void* user_data) {
   const uint64_t ticket = queue->end().ticket;
   queue->device().require_usable();
   // Recorded now, so that the callback does not wait for later work. A failure recurs in its wait.
@@ -27,10 +20,10 @@ void Callbacks::run() {
   while (const std::optional<Entry> entry = next_entry()) {
     if (entry->callback == nullptr) continue;
     pk_status status = guard("pk_queue_notify", [&] {
-      entry->queue->wait(entry->ticket);
-      entry->queue->device().unwrapper().collect();
+      entry->queue->wait(entry->ticket, never);
+      entry->queue->device().wrapped_memory_reaper().collect();
     });
-    if (!stopped) entry->callback(entry->user_data, status);
+    if (!callbacks_are_stopped) entry->callback(entry->user_data, status);
   }
 }
 
@@ -61,8 +54,5 @@ void Callbacks::forget() {
   for (Entry& entry : entries_) entry.callback = nullptr;
   has_thread_ = false;
 }
-
-void Callbacks::stop_all() { stopped = true; }
-bool Callbacks::are_stopped() { return stopped; }
 
 }  // namespace pk::core

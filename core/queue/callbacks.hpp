@@ -8,28 +8,22 @@
 #include <mutex>
 #include <optional>
 
-#include "system/threads.hpp"
+#include "core/queue/stream.hpp"
 
 namespace pk::core {
 
-class Queue;
-
 class Callbacks {
  public:
-  void add(const std::shared_ptr<Queue>& queue, pk_host_callback callback, void* user_data);
+  void add(const std::shared_ptr<Stream>& queue, pk_host_callback callback, void* user_data);
 
   // In a forked child: the callbacks are the parent's.
   void forget();
-
-  // During exit, what a callback refers to may be destroyed already.
-  static void stop_all();
-  static bool are_stopped();
 
   std::mutex& mutex() { return mutex_; }
 
  private:
   struct Entry {
-    std::shared_ptr<Queue> queue;
+    std::shared_ptr<Stream> queue;
     uint64_t ticket;
     pk_host_callback callback;
     void* user_data;

@@ -1,9 +1,10 @@
-// Buffers that another library uses for a while.
+// Buffers that pass between us and another library, at a point in a queue's work.
 #include <polykern/interop.h>
 
-#include "core/memory/buffer.hpp"
-#include "support/caller.hpp"
+#include "core/memory/borrowing.hpp"
+#include "core/queue/open_device.hpp"
 #include "core/queue/submission.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 namespace {
@@ -14,7 +15,7 @@ class Loan {
  public:
   Loan(const std::shared_ptr<Buffer>& buffer, bool writes)
       : owner_(owner_of(buffer)), device_(buffer->device), usage_(buffer->usage), writes_(writes) {
-    device_.watch_all_streams();
+    OpenDevice::of(buffer->device).watch_all_streams();
     usage_.begin_loan(writes);
   }
   Loan(const Loan&) = delete;
@@ -35,9 +36,11 @@ void hand_over(Queue& queue, Access access, pk_stream stream) {
   const Device& device = queue.device();
   const bool is_on_stream = device.names_stream(stream);
   if (stream == PK_STREAM_NONE) return;
+  const std::shared_ptr<Provenance> contents = access.usage->current_provenance();
   const uint64_t ticket = Submission(queue, {&access, 1}).ticket();
-  if (!is_on_stream) {
-    queue.finish();
+  // The borrower has no way to hear of a fault later, so contents that may come from one are waited for.
+  if (!is_on_stream || (contents != nullptr && !contents->is_sound())) {
+    queue.finish_read(contents);
   } else if (const std::shared_ptr<Marker> marker = queue.marker_for(ticket)) {
     device.call(&pk_plugin::stream_wait_event, device.native(), stream, marker->event.get());
   }
@@ -47,6 +50,16 @@ void hand_over(Queue& queue, Access access, pk_stream stream) {
 }  // namespace pk::core
 
 using namespace pk::core;
+
+pk_status pk_buffer_import(pk_queue queue, const pk_borrowed_memory* memory, pk_buffer* buffer) {
+  return guard(__func__, [&] {
+    pk_buffer& result = cleared(buffer, "buffer");
+    const pk_borrowed_memory given = read_sized(memory, "memory");
+    check_flags(given.flags, PK_SHARE_HOST);
+    const Pin<Queue> producer(queue);
+    result = import_memory(producer->device(), given, *producer);
+  });
+}
 
 pk_status pk_buffer_export(pk_queue queue, pk_buffer buffer, pk_stream stream, uint64_t flags, uint64_t* address,
                            pk_buffer* loan) {
@@ -63,8 +76,7 @@ pk_status pk_buffer_export(pk_queue queue, pk_buffer buffer, pk_stream stream, u
     const uint64_t exposed = expose(lent);
     hand_over(*producer, {&lent->usage, writes}, stream);
     std::shared_ptr<void> owner = device.has_streams() ? std::make_shared<Loan>(lent, writes) : owner_of(lent);
-    *loan = make_handle(
-        std::make_shared<Buffer>(device, lent->memory, lent->size, lent->kind, lent->usage, std::move(owner)));
+    *loan = make_handle(lent->part(0, lent->size, std::move(owner)));
     *address = exposed;
   });
 }

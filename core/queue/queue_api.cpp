@@ -1,8 +1,9 @@
 // The public functions of queues and events.
 #include <polykern/interop.h>
 
-#include "support/caller.hpp"
+#include "core/queue/open_device.hpp"
 #include "core/queue/submission.hpp"
+#include "support/caller.hpp"
 
 using namespace pk::core;
 
@@ -10,20 +11,20 @@ namespace {
 
 pk_queue_options read_options(const pk_queue_options* options) {
   const pk_queue_options settings = options != nullptr ? read_sized(options, "options") : pk_queue_options{};
-  check_flags(settings.flags, PK_QUEUE_UNORDERED);
+  check_flags(settings.flags, PK_QUEUE_UNORDERED | PK_QUEUE_LASTING_OUTPUT);
   return settings;
 }
 
 void create_queue(pk_device device, const pk_queue_options* options, pk_queue* queue) {
   pk_queue& result = cleared(queue, "queue");
-  result = make_handle(device_of(device).create_queue(read_options(options)));
+  result = make_handle(OpenDevice::of(device_of(device)).create_queue(read_options(options)));
 }
 
 bool reach(const Marker& marker, Deadline deadline) {
-  Queue& queue = *marker.point.queue;
+  Stream& queue = Stream::of(marker.point);
   queue.device().require_usable();
-  if (!queue.wait(marker.point.ticket, deadline)) return false;
-  queue.device().unwrapper().collect();
+  if (!queue.wait_interruptibly(marker.point.ticket, deadline)) return false;
+  queue.device().wrapped_memory_reaper().collect();
   return true;
 }
 
@@ -40,7 +41,7 @@ pk_status pk_queue_create_with(pk_device device, const pk_queue_options* options
 pk_status pk_queue_import(pk_device device, pk_stream stream, const pk_queue_options* options, pk_queue* queue) {
   return guard(__func__, [&] {
     pk_queue& result = cleared(queue, "queue");
-    Device& opened = device_of(device);
+    OpenDevice& opened = OpenDevice::of(device_of(device));
     opened.require_streams();
     if (!opened.names_stream(stream)) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`stream` is PK_STREAM_NONE");
     const std::shared_ptr<Queue> imported = opened.create_queue(read_options(options), stream);
@@ -77,12 +78,13 @@ pk_status pk_queue_wait(pk_queue queue) {
   });
 }
 
+pk_status pk_device_wait(pk_device device) {
+  return guard(__func__, [&] { OpenDevice::of(device_of(device)).finish(); });
+}
+
 pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
   return guard(__func__, [&] {
-    constexpr uint64_t longest = uint64_t{1} << 62;
-    const Deadline deadline =
-        nanoseconds >= longest ? never : pk::system::Clock::now() + std::chrono::nanoseconds(nanoseconds);
-    if (!Pin<Queue>(queue)->finish(deadline)) {
+    if (!Pin<Queue>(queue)->finish(deadline_after(nanoseconds))) {
       fail<CallError>(PK_ERROR_TIMEOUT, "the queue's work is not done after {} ns", nanoseconds);
     }
   });
@@ -107,7 +109,7 @@ pk_status pk_queue_wait_event(pk_queue queue, pk_event event) {
   return guard(__func__, [&] {
     const Pin<Queue> pinned(queue);
     const Pin<Marker> marker(event);
-    require_same_device(marker->point.queue->device(), "event", pinned->device());
+    require_same_device(Stream::of(marker->point).device(), "event", pinned->device());
     Submission(*pinned, {}).wait_for(*marker);
   });
 }
@@ -156,8 +158,8 @@ pk_status pk_event_elapsed(pk_event start, pk_event end, double* seconds) {
     double& result = cleared(seconds, "seconds");
     const Pin<Marker> first(start);
     const Pin<Marker> last(end);
-    const Device& device = first->point.queue->device();
-    require_same_device(last->point.queue->device(), "end event", device);
+    const Device& device = Stream::of(first->point).device();
+    require_same_device(Stream::of(last->point).device(), "end event", device);
     reach(*first, never);
     reach(*last, never);
     device.call(&pk_plugin::event_elapsed, first->event.get(), last->event.get(), &result);

@@ -8,6 +8,21 @@
 
 namespace pk::core {
 
+// What a launch reports through.
+struct MessageNeeds {
+  bool fault = false;
+  bool output = false;
+  std::span<const SharedImage> images;                           // of the kernels, to word their faults
+  const std::shared_ptr<FaultRecords>* fault_records = nullptr;  // a graph's own, in place of the queue's
+  bool any() const { return fault || output; }
+};
+
+struct MessageAddresses {
+  uint64_t fault = 0;
+  uint64_t output = 0;
+  bool operator==(const MessageAddresses&) const = default;
+};
+
 class Submission {
  public:
   Submission(Queue& queue, std::span<const Access> accesses, const MessageNeeds& needs = {});
@@ -21,8 +36,12 @@ class Submission {
 
   void launch(const pk_plugin_launch& launch, const std::string& name) {
     enqueue(name, 0, &pk_plugin::queue_launch, &launch);
+    fetch_fault_record();
   }
-  void launch(pk_plugin_graph graph) { enqueue("graph", 0, &pk_plugin::graph_launch, graph); }
+  void launch(pk_plugin_graph graph) {
+    enqueue("graph", 0, &pk_plugin::graph_launch, graph);
+    fetch_fault_record();
+  }
   void copy(const pk_plugin_copy& copy, std::string_view name = "copy") {
     enqueue(name, copy.size, &pk_plugin::queue_copy, &copy);
   }
@@ -38,6 +57,9 @@ class Submission {
   std::shared_ptr<Marker> record_time() { return queue_.record_marker(true); }
   void record_progress() { queue_.record_marker(false); }
 
+  // For work of many commands, so that the queue knows how full it is.
+  void count_commands(uint64_t count) { queue_.submitted_.fetch_add(count, std::memory_order_release); }
+
   // Counts pinned memory that an upload holds. Returns a ticket to wait for, so that uploads behind
   // a long kernel can't take up memory without bound.
   uint64_t count_staged(uint64_t size);
@@ -45,8 +67,14 @@ class Submission {
  private:
   bool pass_barrier();
   bool prepare_messages(const MessageNeeds& needs);
-  bool take_ticket(std::span<const Access> accesses);
-  void order_after(Point point);
+  bool take_ticket(std::span<const Access> accesses, bool can_fault);
+  void find_conflicts(Access access, Fence& conflicts);
+  void track_provenance(std::span<const Access> accesses, bool can_fault);
+  void take_messages(const MessageNeeds& needs);
+  void order_after(const Fence& work);
+  void fetch_fault_record() {
+    if (fault_record_copy_) copy(*fault_record_copy_, "fault record");
+  }
 
   template <class Entry, class... Arguments>
   void enqueue(std::string_view name, uint64_t size, Entry pk_plugin::* entry, Arguments... arguments) {
@@ -60,6 +88,7 @@ class Submission {
   uint64_t ticket_ = 0;
   bool is_after_borrowers_ = false;
   MessageAddresses addresses_;
+  std::optional<pk_plugin_copy> fault_record_copy_;
 };
 
 }  // namespace pk::core

@@ -1,8 +1,10 @@
 #include "core/queue/transfer.hpp"
 
+#include "core/host/wait_callback.hpp"
 #include "core/memory/borrowing.hpp"
-#include "support/caller.hpp"
 #include "core/queue/memory_steps.hpp"
+#include "core/queue/open_device.hpp"
+#include "support/caller.hpp"
 
 namespace pk::core {
 namespace {
@@ -17,7 +19,7 @@ using Method = CopyTeam::Method;
 
 // A result that fits the caches is probably read next. The CPU device has threads of its own, which
 // a team would compete with.
-Method choose_method(Device& device, uint64_t size, bool uploading) {
+Method choose_method(PooledDevice& device, uint64_t size, bool uploading) {
   if (device.is_host() || !device.copy_team().is_worthwhile(size)) return Method::alone;
   return uploading || size >= 4 * mib ? Method::streamed : Method::shared;
 }
@@ -34,7 +36,7 @@ class Staging {
  public:
   static constexpr uint64_t slot_count = 4;
 
-  Staging(Device& device, uint64_t size, Method method)
+  Staging(PooledDevice& device, uint64_t size, Method method)
       : size_(size),
         piece_size_(choose_piece_size(size, method)),
         block_(device.pool().take(PK_MEMORY_PINNED, std::min(size, slot_count * piece_size_), Pool::Purpose::quiet)) {}
@@ -56,15 +58,17 @@ class Staging {
 };
 
 void upload_staged(Queue& queue, const Range& destination, const std::byte* source) {
-  Device& device = queue.device();
+  PooledDevice& device = queue.device();
   const Method method = choose_method(device, destination.size, true);
   Staging staging(device, destination.size, method);
 
   const std::array accesses = {destination.writing(), staging.access()};
   uint64_t backlog = 0;
+  // Given up later, the write would be half done.
+  if (staging.piece_count() > Staging::slot_count && has_wait_callback()) queue.wait_interruptibly(queue.end().ticket);
   for (uint64_t piece = 0; piece < staging.piece_count(); ++piece) {
     const uint64_t offset = staging.offset(piece);
-    queue.wait(staging.ticket(piece));
+    queue.wait(staging.ticket(piece), never);
     device.copy_team().copy(staging.slot(piece).host, source + offset, staging.size(piece), method);
     Submission submission(queue, accesses);
     submission.copy({destination.memory + offset, staging.slot(piece), staging.size(piece)}, "upload");
@@ -75,7 +79,7 @@ void upload_staged(Queue& queue, const Range& destination, const std::byte* sour
       backlog = std::max(backlog, submission.count_staged(staging.size(piece)));
     }
   }
-  queue.wait(backlog);
+  queue.wait_interruptibly(backlog);
 }
 
 // Calls `consume` with each piece's offset, pinned copy and size.
@@ -90,7 +94,7 @@ void download_staged(Queue& queue, const Range& source, Method method, Consume c
       staging.ticket(next) = submission.ticket();
       if (next + 1 < staging.piece_count()) submission.record_progress();
     }
-    queue.wait(staging.ticket(piece));
+    queue.wait_interruptibly(staging.ticket(piece));
     consume(staging.offset(piece), staging.slot(piece).host, staging.size(piece));
   }
 }
@@ -98,7 +102,7 @@ void download_staged(Queue& queue, const Range& source, Method method, Consume c
 // Waits until the host may touch a range.
 void acquire(Queue& queue, Access access) {
   const uint64_t ticket = Submission(queue, {&access, 1}).ticket();
-  queue.wait(ticket);
+  queue.wait_interruptibly(ticket);
 }
 
 bool overlaps(const Range& range, const void* host) {
@@ -109,12 +113,12 @@ bool overlaps(const Range& range, const void* host) {
 
 // Copies between a range that is on the host and the caller's memory, and waits.
 void copy_on_host(Queue& queue, const Range& range, void* host, bool uploading) {
-  Device& device = queue.device();
+  PooledDevice& device = queue.device();
   const Access access = uploading ? range.writing() : range.reading();
   void* destination = uploading ? range.memory.host : host;
   const void* source = uploading ? host : range.memory.host;
   const bool in_parallel = range.size > largest_staged_on_host && !overlaps(range, host);
-  if (!in_parallel || !device.is_host() || (device.info().features & PK_FEATURE_WRAP_HOST_MEMORY) == 0) {
+  if (!in_parallel || !device.is_host() || !device.has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) {
     acquire(queue, access);
     if (in_parallel && !device.is_host()) {
       return device.copy_team().copy(destination, source, range.size, choose_method(device, range.size, uploading));
@@ -122,7 +126,8 @@ void copy_on_host(Queue& queue, const Range& range, void* host, bool uploading) 
     std::memmove(destination, source, range.size);
     return;
   }
-  // The plugin's threads do it.
+  // The plugin's threads do it, and once they have the caller's memory the wait can't be given up.
+  if (has_wait_callback()) acquire(queue, access);
   const std::shared_ptr<Buffer> wrapped = wrap(device, host, range.size);
   const std::array accesses = {access, Access{&wrapped->usage, true}};
   uint64_t ticket = 0;
@@ -135,15 +140,18 @@ void copy_on_host(Queue& queue, const Range& range, void* host, bool uploading) 
       submission.copy({wrapped->memory, range.memory, range.size}, "download");
     }
   }
-  queue.wait(ticket);
+  queue.wait(ticket, never);
 }
 
 // The other device's buffer is reached through a queue of that device, so its ordering applies too.
 void copy_between_devices(Queue& queue, const Range& destination, const Range& source) {
   const bool is_incoming = &destination.buffer.device == &queue.device();
-  const std::shared_ptr<Queue> other = (is_incoming ? source : destination).buffer.device.borrow_queue();
+  const std::shared_ptr<Queue> other =
+      OpenDevice::of((is_incoming ? source : destination).buffer.device).borrow_queue();
   Queue& writer = is_incoming ? queue : *other;
   Queue& reader = is_incoming ? *other : queue;
+  Usage origin;
+  origin.provenance = source.buffer.usage.current_provenance();
   if (source.buffer.is_on_host()) {
     acquire(reader, source.reading());
     upload(writer, destination, source.memory.host);
@@ -155,8 +163,13 @@ void copy_between_devices(Queue& queue, const Range& destination, const Range& s
       upload(writer, destination.part(offset, size), piece);
     });
   }
+  if (origin.provenance != nullptr) {
+    Queue::examine(unsettled_work_behind(*origin.provenance), never);
+    const std::array accesses = {Access{&destination.buffer.usage, true}, Access{&origin, false}};
+    const Submission passes_faults_on(writer, accesses);
+  }
   // A wait for `queue` must cover the whole copy.
-  other->wait(other->end().ticket);
+  other->wait_interruptibly(other->end().ticket);
 }
 
 }  // namespace
@@ -209,8 +222,13 @@ pk_status pk_buffer_read(pk_queue queue, pk_buffer buffer, uint64_t offset, void
     require_same_device(pinned->device, "buffer", reader->device());
     const Range range = Range::of(*pinned, offset, size);
     const HostSpan span("read");
-    if (range.size != 0) download(*reader, required(destination, "destination"), range);
-    reader->finish();
+    const std::shared_ptr<Provenance> contents = pinned->usage.current_provenance();
+    if (range.size != 0) {
+      download(*reader, required(destination, "destination"), range);
+    } else {
+      acquire(*reader, range.reading());
+    }
+    reader->finish_read(contents);
   });
 }
 

@@ -131,11 +131,7 @@ PK_API pk_status pk_module_get_array(pk_module module, const char* name, pk_arra
 
 /* ---- Long waits ---- */
 
-/* Returns 0 to go on waiting. It runs on the waiting thread, and may call the library. */
-typedef uint32_t (*pk_wait_callback)(void* user_data);
-
-/* Has this header's functions call `callback` every 50 ms while they wait for `queue`, so that a language can serve
- * Ctrl-C. Where it gives up, the function fails with PK_ERROR_TIMEOUT, and the work goes on. Null removes it. */
+/* As pk_thread_set_wait_callback, but for this header's functions on `queue`, from any thread. Null removes it. */
 PK_API pk_status pk_array_set_wait_callback(pk_queue queue, pk_wait_callback callback, void* user_data);
 
 /* ---- Making and reading arrays ---- */

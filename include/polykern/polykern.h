@@ -1,6 +1,7 @@
 /* Polykern's C interface: devices, queues, buffers, modules and launches. C99.
  *
- * - Every function is safe from any thread. None aborts, throws or prints unasked.
+ * - Every function is safe from any thread. None aborts, throws or prints unasked. A process that
+ *   exits with a kernel's fault unreported prints it, and fails.
  * - Outputs are cleared first, so they are null or zero after a failure.
  * - Handles may be released in any order, also while work that uses them is in flight. A release
  *   never waits for the device. Releasing null does nothing; any other use of a null, released or
@@ -75,6 +76,21 @@ PK_API uint64_t pk_status_copy_message(pk_status status, char* text, uint64_t ca
 /* The bytes live until the blob is released. A zero byte, not counted in `size`, follows them. */
 PK_API pk_status pk_blob_get_data(pk_blob blob, const void** data, uint64_t* size);
 PK_API pk_status pk_blob_release(pk_blob blob);
+
+/* ---- Long waits, and the exit ---- */
+
+/* Returns 0 to go on waiting. It runs on the waiting thread, and may call the library. */
+typedef uint32_t (*pk_wait_callback)(void* user_data);
+
+/* Has this thread call `callback` every 50 ms while it waits for a device, for the compiler or for
+ * room in a queue, so that a language can serve Ctrl-C. Where it gives up, the waiting function fails
+ * with PK_ERROR_TIMEOUT, and the work that is enqueued goes on. Null removes it. */
+PK_API pk_status pk_thread_set_wait_callback(pk_wait_callback callback, void* user_data);
+PK_API pk_status pk_thread_get_wait_callback(pk_wait_callback* callback, void** user_data);
+
+/* For a language's exit handler. Waits for the work of all devices and delivers its output, but leaves
+ * its faults for the exit to print. After PK_ERROR_TIMEOUT the exit waits no longer, and fails. */
+PK_API pk_status pk_prepare_exit(uint64_t nanoseconds);
 
 /* ---- Backends and devices ---- */
 
@@ -164,13 +180,14 @@ typedef void (*pk_host_callback)(void* user_data, pk_status status);
 typedef void (*pk_release_callback)(void* user_data);
 
 enum {
-  PK_QUEUE_UNORDERED = 1 << 0 /* don't order this queue's use of a buffer after other queues' */
+  PK_QUEUE_UNORDERED = 1 << 0,     /* don't order this queue's use of a buffer after other queues' */
+  PK_QUEUE_LASTING_OUTPUT = 1 << 1 /* `output` may be called after the release, by any wait on the device */
 };
 
 typedef struct pk_queue_options {
   uint64_t struct_size;
   uint64_t flags;            /* PK_QUEUE_* */
-  pk_output_callback output; /* null: standard output */
+  pk_output_callback output; /* null: standard output, which also gets what is left at the release */
   void* output_user_data;
 } pk_queue_options;
 
@@ -178,8 +195,9 @@ typedef struct pk_queue_options {
 PK_API pk_status pk_queue_create(pk_device device, pk_queue* queue);
 PK_API pk_status pk_queue_create_with(pk_device device, const pk_queue_options* options, pk_queue* queue);
 
-/* Blocks until the work so far is done and delivers its printf output. Reports the first kernel
- * fault since the last report, once. */
+/* Blocks until the work so far is done and delivers its printf output. Reports the first fault, of
+ * the queue's kernels or of those whose results they used, that is unreported, or that is of this
+ * thread's work and was reported only to others. */
 PK_API pk_status pk_queue_wait(pk_queue queue);
 
 /* The same, but gives up with PK_ERROR_TIMEOUT. The work goes on. */
@@ -246,14 +264,22 @@ PK_API pk_status pk_buffer_get_info(pk_buffer buffer, pk_buffer_info* info);
 /* Makes a new handle, which the caller releases. */
 PK_API pk_status pk_buffer_get_device(pk_buffer buffer, pk_device* device);
 
-/* The pointer that kernels see. Ordering its use between queues is the caller's job. */
+/* The pointer that kernels see. As an argument, or in a struct that is one, it counts as the buffer.
+ * Where a kernel finds it in memory, order that use between queues yourself. */
 PK_API pk_status pk_buffer_get_address(pk_buffer buffer, uint64_t* address);
 
 /* Copies from `source` after the work already on `queue`. `source` may be reused on return. */
 PK_API pk_status pk_buffer_write(pk_queue queue, pk_buffer buffer, uint64_t offset, const void* source, uint64_t size);
 
-/* Copies to `destination` after the work already on `queue`, and waits as pk_queue_wait does. */
+/* Copies to `destination` after the work already on `queue`, waits, and delivers printf output. A size
+ * of 0 does all but the copy. Reports a fault of this thread's work on the queue, once.
+ *
+ * It also fails, after the copy, if the contents come from a kernel that faulted, on any queue or thread.
+ * That lasts until the thread has been told and then waits for a queue or writes the buffer. */
 PK_API pk_status pk_buffer_read(pk_queue queue, pk_buffer buffer, uint64_t offset, void* destination, uint64_t size);
+
+/* Says that the contents no longer matter, so that no fault passes through scratch memory to its next use. */
+PK_API pk_status pk_buffer_discard(pk_buffer buffer);
 
 /* The ranges may overlap. One buffer may be of another device or backend than `queue`; the call
  * may then block. */

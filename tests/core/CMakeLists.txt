@@ -3,8 +3,9 @@ target_link_libraries(polykern_test_plugin PRIVATE polykern_abi ${CMAKE_DL_LIBS}
 target_compile_definitions(polykern_test_plugin PRIVATE CPU_PLUGIN="$<TARGET_FILE:polykern_cpu>")
 set_target_properties(polykern_test_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(polykern-core-tests caches.cpp child.cpp compiler.cpp cpu.cpp devices.cpp images.cpp plugins.cpp
-                                   process.cpp ../conformance/runtime/common.cpp ${PROJECT_SOURCE_DIR}/core/compile/bundle.cpp
+add_executable(polykern-core-tests caches.cpp child.cpp compiler.cpp costs.cpp cpu.cpp devices.cpp exit.cpp images.cpp
+                                   plugins.cpp process.cpp wait_callback.cpp ../conformance/runtime/common.cpp
+                                   ${PROJECT_SOURCE_DIR}/core/compile/bundle.cpp
                                    ${PROJECT_SOURCE_DIR}/core/queue/kernel_printf.cpp)
 target_link_libraries(polykern-core-tests PRIVATE polykern_test_support polykern_format ${CMAKE_DL_LIBS})
 target_compile_definitions(

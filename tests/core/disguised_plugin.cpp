@@ -121,6 +121,7 @@ const pk_plugin* pk_plugin_get(uint32_t version, const pk_plugin_host* host) {
   own.queue_query = unless_lost<&pk_plugin::queue_query, &State::queries>;
   own.event_query = unless_lost<&pk_plugin::event_query, &State::queries>;
   own.event_record = unless_lost<&pk_plugin::event_record, &State::events_recorded>;
+  own.queue_wait_event = unless_lost<&pk_plugin::queue_wait_event, &State::waits_between_queues>;
 
   if (disguise_is("next-version")) own.version = PK_PLUGIN_VERSION + 1;
   if (disguise_is("longer")) own.struct_size = sizeof table;

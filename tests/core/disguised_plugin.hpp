@@ -14,6 +14,7 @@ struct DisguisedState {
   std::atomic<int> starts;
   std::atomic<int> queries;
   std::atomic<int> events_recorded;
+  std::atomic<int> waits_between_queues;
   std::atomic<int> allocations;
   std::atomic<int> live_objects;  // queues, modules, kernels and memory
   std::atomic<bool> lost;

@@ -8,11 +8,11 @@
 #include <span>
 
 #include "core/compile/bundle.hpp"
-#include "support/error.hpp"
 #include "core/launch/reflection.hpp"
 #include "core/lifecycle/selector.hpp"
 #include "format/protocol.hpp"
 #include "sample_image.hpp"
+#include "support/error.hpp"
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/files.hpp"
 #include "tools/cli/values.hpp"

@@ -64,6 +64,46 @@ def test_ctrl_c_ends_a_wait(wait):
             np.testing.assert_equal(np.asarray(eval(wait, scope)), np.asarray(expected))
 
 
+def test_ctrl_c_ends_a_call_that_a_full_queue_holds_back():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pk.Queue("cpu") as queue:
+        x = pk.zeros(1, dtype=pk.int32)
+        x += 0
+        flag = spin_until_set()
+        rescue = threading.Timer(20, flag.fill, (1,))
+        rescue.start()
+        rounds = 0
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+                while True:
+                    x += 1
+                    rounds += 1
+            assert not queue.done
+        finally:
+            flag[0] = 1
+            rescue.cancel()
+        assert x.tolist() == [rounds]
+
+
+@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3))"])
+def test_ctrl_c_ends_a_compile(call, tmp_path):
+    """The compiler is a script that interrupts its caller alone, and then never ends."""
+    (tmp_path / "compiler").write_text("#!/bin/sh\nkill -INT $PPID\nexec sleep 1000\n")
+    (tmp_path / "compiler").chmod(0o755)
+    code = f"""
+        import signal, polykern as pk
+        def interrupted(*_):
+            print(pk.asarray([1, 2]).tolist())
+            raise KeyboardInterrupt
+        signal.signal(signal.SIGINT, interrupted)
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print("ended")"""
+    assert output_of(code, POLYKERN_COMPILER=str(tmp_path / "compiler")) == "[1, 2]\nended\n"
+
+
 def test_a_wait_can_time_out():
     with pk.Queue("cpu") as queue:
         flag = spin_until_set()
@@ -191,7 +231,84 @@ def test_output_and_faults_are_not_lost_at_exit():
         import polykern as pk
         source = '#include <cassert>\\n__global__ void last() { printf("bye"); assert(1 > 2); }'
         pk.compile(source).last(grid=1, block=1)""")
-    assert result.stdout == "bye" and "1 > 2" in result.stderr
+    assert (result.returncode, result.stdout) == (1, "bye") and "1 > 2" in result.stderr
+
+
+LATE_KERNEL = """
+        import os, signal, threading, time, numpy as np, polykern as pk
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        flag = np.zeros(1, "int32")
+        source = '__global__ void late(volatile int* flag) { while (*flag == 0) {} printf("late"); }'
+        pk.compile(source).late(pk.from_dlpack(flag), grid=1, block=1)
+        def later(seconds, action):
+            threading.Thread(target=lambda: (time.sleep(seconds), action()), daemon=True).start()
+        """
+
+
+def test_a_normal_end_waits_for_long_work():
+    result = run_python(LATE_KERNEL + "later(1.5, lambda: flag.fill(1))", POLYKERN_BACKEND="cpu")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "late", "")
+
+
+def test_ctrl_c_ends_the_wait_at_exit():
+    result = run_python(LATE_KERNEL + "later(0.3, lambda: os.kill(os.getpid(), signal.SIGINT))", POLYKERN_BACKEND="cpu")
+    assert result.returncode != 0 and "KeyboardInterrupt" in result.stderr
+
+
+def test_an_exception_does_not_wait_for_endless_work():
+    result = run_python(LATE_KERNEL + "raise ValueError('oops')", POLYKERN_BACKEND="cpu")
+    assert result.returncode == 1 and "oops" in result.stderr
+
+
+def test_a_fault_that_was_caught_does_not_fail_the_exit():
+    code = """
+        import polykern as pk
+        out = pk.zeros(1, dtype=pk.int32)
+        with pk.Queue():
+            pk.compile('#include <cassert>\\n__global__ void k(int*) { printf("hi "); assert(0); }').k(out, grid=1, block=1)
+        try:
+            out.tolist()
+        except pk.KernelFaultError:
+            pass"""
+    assert output_of(code) == "hi "
+
+
+READS = [
+    "out.tolist()",
+    "np.asarray(out)",
+    "np.from_dlpack(out, device='cpu')",
+    "(out + 1)[0].item()",
+    "int(pk.sum(out))",
+    "out[out > 0]",
+    "pk.sort(out).tolist()",
+    "out.to_device('cpu').tolist()",
+]
+
+
+@pytest.mark.parametrize("read", READS)
+def test_whoever_reads_a_faulted_kernels_results_gets_the_fault(read):
+    source = "#include <cassert>\n__global__ void fill(int* out) { assert(threadIdx.x < 2); out[threadIdx.x] = 1; }"
+    out, other = pk.zeros(4, dtype=pk.int32), pk.arange(4)
+    with pk.Queue():
+        pk.compile(source).fill(out, grid=1, block=4)
+    with ThreadPoolExecutor(1) as pool:
+        for reader in (lambda *given: pool.submit(eval, *given).result(), eval):
+            assert reader("int(pk.sum(other))", {"pk": pk, "other": other}) == 6
+            with pytest.raises(pk.KernelFaultError, match="threadIdx.x < 2"):
+                reader(read, {"pk": pk, "np": np, "out": out})
+    out[...] = 5
+    assert out.tolist() == [5] * 4
+
+
+def test_an_array_inside_a_struct_is_ordered_between_queues():
+    late = pk.compile("""
+        struct Both { volatile int* flag; int* out; };
+        __global__ void late(Both both) { while (*both.flag == 0) {} *both.out = 7; }""", device="cpu").late
+    flag, out = np.zeros(1, "int32"), pk.zeros(1, dtype=pk.int32, device="cpu")
+    with pk.Queue("cpu"):
+        late((pk.from_dlpack(flag), out), grid=1, block=1)
+    threading.Timer(0.1, flag.fill, (1,)).start()
+    assert out.tolist() == [7]
 
 
 def test_daemon_threads_do_not_upset_the_exit():

@@ -31,4 +31,6 @@ include("linear_algebra.jl")
 include("layouts.jl")
 include("kernels.jl")
 
+__init__() = atexit(finish_work)
+
 end

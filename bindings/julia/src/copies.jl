@@ -21,7 +21,7 @@ function Base.fill!(x::DeviceArray{T}, element) where {T}
 end
 
 function read!(host::Array{T}, x::DeviceArray{T}) where {T}
-    synchronize(x)
+    await_quietly(x.queue)
     check_with_memory(() -> C.pk_array_read(x.queue, x, host, C_NULL))
     return host
 end

@@ -32,6 +32,8 @@ const pk_status = Ptr{pk_status_t}
 
 const pk_code = UInt32
 
+const pk_wait_callback = Ptr{Cvoid}
+
 @kwdef struct pk_backend_info
     struct_size::UInt64 = sizeof(pk_backend_info)
     name::Ptr{Cchar} = zeroed(Ptr{Cchar})
@@ -200,8 +202,6 @@ end
     real::Float64 = zeroed(Float64)
     imag::Float64 = zeroed(Float64)
 end
-
-const pk_wait_callback = Ptr{Cvoid}
 
 @kwdef struct pk_array_info
     struct_size::UInt64 = sizeof(pk_array_info)
@@ -381,6 +381,7 @@ const PK_FEATURE_BLOCK_PROGRESS = UInt32(64)
 const PK_FEATURE_NO_PINNED_ATOMICS = UInt32(128)
 const PK_FEATURE_SHARED_MOVES_WHOLE = UInt32(256)
 const PK_QUEUE_UNORDERED = UInt32(1)
+const PK_QUEUE_LASTING_OUTPUT = UInt32(2)
 const PK_MEMORY_DEVICE = pk_memory_kind(0)
 const PK_MEMORY_PINNED = pk_memory_kind(1)
 const PK_MEMORY_SHARED = pk_memory_kind(2)
@@ -561,6 +562,12 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_blob_get_data(blob::pk_blob, data::Ptr{Ptr{Cvoid}}, size::Ptr{UInt64})::pk_status
 @inline pk_blob_release(blob) =
     @ccall gc_safe=true libpolykern.pk_blob_release(blob::pk_blob)::pk_status
+@inline pk_thread_set_wait_callback(callback, user_data) =
+    @ccall gc_safe=true libpolykern.pk_thread_set_wait_callback(callback::pk_wait_callback, user_data::Ptr{Cvoid})::pk_status
+@inline pk_thread_get_wait_callback(callback, user_data) =
+    @ccall gc_safe=true libpolykern.pk_thread_get_wait_callback(callback::Ptr{pk_wait_callback}, user_data::Ptr{Ptr{Cvoid}})::pk_status
+@inline pk_prepare_exit(nanoseconds) =
+    @ccall gc_safe=true libpolykern.pk_prepare_exit(nanoseconds::UInt64)::pk_status
 @inline pk_backend_get_count(count) =
     @ccall gc_safe=true libpolykern.pk_backend_get_count(count::Ptr{UInt32})::pk_status
 @inline pk_backend_get_info(backend, info) =
@@ -627,6 +634,8 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_buffer_write(queue::pk_queue, buffer::pk_buffer, offset::UInt64, source::Ptr{Cvoid}, size::UInt64)::pk_status
 @inline pk_buffer_read(queue, buffer, offset, destination, size) =
     @ccall gc_safe=true libpolykern.pk_buffer_read(queue::pk_queue, buffer::pk_buffer, offset::UInt64, destination::Ptr{Cvoid}, size::UInt64)::pk_status
+@inline pk_buffer_discard(buffer) =
+    @ccall gc_safe=true libpolykern.pk_buffer_discard(buffer::pk_buffer)::pk_status
 @inline pk_buffer_copy(queue, destination, destination_offset, source, source_offset, size) =
     @ccall gc_safe=true libpolykern.pk_buffer_copy(queue::pk_queue, destination::pk_buffer, destination_offset::UInt64, source::pk_buffer, source_offset::UInt64, size::UInt64)::pk_status
 @inline pk_buffer_fill(queue, buffer, offset, size, pattern, pattern_size) =

@@ -65,7 +65,7 @@ function Base.getindex(x::DeviceArray, given...)
     indices isa Tuple{Vararg{Int}} && return only(Array(element_view(x, indices)))
     selected, rest = split_indices(reshaped(x, indexed_size(x, indices), C.PK_COPY_IF_NEEDED), indices)
     indices isa Tuple{Vararg{Strided}} && return copy(selected)
-    synchronize(x)
+    await_quietly(x.queue)
     # An index may add dimensions, which moves only those behind it.
     for dim in length(rest):-1:1
         rest[dim] isa DeviceArray && (selected = gather(selected, rest[dim], dim))
@@ -82,7 +82,7 @@ function scatter!(x::DeviceArray{T}, source::AbstractArray, indices::Tuple, dist
     count(index -> index isa DeviceArray, indices) == 1 ||
         throw(ArgumentError("assigning to a DeviceArray takes one array among the indices; use one of CartesianIndex"))
     values = assign!(similar(x, Dims(Iterators.flatten(map(size, indices)))), source)
-    synchronize(x)
+    await_quietly(x.queue)
     set = distinct ? C.pk_array_set_distinct : C.pk_array_set
     GC.@preserve indices values check_with_memory() do
         set(x.queue, x, library_indices(indices), length(indices), Ref(value(values)))

@@ -70,6 +70,27 @@ function await(queue::Queue)
 end
 
 """
+Comes before a call that would wait, so that other tasks and Ctrl-C are served. Unlike `synchronize`, it leaves the
+faults to whoever reads their results.
+"""
+function await_quietly(queue::Queue)
+    event = output(out -> C.pk_event_record(queue, out), C.pk_event)
+    try
+        start = time_ns()
+        while output(out -> C.pk_event_query(event, out), UInt32) == 0
+            # Short work is over before a task could be woken.
+            time_ns() - start > 1_000_000 && return await(queue)
+        end
+    finally
+        C.pk_event_release(event)
+    end
+    return
+end
+
+"Lets a program that ends without a wait get its kernels' output and faults. One that has failed should end soon."
+finish_work(exit_code::Integer) = C.pk_prepare_exit(exit_code == 0 ? typemax(UInt64) : 1_000_000_000)
+
+"""
     synchronize([queue_or_array])
 
 Waits for the queue's work, prints its kernels' output, and throws their first fault. Other tasks and the garbage

@@ -38,7 +38,7 @@ function reduced_axes(x::DeviceArray, dims)
 end
 
 function fold(op, T::Type, x::DeviceArray, map, ::Colon, init)
-    synchronize(x)
+    await_quietly(x.queue)
     total(orders_zeros) = with_reduction(op, T, init, x.queue; map, orders_zeros) do reduction, options
         number(T, output(out -> C.pk_array_reduce_to_host(x.queue, reduction, x, options, out, C_NULL), C.pk_value))
     end

@@ -45,7 +45,7 @@ Base.sortperm(x::DeviceArray; options...) = permutation(x; options...)
 "Calls `use` with the array and the predicate that the library's searches take."
 function with_predicate(use::F, f, x::DeviceArray) where {F}
     tape, holds = trace_for_fusion(truth ∘ f, x)
-    synchronize(x)
+    await_quietly(x.queue)
     return with_expression(predicate -> use(tape.operands[1], predicate), tape, holds; after_array = true)
 end
 

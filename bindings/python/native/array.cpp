@@ -193,8 +193,6 @@ ArrayObject astype(Self array, const DTypeChoice& dtype, bool copy, const Device
   Device& device = choice.value_or(source);
   const pk_dtype own = array.p->info().dtype;
   if (!copy && &device == &source && dtype.value_or(own) == own) return nb::borrow(array.h);
-  // A copy between devices blocks, deaf to Ctrl-C and to the source's faults.
-  if (&device != &source) wait_for(source.queue());
   return nb::cast(copy_as(device, *array.p, dtype));
 }
 

@@ -29,6 +29,18 @@ inline void check(pk_status status) {
   if (status != PK_OK) raise(status);
 }
 
+// While it lives, the library's waits run Python's signal handlers, and leave their exception for `raise`.
+class ServingSignals {
+ public:
+  ServingSignals();
+  ServingSignals(const ServingSignals&) = delete;
+  ~ServingSignals() { pk_thread_set_wait_callback(displaced_, displaced_user_data_); }
+
+ private:
+  pk_wait_callback displaced_ = nullptr;
+  void* displaced_user_data_ = nullptr;
+};
+
 // Takes the GIL back, writes what kernels have printed, and checks the status.
 void resume(PyThreadState* thread, pk_status status);
 
@@ -38,6 +50,7 @@ void enqueue_deferred_copy();
 
 template <class Function, class... Arguments>
 void run_at_once(const Function& function, const Arguments&... arguments) {
+  const ServingSignals serving;
   PyThreadState* const thread = PyEval_SaveThread();
   resume(thread, function(arguments...));
 }
@@ -49,10 +62,8 @@ void run(const Function& function, const Arguments&... arguments) {
   run_at_once(function, arguments...);
 }
 
-// These two are callbacks for a queue, and are called without the GIL. The second runs Python's signal handlers, and
-// leaves their exception for `raise`.
+// The callback for a queue's output, which is called without the GIL.
 void keep_output(void* unused, const char* text, uint64_t size);
-uint32_t is_interrupted(void* unused);
 
 template <auto release>
 struct Releaser {

@@ -4,18 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstring>
-#include <thread>
 
 namespace pk::python {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
-// How soon a wait notices Ctrl-C.
-constexpr Seconds signal_period{0.05};
 
 std::vector<Device*>& opened() {
   static auto* const devices = new std::vector<Device*>;
@@ -25,39 +17,25 @@ std::vector<Device*>& opened() {
 // A ContextVar of None, or of the innermost `with` statement's queue and the value outside it. Null until one begins.
 nb::handle scopes;
 
-void drop_finished_queues(Device& device) {
-  std::erase_if(device.queues, [&](const SharedQueue& queue) {
-    if (queue.use_count() > 1) return false;
-    uint32_t done = 0;
-    const pk_status status = pk_queue_query(queue.get(), &done);
-    if (device.unreported_fault == PK_OK) device.unreported_fault = status;
-    return status != PK_OK || done != 0;
-  });
-}
-
 struct Queue {
-  Queue(Device& device, std::optional<pk_stream> stream, bool ordered) : device(device), is_borrowed(stream) {
-    const pk_queue_options options{
-        .struct_size = sizeof options, .flags = ordered ? 0 : uint64_t{PK_QUEUE_UNORDERED}, .output = keep_output};
+  Queue(Device& device, std::optional<pk_stream> stream, bool ordered) : device(device) {
+    const pk_queue_options options{.struct_size = sizeof options,
+                                   .flags = PK_QUEUE_LASTING_OUTPUT | (ordered ? 0 : uint64_t{PK_QUEUE_UNORDERED}),
+                                   .output = keep_output};
     pk_queue created = nullptr;
     check(stream ? pk_queue_import(device.handle, *stream, &options, &created)
                  : pk_queue_create_with(device.handle, &options, &created));
-    handle.reset(created, pk_queue_release);
-    check(pk_array_set_wait_callback(created, is_interrupted, nullptr));
-    drop_finished_queues(device);
-    device.queues.push_back(handle);
+    handle.reset(created);
   }
-  Queue(const Queue&) = delete;
-  ~Queue() {
-    // The stream's owner may destroy it from now on.
-    if (is_borrowed) std::erase(device.queues, handle);
-    handle.reset();
-    drop_finished_queues(device);
+
+  void wait(std::optional<double> seconds) const {
+    if (!seconds) return run(pk_queue_wait, handle.get());
+    if (!(*seconds >= 0)) fail(PyExc_ValueError, "the timeout is negative or NaN");
+    run(pk_queue_wait_for, handle.get(), static_cast<uint64_t>(std::min(*seconds * 1e9, 0x1p63)));
   }
 
   Device& device;
-  bool is_borrowed;
-  SharedQueue handle;
+  Owned<pk_queue, pk_queue_release> handle;
 };
 
 // Of the innermost scope that has `device`, or with null any device. The scope keeps it alive.
@@ -88,12 +66,7 @@ Device& open_device(const char* selector) {
   return Device::of(create<Owned<pk_device, pk_device_release>>(pk_device_open, selector).release());
 }
 
-void wait_for_device(Device& device) {
-  for (const SharedQueue& queue : std::vector(device.queues)) wait_for(queue.get());
-  drop_finished_queues(device);
-  run(pk_device_wait, device.handle);
-  check(std::exchange(device.unreported_fault, PK_OK));
-}
+void wait_for_device(const Device& device) { run(pk_device_wait, device.handle); }
 
 nb::str selector_of(const Device& device) { return nb::str("{}:{}").format(device.info.backend, device.info.index); }
 
@@ -112,24 +85,7 @@ nb::typed<nb::tuple, Device, nb::ellipsis> usable_devices() {
 }
 
 struct Event {
-  // The library's wait has no limit, so this one polls. Sleeping for a share of the time so far bounds what is lost.
-  void wait() const {
-    run([this] {
-      const Clock::time_point start = Clock::now();
-      for (Clock::time_point served = start;;) {
-        uint32_t done = 0;
-        const pk_status status = pk_event_query(handle.get(), &done);
-        if (status != PK_OK || done != 0) return status;
-        const Clock::time_point now = Clock::now();
-        if (now - served > signal_period) {
-          if (is_interrupted(nullptr) != 0) return pk_status_create(PK_ERROR_TIMEOUT, nullptr);
-          served = now;
-        }
-        if (now - start > Seconds(1e-3))
-          std::this_thread::sleep_for(std::min<Seconds>((now - start) / 16, Seconds(1e-3)));
-      }
-    });
-  }
+  void wait() const { run(pk_event_wait, handle.get()); }
 
   Owned<pk_event, pk_event_release> handle;
 };
@@ -214,9 +170,8 @@ void bind_queue(nb::class_<Queue>& type) {
             return stream;
           },
           "The CUDA or HIP stream under it, for other libraries.")
-      .def(
-          "wait", [](const Queue& queue, std::optional<double> timeout) { wait_for(queue.handle.get(), timeout); },
-          "timeout"_a = nb::none(), "Wait for the work so far, or raise TimeoutError after `timeout` seconds.")
+      .def("wait", &Queue::wait, "timeout"_a = nb::none(),
+           "Wait for the work so far, or raise TimeoutError after `timeout` seconds.")
       .def(
           "record",
           [](const Queue& queue) {
@@ -244,8 +199,6 @@ void bind_event(nb::class_<Event>& type) {
       .def(
           "seconds_since",
           [](const Event& end, const Event& start) {
-            start.wait();
-            end.wait();
             double seconds = 0;
             run(pk_event_elapsed, start.handle.get(), end.handle.get(), &seconds);
             return seconds;
@@ -253,22 +206,14 @@ void bind_event(nb::class_<Event>& type) {
           "start"_a, "Wait for both events, and give the device's time between them.");
 }
 
-// A program that ends without a wait still gets its kernels' output and faults, unless they take long.
+// A program that ends without a wait still gets its kernels' output, and the library's own exit handler reports their
+// faults. One that ends on an exception, such as Ctrl-C's, should end soon.
 void finish_work() {
-  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
-  pk_status fault = PK_OK;
-  for (Device* device : std::vector(opened())) {
-    for (const SharedQueue& queue : std::vector(device->queues)) {
-      run([&] {
-        const auto left = std::chrono::nanoseconds(deadline - Clock::now()).count();
-        const pk_status status = pk_queue_wait_for(queue.get(), std::max<int64_t>(left, 0));
-        if (pk_status_code(status) == PK_ERROR_KERNEL_FAULT) fault = status;
-        return PK_OK;
-      });
-    }
-    if (pk_status_code(device->unreported_fault) == PK_ERROR_KERNEL_FAULT) fault = device->unreported_fault;
-  }
-  check(fault);
+  const bool has_failed = nb::hasattr(nb::module_::import_("sys"), "last_value");
+  run([=] {
+    const pk_status status = pk_prepare_exit(has_failed ? 1'000'000'000 : UINT64_MAX);
+    return has_failed ? PK_OK : status;
+  });
 }
 
 }  // namespace
@@ -285,6 +230,7 @@ Device& Device::of(pk_device handle) {
   check(pk_result_type(queue->handle.get(), &number, 1, &device->default_float));
   opened().push_back(device.get());
   device->handle = owned.release();
+  device->own_queue_handle = queue->handle.get();
   device->own_queue = nb::cast(queue.release(), nb::rv_policy::reference).release();
   nb::cast(device.get(), nb::rv_policy::reference).release();
   return *device.release();
@@ -299,7 +245,7 @@ Device& Device::current() {
 
 pk_queue Device::queue() const {
   const Queue* queue = scoped_queue(this);
-  return (queue != nullptr ? queue->handle : queues.front()).get();
+  return queue != nullptr ? queue->handle.get() : own_queue_handle;
 }
 
 DeviceChoice::DeviceChoice(nb::handle object) {
@@ -307,18 +253,6 @@ DeviceChoice::DeviceChoice(nb::handle object) {
   if (!nb::isinstance<nb::str>(object))
     fail(PyExc_TypeError, "%.100R is no device; pass a Device, or a selector such as 'cuda:0'", object.ptr());
   chosen = &open_device(Text(object));
-}
-
-void wait_for(pk_queue queue, std::optional<double> seconds) {
-  if (seconds && !(*seconds >= 0)) fail(PyExc_ValueError, "the timeout is negative or NaN");
-  run([=] {
-    for (Seconds left(seconds.value_or(HUGE_VAL));; left -= signal_period) {
-      const auto slice = std::chrono::duration_cast<std::chrono::nanoseconds>(std::min(left, signal_period));
-      const pk_status status = pk_queue_wait_for(queue, slice.count());
-      if (pk_status_code(status) != PK_ERROR_TIMEOUT || is_interrupted(nullptr) != 0) return status;
-      if (left <= signal_period) return pk_status_create(PK_ERROR_TIMEOUT, "the queue's work is not done, and goes on");
-    }
-  });
 }
 
 void bind_devices(nb::module_& module) {
@@ -333,7 +267,7 @@ void bind_devices(nb::module_& module) {
   bind_event(event);
   module.def("devices", usable_devices, "Open every usable device of every backend.");
   module.def(
-      "wait", [](const DeviceChoice& device) { wait_for((*device).queue()); }, "device"_a = nb::none(),
+      "wait", [](const DeviceChoice& device) { run(pk_queue_wait, (*device).queue()); }, "device"_a = nb::none(),
       "Wait for the current queue of `device`, or of the current device.");
   nb::module_::import_("atexit").attr("register")(nb::cpp_function(finish_work, nb::name("finish_work")));
 }

@@ -7,8 +7,6 @@
 
 namespace pk::python {
 
-using SharedQueue = std::shared_ptr<pk_queue_t>;
-
 // There is one for each device that was opened, and it is never destroyed.
 struct Device {
   // Takes over the handle.
@@ -24,10 +22,7 @@ struct Device {
   pk_device_info info;
   pk_dtype default_float = PK_DTYPE_AUTO;
   nb::handle own_queue;
-
-  // Its own queue is the first. One that Python has dropped stays until it has delivered its output and its fault.
-  std::vector<SharedQueue> queues;
-  pk_status unreported_fault = PK_OK;
+  pk_queue own_queue_handle = nullptr;
 };
 
 // A `device` argument, which may be None.
@@ -39,8 +34,5 @@ struct DeviceChoice {
 
   Device* chosen = nullptr;
 };
-
-// pk_queue_wait that serves Ctrl-C. `seconds` is a limit.
-void wait_for(pk_queue queue, std::optional<double> seconds = {});
 
 }  // namespace pk::python

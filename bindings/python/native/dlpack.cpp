@@ -96,8 +96,6 @@ nb::object lend(const Array& array, std::optional<pk_stream> stream, nb::handle 
   const bool moves = !place.is_none() && !place_of(array).equal(nb::tuple(place));
   Device& device = moves ? device_at(place) : array.device;
   if (moves && copy == false) fail(PyExc_BufferError, "the array is on another device than `dl_device`; allow a copy");
-  // The library would wait too, but deaf to Ctrl-C.
-  if (moves || (device.info.kind == PK_DEVICE_CPU && stream != PK_STREAM_NONE)) wait_for(array.device.queue());
   const bool is_versioned = !max_version.is_none() && nb::int_(max_version[0]) >= nb::int_(1);
   // The receiver may write what it gets, so a value goes as a copy, or else as read-only memory.
   const bool copies = moves || copy.value_or(array.is_value);

@@ -11,7 +11,7 @@ std::shared_ptr<const Array> deferred_source;
 std::pair<const Device*, pk_dtype> deferred_kind;
 bool is_memory_shared = false;
 
-pk_queue own_queue(const Device& device) { return device.queues.front().get(); }
+pk_queue own_queue(const Device& device) { return device.own_queue_handle; }
 
 // Unlike pk_array_copy, it needs no compiler, and never waits for another thread's compile.
 class ElementCopy {
@@ -35,6 +35,7 @@ void enqueue_deferred_copy() {
   const pk_array element = deferred_element;
   const std::shared_ptr source = deferred_source;
   if (source == nullptr) return check(pk_array_release(std::exchange(deferred_element, nullptr)));
+  const ServingSignals serving;
   const pk_status status = ElementCopy(element, *source)(own_queue(source->device));
   // After Ctrl-C, the next call tries again.
   if (pk_status_code(status) != PK_ERROR_TIMEOUT && deferred_element == element) {

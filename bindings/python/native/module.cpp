@@ -34,6 +34,14 @@ void write_output() {
   nb::module_::import_("builtins").attr("print")(decoded(text.data(), text.size()), "end"_a = "", "flush"_a = true);
 }
 
+uint32_t is_interrupted(void*) {
+  PyGILState_STATE state{};
+  take_gil([&] { state = PyGILState_Ensure(); });
+  const bool has_raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+  PyGILState_Release(state);
+  return has_raised ? 1 : 0;
+}
+
 }  // namespace
 
 nb::object helper(const char* module, const char* name) {
@@ -51,6 +59,11 @@ void raise(pk_status status) {
   throw nb::python_error();
 }
 
+ServingSignals::ServingSignals() {
+  pk_thread_get_wait_callback(&displaced_, &displaced_user_data_);
+  pk_thread_set_wait_callback(is_interrupted, nullptr);
+}
+
 void resume(PyThreadState* thread, pk_status status) {
   take_gil([&] { PyEval_RestoreThread(thread); });
   if (!printed.empty() && PyErr_Occurred() == nullptr) write_output();
@@ -58,14 +71,6 @@ void resume(PyThreadState* thread, pk_status status) {
 }
 
 void keep_output(void*, const char* text, uint64_t size) { printed.append(text, size); }
-
-uint32_t is_interrupted(void*) {
-  PyGILState_STATE state{};
-  take_gil([&] { state = PyGILState_Ensure(); });
-  const bool has_raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
-  PyGILState_Release(state);
-  return has_raised ? 1 : 0;
-}
 
 Text::Text(nb::handle object) {
   if (object.is_none()) return;

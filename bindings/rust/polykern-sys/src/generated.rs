@@ -34,6 +34,8 @@ pub type pk_status = *mut pk_status_t;
 
 pub type pk_code = u32;
 
+pub type pk_wait_callback = Option<unsafe extern "C" fn(*mut c_void) -> u32>;
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct pk_backend_info {
@@ -250,8 +252,6 @@ pub struct pk_value {
     pub imag: f64,
 }
 zeroed_by_default!(pk_value);
-
-pub type pk_wait_callback = Option<unsafe extern "C" fn(*mut c_void) -> u32>;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -479,6 +479,7 @@ pub const PK_FEATURE_BLOCK_PROGRESS: u32 = 64;
 pub const PK_FEATURE_NO_PINNED_ATOMICS: u32 = 128;
 pub const PK_FEATURE_SHARED_MOVES_WHOLE: u32 = 256;
 pub const PK_QUEUE_UNORDERED: u32 = 1;
+pub const PK_QUEUE_LASTING_OUTPUT: u32 = 2;
 pub const PK_MEMORY_DEVICE: pk_memory_kind = 0;
 pub const PK_MEMORY_PINNED: pk_memory_kind = 1;
 pub const PK_MEMORY_SHARED: pk_memory_kind = 2;
@@ -653,6 +654,9 @@ functions! {
     fn pk_status_copy_message(status: pk_status, text: *mut c_char, capacity: u64) -> u64;
     fn pk_blob_get_data(blob: pk_blob, data: *mut *const c_void, size: *mut u64) -> pk_status;
     fn pk_blob_release(blob: pk_blob) -> pk_status;
+    fn pk_thread_set_wait_callback(callback: pk_wait_callback, user_data: *mut c_void) -> pk_status;
+    fn pk_thread_get_wait_callback(callback: *mut pk_wait_callback, user_data: *mut *mut c_void) -> pk_status;
+    fn pk_prepare_exit(nanoseconds: u64) -> pk_status;
     fn pk_backend_get_count(count: *mut u32) -> pk_status;
     fn pk_backend_get_info(backend: u32, info: *mut pk_backend_info) -> pk_status;
     fn pk_device_open(selector: *const c_char, device: *mut pk_device) -> pk_status;
@@ -686,6 +690,7 @@ functions! {
     fn pk_buffer_get_address(buffer: pk_buffer, address: *mut u64) -> pk_status;
     fn pk_buffer_write(queue: pk_queue, buffer: pk_buffer, offset: u64, source: *const c_void, size: u64) -> pk_status;
     fn pk_buffer_read(queue: pk_queue, buffer: pk_buffer, offset: u64, destination: *mut c_void, size: u64) -> pk_status;
+    fn pk_buffer_discard(buffer: pk_buffer) -> pk_status;
     fn pk_buffer_copy(queue: pk_queue, destination: pk_buffer, destination_offset: u64, source: pk_buffer, source_offset: u64, size: u64) -> pk_status;
     fn pk_buffer_fill(queue: pk_queue, buffer: pk_buffer, offset: u64, size: u64, pattern: *const c_void, pattern_size: u32) -> pk_status;
     fn pk_buffer_release(buffer: pk_buffer) -> pk_status;
