@@ -169,7 +169,7 @@ struct Divisor {
 
   PK_INLINE Count divide(Count number) const {
     const Count high = sizeof(Count) == 4 ? __umulhi(number, multiplier) : __umul64hi(number, multiplier);
-    return (high + number) >> shift;
+    return (high + number) >> shift % (8 * sizeof(Count));  // the remainder spares the test for a wider shift
   }
 };
 

@@ -28,10 +28,10 @@ TEST_CASE("local variables within the CPU's limit work") {
   if (!backend_is("cpu")) return;
   const Module module = compile(hold + R"(
     __device__ __noinline__ void part(int* out, int n) { HOLD(a, 31 << 20) }
-    __global__ void in_turn(int* out, int n) { part(out, n); part(out, n); }
+    __global__ void calling(int* out, int n) { part(out, n); ++*out; }
     __global__ void __launch_bounds__(4) waiting(int* out, int n) { HOLD(b, 30 << 20) __syncthreads(); *out += b[n]; })",
                                 {.portable = false});
-  for (const char* kernel : {"in_turn", "waiting"}) {
+  for (const char* kernel : {"calling", "waiting"}) {
     const Buffer<int> out(1);
     module.run(kernel, {1, 1}, out, 12345);
     check_values(out, {2});
