@@ -87,12 +87,25 @@ Expression callers_expression(const Context& context, const pk_expression* given
   Promotion promotion(context.doubles());
   if (first != nullptr)
     promotion.add(expression.operands.emplace_back(Operand::Kind::elements, first->dtype, *first).seen);
-  for (const pk_value& value : values) add_to(promotion, value);
-  const pk_dtype common = promotion.result();
+  const size_t given_first = expression.operands.size();
   for (const pk_value& value : values) {
-    const pk_dtype of_number = value.dtype != PK_DTYPE_AUTO ? value.dtype : common;
-    expression.operands.push_back(
-        Operand::of(value, value.kind == PK_VALUE_ARRAY ? pk_dtype{PK_DTYPE_AUTO} : of_number, "operand"));
+    if (value.kind != PK_VALUE_ARRAY) {
+      add_to(promotion, value);
+      expression.operands.emplace_back(Operand::Kind::number);
+      continue;
+    }
+    const std::lock_guard lock(tables_mutex());
+    const Array& array = locked_array(value.array, "operand");
+    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, array.dtype, array).seen);
+  }
+  // A number without a type gets the one that all the operands promote to.
+  const pk_dtype common = promotion.result();
+  for (size_t index = 0; index < values.size(); ++index) {
+    const pk_value& value = values[index];
+    if (value.kind == PK_VALUE_ARRAY) continue;
+    Operand& number = expression.operands[given_first + index];
+    number.seen = value.dtype != PK_DTYPE_AUTO ? value.dtype : common;
+    number.number = encode(checked_number(value, "operand"), number.seen);
   }
   if (source.dtype == PK_DTYPE_AUTO) expression.deduction.wish = Deduction::Wish::promoted;
   if (source.dtype == PK_DTYPE_DEDUCED) expression.deduction.wish = Deduction::Wish::deduced;

@@ -80,7 +80,7 @@ Expression Reduction::elements_of(const Context& context, const Array& array) co
 }
 
 void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const {
-  if (own == PK_DTYPE_AUTO) return;
+  if (own == PK_DTYPE_AUTO || own == expression.dtype) return;
   const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
   if (expression.deduction.wish == Deduction::Wish::deduced) return void(expression.dtype = deduced);
   const pk_dtype result = natural_type(kind, expression.dtype, doubles);
@@ -93,7 +93,7 @@ void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axe
     if (length > int64_t{1} << type_of(result).digits) fail_to_hold(result, natural_type(kind, deduced, doubles));
   }
   // The result's type is its own natural one, so it stays.
-  if (deduced != expression.dtype && !holds(expression.dtype, deduced)) expression.dtype = result;
+  if (!holds(expression.dtype, deduced)) expression.dtype = result;
 }
 
 pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {

@@ -57,6 +57,11 @@ ARRAY_EXAMPLE("reductions, scans and sorts take an expression's own type") {
   custom.identity = pk_value_int(0);
   trial.expect(reduced(trial, PK_REDUCE_CUSTOM, ones, custom), single(PK_DTYPE_INT32, 5001));
 
+  custom.map = nullptr;
+  custom.dtype = PK_DTYPE_DEDUCED;
+  trial.expect(reduced(trial, PK_REDUCE_CUSTOM, filled(trial, PK_DTYPE_UINT8, 300), custom),
+               single(PK_DTYPE_INT32, 300));
+
   // No bitwise operator takes the guessed float.
   const Code whole("int(x) * 6", {}, PK_DTYPE_DEDUCED);
   trial.expect(reduced(trial, PK_REDUCE_OR, ones, with(whole)), single(PK_DTYPE_INT32, 6));

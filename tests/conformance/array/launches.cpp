@@ -50,6 +50,15 @@ pk_status convert_with(const char* name, std::vector<pk_value> values, size_t pl
 
 }  // namespace
 
+TEST_CASE("array: an integer is rounded once for a kernel's float") {
+  Trial trial("", 1, false);
+  const Array out = trial.upload(trial.numbers(PK_DTYPE_FLOAT32, {1}));
+  const std::array values = {pk_value_array(out), pk_value_int((int64_t{1} << 60) + (int64_t{1} << 36) + 1),
+                             pk_value_int(0), pk_value_bool(0)};
+  ok(pk_launch_values(trial.queue(), module().kernel("usual").get(), &single, values.data(), nullptr, 4));
+  trial.expect(out, {PK_DTYPE_FLOAT32, {0x1p60L + 0x1p37L}});
+}
+
 TEST_CASE("array: numbers become the types of a kernel's parameters, if they fit") {
   Trial trial("", 1, false);
   const Array out = trial.upload(trial.numbers(PK_DTYPE_FLOAT32, {12}));
@@ -69,6 +78,7 @@ TEST_CASE("array: numbers become the types of a kernel's parameters, if they fit
   const auto with = [&](size_t place, const pk_value& value) {
     return convert_with("numbers", values, place, value, args);
   };
+  fails(with(3, pk_value_big_int(0x1p64, 0)), PK_ERROR_OUT_OF_RANGE, {"`big`", "does not fit"});
   fails(with(2, pk_value_int(128)), PK_ERROR_OUT_OF_RANGE, {"numbers: argument 2 (`tiny`, signed char)", "128"});
   fails(with(1, pk_value_int(2)), PK_ERROR_OUT_OF_RANGE, {"`flag`"});
   fails(with(3, pk_value_int(-1)), PK_ERROR_OUT_OF_RANGE, {"`big`", "-1"});
