@@ -1,5 +1,6 @@
 #include "array/deduction.hpp"
 
+#include <cctype>
 #include <string_view>
 
 namespace pk::array {
@@ -11,14 +12,21 @@ auto& own_types() {
   return *table;
 }
 
-// Whether the code looks like "x * x < 1", and unlike "x < 1 ? x : 1" or "x << 1".
-bool looks_like_a_condition(std::string_view code) {
+// The code without spaces and without all that is in parentheses.
+std::string outermost_of(std::string_view code) {
   std::string outermost;
   int depth = 0;
   for (const char letter : code) {
-    depth += (letter == '(' ? 1 : 0) - (letter == ')' ? 1 : 0);
-    if (depth == 0) outermost += letter;
+    if (letter == '(') ++depth;
+    if (depth == 0 && std::isspace(static_cast<unsigned char>(letter)) == 0) outermost += letter;
+    if (letter == ')') --depth;
   }
+  return outermost;
+}
+
+// Whether the code looks like "x * x < 1", and unlike "x < 1 ? x : 1" or "x << 1".
+bool looks_like_a_condition(std::string_view code) {
+  const std::string outermost = outermost_of(code);
   const auto has = [&](const char* part) { return outermost.find(part) != std::string::npos; };
   const bool orders = has("<") != has(">") && !has("<<") && !has(">>");
   return !has("?") && (orders || has("==") || has("!") || has("&&") || has("||"));
@@ -51,6 +59,11 @@ void fail_to_hold(pk_dtype target, pk_dtype source) {
        "the expression's values need {0}, and its operands' type gives {1}, which would lose some; set the "
        "expression's `dtype` to PK_DTYPE_DEDUCED for {0}, or to the type that you want",
        name_of(source), name_of(target));
+}
+
+bool is_negation(const char* code) {
+  const std::string outermost = outermost_of(code);
+  return outermost.starts_with('-') && outermost.find_first_of("+-*/%&|^<>=?,", 1) == std::string::npos;
 }
 
 pk_dtype known_own_type(const Deduction& deduction) {

@@ -17,6 +17,9 @@ pk_dtype available(pk_dtype dtype, bool doubles);
 bool holds(pk_dtype target, pk_dtype source);
 [[noreturn]] void fail_to_hold(pk_dtype target, pk_dtype source);
 
+// Whether the last thing that the code does is to negate, as in "-x" or "-(x % 10)".
+bool is_negation(const char* code);
+
 // The C++ type, or PK_DTYPE_AUTO until a kernel has told it.
 pk_dtype known_own_type(const Deduction& deduction);
 pk_dtype guess_own_type(const Expression& expression);

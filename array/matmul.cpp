@@ -129,7 +129,7 @@ void multiply_tiles(Context& context, const Array& left, const Array& right, con
   const Plan plan(context.tuning(), left.dtype, result.shape, left.shape.back());
   const pk_dtype sums = widened(left.dtype);
   // Sums that are added to later must not be rounded to the result's type meanwhile.
-  if (plan.parts == 1 && (!plan.is_chained() || result.dtype == sums))
+  if (plan.parts == 1 && !result.may_overlap_itself() && (!plan.is_chained() || result.dtype == sums))
     return launch_tiles(context, plan, left, right, result, 0);
   Shape shape = result.shape;
   shape.insert(0, plan.parts);

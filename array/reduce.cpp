@@ -213,7 +213,8 @@ Array reduce(Context& context, const Reduction& reduction, Expression&& expressi
   const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
                           return may_overlap(operand.array, result);
                         });
-  const std::optional<Array> spare = overlaps ? std::optional(context.allocate(result.dtype, kept)) : std::nullopt;
+  const std::optional<Array> spare =
+      overlaps || result.may_overlap_itself() ? std::optional(context.allocate(result.dtype, kept)) : std::nullopt;
   Few<Array, 2> outputs;
   outputs.push_back(spare ? *spare : result);
   if (values != nullptr) *values = outputs.push_back(context.allocate(dtype, kept));

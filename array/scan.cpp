@@ -138,6 +138,11 @@ Array scan(Context& context, const Reduction& reduction, Expression&& expression
   const int64_t length = shape[axis];
   if (both_ends) ++shape[axis];
   Array result = context.target(into, dtype, shape);
+  if (result.may_overlap_itself()) {
+    const Array spare = context.allocate(result.dtype, shape);
+    assign(context, result, scan(context, reduction, std::move(expression), axis, &spare));
+    return result;
+  }
   if (into != nullptr) expression.separate_from(context, result, !both_ends);
   if (!both_ends) {
     run(context, reduction, expression, dtype, axis, result, (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);

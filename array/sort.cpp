@@ -74,10 +74,15 @@ Array order_complex(Context& context, const Sort& sort) {
 
 // No caller sees the keys, so they keep all that tells them apart.
 Array keys_for(Context& context, Expression&& key) {
-  return with_own_type(context, std::move(key), [&](Expression&& typed, pk_dtype own) {
+  const bool negates = key.deduction.is_wanted() && is_negation(key.code);
+  Array keys = with_own_type(context, std::move(key), [&](Expression&& typed, pk_dtype own) {
     if (own != PK_DTYPE_AUTO) typed.dtype = available(own, context.doubles());
     return map(context, std::move(typed));
   });
+  // Negated unsigned numbers wrap, which keeps their order, except that 0 must go from the bottom to the top.
+  if (negates && kind_of(keys.dtype) == PK_VALUE_UINT)
+    map(context, {.code = "x - 1", .operands = {Operand::elements(keys)}, .dtype = keys.dtype}, &keys);
+  return keys;
 }
 
 // A caller's request, with the key expression evaluated and PK_AXIS_FLAT resolved.
@@ -159,7 +164,7 @@ pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_s
     const Request request(session, array, axis, options);
     const Array& source = request.array;
     const Array target = session->target(destination.into(), source.dtype, source.shape);
-    const bool is_direct = target.dtype == source.dtype &&
+    const bool is_direct = target.dtype == source.dtype && !target.may_overlap_itself() &&
                            (!may_overlap(source, target) || (!request.has_key && same_elements(source, target)));
     const Array written = is_direct ? target : session->allocate(source.dtype, source.shape);
     run_sort(session,

@@ -7,6 +7,7 @@
  * - With `into` null, a function makes a new row-major array in `*result`. Otherwise it writes to `into`, and
  *   `result` may be null. `into` has the result's shape, and a type of the same kind or a higher one (bool,
  *   unsigned, signed, float, complex). It may overlap the inputs: the result is what a copy of them would give.
+ *   Where its own elements overlap, the last in row-major order stays.
  * - Axes and indices may be negative, to count from the end. Strides are in bytes.
  * - A bad shape is PK_ERROR_INVALID_ARGUMENT, a bad type PK_ERROR_INVALID_TYPE, and a bad index or axis, or a
  *   number that its type can't hold, PK_ERROR_OUT_OF_RANGE. */
@@ -319,7 +320,7 @@ PK_API pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int
  *   operands promote to a float or complex type, a float or complex value has that precision: "0.5 * x" keeps float32.
  * - PK_DTYPE_AUTO gives the result the type that it has for the operands' promoted type. If that can't hold the deduced
  *   one, apart from a float's rounding, the function fails with PK_ERROR_INVALID_TYPE.
- * With either, a sort's keys keep their C++ type. */
+ * With either, a sort's keys keep their C++ type, and "-x" reverses the order of unsigned numbers too. */
 typedef struct pk_expression {
   uint64_t struct_size;
   const char* code;         /* "a * x + sinf(y)" */

@@ -74,13 +74,15 @@ ARRAY_EXAMPLE("reductions, scans and sorts take an expression's own type") {
   ok(pk_array_scan(queue, PK_REDUCE_SUM, slice(sums, 0, 2), 0, &both_ends, sums, nullptr));
   trial.expect(sums, {PK_DTYPE_INT64, {0, 5, 12}});
 
-  const Array bytes = trial.upload({PK_DTYPE_UINT8, {3, 0, 2}});
-  for (const auto& [code, order] :
-       {std::pair{"-x", std::vector<Number>{3, 2, 0}}, {"x * 0.25f", std::vector<Number>{0, 2, 3}}}) {
+  const auto expect_order = [&](pk_dtype dtype, const char* code, const std::vector<Number>& order) {
     const Code key(code);
     const pk_sort_options options{.struct_size = sizeof options, .key = key};
-    trial.expect(made(pk_array_sort, queue, bytes, 0, &options, nullptr), {PK_DTYPE_UINT8, order});
-  }
+    trial.expect(made(pk_array_sort, queue, trial.upload({dtype, {3, 0, 2}}), 0, &options, nullptr), {dtype, order});
+  };
+  expect_order(PK_DTYPE_UINT8, "x * 0.25f", {0, 2, 3});
+  expect_order(PK_DTYPE_UINT8, "-x", {3, 2, 0});
+  expect_order(PK_DTYPE_UINT64, "-(x + x)", {3, 2, 0});
+  expect_order(PK_DTYPE_UINT64, "-x + 3", {3, 2, 0});
 }
 
 ARRAY_EXAMPLE("the default type of an expression stays, or is refused where it would lose values") {

@@ -81,6 +81,10 @@ ARRAY_PROPERTY("the last write stays where an array's strides overlap", 2) {
     expected.values[write / width + write % width] = values.values[write];
   trial.expect(line, expected);
 
+  // The running maximum of ascending rows is the rows themselves.
+  ok(pk_array_scan(trial.queue(), PK_REDUCE_MAX, value_array, 1, nullptr, sliding, nullptr));
+  trial.expect(line, expected);
+
   const Array backwards = trial.upload({PK_DTYPE_INT32, {windows}, [](const Lengths& at) { return -1 - at[0]; }});
   const pk_index index = by(backwards);
   ok(pk_array_set_distinct(trial.queue(), sliding, &index, 1, &value));
