@@ -7,7 +7,7 @@ strict=(-fsyntax-only -Iinclude -Iabi -pedantic-errors -Werror -Wall -Wextra -Ws
 # compiles HEADER COMPILER OPTION...
 compiles() {
   echo "$*"
-  printf '#include <polykern/%s>\n' "${1##*/}"{,} | "${@:2}" "${strict[@]}" -
+  printf '#include <polykern/%s>\n' "${1#*/polykern/}"{,} | "${@:2}" "${strict[@]}" -
 }
 
 for header in {include,abi}/polykern/*.h; do
@@ -20,4 +20,5 @@ done
 
 compiles include/polykern/polykern.hpp gcc -x c++ -std=c++23 -Wold-style-cast
 compiles include/polykern/polykern.hpp clang-22 -x c++ -std=c++17 -Wold-style-cast
+for header in include/polykern/cpp/*.hpp; do compiles "$header" gcc -x c++ -std=c++17; done
 compiles abi/polykern/plugin.hpp clang-22 -x c++ -std=c++20
