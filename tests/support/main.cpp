@@ -8,29 +8,19 @@
 #include <string_view>
 
 #include "support/harness.hpp"
-#include "support/known_failures.hpp"
 
 namespace {
 
 std::optional<doctest::TestRunStats> totals;
-unsigned known_failure_count = 0;
 
 struct Listener final : doctest::IReporter {
   explicit Listener(const doctest::ContextOptions&) {}
-
-  void test_case_start(const doctest::TestCaseData& test) override {
-    const char* reason = pk::test::known_failure_reason(test.m_name);
-    if (reason == nullptr) return;
-    std::printf("Known failure: %s: %s\n", test.m_name, reason);
-    ++known_failure_count;
-    // doctest has only a compile-time way to say this, and the device is known only now.
-    const_cast<doctest::TestCaseData&>(test).m_should_fail = true;
-  }
 
   void test_run_end(const doctest::TestRunStats& stats) override { totals = stats; }
 
   void report_query(const doctest::QueryData&) override {}
   void test_run_start() override {}
+  void test_case_start(const doctest::TestCaseData&) override {}
   void test_case_reenter(const doctest::TestCaseData&) override {}
   void test_case_end(const doctest::CurrentTestCaseStats&) override {}
   void test_case_exception(const doctest::TestCaseException&) override {}
@@ -57,9 +47,7 @@ int main(int argc, char** argv) {
     const pk_device_info& info = pk::test::device_info();
     std::printf("Device: %s:%u, %s (%s)\n", info.backend, info.index, info.name, info.driver);
   }
-  if (known_failure_count != 0) std::printf("Known failures, not counted below: %u\n", known_failure_count);
   const unsigned failed = totals->numTestCasesFailed;
-  const unsigned not_failed = totals->numTestCasesPassingFilters - failed;
-  std::printf("%u passed, %u failed\n", not_failed - std::min(not_failed, known_failure_count), failed);
+  std::printf("%u passed, %u failed\n", totals->numTestCasesPassingFilters - failed, failed);
   return status;
 }
