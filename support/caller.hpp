@@ -16,7 +16,7 @@ T* required(T* pointer, const char* name) {
 }
 
 template <class T>
-std::span<const T> required_array(const T* items, uint64_t count, const char* name) {
+std::span<T> required_array(T* items, uint64_t count, const char* name) {
   return {count == 0 ? items : required(items, name), count};
 }
 
@@ -55,6 +55,12 @@ T read_sized(const T* sized, const char* name) {
   T value{};
   std::memcpy(&value, bytes, std::min<uint64_t>(size, sizeof value));
   return value;
+}
+
+// The same for options, where null gives zeros.
+template <class T>
+T read_optional(const T* sized, const char* name) {
+  return sized != nullptr ? read_sized(sized, name) : T{};
 }
 
 // Clears a caller's sized struct at once, and fills in as much as it has room for.

@@ -83,13 +83,15 @@ bool logging() {
 
 void write_log(const std::string& line) { std::fprintf(stderr, "polykern: %s\n", line.c_str()); }
 
-pk_status to_status(const char* function, const std::exception& error) noexcept {
+pk_status to_status(const char* function, const std::exception& error, Naming naming) noexcept {
+  if (const auto* given = dynamic_cast<const FinalStatus*>(&error)) return given->status;
   const pk_code code = code_of(error);
   uint64_t status = code;
   try {
     std::string message = error.what();
     if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) message = "the host is out of memory";
-    if (dynamic_cast<const Error*>(&error) == nullptr || dynamic_cast<const CallError*>(&error) != nullptr) {
+    if (naming == Naming::all || dynamic_cast<const Error*>(&error) == nullptr ||
+        dynamic_cast<const CallError*>(&error) != nullptr) {
       message = text("{}: {}", function, message);
     }
     if (code != PK_ERROR_TIMEOUT) log("{} failed: {}", function, message);

@@ -20,6 +20,12 @@ struct CallError : Error {
   using Error::Error;
 };
 
+// A verdict, or a callback's failure, which reaches the caller as it is.
+struct FinalStatus : std::exception {
+  explicit FinalStatus(pk_status status) : status(status) {}
+  pk_status status;
+};
+
 std::string format_text(fmt::string_view format, fmt::format_args arguments);
 
 template <class... Arguments>
@@ -54,22 +60,26 @@ std::string listed(const Items& items) {
   return result;
 }
 
-pk_status to_status(const char* function, const std::exception& error) noexcept;
+// Which messages get the name of the public function that failed.
+enum class Naming { call_errors, all };
+
+pk_status to_status(const char* function, const std::exception& error, Naming naming) noexcept;
 
 // The body of a public function.
-template <class Body>
+template <Naming naming = Naming::call_errors, class Body>
 pk_status guard(const char* function, Body&& body) {
   try {
     std::forward<Body>(body)();
     return PK_OK;
   } catch (const std::exception& error) {
-    return to_status(function, error);
+    return to_status(function, error, naming);
   }
 }
 
-// For the parts that are built on the public functions.
-inline void check(pk_status status) {
-  if (status != PK_OK) throw Error(pk_status_code(status), pk_status_message(status));
+// The same in the array library and the testing kit, whose messages name no kernel or device of their own.
+template <class Body>
+pk_status named_guard(const char* function, Body&& body) {
+  return guard<Naming::all>(function, std::forward<Body>(body));
 }
 
 }  // namespace pk::support

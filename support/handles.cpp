@@ -58,7 +58,8 @@ Slot& take_slot() {
 }
 
 const char* name_of(uint64_t kind) {
-  static constexpr std::array names = {"device", "queue", "event", "buffer", "module", "kernel", "graph", "blob"};
+  static constexpr std::array names = {"device", "queue", "event", "buffer", "module",
+                                       "kernel", "graph", "blob",  "array",  "layout"};
   return kind - 1 < names.size() ? names.at(kind - 1) : nullptr;
 }
 
@@ -100,7 +101,8 @@ std::string describe_invalid(const void* handle, Kind kind) {
   if (given == nullptr || slot == nullptr || (slot->state | kind_mask | index_mask) < bits) {
     return text("the {} handle {} did not come from Polykern", wanted, handle);
   }
-  if (given != wanted) return text("the {} handle is that of a{} {}", wanted, *given == 'e' ? "n" : "", given);
+  if (given != wanted)
+    return text("the {} handle is that of a{} {}", wanted, *given == 'a' || *given == 'e' ? "n" : "", given);
   return text("the {} handle was released", wanted);
 }
 

@@ -11,7 +11,20 @@
 
 namespace pk::support {
 
-enum class Kind : uint64_t { none, device, queue, event, buffer, module, kernel, graph, blob };
+enum class Kind : uint64_t {
+  none,
+  device,
+  queue,
+  event,
+  buffer,
+  module,
+  kernel,
+  graph,
+  blob,
+  array,
+  layout,
+  test_call
+};
 
 namespace handles {
 

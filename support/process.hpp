@@ -20,7 +20,7 @@ T& immortal() {
 }
 
 // In the order in which they may be nested. A fork takes them all, so the child finds none held.
-enum class Lock { backends, compiled, trace, addresses, faults, failures, count };
+enum class Lock { backends, array_tables, test_calls, compiled, trace, addresses, faults, failures, count };
 std::mutex& global_mutex(Lock lock);
 
 // Empty if it is not set.

@@ -5,27 +5,12 @@
 #include <memory>
 
 #include "support/caller.hpp"
+#include "support/owned.hpp"
 
 namespace pk::dlpack {
 namespace {
 
-using support::CallError;
-using support::check;
-using support::fail;
-
-template <class Handle, pk_status (*release)(Handle)>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(release), release>>;
-using OwnedArray = Owned<pk_array, pk_array_release>;
-using OwnedBuffer = Owned<pk_buffer, pk_buffer_release>;
-using OwnedDevice = Owned<pk_device, pk_device_release>;
-
-// Calls a function whose last parameter receives a handle.
-template <class Owner, class Function, class... Arguments>
-Owner make(Function function, Arguments... arguments) {
-  typename Owner::pointer handle = nullptr;
-  check(function(arguments..., &handle));
-  return Owner(handle);
-}
+using namespace support;
 
 struct TypePair {
   pk_dtype ours;
@@ -63,7 +48,7 @@ pk_dlpack_device place_of(pk_device device) {
 }
 
 pk_dlpack_device shareable_place_of(pk_queue queue) {
-  const auto device = make<OwnedDevice>(pk_queue_get_device, queue);
+  const auto device = make<pk_device>(pk_queue_get_device, queue);
   const pk_dlpack_device place = place_of(device.get());
   if (place.type != cpu && place.type != cuda && place.type != rocm) {
     fail<CallError>(PK_ERROR_UNSUPPORTED,
@@ -90,7 +75,7 @@ struct Contents {
 };
 
 Contents contents_of(const void* managed, uint64_t flags) {
-  support::required(managed, "tensor");
+  required(managed, "tensor");
   if (is_legacy(flags)) return {static_cast<const LegacyTensor*>(managed)->tensor, false};
   const auto& versioned = *static_cast<const VersionedTensor*>(managed);
   if (versioned.major != major_version) {
@@ -123,21 +108,21 @@ struct Export {
     return managed->deleter == destroy<Managed> ? static_cast<const Export*>(managed->manager) : nullptr;
   }
 
-  OwnedArray array;
-  OwnedBuffer loan;
+  Owned<pk_array> array;
+  Owned<pk_buffer> loan;
   std::array<int64_t, PK_MAX_RANK> shape{};
   std::array<int64_t, PK_MAX_RANK> strides{};
   LegacyTensor legacy{.manager = this, .deleter = destroy};
   VersionedTensor versioned{.major = major_version, .manager = this, .deleter = destroy};
 };
 
-OwnedArray share(pk_array array) { return make<OwnedArray>(pk_array_index, array, nullptr, 0U); }
+Owned<pk_array> share(pk_array array) { return make<pk_array>(pk_array_index, array, nullptr, 0U); }
 
 void* export_array(pk_queue queue, pk_array array, pk_stream stream, uint64_t flags) {
   const pk_dlpack_device place = shareable_place_of(queue);
   const bool copies = (flags & PK_SHARE_COPY) != 0;
   auto made = std::make_unique<Export>();
-  made->array = copies ? make<OwnedArray>(pk_array_copy, queue, array, PK_DTYPE_AUTO) : share(array);
+  made->array = copies ? make<pk_array>(pk_array_copy, queue, array, PK_DTYPE_AUTO) : share(array);
   pk_array_info info{.struct_size = sizeof info};
   check(pk_array_get_info(made->array.get(), &info));
   const bool is_read_only = info.read_only != 0 || (flags & PK_SHARE_READ_ONLY) != 0;
@@ -150,8 +135,8 @@ void* export_array(pk_queue queue, pk_array array, pk_stream stream, uint64_t fl
   uint64_t offset = 0;
   uint64_t address = 0;
   check(pk_array_get_buffer(made->array.get(), &storage, &offset));
-  made->loan = make<OwnedBuffer>(pk_buffer_export, queue, OwnedBuffer(storage).get(), stream,
-                                 is_read_only ? uint64_t{PK_SHARE_READ_ONLY} : 0, &address);
+  made->loan = make<pk_buffer>(pk_buffer_export, queue, Owned<pk_buffer>(storage).get(), stream,
+                               is_read_only ? uint64_t{PK_SHARE_READ_ONLY} : 0, &address);
   const DataType type = std::ranges::find(types, info.dtype, &TypePair::ours)->theirs;
   for (uint32_t axis = 0; axis < info.rank; ++axis) {
     made->shape.at(axis) = info.shape[axis];
@@ -189,7 +174,7 @@ Layout::Layout(const Tensor& tensor) {
   if (tensor.rank < 0 || tensor.rank > PK_MAX_RANK) {
     fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "the tensor has {} axes; the limit is {}", tensor.rank, +PK_MAX_RANK);
   }
-  const auto shape = support::required_array(tensor.shape, tensor.rank, "shape");
+  const auto shape = required_array(tensor.shape, tensor.rank, "shape");
   // pk_array_wrap refuses a negative length.
   if (std::ranges::any_of(shape, [](int64_t length) { return length <= 0; })) return;
   const uint64_t element_size = tensor.type.bits / 8;
@@ -220,7 +205,7 @@ struct Import {
   pk_release_callback deleter = nullptr;
 };
 
-OwnedArray import_array(pk_queue queue, void* managed, pk_stream stream, uint64_t flags) {
+Owned<pk_array> import_array(pk_queue queue, void* managed, pk_stream stream, uint64_t flags) {
   const Contents contents = contents_of(managed, flags);
   const Tensor& tensor = contents.tensor;
   const pk_dlpack_device place = shareable_place_of(queue);
@@ -232,21 +217,21 @@ OwnedArray import_array(pk_queue queue, void* managed, pk_stream stream, uint64_
   }
   const Layout layout(tensor);
   check(pk_queue_wait_stream(queue, stream));
-  const auto restricted = [&](OwnedArray array) {
+  const auto restricted = [&](Owned<pk_array> array) {
     const bool is_read_only = contents.is_read_only || (flags & PK_SHARE_READ_ONLY) != 0;
-    return is_read_only ? make<OwnedArray>(pk_array_read_only, array.get()) : std::move(array);
+    return is_read_only ? make<pk_array>(pk_array_read_only, array.get()) : std::move(array);
   };
 
   // A view of the array that it came from stays ordered with that array's work on all queues.
   const Export* own =
       is_legacy(flags) ? Export::behind<LegacyTensor>(managed) : Export::behind<VersionedTensor>(managed);
   if (own != nullptr) {
-    OwnedArray view = restricted(share(own->array.get()));
+    Owned<pk_array> view = restricted(share(own->array.get()));
     deleter_for(flags)(managed);
     return view;
   }
 
-  if (layout.size != 0) support::required(tensor.data, "data");
+  if (layout.size != 0) required(tensor.data, "data");
   auto pending = std::make_unique<Import>(Import{managed});
   const pk_borrowed_memory memory{
       .struct_size = sizeof memory,
@@ -255,10 +240,11 @@ OwnedArray import_array(pk_queue queue, void* managed, pk_stream stream, uint64_
       .size = layout.size,
       .release = Import::end,
       .release_user_data = pending.get()};
-  const auto buffer = make<OwnedBuffer>(pk_buffer_import, queue, &memory);
+  const auto buffer = make<pk_buffer>(pk_buffer_import, queue, &memory);
   Import* const held_by_buffer = pending.release();
-  OwnedArray array = restricted(make<OwnedArray>(pk_array_wrap, buffer.get(), layout.before, layout.dtype, tensor.shape,
-                                                 layout.strides.data(), static_cast<uint32_t>(tensor.rank)));
+  Owned<pk_array> array =
+      restricted(make<pk_array>(pk_array_wrap, buffer.get(), layout.before, layout.dtype, tensor.shape,
+                                layout.strides.data(), static_cast<uint32_t>(tensor.rank)));
   held_by_buffer->deleter = deleter_for(flags);
   return array;
 }
@@ -269,7 +255,7 @@ std::string selector_for(pk_dlpack_device place) {
     fail<CallError>(PK_ERROR_UNSUPPORTED, "no backend takes tensors of DLPack's device type {}; copy them to the host",
                     place.type);
   }
-  return support::text("{}:{}", place.type == rocm ? "hip" : "cuda", place.id);
+  return text("{}:{}", place.type == rocm ? "hip" : "cuda", place.id);
 }
 
 }  // namespace

@@ -132,7 +132,7 @@ std::string included_paths(const format::Reply& reply) {
 }  // namespace
 
 format::Request make_request(std::span<const pk_source> sources, const pk_compile_options* options) {
-  const pk_compile_options given = options != nullptr ? read_sized(options, "options") : pk_compile_options{};
+  const pk_compile_options given = read_optional(options, "options");
   check_flags(given.flags, PK_COMPILE_FAST_MATH | PK_COMPILE_DEBUG);
   if (sources.empty()) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "there is no source");
   std::error_code gone;

@@ -10,7 +10,7 @@ using namespace pk::core;
 namespace {
 
 pk_queue_options read_options(const pk_queue_options* options) {
-  const pk_queue_options settings = options != nullptr ? read_sized(options, "options") : pk_queue_options{};
+  const pk_queue_options settings = read_optional(options, "options");
   check_flags(settings.flags, PK_QUEUE_UNORDERED | PK_QUEUE_LASTING_OUTPUT);
   return settings;
 }
