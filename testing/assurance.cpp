@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 namespace pk::testing {
@@ -62,7 +63,8 @@ class Assurance {
     for (Setting& setting : settings_) {
       if (!pending.empty()) setting.shortfall = probe(pending, setting, unrelated_, settled_).total;
     }
-    std::ranges::stable_sort(settings_, {}, &Setting::shortfall);
+    std::ranges::sort(settings_, {},
+                      [](const Setting& each) { return std::tuple(each.shortfall, each.step, each.survey); });
 
     for (size_t size = pending.size(); !pending.empty();) {
       // One element that can't be settled alone makes the rest pointless.

@@ -16,7 +16,7 @@ constexpr double luck = 32;             // how much smaller than usual the small
 std::vector<int64_t> explained_by_cancellation(std::vector<Gap> gaps, double relative_tolerance, double most) {
   // The errors of an element this many times larger must still be well under the smaller one.
   const double reach = std::min(1024.0, 4 / std::sqrt(relative_tolerance));
-  std::ranges::stable_sort(gaps, std::greater(), &Gap::size);
+  std::ranges::sort(gaps, {}, [](const Gap& gap) { return std::pair(-gap.size, gap.position); });
   std::vector<int64_t> explained;
   std::deque<const Gap*> neighbours;  // the smallest so far of those that agree
   for (size_t index = 0; index < gaps.size(); ++index) {

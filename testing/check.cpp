@@ -125,7 +125,8 @@ class Checker {
   Survey survey_of(const std::vector<Move>& moves) const {
     Survey survey{moves, {step_}};
     add_ladder(survey.steps, 1, 1, 0);
-    std::ranges::stable_sort(survey.steps, {}, [&](double step) { return std::abs(std::log2(step / step_)); });
+    std::ranges::sort(survey.steps, {},
+                      [&](double step) { return std::pair(std::abs(std::log2(step / step_)), -step); });
     return survey;
   }
 

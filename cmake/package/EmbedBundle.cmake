@@ -10,7 +10,7 @@ ${bytes}};
 const size_t ${NAME}_size = sizeof ${NAME}_data;
 ")
 
-# Make would take a file that a full disk has cut short for up to date, and CMake does not notice every failed write.
+# Make would take a file that a full disk has cut short for up to date.
 file(WRITE "${OUTPUT}.draft" "${source}")
 file(SIZE "${OUTPUT}.draft" written)
 string(LENGTH "${source}" due)

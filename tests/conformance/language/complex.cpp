@@ -14,6 +14,7 @@ using Exact = std::complex<long double>;
 constexpr long double infinity = INFINITY, not_a_number = NAN;
 
 bool is_finite(Exact z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
+bool has_nan(Exact z) { return std::isnan(z.real()) || std::isnan(z.imag()); }
 
 // start + |z|². Quadruple precision holds the squares of doubles exactly.
 long double add_norm(__float128 start, Exact z) {
@@ -35,7 +36,7 @@ Exact exact_expm1(Exact z) {
 
 Exact exact_direction(Exact z) {
   const bool is_wide = std::isinf(z.real()), is_tall = std::isinf(z.imag());
-  if (z != z || (is_wide && is_tall)) return {not_a_number, not_a_number};
+  if (has_nan(z) || (is_wide && is_tall)) return {not_a_number, not_a_number};
   if (is_wide || is_tall) return {std::copysign(1.0L * is_wide, z.real()), std::copysign(1.0L * is_tall, z.imag())};
   return z == 0.0L ? 0 : z / abs(z);
 }
@@ -131,8 +132,8 @@ bool is_sign_open(std::string_view code, Exact z, bool is_imaginary) {
   const bool is_periodic =
       is_turned || code.starts_with("exp") || code == "sinh(z)" || code == "cosh(z)" || code == "tanh(z)";
   return (is_periodic && !std::isfinite(is_turned ? z.real() : z.imag())) ||
-         std::isnan(is_imaginary != (code == "cos(z)") ? z.imag() : z.real()) || (code == "cosh(z)" && z != z) ||
-         (code == "cos(z)" && z != z);
+         std::isnan(is_imaginary != (code == "cos(z)") ? z.imag() : z.real()) || (code == "cosh(z)" && has_nan(z)) ||
+         (code == "cos(z)" && has_nan(z));
 }
 
 template <class Real>
