@@ -132,7 +132,7 @@ PK_INLINE void add_products(Left& left, Right& right, Count begin, Count end, Pa
         Right::read(right_cells[buffer][inner], across, b);
 #pragma unroll
         for (unsigned cell = 0; cell < patch_cells; ++cell)
-          patch[cell] = add(patch[cell], multiply(a[cell / patch_columns], b[cell % patch_columns]));
+          patch[cell] = add(patch[cell], multiply_plainly(a[cell / patch_columns], b[cell % patch_columns]));
       }
 #pragma unroll
       for (unsigned cell = 0; serial && cell < patch_cells; ++cell)
