@@ -22,6 +22,7 @@ llvm::StringRef target_library(const Target& target);
 void inline_late_calls(Program& program, const Machine& machine);
 
 void define_arithmetic(Program& program);
+void localize_shared_tables(llvm::Module& module, const Machine& machine);
 void apply_fast_math(Program& program);
 void widen_indices(llvm::Function& function);
 void relax_restrict(Program& program, const Machine& machine);

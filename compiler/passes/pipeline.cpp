@@ -9,7 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/utilities.hpp"
+#include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -63,6 +63,14 @@ void verify(const Function& function) {
   }
 }
 
+// LLVM puts no address of a thread-local variable into data, such as the table for a switch. That
+// must hold for shared variables too, which have an address for each block.
+void mark_shared_as_thread_local(Module& module, bool is_marked) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (is_shared(&variable)) variable.setThreadLocal(is_marked);
+  }
+}
+
 template <class Unit>
 void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   tune_for(machine.getTargetTriple());
@@ -90,7 +98,9 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   if constexpr (std::is_same_v<Unit, Module>) {
     // By its name, this pipeline would override the tuning.
     if (text == full_optimization) passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
+    mark_shared_as_thread_local(unit, true);
     passes.run(unit, modules);
+    mark_shared_as_thread_local(unit, false);
   } else {
     passes.run(unit, functions);
   }

@@ -99,6 +99,7 @@ void prepare(Program& program, const Machine& machine) {
   specialize(program);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
   scope_atomics(module);
+  localize_shared_tables(module, machine);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);
   number_faults(program);
   apply_fast_math(program);

@@ -31,11 +31,14 @@ void refuse_calls(Program& program) {
                     "` can't be inlined, as SPIR-V (vulkan and level_zero) requires; is it recursive or variadic?");
     }
   }
-  // Only tables of virtual functions still name these, and nothing calls through them.
+  // Nothing calls these any more, but their addresses may be stored and compared. Each is even, since
+  // an odd one marks a pointer to a virtual member, and lies beyond all memory.
+  uint64_t address = uint64_t{0x6f} << 56;
   for (Function& function : make_early_inc_range(*program.module)) {
     if (!function.hasLocalLinkage()) continue;
-    function.replaceAllUsesWith(
-        ConstantExpr::getIntToPtr(ConstantInt::get(Type::getInt64Ty(function.getContext()), 1), function.getType()));
+    address += 16;
+    function.replaceAllUsesWith(ConstantExpr::getIntToPtr(
+        ConstantInt::get(Type::getInt64Ty(function.getContext()), address), function.getType()));
     function.eraseFromParent();
   }
 }
