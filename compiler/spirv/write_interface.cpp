@@ -1,5 +1,6 @@
 #include <polykern/plugin.h>
 #include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/OpenCL.std.h>
 
 #include "compiler/spirv/writer.hpp"
 
@@ -204,11 +205,12 @@ Id Writer::argument_word(Id index) {
   return emit(OpLoad, u32(), {emit(OpInBoundsPtrAccessChain, type, {emit(OpBitcast, type, {arguments_}), index})});
 }
 
-// A dispatch's first block lies inside the grid. No bit of this is known without knowing that.
+// A dispatch's first block, like any other, lies inside the grid. No bit of this is known without knowing that.
 Id Writer::opaque_zero() {
-  const Id first = argument_word(number(grid_record()));
+  const Id first = is_shader_ ? argument_word(number(grid_record())) : launch_geometry("__pk_block_index", 0);
   const Id size = launch_geometry("__pk_grid_size", 0);
-  return emit(OpISub, u32(), {emit(OpExtInst, u32(), {math_, GLSLstd450UMax, first, size}), size});
+  const Operand maximum = is_shader_ ? Operand(GLSLstd450UMax) : Operand(OpenCLLIB::UMax);
+  return emit(OpISub, u32(), {emit(OpExtInst, u32(), {math_, maximum, first, size}), size});
 }
 
 Id Writer::address_of_arguments() {

@@ -1,8 +1,10 @@
 // LLVM IR to an AMD code object.
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/TargetParser/TargetParser.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/locks.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -121,6 +123,14 @@ void move_variables_to_global_memory(Module& module) {
   }
 }
 
+// As a convergent call, it is also never copied into the branches before it.
+Value* hide_in_register(Builder& builder, Value* value) {
+  auto* type = FunctionType::get(value->getType(), {value->getType()}, false);
+  CallInst* hidden = builder.CreateCall(InlineAsm::get(type, "", "=v,0", /*hasSideEffects=*/true), value);
+  hidden->setConvergent();
+  return hidden;
+}
+
 void lower_library_requests(Module& module, const Target& target) {
   for (const StringRef scope : {"wavefront", "workgroup", "agent"}) {
     for (CallInst* fence : calls_to(module, ("__pk_fence_" + scope).str())) {
@@ -166,6 +176,8 @@ void generate_amdgpu(Program& program) {
   move_variables_to_global_memory(module);
   lower_library_requests(module, target);
   optimize_for_gpu(program, machine, lower_amdgpu_atomics);
+  inline_locks(module, machine);
+  for (Function& function : module) keep_releases_in_loops(function, hide_in_register);
   // What was linked since then uses inputs that the optimiser had marked as unneeded.
   for (Function& function : module) {
     for (const Attribute attribute : function.getAttributes().getFnAttrs()) {
