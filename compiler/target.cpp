@@ -26,8 +26,8 @@ const std::map<llvm::StringRef, Names>& portable_targets() {
         "hip:gfx10-3-generic", "hip:gfx11-generic", "hip:gfx12-generic"}},
       {"level_zero", {"level_zero", "level_zero:subgroup32,fma32"}},
       {"vulkan",
-       {"vulkan", "vulkan:special16,special32,special64",
-        "vulkan:special16,special32,special64,subgroup32,fma32,fma64"}},
+       {"vulkan", "vulkan:special16,special32,special64", "vulkan:special16,special32,special64,subgroup32,fma32,fma64",
+        "vulkan:special16,special32,special64,subgroup32,fma32,fma64,shared64"}},
   };
   return targets;
 }
@@ -36,8 +36,8 @@ bool is_known_trait(Backend backend, llvm::StringRef trait) {
   static const Names amd = {"xnack+", "xnack-", "sramecc+", "sramecc-", "wavefrontsize64"};
   static const Names spirv = {"subgroup4", "subgroup8", "subgroup16", "subgroup32", "subgroup64", "fma32",
                               "fma64",     "exact32",   "exact64",    "add32",      "add64",      "exit"};
-  static const Names vulkan = {"push256",    "reconverge", "special16",  "special32", "special64",
-                               "denormal16", "denormal32", "denormal64", "nearest",   "tight"};
+  static const Names vulkan = {"push256",    "reconverge", "special16", "special32", "special64", "denormal16",
+                               "denormal32", "denormal64", "nearest",   "tight",     "shared64"};
   switch (backend) {
     case Backend::hip:
       return llvm::is_contained(amd, trait);

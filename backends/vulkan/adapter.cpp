@@ -128,11 +128,12 @@ void Adapter::describe(pk_device_info& info) const {
   info.name = properties.properties.deviceName;
   info.driver = driver.c_str();
   info.kind = kind();
-  info.features =
-      flag(features.features.shaderFloat64, PK_FEATURE_FLOAT64) | flag(has_atomic64(), PK_FEATURE_ATOMIC64) |
-      flag(properties12.shaderDenormPreserveFloat32, PK_FEATURE_FLOAT32_DENORMALS) |
-      flag(properties12.shaderDenormPreserveFloat64, PK_FEATURE_FLOAT64_DENORMALS) |
-      flag(import_alignment != 0, PK_FEATURE_WRAP_HOST_MEMORY) | flag(is_nvidia(), PK_FEATURE_BLOCK_PROGRESS);
+  info.features = flag(features.features.shaderFloat64, PK_FEATURE_FLOAT64) |
+                  flag(features12.shaderBufferInt64Atomics, PK_FEATURE_ATOMIC64) |
+                  flag(properties12.shaderDenormPreserveFloat32, PK_FEATURE_FLOAT32_DENORMALS) |
+                  flag(properties12.shaderDenormPreserveFloat64, PK_FEATURE_FLOAT64_DENORMALS) |
+                  flag(import_alignment != 0, PK_FEATURE_WRAP_HOST_MEMORY) |
+                  flag(is_nvidia(), PK_FEATURE_BLOCK_PROGRESS);
   info.memory_size = 0;
   for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
     if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) info.memory_size = std::max(info.memory_size, heap.size);
@@ -148,9 +149,22 @@ void Adapter::describe(pk_device_info& info) const {
   info.max_argument_size = 32768;
 }
 
-bool Adapter::has_float_add(uint32_t width) const {
-  return width == 32 ? float_atomics.shaderBufferFloat32AtomicAdd && float_atomics.shaderSharedFloat32AtomicAdd
-                     : float_atomics.shaderBufferFloat64AtomicAdd && float_atomics.shaderSharedFloat64AtomicAdd;
+std::optional<std::string> Adapter::missing_for_atomic(Atomic atomic, bool in_shared_memory) const {
+  const auto need = [&](bool in_buffers, bool in_shared, const char* name) -> std::optional<std::string> {
+    if (in_shared_memory ? in_shared : in_buffers) return std::nullopt;
+    return fmt::format("shader{}{}", in_shared_memory ? "Shared" : "Buffer", name);
+  };
+  if (atomic == Atomic::integer64)
+    return need(features12.shaderBufferInt64Atomics, features12.shaderSharedInt64Atomics, "Int64Atomics");
+  if (atomic == Atomic::add32)
+    return need(float_atomics.shaderBufferFloat32AtomicAdd, float_atomics.shaderSharedFloat32AtomicAdd,
+                "Float32AtomicAdd");
+  return need(float_atomics.shaderBufferFloat64AtomicAdd, float_atomics.shaderSharedFloat64AtomicAdd,
+              "Float64AtomicAdd");
+}
+
+bool Adapter::has_everywhere(Atomic atomic) const {
+  return !missing_for_atomic(atomic, false) && !missing_for_atomic(atomic, true);
 }
 
 std::string Adapter::stated_traits() const {
@@ -160,8 +174,9 @@ std::string Adapter::stated_traits() const {
   add(subgroup_size >= 4 && subgroup_size <= 64 && !missing_for_capability(spv::CapabilityGroupNonUniformShuffle) &&
           !missing_for_capability(spv::CapabilityGroupNonUniformBallot),
       fmt::format("subgroup{}", subgroup_size));
-  add(has_float_add(32), "add32");
-  add(has_float_add(64), "add64");
+  add(has_everywhere(Atomic::add32), "add32");
+  add(has_everywhere(Atomic::add64), "add64");
+  add(features12.shaderSharedInt64Atomics, "shared64");
   // Vulkan leaves a barrier undefined once a thread has returned. NVIDIA's hardware defines it, for CUDA.
   add(is_nvidia(), "exit");
   add(is_nvidia(), "tight");
@@ -203,9 +218,9 @@ std::optional<std::string> Adapter::missing_for_capability(uint32_t capability) 
     case spv::CapabilityInt64: return PK_FEATURE(features.features, shaderInt64);
     case spv::CapabilityFloat16: return PK_FEATURE(features12, shaderFloat16);
     case spv::CapabilityFloat64: return PK_FEATURE(features.features, shaderFloat64);
-    case spv::CapabilityInt64Atomics: return need(has_atomic64(), "shaderBufferInt64Atomics and shaderSharedInt64Atomics");
-    case spv::CapabilityAtomicFloat32AddEXT: return need(has_float_add(32), "shaderBufferFloat32AtomicAdd and shaderSharedFloat32AtomicAdd");
-    case spv::CapabilityAtomicFloat64AddEXT: return need(has_float_add(64), "shaderBufferFloat64AtomicAdd and shaderSharedFloat64AtomicAdd");
+    case spv::CapabilityInt64Atomics: return need(features12.shaderBufferInt64Atomics || features12.shaderSharedInt64Atomics, "shaderBufferInt64Atomics");
+    case spv::CapabilityAtomicFloat32AddEXT: return need(float_atomics.shaderBufferFloat32AtomicAdd || float_atomics.shaderSharedFloat32AtomicAdd, "shaderBufferFloat32AtomicAdd");
+    case spv::CapabilityAtomicFloat64AddEXT: return need(float_atomics.shaderBufferFloat64AtomicAdd || float_atomics.shaderSharedFloat64AtomicAdd, "shaderBufferFloat64AtomicAdd");
     case spv::CapabilityStorageBuffer8BitAccess: return PK_FEATURE(features12, storageBuffer8BitAccess);
     case spv::CapabilityStorageBuffer16BitAccess: return PK_FEATURE(features11, storageBuffer16BitAccess);
     case spv::CapabilityUniformAndStorageBuffer8BitAccess: return PK_FEATURE(features12, uniformAndStorageBuffer8BitAccess);

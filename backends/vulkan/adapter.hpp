@@ -7,6 +7,9 @@
 
 namespace pk::vulkan {
 
+// The atomics that a device may have in buffers, in shared memory or in both.
+enum class Atomic : uint8_t { integer64, add32, add64 };
+
 struct Adapter : plugin::Object {
   explicit Adapter(VkPhysicalDevice physical);
 
@@ -21,6 +24,8 @@ struct Adapter : plugin::Object {
   // The Vulkan feature that a SPIR-V capability or extension needs, where the device lacks it.
   std::optional<std::string> missing_for_capability(uint32_t capability) const;
   std::optional<std::string> missing_for_extension(const std::string& extension) const;
+  std::optional<std::string> missing_for_atomic(Atomic atomic, bool in_shared_memory) const;
+  bool has_everywhere(Atomic atomic) const;
 
   bool has(const std::string& extension) const { return extensions.contains(extension); }
   const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
@@ -59,8 +64,6 @@ struct Adapter : plugin::Object {
  private:
   void read_properties(const std::set<std::string>& offered);
   void read_features(const std::set<std::string>& offered);
-  bool has_float_add(uint32_t width) const;
-  bool has_atomic64() const { return features12.shaderBufferInt64Atomics && features12.shaderSharedInt64Atomics; }
 };
 
 }  // namespace pk::vulkan

@@ -1,3 +1,6 @@
+// For spv::HasResultAndType.
+#define SPV_ENABLE_UTILITY_CODE
+
 #include "shader.hpp"
 
 #include <fmt/core.h>
@@ -25,6 +28,36 @@ std::array<uint32_t, 3> read_fixed_block(const spirv::Binary& binary, spirv::Typ
     }
   });
   return block;
+}
+
+// One capability covers both kinds of memory, so only an atomic's pointer tells which feature it needs.
+std::optional<std::string> missing_for_atomics(const spirv::Binary& binary, const Adapter& adapter) {
+  const auto is_doubtful = [&](spv::Capability capability, Atomic atomic) {
+    return binary.capabilities.contains(capability) && !adapter.has_everywhere(atomic);
+  };
+  if (!is_doubtful(spv::CapabilityInt64Atomics, Atomic::integer64) &&
+      !is_doubtful(spv::CapabilityAtomicFloat32AddEXT, Atomic::add32) &&
+      !is_doubtful(spv::CapabilityAtomicFloat64AddEXT, Atomic::add64))
+    return std::nullopt;
+  spirv::Types types(binary);
+  std::set<uint32_t> wide_integers;
+  std::map<uint32_t, uint32_t> type_of;
+  std::optional<std::string> missing;
+  binary.for_each([&](const Instruction& in) {
+    bool has_result = false;
+    bool has_type = false;
+    spv::HasResultAndType(in.opcode, &has_result, &has_type);
+    if (has_result && has_type) type_of[in[1]] = in[0];
+    if (in.opcode == spv::OpTypeInt && in[1] == 64) wide_integers.insert(in[0]);
+    const bool adds_floats = in.opcode == spv::OpAtomicFAddEXT;
+    if (missing || (!adds_floats && (in.opcode < spv::OpAtomicLoad || in.opcode > spv::OpAtomicXor))) return;
+    const spirv::Types::Type& pointer = types[type_of[in[has_result ? 2 : 0]]];
+    if (!adds_floats && !wide_integers.contains(pointer.pointee)) return;
+    const Atomic addition = types[pointer.pointee].size == 8 ? Atomic::add64 : Atomic::add32;
+    missing = adapter.missing_for_atomic(adds_floats ? addition : Atomic::integer64,
+                                         pointer.storage == spv::StorageClassWorkgroup);
+  });
+  return missing;
 }
 
 }  // namespace
@@ -68,6 +101,7 @@ void check_features(const spirv::Binary& binary, const Adapter& adapter, const s
   }
   for (const std::string& extension : binary.extensions) refuse_if(adapter.missing_for_extension(extension));
   for (const uint32_t capability : binary.capabilities) refuse_if(adapter.missing_for_capability(capability));
+  refuse_if(missing_for_atomics(binary, adapter));
 }
 
 void validate(const spirv::Binary& binary, const Adapter& adapter) {

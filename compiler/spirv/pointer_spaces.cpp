@@ -1,5 +1,6 @@
 #include "compiler/spirv/pointer_spaces.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -71,6 +72,8 @@ PointerSpaces::PointerSpaces(Function& kernel, Spaces arguments) : kernel_(kerne
 }
 
 Spaces PointerSpaces::known(const Value* value) const {
+  if (isa<Constant>(value) && value->getType()->isPointerTy() && is_shared(getUnderlyingObject(value)))
+    return in_shared;
   // Null counts as global, so that it differs from the start of shared memory.
   if (isa<Constant>(value)) return value->getType()->isPointerTy() && !isa<UndefValue, Function>(value) ? in_global : 0;
   return spaces_.lookup(value);

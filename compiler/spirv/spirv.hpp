@@ -9,6 +9,7 @@ void refuse_recursion(llvm::Module& module);
 void refuse_calls(Program& program);
 void make_floats_exact(llvm::Function& kernel, const Target& target);
 void schedule_threads(llvm::Function& kernel, const Target& target, const Machine& machine);
+void reserve_shared_lock(llvm::Function& kernel, const Target& target);
 void build_variable_block(Program& program);
 
 void expand_vector_intrinsics(llvm::Function& kernel);
@@ -24,9 +25,10 @@ struct MemoryPlan {
 
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 
+void lock_shared_atomics(llvm::Function& kernel);
 void narrow_barriers(llvm::Function& kernel, const Target& target);
 
-// `value`, in a form that a Vulkan driver can't see through. It calls `opaque_zero_name`.
+// `value`, in a form that a driver can't see through. It calls `opaque_zero_name`.
 llvm::Value* hide(Builder& builder, llvm::Value* value);
 inline constexpr llvm::StringLiteral opaque_zero_name = "pk.opaque_zero";
 

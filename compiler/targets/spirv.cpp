@@ -41,6 +41,8 @@ void optimize(Program& program, const Machine& machine) {
     schedule_threads(program.function(kernel), program.target, machine);
   }
   inline_late_calls(program, machine);
+  for (const format::Kernel& kernel : program.image.kernels)
+    reserve_shared_lock(program.function(kernel), program.target);
   flatten_address_spaces(module);
   build_variable_block(program);
   lay_out_shared_memory(program);
@@ -64,6 +66,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   split_values(function);
   machine.run(function, "adce");
   const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
+  lock_shared_atomics(function);
   machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim");
   make_reducible(function, machine);
   machine.run(function, "loop-simplify,lcssa");

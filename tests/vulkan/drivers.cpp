@@ -1,4 +1,5 @@
 // Drivers that are absent, old, modest or lost. Each case that needs a fresh backend has a process of its own.
+#include <bit>
 #include <cstdlib>
 #include <numeric>
 
@@ -58,6 +59,47 @@ TEST_CASE("modest" * doctest::skip()) {
         PK_ERROR_UNSUPPORTED, {"kernel main", "shaderFloat64"});
 }
 
+TEST_CASE("few shared atomics" * doctest::skip()) {
+  quirks().has_few_shared_atomics = true;
+  CHECK(has_feature(PK_FEATURE_ATOMIC64));
+  const Module module(R"(
+    using u64 = unsigned long long;
+    __global__ void in_buffer(u64* out) { atomicAdd(out, 1ull << 31); }
+    __global__ void anywhere(u64* out) {
+      __shared__ u64 sum, largest;
+      extern __shared__ double real[];
+      if (threadIdx.x == 0) sum = largest = *real = 0;
+      __syncthreads();
+      atomicAdd(threadIdx.x % 4 == 0 ? out : &sum, 1ull << 31);
+      atomicMax(&largest, u64(threadIdx.x) << 32);
+      atomicAdd(real, 0.5);
+      __syncthreads();
+      if (threadIdx.x == 0) out[1] = sum, out[2] = largest, out[3] = *real;
+    })");
+  const Buffer<uint64_t> out(4);
+  module.run("in_buffer", {2, 40}, out);
+  module.run("anywhere", {1, 40, 8}, out);
+  CHECK(out.read() == std::vector<uint64_t>{90ULL << 31, 30ULL << 31, 39ULL << 32, 20});
+
+  const auto native =
+      [](const std::string& body) {
+        return NativeKernel(glsl(R"(
+      #extension GL_EXT_shader_atomic_int64 : require
+      #extension GL_EXT_shader_atomic_float : require
+      layout(buffer_reference) buffer Sums { uint64_t integer; float real; };
+      layout(push_constant) uniform Arguments { Sums sums; };
+      shared uint64_t integer;
+      shared float real;
+      void main() {)" + body + "}"),
+                            "main");
+      };
+  const Buffer<uint32_t> sums(4);
+  ok(native("atomicAdd(sums.integer, 1ul << 31); atomicAdd(sums.real, 0.25);").launch(queue(), {1, 4}, sums));
+  CHECK(sums.read() == std::vector<uint32_t>{0, 2, std::bit_cast<uint32_t>(1.0F), 0});
+  fails(native("atomicAdd(integer, 1ul);").status(), PK_ERROR_UNSUPPORTED, {"shaderSharedInt64Atomics"});
+  fails(native("atomicAdd(real, 1.0);").status(), PK_ERROR_UNSUPPORTED, {"shaderSharedFloat32AtomicAdd"});
+}
+
 TEST_CASE("lost" * doctest::skip()) {
   const NativeKernel step(step_shader(), "main");
   const Buffer<uint32_t> words(1);
@@ -100,6 +142,7 @@ TEST_CASE("without a driver, the error says what to install") {
 TEST_CASE("a driver that is known to compute wrongly is refused") { check_alone("old lavapipe"); }
 TEST_CASE("a software driver is never the best device") { check_alone("software"); }
 TEST_CASE("a modest device runs large grids and arguments, and names what it lacks") { check_alone("modest"); }
+TEST_CASE("a device with 64-bit atomics in buffers alone runs them anywhere") { check_alone("few shared atomics"); }
 TEST_CASE("a lost device stays an error, and its objects can be released") { check_alone("lost"); }
 
 TEST_CASE("a process exits as it asks with work in flight") {

@@ -20,6 +20,19 @@ void adjust(VkPhysicalDeviceProperties& properties) {
   for (int axis = 0; axis < 3; ++axis) properties.limits.maxComputeWorkGroupCount[axis] = axis == 0 ? 128 : 2;
 }
 
+void adjust(VkPhysicalDeviceFeatures2& features) {
+  if (quirks().is_modest) features.features.shaderFloat64 = VK_FALSE;
+  if (!quirks().has_few_shared_atomics) return;
+  for (auto* next = static_cast<VkBaseOutStructure*>(features.pNext); next != nullptr; next = next->pNext) {
+    if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)
+      reinterpret_cast<VkPhysicalDeviceVulkan12Features*>(next)->shaderSharedInt64Atomics = VK_FALSE;
+    if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT) {
+      auto* floats = reinterpret_cast<VkPhysicalDeviceShaderAtomicFloatFeaturesEXT*>(next);
+      floats->shaderSharedFloat32AtomicAdd = floats->shaderSharedFloat64AtomicAdd = VK_FALSE;
+    }
+  }
+}
+
 }  // namespace
 
 extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
@@ -33,7 +46,7 @@ extern "C" __attribute__((visibility("default"))) PFN_vkVoidFunction vkGetInstan
   });
   PK_WRAP(vkGetPhysicalDeviceFeatures2, [](auto real, auto device, auto* features) {
     real(device, features);
-    if (quirks().is_modest) features->features.shaderFloat64 = VK_FALSE;
+    adjust(*features);
   });
   PK_WRAP(vkQueueSubmit,
           [](auto real, auto... rest) { return quirks().is_lost ? VK_ERROR_DEVICE_LOST : real(rest...); });

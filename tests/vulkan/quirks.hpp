@@ -6,10 +6,12 @@
 namespace pk::test {
 
 struct Quirks {
-  // These two must be set before the backend starts.
+  // These three must be set before the backend starts.
   bool is_old_lavapipe = false;
   // No doubles, 128 bytes of push constants and at most 128 x 2 x 2 blocks in a dispatch.
   bool is_modest = false;
+  // As on Intel's driver in Mesa, 64-bit atomics and float addition exist in buffers alone.
+  bool has_few_shared_atomics = false;
 
   std::atomic<bool> is_lost = false;
   std::atomic<bool> rejects_pipelines = false;
