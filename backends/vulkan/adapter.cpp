@@ -123,6 +123,14 @@ uint32_t Adapter::kind() const {
   return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? PK_DEVICE_DISCRETE_GPU : PK_DEVICE_INTEGRATED_GPU;
 }
 
+uint64_t Adapter::memory_size() const {
+  uint64_t size = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) size = std::max(size, heap.size);
+  }
+  return size;
+}
+
 void Adapter::describe(pk_device_info& info) const {
   const auto flag = [](bool present, uint64_t feature) { return present ? feature : 0; };
   info.name = properties.properties.deviceName;
@@ -134,10 +142,7 @@ void Adapter::describe(pk_device_info& info) const {
                   flag(properties12.shaderDenormPreserveFloat64, PK_FEATURE_FLOAT64_DENORMALS) |
                   flag(import_alignment != 0, PK_FEATURE_WRAP_HOST_MEMORY) |
                   flag(is_nvidia(), PK_FEATURE_BLOCK_PROGRESS);
-  info.memory_size = 0;
-  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
-    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) info.memory_size = std::max(info.memory_size, heap.size);
-  }
+  info.memory_size = memory_size();
   info.compute_units = compute_units;
   info.subgroup_size = subgroup_size;
   info.max_block_threads = max_block_threads;

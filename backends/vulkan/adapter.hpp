@@ -16,6 +16,7 @@ struct Adapter : plugin::Object {
   // Why kernels can't run on it, if so.
   std::optional<Error> problem() const;
   uint32_t kind() const;
+  uint64_t memory_size() const;
   void describe(pk_device_info& info) const;
   // The traits of docs/kernel-abi.md that the driver states, each followed by a comma.
   std::string stated_traits() const;

@@ -48,6 +48,7 @@ Kernel::Kernel(const Context& context, const spirv::Binary& binary, const pk_plu
   uint64_t push_size = 0;
   if (is_compiled()) {
     interface_ = {.parameters = std::nullopt, .static_shared_size = desc.static_shared_size};
+    scratch_size_ = read_scratch_size(binary);
     push_size = (has_indirect_arguments() ? sizeof(uint64_t) : desc.argument_size) + sizeof(GridConstants);
   } else {
     interface_ = read_interface(binary, symbol_);
@@ -87,12 +88,19 @@ plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
 VkPipeline Kernel::pipeline_for(const pk_plugin_launch& launch) {
   if (!is_compiled()) check_native(launch);
   const uint32_t room = context_.adapter.limits().maxComputeSharedMemorySize - interface_.static_shared_size;
+  const uint64_t slot_size = scratch_size_ * launch.block[0] * launch.block[1] * launch.block[2];
+  const uint32_t slots =
+      slot_size == 0
+          ? 0
+          : Scratch::slots_for(context_.adapter, slot_size, uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]);
   const Constants constants{launch.block[0], launch.block[1], launch.block[2],
-                            round_shared_size(launch.dynamic_shared_size, room)};
+                            round_shared_size(launch.dynamic_shared_size, room), slots};
   if (VkPipeline found = find(constants)) return found;
   const std::scoped_lock lock(mutex_);
   if (VkPipeline found = find(constants)) return found;
-  newest_ = variants_.emplace_back(new Variant{constants, build(constants), newest_}).get();
+  auto scratch = slots != 0 ? std::make_unique<Scratch>(context_, slot_size, slots) : nullptr;
+  Owned<VkPipeline> pipeline = build(constants, scratch.get());
+  newest_ = variants_.emplace_back(new Variant{constants, std::move(scratch), std::move(pipeline), newest_}).get();
   return variants_.back()->pipeline.get();
 }
 
@@ -124,12 +132,14 @@ VkPipeline Kernel::find(const Constants& constants) const {
   return nullptr;
 }
 
-Owned<VkPipeline> Kernel::build(const Constants& constants) const {
+Owned<VkPipeline> Kernel::build(const Constants& constants, Scratch* scratch) const {
   VkDevice device = context_.device();
   const Adapter& adapter = context_.adapter;
   const std::string key = fmt::format("vulkan pipeline {} {} {} {} {} {} {} {}", adapter.identity(), symbol_, flags_,
                                       constants[0], constants[1], constants[2], constants[3], binary_.bytes());
-  const std::string stored = plugin::cache_load(key).value_or("");
+  // Code that holds the address of scratch memory is of no use to another process.
+  const bool is_cached = scratch == nullptr;
+  const std::string stored = is_cached ? plugin::cache_load(key).value_or("") : "";
   const auto cache = create(device, vkCreatePipelineCache, vkDestroyPipelineCache,
                             {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                              .initialDataSize = stored.size(),
@@ -141,8 +151,16 @@ Owned<VkPipeline> Kernel::build(const Constants& constants) const {
                               .pCode = binary_.words.data()},
                              "vkCreateShaderModule");
 
-  constexpr std::array<VkSpecializationMapEntry, 4> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
-  const VkSpecializationInfo specialisation{entries.size(), entries.data(), sizeof constants, constants.data()};
+  std::vector<uint32_t> values(constants.begin(), constants.begin() + shared_size_constant + 1);
+  if (scratch != nullptr) {
+    for (const uint64_t address : scratch->addresses())
+      values.insert(values.end(), {static_cast<uint32_t>(address), static_cast<uint32_t>(address >> 32)});
+    values.push_back(constants.back());
+  }
+  std::vector<VkSpecializationMapEntry> entries(values.size());
+  for (uint32_t number = 0; number < entries.size(); ++number) entries[number] = {number, 4 * number, 4};
+  const VkSpecializationInfo specialisation{static_cast<uint32_t>(entries.size()), entries.data(), 4 * values.size(),
+                                            values.data()};
   VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                    .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = VK_SHADER_STAGE_COMPUTE_BIT,
@@ -164,7 +182,7 @@ Owned<VkPipeline> Kernel::build(const Constants& constants) const {
   Owned<VkPipeline> pipeline(created, {device, vkDestroyPipeline});
 
   size_t size = 0;
-  if (stored.empty() && vkGetPipelineCacheData(device, cache.get(), &size, nullptr) == VK_SUCCESS) {
+  if (is_cached && stored.empty() && vkGetPipelineCacheData(device, cache.get(), &size, nullptr) == VK_SUCCESS) {
     std::string data(size, '\0');
     if (vkGetPipelineCacheData(device, cache.get(), &size, data.data()) == VK_SUCCESS) {
       plugin::cache_store(key, std::string_view(data).substr(0, size));

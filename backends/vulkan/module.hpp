@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "context.hpp"
+#include "scratch.hpp"
 #include "shader.hpp"
 
 namespace pk::vulkan {
@@ -43,23 +44,26 @@ class Kernel : public plugin::Kernel {
   bool has_indirect_arguments() const { return (flags_ & PK_KERNEL_INDIRECT_ARGUMENTS) != 0; }
 
  private:
-  using Constants = std::array<uint32_t, shared_size_constant + 1>;
+  // The block's size, the dynamic shared size and the number of scratch slots.
+  using Constants = std::array<uint32_t, 5>;
 
   struct Variant {
     Constants constants;
+    std::unique_ptr<Scratch> scratch;
     Owned<VkPipeline> pipeline;
     const Variant* next;
   };
 
   void check_native(const pk_plugin_launch& launch) const;
   VkPipeline find(const Constants& constants) const;
-  Owned<VkPipeline> build(const Constants& constants) const;
+  Owned<VkPipeline> build(const Constants& constants, Scratch* scratch) const;
 
   const Context& context_;
   const spirv::Binary& binary_;
   std::string symbol_;
   uint32_t flags_;
   Interface interface_;
+  uint64_t scratch_size_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;
   std::atomic<const Variant*> newest_ = nullptr;

@@ -10,6 +10,8 @@ namespace pk::vulkan {
 
 // The specialisation constants: 0 to 2 are the block's size.
 inline constexpr uint32_t shared_size_constant = 3;
+// For scratch memory, 4 to 7 are two addresses and 8 is the number of slots. The kernel sets this one.
+inline constexpr uint32_t scratch_size_constant = 9;
 
 struct Interface {
   // The push constant block's members, where each has a size that we know.
@@ -21,6 +23,9 @@ struct Interface {
 // These two throw an error that names the kernel and what is wrong.
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel);
 Interface read_interface(const spirv::Binary& binary, const std::string& symbol);
+
+// The bytes of scratch memory that each thread of a compiled kernel needs.
+uint32_t read_scratch_size(const spirv::Binary& binary);
 
 void validate(const spirv::Binary& binary, const Adapter& adapter);
 

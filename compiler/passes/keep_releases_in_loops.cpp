@@ -45,9 +45,7 @@ bool has_meeting(const Round& round, const Loop& loop, ArrayRef<Instruction*> re
     for (Instruction& instruction : *block) {
       if (is_contained(releases, &instruction) && ends_round(block, round)) break;
       const auto* call = dyn_cast<CallInst>(&instruction);
-      if (call != nullptr && !call->isInlineAsm() && !callee_name(call).ends_with("_fence") &&
-          (call->isConvergent() || callee_name(call) == suspend_name))
-        return true;
+      if (call != nullptr && meets_other_lanes(*call)) return true;
     }
   }
   return false;

@@ -4,6 +4,8 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 
+#include "compiler/passes/convergence.hpp"
+
 namespace pk::compiler {
 namespace {
 
@@ -13,11 +15,12 @@ constexpr unsigned max_depth = 8;
 
 bool is_update(const Instruction& access) { return isa<AtomicRMWInst, AtomicCmpXchgInst>(access); }
 
-bool is_seen_by_others(const Instruction& access) {
-  return (is_update(access) || isa<LoadInst, StoreInst>(access)) && (access.isAtomic() || access.isVolatile());
-}
-
 const Value* address_of(const Instruction& access) { return access.getOperand(isa<StoreInst>(access) ? 1 : 0); }
+
+bool is_seen_by_others(const Instruction& access) {
+  return (is_update(access) || isa<LoadInst, StoreInst>(access)) && (access.isAtomic() || access.isVolatile()) &&
+         !isa<AllocaInst>(getUnderlyingObject(address_of(access)));
+}
 
 // An address is often loaded and computed anew after an atomic, which may have changed any memory.
 bool look_alike(const Value* first, const Value* second, unsigned depth = 0) {
@@ -122,6 +125,11 @@ std::vector<Instruction*> first_after(Instruction& poll, const Loop& loop, const
 }  // namespace
 
 bool is_poll(const Instruction& instruction) { return is_seen_by_others(instruction) && !instruction.use_empty(); }
+
+bool meets_other_lanes(const CallInst& call) {
+  return !call.isInlineAsm() && !callee_name(&call).ends_with("_fence") &&
+         (call.isConvergent() || callee_name(&call) == suspend_name);
+}
 
 bool steers(const Instruction& instruction, const Loop& loop) {
   SmallSetVector<const Instruction*, 16> derived;

@@ -10,6 +10,9 @@ namespace pk::compiler {
 // Whether it is an atomic or volatile read, which may see another thread's write.
 bool is_poll(const llvm::Instruction& instruction);
 
+// Whether it is, or may lead to, a barrier or a warp operation.
+bool meets_other_lanes(const llvm::CallInst& call);
+
 // Whether the loop branches on the instruction's result.
 bool steers(const llvm::Instruction& instruction, const llvm::Loop& loop);
 

@@ -6,6 +6,7 @@
 namespace pk::compiler {
 
 void refuse_recursion(llvm::Module& module);
+void share_calls(Program& program);
 void refuse_calls(Program& program);
 void make_floats_exact(llvm::Function& kernel, const Target& target);
 void schedule_threads(llvm::Function& kernel, const Target& target, const Machine& machine);
@@ -25,12 +26,16 @@ struct MemoryPlan {
 
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 
+void move_locals_to_scratch(llvm::Function& kernel, MemoryPlan& plan);
 void lock_shared_atomics(llvm::Function& kernel);
 void narrow_barriers(llvm::Function& kernel, const Target& target);
 
 // `value`, in a form that a driver can't see through. It calls `opaque_zero_name`.
 llvm::Value* hide(Builder& builder, llvm::Value* value);
 inline constexpr llvm::StringLiteral opaque_zero_name = "pk.opaque_zero";
+
+// (number, default) to the value of a 32-bit specialisation constant. A kernel calls it once for each.
+inline constexpr llvm::StringLiteral specialized_name = "pk.specialized";
 
 // The second orders shared memory alone.
 inline constexpr llvm::StringLiteral barrier_name = "__pk_spirv_barrier";

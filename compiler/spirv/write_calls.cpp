@@ -105,6 +105,7 @@ Id Writer::write_call(CallInst& call) {
   const StringRef name = callee_name(&call);
   if (is_contained({"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size"}, name))
     return launch_geometry(name, constant_argument(call, 0));
+  if (name == specialized_name) return specialized(constant_argument(call, 0), constant_argument(call, 1));
   if (name == opaque_zero_name) return opaque_zero();
   if (name == arguments_address) return address_of_arguments();
   if (name == barrier_name || name == shared_barrier_name) {

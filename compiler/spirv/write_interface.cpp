@@ -61,17 +61,18 @@ Words Writer::write() {
   return binary_.finish(is_shader_ ? 0x10500 : 0x10300);
 }
 
+Id Writer::specialized(unsigned number, uint32_t fallback) {
+  const Id value = binary_.define(Binary::globals, OpSpecConstant, u32(), {fallback});
+  binary_.decorate(value, DecorationSpecId, {number});
+  return value;
+}
+
 void Writer::begin_shader() {
   binary_.require(CapabilityShader);
   binary_.require(CapabilityVulkanMemoryModel);
   binary_.require(CapabilityPhysicalStorageBufferAddresses);
   binary_.add(Binary::header, OpMemoryModel, {AddressingModelPhysicalStorageBuffer64, MemoryModelVulkan});
 
-  const auto specialized = [&](unsigned index, unsigned fallback) {
-    const Id value = binary_.define(Binary::globals, OpSpecConstant, u32(), {fallback});
-    binary_.decorate(value, DecorationSpecId, {index});
-    return value;
-  };
   const auto combine = [&](Op opcode, Id left, Id right) {
     return binary_.intern(OpSpecConstantOp, u32(), {opcode, left, right});
   };

@@ -31,6 +31,7 @@ class Writer {
   Id thread_index(unsigned axis);
   Id launch_geometry(llvm::StringRef primitive, unsigned axis);
   Id argument_word(Id index);
+  Id specialized(unsigned number, uint32_t fallback);
   Id opaque_zero();
   unsigned grid_record() const { return plan_.indirect_arguments ? 2 : kernel_.argument_size / 4; }  // in words
   Id address_of_arguments();

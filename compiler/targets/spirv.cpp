@@ -24,6 +24,7 @@ uint32_t max_direct_argument_size(const Target& target) {
 void optimize(Program& program, const Machine& machine) {
   Module& module = *program.module;
   refuse_recursion(module);
+  share_calls(program);
   flatten_address_spaces(module);
   pack_arguments(program);
   inline_users_of(module, [](const GlobalObject&) { return true; });
@@ -65,7 +66,8 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   if (target.backend == Backend::vulkan) hide_patterns(function);
   split_values(function);
   machine.run(function, "adce");
-  const MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
+  MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
+  if (target.backend == Backend::vulkan) move_locals_to_scratch(function, plan);
   lock_shared_atomics(function);
   machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim");
   make_reducible(function, machine);
