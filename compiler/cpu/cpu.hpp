@@ -10,15 +10,6 @@ namespace pk::compiler {
 void inline_sites(llvm::Module& module, const Machine& machine);
 void refuse_sites_outside_kernels(Program& program);
 
-// The bytes of some local variables.
-struct LocalUse {
-  uint64_t size = 0;
-  llvm::AllocaInst* largest = nullptr;
-
-  void add(llvm::AllocaInst& local);
-  void require_at_most(uint64_t most, const format::Kernel& kernel, const llvm::Twine& rule) const;
-};
-
 // The first adds calls of `stack_start_name`. The second replaces them, once they are in the kernels' parts.
 void check_stack(Program& program);
 void find_stack_start(llvm::Module& module);

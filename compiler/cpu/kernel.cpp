@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/library/cpu_block.h"
+#include "compiler/passes/local_names.hpp"
 #include "compiler/passes/locks.hpp"
 
 namespace pk::compiler {

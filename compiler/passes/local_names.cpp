@@ -35,4 +35,19 @@ const Instruction& declaration_of(const AllocaInst& local) {
   return local;
 }
 
+void LocalUse::add(AllocaInst& local) {
+  const auto size_of = [](const AllocaInst& some) {
+    return some.getAllocationSize(some.getDataLayout()).value_or(TypeSize::getZero()).getFixedValue();
+  };
+  size = SaturatingAdd(size, size_of(local));
+  if (largest == nullptr || size_of(local) > size_of(*largest)) largest = &local;
+}
+
+void LocalUse::require_at_most(uint64_t most, const format::Kernel& kernel, const Twine& rule) const {
+  if (size <= most) return;
+  fail_at(declaration_of(*largest), "the local variables of " + kernel.names.front() + " take " + Twine(size) +
+                                        " bytes in each thread, and the largest is " + describe(*largest) + "; " +
+                                        rule);
+}
+
 }  // namespace pk::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/passes/utilities.hpp"
+#include "compiler/program.hpp"
 
 namespace pk::compiler {
 
@@ -13,5 +14,14 @@ std::string describe(const llvm::AllocaInst& local);
 
 // An instruction on the line that declares it, for `fail_at`.
 const llvm::Instruction& declaration_of(const llvm::AllocaInst& local);
+
+// The bytes of some local variables.
+struct LocalUse {
+  uint64_t size = 0;
+  llvm::AllocaInst* largest = nullptr;
+
+  void add(llvm::AllocaInst& local);
+  void require_at_most(uint64_t most, const format::Kernel& kernel, const llvm::Twine& rule) const;
+};
 
 }  // namespace pk::compiler

@@ -15,7 +15,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr uint64_t max_private_size = uint64_t{512} << 10;
 constexpr unsigned tag_shift = 56;
 
 uint64_t tag_of(Spaces space) { return 0x70 + space; }
@@ -101,8 +100,6 @@ class Lowering {
     if (!size) fail_at(local, "an array's length must be a constant in SPIR-V (vulkan and level_zero)");
     const uint64_t offset = alignTo(private_size_, std::max(local.getAlign(), Align(4)));
     private_size_ = alignTo(offset + *size, 4);
-    if (private_size_ > max_private_size)
-      fail_at(local, "a thread's local variables take more than the limit of 512 KiB");
     return builder_.getInt32(offset);
   }
 

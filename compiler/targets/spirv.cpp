@@ -4,6 +4,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/local_names.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/wide_integers.hpp"
 #include "compiler/targets/targets.hpp"
@@ -50,9 +51,19 @@ void optimize(Program& program, const Machine& machine) {
   read_launch_fields_from_arguments(program);
 }
 
+// The limit is CUDA's.
+void check_locals(Function& function, const format::Kernel& kernel) {
+  constexpr uint64_t limit = uint64_t{512} << 10;
+  LocalUse use;
+  for (AllocaInst* local : all<AllocaInst>(function)) use.add(*local);
+  use.require_at_most(limit, kernel,
+                      "the limit on vulkan and level_zero is " + Twine(limit >> 10) + " KiB, so pass a buffer instead");
+}
+
 MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target& target, const Machine& machine) {
   for (CallInst* size : calls_to(function, "__pk_static_shared_size"))
     replace(size, ConstantInt::get(size->getType(), kernel.static_shared_size));
+  check_locals(function, kernel);
   // Private memory is an array of words.
   for (AllocaInst* local : all<AllocaInst>(function)) local->setAlignment(std::max(local->getAlign(), Align(4)));
   machine.run(function, "instcombine<no-verify-fixpoint>,infer-alignment");

@@ -54,6 +54,18 @@ TEST_CASE("Vulkan's code asks the driver for no array of 16 KiB") {
   CHECK(code.find("OpSpecConstant %uint 16384") != std::string::npos);
 }
 
+TEST_CASE("SPIR-V refuses more than 512 KiB of local variables, and names the largest") {
+  const char* source = R"(__global__ void k(int* x) {
+    int small[40000], table[100000];
+    small[x[0]] = table[x[1]] = x[2];
+    x[0] = small[x[3]] + table[x[4]];
+  })";
+  for (const char* target : {"vulkan", "level_zero"}) {
+    for (const char* part : {"`table`", "560000 bytes", "512 KiB"})
+      CHECK_THROWS_WITH(compile_to(source, target, PK_FORMAT_NATIVE), doctest::Contains(part));
+  }
+}
+
 // clang-format off
 HOST_AND_DEVICE(call_trees,
   struct Pair { u64 first, second; };
