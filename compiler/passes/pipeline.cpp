@@ -10,6 +10,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/slow_passes.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -74,6 +75,8 @@ void mark_shared_as_thread_local(Module& module, bool is_marked) {
 template <class Unit>
 void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   tune_for(machine.getTargetTriple());
+  PassInstrumentationCallbacks callbacks;
+  if constexpr (std::is_same_v<Unit, Module>) skip_slow_passes(callbacks, unit);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager cycles;
@@ -81,7 +84,7 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   PipelineTuningOptions tuning;
   // A thread of NVIDIA's gains nothing from vectors, and ptxas gets half-defined ones wrong.
   tuning.LoopVectorization = tuning.SLPVectorization = !machine.getTargetTriple().isNVPTX();
-  PassBuilder builder(&machine, tuning);
+  PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   // A user's function may be called `exp` or `abs`, and no target has a C library for LLVM to call.
   TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();

@@ -18,6 +18,8 @@ using namespace llvm;
 
 using Blocks = SetVector<BasicBlock*>;
 
+constexpr size_t many_sites = 256;
+
 void lower_in_place(ArrayRef<CallInst*> sites) {
   for (CallInst* site : sites) {
     Builder builder(site);
@@ -28,6 +30,13 @@ void lower_in_place(ArrayRef<CallInst*> sites) {
       replace(site, call(builder, "__pk_exchange_together", site->getType(), SmallVector<Value*>(site->args())));
     }
   }
+}
+
+// Splitting a block moves all that follows, which from the front would be most of it for each site.
+void split_from_the_end(Function& kernel) {
+  const std::vector<CallInst*> sites = calls_to(kernel, suspend_name);
+  if (sites.size() <= many_sites) return;
+  for (CallInst* site : reverse(sites)) site->getParent()->splitBasicBlock(site);
 }
 
 Blocks blocks_from(BasicBlock* start) {
@@ -154,6 +163,7 @@ void schedule_threads(Function& kernel, const Target& target, const Machine& mac
   }
   if (calls_to(kernel, suspend_name).empty()) return;
   machine.run(kernel, "lower-switch,unreachableblockelim,loop-simplify");
+  split_from_the_end(kernel);
   const std::vector<CallInst*> sites = isolate_sites(kernel);
   Convergence convergence = analyze_convergence(kernel);
   if (convergence.is_lockstep() || can_exit_on_the_spot(convergence, sites, target)) {
@@ -164,7 +174,8 @@ void schedule_threads(Function& kernel, const Target& target, const Machine& mac
     build_state_machine(kernel, make_resumable(kernel, sites, std::move(convergence)));
     // Lavapipe reads through an unset address if a loop that no lane entered was to compute it,
     // and all lanes would agree on it. So nothing that is invariant stays in a loop.
-    machine.run(kernel, "sroa,loop-mssa(licm),early-cse,adce");
+    // With many sites, values stay in memory: as phis, each would pass through each site.
+    machine.run(kernel, sites.size() <= many_sites ? "sroa,loop-mssa(licm),early-cse,adce" : "loop-mssa(licm),adce");
   }
 }
 

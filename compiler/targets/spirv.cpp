@@ -5,6 +5,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/local_names.hpp"
+#include "compiler/passes/slow_passes.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/wide_integers.hpp"
 #include "compiler/targets/targets.hpp"
@@ -29,6 +30,7 @@ void optimize(Program& program, const Machine& machine) {
   flatten_address_spaces(module);
   pack_arguments(program);
   inline_users_of(module, [](const GlobalObject&) { return true; });
+  let_huge_functions_skip_slow_passes(module);
   machine.run(module, full_optimization);
   check_portable(program);
   refuse_calls(program);
