@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
+#include "compiler/passes/locks.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -67,6 +68,7 @@ void generate_x86(Program& program) {
   inline_sites(module, machine);
   inline_for_vectorisation(module);
   machine.run(module, program.is_debug() ? light_optimization : early_optimization);
+  inline_locks(module, machine);
   check_portable(program);
   refuse_sites_outside_kernels(program);
   check_stack(program);

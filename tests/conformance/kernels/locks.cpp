@@ -88,6 +88,21 @@ TEST_CASE("each lane waits in one loop for the lane before it") {
   check_each(values, [](u32 i) { return 3 + 2 * i; });
 }
 
+// Whether a compare-and-swap follows that place in AMD's assembly, if no conditional branch is taken
+// but those that lead back.
+bool leads_to_attempt(const std::string& code, size_t place) {
+  for (int step = 0; step < 200 && place < code.size(); ++step) {
+    place = code.find('\n', place) + 1;
+    const std::string line = code.substr(place, code.find('\n', place) - place);
+    if (line.find("_atomic_cmpswap") != std::string::npos) return true;
+    if (line.find("s_endpgm") != std::string::npos || line.find("s_setpc") != std::string::npos) return false;
+    if (line.find("branch") == std::string::npos) continue;
+    const size_t target = code.find(line.substr(line.find(".L")) + ":");
+    if (target < place || line.find("s_branch") != std::string::npos) place = target;
+  }
+  return false;
+}
+
 // No rig would show it: the hip rig runs other code.
 TEST_CASE("AMD's code releases a lock before its loop branches back") {
   for (const char* body : {"for (bool done = false; !done;) if (take(lock)) { give(lock); done = true; }",
@@ -99,12 +114,7 @@ TEST_CASE("AMD's code releases a lock before its loop branches back") {
                                  "__global__ void k(int* lock) {" +
                                  body + "}";
       const std::string code = compile_to(source.c_str(), "hip:gfx942", PK_FORMAT_ASSEMBLY);
-      INFO(code);
-      // LLVM notes the loop of each block beside its label.
-      const size_t release = code.find("_atomic_swap");
-      REQUIRE(release != std::string::npos);
-      const size_t label = std::max(code.rfind("\n; %bb.", release) + 1, code.rfind("\n.LBB", release) + 1);
-      CHECK(code.substr(label, code.find('\n', label) - label).find("in Loop") != std::string::npos);
+      CHECK_MESSAGE(leads_to_attempt(code, code.find("_atomic_swap")), code);
     }
   }
 }
