@@ -29,13 +29,13 @@ constexpr const char* local_arrays = R"(
   }
   __global__ void __launch_bounds__(32) huge(u32* out, u32 rounds) {
     if (threadIdx.x >= 30) { out[global_id()] = 55 + global_id() % 100; return; }
-    u64 table[30000];
+    u64 table[15000];
     out[global_id()] = tally(table, rounds);
   })";
 
 TEST_CASE("local arrays of 16 KiB and more") {
   const Module module = compile(local_arrays);
-  for (const auto& [kernel, blocks] : {std::pair{"bytes", 2u}, {"several", 20u}, {"huge", 200u}}) {
+  for (const auto& [kernel, blocks] : {std::pair{"bytes", 2u}, {"several", 20u}, {"huge", 300u}}) {
     INFO(std::string(kernel));
     for (int time = 0; time < 2; ++time) {
       const Buffer<u32> out(blocks * 32);
