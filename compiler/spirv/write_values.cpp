@@ -1,4 +1,5 @@
 // Types, constants, arithmetic, comparisons and conversions.
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/failure.hpp"
@@ -78,6 +79,9 @@ Id Writer::number_in(const Type* type, uint64_t value) {
 }
 
 Id Writer::constant(Constant& value) {
+  // A fixed address, such as a function's, is an integer under casts.
+  if (Constant* folded = ConstantFoldConstant(&value, function_.getDataLayout()); folded != &value)
+    return constant(*folded);
   Type* type = value.getType();
   if (isa<UndefValue>(value) || value.isNullValue()) {
     if (type->isIntegerTy() && !type->isIntegerTy(1)) return number_in(type, 0);

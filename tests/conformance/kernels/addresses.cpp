@@ -17,6 +17,11 @@ HOST_AND_DEVICE(functions,
     const volatile Step step = a & 1 ? one_more : twice;
     return (step == one_more) + 2 * (step == twice) + 4 * (step == square) + 8 * (step == nullptr);
   }
+  __device__ u64 stored(u64 a, u64) {
+    const volatile Step fixed = square;
+    volatile Step some[] = {one_more, square, reinterpret_cast<Step>(64)};
+    return (some[a % 3] == fixed) + 2 * (fixed == twice) + 4 * (u64(some[a % 3]) == 64);
+  }
   __device__ u64 in_tables(u64 a, u64 b) {
     const Step own[] = {square, twice, nullptr, one_more, twice};
     return (steps[a % 4] == own[b % 5]) + 2 * !steps[a % 4] + 4 * (u64(steps[a % 4]) == u64(twice));
@@ -42,7 +47,7 @@ HOST_AND_DEVICE(functions,
 // clang-format on
 
 TEST_CASE("each function has an address of its own") {
-  compare_with_host(functions, {NAMED(chosen), NAMED(in_tables), NAMED(members), NAMED(virtual_tables)});
+  compare_with_host(functions, {NAMED(chosen), NAMED(stored), NAMED(in_tables), NAMED(members), NAMED(virtual_tables)});
 }
 
 // Each kernel's thread i reads through the table's entry i % 4, and should find 10, 21, 32 and 43.
