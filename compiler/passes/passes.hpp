@@ -31,6 +31,10 @@ void relax_restrict(Program& program, const Machine& machine);
 void inline_users_of(llvm::Module& module, llvm::function_ref<bool(const llvm::GlobalObject&)> roots);
 bool is_recursive(llvm::Function& function);
 
+// The first comes before inlining, and the second after it.
+void inline_makers_of_generators(llvm::Module& module);
+void count_generators(Program& program);
+
 // Refuses undefined names, and NVIDIA's own instructions on other targets.
 void check_portable(Program& program);
 

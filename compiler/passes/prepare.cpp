@@ -97,7 +97,9 @@ void prepare(Program& program, const Machine& machine) {
   keep_local_names(module);
   define_arithmetic(program);
   specialize(program);
+  inline_makers_of_generators(module);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
+  count_generators(program);
   scope_atomics(module);
   localize_shared_tables(module, machine);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);

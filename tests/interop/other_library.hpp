@@ -14,11 +14,6 @@ using namespace runtime;
 
 inline bool has_streams() { return backend_is("cuda") || backend_is("hip"); }
 inline bool is_host() { return device_info().kind == PK_DEVICE_CPU; }
-inline bool wraps_host_memory() { return has_feature(PK_FEATURE_WRAP_HOST_MEMORY); }
-
-// For a test that would check nothing on other devices, and so must not count as passed there.
-inline doctest::skip only_if(bool (*condition)()) { return doctest::skip(try_open_device() == PK_OK && !condition()); }
-
 void* driver_function(const char* name);
 pk_native_device native_of(pk_device of);
 pk_stream stream_of(pk_queue queue);

@@ -29,6 +29,12 @@ pk_device device();
 const pk_device_info& device_info();
 bool backend_is(std::string_view name);
 bool has_feature(uint64_t feature);
+inline bool is_cpu_backend() { return backend_is("cpu"); }
+inline bool has_recursion() { return has_feature(PK_FEATURE_RECURSION); }
+inline bool wraps_host_memory() { return has_feature(PK_FEATURE_WRAP_HOST_MEMORY); }
+
+// For a test that would check nothing on other devices, and so must not count as passed there.
+inline doctest::skip only_if(bool (*condition)()) { return doctest::skip(try_open_device() == PK_OK && !condition()); }
 
 // A queue that all tests share, and what its kernels have printed since the last call.
 pk_queue queue();

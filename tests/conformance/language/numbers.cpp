@@ -66,6 +66,13 @@ const Module& random_kernels() {
       for (int i = 0; i < 8; ++i) out[8 * global_id() + i] = random.next32();
     }
     __global__ void unseeded(u64* out) { out[(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x] = pk::philox().next64(); }
+    __device__ __noinline__ u64 noise() { return pk::philox().next64(); }
+    __global__ void many_unseeded(u64* out, int rounds) {
+      out += global_id() * (rounds + 1);
+      for (int round = 0; round < rounds; ++round) out[round] = noise();
+      __syncthreads();
+      out[rounds] = pk::philox().next64();
+    }
     __global__ void one_double(double* out) { out[threadIdx.x] = pk::philox().uniform<double>(); }
     __global__ void ramp(float* out) { out[global_id()] = global_id() % 1000; }
     __global__ void row_products(const float* matrix, float* out) {
@@ -126,6 +133,29 @@ TEST_CASE("an unseeded generator differs from thread to thread and from launch t
     for (const u64 word : out.read()) seen.insert(word);
   }
   CHECK(seen.size() == 6000);
+}
+
+TEST_CASE("each unseeded generator that a thread makes has its own sequence") {
+  const Buffer<u64> out(400);
+  random_kernels().run("many_unseeded", {2, 50}, out, 3);
+  const std::vector<u64> words = out.read();
+  CHECK(std::set(words.begin(), words.end()).size() == words.size());
+}
+
+TEST_CASE("unseeded generators differ in a recursive function too" * only_if(has_recursion)) {
+  const Module module(R"(
+    #include <polykern/kernel.h>
+    __device__ void fill(unsigned long long* out, int count) {
+      if (count == 1) return void(*out = pk::philox().next64());
+      fill(out, count / 2);
+      fill(out + count / 2, count / 2);
+    }
+    __global__ void tree(unsigned long long* out, int count) { fill(out + threadIdx.x * count, count); })",
+                      {.portable = false});
+  const Buffer<u64> out(80);
+  module.run("tree", {1, 10}, out, 8);
+  const std::vector<u64> words = out.read();
+  CHECK(std::set(words.begin(), words.end()).size() == words.size());
 }
 
 TEST_CASE("an unseeded generator does not repeat after kernels that leave the same shared memory") {

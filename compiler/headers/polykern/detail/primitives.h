@@ -28,6 +28,9 @@ __PK_PURE unsigned __pk_block_size(unsigned axis);
 __PK_PURE unsigned __pk_grid_size(unsigned axis);
 __PK_PURE unsigned long long __pk_launch_field(pk::detail::LaunchField field);
 
+// Differs from each of the thread's earlier calls in this launch.
+__device__ unsigned __pk_count_generator() noexcept;
+
 // Threads that have returned count as arrived, and as false.
 __PK_COLLECTIVE void __pk_barrier();
 __PK_COLLECTIVE unsigned __pk_barrier_count(bool predicate);

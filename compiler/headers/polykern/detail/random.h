@@ -21,8 +21,8 @@ __PK_BUILTIN uint64_t launch_seed() { return __pk_launch_field(detail::LaunchFie
 // upper half, and 0, 1, 2 and so on as its lower half.
 class philox {
  public:
-  // The calling thread's own sequence in this launch. Make one for each thread and pass it on.
-  __PK_BUILTIN philox() : philox(launch_seed(), detail::grid_rank()) {}
+  // A sequence that no other generator has, in this thread, in another, or in another launch.
+  __PK_BUILTIN philox() : philox(launch_seed() + 0x9e3779b97f4a7c15 * __pk_count_generator(), detail::grid_rank()) {}
 
   // The same on every device and in any launch. It starts `skip` words into the sequence.
   __PK_BUILTIN philox(uint64_t seed, uint64_t stream, uint64_t skip = 0)
