@@ -31,8 +31,7 @@ const Module& module() {
   return compiled;
 }
 
-TEST_CASE("the last element may be touched, and the next may not") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("the last element may be touched, and the next may not" * only_if(is_cpu_backend)) {
   struct Case {
     const char* kernel;
     int last;
@@ -58,8 +57,7 @@ TEST_CASE("the last element may be touched, and the next may not") {
   }
 }
 
-TEST_CASE("an overrun into another argument is caught, and writes nothing") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("an overrun into another argument is caught, and writes nothing" * only_if(is_cpu_backend)) {
   const Buffer<int> both(8);
   const pk_arg low = pk_arg_buffer_range(both.get(), 0, 16);
   const pk_arg high = pk_arg_buffer_range(both.get(), 16, 16);
@@ -72,15 +70,13 @@ TEST_CASE("an overrun into another argument is caught, and writes nothing") {
   CHECK(both.read() == std::vector{1, 0, 0, 0, 0, 0, 1, 0});
 }
 
-TEST_CASE("a missing guard names the thread") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("a missing guard names the thread" * only_if(is_cpu_backend)) {
   const Buffer<int> x(255);
   fails(module().try_run("unguarded", {4, 64}, x), PK_ERROR_KERNEL_FAULT, {"(kernel.cu:20, block 3, thread 63)"});
   CHECK(x.read() == std::vector(255, 1));
 }
 
-TEST_CASE("raw addresses are checked against their buffers") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("raw addresses are checked against their buffers" * only_if(is_cpu_backend)) {
   const Buffer<int> x(10);
   const std::array ends{x.address(), x.address() + 40};
   module().run("stored", {1, 1}, ends, -10);

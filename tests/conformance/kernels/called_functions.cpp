@@ -39,8 +39,8 @@ TEST_CASE("a warp keeps in step over volatile shared memory in functions that ar
   for (const char* kernel : {"direct", "nested", "through_integer"}) CHECK_MESSAGE(sum(module, kernel) == 496, kernel);
 }
 
-TEST_CASE("a warp keeps in step in functions that it calls through pointers, or that end by calling themselves") {
-  if (!has_feature(PK_FEATURE_RECURSION)) return;
+TEST_CASE("a warp keeps in step in functions that it calls through pointers, or that end by calling themselves" *
+          only_if(has_recursion)) {
   const Module module = compile(reduction + R"(
     __device__ void first_step(volatile int* s, int t) { step(s, t, 16); }
     __device__ void shuffle(volatile int* s, int t) { s[t] = __shfl_xor_sync(~0u, s[t], 7); __syncthreads(); }
@@ -55,8 +55,8 @@ TEST_CASE("a warp keeps in step in functions that it calls through pointers, or 
   CHECK(sum(module, "recursive", 16) == 496);
 }
 
-TEST_CASE("the CPU refuses a recursion that needs a warp in step, but not one that polls a flag") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("the CPU refuses a recursion that needs a warp in step, but not one that polls a flag" *
+          only_if(is_cpu_backend)) {
   fails(try_compile(reduction + R"(
     __device__ void grow(volatile int* s, int t, int d) { if (d < 16) grow(s, t, 2 * d); step(s, t, d); }
     SUM(k, grow(s, t, choice)))"),

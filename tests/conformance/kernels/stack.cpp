@@ -11,8 +11,7 @@ const std::string hold = R"(
 #define HOLD(name, size) volatile char name[size]; name[n] = 1; *out += name[n];
 )";
 
-TEST_CASE("local variables past the CPU's limit are a compile error that names the largest") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("local variables past the CPU's limit are a compile error that names the largest" * only_if(is_cpu_backend)) {
   fails(try_compile(hold + "__global__ void k(int* out, int n) {\n HOLD(huge, 40 << 20) }"), PK_ERROR_COMPILE,
         {"`huge`", "32 MiB", ":4:"});
   fails(try_compile(hold + R"(
@@ -24,8 +23,7 @@ TEST_CASE("local variables past the CPU's limit are a compile error that names t
         PK_ERROR_COMPILE, {"`kept`", "4 GiB", "__launch_bounds__"});
 }
 
-TEST_CASE("local variables within the CPU's limit work") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("local variables within the CPU's limit work" * only_if(is_cpu_backend)) {
   const Module module = compile(hold + R"(
     __device__ __noinline__ void part(int* out, int n) { HOLD(a, 31 << 20) }
     __global__ void calling(int* out, int n) { part(out, n); ++*out; }
@@ -38,8 +36,7 @@ TEST_CASE("local variables within the CPU's limit work") {
   }
 }
 
-TEST_CASE("a recursion or an alloca that outgrows the CPU's stack is a fault") {
-  if (!backend_is("cpu")) return;
+TEST_CASE("a recursion or an alloca that outgrows the CPU's stack is a fault" * only_if(is_cpu_backend)) {
   const Module module = compile(hold + R"(
     __device__ void descend(int* out, int n, int depth) { HOLD(a, 999) if (depth > 1) descend(out, n, depth - 1); a[0] = 0; }
     __device__ void plunge(int* out, int n, int depth) { HOLD(a, 30 << 20) if (depth > 1) plunge(out, n, depth - 1); a[0] = 0; }

@@ -198,8 +198,7 @@ TEST_CASE("kernels work in place on wrapped memory, also where two buffers share
   CHECK(read_bytes(wrap(nullptr, 0).get()).empty());
 }
 
-TEST_CASE("memory that was wrapped, freed and allocated again is wrapped anew") {
-  if (!has_feature(PK_FEATURE_WRAP_HOST_MEMORY)) return;
+TEST_CASE("memory that was wrapped, freed and allocated again is wrapped anew" * only_if(wraps_host_memory)) {
   for (uint32_t round = 0; round < 4; ++round) {
     Words words(1 << 18, round);
     enqueue(queue(), "add", wrap(words.data(), words.size() * 4).get(), 100U);
