@@ -1,4 +1,4 @@
-# Like the array library, whose way with errors it shares, the kit is part of libpolykern.so and reaches devices and
+# Like the array library, the kit is part of libpolykern.so and reaches devices and
 # arrays through the public headers alone.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern_testing OBJECT ${sources})

@@ -1,6 +1,8 @@
 #include "testing/call.hpp"
 
-#include <pthread.h>
+#include <map>
+
+#include "support/process.hpp"
 
 namespace pk::testing {
 namespace {
@@ -12,16 +14,35 @@ struct Collector {
   std::vector<Result> results;
 };
 
-}  // namespace
+// The calls whose callbacks are running, under Lock::test_calls. Any other pointer may be stale, and is not followed.
+using RunningCalls = std::map<const pk_test_call*, std::shared_ptr<Collector>>;
 
-std::mutex& registry_mutex() {
-  static auto* const mutex = [] {
-    const auto unlock = [] { registry_mutex().unlock(); };
-    pthread_atfork([] { registry_mutex().lock(); }, unlock, unlock);
-    return new std::mutex;
-  }();
-  return *mutex;
+std::shared_ptr<Collector> collector_of(const pk_test_call* call) {
+  const std::lock_guard lock(global_mutex(Lock::test_calls));
+  const auto found = immortal<RunningCalls>().find(call);
+  if (found == immortal<RunningCalls>().end())
+    fail(PK_ERROR_INVALID_HANDLE, "`call` is not running; pass the pointer that the callback got");
+  return found->second;
 }
+
+class Running {
+ public:
+  Running(const pk_test_call& call, std::shared_ptr<Collector> collector) : call_(call) {
+    const std::lock_guard lock(global_mutex(Lock::test_calls));
+    immortal<RunningCalls>()[&call] = std::move(collector);
+  }
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() {
+    const std::lock_guard lock(global_mutex(Lock::test_calls));
+    immortal<RunningCalls>().erase(&call_);
+  }
+
+ private:
+  const pk_test_call& call_;
+};
+
+}  // namespace
 
 std::vector<Result> invoke(pk_test_callback callback, void* user_data, pk_test_call call, const Instance& args,
                            std::span<const pk_value> watched) {
@@ -33,13 +54,11 @@ std::vector<Result> invoke(pk_test_callback callback, void* user_data, pk_test_c
     if (watched[index].kind == PK_VALUE_ARRAY) collector->watched.emplace_back(index, View(watched[index].array));
   }
 
-  Registry<Collector>::add(&call, collector);
-  const std::unique_ptr<void, void (*)(void*)> registration(&call,
-                                                            [](void* name) { Registry<Collector>::remove(name); });
+  const Running running(call, collector);
   const pk_status status = callback(user_data, &call);
   // Also after a failure, so that a kernel's fault is not laid to the next call.
   const pk_status late = pk_queue_wait(call.queue);
-  if (status != PK_OK || late != PK_OK) throw Outcome(status != PK_OK ? status : late);
+  if (status != PK_OK || late != PK_OK) throw FinalStatus(status != PK_OK ? status : late);
   const std::lock_guard lock(collector->mutex);
   return std::move(collector->results);
 }
@@ -60,11 +79,9 @@ std::vector<std::string> names_of(std::span<const pk_test_arg> args) {
 using namespace pk::testing;
 
 pk_status pk_test_return(const pk_test_call* call, const char* name, const pk_value* value) {
-  return entry(__func__, [&] {
-    const auto collector = Registry<Collector>::find(call);
-    if (collector == nullptr)
-      fail(PK_ERROR_INVALID_HANDLE, "`call` is not running; pass the pointer that the callback got");
-    Result result{{collector->queue, given(value, "value")}};
+  return named_guard(__func__, [&] {
+    const auto collector = collector_of(call);
+    Result result{{collector->queue, *required(value, "value")}};
     if (result.is_array() && !collector->watched.empty()) {
       const View view(value->array);
       for (const auto& [index, other] : collector->watched) {

@@ -10,7 +10,7 @@ struct Result : HostValue {
   std::vector<size_t> aliases;  // the watched values that are this very view
 };
 
-// Waits for the work that the callback left on the queue. Throws its failure, or that work's, as an Outcome.
+// Waits for the work that the callback left on the queue. Throws its failure, or that work's, as a FinalStatus.
 std::vector<Result> invoke(pk_test_callback callback, void* user_data, pk_test_call call, const Instance& args,
                            std::span<const pk_value> watched = {});
 
@@ -23,7 +23,7 @@ bool within_domain(const Body& body) {
   try {
     body();
     return true;
-  } catch (const Outcome& failure) {
+  } catch (const FinalStatus& failure) {
     if (!is_about_the_point(pk_status_code(failure.status))) throw;
     return false;
   }

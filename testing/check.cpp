@@ -419,13 +419,13 @@ class Checker {
 
 void check_rule(bool is_forward, pk_queue queue, pk_test_callback function, pk_test_callback callback, void* user_data,
                 std::span<const pk_test_arg> args, const pk_check_options& options) {
-  make(pk_device_release, pk_queue_get_device, queue);
+  make<pk_device>(pk_queue_get_device, queue);
   if (options.flags > (is_forward ? 0 : uint64_t{PK_CHECK_ACCUMULATE})) {
     fail(PK_ERROR_INVALID_ARGUMENT, "the flags are {}; a reverse rule may have PK_CHECK_ACCUMULATE", options.flags);
   }
   const pk_tolerance tolerance = checked(options.tolerance);
   Random random(options.seed);
-  Subject subject(queue, &given(function, "function"), user_data, args, random);
+  Subject subject(queue, required(function, "function"), user_data, args, random);
   const std::unique_ptr<Rule> rule =
       is_forward ? forward_rule(subject, callback) : reverse_rule(subject, callback, options.flags != 0, random);
   Checker(subject, *rule, tolerance, random).run(is_forward);
@@ -438,16 +438,16 @@ using namespace pk::testing;
 
 pk_status pk_check_forward(pk_queue queue, pk_test_callback function, pk_test_callback jvp, void* user_data,
                            const pk_test_arg* args, uint32_t count, const pk_check_options* options) {
-  return entry(__func__, [&] {
-    check_rule(true, queue, function, &given(jvp, "jvp"), user_data, given(args, count, "args"),
-               imported(options, "options"));
+  return named_guard(__func__, [&] {
+    check_rule(true, queue, function, required(jvp, "jvp"), user_data, required_array(args, count, "args"),
+               read_optional(options, "options"));
   });
 }
 
 pk_status pk_check_reverse(pk_queue queue, pk_test_callback function, pk_test_callback vjp, void* user_data,
                            const pk_test_arg* args, uint32_t count, const pk_check_options* options) {
-  return entry(__func__, [&] {
-    check_rule(false, queue, function, &given(vjp, "vjp"), user_data, given(args, count, "args"),
-               imported(options, "options"));
+  return named_guard(__func__, [&] {
+    check_rule(false, queue, function, required(vjp, "vjp"), user_data, required_array(args, count, "args"),
+               read_optional(options, "options"));
   });
 }

@@ -33,7 +33,7 @@ __int128_t integer_of(const pk_value& number) {
 }
 
 double real_of(const pk_value& number) {
-  return number.kind >= PK_VALUE_FLOAT ? number.real : static_cast<double>(integer_of(number));
+  return has_float_parts(number.kind) ? number.real : static_cast<double>(integer_of(number));
 }
 
 // The distance is infinite where a part is not finite and has no match.
@@ -41,7 +41,7 @@ Gap gap_at(int64_t position, const HostValue& wanted, const HostValue& found, co
   const pk_value expected = element_of(wanted.type, wanted.bytes, position),
                  actual = element_of(found.type, found.bytes, position);
   Gap gap{.position = position};
-  if (expected.kind < PK_VALUE_FLOAT && actual.kind < PK_VALUE_FLOAT) {
+  if (!has_float_parts(expected.kind) && !has_float_parts(actual.kind)) {
     gap.distance = std::abs(static_cast<double>(integer_of(expected) - integer_of(actual)));
     return gap;
   }
@@ -145,8 +145,8 @@ std::string compare(const std::string& name, const HostValue& expected, const Ho
 
 Owned<pk_device> open_device(const char* selector) {
   pk_device device = nullptr;
-  if (const pk_status status = pk_device_open(selector, &device); status != PK_OK) throw Outcome(status);
-  return {device, pk_device_release};
+  if (const pk_status status = pk_device_open(selector, &device); status != PK_OK) throw FinalStatus(status);
+  return Owned<pk_device>(device);
 }
 
 std::string selector_of(pk_device device) {
@@ -183,8 +183,8 @@ class DeviceComparison {
   void run() {
     reference_ = selector_of(cpu_.get());
     std::vector<std::string> selectors;
-    for (const char* selector : given(options_.devices, options_.device_count, "devices")) {
-      selectors.push_back(selector_of(open_device(&given(selector, "devices[i]")).get()));
+    for (const char* selector : required_array(options_.devices, options_.device_count, "devices")) {
+      selectors.push_back(selector_of(open_device(required(selector, "devices[i]")).get()));
     }
     if (options_.device_count == 0) selectors = other_usable_devices(reference_);
     expected_ = results_on(cpu_.get(), layout_.snapshot());
@@ -193,7 +193,7 @@ class DeviceComparison {
     std::optional<std::pair<pk_code, std::string>> error;
     bool has_compared = false;
     for (const std::string& selector : selectors) {
-      const pk_status status = entry(selector.c_str(), [&] { compare_with(selector); });
+      const pk_status status = named_guard(selector.c_str(), [&] { compare_with(selector); });
       const pk_code code = pk_status_code(status);
       const std::string message = pk_status_message(status);
       if (options_.report != nullptr) options_.report(options_.report_user_data, selector.c_str(), status);
@@ -217,7 +217,7 @@ class DeviceComparison {
 
  private:
   std::vector<Result> results_on(pk_device device, const Memory& memory) const {
-    const Owned<pk_queue> queue = make(pk_queue_release, pk_queue_create, device);
+    const Owned<pk_queue> queue = make<pk_queue>(pk_queue_create, device);
     const Instance args = layout_.rebuild(queue.get(), memory);
     std::vector<Result> results = invoke(function_, user_data_, {.queue = queue.get()}, args);
     for (size_t index = 0; index < names_.size(); ++index) {
@@ -261,7 +261,7 @@ class DeviceComparison {
     std::vector<Result> actual;
     try {
       actual = results_on(open_device(selector.c_str()).get(), layout_.snapshot());
-    } catch (const Outcome& failure) {
+    } catch (const FinalStatus& failure) {
       fail(pk_status_code(failure.status), "{}", pk_status_message(failure.status));
     }
     std::string differences;
@@ -294,22 +294,24 @@ using namespace pk::testing;
 
 pk_status pk_compare_values(const char* name, const pk_value* expected, const pk_value* actual,
                             const pk_tolerance* tolerance, pk_comparison* comparison) {
-  return entry(__func__, [&] {
-    if (comparison != nullptr) export_to(comparison);
+  return named_guard(__func__, [&] {
+    std::optional<SizedOutput<pk_comparison>> output;
+    if (comparison != nullptr) output.emplace(comparison, "comparison");
     const pk_tolerance wanted = tolerance != nullptr ? checked(*tolerance) : pk_tolerance{};
     pk_comparison found{};
     const std::string difference =
-        compare(name != nullptr ? name : "the value", read_anywhere(given(expected, "expected")),
-                read_anywhere(given(actual, "actual")), wanted, found);
-    if (comparison != nullptr) export_to(comparison, found);
+        compare(name != nullptr ? name : "the value", read_anywhere(*required(expected, "expected")),
+                read_anywhere(*required(actual, "actual")), wanted, found);
+    if (output) output->set(found);
     if (!difference.empty()) conclude(PK_ERROR_MISMATCH, "{}", difference);
   });
 }
 
 pk_status pk_compare_devices(pk_test_callback function, void* user_data, const pk_test_arg* args, uint32_t count,
                              const pk_compare_options* options) {
-  return entry(__func__, [&] {
-    DeviceComparison(&given(function, "function"), user_data, given(args, count, "args"), imported(options, "options"))
+  return named_guard(__func__, [&] {
+    DeviceComparison(required(function, "function"), user_data, required_array(args, count, "args"),
+                     read_optional(options, "options"))
         .run();
   });
 }

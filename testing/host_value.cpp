@@ -4,16 +4,16 @@
 #include <bit>
 #include <cmath>
 
+#include "support/float16.hpp"
+
 namespace pk::testing {
 namespace {
 
-struct Bfloat {
-  Bfloat() = default;
-  explicit Bfloat(double value) {
-    const auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
-    bits = std::isnan(value) ? 0x7FC0 : (single + 0x7FFF + (single >> 16 & 1)) >> 16;
-  }
-  explicit operator double() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
+template <const Float16Format& format>
+struct Float16 {
+  Float16() = default;
+  explicit Float16(double value) : bits(format.encode(value)) {}
+  explicit operator double() const { return format.decode(bits); }
 
   uint16_t bits;
 };
@@ -30,8 +30,8 @@ auto with_type(pk_dtype dtype, const Use& use) {
     case PK_DTYPE_UINT16: return use(uint16_t{});
     case PK_DTYPE_UINT32: return use(uint32_t{});
     case PK_DTYPE_UINT64: return use(uint64_t{});
-    case PK_DTYPE_FLOAT16: return use(_Float16{});
-    case PK_DTYPE_BFLOAT16: return use(Bfloat{});
+    case PK_DTYPE_FLOAT16: return use(Float16<float16>{});
+    case PK_DTYPE_BFLOAT16: return use(Float16<bfloat16>{});
     case PK_DTYPE_FLOAT32: return use(float{});
     case PK_DTYPE_FLOAT64: return use(double{});
     default: return use(uint8_t{});
@@ -40,12 +40,20 @@ auto with_type(pk_dtype dtype, const Use& use) {
 }
 
 pk_dtype dtype_of(const pk_value& value) {
-  if (value.kind > PK_VALUE_ARRAY) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no kind of value", value.kind);
-  if (value.kind == PK_VALUE_ARRAY) return info_from(pk_array_get_info, value.array).dtype;
-  constexpr pk_dtype widest[] = {PK_DTYPE_BOOL,  PK_DTYPE_BOOL,    PK_DTYPE_UINT64,
-                                 PK_DTYPE_INT64, PK_DTYPE_FLOAT64, PK_DTYPE_COMPLEX128};
-  const bool is_typed_float = value.kind >= PK_VALUE_FLOAT && value.dtype != PK_DTYPE_AUTO;
-  return is_typed_float && Type(value.dtype).kind == value.kind ? value.dtype : widest[value.kind];
+  const bool is_typed_float =
+      has_float_parts(value.kind) && value.dtype != PK_DTYPE_AUTO && Type(value.dtype).kind == value.kind;
+  if (is_typed_float) return value.dtype;
+  // clang-format off
+  switch (value.kind) {
+    case PK_VALUE_NONE: case PK_VALUE_BOOL: return PK_DTYPE_BOOL;
+    case PK_VALUE_UINT: return PK_DTYPE_UINT64;
+    case PK_VALUE_INT: return PK_DTYPE_INT64;
+    case PK_VALUE_FLOAT: return PK_DTYPE_FLOAT64;
+    case PK_VALUE_COMPLEX: return PK_DTYPE_COMPLEX128;
+    case PK_VALUE_ARRAY: return info_from(pk_array_get_info, value.array).dtype;
+    default: fail(PK_ERROR_INVALID_ARGUMENT, "{} is no kind of value", value.kind);
+  }
+  // clang-format on
 }
 
 }  // namespace
@@ -140,7 +148,7 @@ std::pair<Owned<pk_buffer>, uint64_t> buffer_of(pk_array array) {
   pk_buffer buffer = nullptr;
   uint64_t offset = 0;
   check(pk_array_get_buffer(array, &buffer, &offset));
-  return {Owned<pk_buffer>(buffer, pk_buffer_release), offset};
+  return {Owned<pk_buffer>(buffer), offset};
 }
 
 View::View(pk_array array) {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "testing/edge.hpp"
+#include "testing/verdict.hpp"
 
 namespace pk::testing {
 
@@ -11,11 +11,13 @@ using Shape = std::vector<int64_t>;
 using Bytes = std::vector<std::byte>;
 using Reals = std::vector<double>;
 
+inline bool has_float_parts(uint32_t kind) { return kind == PK_VALUE_FLOAT || kind == PK_VALUE_COMPLEX; }
+
 // A part is a real element, or one half of a complex one.
 struct Type : pk_dtype_info {
   explicit Type(pk_dtype code) : pk_dtype_info(info_from(pk_dtype_get_info, code)), code(code) {}
 
-  bool is_float() const { return kind >= PK_VALUE_FLOAT; }
+  bool is_float() const { return has_float_parts(kind); }
   int64_t parts() const { return kind == PK_VALUE_COMPLEX ? 2 : 1; }
   int64_t part_size() const { return size / parts(); }
 

@@ -9,7 +9,7 @@ namespace pk::testing {
 namespace {
 
 Owned<pk_device> device_of(pk_array array) {
-  return make(pk_device_release, pk_buffer_get_device, buffer_of(array).first.get());
+  return make<pk_device>(pk_buffer_get_device, buffer_of(array).first.get());
 }
 
 // An array's view, and what else two arrays must have in common to share a block.
@@ -85,13 +85,7 @@ Bytes interleave(std::span<const uint32_t> members, const Places& places, const 
   return block;
 }
 
-std::shared_ptr<const Layout> require(std::shared_ptr<const Layout> layout) {
-  if (layout == nullptr)
-    fail(PK_ERROR_INVALID_HANDLE, "the handle `layout` is null, released, or not that of a layout");
-  return layout;
-}
-
-std::shared_ptr<const Layout> layout_of(pk_layout handle) { return require(Registry<const Layout>::find(handle)); }
+std::shared_ptr<const Layout> layout_of(pk_layout handle) { return Pin<Layout>(handle).share(); }
 
 uint64_t length_of(const Layout& layout) {
   uint64_t length = 0;
@@ -104,15 +98,15 @@ void check_vector(const Layout& layout, const double* vector, uint64_t length) {
   if (length != expected) {
     fail(PK_ERROR_INVALID_ARGUMENT, "the vector has {} numbers, but the flattened values have {}", length, expected);
   }
-  if (length != 0) given(vector, "vector");
+  if (length != 0) required(vector, "vector");
 }
 
 }  // namespace
 
 pk_value Instance::upload(pk_queue queue, const Form& form, const Bytes& bytes) {
   if (form.is_array()) {
-    return adopt(make(pk_array_release, pk_array_from_host, queue, form.type.code, form.shape.data(), form.shape.size(),
-                      bytes.data(), nullptr));
+    return adopt(make<pk_array>(pk_array_from_host, queue, form.type.code, form.shape.data(), form.shape.size(),
+                                bytes.data(), nullptr));
   }
   pk_value number = element_of(form.type, bytes, 0);
   number.kind = form.kind;
@@ -124,7 +118,7 @@ pk_value Instance::adopt(Owned<pk_array> array) { return pk_value_array(arrays.e
 
 HostValue read_anywhere(const pk_value& value) {
   if (value.kind != PK_VALUE_ARRAY) return {nullptr, value};
-  return {make(pk_queue_release, pk_queue_create, device_of(value.array).get()).get(), value};
+  return {make<pk_queue>(pk_queue_create, device_of(value.array).get()).get(), value};
 }
 
 Layout::Layout(pk_queue queue, std::span<const pk_test_arg> values) {
@@ -160,21 +154,20 @@ Instance Layout::rebuild(pk_queue queue, const Memory& memory) const {
   Instance instance{std::vector<pk_value>(leaves_.size())};
   for (size_t block = 0; block < memory.size(); ++block) {
     const Bytes& bytes = memory[block];
-    Owned<pk_buffer> buffer(nullptr, pk_buffer_release);
+    Owned<pk_buffer> buffer;
     if (!leaves_[members_[block].front()].cells.empty()) {
-      const auto device = make(pk_device_release, pk_queue_get_device, queue);
-      buffer = make(pk_buffer_release, pk_buffer_create, device.get(), PK_MEMORY_DEVICE, bytes.size());
+      const auto device = make<pk_device>(pk_queue_get_device, queue);
+      buffer = make<pk_buffer>(pk_buffer_create, device.get(), PK_MEMORY_DEVICE, bytes.size());
       check(pk_buffer_write(queue, buffer.get(), 0, bytes.data(), bytes.size()));
     }
     for (const uint32_t index : members_[block]) {
       const Leaf& leaf = leaves_[index];
       pk_value& value = instance.values[index];
       if (leaf.first_alias != index) {
-        value =
-            instance.adopt(make(pk_array_release, pk_array_index, instance.values[leaf.first_alias].array, nullptr, 0));
+        value = instance.adopt(make<pk_array>(pk_array_index, instance.values[leaf.first_alias].array, nullptr, 0));
       } else if (buffer != nullptr) {
-        value = instance.adopt(make(pk_array_release, pk_array_wrap, buffer.get(), leaf.offset, leaf.type.code,
-                                    leaf.shape.data(), leaf.strides.data(), leaf.shape.size()));
+        value = instance.adopt(make<pk_array>(pk_array_wrap, buffer.get(), leaf.offset, leaf.type.code,
+                                              leaf.shape.data(), leaf.strides.data(), leaf.shape.size()));
       } else {
         value = instance.upload(queue, leaf, bytes);
       }
@@ -188,28 +181,24 @@ Instance Layout::rebuild(pk_queue queue, const Memory& memory) const {
 using namespace pk::testing;
 
 pk_status pk_layout_create(pk_queue queue, const pk_value* values, uint32_t count, pk_layout* layout) {
-  return entry(__func__, [&] {
-    pk_layout& result = output(layout, "layout");
-    make(pk_device_release, pk_queue_get_device, queue);
+  return named_guard(__func__, [&] {
+    pk_layout& result = cleared(layout, "layout");
+    make<pk_device>(pk_queue_get_device, queue);
     std::vector<pk_test_arg> plain;
-    for (const pk_value& value : given(values, count, "values")) plain.push_back({value});
-    // A handle is never used twice. Bits 24 to 27 tell the kinds of handle apart.
-    static std::atomic<uint64_t> serial = 0;
-    const auto handle = reinterpret_cast<pk_layout>(++serial << 28 | uint64_t{14} << 24);
-    Registry<const Layout>::add(handle, std::make_shared<Layout>(queue, plain));
-    result = handle;
+    for (const pk_value& value : required_array(values, count, "values")) plain.push_back({value});
+    result = make_handle(std::make_shared<Layout>(queue, plain));
   });
 }
 
 pk_status pk_layout_get_length(pk_layout layout, uint64_t* length) {
-  return entry(__func__, [&] {
-    uint64_t& result = output(length, "length");
+  return named_guard(__func__, [&] {
+    uint64_t& result = cleared(length, "length");
     result = length_of(*layout_of(layout));
   });
 }
 
 pk_status pk_layout_flatten(pk_layout layout, double* vector, uint64_t length) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const auto held = layout_of(layout);
     check_vector(*held, vector, length);
     held->for_each_float(
@@ -219,8 +208,8 @@ pk_status pk_layout_flatten(pk_layout layout, double* vector, uint64_t length) {
 
 pk_status pk_layout_rebuild(pk_queue queue, pk_layout layout, const double* vector, uint64_t length, pk_value* values,
                             uint32_t count) {
-  return entry(__func__, [&] {
-    std::ranges::fill(given(values, count, "values"), pk_value{});
+  return named_guard(__func__, [&] {
+    std::ranges::fill(required_array(values, count, "values"), pk_value{});
     const auto held = layout_of(layout);
     check_vector(*held, vector, length);
     if (count != held->leaves().size()) {
@@ -235,8 +224,4 @@ pk_status pk_layout_rebuild(pk_queue queue, pk_layout layout, const double* vect
   });
 }
 
-pk_status pk_layout_release(pk_layout layout) {
-  return entry(__func__, [&] {
-    if (layout != nullptr) require(Registry<const Layout>::remove(layout));
-  });
-}
+pk_status pk_layout_release(pk_layout layout) { return release_handle<Layout>(__func__, layout); }

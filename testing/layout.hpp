@@ -1,6 +1,7 @@
 // A snapshot of some values that knows which of them share memory, and makes others like them.
 #pragma once
 
+#include "support/handles.hpp"
 #include "testing/host_value.hpp"
 
 namespace pk::testing {
@@ -37,6 +38,9 @@ HostValue read_anywhere(const pk_value& value);
 
 class Layout {
  public:
+  using Handle = pk_layout;
+  static constexpr Kind handle_kind = Kind::layout;
+
   // `queue` may be null, as for read_anywhere. A constant shares nothing with what is not one.
   Layout(pk_queue queue, std::span<const pk_test_arg> values);
 

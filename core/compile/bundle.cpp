@@ -39,7 +39,7 @@ void check_field(const format::Image& image, const format::Field& field, uint64_
   const format::Type& type = type_at(image, field.type);
   uint64_t size = type.size;
   if (field.bit_width != 0) {
-    const bool is_integer = type.kind >= PK_TYPE_BOOL && type.kind <= PK_TYPE_UINT;
+    const bool is_integer = type.kind == PK_TYPE_BOOL || type.kind == PK_TYPE_INT || type.kind == PK_TYPE_UINT;
     expect(is_integer && field.bit_offset < 8 && (field.bit_width - 1) / 8 < type.size, "bit-field");
     size = (uint64_t{field.bit_offset} + field.bit_width + 7) / 8;
   } else {

@@ -39,9 +39,11 @@ uint64_t packed_size_of(const pk_arg& arg) {
   const bool has_function = type.size == 4 || type.size == 8 || (type.size <= 2 && type.kind != PK_TYPE_FLOAT);
   if (type.kind == PK_TYPE_BOOL) return "a bool";
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) return "a buffer";
-  if (type.kind >= PK_TYPE_INT && type.kind <= PK_TYPE_FLOAT && has_function) {
-    return text("a pk_arg_{}{}", "iuf"[type.kind - PK_TYPE_INT], 8 * type.size);
-  }
+  const char* letter = type.kind == PK_TYPE_INT     ? "i"
+                       : type.kind == PK_TYPE_UINT  ? "u"
+                       : type.kind == PK_TYPE_FLOAT ? "f"
+                                                    : nullptr;
+  if (letter != nullptr && has_function) return text("a pk_arg_{}{}", letter, 8 * type.size);
   return text("{} bytes", type.size);
 }
 

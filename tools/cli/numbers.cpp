@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "library.hpp"
+#include "support/float16.hpp"
 
 namespace pk::cli {
 namespace {
@@ -25,34 +26,9 @@ Real parse_real(std::string_view what, std::string_view text, Real (*convert)(co
   return value;
 }
 
-// A 16-bit format: a sign, an exponent and `fraction_bits`.
-struct NarrowFloat {
-  explicit NarrowFloat(FloatFormat format) : fraction_bits(format == FloatFormat::half ? 10 : 7) {}
-
-  int fraction_bits;
-  int lowest_exponent = 2 - (1 << (14 - fraction_bits));
-  uint64_t infinity = 0x7FFF >> fraction_bits << fraction_bits;
-
-  uint64_t encode(double value) const {
-    const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
-    if (!std::isfinite(value)) return sign | infinity | uint64_t{std::isnan(value)} << (fraction_bits - 1);
-    const int exponent = std::max(std::ilogb(value), lowest_exponent);
-    // The significand's leading bit, or its carry, adds to the exponent's field.
-    const auto significand = static_cast<uint64_t>(std::rint(std::ldexp(std::abs(value), fraction_bits - exponent)));
-    return sign |
-           std::min(infinity, (static_cast<uint64_t>(exponent - lowest_exponent) << fraction_bits) + significand);
-  }
-
-  float decode(uint64_t bits) const {
-    const uint64_t magnitude = bits & 0x7FFF;
-    if (magnitude > infinity) return NAN;
-    const uint64_t steps = std::max<uint64_t>(magnitude >> fraction_bits, 1) - 1;
-    const float value = magnitude == infinity ? INFINITY
-                                              : std::ldexp(static_cast<float>(magnitude - (steps << fraction_bits)),
-                                                           static_cast<int>(steps) + lowest_exponent - fraction_bits);
-    return bits & 0x8000 ? -value : value;
-  }
-};
+support::Float16Format narrow_format(FloatFormat format) {
+  return format == FloatFormat::half ? support::float16 : support::bfloat16;
+}
 
 template <class Real>
 std::string shortest(Real value) {
@@ -79,7 +55,7 @@ uint64_t parse_float(std::string_view what, std::string_view text, FloatFormat f
   if (format == FloatFormat::single) return std::bit_cast<uint32_t>(parse_real(what, text, std::strtof));
   const double value = parse_real(what, text, std::strtod);
   if (format == FloatFormat::full) return std::bit_cast<uint64_t>(value);
-  const NarrowFloat narrow(format);
+  const support::Float16Format narrow = narrow_format(format);
   const uint64_t bits = narrow.encode(value);
   if (std::isfinite(value) && std::isinf(narrow.decode(bits))) fail("{}: {} is too large for its type", what, text);
   return bits;
@@ -88,7 +64,7 @@ uint64_t parse_float(std::string_view what, std::string_view text, FloatFormat f
 double float_value(uint64_t bits, FloatFormat format) {
   if (format == FloatFormat::full) return std::bit_cast<double>(bits);
   if (format == FloatFormat::single) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  return NarrowFloat(format).decode(bits);
+  return narrow_format(format).decode(bits);
 }
 
 std::string format_float(uint64_t bits, FloatFormat format) {

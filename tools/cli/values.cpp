@@ -8,6 +8,7 @@
 
 #include "library.hpp"
 #include "numbers.hpp"
+#include "support/scalar_dtype.hpp"
 
 namespace pk::cli {
 namespace {
@@ -26,8 +27,7 @@ Bits bits_of(const pk_field& field) {
 
 bool is_number(const pk_field& field) {
   if (field.bit_width > 64) fail("`{}` is a bit-field of more than 64 bits; use @FILE and --save", field.name);
-  return field.bit_width != 0 ||
-         (field.type->kind >= PK_TYPE_BOOL && field.type->kind <= PK_TYPE_BFLOAT && field.type->size <= 8);
+  return field.bit_width != 0 || support::scalar_dtype(*field.type) != PK_DTYPE_AUTO;
 }
 
 bool has_fields(const pk_type& type) { return type.kind == PK_TYPE_STRUCT || type.kind == PK_TYPE_UNION; }
@@ -149,12 +149,9 @@ std::string format_value(const pk_field& field, const char* base) {
   return text + "}";
 }
 
+// A bit-field of a 128-bit integer has at most 64 bits.
 pk_dtype dtype_of(const pk_type& number) {
-  constexpr pk_dtype floats[] = {PK_DTYPE_FLOAT16, PK_DTYPE_BFLOAT16, PK_DTYPE_FLOAT32, PK_DTYPE_FLOAT64};
-  if (number.kind == PK_TYPE_BOOL) return PK_DTYPE_BOOL;
-  if (number.kind >= PK_TYPE_FLOAT) return floats[static_cast<int>(float_format(number))];
-  return (number.kind == PK_TYPE_INT ? PK_DTYPE_INT8 : PK_DTYPE_UINT8) +
-         std::countr_zero(std::min<uint64_t>(number.size, 8));
+  return support::scalar_dtype({.kind = number.kind, .size = std::min<uint64_t>(number.size, 8)});
 }
 
 // Calls `use` with the start of each element.

@@ -54,7 +54,10 @@ nb::object item(const Array& array) {
   return number_of(read_element(array));
 }
 
-bool is_integer(pk_dtype dtype) { return dtype != PK_DTYPE_BOOL && dtype <= PK_DTYPE_UINT64; }
+bool is_integer(pk_dtype dtype) {
+  const uint32_t kind = info_from(pk_dtype_get_info, dtype).kind;
+  return kind == PK_VALUE_INT || kind == PK_VALUE_UINT;
+}
 
 class Key {
  public:

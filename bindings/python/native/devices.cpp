@@ -3,8 +3,8 @@
 #include <polykern/interop.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
+#include <map>
 
 namespace pk::python {
 namespace {
@@ -107,7 +107,11 @@ void bind_device(nb::class_<Device>& type) {
       .def_prop_ro(
           "kind",
           [](const Device& device) {
-            return std::array{"cpu", "discrete_gpu", "integrated_gpu", "software"}.at(device.info.kind - PK_DEVICE_CPU);
+            const std::map<uint32_t, const char*> names = {{PK_DEVICE_CPU, "cpu"},
+                                                           {PK_DEVICE_DISCRETE_GPU, "discrete_gpu"},
+                                                           {PK_DEVICE_INTEGRATED_GPU, "integrated_gpu"},
+                                                           {PK_DEVICE_SOFTWARE, "software"}};
+            return names.at(device.info.kind);
           },
           "One of cpu, discrete_gpu, integrated_gpu and software.")
       .def_prop_ro("has_float64", [](const Device& device) { return device.default_float == PK_DTYPE_FLOAT64; })

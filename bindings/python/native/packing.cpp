@@ -21,7 +21,7 @@ class Packer {
       pack_operand(object, *operand);
     } else if (points) {
       if (!object.is_none()) refuse(object, "an array from polykern.asarray, or None");
-    } else if (type_.kind < PK_TYPE_ARRAY) {
+    } else if (type_.kind != PK_TYPE_ARRAY && type_.kind != PK_TYPE_STRUCT && type_.kind != PK_TYPE_UNION) {
       refuse(object, "a number");
     } else if (PyTuple_CheckExact(object.ptr()) || PyList_CheckExact(object.ptr())) {
       pack_in_order(object);
@@ -56,7 +56,8 @@ class Packer {
     if (would_write_value(operand.array(), type_)) refuse_to_write_value(name().c_str());
     const pk_value& value = operand.value();
     // Such an integer may well be the bits of a 16-bit float.
-    if (is_in_record_ && value.kind < PK_VALUE_FLOAT && (type_.kind == PK_TYPE_FLOAT || type_.kind == PK_TYPE_BFLOAT))
+    const bool is_whole = value.kind == PK_VALUE_BOOL || value.kind == PK_VALUE_UINT || value.kind == PK_VALUE_INT;
+    if (is_in_record_ && is_whole && (type_.kind == PK_TYPE_FLOAT || type_.kind == PK_TYPE_BFLOAT))
       fail(PyExc_TypeError, "%U got a record's field of integers; give the field a float type", name().ptr());
     check_here(pk_value_to_bytes(&value, &type_, bytes_));
     if (operand.array() != nullptr) whole_.arrays.push_back(nb::borrow(object));

@@ -73,7 +73,7 @@ void bind_statistics(nb::module_& module) {
             return reduce(kind, x, options);
           },
           "x"_a, nb::kw_only(), axis, "correction"_a = 0.0, keepdims);
-    } else if (kind < PK_REDUCE_AND || kind > PK_REDUCE_XOR) {
+    } else if (kind != PK_REDUCE_AND && kind != PK_REDUCE_OR && kind != PK_REDUCE_XOR) {
       module.def(
           name, [kind](const Array& x, const Axes& axes, bool keeps) { return reduce(kind, x, over(axes, keeps)); },
           "x"_a, nb::kw_only(), axis, keepdims);

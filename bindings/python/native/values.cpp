@@ -213,7 +213,15 @@ void bind_dtypes(nb::module_& module) {
       .def_prop_ro("name", [](const DType& dtype) { return dtype.info.name; })
       .def_prop_ro("itemsize", [](const DType& dtype) { return dtype.info.size; })
       .def_prop_ro(
-          "kind", [](const DType& dtype) { return "buifc"[dtype.info.kind - PK_VALUE_BOOL]; },
+          "kind",
+          [](const DType& dtype) {
+            const std::map<uint32_t, char> letters = {{PK_VALUE_BOOL, 'b'},
+                                                      {PK_VALUE_UINT, 'u'},
+                                                      {PK_VALUE_INT, 'i'},
+                                                      {PK_VALUE_FLOAT, 'f'},
+                                                      {PK_VALUE_COMPLEX, 'c'}};
+            return letters.at(dtype.info.kind);
+          },
           "NumPy's letter for it: b, u, i, f or c.")
       .def_prop_ro("_real", [](const DType& dtype) { return dtype_object(dtype.info.real); })
       .def_prop_ro("_min", [](const DType& dtype) { return dtype.info.integer_min; })

@@ -17,19 +17,19 @@ namespace pk {
 template <class T>
 constexpr pk_dtype dtype_of() {
   constexpr uint32_t kind = detail::kind_of<T>();
-  constexpr pk_dtype width = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
+  constexpr size_t size = sizeof(T);
   if constexpr (kind == PK_TYPE_INT) {
-    return PK_DTYPE_INT8 + width;
+    return size == 1 ? PK_DTYPE_INT8 : size == 2 ? PK_DTYPE_INT16 : size == 4 ? PK_DTYPE_INT32 : PK_DTYPE_INT64;
   } else if constexpr (kind == PK_TYPE_UINT) {
-    return PK_DTYPE_UINT8 + width;
+    return size == 1 ? PK_DTYPE_UINT8 : size == 2 ? PK_DTYPE_UINT16 : size == 4 ? PK_DTYPE_UINT32 : PK_DTYPE_UINT64;
   } else if constexpr (kind == PK_TYPE_BOOL) {
     return PK_DTYPE_BOOL;
   } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    return sizeof(T) == 4 ? PK_DTYPE_FLOAT32 : PK_DTYPE_FLOAT64;
+    return size == 4 ? PK_DTYPE_FLOAT32 : PK_DTYPE_FLOAT64;
   } else {
     static_assert(std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>,
                   "no array has elements of this type");
-    return sizeof(T) == 8 ? PK_DTYPE_COMPLEX64 : PK_DTYPE_COMPLEX128;
+    return size == 8 ? PK_DTYPE_COMPLEX64 : PK_DTYPE_COMPLEX128;
   }
 }
 

@@ -50,11 +50,12 @@ namespace detail {
 template <class T>
 bool holds(const pk_type& element) {
   constexpr uint32_t kind = kind_of<T>();
-  const bool is_number = element.kind >= PK_TYPE_BOOL && element.kind <= PK_TYPE_BFLOAT;
+  const bool is_float = element.kind == PK_TYPE_FLOAT || element.kind == PK_TYPE_BFLOAT;
+  const bool is_number =
+      is_float || element.kind == PK_TYPE_BOOL || element.kind == PK_TYPE_INT || element.kind == PK_TYPE_UINT;
   if (kind == PK_TYPE_STRUCT) return element.kind != PK_TYPE_STRUCT || element.size == sizeof(T);
   if (kind == PK_TYPE_OPAQUE || !is_number) return true;
-  return element.size == sizeof(T) &&
-         (element.kind == kind || (std::is_same_v<T, uint16_t> && element.kind >= PK_TYPE_FLOAT));
+  return element.size == sizeof(T) && (element.kind == kind || (std::is_same_v<T, uint16_t> && is_float));
 }
 
 [[noreturn, gnu::cold]] inline void refuse_buffer(const pk_kernel_info& kernel, uint32_t index, uint64_t element_size) {

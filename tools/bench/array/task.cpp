@@ -83,7 +83,7 @@ Runner::Array Runner::input_of(const std::string& type, uint64_t seed) const {
   Array array = made(pk_array_create, queue_, dtype, shape.data(), shape.size());
   pk_generator generator{seed, 0};
   const std::array bounds = {pk_value_int(type_of(dtype).kind == PK_VALUE_INT ? -10 : 0), pk_value_int(10)};
-  check(dtype >= PK_DTYPE_FLOAT16
+  check(type_of(dtype).kind == PK_VALUE_FLOAT
             ? pk_array_random_uniform(queue_, &generator, array.get())
             : pk_array_random_integers(queue_, &generator, bounds.data(), &bounds[1], array.get()));
   if (task_.column_major) array = made(pk_array_transpose, array.get(), nullptr, 0);
@@ -133,7 +133,8 @@ std::function<void()> Runner::prepare() {
   const auto reversed = [=] { return made(pk_array_flip, x, &axis, 1); };
   const auto copy = [this](const Array& view) { return made(pk_array_copy, queue_, view.get(), PK_DTYPE_AUTO); };
   const auto draw = [=, this](pk_array target) {
-    if (dtype < PK_DTYPE_FLOAT16) return pk_array_random_integers(queue_, &generator_, nullptr, nullptr, target);
+    if (type_of(dtype).kind != PK_VALUE_FLOAT)
+      return pk_array_random_integers(queue_, &generator_, nullptr, nullptr, target);
     return (task_.operation.starts_with("randn") ? pk_array_random_normal : pk_array_random_uniform)(
         queue_, &generator_, target);
   };
