@@ -17,7 +17,7 @@ namespace pk::compiler {
 namespace {
 
 // The core has already refused a malformed setting.
-uint32_t value_of(const system::NumberSetting& setting) { return setting.read().value_or(setting.usual); }
+uint32_t value_of(const support::NumberSetting& setting) { return setting.read().value_or(setting.usual); }
 
 void lower_limit(int resource, rlim_t value) {
   rlimit limit{};

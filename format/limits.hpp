@@ -3,13 +3,13 @@
 
 #include <cstdint>
 
-#include "system/setting.hpp"
+#include "support/setting.hpp"
 
 namespace pk::format {
 
 inline constexpr uint64_t max_source_size = uint64_t{64} << 20;
-inline constexpr system::NumberSetting compile_seconds{.name = "POLYKERN_COMPILE_SECONDS", .usual = 300, .least = 1};
-inline constexpr system::NumberSetting compile_memory_mib{
+inline constexpr support::NumberSetting compile_seconds{.name = "POLYKERN_COMPILE_SECONDS", .usual = 300, .least = 1};
+inline constexpr support::NumberSetting compile_memory_mib{
     .name = "POLYKERN_COMPILE_MEMORY_MIB", .usual = 4096, .least = 128};
 
 // The processor time for parsing one source. Sound ones take a small part of a compile, and runaway

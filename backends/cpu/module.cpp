@@ -7,17 +7,17 @@
 #include <optional>
 
 #include "backends/cpu/scheduler.hpp"
-#include "system/descriptor.hpp"
-#include "system/shared_object.hpp"
+#include "support/descriptor.hpp"
+#include "support/shared_object.hpp"
 
 namespace pk::cpu {
 namespace {
 
-using Symbol = system::SharedObject::Symbol;
+using Symbol = support::SharedObject::Symbol;
 
 std::vector<Symbol> read_symbols(std::string_view code) {
   try {
-    return system::SharedObject(code).data_symbols();
+    return support::SharedObject(code).data_symbols();
   } catch (const std::invalid_argument& error) {
     throw plugin::Error(PK_ERROR_INVALID_IMAGE, std::string("the code can't be loaded: ") + error.what());
   }
@@ -27,7 +27,7 @@ std::vector<Symbol> read_symbols(std::string_view code) {
 // numbers come round again. So each path spells the file's inode, in steps that lead nowhere.
 // A counter would repeat where a process has two copies of this plugin.
 // The process is named by its number, since a debugger would take /proc/self for its own.
-std::string unique_path(const system::Descriptor& file) {
+std::string unique_path(const support::Descriptor& file) {
   struct stat facts{};
   if (fstat(file.get(), &facts) != 0) throw std::system_error(errno, std::generic_category(), "fstat");
   std::string path = "/proc/" + std::filesystem::read_symlink("/proc/self").string() + "/fd/";
@@ -38,7 +38,7 @@ std::string unique_path(const system::Descriptor& file) {
 class Module final : public plugin::Module {
  public:
   explicit Module(std::string_view code) : symbols_(read_symbols(code)) {
-    system::Descriptor file = system::memory_file(code);
+    support::Descriptor file = support::memory_file(code);
     library_ = dlopen(unique_path(file).c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library_ == nullptr) {
       throw plugin::Error(PK_ERROR_INVALID_IMAGE, std::string("the code can't be loaded: ") + dlerror());
@@ -89,7 +89,7 @@ class Module final : public plugin::Module {
 
   std::vector<Symbol> symbols_;
   void* library_ = nullptr;
-  std::optional<system::Descriptor> file_;  // for a debugger that attaches later
+  std::optional<support::Descriptor> file_;  // for a debugger that attaches later
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ struct Event final : plugin::Event {
 
   bool timed;
   Point point;
-  system::Clock::time_point time;
+  support::Clock::time_point time;
 };
 
 class Queue final : public plugin::Queue {
@@ -39,7 +39,7 @@ class Queue final : public plugin::Queue {
   void record(plugin::Event& base) override {
     auto& event = static_cast<Event&>(base);
     if (event.timed && scheduler_.reached(end())) {
-      event.time = system::Clock::now();
+      event.time = support::Clock::now();
     } else if (event.timed) {
       scheduler_.submit(stream_, Timestamp{&event.time}, 1);
     }

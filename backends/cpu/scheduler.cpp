@@ -4,7 +4,7 @@
 #include <polykern/plugin.hpp>
 #include <thread>
 
-#include "system/setting.hpp"
+#include "support/setting.hpp"
 
 namespace pk::cpu {
 namespace {
@@ -17,8 +17,8 @@ constexpr timespec spare_period{.tv_sec = 0, .tv_nsec = 500'000};
 constexpr uint32_t max_threads = 4096;
 
 uint32_t choose_thread_count() {
-  const system::NumberSetting setting{
-      .name = "POLYKERN_CPU_THREADS", .usual = std::min(system::allowed_cores(), max_threads), .least = 1};
+  const support::NumberSetting setting{
+      .name = "POLYKERN_CPU_THREADS", .usual = std::min(support::allowed_cores(), max_threads), .least = 1};
   const std::optional<uint32_t> count = setting.read();
   if (!count || *count > max_threads) {
     throw plugin::Error(PK_ERROR_INVALID_ARGUMENT,
@@ -45,11 +45,11 @@ void Scheduler::submit(Stream& stream, const Action& action, uint64_t units, Poi
   const uint64_t number = stream.submitted();
   if (number >= Stream::capacity && !reached({&stream, number - Stream::capacity + 1})) {
     // Room for many spares the next calls a wait each, but a host must get to see its signals.
-    const auto enough = system::Clock::now() + 20ms;
+    const auto enough = support::Clock::now() + 20ms;
     uint64_t count = number - Stream::capacity;
     do {
       wait({&stream, ++count});
-    } while (count < number - Stream::capacity * 7 / 8 && system::Clock::now() < enough);
+    } while (count < number - Stream::capacity * 7 / 8 && support::Clock::now() < enough);
   }
   if (after.stream != nullptr) {
     uint64_t awaited = after.stream->awaited;
@@ -89,7 +89,7 @@ void Scheduler::help(Point point, Pages& workspace) {
   Stream& stream = *point.stream;
   ++helpers_;
   ++stream.helpers;
-  for (system::Spin spin(spin_time); stream.finished() < point.count;) {
+  for (support::Spin spin(spin_time); stream.finished() < point.count;) {
     if (work_on(stream, {.lane = 0, .workspace = workspace, .limit = point.count})) {
       spin.restart();
     } else if (!spin.next()) {
@@ -103,14 +103,14 @@ void Scheduler::help(Point point, Pages& workspace) {
 void Scheduler::start_threads() {
   if (started_.exchange(true)) return;
   try {
-    system::start_thread("polykern-cpu", [this] { run_spare(); }, kernel_stack_size);
+    support::start_thread("polykern-cpu", [this] { run_spare(); }, kernel_stack_size);
   } catch (const std::system_error&) {
     started_ = false;
     throw;
   }
   try {
     for (uint32_t lane = 1; lane < thread_count_; ++lane) {
-      system::start_thread("polykern-cpu", [this, lane] { run_worker(lane); }, kernel_stack_size);
+      support::start_thread("polykern-cpu", [this, lane] { run_worker(lane); }, kernel_stack_size);
     }
   } catch (const std::system_error& error) {
     // The threads that did start take over the other lanes.
@@ -122,7 +122,7 @@ void Scheduler::run_worker(uint32_t lane) {
   std::fesetenv(FE_DFL_ENV);
   Pages workspace;
   const Stream::Participant self{.lane = lane, .workspace = workspace};
-  for (system::Spin spin(spin_time);; spin.restart()) {
+  for (support::Spin spin(spin_time);; spin.restart()) {
     bool worked = work_on_any(self);
     while (!worked && spin.next()) worked = work_on_any(self);
     if (worked) continue;
@@ -143,7 +143,7 @@ void Scheduler::run_spare() {
     spare_dozing_ = true;
     spare_signal_.sleep(before_doze, &spare_period);
     spare_dozing_ = false;
-    for (system::Spin spin(50us); helpers_ == 0 && !all_idle() && spin.next();) {
+    for (support::Spin spin(50us); helpers_ == 0 && !all_idle() && spin.next();) {
       if (work_on_any(self)) spin.restart();
     }
     idle_periods = any_ready() ? 0 : idle_periods + 1;
@@ -196,8 +196,8 @@ bool Scheduler::all_idle() const {
 
 // The child gets none of the threads, so it can't finish a block that one of them has begun.
 void Scheduler::before_fork() const {
-  const auto deadline = system::Clock::now() + 1s;
-  while (failure_ == nullptr && !all_idle() && system::Clock::now() < deadline) std::this_thread::sleep_for(100us);
+  const auto deadline = support::Clock::now() + 1s;
+  while (failure_ == nullptr && !all_idle() && support::Clock::now() < deadline) std::this_thread::sleep_for(100us);
 }
 
 void Scheduler::after_fork_in_child() {

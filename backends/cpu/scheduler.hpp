@@ -51,8 +51,8 @@ class Scheduler {
   alignas(128) std::atomic<uint32_t> sleeping_workers_{0};
   std::atomic<bool> spare_asleep_{false};
   std::atomic<bool> spare_dozing_{false};  // between two looks at the streams
-  system::Signal worker_signal_;
-  system::Signal spare_signal_;
+  support::Signal worker_signal_;
+  support::Signal spare_signal_;
   alignas(128) std::atomic<uint32_t> helpers_{0};
 };
 

@@ -81,7 +81,7 @@ Stream::Outcome Stream::work(const Participant& participant) {
   // move their data.
   // One worker is enough to stand in for the thread that is missing from a single unit.
   if (helpers.load(std::memory_order_relaxed) != 0 || participant.lane > units) {
-    system::Spin patience(std::chrono::microseconds(3));
+    support::Spin patience(std::chrono::microseconds(3));
     while (finished() == number && patience.next()) {
     }
   }
@@ -144,7 +144,7 @@ bool Stream::run(const Command& command, Range range, Pages& workspace) {
   } else if (const auto* fill = std::get_if<pk_plugin_fill>(&command.action)) {
     fill_pieces(*fill, range.first, range.end);
   } else if (const auto* timestamp = std::get_if<Timestamp>(&command.action)) {
-    *timestamp->time = system::Clock::now();
+    *timestamp->time = support::Clock::now();
   }
   return true;
 }

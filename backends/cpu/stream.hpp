@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "backends/cpu/workspace.hpp"
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::cpu {
 
@@ -31,7 +31,7 @@ struct Launch {
 };
 
 struct Timestamp {
-  system::Clock::time_point* time;
+  support::Clock::time_point* time;
 };
 
 using Action = std::variant<std::monostate, Launch, pk_plugin_copy, pk_plugin_fill, Timestamp>;
@@ -88,7 +88,7 @@ class Stream {
 
   std::atomic<uint64_t> awaited{0};  // the latest point that another stream waits for
   std::atomic<uint32_t> sleepers{0};
-  system::Signal progress;
+  support::Signal progress;
   alignas(64) std::atomic<uint32_t> helpers{0};
 
  private:

@@ -1,7 +1,5 @@
 #include "job_limit.hpp"
 
-#include <bit>
-
 namespace pk::vulkan {
 namespace {
 
@@ -14,23 +12,6 @@ constexpr double bytes_per_second = 1e9;
 constexpr size_t max_workloads = 65536;
 
 }  // namespace
-
-// Sizes and counts of rounds are among the arguments, so each word's order of magnitude is part of it.
-uint64_t workload_of(const Context& context, const pk_plugin_launch& launch) {
-  uint64_t hash = 0;
-  const auto mix = [&](uint64_t value) { hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15, 29); };
-  // A new kernel may have the address of one that is gone.
-  mix(context.modules_loaded);
-  mix(reinterpret_cast<uintptr_t>(launch.kernel));
-  for (const uint32_t size : launch.block) mix(size);
-  for (const uint32_t size : launch.grid) mix(std::bit_width(size));
-  for (uint32_t offset = 0; offset + sizeof(uint32_t) <= launch.argument_size; offset += sizeof(uint32_t)) {
-    uint32_t word = 0;
-    std::memcpy(&word, static_cast<const std::byte*>(launch.arguments) + offset, sizeof word);
-    mix(std::bit_width(word));
-  }
-  return hash;
-}
 
 double JobTimes::expected_seconds(const Command& command) const {
   double seconds = 0;

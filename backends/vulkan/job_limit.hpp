@@ -10,9 +10,6 @@
 
 namespace pk::vulkan {
 
-// Equal for launches that should take about as long as each other.
-uint64_t workload_of(const Context& context, const pk_plugin_launch& launch);
-
 class JobTimes {
  public:
   // The work of one submission.

@@ -23,7 +23,7 @@
 namespace pk::core {
 namespace {
 
-using Streams = std::array<system::Descriptor, 3>;
+using Streams = std::array<support::Descriptor, 3>;
 
 // Returns an error number, or 0.
 int spawn(std::string path, const Streams& streams, pid_t& child) {
@@ -88,7 +88,7 @@ struct Caps {
   uint32_t memory_mib = value_of(format::compile_memory_mib);
 };
 
-uint64_t size_of(const system::Descriptor& file) {
+uint64_t size_of(const support::Descriptor& file) {
   struct stat status{};
   return fstat(file.get(), &status) == 0 ? status.st_size : 0;
 }
@@ -104,7 +104,7 @@ std::string supervise(pid_t child, const Streams& streams, const Caps& caps) {
   using namespace std::chrono;
   constexpr int round_milliseconds = 10;
   // It ends a round early. Before Linux 5.3 there is none, and poll just sleeps.
-  const system::Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  const support::Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   steady_clock::duration left = seconds(caps.seconds);
   for (steady_clock::time_point last = steady_clock::now(), served = last;;) {
     pollfd watched{.fd = ending.get(), .events = POLLIN};
@@ -133,14 +133,14 @@ std::string supervise(pid_t child, const Streams& streams, const Caps& caps) {
   }
 }
 
-std::string start_of(const system::Descriptor& file) {
+std::string start_of(const support::Descriptor& file) {
   constexpr size_t longest = 8192;
   std::string start(longest, '\0');
   start.resize(std::max<ssize_t>(pread(file.get(), start.data(), start.size(), 0), 0));
   return start;
 }
 
-std::string contents(const system::Descriptor& file) {
+std::string contents(const support::Descriptor& file) {
   lseek(file.get(), 0, SEEK_SET);
   return read_all(file).value_or("");
 }
@@ -157,8 +157,8 @@ CompilerProgram::CompilerProgram() : path_(environment("POLYKERN_COMPILER")) {
 
 format::Reply CompilerProgram::run(const format::Request& request) const {
   const Caps caps;
-  const Streams streams = {system::memory_file(format::encode(request)), system::memory_file({}),
-                           system::memory_file({})};
+  const Streams streams = {support::memory_file(format::encode(request)), support::memory_file({}),
+                           support::memory_file({})};
   pid_t child = 0;
   if (const int error = spawn(path_, streams, child)) fail_to_start(error);
   const std::string ending = supervise(child, streams, caps);

@@ -25,7 +25,7 @@ constexpr size_t digest_size = 32;
 constexpr std::string_view extension = ".pkcache";
 constexpr std::string_view draft_suffix = ".XXXXXX";
 constexpr std::string_view digits = "0123456789abcdef";
-constexpr system::NumberSetting size_mib{.name = "POLYKERN_CACHE_SIZE_MIB", .usual = 1024};
+constexpr support::NumberSetting size_mib{.name = "POLYKERN_CACHE_SIZE_MIB", .usual = 1024};
 
 // Empty if there is nowhere to keep a cache.
 fs::path folder() {
@@ -135,7 +135,7 @@ void remove_entries() {
 std::optional<std::string> load(std::string_view key) {
   const std::string digest = format::hash(key);
   const fs::path path = entry_path(digest);
-  const system::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  const support::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return {};
   // Entries hold code that this process will run.
@@ -162,7 +162,7 @@ void store(std::string_view key, std::string_view bytes) {
   if (path.empty() || bytes.size() + 2 * digest_size > limit) return;
   make_private_folders(path.parent_path());
   std::string draft = path.native() + std::string(draft_suffix);
-  const system::Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
+  const support::Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file || !file.write(digest + format::hash(bytes)) || !file.write(bytes) ||
       rename(draft.c_str(), path.c_str()) != 0) {
     log("cache: {} can't be written: {}", path.native(), describe_errno(errno));

@@ -9,7 +9,7 @@
 #include "core/host/words.hpp"
 #include "support/caller.hpp"
 #include "support/process.hpp"
-#include "system/shared_object.hpp"
+#include "support/shared_object.hpp"
 
 namespace pk::core {
 namespace {
@@ -86,7 +86,7 @@ std::string describe(const std::string& backend, const std::string& cause, const
 const pk_plugin* open_plugin(const std::string& path) {
   try {
     const std::string bytes = read_user_file(path, "the file");
-    const system::SharedObject checked(bytes);
+    const support::SharedObject checked(bytes);
   } catch (const std::exception& error) {
     reject(path, text("can't be loaded: {}", error.what()));
   }

@@ -99,7 +99,7 @@ void Reaper::drain() {
 // Without a thread, the jobs wait for the next release or trim.
 void Reaper::start_thread() {
   has_thread_ =
-      guard("a deferred release", [this] { system::start_thread("polykern-reaper", [this] { run(); }); }) == PK_OK;
+      guard("a deferred release", [this] { support::start_thread("polykern-reaper", [this] { run(); }); }) == PK_OK;
 }
 
 // It polls, since blocking on one queue would hold up what the others have finished with.

@@ -11,7 +11,7 @@
 
 #include "core/device/driver_call.hpp"
 #include "core/device/timeline.hpp"
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::core {
 

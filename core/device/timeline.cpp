@@ -7,8 +7,6 @@
 
 namespace pk::core {
 
-using system::Clock;
-
 Deadline deadline_after(uint64_t nanoseconds) {
   constexpr uint64_t longest = uint64_t{1} << 62;
   return nanoseconds >= longest ? never : Clock::now() + std::chrono::nanoseconds(nanoseconds);

@@ -7,11 +7,11 @@
 #include <mutex>
 #include <vector>
 
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::core {
 
-using Deadline = system::Clock::time_point;
+using Deadline = support::Clock::time_point;
 inline constexpr Deadline never = Deadline::max();
 
 // A caller's timeout, from now.

@@ -8,7 +8,7 @@
 
 namespace pk::core {
 
-std::optional<std::string> read_all(const system::Descriptor& file, uint64_t limit) {
+std::optional<std::string> read_all(const support::Descriptor& file, uint64_t limit) {
   struct stat status{};
   if (fstat(file.get(), &status) != 0) return {};
   std::string bytes;
@@ -30,14 +30,14 @@ std::optional<std::string> read_all(const system::Descriptor& file, uint64_t lim
 }
 
 std::optional<std::string> read_regular_file(const std::string& path) {
-  const system::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const support::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   return read_all(file);
 }
 
 std::string read_user_file(const std::string& path, const char* what, uint64_t limit) {
-  const system::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const support::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (auto bytes = file ? read_all(file, limit) : std::nullopt) return std::move(*bytes);
   const int cause = errno;
   if (cause == EFBIG) fail(PK_ERROR_OUT_OF_RANGE, "{} `{}` is past the limit of {} MiB", what, path, limit >> 20);

@@ -4,14 +4,14 @@
 #include <optional>
 #include <string>
 
-#include "system/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace pk::core {
 
 inline constexpr uint64_t max_file_size = uint64_t{1} << 30;
 
 // From the current position on. On failure errno says why: EFBIG past `limit`.
-std::optional<std::string> read_all(const system::Descriptor& file, uint64_t limit = max_file_size);
+std::optional<std::string> read_all(const support::Descriptor& file, uint64_t limit = max_file_size);
 
 // Empty unless `path` names a regular file that can be read.
 std::optional<std::string> read_regular_file(const std::string& path);

@@ -40,14 +40,14 @@ class TraceFile {
 
  private:
   static constexpr std::string_view closing = "\n]\n";
-  std::optional<system::Descriptor> file_;
+  std::optional<support::Descriptor> file_;
   pid_t process_ = getpid();
   const char* separator_ = "";
 };
 
 }  // namespace
 
-double microseconds(system::Clock::time_point time) {
+double microseconds(support::Clock::time_point time) {
   return std::chrono::duration<double, std::micro>(time.time_since_epoch()).count();
 }
 
@@ -73,7 +73,7 @@ void HostSpan::write() const noexcept {
   guard("the trace", [&] {
     const double start = microseconds(start_);
     add_span(text("{}{}{}", name_, detail_.empty() ? "" : " ", detail_), static_cast<uint64_t>(gettid()), start,
-             microseconds(system::Clock::now()) - start);
+             microseconds(support::Clock::now()) - start);
   });
 }
 

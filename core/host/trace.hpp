@@ -5,14 +5,14 @@
 #include <string_view>
 
 #include "support/error.hpp"
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::core {
 
 bool tracing();
 
 // A time as the trace gives it.
-double microseconds(system::Clock::time_point time);
+double microseconds(support::Clock::time_point time);
 
 // Adds a track for a queue, and gives its number.
 uint64_t add_queue_track(const std::string& device);
@@ -24,12 +24,12 @@ void add_span(std::string_view name, uint64_t track, double start, double durati
 class HostSpan {
  public:
   explicit HostSpan(std::string_view name, std::string_view detail = {}) : name_(name), detail_(detail) {
-    if (tracing()) start_ = system::Clock::now();
+    if (tracing()) start_ = support::Clock::now();
   }
   HostSpan(const HostSpan&) = delete;
   HostSpan& operator=(const HostSpan&) = delete;
   ~HostSpan() {
-    if (start_ != system::Clock::time_point{}) write();
+    if (start_ != support::Clock::time_point{}) write();
   }
 
  private:
@@ -37,7 +37,7 @@ class HostSpan {
 
   std::string_view name_;
   std::string_view detail_;
-  system::Clock::time_point start_;
+  support::Clock::time_point start_;
 };
 
 }  // namespace pk::core

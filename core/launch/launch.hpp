@@ -21,4 +21,8 @@ void attach(pk_plugin_launch& launch, std::span<const std::byte> arguments,
 // Fills in the launch record's fields that depend on the queue.
 void set_queue_fields(const Kernel& kernel, std::byte* arguments, Submission& submission);
 
+// For a kernel that is debugged. Throws the kernel's fault. `arguments` are those that `launch` has attached.
+void launch_and_wait(Queue& queue, const Kernel& kernel, const pk_plugin_launch& launch, std::byte* arguments,
+                     std::span<const Access> accesses, std::vector<detail::Extent> extents);
+
 }  // namespace pk::core

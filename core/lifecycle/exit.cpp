@@ -10,7 +10,6 @@ namespace pk::core {
 namespace {
 
 using namespace std::chrono_literals;
-using system::Clock;
 
 // The process that gave up its last wait, since a forked child has not.
 constinit std::atomic<pid_t> gave_up{0};

@@ -40,7 +40,7 @@ void copy_alone(std::byte* destination, const std::byte* source, size_t size, Co
 
 bool CopyTeam::is_worthwhile(size_t transfer_size) const {
   if (transfer_size < smallest_shared_copy) return false;
-  return transfer_size >= smallest_transfer_worth_a_wake || system::Clock::now() - last_copy_.load() < spin_time;
+  return transfer_size >= smallest_transfer_worth_a_wake || support::Clock::now() - last_copy_.load() < spin_time;
 }
 
 void CopyTeam::copy(void* destination, const void* source, size_t size, Method method) {
@@ -56,16 +56,16 @@ void CopyTeam::copy(void* destination, const void* source, size_t size, Method m
     if (!std::exchange(started_, true)) start_threads();
     wake_if_wanted(1);
     copy_shares();
-    for (system::Spin spin(0us); unfinished_ != 0;) spin.next();
+    for (support::Spin spin(0us); unfinished_ != 0;) spin.next();
   }
-  if (size >= smallest_shared_copy) last_copy_.store(system::Clock::now(), std::memory_order_relaxed);
+  if (size >= smallest_shared_copy) last_copy_.store(support::Clock::now(), std::memory_order_relaxed);
 }
 
 // With fewer threads it is only slower.
 void CopyTeam::start_threads() {
   guard("a transfer", [this] {
-    for (const uint32_t cores = std::min(system::allowed_cores(), most_threads); thread_count_ + 1 < cores;) {
-      system::start_thread("polykern-copy", [this] { run(); });
+    for (const uint32_t cores = std::min(support::allowed_cores(), most_threads); thread_count_ + 1 < cores;) {
+      support::start_thread("polykern-copy", [this] { run(); });
       ++thread_count_;
     }
   });
@@ -92,7 +92,7 @@ void CopyTeam::wake_if_wanted(int threads) {
 
 void CopyTeam::run() {
   while (true) {
-    for (system::Spin spin(spin_time); spin.next();) {
+    for (support::Spin spin(spin_time); spin.next();) {
       if (copy_shares()) spin.restart();
     }
     const uint32_t stamp = signal_.stamp();

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <mutex>
 
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::core {
 
@@ -42,8 +42,8 @@ class CopyTeam {
 
   std::mutex mutex_;
   bool started_ = false;
-  std::atomic<system::Clock::time_point> last_copy_{};
-  system::Signal signal_;
+  std::atomic<support::Clock::time_point> last_copy_{};
+  support::Signal signal_;
   std::atomic<size_t> thread_count_{0};
   std::atomic<size_t> sleepers_{0};
 

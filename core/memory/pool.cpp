@@ -84,7 +84,7 @@ Pool::Pool(Device& device)
 }
 
 [[gnu::noinline]] Pool::Block* Pool::reuse_cooled(Bin& bin, uint64_t size, bool quiet,
-                                                  std::unique_lock<system::SpinLock>& lock) {
+                                                  std::unique_lock<support::SpinLock>& lock) {
   const auto oldest = std::ranges::find_if(bin.cooling, [&](Block* block) { return block->slab->block_size >= size; });
   if (oldest == bin.cooling.end()) return nullptr;
   Block* block = *oldest;
@@ -105,7 +105,7 @@ Pool::Pool(Device& device)
 }
 
 [[gnu::noinline]] Pool::Block& Pool::grow(pk_memory_kind kind, size_t bin, uint64_t block_size,
-                                          std::unique_lock<system::SpinLock>& lock) {
+                                          std::unique_lock<support::SpinLock>& lock) {
   lock.unlock();
   // Touching one block must not take its neighbours away from running kernels.
   const bool moves_whole = kind == PK_MEMORY_SHARED && device_.has_feature(PK_FEATURE_SHARED_MOVES_WHOLE);

@@ -14,7 +14,7 @@
 
 #include "core/device/device.hpp"
 #include "core/memory/usage.hpp"
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::core {
 
@@ -66,7 +66,7 @@ class Pool {
   void shed();
   void trim();
 
-  system::SpinLock& mutex() { return mutex_; }
+  support::SpinLock& mutex() { return mutex_; }
 
  private:
   // One allocation of the driver's: one large block, or many small ones of a size.
@@ -90,8 +90,8 @@ class Pool {
   static bool is_ours(const Block& block) { return block.released_by == __builtin_thread_pointer(); }
 
   Block* reuse(Bin& bin, uint64_t size, bool quiet);
-  Block* reuse_cooled(Bin& bin, uint64_t size, bool quiet, std::unique_lock<system::SpinLock>& lock);
-  Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<system::SpinLock>& lock);
+  Block* reuse_cooled(Bin& bin, uint64_t size, bool quiet, std::unique_lock<support::SpinLock>& lock);
+  Block& grow(pk_memory_kind kind, size_t bin, uint64_t block_size, std::unique_lock<support::SpinLock>& lock);
   pk_plugin_memory allocate(pk_memory_kind kind, uint64_t size);
   void occupy(Block& block);
   void give_back(Block& block) noexcept;
@@ -101,7 +101,7 @@ class Pool {
   Device& device_;
   const uint64_t default_limit_;
   std::atomic<uint64_t> retiring_size_{0};
-  system::SpinLock mutex_;
+  support::SpinLock mutex_;
   std::array<std::unique_ptr<Bin>, 3 * bins_per_kind> bins_;
   std::list<Slab> busy_;
   std::list<Slab> idle_;  // with no block taken; the longest idle first

@@ -9,7 +9,7 @@ void Callbacks::add(const std::shared_ptr<Stream>& queue, pk_host_callback callb
   guard("pk_queue_notify", [&] { queue->marker_for(ticket); });
   {
     const std::lock_guard lock(mutex_);
-    if (!has_thread_) system::start_thread("polykern-notify", [this] { run(); });
+    if (!has_thread_) support::start_thread("polykern-notify", [this] { run(); });
     has_thread_ = true;
     entries_.push_back({queue, ticket, callback, user_data});
   }
@@ -38,7 +38,7 @@ std::optional<Callbacks::Entry> Callbacks::next_entry() {
     }
     const uint32_t stamp = added_.stamp();
     lock.unlock();
-    for (system::Spin spin(std::chrono::microseconds(50)); added_.stamp() == stamp && spin.next();) {
+    for (support::Spin spin(std::chrono::microseconds(50)); added_.stamp() == stamp && spin.next();) {
     }
     added_.sleep(stamp, &linger);
     lingered = added_.stamp() == stamp;

@@ -35,7 +35,7 @@ class Callbacks {
   std::mutex mutex_;
   std::deque<Entry> entries_;
   bool has_thread_ = false;
-  system::Signal added_;
+  support::Signal added_;
 };
 
 }  // namespace pk::core

@@ -7,8 +7,6 @@
 namespace pk::core {
 namespace {
 
-using system::Clock;
-
 uint64_t random_seed() {
   auto seed = static_cast<uint64_t>(Clock::now().time_since_epoch().count());
   uint64_t entropy = 0;

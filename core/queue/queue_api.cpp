@@ -93,7 +93,7 @@ pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
 pk_status pk_queue_query(pk_queue queue, uint32_t* done) {
   return guard(__func__, [&] {
     uint32_t& result = cleared(done, "done");
-    result = Pin<Queue>(queue)->finish(pk::system::Clock::now()) ? 1 : 0;
+    result = Pin<Queue>(queue)->finish(pk::support::Clock::now()) ? 1 : 0;
   });
 }
 
@@ -149,7 +149,7 @@ pk_status pk_event_wait(pk_event event) {
 pk_status pk_event_query(pk_event event, uint32_t* done) {
   return guard(__func__, [&] {
     uint32_t& result = cleared(done, "done");
-    result = reach(*Pin<Marker>(event), pk::system::Clock::now()) ? 1 : 0;
+    result = reach(*Pin<Marker>(event), pk::support::Clock::now()) ? 1 : 0;
   });
 }
 

@@ -5,7 +5,7 @@ namespace pk::core {
 QueueTrace::QueueTrace(Device& device, pk_plugin_queue queue)
     : device_(device), queue_(queue), track_(add_queue_track(device.label())), origin_(record()) {
   device.wait_for(origin_.get());
-  origin_time_ = microseconds(system::Clock::now());
+  origin_time_ = microseconds(support::Clock::now());
 }
 
 void QueueTrace::begin() {

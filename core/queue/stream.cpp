@@ -6,7 +6,6 @@ namespace pk::core {
 namespace {
 
 using namespace std::chrono_literals;
-using system::Clock;
 
 // A sleeping thread takes tens of microseconds to wake, which stops mattering about here. The CPU
 // plugin puts a waiting thread to work, and a software device needs the core that polling would use.
@@ -120,7 +119,7 @@ bool Stream::wait(uint64_t ticket, Deadline deadline) {
   const Clock::time_point start = Clock::now();
   const Clock::duration patience =
       deadline == never ? polling_time(device_) : std::max<Clock::duration>(polling_time(device_), 50us);
-  for (system::Spin spin(std::min(patience, deadline - start)); patience != 0us;) {
+  for (support::Spin spin(std::min(patience, deadline - start)); patience != 0us;) {
     if (poll(ticket)) return true;
     if (!spin.next()) break;
   }

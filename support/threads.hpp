@@ -20,7 +20,7 @@
 #include <memory>
 #include <system_error>
 
-namespace pk::system {
+namespace pk::support {
 
 using Clock = std::chrono::steady_clock;
 
@@ -129,4 +129,4 @@ inline uint32_t allowed_cores() {
   return static_cast<uint32_t>(std::max(cores, 1L));
 }
 
-}  // namespace pk::system
+}  // namespace pk::support

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace pk::system {
+namespace pk::support {
 
 struct NumberSetting {
   // Empty where the variable holds anything but a whole number of at least `least`.
@@ -25,4 +25,4 @@ struct NumberSetting {
   uint32_t least = 0;
 };
 
-}  // namespace pk::system
+}  // namespace pk::support

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-namespace pk::system {
+namespace pk::support {
 
 class Descriptor {
  public:
@@ -49,4 +49,4 @@ inline Descriptor memory_file(std::string_view contents) {
   return file;
 }
 
-}  // namespace pk::system
+}  // namespace pk::support

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pk::system {
+namespace pk::support {
 
 class SharedObject {
  public:
@@ -81,4 +81,4 @@ class SharedObject {
   Elf64_Ehdr header_{};
 };
 
-}  // namespace pk::system
+}  // namespace pk::support
