@@ -5,4 +5,6 @@ include_guard(GLOBAL)
 find_library(POLYKERN_SPIRV_TOOLS libSPIRV-Tools.a REQUIRED)
 add_library(polykern_spirv INTERFACE)
 target_include_directories(polykern_spirv INTERFACE ${POLYKERN_ROOT}/backends)
+# For spv::HasResultAndType.
+target_compile_definitions(polykern_spirv INTERFACE SPV_ENABLE_UTILITY_CODE)
 target_link_libraries(polykern_spirv INTERFACE ${POLYKERN_SPIRV_TOOLS})

@@ -1,6 +1,3 @@
-// For spv::HasResultAndType.
-#define SPV_ENABLE_UTILITY_CODE
-
 #include "shader.hpp"
 
 #include <fmt/core.h>

@@ -7,8 +7,9 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_BUILD_TYPE None)
   include(../../cmake/Settings.cmake)
   find_package(nlohmann_json 3.11 REQUIRED)
-  set(sources core/compile/bundle.cpp support/error.cpp support/process.cpp core/launch/reflection.cpp core/lifecycle/selector.cpp core/host/words.cpp
-              format/protocol.cpp tools/cli/arguments.cpp tools/cli/json.cpp tools/cli/numbers.cpp tools/cli/values.cpp)
+  set(sources core/compile/bundle.cpp core/host/words.cpp core/launch/reflection.cpp core/lifecycle/selector.cpp
+              format/protocol.cpp support/error.cpp support/process.cpp tools/cli/arguments.cpp tools/cli/json.cpp
+              tools/cli/npy.cpp tools/cli/npy_types.cpp tools/cli/numbers.cpp tools/cli/values.cpp)
   list(TRANSFORM sources PREPEND ${POLYKERN_ROOT}/)
   add_executable(polykern-fuzz targets.cpp ${sources})
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

@@ -138,7 +138,7 @@ std::vector<std::vector<char>> buffers;
 std::string argument_as_printed(const pk_field& parameter, const std::string& word) {
   buffers.clear();
   const pk_kernel_info kernel{.name = "k", .parameters = &parameter, .parameter_count = 1};
-  const cli::Arguments parsed(nullptr, nullptr, kernel, {word});
+  const cli::Arguments parsed(nullptr, nullptr, kernel, {word}, nullptr);
   const pk_arg& arg = parsed.args().at(0);
   if (arg.kind != PK_ARG_BYTES) return {};
   require(arg.size == parameter.type->size, "an argument has the wrong size");
@@ -239,6 +239,10 @@ using namespace pk::fuzz;
 // ---- In place of the disk and the device. A file holds its own name. ----
 
 std::string pk::cli::read_file(const std::string& path, uint64_t limit) { return path.substr(0, limit); }
+
+pk::cli::FileFormat pk::cli::format_of(const std::string& path) {
+  return path.starts_with(npy_magic) ? FileFormat::npy : path.starts_with('[') ? FileFormat::json : FileFormat::raw;
+}
 
 pk_status pk_device_get_info(pk_device, pk_device_info* info) {
   info->memory_size = memory_size;
