@@ -1,17 +1,18 @@
 # The array library is part of libpolykern.so, but reaches the rest of it through the public headers alone.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
+# The library holds the text of its kernels, and of the headers that they share with the host.
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu *.cuh *interface.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
 set(kernel_table "")
 foreach(path IN LISTS kernels)
-  cmake_path(GET path FILENAME name)
+  cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
   file(READ ${path} text)
-  string(APPEND kernel_table "{\"polykern-array/${name}\", R\"kernel(${text})kernel\"},\n")
+  string(APPEND kernel_table "{\"${name}\", R\"kernel(${text})kernel\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT kernel_files.inc CONTENT "@kernel_table@" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp model/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern_array OBJECT ${sources})
 target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

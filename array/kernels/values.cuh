@@ -150,7 +150,7 @@ __attribute__((unavailable("only the expression of a map may assert or trap"))) 
 // How an operand's offset changes from one element of a run to the next.
 enum class Step { none, forward, backward, strided };
 
-// The kinds of operand, which source.cuh defines. `Seen` is the type that the expression gets.
+// The kinds of operand, which kernels/operands.cuh defines. `Seen` is the type that the expression gets.
 template <class Stored, class Seen>
 struct Elements;
 template <class Seen>

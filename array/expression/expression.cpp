@@ -1,0 +1,143 @@
+#include "array/expression/expression.hpp"
+
+#include <sstream>
+
+#include "array/ops/map/map.hpp"
+
+namespace pk::array {
+namespace {
+
+constexpr size_t most_operands = 128;
+
+void add_to(Promotion& promotion, const pk_value& value) {
+  if (value.kind == PK_VALUE_ARRAY) {
+    promotion.add(array_of(value.array, "operand").dtype);
+  } else {
+    promotion.add_number(checked_number(value, "an operand"));
+  }
+}
+
+bool is_identifier(const std::string& name) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  const auto is_allowed = [&](char letter) {
+    const char lower = static_cast<char>(letter | ('a' - 'A'));
+    return is_digit(letter) || letter == '_' || (lower >= 'a' && lower <= 'z') || (letter & 0x80) != 0;
+  };
+  return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_allowed);
+}
+
+}  // namespace
+
+Operand Operand::position(const Shape& shape, size_t axis) {
+  Operand operand{Kind::position, PK_DTYPE_INT64, {.shape = shape, .strides = Shape(shape.size(), 0)}};
+  operand.array.strides[axis] = 1;
+  return operand;
+}
+
+Operand Operand::of(const pk_value& value, pk_dtype seen, const char* name) {
+  if (value.kind == PK_VALUE_ARRAY) return elements(array_of(value.array, name), seen);
+  return of_number(checked_number(value, name), seen);
+}
+
+Expression Expression::of(const Array& array, pk_dtype dtype) {
+  Expression plain{.dtype = dtype != PK_DTYPE_AUTO ? dtype : array.dtype};
+  plain.operands.emplace_back(Operand::Kind::elements, array.dtype, array);
+  return plain;
+}
+
+size_t Expression::rank() const {
+  size_t highest = 0;
+  for (const Operand& operand : operands) highest = std::max(highest, operand.array.rank());
+  return highest;
+}
+
+Shape Expression::shape() const {
+  Shape result = !operands.empty() ? operands[0].array.shape : Shape();
+  for (const Operand& operand : operands) {
+    if (operand.array.shape != result) result = broadcast_shapes(result, operand.array.shape);
+  }
+  return result;
+}
+
+void Expression::separate_from(Context& context, const Array& output, bool in_place) {
+  for (Operand& operand : operands) {
+    Array& array = operand.array;
+    if (operand.kind != Operand::Kind::elements || !may_overlap(array, output)) continue;
+    if (!in_place || !same_elements(array, output)) array = copy(context, array.distinct()).broadcast(array.shape);
+  }
+}
+
+pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
+  Promotion promotion(doubles);
+  for (const pk_value& value : values) add_to(promotion, value);
+  return promotion.result();
+}
+
+Expression callers_expression(const Context& context, const pk_expression* given, const Array* first) {
+  if (given == nullptr && first != nullptr) return Expression::of(*first);
+  const pk_expression source = imported(&array::given(given, "expression"), "expression");
+  if (source.operand_count > most_operands) {
+    fail(PK_ERROR_OUT_OF_RANGE, "{} operands are past the limit of {}", source.operand_count, most_operands);
+  }
+  const std::span values = array::given(source.operands, source.operand_count, "operands");
+  Expression expression{.code = &array::given(source.code, "code"),
+                        .names = source.names,
+                        .preamble = source.preamble,
+                        .is_callers = true};
+  Promotion promotion(context.doubles());
+  if (first != nullptr)
+    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, first->dtype, *first).seen);
+  const size_t given_first = expression.operands.size();
+  for (const pk_value& value : values) {
+    if (value.kind != PK_VALUE_ARRAY) {
+      add_to(promotion, value);
+      expression.operands.emplace_back(Operand::Kind::number);
+      continue;
+    }
+    const std::lock_guard lock(tables_mutex());
+    const Array& array = locked_array(value.array, "operand");
+    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, array.dtype, array).seen);
+  }
+  // A number without a type gets the one that all the operands promote to.
+  const pk_dtype common = promotion.result();
+  for (size_t index = 0; index < values.size(); ++index) {
+    const pk_value& value = values[index];
+    if (value.kind == PK_VALUE_ARRAY) continue;
+    Operand& number = expression.operands[given_first + index];
+    number.seen = value.dtype != PK_DTYPE_AUTO ? value.dtype : common;
+    number.number = encode(checked_number(value, "operand"), number.seen);
+  }
+  if (source.dtype == PK_DTYPE_AUTO) expression.deduction.wish = Deduction::Wish::promoted;
+  if (source.dtype == PK_DTYPE_DEDUCED) expression.deduction.wish = Deduction::Wish::deduced;
+  expression.dtype = expression.deduction.is_wanted() ? common : source.dtype;
+  return expression;
+}
+
+Few<std::string, 4> operand_names(const char* names, size_t count) {
+  Few<std::string, 4> list;
+  if (names == nullptr) {
+    for (size_t index = 0; index < std::min<size_t>(count, 4); ++index) list.push_back({"xyzw"[index]});
+  }
+  std::string spaced = names != nullptr ? names : "";
+  std::ranges::replace(spaced, ',', ' ');
+  std::istringstream words(spaced);
+  for (std::string name; words >> name; list.push_back(name)) {
+    if (!is_identifier(name)) fail(PK_ERROR_INVALID_ARGUMENT, "`{}` can't name an operand; use a C++ identifier", name);
+  }
+  if (list.size() != count) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the expression has {} operands and {} names; set `names` to one for each", count,
+         list.size());
+  }
+  return list;
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype) {
+  return entry(__func__, [&] {
+    pk_dtype& result = output(dtype, "dtype");
+    result = promoted(given(values, count, "values"), queue == nullptr || Session(queue)->doubles());
+  });
+}

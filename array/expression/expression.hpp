@@ -1,0 +1,84 @@
+// What a kernel evaluates for each element: code, and the operands that it names.
+#pragma once
+
+#include "array/plan/context.hpp"
+
+namespace pk::array {
+
+// kernels/operands.cuh says what the code sees of each kind.
+struct Operand {
+  enum class Kind : uint8_t { elements, number, position, table };
+
+  Kind kind;
+  pk_dtype seen;  // what it is converted to first
+  Array array;    // without storage, for a number or a position
+  Bytes number{};
+
+  static Operand elements(const Array& array, pk_dtype seen = PK_DTYPE_AUTO) {
+    return {Kind::elements, seen != PK_DTYPE_AUTO ? seen : array.dtype, array};
+  }
+  static Operand table(const Array& array) { return {Kind::table, array.dtype, array}; }
+  static Operand of_number(const pk_value& value, pk_dtype seen) {
+    return {Kind::number, seen, {}, encode(value, seen)};
+  }
+  static Operand integer(int64_t value) { return of_number(pk_value_int(value), PK_DTYPE_INT64); }
+
+  // The index along one axis of `shape`.
+  static Operand position(const Shape& shape, size_t axis);
+
+  // A caller's array or number.
+  static Operand of(const pk_value& value, pk_dtype seen, const char* name);
+};
+
+// For a caller's expression whose type is left to the library. deduction.hpp has the rules.
+struct Deduction {
+  enum class Wish : uint8_t { none, promoted, deduced };
+
+  Wish wish = Wish::none;
+  pk_dtype guess = PK_DTYPE_AUTO;  // the C++ type that a first launch is planned for
+  KernelKey key;                   // of the code and the operands' types
+
+  // An operator on two of the expression's values, whose own value counts in their place; and its declarations.
+  const char* combine = nullptr;
+  const char* combine_preamble = nullptr;
+
+  bool is_wanted() const { return wish != Wish::none; }
+};
+
+struct Expression {
+  const char* code = "x";
+  Few<Operand, 3> operands;
+  pk_dtype dtype = PK_DTYPE_AUTO;  // what the value is converted to, if anything
+  const char* names = nullptr;
+  const char* header = nullptr;  // of the kernels' own, which `code` needs
+  const char* preamble = nullptr;
+  bool is_callers = false;
+  Deduction deduction;
+
+  // Converts the value to `chosen`, whatever its own type.
+  void convert_to(pk_dtype chosen) {
+    dtype = chosen;
+    deduction = {};
+  }
+
+  // The array's elements, as `dtype` unless that is PK_DTYPE_AUTO.
+  static Expression of(const Array& array, pk_dtype dtype = PK_DTYPE_AUTO);
+
+  // The operands' shapes, broadcast.
+  Shape shape() const;
+  size_t rank() const;
+
+  // Replaces by a copy each operand that overlaps `output`. With `in_place`, one that is just its elements may stay.
+  void separate_from(Context& context, const Array& output, bool in_place);
+};
+
+// `first` is the array that a function takes beside an expression, which may then be null. Where the caller names no
+// type, `dtype` is the operands' promoted one, and a deduction is wanted.
+Expression callers_expression(const Context& context, const pk_expression* given, const Array* first);
+
+pk_dtype promoted(std::span<const pk_value> values, bool doubles);
+
+// The names of `count` operands, which are checked.
+Few<std::string, 4> operand_names(const char* names, size_t count);
+
+}  // namespace pk::array

@@ -1,8 +1,0 @@
-// Never runs. Its last parameter tells the host the type of the expression's value.
-#include "polykern-array/source.cuh"
-
-namespace pk::array {
-
-__global__ void tell_type(int PK_PARAMETERS) {}
-
-}  // namespace pk::array

@@ -1,0 +1,231 @@
+// The elementwise functions of the Python array API standard.
+#include "array/ops/map/map.hpp"
+#include "array/ops/reduce/reduce.hpp"
+
+namespace pk::array {
+namespace {
+
+// Which types a function takes, and what it computes in.
+enum Domain : uint8_t {
+  any,
+  numeric,       // not bools
+  counted,       // bools as int8
+  counted_real,  // likewise, and nothing complex
+  real,
+  bits,         // bools and integers
+  shifted,      // the same, with bools as int8
+  floats,       // integers as the smallest float that holds them
+  real_floats,  // likewise, and nothing complex
+  quotient,     // integers as the default float
+  truths,       // anything, as bools
+  compared,     // anything, and integers exactly
+};
+
+enum Gives : uint8_t { same, truth, part };
+
+struct Function {
+  const char* name;
+  uint32_t operands;
+  const char* code;
+  Domain domain;
+  Gives gives = same;
+};
+
+// In the order of pk_function.
+constexpr std::array<Function, PK_FUNCTION_WHERE + 1> functions = {{
+    {"abs", 1, "magnitude(x)", any, part},
+    {"acos", 1, "acos(x)", floats},
+    {"acosh", 1, "acosh(x)", floats},
+    {"asin", 1, "asin(x)", floats},
+    {"asinh", 1, "asinh(x)", floats},
+    {"atan", 1, "atan(x)", floats},
+    {"atanh", 1, "atanh(x)", floats},
+    {"bitwise_invert", 1, "invert(x)", bits},
+    {"ceil", 1, "round_up(x)", real},
+    {"conj", 1, "conjugate(x)", any},
+    {"cos", 1, "cos(x)", floats},
+    {"cosh", 1, "cosh(x)", floats},
+    {"exp", 1, "exp(x)", floats},
+    {"expm1", 1, "expm1(x)", floats},
+    {"floor", 1, "round_down(x)", real},
+    {"imag", 1, "imaginary_part(x)", any, part},
+    {"isfinite", 1, "!is_infinite(x) && !is_nan(x)", any, truth},
+    {"isinf", 1, "is_infinite(x)", any, truth},
+    {"isnan", 1, "is_nan(x)", any, truth},
+    {"log", 1, "log(x)", floats},
+    {"log10", 1, "log10(x)", floats},
+    {"log1p", 1, "log1p(x)", floats},
+    {"log2", 1, "log2(x)", floats},
+    {"logical_not", 1, "!x", truths},
+    {"negative", 1, "negative(x)", numeric},
+    {"positive", 1, "x", numeric},
+    {"real", 1, "real_part(x)", any, part},
+    {"reciprocal", 1, "decltype(x)(1) / x", quotient},
+    {"round", 1, "round_to_even(x)", any},
+    {"sign", 1, "sign(x)", numeric},
+    {"signbit", 1, "signbit(x)", real_floats, truth},
+    {"sin", 1, "sin(x)", floats},
+    {"sinh", 1, "sinh(x)", floats},
+    {"sqrt", 1, "sqrt(x)", floats},
+    {"square", 1, "multiply(x, x)", counted},
+    {"tan", 1, "tan(x)", floats},
+    {"tanh", 1, "tanh(x)", floats},
+    {"trunc", 1, "round_to_zero(x)", real},
+    {"add", 2, "add(x, y)", any},
+    {"atan2", 2, "atan2(x, y)", real_floats},
+    {"bitwise_and", 2, "x & y", bits},
+    {"bitwise_left_shift", 2, "shift_left(x, y)", shifted},
+    {"bitwise_or", 2, "x | y", bits},
+    {"bitwise_right_shift", 2, "shift_right(x, y)", shifted},
+    {"bitwise_xor", 2, "x ^ y", bits},
+    {"copysign", 2, "copysign(x, y)", real_floats},
+    {"divide", 2, "x / y", quotient},
+    {"equal", 2, "equal(x, y)", compared, truth},
+    {"floor_divide", 2, "floor_divide(x, y)", counted_real},
+    {"greater", 2, "less(y, x)", compared, truth},
+    {"greater_equal", 2, "less(y, x) || equal(x, y)", compared, truth},
+    {"hypot", 2, "hypot(x, y)", real_floats},
+    {"less", 2, "less(x, y)", compared, truth},
+    {"less_equal", 2, "less(x, y) || equal(x, y)", compared, truth},
+    {"logaddexp", 2, "log_add_exp(x, y)", real_floats},
+    {"logical_and", 2, "x && y", truths},
+    {"logical_or", 2, "x || y", truths},
+    {"logical_xor", 2, "x != y", truths},
+    {"maximum", 2, "maximum(x, y)", any},
+    {"minimum", 2, "minimum(x, y)", any},
+    {"multiply", 2, "multiply(x, y)", any},
+    {"nextafter", 2, "next_after<std::remove_const_t<decltype(x)>>(x, y)", real_floats},
+    {"not_equal", 2, "!equal(x, y)", compared, truth},
+    {"pow", 2, "power(x, y)", counted},
+    {"remainder", 2, "floor_remainder(x, y)", counted_real},
+    {"subtract", 2, "subtract(x, y)", numeric},
+    {"clip", 3, "minimum(maximum(x, y), z)", real},
+    {"where", 3, "x ? y : z", any},
+}};
+
+const Function& function_of(pk_function number) {
+  if (number >= functions.size())
+    fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, +PK_FUNCTION_WHERE);
+  return functions[number];
+}
+
+pk_dtype computed_in(const Function& function, pk_dtype common, bool doubles) {
+  const Domain domain = function.domain;
+  const bool needs_real = domain == real || domain == real_floats || domain == counted_real;
+  const bool needs_exact = domain == bits || domain == shifted;
+  if ((needs_real && is_complex(common)) || (needs_exact && !is_exact(common)) ||
+      (domain == numeric && common == PK_DTYPE_BOOL)) {
+    fail(PK_ERROR_INVALID_TYPE, "{} does not take {}; convert to {} type", function.name, name_of(common),
+         needs_real    ? "a real"
+         : needs_exact ? "one integer"
+                       : "a number");
+  }
+  if (domain == truths) return PK_DTYPE_BOOL;
+  if (domain == floats || domain == real_floats) return inexact(common, doubles);
+  if (domain == quotient && is_exact(common)) return default_float(doubles);
+  const bool counts_bools = domain == counted || domain == counted_real || domain == shifted;
+  return counts_bools && common == PK_DTYPE_BOOL ? pk_dtype{PK_DTYPE_INT8} : common;
+}
+
+// Integers that have no common type are compared as 64-bit numbers of their own signs.
+pk_dtype compared_as(const pk_value& value, std::span<const pk_value> both, pk_dtype common, bool doubles) {
+  const auto own_type = [&](const pk_value& each) { return promoted({&each, 1}, doubles); };
+  const bool is_apart =
+      is_exact(common)
+          ? std::ranges::any_of(
+                both, [&](const pk_value& each) { return each.kind != PK_VALUE_ARRAY && !fits(each, common); })
+          : std::ranges::all_of(both, [&](const pk_value& each) { return is_exact(own_type(each)); });
+  if (!is_apart) return common;
+  return own_type(value) == PK_DTYPE_UINT64 ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
+}
+
+// Leaves out the bounds that are absent, or that no value of an integer type can pass.
+pk_function simplify_clip(Few<pk_value, 3>& values, bool doubles) {
+  const pk_dtype dtype = promoted({values.data(), 1}, doubles);
+  const auto is_idle = [&](const pk_value& bound, bool is_upper) {
+    const bool is_weak_integer = bound.dtype == PK_DTYPE_AUTO && is_integer(bound);
+    return bound.kind == PK_VALUE_NONE || (is_weak_integer && !fits(bound, dtype) && (real_of(bound) > 0) == is_upper);
+  };
+  const bool has_lower = !is_idle(values[1], false);
+  const bool has_upper = !is_idle(values[2], true);
+  if (!has_upper) values.erase(2);
+  if (!has_lower) values.erase(1);
+  return has_lower && has_upper ? PK_FUNCTION_CLIP
+         : has_lower            ? PK_FUNCTION_MAXIMUM
+         : has_upper            ? PK_FUNCTION_MINIMUM
+                                : PK_FUNCTION_REAL;
+}
+
+Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doubles) {
+  if (number == PK_FUNCTION_CLIP) {
+    computed_in(functions[PK_FUNCTION_CLIP], promoted({values.data(), 1}, doubles), doubles);
+    number = simplify_clip(values, doubles);
+  }
+  const Function& function = functions[number];
+  for (size_t side = 0; function.domain == compared && side < 2; ++side) {
+    if (values[side].kind == PK_VALUE_BIG_INT && values[1 - side].kind != PK_VALUE_BIG_INT)
+      values[side] = comparable(values[side], promoted({&values[1 - side], 1}, doubles));
+  }
+  const size_t conditions = number == PK_FUNCTION_WHERE ? 1 : 0;
+  const pk_dtype common = promoted(std::span<const pk_value>(values).subspan(conditions), doubles);
+  const pk_dtype computed = computed_in(function, common, doubles);
+
+  Expression expression{.code = function.code, .header = "array/kernels/functions.cuh"};
+  expression.dtype = function.gives == truth  ? pk_dtype{PK_DTYPE_BOOL}
+                     : function.gives == part ? type_of(computed).real
+                                              : computed;
+  for (const pk_value& value : values) {
+    const pk_dtype seen = function.domain == compared ? compared_as(value, values, common, doubles) : computed;
+    expression.operands.push_back(
+        Operand::of(value, expression.operands.size() < conditions ? pk_dtype{PK_DTYPE_BOOL} : seen, "operand"));
+  }
+  if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_FLOAT16) expression.code = "next_after<__half>(x, y)";
+  if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_BFLOAT16)
+    expression.code = "next_after<__nv_bfloat16>(x, y)";
+  if (number == PK_FUNCTION_POW && values[1].kind < PK_VALUE_COMPLEX && real_of(values[1]) == 2)
+    expression.code = "multiply(x, x)";
+  return expression;
+}
+
+// No integer holds a negative power of one.
+void check_exponents(Context& context, const Expression& power) {
+  const Operand& exponents = power.operands[1];
+  const bool is_array = exponents.kind == Operand::Kind::elements;
+  if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return;
+  if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return;
+  const pk_value lowest =
+      is_array ? reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(exponents.array.distinct()))
+               : decode(exponents.number.data(), exponents.seen);
+  if (lowest.integer < 0) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(power.dtype),
+         lowest.integer);
+  }
+}
+
+}  // namespace
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_function_get_info(pk_function function, const char** name, uint32_t* operand_count) {
+  return entry(__func__, [&] {
+    output(name, "name");
+    output(operand_count, "operand_count");
+    *name = function_of(function).name;
+    *operand_count = function_of(function).operands;
+  });
+}
+
+pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count, pk_array into,
+                         pk_array* result) {
+  return entry(__func__, [&] {
+    const Destination destination(into, result);
+    const Function& known = function_of(function);
+    if (count != known.operands)
+      fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", known.name, known.operands, count);
+    const Session session(queue);
+    Expression expression = expression_for(function, given(operands, count, "operands"), session->doubles());
+    if (function == PK_FUNCTION_POW) check_exponents(session, expression);
+    destination.deliver(map(session, std::move(expression), destination.into()));
+  });
+}

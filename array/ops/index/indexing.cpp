@@ -1,0 +1,216 @@
+// NumPy's indexing: by integers and slices, which give views, and by arrays, which gather and scatter.
+#include "array/ops/index/indexing.hpp"
+
+#include "array/ops/find/find.hpp"
+#include "array/ops/gather/selection.hpp"
+#include "array/ops/map/map.hpp"
+
+namespace pk::array {
+namespace {
+
+// Applies indices from the left. The axes that arrays pick from leave the view, and their broadcast shape takes their
+// place if they are neighbours, or else goes first.
+class Indexer {
+ public:
+  // Without a context, arrays are refused.
+  Indexer(const Array& array, std::span<const pk_index> indices, Context* context)
+      : context_(context), selection_{array} {
+    if (indices.size() > size_t{2} * PK_MAX_RANK + 1)
+      fail(PK_ERROR_OUT_OF_RANGE, "{} indices are more than any array takes", indices.size());
+    size_t taken = 0;
+    for (const pk_index& index : indices) taken += axes_taken(index);
+    if (taken > array.rank())
+      fail(PK_ERROR_OUT_OF_RANGE, "{} indices are too many for the shape {}", taken, describe(array.shape));
+    if (std::ranges::count(indices, uint32_t{PK_INDEX_ELLIPSIS}, &pk_index::kind) > 1)
+      fail(PK_ERROR_OUT_OF_RANGE, "the indices have more than one ellipsis");
+    for (const pk_index& index : indices) {
+      const bool picks = index.kind == PK_INDEX_ARRAY || index.kind == PK_INDEX_INTEGER;
+      if (picks && !picked_place_) picked_place_ = place_;
+      if (picks && has_gap_) picked_place_ = 0;
+      has_gap_ |= !picks && picked_place_;
+      apply(index, array.rank() - taken);
+    }
+  }
+
+  bool is_view() const { return selection_.pickers.empty(); }
+  const Array& view() const { return selection_.base; }
+
+  // A mask names each place once, so it makes the whole of the indices differ where it is the only array.
+  bool is_one_mask() const { return selection_.pickers.size() == last_mask_rank_; }
+
+  Selection selection() const {
+    Selection result = selection_;
+    if (result.pickers.size() > Context::mailbox_words)
+      fail(PK_ERROR_OUT_OF_RANGE, "{} arrays of indices are too many", result.pickers.size());
+    size_t rank = 0;
+    for (Picker& picker : result.pickers) {
+      rank = std::max(rank, picker.indices.rank());
+      for (size_t axis = *picked_place_; axis < view().rank(); ++axis)
+        picker.indices = picker.indices.expand(picker.indices.rank());
+    }
+    for (size_t axis = 0; axis < rank; ++axis) result.base = result.base.expand(*picked_place_);
+    return result;
+  }
+
+ private:
+  size_t axes_taken(const pk_index& index) const {
+    if (index.kind < PK_INDEX_INTEGER || index.kind > PK_INDEX_ARRAY ||
+        (index.kind == PK_INDEX_ARRAY && context_ == nullptr)) {
+      fail(PK_ERROR_INVALID_ARGUMENT, "an index has the kind {}, which {}", index.kind,
+           index.kind == PK_INDEX_ARRAY ? "needs a copy; use pk_array_get" : "is none of PK_INDEX_*");
+    }
+    if (index.kind != PK_INDEX_ARRAY) return index.kind <= PK_INDEX_SLICE ? 1 : 0;
+    const Array array = array_of(index.array, "index");
+    return array.dtype == PK_DTYPE_BOOL ? array.rank() : 1;
+  }
+
+  void apply(const pk_index& index, size_t spare_axes) {
+    Array& view = selection_.base;
+    if (index.kind == PK_INDEX_INTEGER) {
+      const int64_t length = view.shape[place_];
+      if (index.start < -length || index.start >= length) fail_index(std::to_string(index.start), axis_, length);
+      view = view.pick(place_, index.start < 0 ? index.start + length : index.start);
+      ++axis_;
+    } else if (index.kind == PK_INDEX_SLICE) {
+      const auto [first, count] = clip_slice(index.start, index.stop, index.step, view.shape[place_]);
+      view = view.slice(place_++, first, count, index.step);
+      ++axis_;
+    } else if (index.kind == PK_INDEX_NEW_AXIS) {
+      view = view.expand(place_++);
+    } else if (index.kind == PK_INDEX_ELLIPSIS) {
+      place_ += spare_axes;
+      axis_ += spare_axes;
+    } else if (const Array array = array_of(index.array, "index"); array.dtype == PK_DTYPE_BOOL) {
+      apply_mask(array);
+    } else {
+      pick_by(array);
+    }
+  }
+
+  void apply_mask(Array mask) {
+    Array& view = selection_.base;
+    if (mask.rank() == 0) {
+      mask = mask.expand(0);
+      view = view.expand(place_);
+      --axis_;
+    }
+    const Shape covered({view.shape.data() + place_, mask.rank()});
+    if (mask.shape != covered)
+      fail(PK_ERROR_OUT_OF_RANGE, "a mask of shape {} does not match the lengths {} from axis {}", describe(mask.shape),
+           describe(covered), axis_);
+    last_mask_rank_ = mask.rank();
+    for (const Array& indices : nonzero(*context_, mask)) pick_by(indices);
+  }
+
+  void pick_by(const Array& indices) {
+    selection_.pickers.push_back(picker_for(indices, selection_.base, place_, axis_++));
+    selection_.base = selection_.base.pick(place_, 0);
+  }
+
+  Context* context_;
+  Selection selection_;
+  size_t place_ = 0;  // in the view
+  size_t axis_ = 0;   // in the array
+  std::optional<size_t> picked_place_;
+  bool has_gap_ = false;
+  size_t last_mask_rank_ = 0;
+};
+
+// A mask that is the only index and has the array's shape needs no list of positions.
+std::optional<Array> whole_mask(const Array& array, std::span<const pk_index> indices) {
+  if (indices.size() != 1 || indices[0].kind != PK_INDEX_ARRAY) return std::nullopt;
+  const Array mask = array_of(indices[0].array, "index");
+  return mask.dtype == PK_DTYPE_BOOL && mask.shape == array.shape ? std::optional(mask) : std::nullopt;
+}
+
+void set(Context& context, const Array& whole, std::span<const pk_index> indices, const pk_value& value,
+         bool are_distinct) {
+  const bool is_single = value.kind != PK_VALUE_ARRAY || array_of(value.array, "value").rank() == 0;
+  if (const auto mask = whole_mask(whole, indices); mask && is_single && !whole.may_overlap_itself()) {
+    const Operand single = Operand::of(value, whole.dtype, "value");
+    map(context,
+        {.code = "x ? y : z",
+         .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
+         .dtype = whole.dtype},
+        &whole);
+    return;
+  }
+  const Indexer indexer(whole, indices, &context);
+  if (indexer.is_view()) return assign(context, indexer.view(), value);
+  Selection selection = indexer.selection();
+  selection.scatter(context, whole, assigned_operand(value, whole.dtype, selection.shape()),
+                    are_distinct || indexer.is_one_mask());
+}
+
+}  // namespace
+
+Array take(Context& context, const Array& array, const Array& indices, size_t axis) {
+  Selection selection{array.pick(axis, 0), {picker_for(indices, array, axis, axis)}};
+  Array& spread = selection.pickers[0].indices;
+  for (size_t later = axis + 1; later < array.rank(); ++later) spread = spread.expand(spread.rank());
+  for (size_t added = 0; added < indices.rank(); ++added) selection.base = selection.base.expand(axis);
+  return selection.gather(context);
+}
+
+Array take_along(Context& context, const Array& array, const Array& indices, size_t axis) {
+  if (indices.rank() != array.rank()) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the indices have the shape {} and the array {}; their ranks must be equal",
+         describe(indices.shape), describe(array.shape));
+  }
+  return Selection{array.slice(axis, 0, 1), {picker_for(indices, array, axis, axis)}}.gather(context);
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+pk_status pk_array_index(pk_array array, const pk_index* indices, uint32_t count, pk_array* view) {
+  return make_array(__func__, view,
+                    [&] { return Array(Indexer(array_of(array), given(indices, count, "indices"), nullptr).view()); });
+}
+
+pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, pk_array* result) {
+  return make_array(__func__, result, [&]() -> Array {
+    const Session session(queue);
+    const Array whole = array_of(array);
+    const std::span list = given(indices, count, "indices");
+    if (const auto mask = whole_mask(whole, list)) {
+      const Array bits = whole.with_type(raw(whole.dtype));
+      return select(session, {.code = "y", .operands = {Operand::elements(bits), Operand::elements(*mask)}})
+          .with_type(whole.dtype);
+    }
+    const Indexer indexer(whole, list, session.operator->());
+    return indexer.is_view() ? indexer.view() : indexer.selection().gather(session);
+  });
+}
+
+pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
+  return entry(__func__, [&] {
+    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), false);
+  });
+}
+
+pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
+                                const pk_value* value) {
+  return entry(__func__, [&] {
+    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), true);
+  });
+}
+
+pk_status pk_array_take(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Array source = array_of(array);
+    const size_t place = resolve_axis(session, source, axis);
+    return take(session, source, array_of(indices, "indices"), place);
+  });
+}
+
+pk_status pk_array_take_along(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Array source = array_of(array);
+    const size_t place = resolve_axis(session, source, axis);
+    return take_along(session, source, array_of(indices, "indices"), place);
+  });
+}

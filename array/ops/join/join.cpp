@@ -1,0 +1,189 @@
+// The public functions that put copies of arrays, or of their parts, side by side.
+#include "array/ops/index/indexing.hpp"
+#include "array/ops/map/map.hpp"
+#include "array/ops/reduce/reduce.hpp"
+#include "array/ops/sort/sort.hpp"
+
+using namespace pk::array;
+
+namespace {
+
+using Arrays = Few<Array, 4>;
+
+Arrays arrays_of(const pk_array* handles, uint32_t count) {
+  if (count == 0) fail(PK_ERROR_INVALID_ARGUMENT, "there are no arrays to join");
+  Arrays arrays;
+  for (pk_array handle : given(handles, count, "arrays")) arrays.push_back(array_of(handle, "arrays"));
+  return arrays;
+}
+
+Array concatenate(Context& context, const Arrays& parts, size_t axis) {
+  Promotion promotion(context.doubles());
+  Shape shape = parts[0].shape;
+  shape[axis] = 0;
+  for (const Array& part : parts) {
+    Shape others = part.shape;
+    if (axis < others.size()) others[axis] = shape[axis];
+    if (others != shape) {
+      fail(PK_ERROR_INVALID_ARGUMENT,
+           "the shapes {} and {} can't be joined along axis {}; their other lengths must be equal",
+           describe(parts[0].shape), describe(part.shape), axis);
+    }
+    shape[axis] += part.shape[axis];
+    check_size(shape);
+    promotion.add(part.dtype);
+  }
+  Array result = context.allocate(promotion.result(), shape);
+  int64_t first = 0;
+  for (const Array& part : parts) {
+    assign(context, result.slice(axis, first, part.shape[axis]), part);
+    first += part.shape[axis];
+  }
+  return result;
+}
+
+// What `value` adds to an end of `array`.
+Array end_for(Context& context, pk_array array, size_t axis, const pk_value& value) {
+  const pk_dtype common = promoted(std::array{pk_value_array(array), value}, context.doubles());
+  const Array end = as_array(context, value, common);
+  Shape shape = array_of(array).shape;
+  shape[axis] = 1;
+  return end.rank() == 0 ? end.broadcast(shape) : end;
+}
+
+// One copy for each combination of the two parts of every shifted axis.
+void roll(Context& context, const Array& target, const Array& source, const Shape& shifts, size_t axis) {
+  while (axis < source.rank() && shifts[axis] == 0) ++axis;
+  if (axis == source.rank()) return assign(context, target, source);
+  const int64_t shift = shifts[axis];
+  const int64_t rest = source.shape[axis] - shift;
+  roll(context, target.slice(axis, shift, rest), source.slice(axis, 0, rest), shifts, axis + 1);
+  roll(context, target.slice(axis, 0, shift), source.slice(axis, rest, shift), shifts, axis + 1);
+}
+
+// Copies `spread`, a broadcast view, and joins the pairs of axes that `shape` has as one.
+Array copy_as(Context& context, const Array& spread, const Shape& shape) {
+  return *copy(context, spread).reshape(shape);
+}
+
+Array repeat_evenly(Context& context, const Array& array, size_t axis, int64_t times) {
+  const Array spread = array.expand(axis + 1, times);
+  check_size(spread.shape);
+  Shape shape = array.shape;
+  shape[axis] *= times;
+  return copy_as(context, spread, shape);
+}
+
+Array repeat_each(Context& context, const Array& array, size_t axis, const Array& given_counts) {
+  const Array counts = given_counts.broadcast({array.shape[axis]});
+  if (counts.size() == 0) return copy(context, array);
+  const pk_value least = reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(counts));
+  if (real_of(least) < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", least.integer);
+  Reduction sum(PK_REDUCE_SUM);
+  sum.options.dtype = PK_DTYPE_INT64;
+  const Shape total = {reduce_to_host(context, sum, Expression::of(counts)).integer};
+  check_size(total);
+  const Array ends = scan(context, sum, Expression::of(counts), 0);
+  return take(context, array, search_sorted(context, ends, Operand::position(total, 0), true), axis);
+}
+
+}  // namespace
+
+pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Arrays parts = arrays_of(arrays, count);
+    if (axis != PK_AXIS_FLAT) return concatenate(session, parts, checked_axis(axis, parts[0].rank()));
+    for (Array& part : parts) part = flatten(session, part);
+    return concatenate(session, parts, 0);
+  });
+}
+
+pk_status pk_array_stack(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    Arrays parts = arrays_of(arrays, count);
+    const Shape shape = parts[0].shape;
+    const size_t place = checked_axis(axis, shape.size() + 1);
+    for (Array& part : parts) {
+      if (part.shape != shape)
+        fail(PK_ERROR_INVALID_ARGUMENT, "the shapes {} and {} can't be stacked; they must be equal", describe(shape),
+             describe(part.shape));
+      part = part.expand(place);
+    }
+    return concatenate(Session(queue), parts, place);
+  });
+}
+
+pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t order, const pk_value* before,
+                        const pk_value* after, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Array line = array_of(array);
+    const size_t place = checked_axis(axis, line.rank());
+    if (order < 0) fail(PK_ERROR_INVALID_ARGUMENT, "`order` is {}; pass 0 or more", order);
+    if (order == 0) return copy(session, line);
+    Arrays parts = {line};
+    if (before != nullptr) parts.insert(0, end_for(session, array, place, *before));
+    if (after != nullptr) parts.push_back(end_for(session, array, place, *after));
+    if (parts.size() > 1) line = concatenate(session, parts, place);
+    if (order >= line.shape[place] || line.size() == 0)
+      return copy(session, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
+    for (; order > 0; --order) {
+      const int64_t length = line.shape[place] - 1;
+      line = map(session, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
+                           .operands = {Operand::elements(line.slice(place, 1, length)),
+                                        Operand::elements(line.slice(place, 0, length))},
+                           .dtype = line.dtype,
+                           .header = "array/kernels/functions.cuh"});
+    }
+    return line;
+  });
+}
+
+pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, const int32_t* axes, uint32_t count,
+                        pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    const Array whole = array_of(array);
+    const std::span named = given(axes, count, "axes");
+    const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
+    const Array source = is_flat ? flatten(session, whole) : whole;
+    Shape amounts(source.rank(), 0);
+    for (size_t index = 0; index < count; ++index) {
+      const size_t axis = is_flat ? 0 : checked_axis(named[index], source.rank());
+      const int64_t length = std::max<int64_t>(source.shape[axis], 1);
+      amounts[axis] = (amounts[axis] + given(shifts, count, "shifts")[index] % length + length) % length;
+    }
+    const Array rolled = session->allocate(source.dtype, source.shape);
+    roll(session, rolled, source, amounts, 0);
+    return *rolled.reshape(whole.shape);
+  });
+}
+
+pk_status pk_array_tile(pk_queue queue, pk_array array, const int64_t* repeats, uint32_t count, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    Array spread = array_of(array);
+    Shape times = checked_shape(repeats, count);
+    while (spread.rank() < times.size()) spread = spread.expand(0);
+    while (times.size() < spread.rank()) times.insert(0, 1);
+    Shape shape = spread.shape;
+    for (size_t axis = times.size(); axis-- > 0;) spread = spread.expand(axis, times[axis]);
+    check_size(spread.shape);
+    for (size_t axis = 0; axis < times.size(); ++axis) shape[axis] *= times[axis];
+    return copy_as(Session(queue), spread, shape);
+  });
+}
+
+pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeats, int32_t axis, pk_array* result) {
+  return make_array(__func__, result, [&] {
+    const Session session(queue);
+    Array source = array_of(array);
+    const size_t place = resolve_axis(session, source, axis);
+    const pk_dtype dtype = promoted(given(repeats, 1, "repeats"), true);
+    if (!is_integer(dtype)) fail(PK_ERROR_INVALID_TYPE, "`repeats` is {}; pass integers", name_of(dtype));
+    if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(session, source, place, array_of(repeats->array));
+    const int64_t times = decode(encode(*repeats, PK_DTYPE_INT64).data(), PK_DTYPE_INT64).integer;
+    if (times < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", times);
+    return repeat_evenly(session, source, place, times);
+  });
+}

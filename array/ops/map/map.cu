@@ -1,0 +1,69 @@
+// Evaluates an expression for each element. Settings: rank, width, rounds, single_rounds.
+#include "array/kernels/operands.cuh"
+
+namespace pk::array {
+
+// A thread takes every `threads`-th run from its first, so that a warp's accesses are neighbours.
+template <unsigned width, unsigned rounds>
+PK_INLINE void map_runs(const Space<rank>& space, const Source& source, const Targets& targets) {
+  const Count first = Count(blockIdx.x) * (threads * rounds) + thread();
+  const Offsets step = space.step();
+  Run runs[rounds];
+  bool whole = first + (rounds - 1) * threads < space.runs;
+#pragma unroll
+  for (unsigned round = 0; round < rounds; ++round) {
+    runs[round] = space.locate<width>(first + round * threads);
+    whole &= runs[round].count == width;
+  }
+  if (whole) {
+    const Batches<width, rounds> batches(source, runs, step);
+#pragma unroll
+    for (unsigned round = 0; round < rounds; ++round) {
+      Value values[width];
+#pragma unroll
+      for (unsigned item = 0; item < width; ++item) values[item] = batches[round][item];
+      targets.put_run<width>(runs[round].at, step, values);
+    }
+    return;
+  }
+#pragma nounroll
+  for (Count index = first; index < least<Count>(space.runs, first + rounds * threads); index += threads) {
+    const Run run = space.locate<width>(index);
+#pragma nounroll
+    for (unsigned item = 0; item < run.count; ++item)
+      targets.put(run.at.plus(step, item), source.at(run.at.plus(step, item)));
+  }
+}
+
+// The values pass through a local array, so the loops vectorise even where an output is also an operand.
+PK_INLINE void map_serially(const Space<rank>& space, Count share, const Source& source, const Targets& targets) {
+  constexpr unsigned worth_buffering = 8;
+  const Offsets step = space.step();
+  const Count first = blockIdx.x * share;
+  for (Count index = first; index < least(space.runs, first + share); ++index) {
+    const Run run = space.locate<width>(index);
+    if (run.count < worth_buffering) {
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (unsigned item = 0; item < run.count; ++item)
+        targets.put(run.at.plus(step, item), source.at(run.at.plus(step, item)));
+      continue;
+    }
+    Value values[width];
+    for (unsigned item = 0; item < run.count; ++item) values[item] = source.at(run.at.plus(step, item));
+    targets.put_run<width>(run.at, step, values, run.count);
+  }
+}
+
+// `share` is a block's runs. Where addresses don't allow vectors, runs are single elements.
+__global__ __launch_bounds__(threads) void map(Space<rank> space, unsigned share, bool in_vectors PK_PARAMETERS) {
+  const Source source PK_SOURCE;
+  const Targets targets PK_TARGETS;
+#if PK_SERIAL
+  map_serially(space, share, source, targets);
+#else
+  if (width == 1 || !in_vectors) return map_runs<1, single_rounds>(space, source, targets);
+  map_runs<width, rounds>(space, source, targets);
+#endif
+}
+
+}  // namespace pk::array

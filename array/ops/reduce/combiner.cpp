@@ -1,0 +1,124 @@
+// The operators of reductions and scans, and the types that they work in.
+#include <bit>
+
+#include "array/ops/reduce/reduce.hpp"
+
+namespace pk::array {
+namespace {
+
+struct Operator {
+  const char* name;
+  const char* spelling;  // in operators.cuh
+};
+
+// In the order of pk_reduction.
+constexpr std::array<Operator, PK_REDUCE_ARGMAX + 1> operators = {{{"sum", "Total"},
+                                                                   {"product", "Product"},
+                                                                   {"min", "Least"},
+                                                                   {"max", "Greatest"},
+                                                                   {"and", "And"},
+                                                                   {"or", "Or"},
+                                                                   {"xor", "Xor"},
+                                                                   {"any", "Or"},
+                                                                   {"all", "And"},
+                                                                   {"count", "Total"},
+                                                                   {"the custom operator", "Custom"},
+                                                                   {"mean", "Mean"},
+                                                                   {"variance", "Variance"},
+                                                                   {"deviation", "Deviation"},
+                                                                   {"argmin", "ArgLeast"},
+                                                                   {"argmax", "ArgGreatest"}}};
+
+bool takes_truths(pk_reduction kind) {
+  return kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT;
+}
+
+pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
+  if (kind == PK_REDUCE_COUNT) return PK_DTYPE_INT64;
+  if (!is_exact(elements)) return elements;
+  if (kind == PK_REDUCE_SUM || kind == PK_REDUCE_PRODUCT)
+    return kind_of(elements) == PK_VALUE_UINT ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
+  return kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION ? default_float(doubles) : elements;
+}
+
+}  // namespace
+
+Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags)
+    : kind(kind), options(imported(given, "options")) {
+  if (kind > PK_REDUCE_ARGMAX) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no reduction; pass one of PK_REDUCE_*", kind);
+  if ((options.flags & ~flags) != 0)
+    fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} don't apply here", options.flags & ~flags);
+  deduces = options.dtype == PK_DTYPE_DEDUCED;
+  if (deduces) options.dtype = PK_DTYPE_AUTO;
+  if (has_initial()) {
+    if (kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} takes no initial value", name());
+    options.initial = checked_number(options.initial, "`initial`");
+  }
+  if (kind == PK_REDUCE_CUSTOM) {
+    array::given(options.combine, "combine");
+    options.identity = checked_number(options.identity, "`identity`");
+  }
+}
+
+const char* Reduction::name() const { return operators.at(kind).name; }
+
+Expression Reduction::elements_of(const Context& context, const Array& array) const {
+  Expression expression = callers_expression(context, options.map, &array);
+  Deduction& deduction = expression.deduction;
+  if (deduces && (deduction.is_wanted() || (kind == PK_REDUCE_CUSTOM && options.map == nullptr))) {
+    deduction.wish = Deduction::Wish::deduced;
+    expression.is_callers = true;
+  }
+  if (!deduction.is_wanted()) return expression;
+  if (takes_truths(kind) || options.dtype != PK_DTYPE_AUTO) {
+    expression.convert_to(takes_truths(kind) ? pk_dtype{PK_DTYPE_BOOL} : options.dtype);
+  } else if (kind == PK_REDUCE_CUSTOM && deduction.wish == Deduction::Wish::deduced) {
+    deduction.combine = options.combine;
+    deduction.combine_preamble = options.preamble;
+  }
+  return expression;
+}
+
+void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const {
+  if (own == PK_DTYPE_AUTO || own == expression.dtype) return;
+  const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
+  if (expression.deduction.wish == Deduction::Wish::deduced) return void(expression.dtype = deduced);
+  const pk_dtype result = natural_type(kind, expression.dtype, doubles);
+  if (!holds(result, deduced)) fail_to_hold(result, deduced);
+  if (kind == PK_REDUCE_SUM && is_exact(deduced) && !is_exact(result)) {
+    // A float counts no further than its digits go.
+    const Shape shape = expression.shape();
+    int64_t length = 1;
+    for (const size_t axis : axes) length *= shape[axis];
+    if (length > int64_t{1} << type_of(result).digits) fail_to_hold(result, natural_type(kind, deduced, doubles));
+  }
+  // The result's type is its own natural one, so it stays.
+  if (!holds(expression.dtype, deduced)) expression.dtype = result;
+}
+
+pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
+  if (takes_truths(kind)) expression.dtype = PK_DTYPE_BOOL;
+  const pk_dtype dtype = options.dtype != PK_DTYPE_AUTO ? options.dtype : natural_type(kind, expression.dtype, doubles);
+  const bool is_bitwise = kind >= PK_REDUCE_AND && kind <= PK_REDUCE_ALL;
+  const bool divides = kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION;
+  if ((is_bitwise && !is_exact(dtype)) || (divides && is_exact(dtype))) {
+    fail(PK_ERROR_INVALID_TYPE, "{} can't be taken in {}; use {} type", name(), name_of(dtype),
+         divides ? "a float" : "an integer");
+  }
+  return dtype;
+}
+
+void Reduction::configure(Call& call, pk_dtype dtype) const {
+  call.define_as("PK_OPERATOR", operators.at(kind).spelling);
+  if (kind != PK_REDUCE_CUSTOM) return;
+  const auto [low, high] = std::bit_cast<std::array<int64_t, 2>>(encode(options.identity, dtype));
+  call.set("identity_low", low);
+  call.set("identity_high", high);
+  call.combine_with(options.combine, options.preamble);
+}
+
+void Reduction::add_initial(Call& call, pk_dtype dtype) const {
+  call.add_bytes((has_initial() ? encode(options.initial, dtype) : Bytes{}).data(), size_of(widened(dtype)));
+}
+
+}  // namespace pk::array

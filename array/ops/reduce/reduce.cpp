@@ -1,0 +1,306 @@
+#include "array/ops/reduce/reduce.hpp"
+
+#include "array/ops/map/map.hpp"
+
+namespace pk::array {
+namespace {
+
+// How threads share the work. reduce.cu explains the names.
+struct Plan {
+  bool columns = false, peels = false, sums_narrow = false;
+  int64_t width = 1, rounds = 1;
+  int64_t across = 1, along = 1;
+  int64_t splits = 1, span = 0;
+  int64_t tiles = 0, share = 1;
+
+  int64_t kept_width() const { return columns ? width : 1; }
+  int64_t line_width() const { return columns ? 1 : width; }
+};
+
+bool has_tiny_lines(const Space& kept, const Space& line) { return line.size() <= 4 && kept.first().length >= 4096; }
+
+bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, size_t slot) {
+  if (kept.size() == 1) return false;
+  // A thread takes several lines side by side where one is too little for it.
+  if (tuning.serial() ? line.first().length < 32 && kept.first().length > line.first().length
+                      : has_tiny_lines(kept, line))
+    return true;
+  const int64_t across = std::abs(kept.first().strides[slot]);
+  return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
+}
+
+int64_t widest_run(const Plan& plan, const Slots& slots, int64_t line_length, int64_t state_size) {
+  const int64_t width = std::min(16 / slots.largest_element(false),
+                                 plan.sums_narrow && !plan.columns ? 16 : power_below(64 / state_size));
+  // A thread stores its results singly, which shows where they come from few elements.
+  const int64_t stored = power_below(8 * std::max<int64_t>(line_length, 2) / slots.largest_element());
+  return plan.columns ? std::min(width, stored) : width;
+}
+
+void choose_width(Plan& plan, const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line,
+                  int64_t state_size) {
+  if (tuning.serial()) return void(plan.width = plan.columns ? 512 : 32);
+  const Space& along = plan.columns ? kept : line;
+  const int64_t length = along.first().length;
+  const int64_t step = along.first().strides[slots.largest_operand()];
+  if (std::abs(step) != 1 && !(has_tiny_lines(kept, line) && std::abs(step) == line.size())) return;
+  const bool can_peel = !plan.columns && line.rank() == 1 && step == 1 && slots.reads_only_first();
+  for (plan.width = widest_run(plan, slots, line.size(), state_size); plan.width > 1; plan.width /= 2) {
+    const bool is_whole = length % plan.width == 0 || (along.rank() == 1 && length > 8 * plan.width);
+    if (is_whole && slots.allow_vectors(plan.width, along, plan.columns ? &line : &kept, false)) return;
+    // The elements before each line's first vector are read singly, which only a long line makes up for.
+    plan.peels = can_peel && length >= (plan.sums_narrow ? 1000 : 2000);
+    if (plan.peels) return;
+  }
+}
+
+void choose_rounds(Plan& plan, const Tuning& tuning, int64_t runs) {
+  plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
+  // The end of a line is read element by element.
+  if (plan.peels && plan.width >= 8) plan.rounds = 2;
+  if (runs > 0) plan.rounds = std::min(plan.rounds, runs);
+}
+
+void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs, int64_t run_size) {
+  const int64_t threads = tuning.threads;
+  const int64_t batches = divide_up(runs, plan.rounds);
+  if (!plan.columns) {
+    // A warp that has several batches to read spends less of its time on combining.
+    const bool is_crowded = results * tuning.lanes() >= tuning.blocks() * threads;
+    plan.along = std::min(power_above(batches), threads);
+    const int64_t fewest = run_size <= 2 ? 4 : run_size <= 8 ? 8 : 16;
+    if (is_crowded) plan.along = std::min(plan.along, std::max(power_above(batches / 8), fewest));
+    plan.along = std::max<int64_t>(plan.along, 1);
+    plan.across = threads / plan.along;
+    return;
+  }
+  // Narrower blocks are more, which may spare short lines their second stage.
+  plan.across = std::min(results, tuning.lanes());
+  const int64_t narrowest = plan.width > 1 ? 2 : 8;
+  if (batches <= 2 * threads / narrowest) {
+    while (plan.across >= 2 * narrowest && results < plan.across * tuning.units) plan.across /= 2;
+  }
+  plan.along = std::clamp<int64_t>(power_above(batches), 1, threads / plan.across);
+  plan.across = std::min(results, threads / plan.along);
+}
+
+void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
+  // Past this many batches in a thread, a product's rounding would show.
+  constexpr int64_t longest_chain = 4096;
+  plan.tiles = divide_up(results, plan.across);
+  const int64_t batch = plan.along * plan.rounds;
+  const int64_t batches = divide_up(runs, batch);
+  const int64_t batch_elements = batch * std::min(plan.width, plan.columns ? results * plan.width : runs * plan.width);
+  // What a block must have to do, to be worth its start.
+  const int64_t least_batches = tuning.serial() ? divide_up(16384, std::max<int64_t>(batch_elements, 1)) : 1;
+  if (batches > 4 * least_batches) {
+    // Fewer parts make the second stage shorter, which shows while the first is short or a thread has several results.
+    const int64_t most = tuning.blocks() / (plan.kept_width() > 1 && !tuning.serial() ? 2 : 1);
+    const int64_t blocks = std::clamp(batches * plan.tiles / 8, tuning.units * 2, most);
+    const int64_t wanted = std::max<int64_t>(blocks / plan.tiles, 1);
+    plan.splits = std::max(std::min(wanted, batches / least_batches), divide_up(batches, longest_chain));
+  }
+  plan.span = std::max<int64_t>(divide_up(batches, plan.splits), 1) * batch;
+  plan.splits = std::max<int64_t>(divide_up(runs, plan.span), 1);
+  if (plan.splits == 1) {
+    plan.span = runs;
+    plan.share = divide_up(least_batches, std::max<int64_t>(batches, 1));
+  }
+}
+
+// The outputs have the rank of `shape`, with the length 1 along `axes`.
+void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, const Shape& shape,
+         const AxisList& axes, std::span<const Array> outputs) {
+  const Tuning& tuning = context.tuning();
+  const Slots slots(expression, outputs);
+  int64_t axis_bits = 0;
+  for (const size_t axis : axes) axis_bits |= int64_t{1} << axis;
+  const Memo memo(context, slots, shape, {'r', reduction.kind, dtype, axis_bits});
+  if (reduction.is_plain() && memo.repeats()) return;
+  const size_t lead = slots.largest_operand();
+  const bool ordered = reduction.kind == PK_REDUCE_CUSTOM;
+  Space kept = slots.space(shape, axes, true);
+  Space line = slots.space(shape, axes);
+  const int64_t count = line.size();
+  const bool needs_element =
+      reduction.is_extreme() || reduction.kind == PK_REDUCE_MIN || reduction.kind == PK_REDUCE_MAX;
+  if (count == 0 && needs_element && !reduction.has_initial()) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", reduction.name(),
+         describe(shape));
+  }
+  if (kept.size() == 0) return;
+  kept.order_by(lead);
+  kept.merge();
+  if (!ordered && reduction.kind < PK_REDUCE_ARGMIN) line.order_by(lead);
+  line.merge();
+
+  const int64_t value_size = size_of(widened(dtype));
+  const bool is_triple = reduction.kind == PK_REDUCE_VARIANCE || reduction.kind == PK_REDUCE_DEVIATION;
+  const int64_t state_size = is_triple                ? 3 * value_size
+                             : reduction.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
+                                                      : value_size;
+  Plan plan{reads_columns(tuning, kept, line, lead)};
+  const bool adds = reduction.kind == PK_REDUCE_SUM || reduction.kind == PK_REDUCE_COUNT;
+  plan.sums_narrow = adds && !tuning.serial() && is_integer(dtype) && value_size == 8 && is_exact(expression.dtype) &&
+                     size_of(expression.dtype) <= 2;
+  choose_width(plan, tuning, slots, kept, line, state_size);
+  const int64_t results = kept.runs(plan.kept_width());
+  const int64_t runs = line.runs(plan.line_width());
+  choose_rounds(plan, tuning, runs);
+  choose_threads(plan, tuning, results, runs, plan.width * slots.largest_element(false));
+  choose_blocks(plan, tuning, results, runs);
+
+  Call call(context, "reduce", "array/ops/reduce/reduce.cu", tuning.threads, slots.need_wide(shape));
+  reduction.configure(call, dtype);
+  const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real);
+  call.set_type("Scale", scale);
+  call.set("kept_rank", kept.rank());
+  call.set("line_rank", line.rank());
+  call.set("width", plan.width);
+  call.set("rounds", plan.rounds);
+  call.set("columns", plan.columns ? 1 : 0);
+  const bool is_split = plan.splits > 1;
+  const bool in_order = tuning.waits && tuning.starts_in_order;
+  call.set("is_split", is_split ? 1 : 0);
+  call.set("waits", tuning.waits ? 1 : 0);
+  call.set("starts_in_order", in_order ? 1 : 0);
+  // The parts that a thread reads at once take registers from the whole kernel.
+  const int64_t words = plan.kept_width() * divide_up(state_size, 4);
+  call.set("part_batch", plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1);
+  call.set("sums_narrow", plan.sums_narrow ? 1 : 0);
+  call.set("peels", plan.peels ? 1 : 0);
+  call.set("ordered", ordered ? 1 : 0);
+  call.bind(slots, plan.columns ? &kept.first() : &line.first(), dtype);
+  const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
+  const Array board = is_split ? context.board(parts * divide_up(state_size, 4)) : Array();
+  const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
+  const int64_t groups = divide_up(plan.tiles, plan.share);
+  call.add_counts({0, plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
+                   divide_up(plan.splits, plan.along), reduction.has_initial() ? 1 : 0});
+  if (is_split) call.put_epoch(0);
+  call.append_divisor(plan.columns ? plan.across : plan.along);
+  call.append_divisor(plan.columns ? groups : plan.splits);
+  call.add_space(kept, plan.kept_width());
+  call.add_space(line, plan.line_width());
+  reduction.add_initial(call, dtype);
+  const double divisor = std::max(static_cast<double>(count) - (is_triple ? reduction.options.correction : 0), 0.0);
+  call.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
+  call.add_array(board);
+  call.add_array(counters);
+  call.run(groups * plan.splits);
+  if (reduction.is_plain()) memo.keep(call);
+}
+
+pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
+  if (reduction.is_extreme()) return PK_DTYPE_INT64;
+  return reduction.kind > PK_REDUCE_MEAN ? type_of(dtype).real : dtype;
+}
+
+}  // namespace
+
+Array reduce(Context& context, const Reduction& reduction, Expression&& expression, const AxisList& axes,
+             const Array* into, Array* values) {
+  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const Shape shape = expression.shape();
+  const bool keeps_axes = (reduction.options.flags & PK_REDUCE_KEEP_AXES) != 0;
+  Shape kept;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
+  }
+  Array result = context.target(into, result_type(reduction, dtype), kept);
+
+  // The result is the smaller side to copy.
+  const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
+                          return may_overlap(operand.array, result);
+                        });
+  const std::optional<Array> spare =
+      overlaps || result.may_overlap_itself() ? std::optional(context.allocate(result.dtype, kept)) : std::nullopt;
+  Few<Array, 2> outputs;
+  outputs.push_back(spare ? *spare : result);
+  if (values != nullptr) *values = outputs.push_back(context.allocate(dtype, kept));
+  for (Array& output : outputs) {
+    for (size_t axis = 0; axis < shape.size() && !keeps_axes; ++axis) {
+      if (contains(axes, axis)) output.insert_axis(axis);
+    }
+  }
+  run(context, reduction, expression, dtype, shape, axes, outputs);
+  if (spare) assign(context, result, *spare);
+  return result;
+}
+
+pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression&& expression, int64_t* position) {
+  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const Shape shape = expression.shape();
+  constexpr int64_t value_word = 2;
+  Few<Array, 2> outputs = {context.mailbox(result_type(reduction, dtype))};
+  if (reduction.is_extreme()) outputs.push_back(context.mailbox(dtype, value_word));
+  run(context, reduction, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
+  context.wait();
+  if (!reduction.is_extreme()) return decode(context.mail().data(), outputs[0].dtype);
+  *position = context.mail()[0];
+  return decode(&context.mail()[value_word], dtype);
+}
+
+}  // namespace pk::array
+
+using namespace pk::array;
+
+namespace {
+
+Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array array, const Array* into, Array* values) {
+  const Session session(queue);
+  const Array source = array_of(array);
+  const pk_reduce_options& options = reduction.options;
+  Expression expression = reduction.elements_of(session, source);
+  // Positions have one type, whatever is compared.
+  if (reduction.is_extreme() && values == nullptr && expression.deduction.is_wanted())
+    expression.deduction.wish = Deduction::Wish::deduced;
+  const AxisList axes = checked_axes(options.axes, options.axis_count, expression.rank());
+  return with_own_type(session, std::move(expression), [&](Expression&& typed, pk_dtype own) {
+    reduction.settle(typed, own, axes, session->doubles());
+    return reduce(session, reduction, std::move(typed), axes, into, values);
+  });
+}
+
+}  // namespace
+
+pk_status pk_array_reduce(pk_queue queue, pk_reduction reduction, pk_array array, const pk_reduce_options* options,
+                          pk_array into, pk_array* result) {
+  return entry(__func__, [&] {
+    const Destination destination(into, result);
+    destination.deliver(
+        reduce_for_caller(queue, {reduction, options, PK_REDUCE_KEEP_AXES}, array, destination.into(), nullptr));
+  });
+}
+
+pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, pk_array array,
+                                const pk_reduce_options* options, pk_array* values, pk_array* positions) {
+  return entry(__func__, [&] {
+    output(values, "values");
+    output(positions, "positions");
+    const Reduction extreme(reduction, options, PK_REDUCE_KEEP_AXES);
+    if (!extreme.is_extreme())
+      fail(PK_ERROR_INVALID_ARGUMENT, "{} has no position; pass PK_REDUCE_ARGMIN or PK_REDUCE_ARGMAX", extreme.name());
+    Array found;
+    *positions = make_handle(reduce_for_caller(queue, extreme, array, nullptr, &found));
+    *values = make_handle(found);
+  });
+}
+
+pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_array array,
+                                  const pk_reduce_options* options, pk_value* value, int64_t* position) {
+  return entry(__func__, [&] {
+    pk_value& result = output(value, "value");
+    if (position != nullptr) *position = 0;
+    const Reduction whole(reduction, options, 0);
+    if (whole.is_extreme()) given(position, "position");
+    if (whole.options.axes != nullptr)
+      fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
+    const Session session(queue);
+    const Array source = array_of(array);
+    result = with_own_type(session, whole.elements_of(session, source), [&](Expression&& typed, pk_dtype own) {
+      whole.settle(typed, own, checked_axes(nullptr, 0, typed.rank()), session->doubles());
+      return reduce_to_host(session, whole, std::move(typed), position);
+    });
+  });
+}

@@ -1,0 +1,156 @@
+// Scans lines of elements. A thread holds `rounds` runs of each of `depth` lines. Along a line come the elements of a
+// run, then `line_lanes` lanes, then the rounds, then `line_warps` warps, then tiles. The other lanes and warps take
+// other lines; under `columns`, neighbouring lanes do.
+//
+// Further settings: PK_OPERATOR, kept_rank, width, exclusive, chained (a line has several tiles), fan_bits, by_ticket,
+// blocks_per_unit, prefetches.
+#include "array/kernels/look_back.cuh"
+#include "array/kernels/operands.cuh"
+#include "array/ops/reduce/operators.cuh"
+
+namespace pk::array {
+
+using Operator = PK_OPERATOR<Value>;
+
+constexpr unsigned lanes_across = lanes / line_lanes;
+constexpr unsigned lines = lanes_across * depth * (warps / line_warps);
+constexpr unsigned spacing = columns ? lanes_across : 1;
+constexpr unsigned round_length = line_lanes * width;
+constexpr unsigned tile_length = line_warps * rounds * round_length;
+
+// Calls visit(line, round), in the order that follows memory.
+template <class Visit>
+PK_INLINE void each_run(const Visit& visit) {
+  PK_UNROLL_OR_KEEP
+  for (unsigned outer = 0; outer < (columns ? rounds : depth); ++outer) {
+    PK_UNROLL_OR_KEEP
+    for (unsigned inner = 0; inner < (columns ? depth : rounds); ++inner) {
+      visit(columns ? inner : outer, columns ? outer : inner);
+    }
+  }
+}
+
+// Scans a run of each of the line's lanes, after `carry`, which it moves on.
+PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
+#pragma unroll
+  for (unsigned item = 1; item < width; ++item) run[item] = Operator::combine(run[item - 1], run[item]);
+  const Value inclusive = scan_lanes<Operator, line_lanes, spacing>(run[width - 1], place);
+  if constexpr (width == 1 && !exclusive) {
+    run[0] = Operator::combine(carry, inclusive);
+  } else {
+    const Value below = line_lanes > 1 ? from_lane_below(inclusive, spacing) : inclusive;
+    const Value before = place == 0 ? carry : Operator::combine(carry, below);
+#pragma unroll
+    for (unsigned item = width; item-- > 0;) {
+      run[item] = exclusive && item == 0 ? before : Operator::combine(before, run[item - exclusive]);
+    }
+  }
+  const Value total = line_lanes > 1 ? from_lane(inclusive, lane() + (line_lanes - 1 - place) * spacing) : inclusive;
+  carry = Operator::combine(carry, total);
+}
+
+// While a tile waits for those before it, the memory would lie idle. So it has the cache fetch the tile that starts
+// `distance` elements later, by one element in every `hop`.
+struct Ahead {
+  Count distance, hop;
+};
+
+__global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank> kept, Space<1> line, Links links,
+                                                                 Ahead ahead, Value initial, bool has_initial,
+                                                                 uint64_t* board, unsigned* counters PK_PARAMETERS) {
+  const Source source PK_SOURCE;
+  const Targets targets PK_TARGETS;
+  const unsigned block = start_order<(chained && by_ticket)>(counters);
+  const unsigned groups = chained ? gridDim.x / links.tiles : gridDim.x;
+  const unsigned tile = chained ? block / groups : 0, group = block - tile * groups;
+  const unsigned place = lane() / spacing % line_lanes, part = warp() % line_warps;
+  const unsigned first_line =
+      warp() / line_warps * depth * lanes_across + (columns ? lane() % lanes_across : lane() / line_lanes);
+  const Count first = Count(tile) * tile_length + part * rounds * round_length + place * width;
+  const Offsets step = line.step();
+
+  // Places past the end repeat the last line or element. They come after all that count, and are not stored.
+  const auto line_number = [&](unsigned own)
+                               PK_LAMBDA { return Count(group) * lines + first_line + own * lanes_across; };
+  Offsets starts[depth];
+  PK_UNROLL_OR_KEEP
+  for (unsigned own = 0; own < depth; ++own)
+    starts[own] = kept.locate<1, false>(least(line_number(own), kept.runs - 1)).at;
+  const bool whole = first + (rounds - 1) * round_length + width <= line.extent;
+
+  Value items[depth][rounds][width];
+  if (whole) {
+    each_run([&](unsigned own, unsigned round) PK_LAMBDA {
+      const Batch<width> batch(source, starts[own].plus(step, first + round * round_length), step);
+      PK_UNROLL
+      for (unsigned item = 0; item < width; ++item) items[own][round][item] = batch[item];
+    });
+  } else {
+    each_run([&](unsigned own, unsigned round) PK_LAMBDA {
+      PK_UNROLL
+      for (unsigned item = 0; item < width; ++item) {
+        items[own][round][item] =
+            source.at(starts[own].plus(step, least(first + round * round_length + item, line.extent - 1)));
+      }
+    });
+  }
+
+  if constexpr (prefetches) {
+    const Count start = Count(tile) * tile_length + ahead.distance, end = least(start + tile_length, line.extent);
+#pragma nounroll
+    for (Count position = start + (part * line_lanes + place) * ahead.hop; position < end;
+         position += line_warps * line_lanes * ahead.hop) {
+      PK_UNROLL
+      for (const Offsets& each : starts) source.prefetch(each.plus(step, position));
+    }
+  }
+
+  Value carries[depth];
+  PK_UNROLL
+  for (Value& carry : carries) carry = Operator::identity();
+  each_run([&](unsigned own, unsigned round) PK_LAMBDA { scan_round(items[own][round], carries[own], place); });
+
+  __shared__ Value parts[line_warps][line_warps > 1 || chained ? lines : 1], prefixes[chained ? lines : 1];
+  if constexpr (line_warps > 1 || chained) {
+    PK_UNROLL
+    for (unsigned own = 0; own < depth; ++own) {
+      if (place == 0) parts[part][first_line + own * lanes_across] = carries[own];
+    }
+    barrier();
+  }
+  if constexpr (chained) {
+    __shared__ Value totals[lines];
+    for (unsigned each = thread(); each < lines; each += threads) {
+      totals[each] = fold<Operator, line_warps>([&](unsigned other) PK_LAMBDA { return parts[other][each]; });
+    }
+    if (!Chain<Operator, lines, fan_bits>(links, group, board, counters).look_back(tile, totals, prefixes)) return;
+  }
+
+  PK_UNROLL_OR_KEEP
+  for (unsigned own = 0; own < depth; ++own) {
+    Value before = Operator::identity();
+#pragma unroll
+    for (unsigned other = 0; other + 1 < line_warps; ++other) {
+      before = other < part ? Operator::combine(before, parts[other][first_line + own * lanes_across]) : before;
+    }
+    if constexpr (chained) before = Operator::combine(prefixes[first_line + own * lanes_across], before);
+    carries[own] = has_initial ? Operator::combine(initial, before) : before;
+  }
+
+  each_run([&](unsigned own, unsigned round) PK_LAMBDA {
+    const Count position = first + round * round_length;
+    if (line_number(own) >= kept.runs) return;
+    const Offsets at = starts[own].plus(step, position);
+    Value results[width];
+    PK_UNROLL
+    for (unsigned item = 0; item < width; ++item)
+      results[item] = Operator::combine(carries[own], items[own][round][item]);
+    if (position + width <= line.extent) return targets.put_run<width>(at, step, results);
+    PK_UNROLL
+    for (unsigned item = 0; item + 1 < width; ++item) {
+      if (position + item < line.extent) targets.put(at.plus(step, item), results[item]);
+    }
+  });
+}
+
+}  // namespace pk::array

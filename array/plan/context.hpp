@@ -1,0 +1,123 @@
+// What the library keeps for each queue: its device's kernels, and scratch memory.
+#pragma once
+
+#include <atomic>
+#include <thread>
+#include <unordered_map>
+
+#include "array/model/handles.hpp"
+#include "array/plan/tuning.hpp"
+
+namespace pk::array {
+
+using OwnedKernel = std::unique_ptr<pk_kernel_t, Releaser<pk_kernel_release>>;
+
+// A hash of all that a kernel's source is made from.
+using KernelKey = std::pair<uint64_t, uint64_t>;
+
+// Shared by a device's queues.
+struct Device {
+  struct Hash {
+    size_t operator()(const KernelKey& key) const { return key.first; }
+  };
+
+  OwnedDevice handle;
+  uint64_t id = 0;
+  std::unordered_map<KernelKey, OwnedKernel, Hash> kernels;  // under tables_mutex()
+};
+
+class Call;
+
+// A call as it was planned for some operands. It holds while the scratch memory is that of `generation`.
+struct Remembered {
+  KernelKey key;
+  uint64_t generation = 0;
+  std::shared_ptr<Call> call;
+};
+
+class Context {
+ public:
+  Context(pk_queue queue, std::shared_ptr<Device> device);
+
+  pk_queue queue() const { return queue_; }
+  Device& device() const { return *device_; }
+  const Tuning& tuning() const { return tuning_; }
+  bool doubles() const { return tuning_.doubles; }
+  pk_dtype or_default(pk_dtype dtype) const { return dtype != PK_DTYPE_AUTO ? dtype : default_float(doubles()); }
+
+  Array allocate(pk_dtype dtype, const Shape& shape) const;
+
+  // `into` if it suits a result of this type and shape, or a new array where it is null.
+  Array target(const Array* into, pk_dtype dtype, const Shape& shape) const;
+
+  void check_device(const Array& array) const;
+
+  // Scratch memory, which the queue's launches take turns with. Kernels leave the counters at zero. The board holds
+  // no word with an epoch that next_epoch() gives afterwards.
+  Array counters(int64_t count) { return scratch(counters_, count * 4); }
+  Array board(int64_t words);
+  uint32_t next_epoch();
+  void drop_counters();
+
+  // It changes whenever scratch memory is made or dropped.
+  uint64_t generation() const { return generation_; }
+  Remembered& remembered(const KernelKey& key) { return remembered_[key.first % remembered_.size()]; }
+
+  // A few numbers in pinned memory, which kernels write for the host. Clear them only while no kernel may.
+  static constexpr int64_t mailbox_words = 32;
+  Array mailbox(pk_dtype dtype, int64_t word = 0);
+  std::span<int64_t> mail();
+
+  // Other threads may use the queue meanwhile, so no scratch memory may be held across these. The first waits for
+  // the mailbox, and reports the faults that its numbers come from.
+  void wait();
+  void read(const Array& array, int64_t offset, void* host, int64_t size);
+
+  struct WaitCallback {
+    pk_wait_callback function = nullptr;
+    void* user_data = nullptr;
+  };
+  void set_wait_callback(WaitCallback callback) { wait_callback_ = callback; }
+
+  // In the child of a fork, where a thread that is gone may have been half-way through a call.
+  void start_anew();
+
+ private:
+  friend class Session;
+  class Unlocked;
+
+  Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
+  Array scratch(Array& kept, int64_t size);
+  void lock();
+  void unlock();
+
+  pk_queue queue_;
+  std::shared_ptr<Device> device_;
+  Tuning tuning_;
+  std::timed_mutex mutex_;
+  std::atomic<std::thread::id> holder_;
+  WaitCallback wait_callback_;
+  Array counters_, board_, mailbox_;
+  int64_t* mail_ = nullptr;
+  uint32_t epoch_ = 0;
+  uint64_t generation_ = 1;
+  std::array<Remembered, 256> remembered_;
+};
+
+// A queue's context, for one thread at a time.
+class Session {
+ public:
+  explicit Session(pk_queue queue);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  operator Context&() const { return *context_; }
+  Context* operator->() const { return context_.get(); }
+
+ private:
+  std::shared_ptr<Context> context_;
+  std::optional<Context::WaitCallback> displaced_;  // the thread's own, where the queue has one
+};
+
+}  // namespace pk::array

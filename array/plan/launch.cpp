@@ -1,0 +1,169 @@
+#include "array/plan/launch.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "array/plan/own_type.hpp"
+
+namespace pk::array {
+
+Call::Call(Context& context, const char* kernel, const char* file, int64_t threads, bool wide)
+    : context_(context), recipe_{kernel, file, wide || context.tuning().always_wide}, threads_(threads) {
+  set("threads", threads);
+  define("PK_SERIAL", context.tuning().serial() ? 1 : 0);
+}
+
+void Call::bind(const Slots& slots, const Axis* along, pk_dtype result) {
+  recipe_.slots = &slots;
+  recipe_.result = result;
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    const int64_t stride = along != nullptr ? along->strides[slot] : 2;
+    recipe_.steps.push_back(static_cast<int8_t>(std::abs(stride) <= 1 ? stride : 2));
+  }
+}
+
+void Call::combine_with(const char* code, const char* preamble) {
+  recipe_.combine = code;
+  recipe_.combine_preamble = preamble;
+}
+
+void Call::add_bytes(const void* bytes, size_t size) {
+  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
+  append_bytes(bytes, size);
+}
+
+void Call::append_bytes(const void* bytes, size_t size) {
+  std::memcpy(bytes_.extend(size), bytes, size);
+  args_.back().size += size;
+}
+
+void Call::add_counts(std::initializer_list<int64_t> counts) {
+  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
+  append_counts({counts.begin(), counts.size()});
+}
+
+void Call::append_counts(std::span<const int64_t> counts) {
+  if (recipe_.wide) return append_bytes(counts.data(), counts.size_bytes());
+  std::byte* place = bytes_.extend(counts.size() * sizeof(int32_t));
+  args_.back().size += counts.size() * sizeof(int32_t);
+  // The low half comes first.
+  for (const int64_t count : counts)
+    std::memcpy(std::exchange(place, place + sizeof(int32_t)), &count, sizeof(int32_t));
+}
+
+// The multiplier is that of Granlund and Montgomery's "Division by invariant integers using multiplication".
+void Call::append_divisor(int64_t value) {
+  __extension__ using Product = unsigned __int128;
+  const uint64_t divisor = std::max<int64_t>(value, 1);
+  const auto shift = static_cast<int64_t>(std::bit_width(divisor - 1));
+  const uint64_t excess = (uint64_t{1} << shift) - divisor;
+  const auto multiplier = static_cast<uint64_t>(excess == 0    ? 0
+                                                : recipe_.wide ? (Product{excess} << 64) / divisor
+                                                               : (excess << 32) / divisor) +
+                          1;
+  append_counts(std::array{value, static_cast<int64_t>(multiplier), shift});
+}
+
+void Call::add_space(const Space& space, int64_t width) {
+  add_counts({space.runs(width), space.first().length});
+  for (const Axis& axis : space.axes)
+    append_divisor(&axis == &space.first() ? divide_up(axis.length, width) : axis.length);
+  for (const Axis& axis : space.axes) append_counts(axis.strides);
+}
+
+pk_arg Call::argument_for(const Array& array) const {
+  if (array.storage == nullptr) return pk_arg_address(0);
+  context_.check_device(array);
+  return pk_arg_buffer_range(array.storage->buffer.get(), array.offset, 0);
+}
+
+void Call::clear_arguments() {
+  args_.truncate(0);
+  bytes_.truncate(0);
+}
+
+void Call::prepare() {
+  if (kernel_ != nullptr) return;
+  auto& kernels = context_.device().kernels;
+  const KernelKey key = key_of(recipe_);
+  {
+    const std::lock_guard lock(tables_mutex());
+    if (const auto found = kernels.find(key); found != kernels.end()) kernel_ = found->second.get();
+  }
+  if (kernel_ == nullptr) {
+    OwnedKernel compiled = compile(context_.device().handle.get(), recipe_);
+    if (recipe_.tells_type()) learn_own_type(recipe_.slots->expression().deduction, compiled.get());
+    const std::lock_guard lock(tables_mutex());
+    kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
+  }
+  if (recipe_.tells_type()) check_guess(recipe_.slots->expression().deduction);
+}
+
+void Call::run(int64_t blocks) {
+  if (blocks > INT32_MAX)
+    fail(PK_ERROR_OUT_OF_RANGE, "the work needs {} blocks, more than a launch has; split the array", blocks);
+  blocks_ = blocks;
+  prepare();
+  if (epoch_place_) {
+    const uint32_t epoch = context_.next_epoch();
+    std::memcpy(&bytes_[*epoch_place_], &epoch, sizeof epoch);
+  }
+  Few<pk_arg, 24> args;
+  for (const pk_arg& arg : args_) {
+    if (args.push_back(arg).kind == PK_ARG_BYTES) args.back().value += reinterpret_cast<uintptr_t>(bytes_.data());
+  }
+  if (const Slots* slots = recipe_.slots) {
+    for (const Operand& operand : slots->expression().operands) {
+      args.push_back(operand.kind == Operand::Kind::number
+                         ? pk_arg_bytes(operand.number.data(), size_of(widened(operand.seen)))
+                     : operand.kind == Operand::Kind::position ? pk_arg_i64(operand.array.offset)
+                                                               : argument_for(operand.array));
+    }
+    for (const Array& output : slots->outputs()) args.push_back(argument_for(output));
+    if (recipe_.tells_type()) args.push_back(pk_arg_address(0));
+  }
+  const pk_launch_config config = pk_launch_config_1d(blocks, threads_);
+  check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));
+}
+
+void Call::repeat(const Slots& slots) {
+  recipe_.slots = &slots;
+  run(blocks_);
+}
+
+bool Memo::repeats() const {
+  const Remembered& known = context_.remembered(key_);
+  if (known.generation != generation_ || known.key != key_) return false;
+  known.call->repeat(slots_);
+  return true;
+}
+
+void Memo::keep(const Call& call) const {
+  if (generation_ == context_.generation())
+    context_.remembered(key_) = {key_, generation_, std::make_shared<Call>(call)};
+}
+
+Chain::Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size)
+    : call_(call), blocks_(groups * tiles) {
+  const Tuning& tuning = context.tuning();
+  call.set("waits", tuning.waits ? 1 : 0);
+  call.set("by_ticket", tuning.waits && !tuning.starts_in_order ? 1 : 0);
+  // Each thread should have at most one node to read on a level. Fewer levels pay while all tiles run at once.
+  const int widest = std::max(log2_of(power_below(call.threads() / std::max<int64_t>(lines, 1))), 3);
+  const bool is_flat = tuning.waits && !tuning.serial() && blocks_ <= 4 * tuning.units;
+  const int fan_bits = is_flat ? widest : std::min(tuning.scan_fan_bits, widest);
+  call.set("fan_bits", fan_bits);
+  const int64_t nodes = tiles + tiles / ((1 << fan_bits) - 1);
+  if (lines != 0) {
+    board_ = context.board(groups * nodes * lines * divide_up(state_size, 4));
+    counters_ = context.counters(tuning.waits ? 1 : groups * nodes);
+  }
+  links_ = {static_cast<uint32_t>(tiles), static_cast<uint32_t>(nodes), 0, !tuning.waits && tiles > 1 ? 1U : 0U};
+}
+
+void Chain::add_links() const {
+  call_.add(links_);
+  if (board_.storage != nullptr) call_.put_epoch(offsetof(Links, epoch));
+}
+
+}  // namespace pk::array

@@ -1,0 +1,58 @@
+// The type of a caller's expression. Only the compiler knows it, and a kernel is planned for a type. So the first
+// launch is planned for a guess, and its kernel tells the truth before it runs. Only a wrong guess may cost a second
+// kernel.
+#pragma once
+
+#include "array/plan/launch.hpp"
+
+namespace pk::array {
+
+// What PK_DTYPE_DEDUCED stands for, where the value has the C++ type `own` and the operands promote to `common`.
+pk_dtype deduced_type(pk_dtype own, pk_dtype common, bool doubles);
+
+// The type itself, or its single form on a device without doubles.
+pk_dtype available(pk_dtype dtype, bool doubles);
+
+// Whether `target` keeps every value of `source`, apart from a float's rounding.
+bool holds(pk_dtype target, pk_dtype source);
+[[noreturn]] void fail_to_hold(pk_dtype target, pk_dtype source);
+
+// Whether the last thing that the code does is to negate, as in "-x" or "-(x % 10)".
+bool is_negation(const char* code);
+
+// The C++ type, or PK_DTYPE_AUTO until a kernel has told it.
+pk_dtype known_own_type(const Deduction& deduction);
+pk_dtype guess_own_type(const Expression& expression);
+
+// Keeps what a kernel for which Recipe::tells_type holds has to tell.
+void learn_own_type(const Deduction& deduction, pk_kernel kernel);
+
+// Throws a Failure where the launch was planned for a wrong guess.
+void check_guess(const Deduction& deduction);
+
+// Compiles a kernel for the purpose, unless the type is known.
+pk_dtype find_own_type(Context& context, const Expression& expression);
+
+// Gives job(expression, its C++ type), with PK_DTYPE_AUTO where no deduction is wanted. The job may be started twice,
+// so the first thing that it writes to a caller's array comes from the expression.
+template <class Job>
+auto with_own_type(Context& context, Expression&& expression, const Job& job) {
+  Deduction& deduction = expression.deduction;
+  if (!deduction.is_wanted()) return job(std::move(expression), PK_DTYPE_AUTO);
+  deduction.key = key_of(expression, context.device().id);
+  if (const pk_dtype own = known_own_type(deduction); own != PK_DTYPE_AUTO) return job(std::move(expression), own);
+
+  Expression trial = expression;
+  const pk_dtype guess = trial.deduction.guess = guess_own_type(expression);
+  try {
+    auto result = job(std::move(trial), guess);
+    // A job without elements has compiled nothing.
+    if (known_own_type(deduction) == guess) return result;
+  } catch (const Failure&) {
+    if (known_own_type(deduction) == guess) throw;
+  }
+  const pk_dtype own = find_own_type(context, expression);
+  return job(std::move(expression), own);
+}
+
+}  // namespace pk::array
