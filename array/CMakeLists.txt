@@ -1,4 +1,4 @@
-# The array library is part of libpolykern.so, but reaches the rest of it through the public headers alone.
+# The array library is part of libpolykern.so, but reaches the rest of it through the public headers and support/ alone.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # The library holds the text of its kernels, and of the headers that they share with the host.
@@ -18,7 +18,7 @@ target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJEC
 target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_include_directories(polykern_array SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
-# fmt's implementation takes seconds to parse, so only error.cpp includes it.
+# fmt's implementation takes seconds to parse, so only support/error.cpp includes it.
 target_compile_options(polykern_array PRIVATE "-DFMT_ASSERT(condition,message)=")
 
 target_sources(polykern PRIVATE $<TARGET_OBJECTS:polykern_array>)

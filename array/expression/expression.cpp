@@ -11,7 +11,7 @@ constexpr size_t most_operands = 128;
 
 void add_to(Promotion& promotion, const pk_value& value) {
   if (value.kind == PK_VALUE_ARRAY) {
-    promotion.add(array_of(value.array, "operand").dtype);
+    promotion.add(pin_array(value.array, "operand")->dtype);
   } else {
     promotion.add_number(checked_number(value, "an operand"));
   }
@@ -75,15 +75,13 @@ pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
 
 Expression callers_expression(const Context& context, const pk_expression* given, const Array* first) {
   if (given == nullptr && first != nullptr) return Expression::of(*first);
-  const pk_expression source = imported(&array::given(given, "expression"), "expression");
+  const pk_expression source = read_sized(given, "expression");
   if (source.operand_count > most_operands) {
     fail(PK_ERROR_OUT_OF_RANGE, "{} operands are past the limit of {}", source.operand_count, most_operands);
   }
-  const std::span values = array::given(source.operands, source.operand_count, "operands");
-  Expression expression{.code = &array::given(source.code, "code"),
-                        .names = source.names,
-                        .preamble = source.preamble,
-                        .is_callers = true};
+  const std::span values = required_array(source.operands, source.operand_count, "operands");
+  Expression expression{
+      .code = required(source.code, "code"), .names = source.names, .preamble = source.preamble, .is_callers = true};
   Promotion promotion(context.doubles());
   if (first != nullptr)
     promotion.add(expression.operands.emplace_back(Operand::Kind::elements, first->dtype, *first).seen);
@@ -94,9 +92,8 @@ Expression callers_expression(const Context& context, const pk_expression* given
       expression.operands.emplace_back(Operand::Kind::number);
       continue;
     }
-    const std::lock_guard lock(tables_mutex());
-    const Array& array = locked_array(value.array, "operand");
-    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, array.dtype, array).seen);
+    const Pin array = pin_array(value.array, "operand");
+    promotion.add(expression.operands.emplace_back(Operand::Kind::elements, array->dtype, *array).seen);
   }
   // A number without a type gets the one that all the operands promote to.
   const pk_dtype common = promotion.result();
@@ -113,10 +110,10 @@ Expression callers_expression(const Context& context, const pk_expression* given
   return expression;
 }
 
-Few<std::string, 4> operand_names(const char* names, size_t count) {
-  Few<std::string, 4> list;
+SmallVector<std::string, 4> operand_names(const char* names, size_t count) {
+  SmallVector<std::string, 4> list;
   if (names == nullptr) {
-    for (size_t index = 0; index < std::min<size_t>(count, 4); ++index) list.push_back({"xyzw"[index]});
+    for (size_t index = 0; index < std::min<size_t>(count, 4); ++index) list.emplace_back(1, "xyzw"[index]);
   }
   std::string spaced = names != nullptr ? names : "";
   std::ranges::replace(spaced, ',', ' ');
@@ -136,8 +133,8 @@ Few<std::string, 4> operand_names(const char* names, size_t count) {
 using namespace pk::array;
 
 pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype) {
-  return entry(__func__, [&] {
-    pk_dtype& result = output(dtype, "dtype");
-    result = promoted(given(values, count, "values"), queue == nullptr || Session(queue)->doubles());
+  return named_guard(__func__, [&] {
+    pk_dtype& result = cleared(dtype, "dtype");
+    result = promoted(required_array(values, count, "values"), queue == nullptr || Session(queue)->doubles());
   });
 }

@@ -47,7 +47,7 @@ struct Deduction {
 
 struct Expression {
   const char* code = "x";
-  Few<Operand, 3> operands;
+  SmallVector<Operand, 3> operands;
   pk_dtype dtype = PK_DTYPE_AUTO;  // what the value is converted to, if anything
   const char* names = nullptr;
   const char* header = nullptr;  // of the kernels' own, which `code` needs
@@ -79,6 +79,6 @@ Expression callers_expression(const Context& context, const pk_expression* given
 pk_dtype promoted(std::span<const pk_value> values, bool doubles);
 
 // The names of `count` operands, which are checked.
-Few<std::string, 4> operand_names(const char* names, size_t count);
+SmallVector<std::string, 4> operand_names(const char* names, size_t count);
 
 }  // namespace pk::array

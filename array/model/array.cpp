@@ -5,8 +5,7 @@
 namespace pk::array {
 
 uint64_t identify(pk_device device) {
-  pk_device_info info{.struct_size = sizeof info};
-  check(pk_device_get_info(device, &info));
+  const pk_device_info info = info_from(pk_device_get_info, device);
   return std::hash<std::string_view>()(info.backend) + info.index;
 }
 
@@ -35,7 +34,7 @@ void check_size(const Shape& shape) {
 
 Shape checked_shape(const int64_t* lengths, uint32_t rank) {
   if (rank > PK_MAX_RANK) fail(PK_ERROR_INVALID_ARGUMENT, "{} axes are past the limit of {}", rank, +PK_MAX_RANK);
-  Shape shape(given(lengths, rank, "shape"));
+  Shape shape(required_array(lengths, rank, "shape"));
   check_size(shape);
   return shape;
 }

@@ -4,24 +4,17 @@
 #include <atomic>
 #include <optional>
 
-#include "array/few.hpp"
 #include "array/model/dtype.hpp"
+#include "support/handles.hpp"
+#include "support/small_vector.hpp"
 
 namespace pk::array {
-
-template <auto release>
-struct Releaser {
-  void operator()(auto* handle) const { release(handle); }
-};
-
-using OwnedBuffer = std::unique_ptr<pk_buffer_t, Releaser<pk_buffer_release>>;
-using OwnedDevice = std::unique_ptr<pk_device_t, Releaser<pk_device_release>>;
 
 // The same for all handles to one device.
 uint64_t identify(pk_device device);
 
 struct Storage {
-  OwnedBuffer buffer;
+  Owned<pk_buffer> buffer;
   uint64_t device = 0;
 
   // Zero while only arrays can reach the memory, which is then aligned for anything. Asking for an address slows the
@@ -32,8 +25,8 @@ struct Storage {
   uint64_t expose();
 };
 
-using Shape = Few<int64_t, 6>;
-using AxisList = Few<size_t, 6>;
+using Shape = SmallVector<int64_t, 6>;
+using AxisList = SmallVector<size_t, 6>;
 
 // Such as "[2, 3]".
 std::string describe(const Shape& shape);
@@ -56,12 +49,15 @@ AxisList checked_axes(const int32_t* axes, uint32_t count, size_t rank);
 
 // The same, where null does not mean all.
 inline AxisList named_axes(const int32_t* axes, uint32_t count, size_t rank, const char* name) {
-  return count == 0 ? AxisList() : checked_axes(&given(axes, name), count, rank);
+  return count == 0 ? AxisList() : checked_axes(required(axes, name), count, rank);
 }
 
 inline bool contains(const AxisList& axes, size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
 struct Array {
+  using Handle = pk_array;
+  static constexpr Kind handle_kind = Kind::array;
+
   std::shared_ptr<Storage> storage;
   int64_t offset = 0;  // in bytes, like the strides
   pk_dtype dtype = PK_DTYPE_UINT8;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <string_view>
+#include "support/float16.hpp"
 
 namespace pk::array {
 namespace {
@@ -44,33 +45,9 @@ long double unrounded(const pk_value& number) {
   return number.integer;
 }
 
-// Rounds once, to the nearest value of a 16-bit type.
-float round_small(long double value, const Type& type) {
-  if (!std::isfinite(value) || value == 0) return static_cast<float>(value);
-  const int unit = std::max(std::ilogb(value), 2 - type.max_exponent) + 1 - type.digits;
-  const long double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
-  return static_cast<float>(std::abs(rounded) > float_max(type) ? rounded * INFINITY : rounded);
-}
+const Float16Format& format_of(pk_dtype dtype) { return dtype == PK_DTYPE_FLOAT16 ? float16 : bfloat16; }
 
-double half_value(uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double special = fraction != 0 ? NAN : INFINITY;
-  const double size =
-      exponent == 31 ? special : std::ldexp(fraction + (exponent != 0 ? 1024 : 0), std::max(exponent, 1) - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
-
-// Of a value that the type holds.
-uint16_t half_bits(float value) {
-  const float size = std::abs(value);
-  const uint32_t bits = !std::isfinite(size) ? (std::isnan(size) ? 0x7E00 : 0x7C00)
-                        : size < 0x1p-14F    ? static_cast<uint32_t>(size * 0x1p24F)
-                                             : (std::bit_cast<uint32_t>(size) >> 13) - ((127 - 15) << 10);
-  return bits | (std::signbit(value) ? 0x8000 : 0);
-}
-
-[[gnu::noinline]] std::string describe(const pk_value& number) {
+[[gnu::noinline]] std::string describe_number(const pk_value& number) {
   if (number.kind == PK_VALUE_UINT) return text("{}", static_cast<uint64_t>(number.integer));
   if (number.kind == PK_VALUE_BIG_INT)
     return std::isinf(number.real) ? "of over 1024 bits" : text("of about {}", number.real);
@@ -79,7 +56,8 @@ uint16_t half_bits(float value) {
 }
 
 [[noreturn, gnu::noinline]] void fail_to_fit(const pk_value& number, pk_dtype dtype) {
-  fail(PK_ERROR_OUT_OF_RANGE, "the number {} does not fit in {}; use a wider type", describe(number), name_of(dtype));
+  fail(PK_ERROR_OUT_OF_RANGE, "the number {} does not fit in {}; use a wider type", describe_number(number),
+       name_of(dtype));
 }
 
 template <class T>
@@ -183,7 +161,7 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
   const double real = real_of(number);
   if (dtype == PK_DTYPE_BOOL) return bytes_of(real != 0 || number.imag != 0);
   if (number.kind == PK_VALUE_COMPLEX && !is_complex(dtype)) {
-    fail(PK_ERROR_INVALID_TYPE, "the complex number {} can't become {}; pass its real part", describe(number),
+    fail(PK_ERROR_INVALID_TYPE, "the complex number {} can't become {}; pass its real part", describe_number(number),
          name_of(dtype));
   }
   if (!fits(number, dtype)) fail_to_fit(number, dtype);
@@ -192,14 +170,17 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
     return real < 0 ? bytes_of(static_cast<int64_t>(real)) : bytes_of(static_cast<uint64_t>(real));
   }
   if (needs_doubles(dtype)) return bytes_of(std::array{real, number.imag});
-  if (widened(dtype) != dtype) return bytes_of(round_small(unrounded(number), type_of(dtype)));
+  if (widened(dtype) != dtype) {
+    const Float16Format& format = format_of(dtype);
+    return bytes_of(static_cast<float>(format.decode(format.encode(unrounded(number)))));
+  }
   return bytes_of(std::array{static_cast<float>(unrounded(number)), static_cast<float>(number.imag)});
 }
 
 [[gnu::hot, gnu::flatten]] Bytes encode_argument(const pk_value& number, pk_dtype dtype) {
   if (is_exact(dtype) && number.kind == PK_VALUE_BIG_INT) fail_to_fit(number, dtype);
   if (is_exact(dtype) && number.kind >= PK_VALUE_FLOAT)
-    fail(PK_ERROR_INVALID_TYPE, "got the float {}; pass an integer", describe(number));
+    fail(PK_ERROR_INVALID_TYPE, "got the float {}; pass an integer", describe_number(number));
   const Bytes bytes = encode(number, dtype);
   const bool is_single = !is_exact(dtype) && !needs_doubles(dtype);
   const auto overflows = [&](double part, size_t index) {
@@ -209,8 +190,7 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
       (is_single && (overflows(real_of(number), 0) || overflows(number.imag, 1)))) {
     fail_to_fit(number, dtype);
   }
-  if (dtype == PK_DTYPE_FLOAT16) return bytes_of(half_bits(load<float>(bytes.data())));
-  return dtype == PK_DTYPE_BFLOAT16 ? bytes_of(load<uint16_t>(bytes.data(), 1)) : bytes;
+  return widened(dtype) != dtype ? bytes_of(format_of(dtype).encode(double{load<float>(bytes.data())})) : bytes;
 }
 
 pk_value decode(const void* element, pk_dtype dtype) {
@@ -222,8 +202,7 @@ pk_value decode(const void* element, pk_dtype dtype) {
     if (type.kind == PK_VALUE_INT) value.integer = value.integer << unused >> unused;
     if (type.kind == PK_VALUE_BOOL) value.integer = value.integer != 0 ? 1 : 0;
   } else if (type.size == 2) {
-    const auto bits = load<uint16_t>(element);
-    value.real = dtype == PK_DTYPE_FLOAT16 ? half_value(bits) : std::bit_cast<float>(uint32_t{bits} << 16);
+    value.real = format_of(dtype).decode(load<uint16_t>(element));
   } else {
     const auto part = [&](size_t index) {
       return needs_doubles(dtype) ? load<double>(element, index) : load<float>(element, index);
@@ -239,8 +218,8 @@ pk_value decode(const void* element, pk_dtype dtype) {
 using namespace pk::array;
 
 pk_status pk_dtype_get_info(pk_dtype dtype, pk_dtype_info* info) {
-  return entry(__func__, [&] {
-    export_to(info);
+  return named_guard(__func__, [&] {
+    const SizedOutput output(info, "info");
     const Type& type = type_of(dtype);
     pk_dtype_info result{.name = type.name, .kind = type.kind, .size = type.size, .real = type.real};
     if (is_exact(dtype)) {
@@ -251,14 +230,14 @@ pk_status pk_dtype_get_info(pk_dtype dtype, pk_dtype_info* info) {
       result.epsilon = std::ldexp(1.0, 1 - type.digits);
       result.smallest_normal = std::ldexp(1.0, 2 - type.max_exponent);
     }
-    export_to(info, result);
+    output.set(result);
   });
 }
 
 pk_status pk_dtype_from_name(const char* name, pk_dtype* dtype) {
-  return entry(__func__, [&] {
-    pk_dtype& result = output(dtype, "dtype");
-    const std::string_view wanted = &given(name, "name");
+  return named_guard(__func__, [&] {
+    pk_dtype& result = cleared(dtype, "dtype");
+    const std::string_view wanted = required(name, "name");
     for (pk_dtype each = PK_DTYPE_BOOL; each <= PK_DTYPE_COMPLEX128; ++each) {
       if (name_of(each) == wanted) result = each;
     }

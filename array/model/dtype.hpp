@@ -3,9 +3,12 @@
 
 #include <array>
 
-#include "array/error.hpp"
+#include "support/caller.hpp"
+#include "support/owned.hpp"
 
 namespace pk::array {
+
+using namespace support;
 
 struct Type {
   const char* name;

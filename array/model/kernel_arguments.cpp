@@ -5,35 +5,17 @@
 #include <string_view>
 
 #include "array/model/handles.hpp"
+#include "support/process.hpp"
+#include "support/scalar_dtype.hpp"
 
 namespace pk::array {
 namespace {
-
-// PK_DTYPE_AUTO for all but the types of one real number.
-pk_dtype scalar_type(const pk_type& type) {
-  const auto width = static_cast<pk_dtype>(std::countr_zero(type.size));
-  if (type.size > 8) return PK_DTYPE_AUTO;
-  switch (type.kind) {
-    case PK_TYPE_BOOL:
-      return PK_DTYPE_BOOL;
-    case PK_TYPE_INT:
-      return PK_DTYPE_INT8 + width;
-    case PK_TYPE_UINT:
-      return PK_DTYPE_UINT8 + width;
-    case PK_TYPE_FLOAT:
-      return type.size == 2 ? PK_DTYPE_FLOAT16 : type.size == 4 ? PK_DTYPE_FLOAT32 : PK_DTYPE_FLOAT64;
-    case PK_TYPE_BFLOAT:
-      return PK_DTYPE_BFLOAT16;
-    default:
-      return PK_DTYPE_AUTO;
-  }
-}
 
 // The one type that all of its numbers have, or PK_DTYPE_AUTO.
 pk_dtype leaf_type(const pk_type& type) {
   if (type.kind == PK_TYPE_POINTER) return PK_DTYPE_UINT64;
   if (type.kind == PK_TYPE_ARRAY) return leaf_type(*type.element);
-  if (type.field_count == 0) return scalar_type(type);
+  if (type.field_count == 0) return scalar_dtype(type);
   const pk_dtype first = leaf_type(*type.fields[0].type);
   const auto is_alike = [&](const pk_field& field) { return leaf_type(*field.type) == first; };
   return std::all_of(type.fields + 1, type.fields + type.field_count, is_alike) ? first : pk_dtype{PK_DTYPE_AUTO};
@@ -74,7 +56,7 @@ pk_arg array_argument(const Array& array, const pk_type& type) {
   const int64_t size = array.size() * size_of(array.dtype);
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
     const pk_type& element = *type.element;
-    if (scalar_type(element) != array.dtype) {
+    if (scalar_dtype(element) != array.dtype) {
       if (!suits(array.dtype, element)) {
         fail(PK_ERROR_INVALID_TYPE, "got an array of {}; pass one of {}", name_of(array.dtype),
              name_of(natural_type(element)));
@@ -84,7 +66,7 @@ pk_arg array_argument(const Array& array, const pk_type& type) {
     }
   } else if (type.kind != PK_TYPE_OPAQUE) {
     fail(PK_ERROR_INVALID_TYPE, "got an array; pass {}",
-         scalar_type(type) != PK_DTYPE_AUTO ? "a number" : "its bytes, or make the parameter a pointer");
+         scalar_dtype(type) != PK_DTYPE_AUTO ? "a number" : "its bytes, or make the parameter a pointer");
   }
   if (!array.is_contiguous()) {
     fail(PK_ERROR_INVALID_ARGUMENT, "got the shape {} with strides {}, which is not contiguous; pass a copy",
@@ -127,8 +109,7 @@ template <class SpareFor>
                                const SpareFor& spare_for) {
   static constexpr pk_type unknown_type{.name = "", .kind = PK_TYPE_OPAQUE};
   static constexpr pk_field unknown{.name = "", .type = &unknown_type};
-  pk_kernel_info info{.struct_size = sizeof info};
-  check(pk_kernel_get_info(kernel, &info));
+  const pk_kernel_info info = info_from(pk_kernel_get_info, kernel);
   // A native image may not tell its parameters.
   if (info.parameter_count != 0 && values.size() != info.parameter_count) {
     std::string names;
@@ -137,22 +118,21 @@ template <class SpareFor>
     fail(PK_ERROR_INVALID_ARGUMENT, "{}: got {} argument{} for {} parameter{} ({})", info.name, values.size(),
          values.size() == 1 ? "" : "s", info.parameter_count, info.parameter_count == 1 ? "" : "s", names);
   }
-  const std::lock_guard lock(tables_mutex());
   for (size_t index = 0; index < values.size(); ++index) {
     const pk_value& value = values[index];
     const pk_field& parameter = info.parameter_count != 0 ? info.parameters[index] : unknown;
     try {
       if (value.kind == PK_VALUE_ARRAY) {
-        args[index] = array_argument(locked_array(value.array, "array"), *parameter.type);
+        args[index] = array_argument(*pin_array(value.array, "array"), *parameter.type);
       } else if (value.kind != PK_VALUE_NONE) {
         set_number(args[index], value, *parameter.type, spare_for(index));
       }
-    } catch (const Failure& failure) {
+    } catch (const Error& failure) {
       const char* type = parameter.type->name;
       const std::string named = *parameter.name != '\0' ? text(" (`{}`, {})", parameter.name, type)
                                 : *type != '\0'         ? text(" ({})", type)
                                                         : "";
-      fail(failure.code, "{}: argument {}{}: {}", info.name, index, named, failure.message);
+      fail(failure.code, "{}: argument {}{}: {}", info.name, index, named, failure.what());
     }
   }
 }
@@ -169,21 +149,14 @@ struct alignas(64) Signature {
   std::array<Parameter, 26> parameters;
 };
 
-// Under tables_mutex().
-Signature& signature_slot(pk_kernel kernel) {
-  static constinit std::array<Signature, 251> slots{};
-  return slots[reinterpret_cast<uintptr_t>(kernel) % slots.size()];
-}
-
 [[gnu::noinline]] Signature digest(pk_kernel kernel) {
-  pk_kernel_info info{.struct_size = sizeof info};
-  check(pk_kernel_get_info(kernel, &info));
+  const pk_kernel_info info = info_from(pk_kernel_get_info, kernel);
   Signature signature{kernel, info.parameter_count};
   for (size_t index = 0; index < std::min<size_t>(signature.count, signature.parameters.size()); ++index) {
     using Parameter = Signature::Parameter;
     const pk_type& type = *info.parameters[index].type;
     const bool points = type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE;
-    signature.parameters[index] = {static_cast<uint8_t>(scalar_type(points ? *type.element : type)),
+    signature.parameters[index] = {static_cast<uint8_t>(scalar_dtype(points ? *type.element : type)),
                                    !points                      ? Parameter::number
                                    : type.element_is_const != 0 ? Parameter::reads
                                                                 : Parameter::writes};
@@ -196,7 +169,8 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
   const Type& type = type_of(parameter.dtype);
   if (parameter.use != parameter.number) {
     if (value.kind != PK_VALUE_ARRAY) return false;
-    const Array& array = locked_array(value.array, "array");
+    const Pin pin = pin_array(value.array, "array");
+    const Array& array = *pin;
     arg = range_of(array, array.size() * type.size);
     return array.dtype == parameter.dtype && array.is_contiguous() &&
            (!array.read_only || parameter.use == parameter.reads);
@@ -220,30 +194,35 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
          std::bit_width(is_negative ? ~bits : bits) <= (value.kind == PK_VALUE_BOOL ? 1 : width);
 }
 
+// A copy, since the last pin of an array may release its memory, which must not happen under the lock.
+Signature signature_of(pk_kernel kernel) {
+  static constinit std::array<Signature, 251> known{};
+  Signature& slot = known[reinterpret_cast<uintptr_t>(kernel) % known.size()];
+  std::unique_lock lock(global_mutex(Lock::array_tables));
+  if (slot.kernel == kernel) return slot;
+  lock.unlock();
+  const Signature fresh = digest(kernel);
+  lock.lock();
+  return slot = fresh;
+}
+
 // Where this gives false, `convert` does it all again, or says what is wrong.
 bool convert_usual(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args) try {
-  std::unique_lock lock(tables_mutex());
-  Signature& signature = signature_slot(kernel);
-  if (signature.kernel != kernel) {
-    lock.unlock();
-    const Signature fresh = digest(kernel);
-    lock.lock();
-    signature = fresh;
-  }
+  const Signature signature = signature_of(kernel);
   if (signature.count != values.size() || values.size() > signature.parameters.size()) return false;
   for (size_t index = 0; index < values.size(); ++index) {
     if (values[index].kind != PK_VALUE_NONE && !set_usual(args[index], values[index], signature.parameters[index]))
       return false;
   }
   return true;
-} catch (const Failure&) {
+} catch (const Error&) {
   return false;
 }
 
 }  // namespace
 
 pk_dtype number_type(const pk_type& type) {
-  const pk_dtype real = scalar_type(type);
+  const pk_dtype real = scalar_dtype(type);
   return real != PK_DTYPE_AUTO ? real : complex_type(type);
 }
 
@@ -252,19 +231,19 @@ pk_dtype number_type(const pk_type& type) {
 using namespace pk::array;
 
 pk_status pk_args_from_values(pk_kernel kernel, pk_value* values, uint32_t count, pk_arg* args) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     // The number's own parts as doubles leave its meaning as it was.
-    convert(kernel, given(values, count, "values"), given(args, count, "args").data(),
+    convert(kernel, required_array(values, count, "values"), required_array(args, count, "args").data(),
             [&](size_t index) { return reinterpret_cast<char*>(&values[index]) + offsetof(pk_value, real); });
   });
 }
 
 pk_status pk_value_to_bytes(const pk_value* value, const pk_type* type, void* bytes) {
-  return entry(__func__, [&] {
-    const uint64_t size = given(type, "type").size;
-    std::memset(&given(static_cast<char*>(bytes), "bytes"), 0, size);
+  return named_guard(__func__, [&] {
+    const uint64_t size = required(type, "type")->size;
+    std::memset(required(static_cast<char*>(bytes), "bytes"), 0, size);
     if (type->kind == PK_TYPE_OPAQUE) fail(PK_ERROR_INVALID_TYPE, "{} takes no value; pass its bytes", type->name);
-    if (given(value, "value").kind != PK_VALUE_ARRAY) {
+    if (required(value, "value")->kind != PK_VALUE_ARRAY) {
       const pk_value number = checked_number(*value, "`value`");
       std::memcpy(bytes, encode_argument(number, argument_type(number, *type)).data(), size);
       return;
@@ -280,15 +259,11 @@ pk_status pk_value_to_bytes(const pk_value* value, const pk_type* type, void* by
 }
 
 pk_status pk_module_get_array(pk_module module, const char* name, pk_array* array) {
-  return entry(__func__, [&] {
-    output(array, "array");
-    pk_buffer buffer = nullptr;
-    check(pk_module_get_variable(module, name, &buffer));
-    const OwnedBuffer owned(buffer);
-    pk_buffer_info whole{.struct_size = sizeof whole};
-    check(pk_buffer_get_info(buffer, &whole));
-    pk_module_info info{.struct_size = sizeof info};
-    check(pk_module_get_info(module, &info));
+  return named_guard(__func__, [&] {
+    cleared(array, "array");
+    const auto buffer = make<pk_buffer>(pk_module_get_variable, module, name);
+    const pk_buffer_info whole = info_from(pk_buffer_get_info, buffer.get());
+    const pk_module_info info = info_from(pk_module_get_info, module);
     // A native image states no types.
     const pk_type untyped{.kind = PK_TYPE_OPAQUE, .size = whole.size};
     const pk_type* type = &untyped;
@@ -299,7 +274,7 @@ pk_status pk_module_get_array(pk_module module, const char* name, pk_array* arra
     for (; type->kind == PK_TYPE_ARRAY; type = type->element) shape.push_back(static_cast<int64_t>(type->length));
     const pk_dtype dtype = natural_type(*type);
     if (type->size != size_of(dtype)) shape.push_back(static_cast<int64_t>(type->size / size_of(dtype)));
-    check(pk_array_wrap(buffer, 0, dtype, shape.data(), nullptr, shape.size(), array));
+    check(pk_array_wrap(buffer.get(), 0, dtype, shape.data(), nullptr, shape.size(), array));
   });
 }
 
@@ -307,10 +282,10 @@ pk_status pk_module_get_array(pk_module module, const char* name, pk_array* arra
                                                       const pk_value* values, const pk_arg* args, uint32_t count) {
   constexpr size_t usual_count = 32;
   pk_status launched = PK_OK;
-  pk_status converted = entry(__func__, [&] {
-    const std::span list = given(values, count, "values");
-    Few<pk_arg, usual_count> all;
-    Few<Bytes, usual_count> spares;
+  pk_status converted = named_guard(__func__, [&] {
+    const std::span list = required_array(values, count, "values");
+    SmallVector<pk_arg, usual_count> all;
+    SmallVector<Bytes, usual_count> spares;
     all.extend(count);
     spares.extend(count);
     for (uint32_t index = 0; index < count; ++index) {

@@ -41,24 +41,19 @@ pk_status pk_array_wrap(pk_buffer buffer, uint64_t offset, pk_dtype dtype, const
     Array array{std::make_shared<Storage>(), static_cast<int64_t>(offset), dtype, checked_shape(shape, rank)};
     array.strides =
         strides != nullptr ? Shape({strides, size_t{rank}}) : row_major_strides(array.shape, size_of(dtype));
-    pk_buffer_info info{.struct_size = sizeof info};
-    check(pk_buffer_get_info(buffer, &info));
+    const pk_buffer_info info = info_from(pk_buffer_get_info, buffer);
     check_inside(array, offset, info.size);
-    pk_buffer own = nullptr;
-    check(pk_buffer_subrange(buffer, 0, PK_WHOLE_SIZE, &own));
-    array.storage->buffer.reset(own);
+    array.storage->buffer = make<pk_buffer>(pk_buffer_subrange, buffer, 0U, PK_WHOLE_SIZE);
     array.storage->expose();
-    pk_device device = nullptr;
-    check(pk_buffer_get_device(own, &device));
-    array.storage->device = identify(OwnedDevice(device).get());
+    array.storage->device = identify(make<pk_device>(pk_buffer_get_device, buffer).get());
     return aligned(array);
   });
 }
 
 pk_status pk_array_get_buffer(pk_array array, pk_buffer* buffer, uint64_t* offset) {
-  return entry(__func__, [&] {
-    output(buffer, "buffer");
-    output(offset, "offset");
+  return named_guard(__func__, [&] {
+    cleared(buffer, "buffer");
+    cleared(offset, "offset");
     const Array held = array_of(array);
     held.storage->expose();
     check(pk_buffer_subrange(held.storage->buffer.get(), 0, PK_WHOLE_SIZE, buffer));
@@ -147,24 +142,24 @@ pk_status pk_array_broadcast(pk_array array, const int64_t* shape, uint32_t rank
 }
 
 pk_status pk_array_broadcast_together(const pk_array* arrays, uint32_t count, pk_array* views) {
-  return entry(__func__, [&] {
-    std::ranges::fill(given(views, count, "views"), nullptr);
-    Few<Array, 4> held;
+  return named_guard(__func__, [&] {
+    std::ranges::fill(required_array(views, count, "views"), nullptr);
+    SmallVector<Array, 4> held;
     Shape shape;
-    for (pk_array handle : given(arrays, count, "arrays")) {
+    for (pk_array handle : required_array(arrays, count, "arrays")) {
       shape = broadcast_shapes(shape, held.push_back(array_of(handle, "arrays")).shape);
     }
-    for (uint32_t index = 0; index < count; ++index) views[index] = make_handle(held[index].broadcast(shape));
+    for (uint32_t index = 0; index < count; ++index) views[index] = handle_for(held[index].broadcast(shape));
   });
 }
 
 pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t cartesian, pk_array* views) {
-  return entry(__func__, [&] {
-    std::ranges::fill(given(views, count, "views"), nullptr);
+  return named_guard(__func__, [&] {
+    std::ranges::fill(required_array(views, count, "views"), nullptr);
     if (count > PK_MAX_RANK) fail(PK_ERROR_INVALID_ARGUMENT, "{} axes are past the limit of {}", count, +PK_MAX_RANK);
-    Few<Array, 4> lines;
+    SmallVector<Array, 4> lines;
     Shape shape;
-    for (pk_array handle : given(vectors, count, "vectors")) {
+    for (pk_array handle : required_array(vectors, count, "vectors")) {
       const size_t axis = cartesian != 0 && count > 1 && lines.size() < 2 ? 1 - lines.size() : lines.size();
       Array& line = lines.push_back(array_of(handle, "vectors"));
       if (line.rank() != 1)
@@ -172,7 +167,7 @@ pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t ca
       while (line.rank() < count) line = line.expand(line.rank() <= axis ? 0 : line.rank());
       shape = broadcast_shapes(shape, line.shape);
     }
-    for (uint32_t index = 0; index < count; ++index) views[index] = make_handle(lines[index].broadcast(shape));
+    for (uint32_t index = 0; index < count; ++index) views[index] = handle_for(lines[index].broadcast(shape));
   });
 }
 
@@ -205,8 +200,8 @@ pk_status pk_array_reinterpret(pk_array array, pk_dtype dtype, pk_array* view) {
 }
 
 pk_status pk_array_may_overlap(pk_array first, pk_array second, uint32_t* overlap) {
-  return entry(__func__, [&] {
-    uint32_t& result = output(overlap, "overlap");
+  return named_guard(__func__, [&] {
+    uint32_t& result = cleared(overlap, "overlap");
     result = may_overlap(array_of(first, "first"), array_of(second, "second")) ? 1 : 0;
   });
 }

@@ -10,56 +10,44 @@ namespace {
 
 constexpr uint32_t last_epoch = uint32_t{1} << 31;
 
-// Under tables_mutex(). It is never destroyed, so that static objects may release their queues.
+// Under Lock::array_tables.
 struct Registry {
+  Registry() {
+    pthread_atfork(nullptr, nullptr, [] {
+      for (const auto& [queue, context] : immortal<Registry>().contexts) context->start_anew();
+    });
+  }
+
   std::unordered_map<pk_queue, std::shared_ptr<Context>> contexts;
   std::unordered_map<uint64_t, std::weak_ptr<Device>> devices;
 };
 
-Registry& registry() {
-  static auto* const instance = [] {
-    pthread_atfork(nullptr, nullptr, [] {
-      for (const auto& [queue, context] : registry().contexts) context->start_anew();
-    });
-    return new Registry;
-  }();
-  return *instance;
-}
-
 void forget(void* queue) {
   decltype(Registry::contexts)::node_type dropped_after_the_lock;
-  const std::lock_guard lock(tables_mutex());
-  dropped_after_the_lock = registry().contexts.extract(static_cast<pk_queue>(queue));
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
+  dropped_after_the_lock = immortal<Registry>().contexts.extract(static_cast<pk_queue>(queue));
 }
 
 std::shared_ptr<Device> device_of(pk_queue queue) {
-  pk_device handle = nullptr;
-  check(pk_queue_get_device(queue, &handle));
-  auto fresh = std::make_shared<Device>(Device{OwnedDevice(handle)});
-  fresh->id = identify(handle);
-  const std::lock_guard lock(tables_mutex());
-  std::weak_ptr<Device>& known = registry().devices[fresh->id];
+  auto fresh = std::make_shared<Device>(Device{make<pk_device>(pk_queue_get_device, queue)});
+  fresh->id = identify(fresh->handle.get());
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
+  std::weak_ptr<Device>& known = immortal<Registry>().devices[fresh->id];
   if (auto device = known.lock()) return device;
   known = fresh;
   return fresh;
 }
 
 std::shared_ptr<Context> context_of(pk_queue queue) {
-  auto& contexts = registry().contexts;
+  auto& contexts = immortal<Registry>().contexts;
   {
-    const std::lock_guard lock(tables_mutex());
+    const std::lock_guard lock(global_mutex(Lock::array_tables));
     if (const auto found = contexts.find(queue); found != contexts.end()) return found->second;
   }
   const auto fresh = std::make_shared<Context>(queue, device_of(queue));
   check(pk_queue_on_release(queue, forget, queue));
-  const std::lock_guard lock(tables_mutex());
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
   return contexts.emplace(queue, fresh).first->second;
-}
-
-Tuning tuning_of(pk_device device) {
-  pk_device_info info{.struct_size = sizeof info};
-  check(pk_device_get_info(device, &info));
-  return tuning_for(info);
 }
 
 Context::WaitCallback callback_of_thread() {
@@ -124,7 +112,9 @@ void Context::unlock() {
 }
 
 Context::Context(pk_queue queue, std::shared_ptr<Device> device)
-    : queue_(queue), device_(std::move(device)), tuning_(tuning_of(device_->handle.get())) {}
+    : queue_(queue),
+      device_(std::move(device)),
+      tuning_(tuning_for(info_from(pk_device_get_info, device_->handle.get()))) {}
 
 void Context::start_anew() {
   std::construct_at(&mutex_);
@@ -137,9 +127,7 @@ void Context::start_anew() {
 Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const {
   check_size(shape);
   Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
-  pk_buffer buffer = nullptr;
-  check(pk_buffer_create(device_->handle.get(), kind, array.size() * size_of(dtype), &buffer));
-  array.storage->buffer.reset(buffer);
+  array.storage->buffer = make<pk_buffer>(pk_buffer_create, device_->handle.get(), kind, array.size() * size_of(dtype));
   array.storage->device = device_->id;
   return array;
 }
@@ -214,8 +202,7 @@ Array Context::mailbox(pk_dtype dtype, int64_t word) {
 std::span<int64_t> Context::mail() {
   if (mail_ == nullptr) {
     mailbox_ = allocate(PK_MEMORY_PINNED, PK_DTYPE_INT64, {mailbox_words});
-    pk_buffer_info info{.struct_size = sizeof info};
-    check(pk_buffer_get_info(mailbox_.storage->buffer.get(), &info));
+    const pk_buffer_info info = info_from(pk_buffer_get_info, mailbox_.storage->buffer.get());
     mail_ = static_cast<int64_t*>(info.host);
   }
   return {mail_, mailbox_words};
@@ -240,5 +227,5 @@ void Context::read(const Array& array, int64_t offset, void* host, int64_t size)
 
 pk_status pk_array_set_wait_callback(pk_queue queue, pk_wait_callback callback, void* user_data) {
   using namespace pk::array;
-  return entry(__func__, [&] { Session(queue)->set_wait_callback({callback, user_data}); });
+  return named_guard(__func__, [&] { Session(queue)->set_wait_callback({callback, user_data}); });
 }

@@ -7,10 +7,9 @@
 
 #include "array/model/handles.hpp"
 #include "array/plan/tuning.hpp"
+#include "support/process.hpp"
 
 namespace pk::array {
-
-using OwnedKernel = std::unique_ptr<pk_kernel_t, Releaser<pk_kernel_release>>;
 
 // A hash of all that a kernel's source is made from.
 using KernelKey = std::pair<uint64_t, uint64_t>;
@@ -21,9 +20,9 @@ struct Device {
     size_t operator()(const KernelKey& key) const { return key.first; }
   };
 
-  OwnedDevice handle;
+  Owned<pk_device> handle;
   uint64_t id = 0;
-  std::unordered_map<KernelKey, OwnedKernel, Hash> kernels;  // under tables_mutex()
+  std::unordered_map<KernelKey, Owned<pk_kernel>, Hash> kernels;  // under Lock::array_tables
 };
 
 class Call;

@@ -16,12 +16,12 @@ constexpr int log2_of(int64_t power) { return std::countr_zero<uint64_t>(power);
 
 struct Axis {
   int64_t length;
-  Few<int64_t, 6> strides;  // in elements, for each slot
+  SmallVector<int64_t, 6> strides;  // in elements, for each slot
 };
 
 // The fastest axis comes first. There is at least one.
 struct Space {
-  Few<Axis, 4> axes;
+  SmallVector<Axis, 4> axes;
 
   const Axis& first() const { return axes[0]; }
   int64_t rank() const { return static_cast<int64_t>(axes.size()); }
@@ -72,7 +72,7 @@ class Slots {
  private:
   const Expression& expression_;
   std::span<const Array> outputs_;
-  Few<const Array*, 6> arrays_;
+  SmallVector<const Array*, 6> arrays_;
 };
 
 // Kernels count a tile or so past the end.

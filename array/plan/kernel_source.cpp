@@ -203,7 +203,7 @@ class Hasher {
     std::memcpy(words + 1, &number, sizeof number);
   }
 
-  Few<uint32_t, 128> words_;
+  SmallVector<uint32_t, 128> words_;
 };
 
 }  // namespace
@@ -244,7 +244,7 @@ KernelKey key_of(const Expression& expression, uint64_t device) {
   return hasher.key();
 }
 
-OwnedKernel compile(pk_device device, const Recipe& recipe) {
+Owned<pk_kernel> compile(pk_device device, const Recipe& recipe) {
   const pk_compile_options options{
       .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
   pk_module created = nullptr;
@@ -256,10 +256,8 @@ OwnedKernel compile(pk_device device, const Recipe& recipe) {
          cause.substr(0, cause.rfind(", or load a bundle")));
   }
   check(status);
-  const std::unique_ptr<pk_module_t, Releaser<pk_module_release>> module(created);
-  pk_kernel kernel = nullptr;
-  check(pk_module_get_kernel(created, text("pk::array::{}", recipe.kernel).c_str(), &kernel));
-  return OwnedKernel(kernel);
+  const Owned<pk_module> module(created);
+  return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", recipe.kernel).c_str());
 }
 
 }  // namespace pk::array

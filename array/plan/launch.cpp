@@ -87,13 +87,13 @@ void Call::prepare() {
   auto& kernels = context_.device().kernels;
   const KernelKey key = key_of(recipe_);
   {
-    const std::lock_guard lock(tables_mutex());
+    const std::lock_guard lock(global_mutex(Lock::array_tables));
     if (const auto found = kernels.find(key); found != kernels.end()) kernel_ = found->second.get();
   }
   if (kernel_ == nullptr) {
-    OwnedKernel compiled = compile(context_.device().handle.get(), recipe_);
+    Owned<pk_kernel> compiled = compile(context_.device().handle.get(), recipe_);
     if (recipe_.tells_type()) learn_own_type(recipe_.slots->expression().deduction, compiled.get());
-    const std::lock_guard lock(tables_mutex());
+    const std::lock_guard lock(global_mutex(Lock::array_tables));
     kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
   }
   if (recipe_.tells_type()) check_guess(recipe_.slots->expression().deduction);
@@ -108,7 +108,7 @@ void Call::run(int64_t blocks) {
     const uint32_t epoch = context_.next_epoch();
     std::memcpy(&bytes_[*epoch_place_], &epoch, sizeof epoch);
   }
-  Few<pk_arg, 24> args;
+  SmallVector<pk_arg, 24> args;
   for (const pk_arg& arg : args_) {
     if (args.push_back(arg).kind == PK_ARG_BYTES) args.back().value += reinterpret_cast<uintptr_t>(bytes_.data());
   }

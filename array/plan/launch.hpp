@@ -17,10 +17,10 @@ struct Recipe {
   const char* kernel;  // with `file`, a literal
   const char* file;
   bool wide;
-  Few<Setting, 24> settings;
+  SmallVector<Setting, 24> settings;
 
   const Slots* slots = nullptr;
-  Few<int8_t, 8> steps;             // of each slot: its stride where that is -1, 0 or 1; else 2
+  SmallVector<int8_t, 8> steps;     // of each slot: its stride where that is -1, 0 or 1; else 2
   pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
   const char* combine = nullptr;    // the caller's operator, and its declarations
   const char* combine_preamble = nullptr;
@@ -38,7 +38,7 @@ KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<i
 // A hash of all that the C++ type of the expression's value depends on.
 KernelKey key_of(const Expression& expression, uint64_t device);
 
-OwnedKernel compile(pk_device device, const Recipe& recipe);
+Owned<pk_kernel> compile(pk_device device, const Recipe& recipe);
 
 class Call {
  public:
@@ -97,8 +97,8 @@ class Call {
   int64_t blocks_ = 0;
   std::optional<size_t> epoch_place_;
   pk_kernel kernel_ = nullptr;
-  Few<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
-  Few<std::byte, 512> bytes_;
+  SmallVector<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
+  SmallVector<std::byte, 512> bytes_;
 };
 
 // Spares a job of one launch its planning, where the queue has lately had one like it. `words` are all that the plan

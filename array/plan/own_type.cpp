@@ -6,11 +6,8 @@
 namespace pk::array {
 namespace {
 
-// Under tables_mutex(). It is never destroyed, so that the destructors of static objects may use arrays.
-auto& own_types() {
-  static auto* const table = new std::unordered_map<KernelKey, pk_dtype, Device::Hash>;
-  return *table;
-}
+// Under Lock::array_tables.
+auto& own_types() { return immortal<std::unordered_map<KernelKey, pk_dtype, Device::Hash>>(); }
 
 // The code without spaces and without all that is in parentheses.
 std::string outermost_of(std::string_view code) {
@@ -67,7 +64,7 @@ bool is_negation(const char* code) {
 }
 
 pk_dtype known_own_type(const Deduction& deduction) {
-  const std::lock_guard lock(tables_mutex());
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
   const auto found = own_types().find(deduction.key);
   return found != own_types().end() ? found->second : pk_dtype{PK_DTYPE_AUTO};
 }
@@ -83,15 +80,14 @@ pk_dtype guess_own_type(const Expression& expression) {
 }
 
 void learn_own_type(const Deduction& deduction, pk_kernel kernel) {
-  pk_kernel_info info{.struct_size = sizeof info};
-  check(pk_kernel_get_info(kernel, &info));
+  const pk_kernel_info info = info_from(pk_kernel_get_info, kernel);
   const pk_type& type = *info.parameters[info.parameter_count - 1].type->element;
   const pk_dtype own = number_type(type);
   if (own == PK_DTYPE_AUTO) {
     fail(PK_ERROR_INVALID_TYPE, "the expression gives `{}`, which is no element type; set `dtype` to convert it",
          type.name);
   }
-  const std::lock_guard lock(tables_mutex());
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
   own_types().emplace(deduction.key, own);
 }
 

@@ -27,7 +27,7 @@ pk_dtype guess_own_type(const Expression& expression);
 // Keeps what a kernel for which Recipe::tells_type holds has to tell.
 void learn_own_type(const Deduction& deduction, pk_kernel kernel);
 
-// Throws a Failure where the launch was planned for a wrong guess.
+// Throws an Error where the launch was planned for a wrong guess.
 void check_guess(const Deduction& deduction);
 
 // Compiles a kernel for the purpose, unless the type is known.
@@ -48,7 +48,7 @@ auto with_own_type(Context& context, Expression&& expression, const Job& job) {
     auto result = job(std::move(trial), guess);
     // A job without elements has compiled nothing.
     if (known_own_type(deduction) == guess) return result;
-  } catch (const Failure&) {
+  } catch (const Error&) {
     if (known_own_type(deduction) == guess) throw;
   }
   const pk_dtype own = find_own_type(context, expression);

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "array/error.hpp"
+#include "support/error.hpp"
 
 namespace pk::array {
 namespace {
@@ -98,8 +98,8 @@ void apply_overrides(Tuning& tuning) {
     } else if (word == "no-doubles") {
       tuning.doubles = false;
     } else {
-      fail(PK_ERROR_INVALID_ARGUMENT,
-           "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide, odd-lanes or no-doubles", word);
+      support::fail(PK_ERROR_INVALID_ARGUMENT,
+                    "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide, odd-lanes or no-doubles", word);
     }
   }
 }

@@ -69,7 +69,7 @@ endfunction()
 find_package(nlohmann_json 3.11 REQUIRED)
 
 # Each twin is one translation unit. A file whose private names clash with another's goes here.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/array/ops/scan/scan.cpp ${PROJECT_SOURCE_DIR}/testing/rule.cpp
+set_source_files_properties(${PROJECT_SOURCE_DIR}/testing/rule.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 polykern_add_sanitized(address address,undefined cpu vulkan)

@@ -74,9 +74,10 @@ pk_status pk_array_full(pk_queue queue, pk_dtype dtype, const int64_t* shape, ui
                         pk_array* result) {
   return make_array(__func__, result, [&] {
     const Session session(queue);
-    const pk_dtype chosen = dtype != PK_DTYPE_AUTO ? dtype : promoted(given(value, 1, "value"), session->doubles());
+    const pk_dtype chosen =
+        dtype != PK_DTYPE_AUTO ? dtype : promoted(required_array(value, 1, "value"), session->doubles());
     Array array = session->allocate(chosen, checked_shape(shape, rank));
-    assign(session, array, given(value, "value"));
+    assign(session, array, *required(value, "value"));
     return array;
   });
 }
@@ -85,7 +86,7 @@ pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start,
                           const pk_value* step, pk_array* result) {
   return make_array(__func__, result, [&] {
     const Session session(queue);
-    const std::array numbers = {real_number(start, 0, "`start`"), real_number(&given(stop, "stop"), 0, "`stop`"),
+    const std::array numbers = {real_number(start, 0, "`start`"), real_number(required(stop, "stop"), 0, "`stop`"),
                                 real_number(step, 1, "`step`")};
     if (dtype == PK_DTYPE_AUTO) dtype = promoted(numbers, session->doubles());
     if (real_of(numbers[2]) == 0) fail(PK_ERROR_INVALID_ARGUMENT, "`step` is 0");
@@ -110,8 +111,8 @@ pk_status pk_array_linspace(pk_queue queue, pk_dtype dtype, const pk_value* star
                             uint32_t with_stop, pk_array* result) {
   return make_array(__func__, result, [&] {
     const Session session(queue);
-    const std::array numbers = {checked_number(given(start, "start"), "`start`"),
-                                checked_number(given(stop, "stop"), "`stop`"), pk_value_float(0)};
+    const std::array numbers = {checked_number(*required(start, "start"), "`start`"),
+                                checked_number(*required(stop, "stop"), "`stop`"), pk_value_float(0)};
     const pk_dtype common = promoted(numbers, session->doubles());
     if (dtype == PK_DTYPE_AUTO) dtype = common;
     check_size({count});

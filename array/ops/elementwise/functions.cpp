@@ -140,7 +140,7 @@ pk_dtype compared_as(const pk_value& value, std::span<const pk_value> both, pk_d
 }
 
 // Leaves out the bounds that are absent, or that no value of an integer type can pass.
-pk_function simplify_clip(Few<pk_value, 3>& values, bool doubles) {
+pk_function simplify_clip(SmallVector<pk_value, 3>& values, bool doubles) {
   const pk_dtype dtype = promoted({values.data(), 1}, doubles);
   const auto is_idle = [&](const pk_value& bound, bool is_upper) {
     const bool is_weak_integer = bound.dtype == PK_DTYPE_AUTO && is_integer(bound);
@@ -156,7 +156,7 @@ pk_function simplify_clip(Few<pk_value, 3>& values, bool doubles) {
                                 : PK_FUNCTION_REAL;
 }
 
-Expression expression_for(pk_function number, Few<pk_value, 3> values, bool doubles) {
+Expression expression_for(pk_function number, SmallVector<pk_value, 3> values, bool doubles) {
   if (number == PK_FUNCTION_CLIP) {
     computed_in(functions[PK_FUNCTION_CLIP], promoted({values.data(), 1}, doubles), doubles);
     number = simplify_clip(values, doubles);
@@ -208,9 +208,9 @@ void check_exponents(Context& context, const Expression& power) {
 using namespace pk::array;
 
 pk_status pk_function_get_info(pk_function function, const char** name, uint32_t* operand_count) {
-  return entry(__func__, [&] {
-    output(name, "name");
-    output(operand_count, "operand_count");
+  return named_guard(__func__, [&] {
+    cleared(name, "name");
+    cleared(operand_count, "operand_count");
     *name = function_of(function).name;
     *operand_count = function_of(function).operands;
   });
@@ -218,13 +218,13 @@ pk_status pk_function_get_info(pk_function function, const char** name, uint32_t
 
 pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count, pk_array into,
                          pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     const Function& known = function_of(function);
     if (count != known.operands)
       fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", known.name, known.operands, count);
     const Session session(queue);
-    Expression expression = expression_for(function, given(operands, count, "operands"), session->doubles());
+    Expression expression = expression_for(function, required_array(operands, count, "operands"), session->doubles());
     if (function == PK_FUNCTION_POW) check_exponents(session, expression);
     destination.deliver(map(session, std::move(expression), destination.into()));
   });

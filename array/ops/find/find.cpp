@@ -90,10 +90,10 @@ Array select(Context& context, const Expression& predicate) { return compact(con
 
 Array find_all(Context& context, const Expression& predicate) { return compact(context, predicate, false); }
 
-Few<Array, 3> nonzero(Context& context, const Array& array) {
+SmallVector<Array, 3> nonzero(Context& context, const Array& array) {
   const Array positions = find_all(context, Expression::of(array));
   if (array.rank() == 1) return {positions};
-  Few<Array, 3> indices;
+  SmallVector<Array, 3> indices;
   const Shape strides = row_major_strides(array.shape, 1);
   for (size_t axis = 0; axis < array.rank(); ++axis) {
     indices.push_back(map(context, {.code = "uint64_t(x) / y % z",
@@ -123,21 +123,21 @@ pk_status pk_array_select(pk_queue queue, pk_array array, const pk_expression* p
 }
 
 pk_status pk_array_find_first(pk_queue queue, pk_array array, const pk_expression* predicate, int64_t* position) {
-  return entry(__func__, [&] {
-    int64_t& result = output(position, "position");
+  return named_guard(__func__, [&] {
+    int64_t& result = cleared(position, "position");
     const Session session(queue);
     result = find_first(session, predicate_of(session, array, predicate));
   });
 }
 
 pk_status pk_array_nonzero(pk_queue queue, pk_array array, pk_array* indices, uint32_t count) {
-  return entry(__func__, [&] {
-    std::ranges::fill(given(indices, count, "indices"), nullptr);
+  return named_guard(__func__, [&] {
+    std::ranges::fill(required_array(indices, count, "indices"), nullptr);
     const Array source = array_of(array);
     if (source.rank() == 0) fail(PK_ERROR_INVALID_ARGUMENT, "the array has no axes; give it one");
     if (count != source.rank())
       fail(PK_ERROR_INVALID_ARGUMENT, "`count` is {}, but the shape {} needs {}", count, describe(source.shape),
            source.rank());
-    std::ranges::transform(nonzero(Session(queue), source), indices, make_handle);
+    std::ranges::transform(nonzero(Session(queue), source), indices, handle_for);
   });
 }

@@ -12,6 +12,6 @@ Array select(Context& context, const Expression& predicate);
 Array find_all(Context& context, const Expression& predicate);
 
 // The indices along each axis of the elements that are not zero.
-Few<Array, 3> nonzero(Context& context, const Array& array);
+SmallVector<Array, 3> nonzero(Context& context, const Array& array);
 
 }  // namespace pk::array

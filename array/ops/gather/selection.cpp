@@ -32,7 +32,7 @@ class Picking {
 
   // `pattern` has {0} for the offset. The result lives as long as this object.
   const Expression& code(const char* pattern) {
-    code_ = vtext(pattern, fmt::make_format_args(offset_));
+    code_ = format_text(pattern, fmt::make_format_args(offset_));
     expression_.code = code_.c_str();
     expression_.names = names_.c_str();
     return expression_;
@@ -100,7 +100,7 @@ struct Contest {
       while (row.rank() != 0) row = row.pick(0, 0);
     }
     shape = walked.shape;
-    Few<std::array<int64_t, 2>, 6> axes;
+    SmallVector<std::array<int64_t, 2>, 6> axes;
     for (size_t axis = 0; axis < walked.rank(); ++axis)
       axes.push_back({walked.shape[axis], walked.strides[axis] /= int64_t{size_of(walked.dtype)}});
     for (const Picker& picker : selection.pickers) {

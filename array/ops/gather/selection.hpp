@@ -20,7 +20,7 @@ Picker picker_for(const Array& indices, const Array& view, size_t place, size_t 
 // The element at each place lies at `base`'s, moved by what the pickers hold there. All broadcast together.
 struct Selection {
   Array base;
-  Few<Picker, 2> pickers;
+  SmallVector<Picker, 2> pickers;
 
   Shape shape() const;
   Array gather(Context& context) const;

@@ -165,15 +165,16 @@ Array take_along(Context& context, const Array& array, const Array& indices, siz
 using namespace pk::array;
 
 pk_status pk_array_index(pk_array array, const pk_index* indices, uint32_t count, pk_array* view) {
-  return make_array(__func__, view,
-                    [&] { return Array(Indexer(array_of(array), given(indices, count, "indices"), nullptr).view()); });
+  return make_array(__func__, view, [&] {
+    return Array(Indexer(array_of(array), required_array(indices, count, "indices"), nullptr).view());
+  });
 }
 
 pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, pk_array* result) {
   return make_array(__func__, result, [&]() -> Array {
     const Session session(queue);
     const Array whole = array_of(array);
-    const std::span list = given(indices, count, "indices");
+    const std::span list = required_array(indices, count, "indices");
     if (const auto mask = whole_mask(whole, list)) {
       const Array bits = whole.with_type(raw(whole.dtype));
       return select(session, {.code = "y", .operands = {Operand::elements(bits), Operand::elements(*mask)}})
@@ -185,15 +186,15 @@ pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, 
 }
 
 pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
-  return entry(__func__, [&] {
-    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), false);
+  return named_guard(__func__, [&] {
+    set(Session(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"), false);
   });
 }
 
 pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                                 const pk_value* value) {
-  return entry(__func__, [&] {
-    set(Session(queue), array_of(array), given(indices, count, "indices"), given(value, "value"), true);
+  return named_guard(__func__, [&] {
+    set(Session(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"), true);
   });
 }
 

@@ -8,12 +8,12 @@ using namespace pk::array;
 
 namespace {
 
-using Arrays = Few<Array, 4>;
+using Arrays = SmallVector<Array, 4>;
 
 Arrays arrays_of(const pk_array* handles, uint32_t count) {
   if (count == 0) fail(PK_ERROR_INVALID_ARGUMENT, "there are no arrays to join");
   Arrays arrays;
-  for (pk_array handle : given(handles, count, "arrays")) arrays.push_back(array_of(handle, "arrays"));
+  for (pk_array handle : required_array(handles, count, "arrays")) arrays.push_back(array_of(handle, "arrays"));
   return arrays;
 }
 
@@ -145,14 +145,14 @@ pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, c
   return make_array(__func__, result, [&] {
     const Session session(queue);
     const Array whole = array_of(array);
-    const std::span named = given(axes, count, "axes");
+    const std::span named = required_array(axes, count, "axes");
     const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
     const Array source = is_flat ? flatten(session, whole) : whole;
     Shape amounts(source.rank(), 0);
     for (size_t index = 0; index < count; ++index) {
       const size_t axis = is_flat ? 0 : checked_axis(named[index], source.rank());
       const int64_t length = std::max<int64_t>(source.shape[axis], 1);
-      amounts[axis] = (amounts[axis] + given(shifts, count, "shifts")[index] % length + length) % length;
+      amounts[axis] = (amounts[axis] + required_array(shifts, count, "shifts")[index] % length + length) % length;
     }
     const Array rolled = session->allocate(source.dtype, source.shape);
     roll(session, rolled, source, amounts, 0);
@@ -179,7 +179,7 @@ pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeat
     const Session session(queue);
     Array source = array_of(array);
     const size_t place = resolve_axis(session, source, axis);
-    const pk_dtype dtype = promoted(given(repeats, 1, "repeats"), true);
+    const pk_dtype dtype = promoted(required_array(repeats, 1, "repeats"), true);
     if (!is_integer(dtype)) fail(PK_ERROR_INVALID_TYPE, "`repeats` is {}; pass integers", name_of(dtype));
     if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(session, source, place, array_of(repeats->array));
     const int64_t times = decode(encode(*repeats, PK_DTYPE_INT64).data(), PK_DTYPE_INT64).integer;

@@ -261,7 +261,7 @@ size_t resolve_axis(Context& context, Array& array, int32_t axis) {
 using namespace pk::array;
 
 pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array into, pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     const Session session(queue);
     const Array* target = destination.into();
@@ -274,11 +274,11 @@ pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array
 }
 
 pk_status pk_array_assign(pk_queue queue, pk_array array, const pk_value* value) {
-  return entry(__func__, [&] { assign(Session(queue), array_of(array), given(value, "value")); });
+  return named_guard(__func__, [&] { assign(Session(queue), array_of(array), *required(value, "value")); });
 }
 
 pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_expression* predicate, const pk_value* value) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Session session(queue);
     const Array target = array_of(array);
     Expression expression = callers_expression(session, predicate, &target);
@@ -287,7 +287,7 @@ pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_express
     for (const std::string& name : known) names += name + ",";
     names += "pk_value";
     const std::string code = text("pk::array::as<pk::array::Bool>(({}\n)) ? pk_value : {}", expression.code, known[0]);
-    expression.operands.push_back(assigned_operand(given(value, "value"), target.dtype, target.shape));
+    expression.operands.push_back(assigned_operand(*required(value, "value"), target.dtype, target.shape));
     expression.code = code.c_str();
     expression.names = names.c_str();
     expression.convert_to(target.dtype);
@@ -300,7 +300,7 @@ pk_status pk_array_reshape(pk_queue queue, pk_array array, const int64_t* shape,
   return make_array(__func__, result, [&] {
     const Array old = array_of(array);
     if (copy > PK_COPY_ALWAYS) fail(PK_ERROR_INVALID_ARGUMENT, "`copy` is {}; pass one of PK_COPY_*", copy);
-    const Shape asked(given(shape, std::min<uint32_t>(rank, PK_MAX_RANK + 1), "shape"));
+    const Shape asked(required_array(shape, std::min<uint32_t>(rank, PK_MAX_RANK + 1), "shape"));
     Shape wanted = asked;
     int64_t* const open = std::ranges::find(wanted, -1);
     if (open != wanted.end()) *open = 1;

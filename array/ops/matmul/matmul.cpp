@@ -48,12 +48,12 @@ struct Factor {
 };
 
 // How blocks share a product. matmul.cu explains the names.
-struct Plan {
+struct MatmulPlan {
   int64_t side, slab;
   int64_t part_blocks;
   int64_t parts = 1, span, chain;
 
-  Plan(const Tuning& tuning, pk_dtype dtype, const Shape& shape, int64_t depth) : span(depth) {
+  MatmulPlan(const Tuning& tuning, pk_dtype dtype, const Shape& shape, int64_t depth) : span(depth) {
     const int64_t rows = shape[shape.size() - 2];
     const int64_t columns = shape.back();
     const auto tiles = [&](int64_t length) {
@@ -86,7 +86,7 @@ struct Plan {
 };
 
 // All three have one rank, and the result overlaps neither factor. Each part has a result, `part_stride` elements on.
-void launch_tiles(Context& context, const Plan& plan, const Array& left, const Array& right, const Array& result,
+void launch_tiles(Context& context, const MatmulPlan& plan, const Array& left, const Array& right, const Array& result,
                   int64_t part_stride) {
   const Tuning& tuning = context.tuning();
   const size_t rows = result.rank() - 2;
@@ -126,7 +126,7 @@ void launch_tiles(Context& context, const Plan& plan, const Array& left, const A
 }
 
 void multiply_tiles(Context& context, const Array& left, const Array& right, const Array& result) {
-  const Plan plan(context.tuning(), left.dtype, result.shape, left.shape.back());
+  const MatmulPlan plan(context.tuning(), left.dtype, result.shape, left.shape.back());
   const pk_dtype sums = widened(left.dtype);
   // Sums that are added to later must not be rounded to the result's type meanwhile.
   if (plan.parts == 1 && !result.may_overlap_itself() && (!plan.is_chained() || result.dtype == sums))
@@ -209,7 +209,7 @@ Array as_matrix(Context& context, const Array& array, const AxisList& summed, Sh
 using namespace pk::array;
 
 pk_status pk_array_matmul(pk_queue queue, pk_array left, pk_array right, pk_array into, pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     destination.deliver(matmul(Session(queue), array_of(left, "left"), array_of(right, "right"), destination.into()));
   });

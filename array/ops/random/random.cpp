@@ -16,7 +16,7 @@ struct Draw {
 };
 
 void fill(pk_queue queue, pk_generator* given_generator, const Array& array, const Draw& draw) {
-  pk_generator& generator = given(given_generator, "generator");
+  pk_generator& generator = *required(given_generator, "generator");
   const Session session(queue);
   const Tuning& tuning = session->tuning();
   check_writable(array);
@@ -55,21 +55,20 @@ uint64_t bound_of(const pk_value* given_bound, uint64_t fallback, pk_dtype dtype
 }  // namespace
 
 pk_status pk_array_random_uniform(pk_queue queue, pk_generator* generator, pk_array array) {
-  return entry(__func__, [&] { fill_with_floats(queue, generator, array, Distribution::uniform); });
+  return named_guard(__func__, [&] { fill_with_floats(queue, generator, array, Distribution::uniform); });
 }
 
 pk_status pk_array_random_normal(pk_queue queue, pk_generator* generator, pk_array array) {
-  return entry(__func__, [&] { fill_with_floats(queue, generator, array, Distribution::normal); });
+  return named_guard(__func__, [&] { fill_with_floats(queue, generator, array, Distribution::normal); });
 }
 
 pk_status pk_array_random_integers(pk_queue queue, pk_generator* generator, const pk_value* low, const pk_value* high,
                                    pk_array array) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Array target = array_of(array);
     if (!is_exact(target.dtype))
       fail(PK_ERROR_INVALID_TYPE, "the array is {}; pass one of integers or bools", name_of(target.dtype));
-    pk_dtype_info type{.struct_size = sizeof type};
-    check(pk_dtype_get_info(target.dtype, &type));
+    const pk_dtype_info type = info_from(pk_dtype_get_info, target.dtype);
     const uint64_t lowest = type.integer_min;
     const uint64_t first = bound_of(low, lowest, target.dtype, "`low`");
     const uint64_t last = bound_of(high, type.integer_max, target.dtype, "`high`");

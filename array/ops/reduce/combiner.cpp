@@ -44,7 +44,7 @@ pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
 }  // namespace
 
 Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags)
-    : kind(kind), options(imported(given, "options")) {
+    : kind(kind), options(read_optional(given, "options")) {
   if (kind > PK_REDUCE_ARGMAX) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no reduction; pass one of PK_REDUCE_*", kind);
   if ((options.flags & ~flags) != 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} don't apply here", options.flags & ~flags);
@@ -55,7 +55,7 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
     options.initial = checked_number(options.initial, "`initial`");
   }
   if (kind == PK_REDUCE_CUSTOM) {
-    array::given(options.combine, "combine");
+    required(options.combine, "combine");
     options.identity = checked_number(options.identity, "`identity`");
   }
 }

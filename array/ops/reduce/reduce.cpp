@@ -6,7 +6,7 @@ namespace pk::array {
 namespace {
 
 // How threads share the work. reduce.cu explains the names.
-struct Plan {
+struct ReducePlan {
   bool columns = false, peels = false, sums_narrow = false;
   int64_t width = 1, rounds = 1;
   int64_t across = 1, along = 1;
@@ -29,7 +29,7 @@ bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, s
   return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
 }
 
-int64_t widest_run(const Plan& plan, const Slots& slots, int64_t line_length, int64_t state_size) {
+int64_t widest_run(const ReducePlan& plan, const Slots& slots, int64_t line_length, int64_t state_size) {
   const int64_t width = std::min(16 / slots.largest_element(false),
                                  plan.sums_narrow && !plan.columns ? 16 : power_below(64 / state_size));
   // A thread stores its results singly, which shows where they come from few elements.
@@ -37,7 +37,7 @@ int64_t widest_run(const Plan& plan, const Slots& slots, int64_t line_length, in
   return plan.columns ? std::min(width, stored) : width;
 }
 
-void choose_width(Plan& plan, const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line,
+void choose_width(ReducePlan& plan, const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line,
                   int64_t state_size) {
   if (tuning.serial()) return void(plan.width = plan.columns ? 512 : 32);
   const Space& along = plan.columns ? kept : line;
@@ -54,14 +54,14 @@ void choose_width(Plan& plan, const Tuning& tuning, const Slots& slots, const Sp
   }
 }
 
-void choose_rounds(Plan& plan, const Tuning& tuning, int64_t runs) {
+void choose_rounds(ReducePlan& plan, const Tuning& tuning, int64_t runs) {
   plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
   // The end of a line is read element by element.
   if (plan.peels && plan.width >= 8) plan.rounds = 2;
   if (runs > 0) plan.rounds = std::min(plan.rounds, runs);
 }
 
-void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs, int64_t run_size) {
+void choose_threads(ReducePlan& plan, const Tuning& tuning, int64_t results, int64_t runs, int64_t run_size) {
   const int64_t threads = tuning.threads;
   const int64_t batches = divide_up(runs, plan.rounds);
   if (!plan.columns) {
@@ -84,7 +84,7 @@ void choose_threads(Plan& plan, const Tuning& tuning, int64_t results, int64_t r
   plan.across = std::min(results, threads / plan.along);
 }
 
-void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
+void choose_blocks(ReducePlan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
   // Past this many batches in a thread, a product's rounding would show.
   constexpr int64_t longest_chain = 4096;
   plan.tiles = divide_up(results, plan.across);
@@ -109,8 +109,8 @@ void choose_blocks(Plan& plan, const Tuning& tuning, int64_t results, int64_t ru
 }
 
 // The outputs have the rank of `shape`, with the length 1 along `axes`.
-void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, const Shape& shape,
-         const AxisList& axes, std::span<const Array> outputs) {
+void launch_reduce(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype,
+                   const Shape& shape, const AxisList& axes, std::span<const Array> outputs) {
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, outputs);
   int64_t axis_bits = 0;
@@ -139,7 +139,7 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   const int64_t state_size = is_triple                ? 3 * value_size
                              : reduction.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
                                                       : value_size;
-  Plan plan{reads_columns(tuning, kept, line, lead)};
+  ReducePlan plan{reads_columns(tuning, kept, line, lead)};
   const bool adds = reduction.kind == PK_REDUCE_SUM || reduction.kind == PK_REDUCE_COUNT;
   plan.sums_narrow = adds && !tuning.serial() && is_integer(dtype) && value_size == 8 && is_exact(expression.dtype) &&
                      size_of(expression.dtype) <= 2;
@@ -215,7 +215,7 @@ Array reduce(Context& context, const Reduction& reduction, Expression&& expressi
                         });
   const std::optional<Array> spare =
       overlaps || result.may_overlap_itself() ? std::optional(context.allocate(result.dtype, kept)) : std::nullopt;
-  Few<Array, 2> outputs;
+  SmallVector<Array, 2> outputs;
   outputs.push_back(spare ? *spare : result);
   if (values != nullptr) *values = outputs.push_back(context.allocate(dtype, kept));
   for (Array& output : outputs) {
@@ -223,7 +223,7 @@ Array reduce(Context& context, const Reduction& reduction, Expression&& expressi
       if (contains(axes, axis)) output.insert_axis(axis);
     }
   }
-  run(context, reduction, expression, dtype, shape, axes, outputs);
+  launch_reduce(context, reduction, expression, dtype, shape, axes, outputs);
   if (spare) assign(context, result, *spare);
   return result;
 }
@@ -232,9 +232,9 @@ pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression
   const pk_dtype dtype = reduction.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
   constexpr int64_t value_word = 2;
-  Few<Array, 2> outputs = {context.mailbox(result_type(reduction, dtype))};
+  SmallVector<Array, 2> outputs = {context.mailbox(result_type(reduction, dtype))};
   if (reduction.is_extreme()) outputs.push_back(context.mailbox(dtype, value_word));
-  run(context, reduction, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
+  launch_reduce(context, reduction, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
   context.wait();
   if (!reduction.is_extreme()) return decode(context.mail().data(), outputs[0].dtype);
   *position = context.mail()[0];
@@ -266,7 +266,7 @@ Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array arr
 
 pk_status pk_array_reduce(pk_queue queue, pk_reduction reduction, pk_array array, const pk_reduce_options* options,
                           pk_array into, pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     destination.deliver(
         reduce_for_caller(queue, {reduction, options, PK_REDUCE_KEEP_AXES}, array, destination.into(), nullptr));
@@ -275,25 +275,25 @@ pk_status pk_array_reduce(pk_queue queue, pk_reduction reduction, pk_array array
 
 pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, pk_array array,
                                 const pk_reduce_options* options, pk_array* values, pk_array* positions) {
-  return entry(__func__, [&] {
-    output(values, "values");
-    output(positions, "positions");
+  return named_guard(__func__, [&] {
+    cleared(values, "values");
+    cleared(positions, "positions");
     const Reduction extreme(reduction, options, PK_REDUCE_KEEP_AXES);
     if (!extreme.is_extreme())
       fail(PK_ERROR_INVALID_ARGUMENT, "{} has no position; pass PK_REDUCE_ARGMIN or PK_REDUCE_ARGMAX", extreme.name());
     Array found;
-    *positions = make_handle(reduce_for_caller(queue, extreme, array, nullptr, &found));
-    *values = make_handle(found);
+    *positions = handle_for(reduce_for_caller(queue, extreme, array, nullptr, &found));
+    *values = handle_for(found);
   });
 }
 
 pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_array array,
                                   const pk_reduce_options* options, pk_value* value, int64_t* position) {
-  return entry(__func__, [&] {
-    pk_value& result = output(value, "value");
-    if (position != nullptr) *position = 0;
+  return named_guard(__func__, [&] {
+    pk_value& result = cleared(value, "value");
+    clear(position);
     const Reduction whole(reduction, options, 0);
-    if (whole.is_extreme()) given(position, "position");
+    if (whole.is_extreme()) required(position, "position");
     if (whole.options.axes != nullptr)
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
     const Session session(queue);

@@ -5,7 +5,7 @@ namespace pk::array {
 namespace {
 
 // How threads share the work. scan.cu explains the names.
-struct Plan {
+struct ScanPlan {
   bool columns = false;
   int64_t width = 1, rounds = 1, depth = 1;
   int64_t line_lanes = 1, line_warps = 1;
@@ -13,7 +13,7 @@ struct Plan {
   int64_t tile_length() const { return width * line_lanes * rounds * line_warps; }
 };
 
-Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t value_size) {
+ScanPlan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t value_size) {
   const int64_t lanes = tuning.lanes();
   const int64_t warps = tuning.scan_threads / lanes;
   const int64_t length = line.size();
@@ -23,7 +23,7 @@ Plan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const
   if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items)
     items = std::max(items / 4, std::min<int64_t>(items, 2));
 
-  Plan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
+  ScanPlan plan{kept.size() > 1 && std::abs(kept.first().strides[out]) < std::abs(line.first().strides[out])};
   if (plan.columns) {
     const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 32 : lanes);
     (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
@@ -75,8 +75,8 @@ struct Ahead {
 };
 
 // The output overlaps no operand, except element for element.
-void run(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype, size_t axis,
-         const Array& output, bool exclusive) {
+void launch_scan(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype,
+                 size_t axis, const Array& output, bool exclusive) {
   if (output.size() == 0) return;
   const Tuning& tuning = context.tuning();
   const Slots slots(expression, {&output, 1});
@@ -88,10 +88,10 @@ void run(Context& context, const Reduction& reduction, const Expression& express
   kept.order_by(slots.size() - 1);
   kept.merge();
   const int64_t value_size = size_of(widened(dtype));
-  const Plan plan = plan_for(tuning, slots, kept, line, value_size);
+  const ScanPlan plan = plan_for(tuning, slots, kept, line, value_size);
   if (reads_scattered(slots, kept, line) && output.dtype == dtype) {
     run_map(context, expression, {&output, 1}, output.shape);
-    return run(context, reduction, Expression::of(output), dtype, axis, output, exclusive);
+    return launch_scan(context, reduction, Expression::of(output), dtype, axis, output, exclusive);
   }
   const int64_t lines = tuning.scan_threads / plan.line_lanes / plan.line_warps * plan.depth;
   const int64_t tiles = divide_up(line.size(), plan.tile_length());
@@ -145,13 +145,14 @@ Array scan(Context& context, const Reduction& reduction, Expression&& expression
   }
   if (into != nullptr) expression.separate_from(context, result, !both_ends);
   if (!both_ends) {
-    run(context, reduction, expression, dtype, axis, result, (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);
+    launch_scan(context, reduction, expression, dtype, axis, result,
+                (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);
     return result;
   }
-  run(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
+  launch_scan(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
   // An exclusive scan of one element gives what comes before all.
   const Expression anything{.operands = {Operand::of_number(pk_value_int(0), dtype)}};
-  run(context, reduction, anything, dtype, axis, result.slice(axis, 0, 1), true);
+  launch_scan(context, reduction, anything, dtype, axis, result.slice(axis, 0, 1), true);
   return result;
 }
 
@@ -161,7 +162,7 @@ using namespace pk::array;
 
 pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, int32_t axis,
                         const pk_reduce_options* options, pk_array into, pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     const Reduction running(reduction, options, PK_SCAN_EXCLUSIVE | PK_SCAN_BOTH_ENDS);
     if (running.options.axes != nullptr)

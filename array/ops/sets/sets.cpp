@@ -51,11 +51,9 @@ Array runs_in_old_order(Context& context, const Array& borders, const Array& ord
 
 pk_status pk_array_unique(pk_queue queue, pk_array array, pk_array* values, pk_array* positions, pk_array* inverse,
                           pk_array* counts) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const std::array outputs = {values, positions, inverse, counts};
-    for (pk_array* each : outputs) {
-      if (each != nullptr) *each = nullptr;
-    }
+    clear(values, positions, inverse, counts);
     const Session session(queue);
     const Array source = array_of(array);
     const Sort sort = sort_flat(session, source, positions != nullptr || inverse != nullptr);
@@ -74,7 +72,7 @@ pk_status pk_array_unique(pk_queue queue, pk_array array, pk_array* values, pk_a
                         .dtype = PK_DTYPE_INT64});
     }
     for (size_t index = 0; index < outputs.size(); ++index) {
-      if (outputs.at(index) != nullptr) *outputs.at(index) = make_handle(results.at(index));
+      if (outputs.at(index) != nullptr) *outputs.at(index) = handle_for(results.at(index));
     }
   });
 }
@@ -84,9 +82,9 @@ pk_status pk_array_isin(pk_queue queue, const pk_value* values, const pk_value* 
   return make_array(__func__, result, [&] {
     const Session session(queue);
     const auto type_for = [&](const pk_value& value) { return promoted({&value, 1}, session->doubles()); };
-    const pk_value held = given(set, "set");
-    const pk_value sought =
-        held.kind != PK_VALUE_BIG_INT ? comparable(given(values, "values"), type_for(held)) : given(values, "values");
+    const pk_value held = *required(set, "set");
+    const pk_value sought = held.kind != PK_VALUE_BIG_INT ? comparable(*required(values, "values"), type_for(held))
+                                                          : *required(values, "values");
     const pk_value among = sought.kind != PK_VALUE_BIG_INT ? comparable(held, type_for(sought)) : held;
     const pk_dtype common = promoted(std::array{sought, among}, session->doubles());
     const pk_dtype of_values = type_for(sought);

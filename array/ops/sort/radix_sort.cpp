@@ -129,7 +129,7 @@ class RadixSort {
     try {
       count.run(lines_ * parts);
       for (int64_t pass = 0; pass < passes_; ++pass) move_keys(move, pass, false, board, counters);
-    } catch (const Failure&) {
+    } catch (const Error&) {
       // Only the passes that ran have cleared their totals.
       context_.drop_counters();
       throw;

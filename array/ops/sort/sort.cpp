@@ -23,7 +23,7 @@ void merge_sort(Context& context, const Sort& sort) {
                                 : keeps_keys       ? "both(x, y)"
                                                    : "y",
                         .operands = {Operand::elements(bits_of(sort.keys))}};
-  Few<Array, 2> outputs;
+  SmallVector<Array, 2> outputs;
   if (keeps_keys) outputs.push_back(bits_of(sort.sorted_keys));
   if (sort.has_values()) {
     outputs.push_back(bits_of(sort.sorted_values));
@@ -94,9 +94,8 @@ struct Request {
 
   Request(Context& context, pk_array handle, int32_t given_axis, const pk_sort_options* given_options)
       : array(array_of(handle)), keys(array) {
-    const pk_sort_options options = imported(given_options, "options");
-    if ((options.flags & ~uint64_t{PK_SORT_DESCENDING | PK_SORT_SIGNED_ZEROS}) != 0)
-      fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} are unknown", options.flags);
+    const pk_sort_options options = read_optional(given_options, "options");
+    check_flags(options.flags, PK_SORT_DESCENDING | PK_SORT_SIGNED_ZEROS);
     flags = options.flags;
     has_key = options.key != nullptr;
     if (has_key) keys = keys_for(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
@@ -140,7 +139,7 @@ void Sort::describe_keys(Call& call) const {
   call.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
 }
 
-Few<Operand, 3> search_operands(const Operand& value, const Array& sorted) {
+SmallVector<Operand, 3> search_operands(const Operand& value, const Array& sorted) {
   return {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
           Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))};
 }
@@ -158,7 +157,7 @@ using namespace pk::array;
 
 pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options, pk_array into,
                         pk_array* result) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Destination destination(into, result);
     const Session session(queue);
     const Request request(session, array, axis, options);
@@ -187,9 +186,9 @@ pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const p
 
 pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, int32_t axis,
                                const pk_sort_options* options, pk_array* sorted_keys, pk_array* sorted_values) {
-  return entry(__func__, [&] {
-    if (sorted_keys != nullptr) *sorted_keys = nullptr;
-    output(sorted_values, "sorted_values");
+  return named_guard(__func__, [&] {
+    clear(sorted_keys);
+    cleared(sorted_values, "sorted_values");
     const Session session(queue);
     Array carried = array_of(values, "values");
     if (const Shape shape = array_of(keys, "keys").shape; shape != carried.shape) {
@@ -203,8 +202,8 @@ pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, i
     if (!request.has_key) sort.sorted_keys = ordered;
     run_sort(session, sort);
     if (request.has_key && sorted_keys != nullptr) run_sort(session, request.moving(request.array, ordered));
-    *sorted_values = make_handle(sort.sorted_values);
-    if (sorted_keys != nullptr) *sorted_keys = make_handle(ordered);
+    *sorted_values = handle_for(sort.sorted_values);
+    if (sorted_keys != nullptr) *sorted_keys = handle_for(ordered);
   });
 }
 
@@ -223,7 +222,7 @@ pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value
       }
       line = take(session, line, order, 0);
     }
-    const pk_value sought = comparable(given(values, "values"), line.dtype);
+    const pk_value sought = comparable(*required(values, "values"), line.dtype);
     const pk_dtype own = promoted({&sought, 1}, session->doubles());
     const pk_dtype common = promoted(std::array{pk_value_array(sorted), sought}, session->doubles());
     // Integers keep their own types, since two may have none in common.

@@ -28,7 +28,7 @@ void run_sort(Context& context, const Sort& sort);
 void radix_sort(Context& context, const Sort& sort);
 
 // The operands y, z and w of the searches in order.cuh, after `value` as x.
-Few<Operand, 3> search_operands(const Operand& value, const Array& sorted);
+SmallVector<Operand, 3> search_operands(const Operand& value, const Array& sorted);
 
 // `value` is seen in the type that both are compared in.
 Array search_sorted(Context& context, const Array& sorted, const Operand& value, bool right);

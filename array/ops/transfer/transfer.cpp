@@ -40,7 +40,7 @@ class HostView {
   }
 
   void write(Context& context, const void* host) const {
-    const std::byte* source = &given(static_cast<const std::byte*>(host), "host") + host_.offset;
+    const std::byte* source = required(static_cast<const std::byte*>(host), "host") + host_.offset;
     const Array landing = device_.is_contiguous() ? device_ : context.allocate(device_.dtype, device_.shape);
     const auto packed = buffer_for_gaps();
     if (packed != nullptr)
@@ -51,7 +51,7 @@ class HostView {
   }
 
   void read(Context& context, void* host) const {
-    std::byte* target = &given(static_cast<std::byte*>(host), "host") + host_.offset;
+    std::byte* target = required(static_cast<std::byte*>(host), "host") + host_.offset;
     const Array source = contiguous(context, device_);
     const auto packed = buffer_for_gaps();
     context.read(source, source.offset, packed != nullptr ? packed.get() : target, size());
@@ -98,11 +98,11 @@ pk_status pk_array_from_host(pk_queue queue, pk_dtype dtype, const int64_t* shap
 }
 
 pk_status pk_array_write(pk_queue queue, pk_array array, const void* host, const int64_t* host_strides) {
-  return entry(__func__, [&] { write(Session(queue), array_of(array), host, host_strides); });
+  return named_guard(__func__, [&] { write(Session(queue), array_of(array), host, host_strides); });
 }
 
 pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_t* host_strides) {
-  return entry(__func__, [&] {
+  return named_guard(__func__, [&] {
     const Session session(queue);
     const Array source = array_of(array);
     session->check_device(source);
@@ -112,8 +112,8 @@ pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_
 }
 
 pk_status pk_array_read_element(pk_queue queue, pk_array array, int64_t position, pk_value* value) {
-  return entry(__func__, [&] {
-    pk_value& result = output(value, "value");
+  return named_guard(__func__, [&] {
+    pk_value& result = cleared(value, "value");
     const Array source = array_of(array);
     int64_t rest = position < 0 ? position + source.size() : position;
     if (rest < 0 || rest >= source.size()) {

@@ -297,7 +297,7 @@ TEST_CASE("array: errors name the shapes, types or index") {
   ok(pk_array_release(result));
   const Array in_its_slot = slice(matrix, 0, 1);
   fails(pk_array_release(result), PK_ERROR_INVALID_HANDLE, {"released"});
-  fails(pk_array_release(reinterpret_cast<pk_array>(buffer.get())), PK_ERROR_INVALID_HANDLE, {"not that of an array"});
+  fails(pk_array_release(reinterpret_cast<pk_array>(buffer.get())), PK_ERROR_INVALID_HANDLE, {"array handle is that of a buffer"});
   fails(pk_array_create(nullptr, PK_DTYPE_BOOL, nullptr, 0, &result), PK_ERROR_INVALID_HANDLE, {"queue"});
   fails(pk_status_create(PK_ERROR_NOT_FOUND, "a library's own"), PK_ERROR_NOT_FOUND, {"a library's own"});
 }
