@@ -1,21 +1,13 @@
 #include "array/expression/expression.hpp"
 
 #include <sstream>
-
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
 
 namespace pk::array {
 namespace {
 
 constexpr size_t most_operands = 128;
-
-void add_to(Promotion& promotion, const pk_value& value) {
-  if (value.kind == PK_VALUE_ARRAY) {
-    promotion.add(pin_array(value.array, "operand")->dtype);
-  } else {
-    promotion.add_number(checked_number(value, "an operand"));
-  }
-}
 
 bool is_identifier(const std::string& name) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
@@ -59,21 +51,7 @@ Shape Expression::shape() const {
   return result;
 }
 
-void Expression::separate_from(Context& context, const Array& output, bool in_place) {
-  for (Operand& operand : operands) {
-    Array& array = operand.array;
-    if (operand.kind != Operand::Kind::elements || !may_overlap(array, output)) continue;
-    if (!in_place || !same_elements(array, output)) array = copy(context, array.distinct()).broadcast(array.shape);
-  }
-}
-
-pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
-  Promotion promotion(doubles);
-  for (const pk_value& value : values) add_to(promotion, value);
-  return promotion.result();
-}
-
-Expression callers_expression(const Context& context, const pk_expression* given, const Array* first) {
+Expression callers_expression(const pk_expression* given, const Array* first, bool doubles) {
   if (given == nullptr && first != nullptr) return Expression::of(*first);
   const pk_expression source = read_sized(given, "expression");
   if (source.operand_count > most_operands) {
@@ -82,13 +60,13 @@ Expression callers_expression(const Context& context, const pk_expression* given
   const std::span values = required_array(source.operands, source.operand_count, "operands");
   Expression expression{
       .code = required(source.code, "code"), .names = source.names, .preamble = source.preamble, .is_callers = true};
-  Promotion promotion(context.doubles());
+  Promotion promotion(doubles);
   if (first != nullptr)
     promotion.add(expression.operands.emplace_back(Operand::Kind::elements, first->dtype, *first).seen);
   const size_t given_first = expression.operands.size();
   for (const pk_value& value : values) {
     if (value.kind != PK_VALUE_ARRAY) {
-      add_to(promotion, value);
+      promotion.add_number(checked_number(value, "an operand"));
       expression.operands.emplace_back(Operand::Kind::number);
       continue;
     }
@@ -129,12 +107,3 @@ SmallVector<std::string, 4> operand_names(const char* names, size_t count) {
 }
 
 }  // namespace pk::array
-
-using namespace pk::array;
-
-pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype) {
-  return named_guard(__func__, [&] {
-    pk_dtype& result = cleared(dtype, "dtype");
-    result = promoted(required_array(values, count, "values"), queue == nullptr || Session(queue)->doubles());
-  });
-}

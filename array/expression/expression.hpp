@@ -1,7 +1,9 @@
 // What a kernel evaluates for each element: code, and the operands that it names.
 #pragma once
 
-#include "array/plan/context.hpp"
+#include "array/expression/fingerprint.hpp"
+#include "array/model/array.hpp"
+#include "array/model/number.hpp"
 
 namespace pk::array {
 
@@ -36,7 +38,7 @@ struct Deduction {
 
   Wish wish = Wish::none;
   pk_dtype guess = PK_DTYPE_AUTO;  // the C++ type that a first launch is planned for
-  KernelKey key;                   // of the code and the operands' types
+  Fingerprint key;                 // of the code and the operands' types
 
   // An operator on two of the expression's values, whose own value counts in their place; and its declarations.
   const char* combine = nullptr;
@@ -67,16 +69,11 @@ struct Expression {
   // The operands' shapes, broadcast.
   Shape shape() const;
   size_t rank() const;
-
-  // Replaces by a copy each operand that overlaps `output`. With `in_place`, one that is just its elements may stay.
-  void separate_from(Context& context, const Array& output, bool in_place);
 };
 
 // `first` is the array that a function takes beside an expression, which may then be null. Where the caller names no
 // type, `dtype` is the operands' promoted one, and a deduction is wanted.
-Expression callers_expression(const Context& context, const pk_expression* given, const Array* first);
-
-pk_dtype promoted(std::span<const pk_value> values, bool doubles);
+Expression callers_expression(const pk_expression* given, const Array* first, bool doubles);
 
 // The names of `count` operands, which are checked.
 SmallVector<std::string, 4> operand_names(const char* names, size_t count);

@@ -1,4 +1,4 @@
-// Element types, their promotion, and numbers of those types on the host.
+// The types of elements.
 #pragma once
 
 #include <array>
@@ -54,6 +54,10 @@ inline bool is_integer(pk_dtype dtype) { return is_exact(dtype) && dtype != PK_D
 inline bool is_complex(pk_dtype dtype) { return kind_of(dtype) == PK_VALUE_COMPLEX; }
 inline bool needs_doubles(pk_dtype dtype) { return type_of(dtype).real == PK_DTYPE_FLOAT64; }
 
+// Of bool and the integers.
+uint64_t integer_max(const Type& type);
+int64_t integer_min(const Type& type);
+
 // What a kernel computes in: float32 for the 16-bit floats.
 inline pk_dtype widened(pk_dtype dtype) {
   return dtype == PK_DTYPE_FLOAT16 || dtype == PK_DTYPE_BFLOAT16 ? pk_dtype{PK_DTYPE_FLOAT32} : dtype;
@@ -65,52 +69,5 @@ pk_dtype raw(pk_dtype dtype);
 inline pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
 
 inline pk_dtype default_float(bool doubles) { return doubles ? PK_DTYPE_FLOAT64 : PK_DTYPE_FLOAT32; }
-
-// The smallest float type that holds every value of an integer type; a float or complex type itself.
-pk_dtype inexact(pk_dtype dtype, bool doubles);
-
-// NumPy's rules. Without `doubles`, a result has them only where an operand does.
-class Promotion {
- public:
-  explicit Promotion(bool doubles) : doubles_(doubles) {}
-  void add(pk_dtype dtype);
-  void add_number(const pk_value& number);
-  pk_dtype result() const;
-
- private:
-  bool doubles_;
-  pk_dtype exact_ = PK_DTYPE_AUTO;  // of the bools and integers
-  uint32_t widest_exact_ = 0;
-  pk_dtype inexact_ = PK_DTYPE_AUTO;
-  uint32_t weak_kind_ = PK_VALUE_NONE;
-  bool weak_needs_uint64_ = false;
-};
-
-// Fails unless `value` is a number. One with a type is rounded to it.
-pk_value checked_number(const pk_value& value, const char* name);
-
-inline bool is_integer(const pk_value& value) {
-  return value.kind == PK_VALUE_INT || value.kind == PK_VALUE_UINT || value.kind == PK_VALUE_BIG_INT;
-}
-
-// A value that compares with `other` as `value` does. Beside integers, one of over 64 bits becomes a float that is past
-// them all.
-pk_value comparable(const pk_value& value, pk_dtype other);
-
-bool fits(const pk_value& number, pk_dtype dtype);
-double real_of(const pk_value& number);
-
-using Bytes = std::array<std::byte, 16>;
-
-// The number rounded to `dtype`, as widened(dtype). Fails where it does not fit.
-Bytes encode(const pk_value& number, pk_dtype dtype);
-
-// The number as a kernel's parameter of that type. Fails where more than rounding would change it.
-Bytes encode_argument(const pk_value& number, pk_dtype dtype);
-
-// The type of a kernel's real or complex number, or PK_DTYPE_AUTO.
-pk_dtype number_type(const pk_type& type);
-
-pk_value decode(const void* element, pk_dtype dtype);
 
 }  // namespace pk::array

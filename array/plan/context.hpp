@@ -5,31 +5,25 @@
 #include <thread>
 #include <unordered_map>
 
-#include "array/model/handles.hpp"
+#include "array/expression/fingerprint.hpp"
+#include "array/model/array.hpp"
 #include "array/plan/tuning.hpp"
 #include "support/process.hpp"
 
 namespace pk::array {
 
-// A hash of all that a kernel's source is made from.
-using KernelKey = std::pair<uint64_t, uint64_t>;
-
 // Shared by a device's queues.
 struct Device {
-  struct Hash {
-    size_t operator()(const KernelKey& key) const { return key.first; }
-  };
-
   Owned<pk_device> handle;
   uint64_t id = 0;
-  std::unordered_map<KernelKey, Owned<pk_kernel>, Hash> kernels;  // under Lock::array_tables
+  std::unordered_map<Fingerprint, Owned<pk_kernel>, FingerprintHash> kernels;  // under Lock::array_tables
 };
 
 class Call;
 
 // A call as it was planned for some operands. It holds while the scratch memory is that of `generation`.
 struct Remembered {
-  KernelKey key;
+  Fingerprint key;
   uint64_t generation = 0;
   std::shared_ptr<Call> call;
 };
@@ -60,7 +54,7 @@ class Context {
 
   // It changes whenever scratch memory is made or dropped.
   uint64_t generation() const { return generation_; }
-  Remembered& remembered(const KernelKey& key) { return remembered_[key.first % remembered_.size()]; }
+  Remembered& remembered(const Fingerprint& key) { return remembered_[key.first % remembered_.size()]; }
 
   // A few numbers in pinned memory, which kernels write for the host. Clear them only while no kernel may.
   static constexpr int64_t mailbox_words = 32;

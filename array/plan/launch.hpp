@@ -1,44 +1,10 @@
 // One launch of one of the library's kernels: the settings that it is compiled with, and its arguments.
 #pragma once
 
-#include "array/plan/iteration_space.hpp"
+#include "array/plan/context.hpp"
+#include "array/plan/kernel_source.hpp"
 
 namespace pk::array {
-
-// What a kernel's source is made from. The strings outlive the call, and the names are literals.
-struct Recipe {
-  struct Setting {
-    enum class Kind : uint64_t { constant, type, macro, number_macro };
-    Kind kind;
-    const char* name;
-    int64_t value;  // or a pk_dtype, or a literal's address
-  };
-
-  const char* kernel;  // with `file`, a literal
-  const char* file;
-  bool wide;
-  SmallVector<Setting, 24> settings;
-
-  const Slots* slots = nullptr;
-  SmallVector<int8_t, 8> steps;     // of each slot: its stride where that is -1, 0 or 1; else 2
-  pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
-  const char* combine = nullptr;    // the caller's operator, and its declarations
-  const char* combine_preamble = nullptr;
-  bool may_fault = false;  // no thread waits for another, so the caller's code may end one
-
-  // The kernel then has a last parameter whose type tells that of the expression's value.
-  bool tells_type() const { return slots != nullptr && slots->expression().deduction.is_wanted(); }
-};
-
-KernelKey key_of(const Recipe& recipe);
-
-// A hash of the slots' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
-KernelKey key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words);
-
-// A hash of all that the C++ type of the expression's value depends on.
-KernelKey key_of(const Expression& expression, uint64_t device);
-
-Owned<pk_kernel> compile(pk_device device, const Recipe& recipe);
 
 class Call {
  public:
@@ -99,56 +65,6 @@ class Call {
   pk_kernel kernel_ = nullptr;
   SmallVector<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
   SmallVector<std::byte, 512> bytes_;
-};
-
-// Spares a job of one launch its planning, where the queue has lately had one like it. `words` are all that the plan
-// and its arguments depend on, beside the slots' layouts and `shape`.
-class Memo {
- public:
-  Memo(Context& context, const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words)
-      : context_(context), slots_(slots), key_(key_of(slots, shape, words)), generation_(context.generation()) {}
-
-  // Whether it has launched the job.
-  bool repeats() const;
-  void keep(const Call& call) const;
-
- private:
-  Context& context_;
-  const Slots& slots_;
-  KernelKey key_;
-  uint64_t generation_;
-};
-
-// The launches of a kernel that uses kernels/look_back.cuh, for `groups` groups of `lines` lines of `tiles` tiles.
-class Chain {
- public:
-  // It makes the settings for the chain.
-  Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
-
-  bool has_one_launch() const { return links_.builds == 0; }
-
-  // Calls add_arguments(board, counters) for each launch, which calls add_links() in its turn.
-  template <class AddArguments>
-  void run(const AddArguments& add_arguments) {
-    for (; true; links_.builds = 0) {
-      call_.clear_arguments();
-      add_arguments(board_, counters_);
-      call_.run(blocks_);
-      if (links_.builds == 0) return;
-    }
-  }
-
-  void add_links() const;
-
- private:
-  struct Links {
-    uint32_t tiles, nodes, epoch, builds;
-  };
-
-  Call& call_;
-  int64_t blocks_;
-  Array board_, counters_;
-  Links links_;
 };
 
 }  // namespace pk::array

@@ -1,7 +1,11 @@
 // The public functions that make arrays from a rule.
 #include <cmath>
 
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
+#include "array/ops/assign/assign.hpp"
 #include "array/ops/map/map.hpp"
+#include "array/plan/context.hpp"
 
 using namespace pk::array;
 

@@ -1,6 +1,9 @@
 // The elementwise functions of the Python array API standard.
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
+#include "array/ops/assign/assign.hpp"
 #include "array/ops/reduce/reduce.hpp"
+#include "array/plan/context.hpp"
 
 namespace pk::array {
 namespace {
@@ -226,6 +229,13 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
     const Session session(queue);
     Expression expression = expression_for(function, required_array(operands, count, "operands"), session->doubles());
     if (function == PK_FUNCTION_POW) check_exponents(session, expression);
-    destination.deliver(map(session, std::move(expression), destination.into()));
+    destination.deliver(map_into(session, std::move(expression), destination.into()));
+  });
+}
+
+pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype) {
+  return named_guard(__func__, [&] {
+    pk_dtype& result = cleared(dtype, "dtype");
+    result = promoted(required_array(values, count, "values"), queue == nullptr || Session(queue)->doubles());
   });
 }

@@ -1,7 +1,11 @@
 #include "array/ops/find/find.hpp"
 
+#include "array/model/handles.hpp"
+#include "array/ops/copy/copy.hpp"
 #include "array/ops/map/map.hpp"
 #include "array/ops/reduce/reduce.hpp"
+#include "array/plan/launch.hpp"
+#include "array/plan/look_back.hpp"
 
 namespace pk::array {
 namespace {
@@ -78,7 +82,7 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
 
 Expression predicate_of(const Context& context, pk_array array, const pk_expression* predicate) {
   const Array source = array_of(array);
-  Expression expression = callers_expression(context, predicate, &source);
+  Expression expression = callers_expression(predicate, &source, context.doubles());
   for (const Operand& operand : expression.operands) operand.array.broadcast(source.shape);
   expression.convert_to(PK_DTYPE_BOOL);
   return expression;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "array/expression/expression.hpp"
+#include "array/plan/context.hpp"
 
 namespace pk::array {
 

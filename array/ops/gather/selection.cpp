@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "array/ops/copy/copy.hpp"
 #include "array/ops/map/map.hpp"
 #include "array/plan/iteration_space.hpp"
 
@@ -211,7 +212,7 @@ void Selection::scatter(Context& context, const Array& whole, const Operand& val
   const int64_t size = count_of(all);
   if (size == 0) return check_indices(context, pickers);
   Expression separate{.operands = {value}};
-  separate.separate_from(context, whole, false);
+  separate_operands(context, separate, whole, false);
   const Operand& written = separate.operands[0];
   for (Picker& picker : pickers) {
     if (may_overlap(picker.indices, whole)) picker.indices = copy(context, picker.indices);

@@ -1,9 +1,10 @@
 // NumPy's indexing: by integers and slices, which give views, and by arrays, which gather and scatter.
-#include "array/ops/index/indexing.hpp"
 
+#include "array/model/handles.hpp"
+#include "array/ops/assign/assign.hpp"
 #include "array/ops/find/find.hpp"
 #include "array/ops/gather/selection.hpp"
-#include "array/ops/map/map.hpp"
+#include "array/plan/context.hpp"
 
 namespace pk::array {
 namespace {
@@ -128,11 +129,11 @@ void set(Context& context, const Array& whole, std::span<const pk_index> indices
   const bool is_single = value.kind != PK_VALUE_ARRAY || array_of(value.array, "value").rank() == 0;
   if (const auto mask = whole_mask(whole, indices); mask && is_single && !whole.may_overlap_itself()) {
     const Operand single = Operand::of(value, whole.dtype, "value");
-    map(context,
-        {.code = "x ? y : z",
-         .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
-         .dtype = whole.dtype},
-        &whole);
+    map_into(context,
+             {.code = "x ? y : z",
+              .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
+              .dtype = whole.dtype},
+             &whole);
     return;
   }
   const Indexer indexer(whole, indices, &context);
@@ -143,22 +144,6 @@ void set(Context& context, const Array& whole, std::span<const pk_index> indices
 }
 
 }  // namespace
-
-Array take(Context& context, const Array& array, const Array& indices, size_t axis) {
-  Selection selection{array.pick(axis, 0), {picker_for(indices, array, axis, axis)}};
-  Array& spread = selection.pickers[0].indices;
-  for (size_t later = axis + 1; later < array.rank(); ++later) spread = spread.expand(spread.rank());
-  for (size_t added = 0; added < indices.rank(); ++added) selection.base = selection.base.expand(axis);
-  return selection.gather(context);
-}
-
-Array take_along(Context& context, const Array& array, const Array& indices, size_t axis) {
-  if (indices.rank() != array.rank()) {
-    fail(PK_ERROR_INVALID_ARGUMENT, "the indices have the shape {} and the array {}; their ranks must be equal",
-         describe(indices.shape), describe(array.shape));
-  }
-  return Selection{array.slice(axis, 0, 1), {picker_for(indices, array, axis, axis)}}.gather(context);
-}
 
 }  // namespace pk::array
 
@@ -195,23 +180,5 @@ pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* 
                                 const pk_value* value) {
   return named_guard(__func__, [&] {
     set(Session(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"), true);
-  });
-}
-
-pk_status pk_array_take(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const Session session(queue);
-    Array source = array_of(array);
-    const size_t place = resolve_axis(session, source, axis);
-    return take(session, source, array_of(indices, "indices"), place);
-  });
-}
-
-pk_status pk_array_take_along(pk_queue queue, pk_array array, pk_array indices, int32_t axis, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const Session session(queue);
-    Array source = array_of(array);
-    const size_t place = resolve_axis(session, source, axis);
-    return take_along(session, source, array_of(indices, "indices"), place);
   });
 }

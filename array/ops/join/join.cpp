@@ -1,8 +1,14 @@
 // The public functions that put copies of arrays, or of their parts, side by side.
-#include "array/ops/index/indexing.hpp"
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/copy/copy.hpp"
+#include "array/ops/gather/take.hpp"
 #include "array/ops/map/map.hpp"
 #include "array/ops/reduce/reduce.hpp"
-#include "array/ops/sort/sort.hpp"
+#include "array/ops/scan/scan.hpp"
+#include "array/ops/sort/search.hpp"
+#include "array/plan/context.hpp"
 
 using namespace pk::array;
 

@@ -1,8 +1,7 @@
 #include "array/ops/map/map.hpp"
 
-#include "array/ops/gather/selection.hpp"
 #include "array/plan/launch.hpp"
-#include "array/plan/own_type.hpp"
+#include "array/plan/launch_cache.hpp"
 
 namespace pk::array {
 namespace {
@@ -96,28 +95,6 @@ bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing&
   return true;
 }
 
-// The axis along which `source` is `target` backwards, if it is that along some axes and the same along the rest.
-std::optional<size_t> mirror_axis(const Array& target, const Array& source) {
-  if (source.shape != target.shape || source.dtype != target.dtype || !may_overlap(source, target)) return std::nullopt;
-  std::optional<size_t> first;
-  Array restored = source;
-  for (size_t axis = 0; axis < target.rank(); ++axis) {
-    if (target.shape[axis] == 1 || source.strides[axis] != -target.strides[axis]) continue;
-    restored = restored.flip(axis);
-    if (!first) first = axis;
-  }
-  return same_elements(restored, target) ? first : std::nullopt;
-}
-
-// Exchanges the two halves, which needs no copy.
-void reverse_in_place(Context& context, const Array& target, const Array& mirrored, size_t axis) {
-  const int64_t length = target.shape[axis];
-  const std::array halves = {target.slice(axis, 0, length / 2), mirrored.slice(axis, 0, length / 2)};
-  run_map(context, {.code = "both(y, x)", .operands = {Operand::elements(halves[0]), Operand::elements(halves[1])}},
-          halves, halves[0].shape);
-  if (length % 2 != 0) assign(context, target.pick(axis, length / 2), mirrored.pick(axis, length / 2));
-}
-
 void launch_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape,
                 bool in_order) {
   if (count_of(shape) == 0) return;
@@ -159,21 +136,6 @@ void launch_map(Context& context, const Expression& expression, std::span<const 
   memo.keep(call);
 }
 
-// For a value of the C++ type `own`.
-pk_dtype result_type(const Expression& expression, pk_dtype own, const Array* into, bool doubles) {
-  const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
-  if (into != nullptr) {
-    if (!is_exact(deduced) && kind_of(into->dtype) < kind_of(deduced)) {
-      fail(PK_ERROR_INVALID_TYPE, "the expression gives {}, which `into`, of {}, can't hold; set `dtype` to convert it",
-           name_of(deduced), name_of(into->dtype));
-    }
-    return into->dtype;
-  }
-  if (expression.deduction.wish == Deduction::Wish::deduced) return deduced;
-  if (!holds(expression.dtype, deduced)) fail_to_hold(expression.dtype, deduced);
-  return expression.dtype;
-}
-
 }  // namespace
 
 void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape) {
@@ -184,137 +146,10 @@ void run_in_order(Context& context, const Expression& expression, const Shape& s
   launch_map(context, expression, {}, shape, true);
 }
 
-Array map(Context& context, Expression&& expression, const Array* into) {
-  Shape shape = expression.shape();
-  if (into != nullptr) shape = broadcast_shapes(shape, into->shape);
-  Array result = context.target(into, expression.dtype, shape);
-  if (into != nullptr && result.may_overlap_itself()) {
-    const Array values = context.allocate(result.dtype, shape);
-    run_map(context, expression, {&values, 1}, shape);
-    Selection{result}.scatter(context, result, Operand::elements(values), false);
-    return result;
-  }
-  if (into != nullptr) expression.separate_from(context, result, true);
-  run_map(context, expression, {&result, 1}, shape);
+Array map(Context& context, const Expression& expression) {
+  Array result = context.allocate(expression.dtype, expression.shape());
+  run_map(context, expression, {&result, 1}, result.shape);
   return result;
-}
-
-void assign(Context& context, const Array& target, const Array& source) {
-  check_writable(target);
-  const Array spread = source.broadcast(target.shape);
-  const bool converts = source.dtype != target.dtype;
-  if (!converts && same_elements(spread, target)) return;
-  const Array from = converts ? spread : spread.with_type(raw(source.dtype));
-  const Array to = converts ? target : target.with_type(from.dtype);
-  context.check_device(source);
-  context.check_device(target);
-  if (const auto axis = mirror_axis(to, from); axis && !to.may_overlap_itself())
-    return reverse_in_place(context, to, from, *axis);
-  map(context, {.operands = {Operand::elements(from)}, .dtype = to.dtype}, &to);
-}
-
-Operand assigned_operand(const pk_value& value, pk_dtype dtype, const Shape& shape) {
-  Operand operand = Operand::of(value, dtype, "value");
-  while (operand.array.rank() > shape.size() && operand.array.shape[0] == 1) operand.array = operand.array.pick(0, 0);
-  if (operand.kind == Operand::Kind::elements) operand.array = operand.array.broadcast(shape);
-  return operand;
-}
-
-void assign(Context& context, const Array& target, const pk_value& value) {
-  const Operand operand = assigned_operand(value, target.dtype, target.shape);
-  if (operand.kind == Operand::Kind::elements) return assign(context, target, operand.array);
-  map(context, {.operands = {operand}, .dtype = target.dtype}, &target);
-}
-
-Array as_array(Context& context, const pk_value& value, pk_dtype dtype) {
-  const Operand operand = Operand::of(value, dtype, "value");
-  return value.kind == PK_VALUE_ARRAY ? operand.array : map(context, {.operands = {operand}, .dtype = dtype});
-}
-
-Array copy(Context& context, const Array& array, pk_dtype dtype) {
-  context.check_device(array);
-  const pk_dtype wanted = dtype != PK_DTYPE_AUTO ? dtype : array.dtype;
-  Array result = context.allocate(wanted, array.shape);
-  Expression elements = Expression::of(array, wanted);
-  if (Operand& source = elements.operands[0]; wanted == array.dtype)
-    result.dtype = elements.dtype = source.seen = source.array.dtype = raw(wanted);
-  run_map(context, elements, {&result, 1}, array.shape);
-  result.dtype = wanted;
-  return result;
-}
-
-Array contiguous(Context& context, const Array& array) { return array.is_contiguous() ? array : copy(context, array); }
-
-Array reshape(Context& context, const Array& array, const Shape& shape) {
-  const std::optional<Array> view = array.reshape(shape);
-  return view ? *view : *copy(context, array).reshape(shape);
-}
-
-size_t resolve_axis(Context& context, Array& array, int32_t axis) {
-  if (axis != PK_AXIS_FLAT) return checked_axis(axis, array.rank());
-  array = flatten(context, array);
-  return 0;
 }
 
 }  // namespace pk::array
-
-using namespace pk::array;
-
-pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array into, pk_array* result) {
-  return named_guard(__func__, [&] {
-    const Destination destination(into, result);
-    const Session session(queue);
-    const Array* target = destination.into();
-    const auto job = [&](Expression&& typed, pk_dtype own) {
-      if (own != PK_DTYPE_AUTO) typed.dtype = result_type(typed, own, target, session->doubles());
-      return map(session, std::move(typed), target);
-    };
-    destination.deliver(with_own_type(session, callers_expression(session, expression, nullptr), job));
-  });
-}
-
-pk_status pk_array_assign(pk_queue queue, pk_array array, const pk_value* value) {
-  return named_guard(__func__, [&] { assign(Session(queue), array_of(array), *required(value, "value")); });
-}
-
-pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_expression* predicate, const pk_value* value) {
-  return named_guard(__func__, [&] {
-    const Session session(queue);
-    const Array target = array_of(array);
-    Expression expression = callers_expression(session, predicate, &target);
-    const auto known = operand_names(expression.names, expression.operands.size());
-    std::string names;
-    for (const std::string& name : known) names += name + ",";
-    names += "pk_value";
-    const std::string code = text("pk::array::as<pk::array::Bool>(({}\n)) ? pk_value : {}", expression.code, known[0]);
-    expression.operands.push_back(assigned_operand(*required(value, "value"), target.dtype, target.shape));
-    expression.code = code.c_str();
-    expression.names = names.c_str();
-    expression.convert_to(target.dtype);
-    map(session, std::move(expression), &target);
-  });
-}
-
-pk_status pk_array_reshape(pk_queue queue, pk_array array, const int64_t* shape, uint32_t rank, uint32_t copy,
-                           pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const Array old = array_of(array);
-    if (copy > PK_COPY_ALWAYS) fail(PK_ERROR_INVALID_ARGUMENT, "`copy` is {}; pass one of PK_COPY_*", copy);
-    const Shape asked(required_array(shape, std::min<uint32_t>(rank, PK_MAX_RANK + 1), "shape"));
-    Shape wanted = asked;
-    int64_t* const open = std::ranges::find(wanted, -1);
-    if (open != wanted.end()) *open = 1;
-    const int64_t known = count_of(checked_shape(wanted.data(), rank));
-    if (open != wanted.end() && known != 0) *open = old.size() / known;
-    if (count_of(wanted) != old.size() || (open != wanted.end() && known == 0)) {
-      fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} can't become {}; the number of elements must stay",
-           describe(old.shape), describe(asked));
-    }
-    if (const auto view = old.reshape(wanted); view && copy != PK_COPY_ALWAYS) return *view;
-    if (copy == PK_COPY_NEVER) {
-      fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} with strides {} can't become {} without a copy",
-           describe(old.shape), describe(old.strides), describe(wanted));
-    }
-    return *pk::array::copy(Session(queue), old).reshape(wanted);
-  });
-}

@@ -1,6 +1,10 @@
 // Matrix products, and the sums of products that are built on them or on reductions.
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
+#include "array/ops/copy/copy.hpp"
 #include "array/ops/reduce/reduce.hpp"
+#include "array/plan/context.hpp"
+#include "array/plan/launch.hpp"
 
 namespace pk::array {
 namespace {

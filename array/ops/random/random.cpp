@@ -1,5 +1,7 @@
 // The public functions that fill arrays with random numbers.
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/plan/context.hpp"
 #include "array/plan/launch.hpp"
 
 using namespace pk::array;

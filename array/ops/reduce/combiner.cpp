@@ -1,7 +1,7 @@
-// The operators of reductions and scans, and the types that they work in.
-#include <bit>
+#include "array/ops/reduce/combiner.hpp"
 
-#include "array/ops/reduce/reduce.hpp"
+#include <bit>
+#include "array/expression/deduction.hpp"
 
 namespace pk::array {
 namespace {
@@ -63,7 +63,7 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
 const char* Reduction::name() const { return operators.at(kind).name; }
 
 Expression Reduction::elements_of(const Context& context, const Array& array) const {
-  Expression expression = callers_expression(context, options.map, &array);
+  Expression expression = callers_expression(options.map, &array, context.doubles());
   Deduction& deduction = expression.deduction;
   if (deduces && (deduction.is_wanted() || (kind == PK_REDUCE_CUSTOM && options.map == nullptr))) {
     deduction.wish = Deduction::Wish::deduced;

@@ -1,6 +1,10 @@
 #include "array/ops/reduce/reduce.hpp"
-
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/plan/context.hpp"
+#include "array/plan/launch.hpp"
+#include "array/plan/launch_cache.hpp"
+#include "array/plan/own_type.hpp"
 
 namespace pk::array {
 namespace {

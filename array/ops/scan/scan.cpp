@@ -1,5 +1,13 @@
+#include "array/ops/scan/scan.hpp"
+#include "array/model/handles.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/copy/copy.hpp"
 #include "array/ops/map/map.hpp"
-#include "array/ops/reduce/reduce.hpp"
+#include "array/plan/context.hpp"
+#include "array/plan/launch.hpp"
+#include "array/plan/launch_cache.hpp"
+#include "array/plan/look_back.hpp"
+#include "array/plan/own_type.hpp"
 
 namespace pk::array {
 namespace {
@@ -143,7 +151,7 @@ Array scan(Context& context, const Reduction& reduction, Expression&& expression
     assign(context, result, scan(context, reduction, std::move(expression), axis, &spare));
     return result;
   }
-  if (into != nullptr) expression.separate_from(context, result, !both_ends);
+  if (into != nullptr) separate_operands(context, expression, result, !both_ends);
   if (!both_ends) {
     launch_scan(context, reduction, expression, dtype, axis, result,
                 (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);

@@ -1,8 +1,13 @@
 // The public functions that treat arrays as sets. They sort, and compare neighbours.
+#include "array/model/handles.hpp"
+#include "array/model/promotion.hpp"
+#include "array/ops/copy/copy.hpp"
 #include "array/ops/find/find.hpp"
 #include "array/ops/map/map.hpp"
-#include "array/ops/reduce/reduce.hpp"
+#include "array/ops/scan/scan.hpp"
+#include "array/ops/sort/search.hpp"
 #include "array/ops/sort/sort.hpp"
+#include "array/plan/context.hpp"
 
 using namespace pk::array;
 

@@ -1,7 +1,7 @@
-// The launches of radix_sort.cu.
-#include "array/ops/map/map.hpp"
-#include "array/ops/reduce/reduce.hpp"
-#include "array/ops/sort/sort.hpp"
+#include "array/ops/sort/radix_sort.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/scan/scan.hpp"
+#include "array/plan/launch.hpp"
 
 namespace pk::array {
 namespace {

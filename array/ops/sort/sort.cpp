@@ -1,60 +1,18 @@
 #include "array/ops/sort/sort.hpp"
 
-#include "array/ops/index/indexing.hpp"
+#include "array/expression/deduction.hpp"
+#include "array/model/handles.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/copy/copy.hpp"
+#include "array/ops/gather/take.hpp"
 #include "array/ops/map/map.hpp"
+#include "array/ops/sort/merge_sort.hpp"
+#include "array/ops/sort/radix_sort.hpp"
+#include "array/plan/context.hpp"
 #include "array/plan/own_type.hpp"
 
 namespace pk::array {
 namespace {
-
-Array bits_of(const Array& array) { return array.with_type(raw(array.dtype)); }
-
-// The longest line that a block can sort.
-int64_t merge_limit(const Tuning& tuning, pk_dtype keys) {
-  const int64_t entry_size = std::max<int64_t>(size_of(keys), 4) + 2;
-  return std::min<int64_t>(tuning.serial() ? 1024 : 4096, power_below(tuning.shared_size * 15 / 16 / entry_size));
-}
-
-void merge_sort(Context& context, const Sort& sort) {
-  const Tuning& tuning = context.tuning();
-  const Shape& shape = sort.keys.shape;
-  const bool keeps_keys = sort.sorted_keys.storage != nullptr;
-  Expression expression{.code = !sort.has_values() ? "x"
-                                : keeps_keys       ? "both(x, y)"
-                                                   : "y",
-                        .operands = {Operand::elements(bits_of(sort.keys))}};
-  SmallVector<Array, 2> outputs;
-  if (keeps_keys) outputs.push_back(bits_of(sort.sorted_keys));
-  if (sort.has_values()) {
-    outputs.push_back(bits_of(sort.sorted_values));
-    expression.operands.push_back(sort.values.storage != nullptr ? Operand::elements(bits_of(sort.values))
-                                                                 : Operand::position(shape, sort.axis));
-  }
-  const Slots slots(expression, outputs);
-  Space kept = slots.space(shape, {sort.axis}, true);
-  const Space line = slots.space(shape, {sort.axis});
-  kept.order_by(0);
-  kept.merge();
-
-  const int64_t padded = power_above(line.size());
-  // Lines that lie side by side fill more of each sector when a block has more of them.
-  const bool columns = kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]);
-  const int64_t area = std::clamp<int64_t>(columns ? tuning.merge_column_area : tuning.merge_area, padded,
-                                           merge_limit(tuning, sort.keys.dtype));
-  const int64_t threads = std::min<int64_t>(area / tuning.merge_items, tuning.merge_threads);
-  Call call(context, "merge_sort", "array/ops/sort/merge_sort.cu", threads, slots.need_wide(shape));
-  sort.describe_keys(call);
-  call.set("rank", kept.rank());
-  call.set("area", area);
-  call.set("items", tuning.merge_items);
-  call.set("columns", columns ? 1 : 0);
-  call.bind(slots, &line.first());
-  call.add_space(kept);
-  call.add_space(line);
-  call.add(static_cast<uint32_t>(log2_of(padded)));
-  call.add(sort.descending());
-  call.run(divide_up(kept.size(), area / padded));
-}
 
 // Complex keys go by three stable sorts, from the least significant part: NumPy puts numbers first, and then those
 // whose imaginary, real, or both parts are NaN.
@@ -77,11 +35,11 @@ Array keys_for(Context& context, Expression&& key) {
   const bool negates = key.deduction.is_wanted() && is_negation(key.code);
   Array keys = with_own_type(context, std::move(key), [&](Expression&& typed, pk_dtype own) {
     if (own != PK_DTYPE_AUTO) typed.dtype = available(own, context.doubles());
-    return map(context, std::move(typed));
+    return map(context, typed);
   });
   // Negated unsigned numbers wrap, which keeps their order, except that 0 must go from the bottom to the top.
   if (negates && kind_of(keys.dtype) == PK_VALUE_UINT)
-    map(context, {.code = "x - 1", .operands = {Operand::elements(keys)}, .dtype = keys.dtype}, &keys);
+    map_into(context, {.code = "x - 1", .operands = {Operand::elements(keys)}, .dtype = keys.dtype}, &keys);
   return keys;
 }
 
@@ -98,7 +56,8 @@ struct Request {
     check_flags(options.flags, PK_SORT_DESCENDING | PK_SORT_SIGNED_ZEROS);
     flags = options.flags;
     has_key = options.key != nullptr;
-    if (has_key) keys = keys_for(context, callers_expression(context, options.key, &array)).broadcast(array.shape);
+    if (has_key)
+      keys = keys_for(context, callers_expression(options.key, &array, context.doubles())).broadcast(array.shape);
     axis = resolve_axis(context, array, given_axis);
     keys = has_key ? reshape(context, keys, array.shape) : array;
   }
@@ -127,28 +86,6 @@ void run_sort(Context& context, const Sort& sort) {
   } else {
     radix_sort(context, sort);
   }
-}
-
-void Sort::describe_keys(Call& call) const {
-  const Type& type = type_of(keys.dtype);
-  static constexpr std::array kinds = {"KeyKind::boolean", "KeyKind::unsigned_integer", "KeyKind::signed_integer",
-                                       "KeyKind::floating"};
-  call.set_type("Key", raw(keys.dtype));
-  const bool parts_zeros = type.kind == PK_VALUE_FLOAT && (flags & PK_SORT_SIGNED_ZEROS) != 0;
-  call.define_as("PK_KEY_KIND", parts_zeros ? "KeyKind::signed_zeros" : kinds.at(type.kind - PK_VALUE_BOOL));
-  call.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
-}
-
-SmallVector<Operand, 3> search_operands(const Operand& value, const Array& sorted) {
-  return {value, Operand::table(sorted.pick(0, 0)), Operand::integer(sorted.shape[0]),
-          Operand::integer(sorted.strides[0] / static_cast<int64_t>(size_of(sorted.dtype)))};
-}
-
-Array search_sorted(Context& context, const Array& sorted, const Operand& value, bool right) {
-  return map(context, {.code = right ? "search_sorted(y, z, w, x, true)" : "search_sorted(y, z, w, x, false)",
-                       .operands = search_operands(value, sorted),
-                       .dtype = PK_DTYPE_INT64,
-                       .header = "array/ops/sort/order.cuh"});
 }
 
 }  // namespace pk::array
@@ -204,29 +141,5 @@ pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, i
     if (request.has_key && sorted_keys != nullptr) run_sort(session, request.moving(request.array, ordered));
     *sorted_values = handle_for(sort.sorted_values);
     if (sorted_keys != nullptr) *sorted_keys = handle_for(ordered);
-  });
-}
-
-pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value* values, uint32_t right,
-                                 pk_array sorter, pk_array* positions) {
-  return make_array(__func__, positions, [&] {
-    const Session session(queue);
-    Array line = array_of(sorted, "sorted");
-    if (line.rank() != 1)
-      fail(PK_ERROR_INVALID_ARGUMENT, "`sorted` has the shape {}; pass a vector", describe(line.shape));
-    if (sorter != nullptr) {
-      const Array order = array_of(sorter, "sorter");
-      if (order.shape != line.shape) {
-        fail(PK_ERROR_INVALID_ARGUMENT, "`sorter` has the shape {} and `sorted` {}; they must be equal",
-             describe(order.shape), describe(line.shape));
-      }
-      line = take(session, line, order, 0);
-    }
-    const pk_value sought = comparable(*required(values, "values"), line.dtype);
-    const pk_dtype own = promoted({&sought, 1}, session->doubles());
-    const pk_dtype common = promoted(std::array{pk_value_array(sorted), sought}, session->doubles());
-    // Integers keep their own types, since two may have none in common.
-    const pk_dtype seen = is_exact(own) && is_exact(line.dtype) ? own : common;
-    return search_sorted(session, line, Operand::of(sought, seen, "values"), right != 0);
   });
 }

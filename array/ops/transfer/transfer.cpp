@@ -1,6 +1,10 @@
 // Moving arrays between the host and devices. Only contiguous bytes cross the bus; the side that has the strides
 // gathers or spreads them.
-#include "array/ops/map/map.hpp"
+#include "array/model/handles.hpp"
+#include "array/model/number.hpp"
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/copy/copy.hpp"
+#include "array/plan/context.hpp"
 
 using namespace pk::array;
 

@@ -1,0 +1,40 @@
+// The operators of reductions and scans, and the types that they work in.
+#pragma once
+
+#include "array/plan/launch.hpp"
+
+namespace pk::array {
+
+// What to combine with. Of the options, `map` has been applied already.
+struct Reduction {
+  explicit Reduction(pk_reduction kind) : kind(kind) {}
+
+  // Checks a caller's arguments. `flags` are those that the function takes.
+  Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
+
+  const char* name() const;
+  bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
+  // Whether `kind` says all about it.
+  bool is_plain() const { return kind != PK_REDUCE_CUSTOM && !has_initial() && options.correction == 0; }
+  bool is_extreme() const { return kind == PK_REDUCE_ARGMIN || kind == PK_REDUCE_ARGMAX; }
+
+  // The caller's map over `array`, or its plain elements.
+  Expression elements_of(const Context& context, const Array& array) const;
+
+  // Chooses the types for a map whose value has the C++ type `own`, unless that is PK_DTYPE_AUTO. A line runs along
+  // `axes`.
+  void settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const;
+
+  // The type that elements are combined in. It may change what `expression` converts its value to.
+  pk_dtype prepare(Expression& expression, bool doubles) const;
+
+  // Gives a kernel its operator, and adds `initial` to its arguments.
+  void configure(Call& call, pk_dtype dtype) const;
+  void add_initial(Call& call, pk_dtype dtype) const;
+
+  pk_reduction kind;
+  pk_reduce_options options{};
+  bool deduces = false;  // `options.dtype` was PK_DTYPE_DEDUCED
+};
+
+}  // namespace pk::array

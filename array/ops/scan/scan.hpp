@@ -1,0 +1,11 @@
+// Running reductions along one axis.
+#pragma once
+
+#include "array/ops/reduce/combiner.hpp"
+
+namespace pk::array {
+
+Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis,
+           const Array* into = nullptr);
+
+}  // namespace pk::array

@@ -1,0 +1,27 @@
+// What either method of sorting is asked to do.
+#pragma once
+
+#include "array/plan/launch.hpp"
+
+namespace pk::array {
+
+// A sort of real keys along one axis. All arrays have one shape, and the outputs overlap nothing, except that
+// `sorted_keys` may be `keys`.
+struct Sort {
+  Array keys;
+  size_t axis;
+  uint64_t flags;  // PK_SORT_*
+
+  // An array without storage stands for none.
+  Array sorted_keys;
+  Array values;  // none, with `sorted_values`: the positions along the axis
+  Array sorted_values;
+
+  bool descending() const { return (flags & PK_SORT_DESCENDING) != 0; }
+  bool has_values() const { return sorted_values.storage != nullptr; }
+
+  // Tells a kernel how the keys' bits are ordered.
+  void describe_keys(Call& call) const;
+};
+
+}  // namespace pk::array

@@ -1,0 +1,57 @@
+#include "array/ops/sort/merge_sort.hpp"
+#include "array/plan/launch.hpp"
+
+namespace pk::array {
+namespace {
+
+Array bits_of(const Array& array) { return array.with_type(raw(array.dtype)); }
+
+}  // namespace
+
+int64_t merge_limit(const Tuning& tuning, pk_dtype keys) {
+  const int64_t entry_size = std::max<int64_t>(size_of(keys), 4) + 2;
+  return std::min<int64_t>(tuning.serial() ? 1024 : 4096, power_below(tuning.shared_size * 15 / 16 / entry_size));
+}
+
+void merge_sort(Context& context, const Sort& sort) {
+  const Tuning& tuning = context.tuning();
+  const Shape& shape = sort.keys.shape;
+  const bool keeps_keys = sort.sorted_keys.storage != nullptr;
+  Expression expression{.code = !sort.has_values() ? "x"
+                                : keeps_keys       ? "both(x, y)"
+                                                   : "y",
+                        .operands = {Operand::elements(bits_of(sort.keys))}};
+  SmallVector<Array, 2> outputs;
+  if (keeps_keys) outputs.push_back(bits_of(sort.sorted_keys));
+  if (sort.has_values()) {
+    outputs.push_back(bits_of(sort.sorted_values));
+    expression.operands.push_back(sort.values.storage != nullptr ? Operand::elements(bits_of(sort.values))
+                                                                 : Operand::position(shape, sort.axis));
+  }
+  const Slots slots(expression, outputs);
+  Space kept = slots.space(shape, {sort.axis}, true);
+  const Space line = slots.space(shape, {sort.axis});
+  kept.order_by(0);
+  kept.merge();
+
+  const int64_t padded = power_above(line.size());
+  // Lines that lie side by side fill more of each sector when a block has more of them.
+  const bool columns = kept.size() > 1 && std::abs(kept.first().strides[0]) < std::abs(line.first().strides[0]);
+  const int64_t area = std::clamp<int64_t>(columns ? tuning.merge_column_area : tuning.merge_area, padded,
+                                           merge_limit(tuning, sort.keys.dtype));
+  const int64_t threads = std::min<int64_t>(area / tuning.merge_items, tuning.merge_threads);
+  Call call(context, "merge_sort", "array/ops/sort/merge_sort.cu", threads, slots.need_wide(shape));
+  sort.describe_keys(call);
+  call.set("rank", kept.rank());
+  call.set("area", area);
+  call.set("items", tuning.merge_items);
+  call.set("columns", columns ? 1 : 0);
+  call.bind(slots, &line.first());
+  call.add_space(kept);
+  call.add_space(line);
+  call.add(static_cast<uint32_t>(log2_of(padded)));
+  call.add(sort.descending());
+  call.run(divide_up(kept.size(), area / padded));
+}
+
+}  // namespace pk::array

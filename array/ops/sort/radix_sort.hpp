@@ -1,0 +1,10 @@
+// The launches of radix_sort.cu, which sorts long lines.
+#pragma once
+
+#include "array/ops/sort/job.hpp"
+
+namespace pk::array {
+
+void radix_sort(Context& context, const Sort& sort);
+
+}  // namespace pk::array

@@ -1,0 +1,17 @@
+// The keys of the caches of kernels, launches and expressions' types.
+#pragma once
+
+#include "array/plan/kernel_source.hpp"
+
+namespace pk::array {
+
+// A hash of all that the kernel's source is made from.
+Fingerprint key_of(const Recipe& recipe);
+
+// A hash of the slots' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
+Fingerprint key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words);
+
+// A hash of all that the C++ type of the expression's value depends on.
+Fingerprint key_of(const Expression& expression, uint64_t device);
+
+}  // namespace pk::array
