@@ -33,11 +33,6 @@ bool looks_like_a_condition(std::string_view code) {
 
 }  // namespace
 
-pk_dtype available(pk_dtype dtype, bool doubles) {
-  if (doubles || !needs_doubles(dtype)) return dtype;
-  return is_complex(dtype) ? PK_DTYPE_COMPLEX64 : PK_DTYPE_FLOAT32;
-}
-
 pk_dtype deduced_type(pk_dtype own, pk_dtype common, bool doubles) {
   if (is_exact(own) || is_exact(common)) return available(own, doubles);
   // A literal such as 0.5 is a double in C++, but widens nothing in NumPy.
@@ -47,7 +42,7 @@ pk_dtype deduced_type(pk_dtype own, pk_dtype common, bool doubles) {
 
 bool holds(pk_dtype target, pk_dtype source) {
   if (target == source || source == PK_DTYPE_BOOL) return true;
-  if (kind_of(target) < kind_of(source)) return false;
+  if (!takes_kind_of(target, source)) return false;
   if (is_exact(target)) return size_of(target) >= size_of(source) + (kind_of(target) != kind_of(source) ? 1 : 0);
   const uint32_t real_size = size_of(type_of(target).real);
   return !is_exact(source) || size_of(source) <= (real_size > 2 ? real_size : 1);

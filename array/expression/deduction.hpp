@@ -8,9 +8,6 @@ namespace pk::array {
 // What PK_DTYPE_DEDUCED stands for, where the value has the C++ type `own` and the operands promote to `common`.
 pk_dtype deduced_type(pk_dtype own, pk_dtype common, bool doubles);
 
-// The type itself, or its single form on a device without doubles.
-pk_dtype available(pk_dtype dtype, bool doubles);
-
 // Whether `target` keeps every value of `source`, apart from a float's rounding.
 bool holds(pk_dtype target, pk_dtype source);
 [[noreturn]] void fail_to_hold(pk_dtype target, pk_dtype source);

@@ -1,7 +1,5 @@
 #include "array/model/dtype.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cmath>
 #include <string_view>
 
@@ -20,7 +18,18 @@ void fail_type(pk_dtype dtype) {
 }
 
 pk_dtype raw(pk_dtype dtype) {
-  return dtype == PK_DTYPE_COMPLEX128 ? dtype : pk_dtype{PK_DTYPE_UINT8} + std::countr_zero(size_of(dtype));
+  switch (size_of(dtype)) {
+    case 1:
+      return PK_DTYPE_UINT8;
+    case 2:
+      return PK_DTYPE_UINT16;
+    case 4:
+      return PK_DTYPE_UINT32;
+    case 8:
+      return PK_DTYPE_UINT64;
+    default:
+      return dtype;
+  }
 }
 
 }  // namespace pk::array
@@ -48,8 +57,8 @@ pk_status pk_dtype_from_name(const char* name, pk_dtype* dtype) {
   return named_guard(__func__, [&] {
     pk_dtype& result = cleared(dtype, "dtype");
     const std::string_view wanted = required(name, "name");
-    for (pk_dtype each = PK_DTYPE_BOOL; each <= PK_DTYPE_COMPLEX128; ++each) {
-      if (name_of(each) == wanted) result = each;
+    for (const Type& type : element_types.rows()) {
+      if (type.name == wanted) result = type.key;
     }
     if (result == PK_DTYPE_AUTO)
       fail(PK_ERROR_INVALID_TYPE, "`{}` is no element type; pass a name such as `float32`", name);

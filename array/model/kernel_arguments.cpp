@@ -55,8 +55,18 @@ pk_dtype argument_type(const pk_value& number, const pk_type& type) {
   return number.dtype;
 }
 
-constexpr std::array<uint32_t, PK_VALUE_COMPLEX + 1> arg_kinds = {0,          PK_ARG_BOOL,  PK_ARG_UINT,
-                                                                  PK_ARG_INT, PK_ARG_FLOAT, PK_ARG_BYTES};
+uint32_t arg_kind_of(const Type& type) {
+  switch (type.kind) {
+    case PK_VALUE_BOOL:
+      return PK_ARG_BOOL;
+    case PK_VALUE_UINT:
+      return PK_ARG_UINT;
+    case PK_VALUE_INT:
+      return PK_ARG_INT;
+    default:
+      return type.kind == PK_VALUE_FLOAT && type.key != PK_DTYPE_BFLOAT16 ? PK_ARG_FLOAT : PK_ARG_BYTES;
+  }
+}
 
 // A number that no scalar pk_arg stands for goes as bytes, which lie in `arg` itself or, past 8, in `spare`.
 void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* spare) {
@@ -64,7 +74,7 @@ void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* s
   const pk_dtype dtype = argument_type(number, type);
   const Type& wanted = type_of(dtype);
   const Bytes bytes = encode_argument(number, dtype);
-  arg = {.kind = dtype == PK_DTYPE_BFLOAT16 ? uint32_t{PK_ARG_BYTES} : arg_kinds[wanted.kind], .size = wanted.size};
+  arg = {.kind = arg_kind_of(wanted), .size = wanted.size};
   if (arg.kind != PK_ARG_BYTES) return void(std::memcpy(&arg.value, bytes.data(), sizeof arg.value));
   void* const place = wanted.size > sizeof arg.offset ? spare : &arg.offset;
   std::memcpy(place, bytes.data(), wanted.size);
@@ -157,8 +167,8 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
   const auto bits = static_cast<uint64_t>(value.integer);
   const bool is_signed = type.kind == PK_VALUE_INT, is_negative = value.kind == PK_VALUE_INT && value.integer < 0;
   const uint32_t width = type.kind == PK_VALUE_BOOL ? 1 : 8 * type.size - (is_signed ? 1 : 0);
-  arg = {.kind = arg_kinds[type.kind], .value = bits, .size = type.size};
-  return value.kind <= PK_VALUE_INT && (is_signed || !is_negative) &&
+  arg = {.kind = arg_kind_of(type), .value = bits, .size = type.size};
+  return is_in_integer(value) && (is_signed || !is_negative) &&
          std::bit_width(is_negative ? ~bits : bits) <= (value.kind == PK_VALUE_BOOL ? 1 : width);
 }
 

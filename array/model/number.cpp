@@ -10,7 +10,7 @@ namespace {
 long double unrounded(const pk_value& number) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
   if (number.kind == PK_VALUE_BIG_INT) return number.real + number.integer * std::abs(number.real) * 0x1p-60L;
-  if (number.kind >= PK_VALUE_FLOAT) return number.real;
+  if (!is_in_integer(number)) return number.real;
   if (number.kind == PK_VALUE_UINT) return static_cast<uint64_t>(number.integer);
   return number.integer;
 }
@@ -52,7 +52,7 @@ pk_value checked_number(const pk_value& value, const char* name) {
       fail(PK_ERROR_INVALID_ARGUMENT, "{} is a big integer near {} on side {}; pass one past 64 bits, and -1, 0 or 1",
            name, value.real, value.integer);
     }
-  } else if (value.kind < PK_VALUE_BOOL || value.kind > PK_VALUE_COMPLEX) {
+  } else if (generality_of(value.kind) == Generality::none) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} has the kind {}; pass a number", name, value.kind);
   }
   pk_value number = value;
@@ -64,7 +64,7 @@ pk_value checked_number(const pk_value& value, const char* name) {
 }
 
 double real_of(const pk_value& number) {
-  if (number.kind >= PK_VALUE_FLOAT) return number.real;
+  if (!is_in_integer(number)) return number.real;
   if (number.kind == PK_VALUE_UINT) return static_cast<double>(static_cast<uint64_t>(number.integer));
   return static_cast<double>(number.integer);
 }
@@ -78,7 +78,7 @@ bool fits(const pk_value& number, pk_dtype dtype) {
   if (number.kind == PK_VALUE_BIG_INT) return !is_integer(dtype) && std::isfinite(number.real);
   if (!is_integer(dtype)) return true;
   const Type& type = type_of(dtype);
-  if (number.kind >= PK_VALUE_FLOAT) {
+  if (!is_in_integer(number)) {
     const double whole = std::trunc(number.real);
     return whole >= static_cast<double>(integer_min(type)) && whole < static_cast<double>(integer_max(type)) + 1;
   }
@@ -108,7 +108,7 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
 
 [[gnu::hot, gnu::flatten]] Bytes encode_argument(const pk_value& number, pk_dtype dtype) {
   if (is_exact(dtype) && number.kind == PK_VALUE_BIG_INT) fail_to_fit(number, dtype);
-  if (is_exact(dtype) && number.kind >= PK_VALUE_FLOAT)
+  if (is_exact(dtype) && !is_in_integer(number))
     fail(PK_ERROR_INVALID_TYPE, "got the float {}; pass an integer", describe_number(number));
   const Bytes bytes = encode(number, dtype);
   const bool is_single = !is_exact(dtype) && !needs_doubles(dtype);

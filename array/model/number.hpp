@@ -13,6 +13,11 @@ inline bool is_integer(const pk_value& value) {
   return value.kind == PK_VALUE_INT || value.kind == PK_VALUE_UINT || value.kind == PK_VALUE_BIG_INT;
 }
 
+// Whether the member `integer` holds the number, and not `real` and `imag`.
+inline bool is_in_integer(const pk_value& value) {
+  return value.kind == PK_VALUE_BOOL || value.kind == PK_VALUE_INT || value.kind == PK_VALUE_UINT;
+}
+
 // A value that compares with `other` as `value` does. Beside integers, one of over 64 bits becomes a float that is past
 // them all.
 pk_value comparable(const pk_value& value, pk_dtype other);

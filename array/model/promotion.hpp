@@ -22,7 +22,7 @@ class Promotion {
   pk_dtype exact_ = PK_DTYPE_AUTO;  // of the bools and integers
   uint32_t widest_exact_ = 0;
   pk_dtype inexact_ = PK_DTYPE_AUTO;
-  uint32_t weak_kind_ = PK_VALUE_NONE;
+  Generality weak_kind_ = Generality::none;  // of the numbers without a type
   bool weak_needs_uint64_ = false;
 };
 

@@ -39,7 +39,7 @@ pk_dtype natural_type(const pk_type& element) {
 bool suits(pk_dtype dtype, const pk_type& element) {
   if (element.kind == PK_TYPE_OPAQUE || dtype == natural_type(element)) return true;
   // Whether a plain char has a sign depends on the platform.
-  if (element.kind < PK_TYPE_ARRAY)
+  if (element.kind != PK_TYPE_ARRAY && element.kind != PK_TYPE_STRUCT && element.kind != PK_TYPE_UNION)
     return is_integer(dtype) && size_of(dtype) == 1 && std::string_view(element.name) == "char";
   return dtype == PK_DTYPE_UINT8 ||
          (is_complex(dtype) && type_of(dtype).real == leaf_type(element) && element.size % size_of(dtype) == 0);

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <utility>
+#include "array/expression/deduction.hpp"
 
 namespace pk::array {
 namespace {
@@ -134,7 +135,8 @@ Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape)
 
 Array Context::allocate(pk_dtype dtype, const Shape& shape) const {
   if (needs_doubles(dtype) && !doubles()) {
-    fail(PK_ERROR_UNSUPPORTED, "the device has no doubles, which {} needs; use {}", name_of(dtype), name_of(dtype - 1));
+    fail(PK_ERROR_UNSUPPORTED, "the device has no doubles, which {} needs; use {}", name_of(dtype),
+         name_of(available(dtype, false)));
   }
   return allocate(PK_MEMORY_DEVICE, dtype, shape);
 }
@@ -145,7 +147,7 @@ Array Context::target(const Array* into, pk_dtype dtype, const Shape& shape) con
     fail(PK_ERROR_INVALID_ARGUMENT, "the result has the shape {}, but `into` has {}", describe(shape),
          describe(into->shape));
   }
-  if (kind_of(into->dtype) < kind_of(dtype)) {
+  if (!takes_kind_of(into->dtype, dtype)) {
     fail(PK_ERROR_INVALID_TYPE, "the result is {}, which `into`, of {}, can't hold; convert it yourself",
          name_of(dtype), name_of(into->dtype));
   }

@@ -69,9 +69,10 @@ class Writer {
         return text("Number<{}>", spell(operand.seen));
       case Operand::Kind::position:
         return text("Position<{}>", spell(operand.seen));
-      default:
-        return text("Table<{}>", spell(operand.seen));
+      case Operand::Kind::table:
+        break;
     }
+    return text("Table<{}>", spell(operand.seen));
   }
 
   void write_slots(const Slots& slots) {
@@ -137,12 +138,8 @@ Owned<pk_kernel> compile(pk_device device, const Recipe& recipe) {
       .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
   pk_module created = nullptr;
   pk_status status = pk_module_from_source(device, Writer(recipe).write().c_str(), &options, &created);
-  if (pk_status_code(status) == PK_ERROR_UNAVAILABLE) {
-    // The core's last way out is none for arrays.
-    const std::string_view cause = pk_status_message(status);
-    fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}",
-         cause.substr(0, cause.rfind(", or load a bundle")));
-  }
+  if (pk_status_code(status) == PK_ERROR_UNAVAILABLE)
+    fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}", pk_status_message(status));
   check(status);
   const Owned<pk_module> module(created);
   return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", recipe.kernel).c_str());

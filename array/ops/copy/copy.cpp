@@ -50,7 +50,8 @@ pk_status pk_array_reshape(pk_queue queue, pk_array array, const int64_t* shape,
                            pk_array* result) {
   return make_array(__func__, result, [&] {
     const Array old = array_of(array);
-    if (copy > PK_COPY_ALWAYS) fail(PK_ERROR_INVALID_ARGUMENT, "`copy` is {}; pass one of PK_COPY_*", copy);
+    if (copy != PK_COPY_IF_NEEDED && copy != PK_COPY_NEVER && copy != PK_COPY_ALWAYS)
+      fail(PK_ERROR_INVALID_ARGUMENT, "`copy` is {}; pass one of PK_COPY_*", copy);
     const Shape asked(required_array(shape, std::min<uint32_t>(rank, PK_MAX_RANK + 1), "shape"));
     Shape wanted = asked;
     int64_t* const open = std::ranges::find(wanted, -1);

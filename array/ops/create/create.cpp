@@ -26,7 +26,7 @@ Wide integer_of(const pk_value& number) {
 // Doubles give what NumPy does, and are used wherever the device has them.
 Operand precise(const Context& context, const pk_value& number, bool is_complex = false) {
   const pk_dtype real = default_float(context.doubles());
-  return Operand::of_number(number, is_complex ? real - PK_DTYPE_FLOAT32 + PK_DTYPE_COMPLEX64 : real);
+  return Operand::of_number(number, is_complex ? complex_of(real) : real);
 }
 
 Operand counting(int64_t count, pk_dtype seen) {
@@ -94,7 +94,7 @@ pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start,
                                 real_number(step, 1, "`step`")};
     if (dtype == PK_DTYPE_AUTO) dtype = promoted(numbers, session->doubles());
     if (real_of(numbers[2]) == 0) fail(PK_ERROR_INVALID_ARGUMENT, "`step` is 0");
-    if (std::ranges::all_of(numbers, [](const pk_value& number) { return number.kind < PK_VALUE_FLOAT; })) {
+    if (std::ranges::all_of(numbers, is_in_integer)) {
       return integer_range(session, dtype, numbers);
     }
     for (const pk_value& number : numbers) {

@@ -13,7 +13,7 @@ namespace {
 pk_dtype result_type(const Expression& expression, pk_dtype own, const Array* into, bool doubles) {
   const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
   if (into != nullptr) {
-    if (!is_exact(deduced) && kind_of(into->dtype) < kind_of(deduced)) {
+    if (!is_exact(deduced) && !takes_kind_of(into->dtype, deduced)) {
       fail(PK_ERROR_INVALID_TYPE, "the expression gives {}, which `into`, of {}, can't hold; set `dtype` to convert it",
            name_of(deduced), name_of(into->dtype));
     }

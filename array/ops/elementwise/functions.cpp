@@ -27,6 +27,7 @@ enum Domain : uint8_t {
 enum Gives : uint8_t { same, truth, part };
 
 struct Function {
+  pk_function key;
   const char* name;
   uint32_t operands;
   const char* code;
@@ -34,81 +35,80 @@ struct Function {
   Gives gives = same;
 };
 
-// In the order of pk_function.
-constexpr std::array<Function, PK_FUNCTION_WHERE + 1> functions = {{
-    {"abs", 1, "magnitude(x)", any, part},
-    {"acos", 1, "acos(x)", floats},
-    {"acosh", 1, "acosh(x)", floats},
-    {"asin", 1, "asin(x)", floats},
-    {"asinh", 1, "asinh(x)", floats},
-    {"atan", 1, "atan(x)", floats},
-    {"atanh", 1, "atanh(x)", floats},
-    {"bitwise_invert", 1, "invert(x)", bits},
-    {"ceil", 1, "round_up(x)", real},
-    {"conj", 1, "conjugate(x)", any},
-    {"cos", 1, "cos(x)", floats},
-    {"cosh", 1, "cosh(x)", floats},
-    {"exp", 1, "exp(x)", floats},
-    {"expm1", 1, "expm1(x)", floats},
-    {"floor", 1, "round_down(x)", real},
-    {"imag", 1, "imaginary_part(x)", any, part},
-    {"isfinite", 1, "!is_infinite(x) && !is_nan(x)", any, truth},
-    {"isinf", 1, "is_infinite(x)", any, truth},
-    {"isnan", 1, "is_nan(x)", any, truth},
-    {"log", 1, "log(x)", floats},
-    {"log10", 1, "log10(x)", floats},
-    {"log1p", 1, "log1p(x)", floats},
-    {"log2", 1, "log2(x)", floats},
-    {"logical_not", 1, "!x", truths},
-    {"negative", 1, "negative(x)", numeric},
-    {"positive", 1, "x", numeric},
-    {"real", 1, "real_part(x)", any, part},
-    {"reciprocal", 1, "decltype(x)(1) / x", quotient},
-    {"round", 1, "round_to_even(x)", any},
-    {"sign", 1, "sign(x)", numeric},
-    {"signbit", 1, "signbit(x)", real_floats, truth},
-    {"sin", 1, "sin(x)", floats},
-    {"sinh", 1, "sinh(x)", floats},
-    {"sqrt", 1, "sqrt(x)", floats},
-    {"square", 1, "multiply(x, x)", counted},
-    {"tan", 1, "tan(x)", floats},
-    {"tanh", 1, "tanh(x)", floats},
-    {"trunc", 1, "round_to_zero(x)", real},
-    {"add", 2, "add(x, y)", any},
-    {"atan2", 2, "atan2(x, y)", real_floats},
-    {"bitwise_and", 2, "x & y", bits},
-    {"bitwise_left_shift", 2, "shift_left(x, y)", shifted},
-    {"bitwise_or", 2, "x | y", bits},
-    {"bitwise_right_shift", 2, "shift_right(x, y)", shifted},
-    {"bitwise_xor", 2, "x ^ y", bits},
-    {"copysign", 2, "copysign(x, y)", real_floats},
-    {"divide", 2, "x / y", quotient},
-    {"equal", 2, "equal(x, y)", compared, truth},
-    {"floor_divide", 2, "floor_divide(x, y)", counted_real},
-    {"greater", 2, "less(y, x)", compared, truth},
-    {"greater_equal", 2, "less(y, x) || equal(x, y)", compared, truth},
-    {"hypot", 2, "hypot(x, y)", real_floats},
-    {"less", 2, "less(x, y)", compared, truth},
-    {"less_equal", 2, "less(x, y) || equal(x, y)", compared, truth},
-    {"logaddexp", 2, "log_add_exp(x, y)", real_floats},
-    {"logical_and", 2, "x && y", truths},
-    {"logical_or", 2, "x || y", truths},
-    {"logical_xor", 2, "x != y", truths},
-    {"maximum", 2, "maximum(x, y)", any},
-    {"minimum", 2, "minimum(x, y)", any},
-    {"multiply", 2, "multiply(x, y)", any},
-    {"nextafter", 2, "next_after<std::remove_const_t<decltype(x)>>(x, y)", real_floats},
-    {"not_equal", 2, "!equal(x, y)", compared, truth},
-    {"pow", 2, "power(x, y)", counted},
-    {"remainder", 2, "floor_remainder(x, y)", counted_real},
-    {"subtract", 2, "subtract(x, y)", numeric},
-    {"clip", 3, "minimum(maximum(x, y), z)", real},
-    {"where", 3, "x ? y : z", any},
-}};
+constexpr ConstantTable functions = std::to_array<Function>({
+    {PK_FUNCTION_ABS, "abs", 1, "magnitude(x)", any, part},
+    {PK_FUNCTION_ACOS, "acos", 1, "acos(x)", floats},
+    {PK_FUNCTION_ACOSH, "acosh", 1, "acosh(x)", floats},
+    {PK_FUNCTION_ASIN, "asin", 1, "asin(x)", floats},
+    {PK_FUNCTION_ASINH, "asinh", 1, "asinh(x)", floats},
+    {PK_FUNCTION_ATAN, "atan", 1, "atan(x)", floats},
+    {PK_FUNCTION_ATANH, "atanh", 1, "atanh(x)", floats},
+    {PK_FUNCTION_BITWISE_INVERT, "bitwise_invert", 1, "invert(x)", bits},
+    {PK_FUNCTION_CEIL, "ceil", 1, "round_up(x)", real},
+    {PK_FUNCTION_CONJ, "conj", 1, "conjugate(x)", any},
+    {PK_FUNCTION_COS, "cos", 1, "cos(x)", floats},
+    {PK_FUNCTION_COSH, "cosh", 1, "cosh(x)", floats},
+    {PK_FUNCTION_EXP, "exp", 1, "exp(x)", floats},
+    {PK_FUNCTION_EXPM1, "expm1", 1, "expm1(x)", floats},
+    {PK_FUNCTION_FLOOR, "floor", 1, "round_down(x)", real},
+    {PK_FUNCTION_IMAG, "imag", 1, "imaginary_part(x)", any, part},
+    {PK_FUNCTION_ISFINITE, "isfinite", 1, "!is_infinite(x) && !is_nan(x)", any, truth},
+    {PK_FUNCTION_ISINF, "isinf", 1, "is_infinite(x)", any, truth},
+    {PK_FUNCTION_ISNAN, "isnan", 1, "is_nan(x)", any, truth},
+    {PK_FUNCTION_LOG, "log", 1, "log(x)", floats},
+    {PK_FUNCTION_LOG10, "log10", 1, "log10(x)", floats},
+    {PK_FUNCTION_LOG1P, "log1p", 1, "log1p(x)", floats},
+    {PK_FUNCTION_LOG2, "log2", 1, "log2(x)", floats},
+    {PK_FUNCTION_LOGICAL_NOT, "logical_not", 1, "!x", truths},
+    {PK_FUNCTION_NEGATIVE, "negative", 1, "negative(x)", numeric},
+    {PK_FUNCTION_POSITIVE, "positive", 1, "x", numeric},
+    {PK_FUNCTION_REAL, "real", 1, "real_part(x)", any, part},
+    {PK_FUNCTION_RECIPROCAL, "reciprocal", 1, "decltype(x)(1) / x", quotient},
+    {PK_FUNCTION_ROUND, "round", 1, "round_to_even(x)", any},
+    {PK_FUNCTION_SIGN, "sign", 1, "sign(x)", numeric},
+    {PK_FUNCTION_SIGNBIT, "signbit", 1, "signbit(x)", real_floats, truth},
+    {PK_FUNCTION_SIN, "sin", 1, "sin(x)", floats},
+    {PK_FUNCTION_SINH, "sinh", 1, "sinh(x)", floats},
+    {PK_FUNCTION_SQRT, "sqrt", 1, "sqrt(x)", floats},
+    {PK_FUNCTION_SQUARE, "square", 1, "multiply(x, x)", counted},
+    {PK_FUNCTION_TAN, "tan", 1, "tan(x)", floats},
+    {PK_FUNCTION_TANH, "tanh", 1, "tanh(x)", floats},
+    {PK_FUNCTION_TRUNC, "trunc", 1, "round_to_zero(x)", real},
+    {PK_FUNCTION_ADD, "add", 2, "add(x, y)", any},
+    {PK_FUNCTION_ATAN2, "atan2", 2, "atan2(x, y)", real_floats},
+    {PK_FUNCTION_BITWISE_AND, "bitwise_and", 2, "x & y", bits},
+    {PK_FUNCTION_BITWISE_LEFT_SHIFT, "bitwise_left_shift", 2, "shift_left(x, y)", shifted},
+    {PK_FUNCTION_BITWISE_OR, "bitwise_or", 2, "x | y", bits},
+    {PK_FUNCTION_BITWISE_RIGHT_SHIFT, "bitwise_right_shift", 2, "shift_right(x, y)", shifted},
+    {PK_FUNCTION_BITWISE_XOR, "bitwise_xor", 2, "x ^ y", bits},
+    {PK_FUNCTION_COPYSIGN, "copysign", 2, "copysign(x, y)", real_floats},
+    {PK_FUNCTION_DIVIDE, "divide", 2, "x / y", quotient},
+    {PK_FUNCTION_EQUAL, "equal", 2, "equal(x, y)", compared, truth},
+    {PK_FUNCTION_FLOOR_DIVIDE, "floor_divide", 2, "floor_divide(x, y)", counted_real},
+    {PK_FUNCTION_GREATER, "greater", 2, "less(y, x)", compared, truth},
+    {PK_FUNCTION_GREATER_EQUAL, "greater_equal", 2, "less(y, x) || equal(x, y)", compared, truth},
+    {PK_FUNCTION_HYPOT, "hypot", 2, "hypot(x, y)", real_floats},
+    {PK_FUNCTION_LESS, "less", 2, "less(x, y)", compared, truth},
+    {PK_FUNCTION_LESS_EQUAL, "less_equal", 2, "less(x, y) || equal(x, y)", compared, truth},
+    {PK_FUNCTION_LOGADDEXP, "logaddexp", 2, "log_add_exp(x, y)", real_floats},
+    {PK_FUNCTION_LOGICAL_AND, "logical_and", 2, "x && y", truths},
+    {PK_FUNCTION_LOGICAL_OR, "logical_or", 2, "x || y", truths},
+    {PK_FUNCTION_LOGICAL_XOR, "logical_xor", 2, "x != y", truths},
+    {PK_FUNCTION_MAXIMUM, "maximum", 2, "maximum(x, y)", any},
+    {PK_FUNCTION_MINIMUM, "minimum", 2, "minimum(x, y)", any},
+    {PK_FUNCTION_MULTIPLY, "multiply", 2, "multiply(x, y)", any},
+    {PK_FUNCTION_NEXTAFTER, "nextafter", 2, "next_after<std::remove_const_t<decltype(x)>>(x, y)", real_floats},
+    {PK_FUNCTION_NOT_EQUAL, "not_equal", 2, "!equal(x, y)", compared, truth},
+    {PK_FUNCTION_POW, "pow", 2, "power(x, y)", counted},
+    {PK_FUNCTION_REMAINDER, "remainder", 2, "floor_remainder(x, y)", counted_real},
+    {PK_FUNCTION_SUBTRACT, "subtract", 2, "subtract(x, y)", numeric},
+    {PK_FUNCTION_CLIP, "clip", 3, "minimum(maximum(x, y), z)", real},
+    {PK_FUNCTION_WHERE, "where", 3, "x ? y : z", any},
+});
 
 const Function& function_of(pk_function number) {
-  if (number >= functions.size())
-    fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, +PK_FUNCTION_WHERE);
+  if (!functions.contains(number))
+    fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, functions.rows().back().key);
   return functions[number];
 }
 
@@ -185,7 +185,8 @@ Expression expression_for(pk_function number, SmallVector<pk_value, 3> values, b
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_FLOAT16) expression.code = "next_after<__half>(x, y)";
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_BFLOAT16)
     expression.code = "next_after<__nv_bfloat16>(x, y)";
-  if (number == PK_FUNCTION_POW && values[1].kind < PK_VALUE_COMPLEX && real_of(values[1]) == 2)
+  if (number == PK_FUNCTION_POW && (is_in_integer(values[1]) || values[1].kind == PK_VALUE_FLOAT) &&
+      real_of(values[1]) == 2)
     expression.code = "multiply(x, x)";
   return expression;
 }

@@ -55,14 +55,22 @@ class Indexer {
 
  private:
   size_t axes_taken(const pk_index& index) const {
-    if (index.kind < PK_INDEX_INTEGER || index.kind > PK_INDEX_ARRAY ||
-        (index.kind == PK_INDEX_ARRAY && context_ == nullptr)) {
-      fail(PK_ERROR_INVALID_ARGUMENT, "an index has the kind {}, which {}", index.kind,
-           index.kind == PK_INDEX_ARRAY ? "needs a copy; use pk_array_get" : "is none of PK_INDEX_*");
+    switch (index.kind) {
+      case PK_INDEX_INTEGER:
+      case PK_INDEX_SLICE:
+        return 1;
+      case PK_INDEX_NEW_AXIS:
+      case PK_INDEX_ELLIPSIS:
+        return 0;
+      case PK_INDEX_ARRAY: {
+        if (context_ == nullptr)
+          fail(PK_ERROR_INVALID_ARGUMENT, "an index has the kind {}, which needs a copy; use pk_array_get", index.kind);
+        const Pin array = pin_array(index.array, "index");
+        return array->dtype == PK_DTYPE_BOOL ? array->rank() : 1;
+      }
+      default:
+        fail(PK_ERROR_INVALID_ARGUMENT, "an index has the kind {}, which is none of PK_INDEX_*", index.kind);
     }
-    if (index.kind != PK_INDEX_ARRAY) return index.kind <= PK_INDEX_SLICE ? 1 : 0;
-    const Array array = array_of(index.array, "index");
-    return array.dtype == PK_DTYPE_BOOL ? array.rank() : 1;
   }
 
   void apply(const pk_index& index, size_t spare_axes) {

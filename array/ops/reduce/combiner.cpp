@@ -7,27 +7,39 @@ namespace pk::array {
 namespace {
 
 struct Operator {
+  pk_reduction key;
   const char* name;
   const char* spelling;  // in operators.cuh
+  Family family;
 };
 
-// In the order of pk_reduction.
-constexpr std::array<Operator, PK_REDUCE_ARGMAX + 1> operators = {{{"sum", "Total"},
-                                                                   {"product", "Product"},
-                                                                   {"min", "Least"},
-                                                                   {"max", "Greatest"},
-                                                                   {"and", "And"},
-                                                                   {"or", "Or"},
-                                                                   {"xor", "Xor"},
-                                                                   {"any", "Or"},
-                                                                   {"all", "And"},
-                                                                   {"count", "Total"},
-                                                                   {"the custom operator", "Custom"},
-                                                                   {"mean", "Mean"},
-                                                                   {"variance", "Variance"},
-                                                                   {"deviation", "Deviation"},
-                                                                   {"argmin", "ArgLeast"},
-                                                                   {"argmax", "ArgGreatest"}}};
+constexpr ConstantTable operators = std::to_array<Operator>({
+    {PK_REDUCE_SUM, "sum", "Total", Family::arithmetic},
+    {PK_REDUCE_PRODUCT, "product", "Product", Family::arithmetic},
+    {PK_REDUCE_MIN, "min", "Least", Family::bound},
+    {PK_REDUCE_MAX, "max", "Greatest", Family::bound},
+    {PK_REDUCE_AND, "and", "And", Family::bitwise},
+    {PK_REDUCE_OR, "or", "Or", Family::bitwise},
+    {PK_REDUCE_XOR, "xor", "Xor", Family::bitwise},
+    {PK_REDUCE_ANY, "any", "Or", Family::bitwise},
+    {PK_REDUCE_ALL, "all", "And", Family::bitwise},
+    {PK_REDUCE_COUNT, "count", "Total", Family::arithmetic},
+    {PK_REDUCE_CUSTOM, "the custom operator", "Custom", Family::custom},
+    {PK_REDUCE_MEAN, "mean", "Mean", Family::mean},
+    {PK_REDUCE_VARIANCE, "variance", "Variance", Family::spread},
+    {PK_REDUCE_DEVIATION, "deviation", "Deviation", Family::spread},
+    {PK_REDUCE_ARGMIN, "argmin", "ArgLeast", Family::position},
+    {PK_REDUCE_ARGMAX, "argmax", "ArgGreatest", Family::position},
+});
+
+const Operator& operator_of(pk_reduction kind) {
+  if (!operators.contains(kind)) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no reduction; pass one of PK_REDUCE_*", kind);
+  return operators[kind];
+}
+
+bool divides(pk_reduction kind) {
+  return operators[kind].family == Family::mean || operators[kind].family == Family::spread;
+}
 
 bool takes_truths(pk_reduction kind) {
   return kind == PK_REDUCE_ANY || kind == PK_REDUCE_ALL || kind == PK_REDUCE_COUNT;
@@ -38,20 +50,21 @@ pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
   if (!is_exact(elements)) return elements;
   if (kind == PK_REDUCE_SUM || kind == PK_REDUCE_PRODUCT)
     return kind_of(elements) == PK_VALUE_UINT ? PK_DTYPE_UINT64 : PK_DTYPE_INT64;
-  return kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION ? default_float(doubles) : elements;
+  return divides(kind) ? default_float(doubles) : elements;
 }
 
 }  // namespace
 
+Reduction::Reduction(pk_reduction kind) : kind(kind), family(operator_of(kind).family) {}
+
 Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags)
-    : kind(kind), options(read_optional(given, "options")) {
-  if (kind > PK_REDUCE_ARGMAX) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no reduction; pass one of PK_REDUCE_*", kind);
+    : kind(kind), family(operator_of(kind).family), options(read_optional(given, "options")) {
   if ((options.flags & ~flags) != 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} don't apply here", options.flags & ~flags);
   deduces = options.dtype == PK_DTYPE_DEDUCED;
   if (deduces) options.dtype = PK_DTYPE_AUTO;
   if (has_initial()) {
-    if (kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} takes no initial value", name());
+    if (!has_running_value()) fail(PK_ERROR_INVALID_ARGUMENT, "{} takes no initial value", name());
     options.initial = checked_number(options.initial, "`initial`");
   }
   if (kind == PK_REDUCE_CUSTOM) {
@@ -60,7 +73,7 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
   }
 }
 
-const char* Reduction::name() const { return operators.at(kind).name; }
+const char* Reduction::name() const { return operators[kind].name; }
 
 Expression Reduction::elements_of(const Context& context, const Array& array) const {
   Expression expression = callers_expression(options.map, &array, context.doubles());
@@ -99,17 +112,15 @@ void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axe
 pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
   if (takes_truths(kind)) expression.dtype = PK_DTYPE_BOOL;
   const pk_dtype dtype = options.dtype != PK_DTYPE_AUTO ? options.dtype : natural_type(kind, expression.dtype, doubles);
-  const bool is_bitwise = kind >= PK_REDUCE_AND && kind <= PK_REDUCE_ALL;
-  const bool divides = kind >= PK_REDUCE_MEAN && kind <= PK_REDUCE_DEVIATION;
-  if ((is_bitwise && !is_exact(dtype)) || (divides && is_exact(dtype))) {
+  if ((family == Family::bitwise && !is_exact(dtype)) || (divides(kind) && is_exact(dtype))) {
     fail(PK_ERROR_INVALID_TYPE, "{} can't be taken in {}; use {} type", name(), name_of(dtype),
-         divides ? "a float" : "an integer");
+         divides(kind) ? "a float" : "an integer");
   }
   return dtype;
 }
 
 void Reduction::configure(Call& call, pk_dtype dtype) const {
-  call.define_as("PK_OPERATOR", operators.at(kind).spelling);
+  call.define_as("PK_OPERATOR", operators[kind].spelling);
   if (kind != PK_REDUCE_CUSTOM) return;
   const auto [low, high] = std::bit_cast<std::array<int64_t, 2>>(encode(options.identity, dtype));
   call.set("identity_low", low);

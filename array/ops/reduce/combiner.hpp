@@ -5,9 +5,19 @@
 
 namespace pk::array {
 
+enum class Family : uint8_t {
+  arithmetic,  // sums, products and counts
+  bound,       // the least or greatest value
+  bitwise,
+  custom,
+  mean,
+  spread,    // the variance or the deviation
+  position,  // of the least or greatest value
+};
+
 // What to combine with. Of the options, `map` has been applied already.
 struct Reduction {
-  explicit Reduction(pk_reduction kind) : kind(kind) {}
+  explicit Reduction(pk_reduction kind);
 
   // Checks a caller's arguments. `flags` are those that the function takes.
   Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
@@ -16,7 +26,9 @@ struct Reduction {
   bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
   // Whether `kind` says all about it.
   bool is_plain() const { return kind != PK_REDUCE_CUSTOM && !has_initial() && options.correction == 0; }
-  bool is_extreme() const { return kind == PK_REDUCE_ARGMIN || kind == PK_REDUCE_ARGMAX; }
+  bool is_extreme() const { return family == Family::position; }
+  // Whether its state is just the result so far, as scans and initial values need.
+  bool has_running_value() const { return family != Family::mean && family != Family::spread && !is_extreme(); }
 
   // The caller's map over `array`, or its plain elements.
   Expression elements_of(const Context& context, const Array& array) const;
@@ -33,6 +45,7 @@ struct Reduction {
   void add_initial(Call& call, pk_dtype dtype) const;
 
   pk_reduction kind;
+  Family family;
   pk_reduce_options options{};
   bool deduces = false;  // `options.dtype` was PK_DTYPE_DEDUCED
 };

@@ -126,8 +126,7 @@ void launch_reduce(Context& context, const Reduction& reduction, const Expressio
   Space kept = slots.space(shape, axes, true);
   Space line = slots.space(shape, axes);
   const int64_t count = line.size();
-  const bool needs_element =
-      reduction.is_extreme() || reduction.kind == PK_REDUCE_MIN || reduction.kind == PK_REDUCE_MAX;
+  const bool needs_element = reduction.is_extreme() || reduction.family == Family::bound;
   if (count == 0 && needs_element && !reduction.has_initial()) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", reduction.name(),
          describe(shape));
@@ -135,11 +134,11 @@ void launch_reduce(Context& context, const Reduction& reduction, const Expressio
   if (kept.size() == 0) return;
   kept.order_by(lead);
   kept.merge();
-  if (!ordered && reduction.kind < PK_REDUCE_ARGMIN) line.order_by(lead);
+  if (!ordered && !reduction.is_extreme()) line.order_by(lead);
   line.merge();
 
   const int64_t value_size = size_of(widened(dtype));
-  const bool is_triple = reduction.kind == PK_REDUCE_VARIANCE || reduction.kind == PK_REDUCE_DEVIATION;
+  const bool is_triple = reduction.family == Family::spread;
   const int64_t state_size = is_triple                ? 3 * value_size
                              : reduction.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
                                                       : value_size;
@@ -197,7 +196,7 @@ void launch_reduce(Context& context, const Reduction& reduction, const Expressio
 
 pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
   if (reduction.is_extreme()) return PK_DTYPE_INT64;
-  return reduction.kind > PK_REDUCE_MEAN ? type_of(dtype).real : dtype;
+  return reduction.family == Family::spread ? type_of(dtype).real : dtype;
 }
 
 }  // namespace

@@ -139,7 +139,7 @@ void launch_scan(Context& context, const Reduction& reduction, const Expression&
 }  // namespace
 
 Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis, const Array* into) {
-  if (reduction.kind > PK_REDUCE_CUSTOM) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", reduction.name());
+  if (!reduction.has_running_value()) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", reduction.name());
   const pk_dtype dtype = reduction.prepare(expression, context.doubles());
   const bool both_ends = (reduction.options.flags & PK_SCAN_BOTH_ENDS) != 0;
   Shape shape = expression.shape();
