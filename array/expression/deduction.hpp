@@ -19,7 +19,7 @@ bool is_negation(const char* code);
 pk_dtype known_own_type(const Deduction& deduction);
 pk_dtype guess_own_type(const Expression& expression);
 
-// Keeps what a kernel for which Recipe::tells_type holds has to tell.
+// Keeps what a kernel for which KernelSpec::probes_type holds has to tell.
 void learn_own_type(const Deduction& deduction, pk_kernel kernel);
 
 // Throws an Error where the launch was planned for a wrong guess.

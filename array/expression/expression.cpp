@@ -82,8 +82,8 @@ Expression callers_expression(const pk_expression* given, const Array* first, bo
     number.seen = value.dtype != PK_DTYPE_AUTO ? value.dtype : common;
     number.number = encode(checked_number(value, "operand"), number.seen);
   }
-  if (source.dtype == PK_DTYPE_AUTO) expression.deduction.wish = Deduction::Wish::promoted;
-  if (source.dtype == PK_DTYPE_DEDUCED) expression.deduction.wish = Deduction::Wish::deduced;
+  if (source.dtype == PK_DTYPE_AUTO) expression.deduction.mode = Deduction::Mode::promoted;
+  if (source.dtype == PK_DTYPE_DEDUCED) expression.deduction.mode = Deduction::Mode::deduced;
   expression.dtype = expression.deduction.is_wanted() ? common : source.dtype;
   return expression;
 }

@@ -34,9 +34,9 @@ struct Operand {
 
 // For a caller's expression whose type is left to the library. deduction.hpp has the rules.
 struct Deduction {
-  enum class Wish : uint8_t { none, promoted, deduced };
+  enum class Mode : uint8_t { none, promoted, deduced };
 
-  Wish wish = Wish::none;
+  Mode mode = Mode::none;
   pk_dtype guess = PK_DTYPE_AUTO;  // the C++ type that a first launch is planned for
   Fingerprint key;                 // of the code and the operands' types
 
@@ -44,7 +44,7 @@ struct Deduction {
   const char* combine = nullptr;
   const char* combine_preamble = nullptr;
 
-  bool is_wanted() const { return wish != Wish::none; }
+  bool is_wanted() const { return mode != Mode::none; }
 };
 
 struct Expression {

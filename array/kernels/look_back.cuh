@@ -1,10 +1,10 @@
 // Gives each tile of a line the combined totals of the tiles before it.
 //
-// The totals form a tree on a board in global memory: level 0 holds each tile's, level 1 that of each `fan` tiles, and
-// so on. A tile reads the nodes before its own on each level. The order of combining thus depends on the tile's
-// number alone, and no chain of sums, or of waits, is longer than the tree is high.
+// The totals form a tree among the partial results in global memory: level 0 holds each tile's, level 1 that of each
+// `fan` tiles, and so on. A tile reads the nodes before its own on each level. The order of combining thus depends on
+// the tile's number alone, and no chain of sums, or of waits, is longer than the tree is high.
 //
-// With the setting `waits`, one launch does it all: a node is polled until it has come.
+// With the setting `blocks_may_wait`, one launch does it all: a node is polled until it has come.
 // Without, a first launch builds the tree and a second reads it.
 #pragma once
 
@@ -12,16 +12,16 @@
 
 namespace pk::array {
 
-struct Links {
+struct LookBackArguments {
   unsigned tiles;  // in a line
-  unsigned nodes;  // on a line's part of the board
+  unsigned nodes;  // of one line's tree
   unsigned epoch;
   unsigned builds;  // this is the first of two launches
 };
 
 // For `lines` lines side by side.
 template <class Operator, unsigned lines, unsigned fan_bits>
-class Chain {
+class LookBack {
   using State = typename Operator::State;
   static constexpr unsigned fan = 1 << fan_bits;
   static constexpr unsigned words = words_in<State>;
@@ -31,25 +31,25 @@ class Chain {
   static constexpr unsigned reach = threads >= 4 * fan * lines ? 4 : threads >= 2 * fan * lines ? 2 : 1;
 
  public:
-  PK_INLINE Chain(const Links& links, unsigned group, uint64_t* board, unsigned* arrivals)
-      : links_(links),
-        board_(board + uint64_t(group) * links.nodes * lines * words),
-        arrivals_(arrivals + uint64_t(group) * links.nodes) {}
+  PK_INLINE LookBack(const LookBackArguments& look_back, unsigned group, uint64_t* partial_results, unsigned* arrivals)
+      : arguments_(look_back),
+        partial_results_(partial_results + uint64_t(group) * look_back.nodes * lines * words),
+        arrivals_(arrivals + uint64_t(group) * look_back.nodes) {}
 
   // Thread x has put the tile's total for line x, and so on every `threads`-th, in `totals`. Afterwards all threads may
   // read `prefixes`. Both are shared memory. False in the launch that only builds.
-  PK_INLINE bool look_back(unsigned tile, State* totals, State* prefixes) const {
+  PK_INLINE bool find_prefixes(unsigned tile, State* totals, State* prefixes) const {
     for (unsigned line = thread(); line < lines; line += threads) {
-      if (waits || links_.builds) publish(tile, line, totals[line]);
+      if (blocks_may_wait || arguments_.builds) publish(tile, line, totals[line]);
       prefixes[line] = Operator::identity();
     }
-    if (!waits && links_.builds) {
+    if (!blocks_may_wait && arguments_.builds) {
       build(tile);
       return false;
     }
     __shared__ State cells[reach][fan / near][lines];
-    bool closes = waits;
-    Level level{0, links_.tiles, tile};
+    bool closes = blocks_may_wait;
+    Level level{0, arguments_.tiles, tile};
     if (tile == 0) barrier();
     while (level.node != 0) {
       // The last tile of a node publishes it, before it waits for any higher level.
@@ -85,7 +85,7 @@ class Chain {
   }
 
  private:
-  // Only whole nodes are on the board.
+  // Only whole nodes are stored.
   struct Level {
     unsigned start, count, node;
 
@@ -100,24 +100,24 @@ class Chain {
   };
 
   PK_INLINE uint64_t* slot(unsigned node, unsigned line) const {
-    return board_ + uint64_t(node) * lines * words + line;
+    return partial_results_ + uint64_t(node) * lines * words + line;
   }
 
   PK_INLINE void publish(unsigned node, unsigned line, State state) const {
-    post(slot(node, line), lines, links_.epoch, state);
+    write_partial(slot(node, line), lines, arguments_.epoch, state);
   }
 
   PK_INLINE State await(unsigned node, unsigned line) const {
     for (;;) {
       bool ready = true;
-      const State state = peek<State>(slot(node, line), lines, links_.epoch, ready);
+      const State state = read_partial<State>(slot(node, line), lines, arguments_.epoch, ready);
       if (ready) return state;
     }
   }
 
   // Whichever block completes a node publishes it, so none waits.
   PK_INLINE void build(unsigned tile) const {
-    for (Level level{0, links_.tiles, tile}; (level.node | (fan - 1)) < level.count; level = level.up(1)) {
+    for (Level level{0, arguments_.tiles, tile}; (level.node | (fan - 1)) < level.count; level = level.up(1)) {
       const Level parent = level.up(1);
       if (!arrives_last(arrivals_ + parent.start + parent.node, fan)) return;
       for (unsigned line = thread(); line < lines; line += threads) {
@@ -130,8 +130,8 @@ class Chain {
     }
   }
 
-  Links links_;
-  uint64_t* board_;
+  LookBackArguments arguments_;
+  uint64_t* partial_results_;
   unsigned* arrivals_;
 };
 

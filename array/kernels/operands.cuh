@@ -6,15 +6,15 @@
 
 namespace pk::array {
 
-constexpr unsigned slots = operand_count + output_count;
+constexpr unsigned slot_count = operand_count + output_count;
 
 struct Offsets {
-  Index of[slots];
+  Index of[slot_count];
 
   PK_INLINE Offsets plus(const Offsets& strides, Count times = 1) const {
     Offsets sum;
 #pragma unroll
-    for (unsigned slot = 0; slot < slots; ++slot) sum.of[slot] = Count(of[slot]) + Count(strides.of[slot]) * times;
+    for (unsigned slot = 0; slot < slot_count; ++slot) sum.of[slot] = Count(of[slot]) + Count(strides.of[slot]) * times;
     return sum;
   }
 };
@@ -27,7 +27,7 @@ struct Run {
 
 // The fastest axis comes first, and its length counts runs.
 template <unsigned rank>
-struct Space {
+struct IterationSpace {
   Count runs;    // in all
   Count extent;  // of the first axis, in elements
   Divisor lengths[rank];
@@ -37,7 +37,7 @@ struct Space {
   PK_INLINE Offsets step() const {
     Offsets result;
 #pragma unroll
-    for (unsigned slot = 0; slot < slots; ++slot) {
+    for (unsigned slot = 0; slot < slot_count; ++slot) {
       const Step kind = steps(slot);
       result.of[slot] =
           kind == Step::strided ? strides[0].of[slot] : (kind == Step::forward) - (kind == Step::backward);
@@ -132,10 +132,10 @@ struct Table {
 #define PK_PARAMETERS PK_EACH_OPERAND(PK_OPERAND_PARAMETER) PK_EACH_OUTPUT(PK_OUTPUT_PARAMETER) PK_TYPE_PARAMETER
 
 // The host reads the type of the expression's value from that of a parameter, which is null.
-#ifdef PK_TELLS_TYPE
+#ifdef PK_PROBES_TYPE
 template <class... Arguments>
 PK_INLINE auto own_value(int, Arguments... arguments) {
-#ifdef PK_TELLS_COMBINED_TYPE
+#ifdef PK_PROBES_COMBINED_TYPE
   return pk_combine(widen(pk_expression(arguments...)), widen(pk_expression(arguments...)));
 #else
   return pk_expression(arguments...);

@@ -96,12 +96,12 @@ PK_INLINE typename Operator::State fold(const Item& item) {
 }
 
 template <class T>
-PK_INLINE T observe(const T* address) {
+PK_INLINE T load_relaxed(const T* address) {
   return __atomic_load_n(pk::detail::scoped(address), __ATOMIC_RELAXED);
 }
 
 template <class T>
-PK_INLINE void announce(T* address, T value) {
+PK_INLINE void store_relaxed(T* address, T value) {
   __atomic_store_n(pk::detail::scoped(address), value, __ATOMIC_RELAXED);
 }
 
@@ -113,7 +113,7 @@ PK_INLINE bool arrives_last(unsigned* counter, unsigned expected) {
   if (thread() == 0) {
     __threadfence();
     is_last = atomicAdd(counter, 1U) == expected - 1;
-    if (is_last) announce(counter, 0U);
+    if (is_last) store_relaxed(counter, 0U);
     __threadfence();
   }
   barrier();
@@ -127,7 +127,7 @@ PK_INLINE unsigned start_order(unsigned* counter) {
   __shared__ unsigned ticket;
   if (thread() == 0) {
     ticket = atomicAdd(counter, 1U);
-    if (ticket == gridDim.x - 1) announce(counter, 0U);
+    if (ticket == gridDim.x - 1) store_relaxed(counter, 0U);
   }
   barrier();
   return ticket;

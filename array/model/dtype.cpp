@@ -5,11 +5,11 @@
 
 namespace pk::array {
 
-uint64_t integer_max(const Type& type) {
+uint64_t integer_max(const ElementType& type) {
   return type.kind == PK_VALUE_BOOL ? 1 : UINT64_MAX >> (64 - 8 * type.size + (type.kind == PK_VALUE_INT ? 1 : 0));
 }
 
-int64_t integer_min(const Type& type) {
+int64_t integer_min(const ElementType& type) {
   return type.kind == PK_VALUE_INT ? ~static_cast<int64_t>(integer_max(type)) : 0;
 }
 
@@ -17,7 +17,7 @@ void fail_type(pk_dtype dtype) {
   fail(PK_ERROR_INVALID_TYPE, "{} is no element type; pass one such as PK_DTYPE_FLOAT32", dtype);
 }
 
-pk_dtype raw(pk_dtype dtype) {
+pk_dtype raw_type(pk_dtype dtype) {
   switch (size_of(dtype)) {
     case 1:
       return PK_DTYPE_UINT8;
@@ -39,7 +39,7 @@ using namespace pk::array;
 pk_status pk_dtype_get_info(pk_dtype dtype, pk_dtype_info* info) {
   return named_guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    const Type& type = type_of(dtype);
+    const ElementType& type = type_of(dtype);
     pk_dtype_info result{.name = type.name, .kind = type.kind, .size = type.size, .real = type.real};
     if (is_exact(dtype)) {
       result.integer_min = integer_min(type);
@@ -57,7 +57,7 @@ pk_status pk_dtype_from_name(const char* name, pk_dtype* dtype) {
   return named_guard(__func__, [&] {
     pk_dtype& result = cleared(dtype, "dtype");
     const std::string_view wanted = required(name, "name");
-    for (const Type& type : element_types.rows()) {
+    for (const ElementType& type : element_types.rows()) {
       if (type.name == wanted) result = type.key;
     }
     if (result == PK_DTYPE_AUTO)

@@ -11,7 +11,7 @@ namespace pk::array {
 
 using namespace support;
 
-struct Type {
+struct ElementType {
   pk_dtype key;
   const char* name;
   const char* spelling;  // in kernels
@@ -22,7 +22,7 @@ struct Type {
   int max_exponent = 0;
 };
 
-inline constexpr ConstantTable element_types = std::to_array<Type>({
+inline constexpr ConstantTable element_types = std::to_array<ElementType>({
     {PK_DTYPE_BOOL, "bool", "Bool", PK_VALUE_BOOL, 1, PK_DTYPE_BOOL},
     {PK_DTYPE_INT8, "int8", "int8_t", PK_VALUE_INT, 1, PK_DTYPE_INT8},
     {PK_DTYPE_INT16, "int16", "int16_t", PK_VALUE_INT, 2, PK_DTYPE_INT16},
@@ -43,7 +43,7 @@ inline constexpr ConstantTable element_types = std::to_array<Type>({
 [[noreturn, gnu::cold]] void fail_type(pk_dtype dtype);
 
 // Fails for PK_DTYPE_AUTO and for numbers that name no type.
-inline const Type& type_of(pk_dtype dtype) {
+inline const ElementType& type_of(pk_dtype dtype) {
   if (!element_types.contains(dtype)) fail_type(dtype);
   return element_types[dtype];
 }
@@ -83,8 +83,8 @@ inline bool takes_kind_of(pk_dtype target, pk_dtype source) {
 }
 
 // Of bool and the integers.
-uint64_t integer_max(const Type& type);
-int64_t integer_min(const Type& type);
+uint64_t integer_max(const ElementType& type);
+int64_t integer_min(const ElementType& type);
 
 // What a kernel computes in: float32 for the 16-bit floats.
 inline pk_dtype widened(pk_dtype dtype) {
@@ -92,7 +92,7 @@ inline pk_dtype widened(pk_dtype dtype) {
 }
 
 // A type of the same size that moves bits unchanged, and that types of one size share kernels through.
-pk_dtype raw(pk_dtype dtype);
+pk_dtype raw_type(pk_dtype dtype);
 
 inline pk_dtype complex_of(pk_dtype real) { return needs_doubles(real) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64; }
 

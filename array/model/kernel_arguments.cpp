@@ -55,7 +55,7 @@ pk_dtype argument_type(const pk_value& number, const pk_type& type) {
   return number.dtype;
 }
 
-uint32_t arg_kind_of(const Type& type) {
+uint32_t arg_kind_of(const ElementType& type) {
   switch (type.kind) {
     case PK_VALUE_BOOL:
       return PK_ARG_BOOL;
@@ -72,7 +72,7 @@ uint32_t arg_kind_of(const Type& type) {
 void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* spare) {
   const pk_value number = checked_number(value, "the value");
   const pk_dtype dtype = argument_type(number, type);
-  const Type& wanted = type_of(dtype);
+  const ElementType& wanted = type_of(dtype);
   const Bytes bytes = encode_argument(number, dtype);
   arg = {.kind = arg_kind_of(wanted), .size = wanted.size};
   if (arg.kind != PK_ARG_BYTES) return void(std::memcpy(&arg.value, bytes.data(), sizeof arg.value));
@@ -144,7 +144,7 @@ struct alignas(64) Signature {
 
 bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter parameter) {
   if (parameter.dtype == PK_DTYPE_AUTO) return false;
-  const Type& type = type_of(parameter.dtype);
+  const ElementType& type = type_of(parameter.dtype);
   if (parameter.use != parameter.number) {
     if (value.kind != PK_VALUE_ARRAY) return false;
     const Pin pin = pin_array(value.array, "array");

@@ -77,7 +77,7 @@ pk_value comparable(const pk_value& value, pk_dtype other) {
 bool fits(const pk_value& number, pk_dtype dtype) {
   if (number.kind == PK_VALUE_BIG_INT) return !is_integer(dtype) && std::isfinite(number.real);
   if (!is_integer(dtype)) return true;
-  const Type& type = type_of(dtype);
+  const ElementType& type = type_of(dtype);
   if (!is_in_integer(number)) {
     const double whole = std::trunc(number.real);
     return whole >= static_cast<double>(integer_min(type)) && whole < static_cast<double>(integer_max(type)) + 1;
@@ -123,7 +123,7 @@ Bytes encode(const pk_value& number, pk_dtype dtype) {
 }
 
 pk_value decode(const void* element, pk_dtype dtype) {
-  const Type& type = type_of(dtype);
+  const ElementType& type = type_of(dtype);
   pk_value value{.kind = type.kind, .dtype = dtype};
   if (is_exact(dtype)) {
     std::memcpy(&value.integer, element, type.size);

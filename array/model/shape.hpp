@@ -1,4 +1,4 @@
-// Shapes, strides and lists of axes.
+// KernelSizes, strides and lists of axes.
 #pragma once
 
 #include <string>

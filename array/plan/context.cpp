@@ -74,7 +74,7 @@ class Context::Unlocked {
   Context& context_;
 };
 
-Session::Session(pk_queue queue) : context_(context_of(queue)) {
+LockedContext::LockedContext(pk_queue queue) : context_(context_of(queue)) {
   // A wait callback has called us in the middle of an operation, whose scratch memory must stay as it is.
   if (context_->holder_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
     context_ = std::make_shared<Context>(queue, context_->device_);
@@ -85,12 +85,12 @@ Session::Session(pk_queue queue) : context_(context_of(queue)) {
     pk_thread_set_wait_callback(own.function, own.user_data);
   }
   // No operation's numbers pass through these to the next, so its faults must not either.
-  for (const Array* scratch : {&context_->counters_, &context_->board_, &context_->mailbox_}) {
+  for (const Array* scratch : {&context_->counters_, &context_->partial_results_, &context_->readback_}) {
     if (scratch->storage != nullptr) pk_buffer_discard(scratch->storage->buffer.get());
   }
 }
 
-Session::~Session() {
+LockedContext::~LockedContext() {
   context_->unlock();
   if (displaced_) pk_thread_set_wait_callback(displaced_->function, displaced_->user_data);
 }
@@ -120,9 +120,9 @@ Context::Context(pk_queue queue, std::shared_ptr<Device> device)
 void Context::start_anew() {
   std::construct_at(&mutex_);
   holder_ = std::thread::id();
-  for (Array* scratch : {&counters_, &board_, &mailbox_}) std::construct_at(scratch);
-  std::construct_at(&remembered_);
-  mail_ = nullptr;
+  for (Array* scratch : {&counters_, &partial_results_, &readback_}) std::construct_at(scratch);
+  std::construct_at(&cached_launches_);
+  readback_words_ = nullptr;
 }
 
 Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const {
@@ -176,17 +176,17 @@ Array Context::scratch(Array& kept, int64_t size) {
   return fresh;
 }
 
-Array Context::board(int64_t words) {
-  // The epochs start again on a clean board, well before they would wrap.
+Array Context::partial_results(int64_t words) {
+  // The epochs start again in clean memory, well before they would wrap.
   if (epoch_ >= last_epoch) {
-    board_ = {};
+    partial_results_ = {};
     epoch_ = 0;
   }
-  return scratch(board_, words * 8);
+  return scratch(partial_results_, words * 8);
 }
 
 uint32_t Context::next_epoch() {
-  // Remembered calls must go by board() again.
+  // Cached launches must go by partial_results() again.
   if (epoch_ >= last_epoch) ++generation_;
   return epoch_ += 2;
 }
@@ -196,28 +196,29 @@ void Context::drop_counters() {
   ++generation_;
 }
 
-Array Context::mailbox(pk_dtype dtype, int64_t word) {
-  mail();
-  return {mailbox_.storage, word * 8, dtype};
+Array Context::readback(pk_dtype dtype, int64_t word) {
+  readback_words();
+  return {readback_.storage, word * 8, dtype};
 }
 
-std::span<int64_t> Context::mail() {
-  if (mail_ == nullptr) {
-    mailbox_ = allocate(PK_MEMORY_PINNED, PK_DTYPE_INT64, {mailbox_words});
-    const pk_buffer_info info = info_from(pk_buffer_get_info, mailbox_.storage->buffer.get());
-    mail_ = static_cast<int64_t*>(info.host);
+std::span<int64_t> Context::readback_words() {
+  if (readback_words_ == nullptr) {
+    readback_ = allocate(PK_MEMORY_PINNED, PK_DTYPE_INT64, {readback_word_count});
+    const pk_buffer_info info = info_from(pk_buffer_get_info, readback_.storage->buffer.get());
+    readback_words_ = static_cast<int64_t*>(info.host);
   }
-  return {mail_, mailbox_words};
+  return {readback_words_, readback_word_count};
 }
 
 void Context::wait() {
-  // Whoever comes meanwhile gets another mailbox, and so do all after a wait that failed: a kernel may yet write here.
-  mail();
-  const Array mailbox = std::exchange(mailbox_, {});
-  int64_t* const mail = std::exchange(mail_, nullptr);
-  read(mailbox, 0, nullptr, 0);
-  mailbox_ = mailbox;
-  mail_ = mail;
+  // Whoever comes meanwhile gets another readback buffer, and so do all after a wait that failed: a kernel may yet
+  // write here.
+  readback_words();
+  const Array readback = std::exchange(readback_, {});
+  int64_t* const readback_words = std::exchange(readback_words_, nullptr);
+  read(readback, 0, nullptr, 0);
+  readback_ = readback;
+  readback_words_ = readback_words;
 }
 
 void Context::read(const Array& array, int64_t offset, void* host, int64_t size) {
@@ -229,5 +230,5 @@ void Context::read(const Array& array, int64_t offset, void* host, int64_t size)
 
 pk_status pk_array_set_wait_callback(pk_queue queue, pk_wait_callback callback, void* user_data) {
   using namespace pk::array;
-  return named_guard(__func__, [&] { Session(queue)->set_wait_callback({callback, user_data}); });
+  return named_guard(__func__, [&] { LockedContext(queue)->set_wait_callback({callback, user_data}); });
 }

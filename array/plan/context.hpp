@@ -19,13 +19,13 @@ struct Device {
   std::unordered_map<Fingerprint, Owned<pk_kernel>, FingerprintHash> kernels;  // under Lock::array_tables
 };
 
-class Call;
+class Launch;
 
-// A call as it was planned for some operands. It holds while the scratch memory is that of `generation`.
-struct Remembered {
+// A launch as it was planned for some operands. It holds while the scratch memory is that of `generation`.
+struct CachedLaunch {
   Fingerprint key;
   uint64_t generation = 0;
-  std::shared_ptr<Call> call;
+  std::shared_ptr<Launch> launch;
 };
 
 class Context {
@@ -45,24 +45,24 @@ class Context {
 
   void check_device(const Array& array) const;
 
-  // Scratch memory, which the queue's launches take turns with. Kernels leave the counters at zero. The board holds
-  // no word with an epoch that next_epoch() gives afterwards.
+  // Scratch memory, which the queue's launches take turns with. Kernels leave the counters at zero. The partial results
+  // hold no word with an epoch that next_epoch() gives afterwards.
   Array counters(int64_t count) { return scratch(counters_, count * 4); }
-  Array board(int64_t words);
+  Array partial_results(int64_t words);
   uint32_t next_epoch();
   void drop_counters();
 
   // It changes whenever scratch memory is made or dropped.
   uint64_t generation() const { return generation_; }
-  Remembered& remembered(const Fingerprint& key) { return remembered_[key.first % remembered_.size()]; }
+  CachedLaunch& cached_launch(const Fingerprint& key) { return cached_launches_[key.first % cached_launches_.size()]; }
 
   // A few numbers in pinned memory, which kernels write for the host. Clear them only while no kernel may.
-  static constexpr int64_t mailbox_words = 32;
-  Array mailbox(pk_dtype dtype, int64_t word = 0);
-  std::span<int64_t> mail();
+  static constexpr int64_t readback_word_count = 32;
+  Array readback(pk_dtype dtype, int64_t word = 0);
+  std::span<int64_t> readback_words();
 
   // Other threads may use the queue meanwhile, so no scratch memory may be held across these. The first waits for
-  // the mailbox, and reports the faults that its numbers come from.
+  // the readback buffer, and reports the faults that its numbers come from.
   void wait();
   void read(const Array& array, int64_t offset, void* host, int64_t size);
 
@@ -76,7 +76,7 @@ class Context {
   void start_anew();
 
  private:
-  friend class Session;
+  friend class LockedContext;
   class Unlocked;
 
   Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
@@ -90,20 +90,20 @@ class Context {
   std::timed_mutex mutex_;
   std::atomic<std::thread::id> holder_;
   WaitCallback wait_callback_;
-  Array counters_, board_, mailbox_;
-  int64_t* mail_ = nullptr;
+  Array counters_, partial_results_, readback_;
+  int64_t* readback_words_ = nullptr;
   uint32_t epoch_ = 0;
   uint64_t generation_ = 1;
-  std::array<Remembered, 256> remembered_;
+  std::array<CachedLaunch, 256> cached_launches_;
 };
 
 // A queue's context, for one thread at a time.
-class Session {
+class LockedContext {
  public:
-  explicit Session(pk_queue queue);
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session();
+  explicit LockedContext(pk_queue queue);
+  LockedContext(const LockedContext&) = delete;
+  LockedContext& operator=(const LockedContext&) = delete;
+  ~LockedContext();
 
   operator Context&() const { return *context_; }
   Context* operator->() const { return context_.get(); }

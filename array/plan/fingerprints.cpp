@@ -44,15 +44,15 @@ class Hasher {
   }
 
   // The expression and the types.
-  void add_slots(const Slots& slots) {
-    const Expression& expression = slots.expression();
+  void add_arrays(const KernelArrays& arrays) {
+    const Expression& expression = arrays.expression();
     const bool has_key = expression.deduction.is_wanted();
-    add(slots.size() << 16 | expression.dtype << 2 | (has_key ? 2 : 0) | (expression.is_callers ? 1 : 0));
+    add(arrays.size() << 16 | expression.dtype << 2 | (has_key ? 2 : 0) | (expression.is_callers ? 1 : 0));
     add_literal(expression.header);
-    for (size_t slot = 0; slot < slots.size(); ++slot) {
+    for (size_t slot = 0; slot < arrays.size(); ++slot) {
       const Operand* operand = slot < expression.operands.size() ? &expression.operands[slot] : nullptr;
       const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
-      add(reading << 8 | slots[slot].dtype);
+      add(reading << 8 | arrays[slot].dtype);
     }
     if (!has_key) return add_code(expression);
     const std::array halves = {expression.deduction.key.first, expression.deduction.key.second};
@@ -80,26 +80,26 @@ class Hasher {
 
 }  // namespace
 
-Fingerprint key_of(const Recipe& recipe) {
+Fingerprint key_of(const KernelSpec& spec) {
   Hasher hasher;
-  hasher.add_literal(recipe.kernel);
-  hasher.add(recipe.settings.size() << 16 | recipe.result << 1 | (recipe.wide ? 1 : 0));
-  for (const auto& [kind, name, value] : recipe.settings) {
+  hasher.add_literal(spec.kernel);
+  hasher.add(spec.settings.size() << 16 | spec.result << 1 | (spec.wide ? 1 : 0));
+  for (const auto& [kind, name, value] : spec.settings) {
     hasher.add_literal(name);
     hasher.add(value);
   }
-  if (recipe.slots != nullptr) hasher.add_slots(*recipe.slots);
-  for (const int8_t step : recipe.steps) hasher.add(step + 1);
-  for (const char* code : {recipe.combine, recipe.combine_preamble}) hasher.add_text(code);
+  if (spec.arrays != nullptr) hasher.add_arrays(*spec.arrays);
+  for (const int8_t step : spec.steps) hasher.add(step + 1);
+  for (const char* code : {spec.combine, spec.combine_preamble}) hasher.add_text(code);
   return hasher.key();
 }
 
-Fingerprint key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words) {
+Fingerprint key_of(const KernelArrays& arrays, const Shape& shape, std::initializer_list<int64_t> words) {
   Hasher hasher;
   hasher.add_list({words.begin(), words.size()});
   hasher.add_list(shape);
-  hasher.add_slots(slots);
-  for (size_t slot = 0; slot < slots.size(); ++slot) hasher.add_layout(slots[slot]);
+  hasher.add_arrays(arrays);
+  for (size_t slot = 0; slot < arrays.size(); ++slot) hasher.add_layout(arrays[slot]);
   return hasher.key();
 }
 

@@ -6,10 +6,10 @@
 namespace pk::array {
 
 // A hash of all that the kernel's source is made from.
-Fingerprint key_of(const Recipe& recipe);
+Fingerprint key_of(const KernelSpec& spec);
 
-// A hash of the slots' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
-Fingerprint key_of(const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words);
+// A hash of the arrays' expression and layouts, but not of their numbers or buffers, and of `shape` and `words`.
+Fingerprint key_of(const KernelArrays& arrays, const Shape& shape, std::initializer_list<int64_t> words);
 
 // A hash of all that the C++ type of the expression's value depends on.
 Fingerprint key_of(const Expression& expression, uint64_t device);

@@ -20,7 +20,7 @@ struct Axis {
 };
 
 // The fastest axis comes first. There is at least one.
-struct Space {
+struct IterationSpace {
   SmallVector<Axis, 4> axes;
 
   const Axis& first() const { return axes[0]; }

@@ -2,13 +2,13 @@
 
 namespace pk::array {
 
-Slots::Slots(const Expression& expression, std::span<const Array> outputs)
+KernelArrays::KernelArrays(const Expression& expression, std::span<const Array> outputs)
     : expression_(expression), outputs_(outputs) {
   for (const Operand& operand : expression.operands) arrays_.push_back(&operand.array);
   for (const Array& output : outputs) arrays_.push_back(&output);
 }
 
-size_t Slots::largest_operand() const {
+size_t KernelArrays::largest_operand() const {
   size_t largest = 0;
   int64_t most = 0;
   for (size_t slot = 0; slot < expression_.operands.size() && expression_.operands.size() > 1; ++slot) {
@@ -19,14 +19,14 @@ size_t Slots::largest_operand() const {
   return largest;
 }
 
-bool Slots::reads_only_first() const {
+bool KernelArrays::reads_only_first() const {
   for (size_t slot = 0; slot < expression_.operands.size(); ++slot) {
     if (moves(slot) != (slot == 0)) return false;
   }
   return true;
 }
 
-int64_t Slots::largest_element(bool with_outputs) const {
+int64_t KernelArrays::largest_element(bool with_outputs) const {
   int64_t largest = 1;
   for (size_t slot = 0; slot < (with_outputs ? size() : expression_.operands.size()); ++slot) {
     if (moves(slot)) largest = std::max<int64_t>(largest, size_of(arrays_[slot]->dtype));
@@ -34,8 +34,8 @@ int64_t Slots::largest_element(bool with_outputs) const {
   return largest;
 }
 
-Space Slots::space(const Shape& shape, const AxisList& chosen, bool invert) const {
-  Space space;
+IterationSpace KernelArrays::space(const Shape& shape, const AxisList& chosen, bool invert) const {
+  IterationSpace space;
   for (size_t axis = shape.size(); axis-- > 0;) {
     if (shape[axis] == 1 || contains(chosen, axis) == invert) continue;
     Axis& added = space.axes.emplace_back(shape[axis]);
@@ -53,7 +53,8 @@ Space Slots::space(const Shape& shape, const AxisList& chosen, bool invert) cons
   return space;
 }
 
-bool Slots::allow_vectors(int64_t width, const Space& along, const Space* other, bool with_outputs) const {
+bool KernelArrays::allow_vectors(int64_t width, const IterationSpace& along, const IterationSpace* other,
+                                 bool with_outputs) const {
   for (size_t slot = 0; slot < (with_outputs ? size() : expression_.operands.size()); ++slot) {
     const int64_t step = along.first().strides[slot];
     if (!moves(slot) || std::abs(step) != 1) continue;
@@ -68,10 +69,10 @@ bool Slots::allow_vectors(int64_t width, const Space& along, const Space* other,
   return true;
 }
 
-bool Slots::need_wide(const Shape& shape) const {
-  return needs_wide(count_of(shape)) || std::ranges::any_of(arrays_, [](const Array* array) {
+bool KernelArrays::need_wide_indices(const Shape& shape) const {
+  return needs_wide_indices(count_of(shape)) || std::ranges::any_of(arrays_, [](const Array* array) {
            const auto [begin, end] = array->extent();
-           return needs_wide((end - begin) >> log2_of(size_of(array->dtype)));
+           return needs_wide_indices((end - begin) >> log2_of(size_of(array->dtype)));
          });
 }
 

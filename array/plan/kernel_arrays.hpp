@@ -7,9 +7,9 @@
 namespace pk::array {
 
 // An expression's operands and then its outputs. An array's place in this list is its slot.
-class Slots {
+class KernelArrays {
  public:
-  Slots(const Expression& expression, std::span<const Array> outputs);
+  KernelArrays(const Expression& expression, std::span<const Array> outputs);
 
   size_t size() const { return arrays_.size(); }
   const Array& operator[](size_t slot) const { return *arrays_[slot]; }
@@ -32,13 +32,14 @@ class Slots {
 
   // Those axes of `shape` that are in `chosen`, or with `invert` are not, in row-major order. The slots' axes line up
   // with the shape's last ones.
-  Space space(const Shape& shape, const AxisList& chosen, bool invert = false) const;
+  IterationSpace space(const Shape& shape, const AxisList& chosen, bool invert = false) const;
 
   // Whether runs of `width` along the first axis of `along` are aligned for vectors, wherever the spaces start them.
-  bool allow_vectors(int64_t width, const Space& along, const Space* other = nullptr, bool with_outputs = true) const;
+  bool allow_vectors(int64_t width, const IterationSpace& along, const IterationSpace* other = nullptr,
+                     bool with_outputs = true) const;
 
   // Whether positions or offsets may need more than 31 bits.
-  bool need_wide(const Shape& shape) const;
+  bool need_wide_indices(const Shape& shape) const;
 
  private:
   const Expression& expression_;
@@ -47,6 +48,6 @@ class Slots {
 };
 
 // Kernels count a tile or so past the end.
-inline bool needs_wide(int64_t count) { return count >= (int64_t{1} << 31) - (int64_t{1} << 24); }
+inline bool needs_wide_indices(int64_t count) { return count >= (int64_t{1} << 31) - (int64_t{1} << 24); }
 
 }  // namespace pk::array

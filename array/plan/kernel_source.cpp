@@ -11,30 +11,30 @@ constexpr pk_source kernel_files[] = {
 
 // Writes a kernel's source: the headers, the caller's code, the settings and last the kernel, so that the caller's
 // code sees none of our names.
-class Writer {
+class SourceWriter {
  public:
-  explicit Writer(const Recipe& recipe) : recipe_(recipe) {}
+  explicit SourceWriter(const KernelSpec& spec) : spec_(spec) {}
 
   std::string write() {
-    for (const Recipe::Setting& setting : recipe_.settings) write_setting(setting);
+    for (const KernelSpec::Setting& setting : spec_.settings) write_setting(setting);
     std::string functions;
-    if (recipe_.slots != nullptr) {
-      write_slots(*recipe_.slots);
-      functions = expression_function(recipe_.slots->expression());
+    if (spec_.arrays != nullptr) {
+      write_arrays(*spec_.arrays);
+      functions = expression_function(spec_.arrays->expression());
     }
-    if (recipe_.combine != nullptr) {
+    if (spec_.combine != nullptr) {
       // One preamble may serve both the map and the operator.
-      const char* of_map = recipe_.slots->expression().preamble;
-      const char* preamble = recipe_.combine_preamble;
+      const char* of_map = spec_.arrays->expression().preamble;
+      const char* preamble = spec_.combine_preamble;
       if (preamble != nullptr && of_map != nullptr && std::string_view(preamble) == of_map) preamble = nullptr;
-      functions += callers_function("pk_combine", "const auto a, const auto b", recipe_.combine, preamble);
+      functions += callers_function("pk_combine", "const auto a, const auto b", spec_.combine, preamble);
       macros_ += "#define PK_CUSTOM\n";
     }
     return text(
         "{}#include \"array/kernels/values.cuh\"\n{}#line 1 \"settings\"\n{}namespace pk::array {{\nusing Index = "
         "{};\n{}}}\n"
         "#include \"{}\"\n",
-        includes_, functions, macros_, recipe_.wide ? "int64_t" : "int32_t", settings_, recipe_.file);
+        includes_, functions, macros_, spec_.wide ? "int64_t" : "int32_t", settings_, spec_.file);
   }
 
  private:
@@ -48,8 +48,8 @@ class Writer {
     return type_of(dtype).spelling;
   }
 
-  void write_setting(const Recipe::Setting& setting) {
-    using Kind = Recipe::Setting::Kind;
+  void write_setting(const KernelSpec::Setting& setting) {
+    using Kind = KernelSpec::Setting::Kind;
     const auto& [kind, name, value] = setting;
     if (kind == Kind::constant) {
       settings_ += value == static_cast<uint32_t>(value)
@@ -75,36 +75,36 @@ class Writer {
     return text("Table<{}>", spell(operand.seen));
   }
 
-  void write_slots(const Slots& slots) {
-    const auto& operands = slots.expression().operands;
+  void write_arrays(const KernelArrays& arrays) {
+    const auto& operands = arrays.expression().operands;
     macros_ += "#define PK_EACH_OPERAND(X)";
     for (size_t index = 0; index < operands.size(); ++index) {
       macros_ += text(" X({})", index);
       settings_ += text("using Operand{} = {};\n", index, spell(operands[index]));
     }
     macros_ += "\n#define PK_EACH_OUTPUT(X)";
-    for (size_t index = 0; index < slots.outputs().size(); ++index) {
+    for (size_t index = 0; index < arrays.outputs().size(); ++index) {
       macros_ += text(" X({})", index);
-      settings_ += text("using Output{} = {};\n", index, spell(slots.outputs()[index].dtype));
+      settings_ += text("using Output{} = {};\n", index, spell(arrays.outputs()[index].dtype));
     }
     macros_ += "\n";
-    if (recipe_.tells_type()) macros_ += "#define PK_TELLS_TYPE\n";
-    if (slots.expression().deduction.combine != nullptr) macros_ += "#define PK_TELLS_COMBINED_TYPE\n";
+    if (spec_.probes_type()) macros_ += "#define PK_PROBES_TYPE\n";
+    if (arrays.expression().deduction.combine != nullptr) macros_ += "#define PK_PROBES_COMBINED_TYPE\n";
     std::string steps;
-    for (size_t slot = 0; slot < slots.size(); ++slot) {
+    for (size_t slot = 0; slot < arrays.size(); ++slot) {
       static constexpr std::array names = {"backward", "none", "forward", "strided"};
-      steps += text("slot == {} ? Step::{} : ", slot, names.at(recipe_.steps[slot] + 1));
+      steps += text("slot == {} ? Step::{} : ", slot, names.at(spec_.steps[slot] + 1));
     }
     settings_ += text(
         "using Mapped = {};\nusing Result = {};\nconstexpr unsigned operand_count = {}, output_count = {};\n"
         "PK_INLINE constexpr Step steps(unsigned slot) {{ return {}Step::none; }}\n",
-        spell(slots.expression().dtype), spell(recipe_.result), operands.size(), slots.outputs().size(), steps);
+        spell(arrays.expression().dtype), spell(spec_.result), operands.size(), arrays.outputs().size(), steps);
   }
 
   // Errors name the caller's own lines, and the preamble's functions need no __device__.
   std::string callers_function(const char* name, const std::string& parameters, const char* code,
                                const char* preamble) const {
-    const char* faults = recipe_.may_fault
+    const char* faults = spec_.may_fault
                              ? ""
                              : "#undef assert\n#define assert(...) pk::array::no_faults_here()\n#define __trap "
                                "pk::array::no_faults_here\n";
@@ -127,22 +127,22 @@ class Writer {
                 expression.code);
   }
 
-  const Recipe& recipe_;
+  const KernelSpec& spec_;
   std::string includes_, macros_, settings_;
 };
 
 }  // namespace
 
-Owned<pk_kernel> compile(pk_device device, const Recipe& recipe) {
+Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec) {
   const pk_compile_options options{
       .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
   pk_module created = nullptr;
-  pk_status status = pk_module_from_source(device, Writer(recipe).write().c_str(), &options, &created);
+  pk_status status = pk_module_from_source(device, SourceWriter(spec).write().c_str(), &options, &created);
   if (pk_status_code(status) == PK_ERROR_UNAVAILABLE)
     fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}", pk_status_message(status));
   check(status);
   const Owned<pk_module> module(created);
-  return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", recipe.kernel).c_str());
+  return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", spec.kernel).c_str());
 }
 
 }  // namespace pk::array

@@ -5,8 +5,8 @@
 
 namespace pk::array {
 
-// The strings outlive the call, and the names are literals.
-struct Recipe {
+// The strings outlive the launch, and the names are literals.
+struct KernelSpec {
   struct Setting {
     enum class Kind : uint64_t { constant, type, macro, number_macro };
     Kind kind;
@@ -19,7 +19,7 @@ struct Recipe {
   bool wide;
   SmallVector<Setting, 24> settings;
 
-  const Slots* slots = nullptr;
+  const KernelArrays* arrays = nullptr;
   SmallVector<int8_t, 8> steps;     // of each slot: its stride where that is -1, 0 or 1; else 2
   pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
   const char* combine = nullptr;    // the caller's operator, and its declarations
@@ -27,9 +27,9 @@ struct Recipe {
   bool may_fault = false;  // no thread waits for another, so the caller's code may end one
 
   // The kernel then has a last parameter whose type tells that of the expression's value.
-  bool tells_type() const { return slots != nullptr && slots->expression().deduction.is_wanted(); }
+  bool probes_type() const { return arrays != nullptr && arrays->expression().deduction.is_wanted(); }
 };
 
-Owned<pk_kernel> compile(pk_device device, const Recipe& recipe);
+Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec);
 
 }  // namespace pk::array

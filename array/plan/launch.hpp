@@ -6,21 +6,21 @@
 
 namespace pk::array {
 
-class Call {
+class Launch {
  public:
-  Call(Context& context, const char* kernel, const char* file, int64_t threads, bool wide);
+  Launch(Context& context, const char* kernel, const char* file, int64_t threads, bool wide);
 
-  void set(const char* name, int64_t value) { recipe_.settings.push_back({Kind::constant, name, value}); }
-  void set_type(const char* name, pk_dtype dtype) { recipe_.settings.push_back({Kind::type, name, dtype}); }
-  void define(const char* name, int64_t value) { recipe_.settings.push_back({Kind::number_macro, name, value}); }
+  void set(const char* name, int64_t value) { spec_.settings.push_back({Kind::constant, name, value}); }
+  void set_type(const char* name, pk_dtype dtype) { spec_.settings.push_back({Kind::type, name, dtype}); }
+  void define(const char* name, int64_t value) { spec_.settings.push_back({Kind::number_macro, name, value}); }
   void define_as(const char* name, const char* literal) {
-    recipe_.settings.push_back({Kind::macro, name, reinterpret_cast<intptr_t>(literal)});
+    spec_.settings.push_back({Kind::macro, name, reinterpret_cast<intptr_t>(literal)});
   }
 
-  // The slots become the last arguments, and must outlive the call. The kernel's runs lie along `along`.
-  void bind(const Slots& slots, const Axis* along, pk_dtype result = PK_DTYPE_AUTO);
+  // The arrays become the last arguments, and must outlive the launch. The kernel's runs lie along `along`.
+  void bind(const KernelArrays& arrays, const Axis* along, pk_dtype result = PK_DTYPE_AUTO);
   void combine_with(const char* code, const char* preamble);
-  void allow_faults() { recipe_.may_fault = true; }
+  void allow_faults() { spec_.may_fault = true; }
 
   // Arguments, in the kernel's order. Counts have the width of the kernel's indices.
   void add_bytes(const void* bytes, size_t size);
@@ -29,14 +29,14 @@ class Call {
     add_bytes(&value, sizeof value);
   }
   void add_counts(std::initializer_list<int64_t> counts);
-  void add_space(const Space& space, int64_t width = 1);
+  void add_space(const IterationSpace& space, int64_t width = 1);
   void add_array(const Array& array) { args_.push_back(argument_for(array)); }  // null without storage
 
   // These make the last argument, a struct, longer.
   void append_divisor(int64_t value);
   void append_counts(std::span<const int64_t> counts);
 
-  // The board's next epoch, at this offset in the last argument. Each launch takes a new one.
+  // The next epoch, at this offset in the last argument. Each launch takes a new one.
   void put_epoch(size_t offset) { epoch_place_ = args_.back().value + offset; }
 
   int64_t threads() const { return threads_; }
@@ -48,17 +48,17 @@ class Call {
   void prepare();
   void run(int64_t blocks);
 
-  // The last launch again, with slots of the same layout.
-  void repeat(const Slots& slots);
+  // The last launch again, with arrays of the same layout.
+  void repeat(const KernelArrays& arrays);
 
  private:
-  using Kind = Recipe::Setting::Kind;
+  using Kind = KernelSpec::Setting::Kind;
 
   pk_arg argument_for(const Array& array) const;
   void append_bytes(const void* bytes, size_t size);
 
   Context& context_;
-  Recipe recipe_;
+  KernelSpec spec_;
   int64_t threads_;
   int64_t blocks_ = 0;
   std::optional<size_t> epoch_place_;

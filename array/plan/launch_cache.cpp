@@ -2,16 +2,16 @@
 
 namespace pk::array {
 
-bool Memo::repeats() const {
-  const Remembered& known = context_.remembered(key_);
+bool LaunchCache::relaunch() const {
+  const CachedLaunch& known = context_.cached_launch(key_);
   if (known.generation != generation_ || known.key != key_) return false;
-  known.call->repeat(slots_);
+  known.launch->repeat(arrays_);
   return true;
 }
 
-void Memo::keep(const Call& call) const {
+void LaunchCache::keep(const Launch& launch) const {
   if (generation_ == context_.generation())
-    context_.remembered(key_) = {key_, generation_, std::make_shared<Call>(call)};
+    context_.cached_launch(key_) = {key_, generation_, std::make_shared<Launch>(launch)};
 }
 
 }  // namespace pk::array

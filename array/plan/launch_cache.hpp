@@ -7,19 +7,19 @@
 namespace pk::array {
 
 // Spares a job of one launch its planning, where the queue has lately had one like it. `words` are all that the plan
-// and its arguments depend on, beside the slots' layouts and `shape`.
-class Memo {
+// and its arguments depend on, beside the arrays' layouts and `shape`.
+class LaunchCache {
  public:
-  Memo(Context& context, const Slots& slots, const Shape& shape, std::initializer_list<int64_t> words)
-      : context_(context), slots_(slots), key_(key_of(slots, shape, words)), generation_(context.generation()) {}
+  LaunchCache(Context& context, const KernelArrays& arrays, const Shape& shape, std::initializer_list<int64_t> words)
+      : context_(context), arrays_(arrays), key_(key_of(arrays, shape, words)), generation_(context.generation()) {}
 
   // Whether it has launched the job.
-  bool repeats() const;
-  void keep(const Call& call) const;
+  bool relaunch() const;
+  void keep(const Launch& launch) const;
 
  private:
   Context& context_;
-  const Slots& slots_;
+  const KernelArrays& arrays_;
   Fingerprint key_;
   uint64_t generation_;
 };

@@ -6,35 +6,35 @@
 namespace pk::array {
 
 // The launches of a kernel that uses kernels/look_back.cuh, for `groups` groups of `lines` lines of `tiles` tiles.
-class Chain {
+class LookBack {
  public:
   // It makes the settings for the chain.
-  Chain(Context& context, Call& call, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
+  LookBack(Context& context, Launch& launch, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
 
-  bool has_one_launch() const { return links_.builds == 0; }
+  bool has_one_launch() const { return arguments_.builds == 0; }
 
   // Calls add_arguments(board, counters) for each launch, which calls add_links() in its turn.
   template <class AddArguments>
   void run(const AddArguments& add_arguments) {
-    for (; true; links_.builds = 0) {
-      call_.clear_arguments();
-      add_arguments(board_, counters_);
-      call_.run(blocks_);
-      if (links_.builds == 0) return;
+    for (; true; arguments_.builds = 0) {
+      launch_.clear_arguments();
+      add_arguments(partial_results_, counters_);
+      launch_.run(blocks_);
+      if (arguments_.builds == 0) return;
     }
   }
 
   void add_links() const;
 
  private:
-  struct Links {
+  struct LookBackArguments {
     uint32_t tiles, nodes, epoch, builds;
   };
 
-  Call& call_;
+  Launch& launch_;
   int64_t blocks_;
-  Array board_, counters_;
-  Links links_;
+  Array partial_results_, counters_;
+  LookBackArguments arguments_;
 };
 
 }  // namespace pk::array

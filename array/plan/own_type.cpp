@@ -10,12 +10,12 @@ pk_dtype find_own_type(Context& context, const Expression& expression) {
     Expression unconverted = expression;
     unconverted.dtype = PK_DTYPE_AUTO;
     const Array output;
-    const Slots slots(unconverted, {&output, 1});
-    Call call(context, "tell_type", "array/plan/type_probe.cu", context.tuning().threads, false);
-    call.allow_faults();
-    call.bind(slots, nullptr);
-    call.combine_with(deduction.combine, deduction.combine_preamble);
-    call.prepare();
+    const KernelArrays arrays(unconverted, {&output, 1});
+    Launch launch(context, "type_probe", "array/plan/type_probe.cu", context.tuning().threads, false);
+    launch.allow_faults();
+    launch.bind(arrays, nullptr);
+    launch.combine_with(deduction.combine, deduction.combine_preamble);
+    launch.prepare();
   }
   return known_own_type(deduction);
 }

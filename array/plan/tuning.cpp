@@ -9,60 +9,60 @@
 namespace pk::array {
 namespace {
 
-constexpr Shapes gpu = {.threads = 256,
-                        .blocks_per_unit = 8,
-                        .map_run_bytes = 16,
-                        .map_rounds = 2,
-                        .map_single_rounds = 4,
-                        .tile_bytes = 16384,
-                        .reduce_rounds = 4,
-                        .reduce_single_rounds = 8,
-                        .scan_threads = 256,
-                        .scan_bytes = 256,
-                        .scan_single_items = 32,
-                        .scan_fan_bits = 4,
-                        .compact_chunks = 1,
-                        .compact_chunk_length = 32,
-                        .merge_threads = 512,
-                        .merge_items = 8,
-                        .merge_area = 1024,
-                        .merge_column_area = 4096,
-                        .radix_threads = 256,
-                        .radix_bytes = 144,
-                        .radix_blocks_per_unit = 2,
-                        .radix_lookahead = 8,
-                        .random_rounds = 2,
-                        .matmul_slab = 16,
-                        .scan_unit_bytes = 128 << 10};
+constexpr KernelSizes gpu = {.threads = 256,
+                             .blocks_per_unit = 8,
+                             .map_run_bytes = 16,
+                             .map_rounds = 2,
+                             .map_single_rounds = 4,
+                             .tile_bytes = 16384,
+                             .reduce_rounds = 4,
+                             .reduce_single_rounds = 8,
+                             .scan_threads = 256,
+                             .scan_bytes = 256,
+                             .scan_single_items = 32,
+                             .scan_fan_bits = 4,
+                             .compact_chunks = 1,
+                             .compact_chunk_length = 32,
+                             .merge_threads = 512,
+                             .merge_items = 8,
+                             .merge_area = 1024,
+                             .merge_column_area = 4096,
+                             .radix_threads = 256,
+                             .radix_bytes = 144,
+                             .radix_blocks_per_unit = 2,
+                             .radix_lookahead = 8,
+                             .random_rounds = 2,
+                             .matmul_slab = 16,
+                             .scan_unit_bytes = 128 << 10};
 
-constexpr Shapes cpu = {.threads = 1,
-                        .blocks_per_unit = 4,
-                        .map_run_bytes = 2048,
-                        .map_rounds = 16,
-                        .map_single_rounds = 16,
-                        .tile_bytes = 16384,
-                        .reduce_rounds = 4,
-                        .reduce_single_rounds = 4,
-                        .scan_threads = 1,
-                        .scan_bytes = 16384,
-                        .scan_single_items = 32,
-                        .scan_fan_bits = 3,
-                        .compact_chunks = 512,
-                        .compact_chunk_length = 32,
-                        .merge_threads = 1,
-                        .merge_items = 8,
-                        .merge_area = 1024,
-                        .merge_column_area = 1024,
-                        .radix_threads = 1,
-                        .radix_bytes = 32768,
-                        .radix_blocks_per_unit = 1,
-                        .radix_lookahead = 1,
-                        .random_rounds = 1024,
-                        .matmul_slab = 64,
-                        .scan_unit_bytes = 0};
+constexpr KernelSizes cpu = {.threads = 1,
+                             .blocks_per_unit = 4,
+                             .map_run_bytes = 2048,
+                             .map_rounds = 16,
+                             .map_single_rounds = 16,
+                             .tile_bytes = 16384,
+                             .reduce_rounds = 4,
+                             .reduce_single_rounds = 4,
+                             .scan_threads = 1,
+                             .scan_bytes = 16384,
+                             .scan_single_items = 32,
+                             .scan_fan_bits = 3,
+                             .compact_chunks = 512,
+                             .compact_chunk_length = 32,
+                             .merge_threads = 1,
+                             .merge_items = 8,
+                             .merge_area = 1024,
+                             .merge_column_area = 1024,
+                             .radix_threads = 1,
+                             .radix_bytes = 32768,
+                             .radix_blocks_per_unit = 1,
+                             .radix_lookahead = 1,
+                             .random_rounds = 1024,
+                             .matmul_slab = 64,
+                             .scan_unit_bytes = 0};
 
 // Small kernels fit a small shared memory.
-void shrink(Shapes& shapes) {
+void shrink(KernelSizes& shapes) {
   shapes.tile_bytes = 4096;
   shapes.reduce_rounds = shapes.reduce_single_rounds = 2;
   shapes.scan_bytes = 32;
@@ -73,7 +73,7 @@ void shrink(Shapes& shapes) {
 }
 
 // Where warps are emulated, the time to compile grows faster than the number of shuffles.
-void shrink_for_emulation(Shapes& shapes) {
+void shrink_for_emulation(KernelSizes& shapes) {
   shrink(shapes);
   shapes.scan_single_items = 2;
 }
@@ -85,12 +85,12 @@ void apply_overrides(Tuning& tuning) {
   for (std::string word; std::getline(words, word, ',');) {
     if (word.empty()) continue;
     if (word == "gpu") {
-      static_cast<Shapes&>(tuning) = gpu;
+      static_cast<KernelSizes&>(tuning) = gpu;
       tuning.always_wide = false;
     } else if (word == "small") {
       shrink_for_emulation(tuning);
     } else if (word == "two-pass") {
-      tuning.waits = false;
+      tuning.blocks_may_wait = false;
     } else if (word == "wide") {
       tuning.always_wide = true;
     } else if (word == "odd-lanes") {
@@ -113,7 +113,7 @@ Tuning tuning_for(const pk_device_info& device) {
   tuning.units = device.compute_units != 0 ? device.compute_units : device.kind == PK_DEVICE_SOFTWARE ? 2 : 32;
   tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
   tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
-  tuning.waits = (device.features & for_waiting) == for_waiting;
+  tuning.blocks_may_wait = (device.features & for_waiting) == for_waiting;
   tuning.starts_in_order = std::string_view(device.backend) == "cuda";
   // Caches grow with the multiprocessors. The kernel language has a prefetch for this backend alone.
   if (std::string_view(device.backend) == "cuda") tuning.prefetch_size = tuning.units * (32 << 10);

@@ -11,7 +11,7 @@ inline constexpr int64_t cache_line_size = 128;
 
 // The shapes of kernels. A run is the neighbouring elements that a thread moves at once, and a round is one run for
 // each thread.
-struct Shapes {
+struct KernelSizes {
   int threads;  // in a block; with 1, kernels are plain loops
   int blocks_per_unit;
 
@@ -45,12 +45,12 @@ struct Shapes {
   int scan_unit_bytes;  // that a multiprocessor's threads should hold together
 };
 
-struct Tuning : Shapes {
+struct Tuning : KernelSizes {
   int64_t units;  // multiprocessors or cores
   int64_t shared_size;
   int64_t prefetch_size;  // how far ahead a streaming kernel has the cache fetch, or 0
   bool doubles;
-  bool waits;            // a block may wait for one that has started
+  bool blocks_may_wait;  // a block may wait for one that has started
   bool starts_in_order;  // blocks start in the order of their numbers
   bool always_wide;      // 32-bit indices gain nothing
   bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order

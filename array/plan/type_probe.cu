@@ -3,6 +3,6 @@
 
 namespace pk::array {
 
-__global__ void tell_type(int PK_PARAMETERS) {}
+__global__ void type_probe(int PK_PARAMETERS) {}
 
 }  // namespace pk::array

@@ -51,7 +51,7 @@ void assign(Context& context, const Array& target, const Array& source) {
   const Array spread = source.broadcast(target.shape);
   const bool converts = source.dtype != target.dtype;
   if (!converts && same_elements(spread, target)) return;
-  const Array from = converts ? spread : spread.with_type(raw(source.dtype));
+  const Array from = converts ? spread : spread.with_type(raw_type(source.dtype));
   const Array to = converts ? target : target.with_type(from.dtype);
   context.check_device(source);
   context.check_device(target);
@@ -78,14 +78,14 @@ void assign(Context& context, const Array& target, const pk_value& value) {
 using namespace pk::array;
 
 pk_status pk_array_assign(pk_queue queue, pk_array array, const pk_value* value) {
-  return named_guard(__func__, [&] { assign(Session(queue), array_of(array), *required(value, "value")); });
+  return named_guard(__func__, [&] { assign(LockedContext(queue), array_of(array), *required(value, "value")); });
 }
 
 pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_expression* predicate, const pk_value* value) {
   return named_guard(__func__, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array target = array_of(array);
-    Expression expression = callers_expression(predicate, &target, session->doubles());
+    Expression expression = callers_expression(predicate, &target, context->doubles());
     const auto known = operand_names(expression.names, expression.operands.size());
     std::string names;
     for (const std::string& name : known) names += name + ",";
@@ -95,6 +95,6 @@ pk_status pk_array_assign_where(pk_queue queue, pk_array array, const pk_express
     expression.code = code.c_str();
     expression.names = names.c_str();
     expression.convert_to(target.dtype);
-    map_into(session, std::move(expression), &target);
+    map_into(context, std::move(expression), &target);
   });
 }

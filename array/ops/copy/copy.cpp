@@ -15,7 +15,7 @@ Array copy(Context& context, const Array& array, pk_dtype dtype) {
   Array result = context.allocate(wanted, array.shape);
   Expression elements = Expression::of(array, wanted);
   if (Operand& source = elements.operands[0]; wanted == array.dtype)
-    result.dtype = elements.dtype = source.seen = source.array.dtype = raw(wanted);
+    result.dtype = elements.dtype = source.seen = source.array.dtype = raw_type(wanted);
   run_map(context, elements, {&result, 1}, array.shape);
   result.dtype = wanted;
   return result;
@@ -67,6 +67,6 @@ pk_status pk_array_reshape(pk_queue queue, pk_array array, const int64_t* shape,
       fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} with strides {} can't become {} without a copy",
            describe(old.shape), describe(old.strides), describe(wanted));
     }
-    return *pk::array::copy(Session(queue), old).reshape(wanted);
+    return *pk::array::copy(LockedContext(queue), old).reshape(wanted);
   });
 }

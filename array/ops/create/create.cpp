@@ -69,19 +69,19 @@ Operand above_diagonal(int64_t rows, int64_t columns, int64_t diagonal) {
 
 pk_status pk_array_create(pk_queue queue, pk_dtype dtype, const int64_t* shape, uint32_t rank, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
-    return session->allocate(session->or_default(dtype), checked_shape(shape, rank));
+    const LockedContext context(queue);
+    return context->allocate(context->or_default(dtype), checked_shape(shape, rank));
   });
 }
 
 pk_status pk_array_full(pk_queue queue, pk_dtype dtype, const int64_t* shape, uint32_t rank, const pk_value* value,
                         pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const pk_dtype chosen =
-        dtype != PK_DTYPE_AUTO ? dtype : promoted(required_array(value, 1, "value"), session->doubles());
-    Array array = session->allocate(chosen, checked_shape(shape, rank));
-    assign(session, array, *required(value, "value"));
+        dtype != PK_DTYPE_AUTO ? dtype : promoted(required_array(value, 1, "value"), context->doubles());
+    Array array = context->allocate(chosen, checked_shape(shape, rank));
+    assign(context, array, *required(value, "value"));
     return array;
   });
 }
@@ -89,23 +89,23 @@ pk_status pk_array_full(pk_queue queue, pk_dtype dtype, const int64_t* shape, ui
 pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start, const pk_value* stop,
                           const pk_value* step, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const std::array numbers = {real_number(start, 0, "`start`"), real_number(required(stop, "stop"), 0, "`stop`"),
                                 real_number(step, 1, "`step`")};
-    if (dtype == PK_DTYPE_AUTO) dtype = promoted(numbers, session->doubles());
+    if (dtype == PK_DTYPE_AUTO) dtype = promoted(numbers, context->doubles());
     if (real_of(numbers[2]) == 0) fail(PK_ERROR_INVALID_ARGUMENT, "`step` is 0");
     if (std::ranges::all_of(numbers, is_in_integer)) {
-      return integer_range(session, dtype, numbers);
+      return integer_range(context, dtype, numbers);
     }
     for (const pk_value& number : numbers) {
       if (number.kind == PK_VALUE_BIG_INT) encode(number, dtype);
     }
     const double count = std::ceil((real_of(numbers[1]) - real_of(numbers[0])) / real_of(numbers[2]));
     if (std::isnan(count)) fail(PK_ERROR_INVALID_ARGUMENT, "the range has no length; pass finite numbers");
-    const Operand first = precise(session, numbers[0]);
+    const Operand first = precise(context, numbers[0]);
     const Operand index = counting(static_cast<int64_t>(std::clamp<double>(count, 0, too_many)), first.seen);
-    return map(session, {.code = "unfused(x, z, y)",
-                         .operands = {index, first, precise(session, numbers[2])},
+    return map(context, {.code = "unfused(x, z, y)",
+                         .operands = {index, first, precise(context, numbers[2])},
                          .dtype = dtype,
                          .header = "array/kernels/functions.cuh"});
   });
@@ -114,22 +114,22 @@ pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start,
 pk_status pk_array_linspace(pk_queue queue, pk_dtype dtype, const pk_value* start, const pk_value* stop, int64_t count,
                             uint32_t with_stop, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const std::array numbers = {checked_number(*required(start, "start"), "`start`"),
                                 checked_number(*required(stop, "stop"), "`stop`"), pk_value_float(0)};
-    const pk_dtype common = promoted(numbers, session->doubles());
+    const pk_dtype common = promoted(numbers, context->doubles());
     if (dtype == PK_DTYPE_AUTO) dtype = common;
     check_size({count});
     const auto steps = static_cast<double>(std::max<int64_t>(with_stop != 0 ? count - 1 : count, 1));
     pk_value step = pk_value_complex((real_of(numbers[1]) - real_of(numbers[0])) / steps,
                                      (numbers[1].imag - numbers[0].imag) / steps);
     if (!is_complex(common)) step.kind = PK_VALUE_FLOAT;
-    const auto operand = [&](const pk_value& number) { return precise(session, number, is_complex(common)); };
+    const auto operand = [&](const pk_value& number) { return precise(context, number, is_complex(common)); };
     // The last element is `stop` itself, and integers are rounded down.
-    return map(session,
+    return map(context,
                {.code = is_integer(dtype) && !is_complex(common) ? "floor(index == last ? w : unfused(x, z, y))"
                                                                  : "index == last ? w : unfused(x, z, y)",
-                .operands = {counting(count, default_float(session->doubles())), operand(numbers[0]), operand(step),
+                .operands = {counting(count, default_float(context->doubles())), operand(numbers[0]), operand(step),
                              operand(numbers[1]), counting(count, PK_DTYPE_INT64),
                              Operand::integer(with_stop != 0 && count > 1 ? count - 1 : -1)},
                 .dtype = dtype,
@@ -141,10 +141,10 @@ pk_status pk_array_linspace(pk_queue queue, pk_dtype dtype, const pk_value* star
 pk_status pk_array_eye(pk_queue queue, pk_dtype dtype, int64_t rows, int64_t columns, int64_t diagonal,
                        pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     return map(
-        session,
-        {.code = "x == 0", .operands = {above_diagonal(rows, columns, diagonal)}, .dtype = session->or_default(dtype)});
+        context,
+        {.code = "x == 0", .operands = {above_diagonal(rows, columns, diagonal)}, .dtype = context->or_default(dtype)});
   });
 }
 
@@ -153,8 +153,8 @@ pk_status pk_array_triangle(pk_queue queue, pk_array array, uint32_t upper, int6
     const Array whole = array_of(array);
     if (whole.rank() < 2)
       fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} has fewer than two axes", describe(whole.shape));
-    const pk_dtype bits = raw(whole.dtype);
-    return map(Session(queue),
+    const pk_dtype bits = raw_type(whole.dtype);
+    return map(LockedContext(queue),
                {.code = upper != 0 ? "y >= 0 ? x : decltype(x)(0)" : "y <= 0 ? x : decltype(x)(0)",
                 .operands = {Operand::elements(whole.with_type(bits)),
                              above_diagonal(whole.shape[whole.rank() - 2], whole.shape.back(), diagonal)},

@@ -19,7 +19,7 @@ pk_dtype result_type(const Expression& expression, pk_dtype own, const Array* in
     }
     return into->dtype;
   }
-  if (expression.deduction.wish == Deduction::Wish::deduced) return deduced;
+  if (expression.deduction.mode == Deduction::Mode::deduced) return deduced;
   if (!holds(expression.dtype, deduced)) fail_to_hold(expression.dtype, deduced);
   return expression.dtype;
 }
@@ -29,12 +29,12 @@ pk_dtype result_type(const Expression& expression, pk_dtype own, const Array* in
 pk_status pk_array_map(pk_queue queue, const pk_expression* expression, pk_array into, pk_array* result) {
   return named_guard(__func__, [&] {
     const Destination destination(into, result);
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array* target = destination.into();
     const auto job = [&](Expression&& typed, pk_dtype own) {
-      if (own != PK_DTYPE_AUTO) typed.dtype = result_type(typed, own, target, session->doubles());
-      return map_into(session, std::move(typed), target);
+      if (own != PK_DTYPE_AUTO) typed.dtype = result_type(typed, own, target, context->doubles());
+      return map_into(context, std::move(typed), target);
     };
-    destination.deliver(with_own_type(session, callers_expression(expression, nullptr, session->doubles()), job));
+    destination.deliver(with_own_type(context, callers_expression(expression, nullptr, context->doubles()), job));
   });
 }

@@ -198,7 +198,7 @@ void check_exponents(Context& context, const Expression& power) {
   if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return;
   if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return;
   const pk_value lowest =
-      is_array ? reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(exponents.array.distinct()))
+      is_array ? reduce_to_host(context, Combiner(PK_REDUCE_MIN), Expression::of(exponents.array.distinct()))
                : decode(exponents.number.data(), exponents.seen);
   if (lowest.integer < 0) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(power.dtype),
@@ -227,16 +227,16 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
     const Function& known = function_of(function);
     if (count != known.operands)
       fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", known.name, known.operands, count);
-    const Session session(queue);
-    Expression expression = expression_for(function, required_array(operands, count, "operands"), session->doubles());
-    if (function == PK_FUNCTION_POW) check_exponents(session, expression);
-    destination.deliver(map_into(session, std::move(expression), destination.into()));
+    const LockedContext context(queue);
+    Expression expression = expression_for(function, required_array(operands, count, "operands"), context->doubles());
+    if (function == PK_FUNCTION_POW) check_exponents(context, expression);
+    destination.deliver(map_into(context, std::move(expression), destination.into()));
   });
 }
 
 pk_status pk_result_type(pk_queue queue, const pk_value* values, uint32_t count, pk_dtype* dtype) {
   return named_guard(__func__, [&] {
     pk_dtype& result = cleared(dtype, "dtype");
-    result = promoted(required_array(values, count, "values"), queue == nullptr || Session(queue)->doubles());
+    result = promoted(required_array(values, count, "values"), queue == nullptr || LockedContext(queue)->doubles());
   });
 }

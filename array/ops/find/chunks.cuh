@@ -11,7 +11,7 @@ constexpr unsigned tile_length = threads * chunks * chunk_length;
 static_assert(tile_length <= 65536 && chunk_length <= 32);
 
 // A bit for each element of the chunk that starts at `first`.
-PK_INLINE unsigned test_chunk(const Source& source, const Space<rank>& space, Count length, Count first) {
+PK_INLINE unsigned test_chunk(const Source& source, const IterationSpace<rank>& space, Count length, Count first) {
   unsigned mask = 0;
   if (rank == 1 && first + chunk_length <= length) {
     constexpr unsigned rounds = chunk_length / width;

@@ -7,7 +7,7 @@
 namespace pk::array {
 
 template <class Operand>
-PK_INLINE Kept kept_at(const Operand& operand, const Space<rank>& space, Count position) {
+PK_INLINE Kept kept_at(const Operand& operand, const IterationSpace<rank>& space, Count position) {
   if constexpr (keeps_values) {
     return operand.base[space.locate(position).at.of[0]];
   } else {
@@ -16,8 +16,9 @@ PK_INLINE Kept kept_at(const Operand& operand, const Space<rank>& space, Count p
 }
 
 // No more than `room` are written, whatever the expression does.
-__global__ __launch_bounds__(threads) void compact(Space<rank> space, Links links, Count room, Kept* kept,
-                                                   int64_t* count, uint64_t* board, unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void compact(IterationSpace<rank> space, LookBackArguments look_back, Count room,
+                                                   Kept* kept, int64_t* count, uint64_t* partial_results,
+                                                   unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const unsigned tile = start_order<by_ticket>(counters);
   const Count start = Count(tile) * tile_length;
@@ -42,11 +43,12 @@ __global__ __launch_bounds__(threads) void compact(Space<rank> space, Links link
     }
   }
   barrier();
-  if (!Chain<Sum<Count>, 1, fan_bits>(links, 0, board, counters).look_back(tile, &total, &prefix)) return;
+  if (!LookBack<Sum<Count>, 1, fan_bits>(look_back, 0, partial_results, counters).find_prefixes(tile, &total, &prefix))
+    return;
 
   const Count before = prefix;
   const unsigned fitting = least(total, room - least(before, room));
-  if (tile == links.tiles - 1 && thread() == 0) *count = before + total;
+  if (tile == look_back.tiles - 1 && thread() == 0) *count = before + total;
 #pragma unroll 4
   for (unsigned index = thread(); index < fitting; index += threads) {
     kept[before + index] = kept_at(source.operand0, space, start + places[index]);

@@ -11,17 +11,17 @@ namespace pk::array {
 namespace {
 
 // Makes the settings of chunks.cuh, and gives the number of tiles.
-int64_t cut_into_tiles(Call& call, const Tuning& tuning, const Slots& slots, const Space& space) {
-  const int64_t width = 16 / slots.largest_element();
+int64_t cut_into_tiles(Launch& launch, const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& space) {
+  const int64_t width = 16 / arrays.largest_element();
   const bool is_small =
       !tuning.serial() && space.size() < tuning.blocks() * tuning.threads * tuning.compact_chunk_length / 4;
   const int64_t chunk_length = is_small ? 16 : tuning.compact_chunk_length;
   const int64_t chunks = is_small ? 1 : tuning.compact_chunks;
-  call.set("rank", space.rank());
-  call.set("width", !tuning.serial() && slots.allow_vectors(width, space) ? width : 1);
-  call.set("chunks", chunks);
-  call.set("chunk_length", chunk_length);
-  call.bind(slots, &space.first());
+  launch.set("rank", space.rank());
+  launch.set("width", !tuning.serial() && arrays.allow_vectors(width, space) ? width : 1);
+  launch.set("chunks", chunks);
+  launch.set("chunk_length", chunk_length);
+  launch.bind(arrays, &space.first());
   return divide_up(space.size(), tuning.threads * chunks * chunk_length);
 }
 
@@ -29,22 +29,22 @@ int64_t find_first(Context& context, const Expression& predicate) {
   const Tuning& tuning = context.tuning();
   const Shape shape = predicate.shape();
   if (count_of(shape) == 0) return -1;
-  const Slots slots(predicate, {});
-  Space space = slots.space(shape, {}, true);
+  const KernelArrays arrays(predicate, {});
+  IterationSpace space = arrays.space(shape, {}, true);
   space.merge();
-  Call call(context, "find_first", "array/ops/find/find_first.cu", tuning.threads, slots.need_wide(shape));
-  const int64_t tiles = cut_into_tiles(call, tuning, slots, space);
+  Launch launch(context, "find_first", "array/ops/find/find_first.cu", tuning.threads, arrays.need_wide_indices(shape));
+  const int64_t tiles = cut_into_tiles(launch, tuning, arrays, space);
   if (tiles > INT32_MAX)
     fail(PK_ERROR_OUT_OF_RANGE, "the shape {} is too large to search; split the array", describe(shape));
   const int64_t blocks = std::min(tiles, tuning.blocks());
-  call.add_space(space);
-  call.add(static_cast<uint32_t>(tiles));
-  call.add_array(context.mailbox(PK_DTYPE_INT64));
+  launch.add_space(space);
+  launch.add(static_cast<uint32_t>(tiles));
+  launch.add_array(context.readback(PK_DTYPE_INT64));
   const Array counters = context.counters(3 + 2 * blocks);
-  call.add_array(counters);
-  call.run(blocks);
+  launch.add_array(counters);
+  launch.run(blocks);
   context.wait();
-  return context.mail()[0];
+  return context.readback_words()[0];
 }
 
 Array compact(Context& context, Expression predicate, bool keeps_values) {
@@ -57,25 +57,26 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   predicate.dtype = PK_DTYPE_BOOL;
   const int64_t room = size * size_of(dtype) <= most_guessed
                            ? size
-                           : reduce_to_host(context, Reduction(PK_REDUCE_COUNT), Expression(predicate)).integer;
+                           : reduce_to_host(context, Combiner(PK_REDUCE_COUNT), Expression(predicate)).integer;
   Array kept = context.allocate(dtype, {room});
   if (room == 0) return kept;
 
-  const Slots slots(predicate, {});
-  Space space = slots.space(shape, {}, true);
+  const KernelArrays arrays(predicate, {});
+  IterationSpace space = arrays.space(shape, {}, true);
   space.merge();
-  Call call(context, "compact", "array/ops/find/compact.cu", tuning.threads, slots.need_wide(shape));
-  call.set_type("Kept", dtype);
-  call.set("keeps_values", keeps_values ? 1 : 0);
-  Chain chain(context, call, 1, cut_into_tiles(call, tuning, slots, space), 1, 8);
-  chain.run([&](const Array& board, const Array& counters) {
-    call.add_space(space);
-    chain.add_links();
-    call.add_counts({room});
-    for (const Array& array : {kept, context.mailbox(PK_DTYPE_INT64), board, counters}) call.add_array(array);
+  Launch launch(context, "compact", "array/ops/find/compact.cu", tuning.threads, arrays.need_wide_indices(shape));
+  launch.set_type("Kept", dtype);
+  launch.set("keeps_values", keeps_values ? 1 : 0);
+  LookBack look_back(context, launch, 1, cut_into_tiles(launch, tuning, arrays, space), 1, 8);
+  look_back.run([&](const Array& partial_results, const Array& counters) {
+    launch.add_space(space);
+    look_back.add_links();
+    launch.add_counts({room});
+    for (const Array& array : {kept, context.readback(PK_DTYPE_INT64), partial_results, counters})
+      launch.add_array(array);
   });
   context.wait();
-  const Array found = kept.slice(0, 0, std::min(context.mail()[0], room));
+  const Array found = kept.slice(0, 0, std::min(context.readback_words()[0], room));
   // A short result should not hold on to all that room.
   return found.size() * 4 < room && room * size_of(dtype) > 4096 ? copy(context, found) : found;
 }
@@ -114,23 +115,23 @@ using namespace pk::array;
 
 pk_status pk_array_find_all(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* positions) {
   return make_array(__func__, positions, [&] {
-    const Session session(queue);
-    return find_all(session, predicate_of(session, array, predicate));
+    const LockedContext context(queue);
+    return find_all(context, predicate_of(context, array, predicate));
   });
 }
 
 pk_status pk_array_select(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
-    return select(session, predicate_of(session, array, predicate));
+    const LockedContext context(queue);
+    return select(context, predicate_of(context, array, predicate));
   });
 }
 
 pk_status pk_array_find_first(pk_queue queue, pk_array array, const pk_expression* predicate, int64_t* position) {
   return named_guard(__func__, [&] {
     int64_t& result = cleared(position, "position");
-    const Session session(queue);
-    result = find_first(session, predicate_of(session, array, predicate));
+    const LockedContext context(queue);
+    result = find_first(context, predicate_of(context, array, predicate));
   });
 }
 
@@ -142,6 +143,6 @@ pk_status pk_array_nonzero(pk_queue queue, pk_array array, pk_array* indices, ui
     if (count != source.rank())
       fail(PK_ERROR_INVALID_ARGUMENT, "`count` is {}, but the shape {} needs {}", count, describe(source.shape),
            source.rank());
-    std::ranges::transform(nonzero(Session(queue), source), indices, handle_for);
+    std::ranges::transform(nonzero(LockedContext(queue), source), indices, handle_for);
   });
 }

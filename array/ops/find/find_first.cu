@@ -10,7 +10,7 @@ constexpr unsigned nowhere = ~0U;
 enum Counter { arrivals, tickets, best_tile_inverted, finds };
 
 // The first place in the tile at which the expression holds, unless `found` has an earlier one.
-PK_INLINE void test_tile(const Source& source, const Space<rank>& space, unsigned tile, unsigned& found) {
+PK_INLINE void test_tile(const Source& source, const IterationSpace<rank>& space, unsigned tile, unsigned& found) {
   for (unsigned chunk = 0; chunk < chunks; ++chunk) {
     const unsigned first = (thread() * chunks + chunk) * chunk_length;
     const unsigned mask = test_chunk(source, space, space.runs, Count(tile) * tile_length + first);
@@ -18,7 +18,7 @@ PK_INLINE void test_tile(const Source& source, const Space<rank>& space, unsigne
   }
 }
 
-__global__ __launch_bounds__(threads) void find_first(Space<rank> space, unsigned tiles, int64_t* position,
+__global__ __launch_bounds__(threads) void find_first(IterationSpace<rank> space, unsigned tiles, int64_t* position,
                                                       unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   __shared__ unsigned next, found;
@@ -26,9 +26,9 @@ __global__ __launch_bounds__(threads) void find_first(Space<rank> space, unsigne
   for (bool is_done = false; !is_done;) {
     // A ticket keeps the order on a device that does not run all blocks at once.
     if (thread() == 0) {
-      next = tiles == gridDim.x                            ? blockIdx.x
-             : observe(counters + best_tile_inverted) != 0 ? tiles
-                                                           : atomicAdd(counters + tickets, 1U);
+      next = tiles == gridDim.x                                 ? blockIdx.x
+             : load_relaxed(counters + best_tile_inverted) != 0 ? tiles
+                                                                : atomicAdd(counters + tickets, 1U);
     }
     barrier();
     if (next < tiles) test_tile(source, space, next, found);
@@ -37,17 +37,17 @@ __global__ __launch_bounds__(threads) void find_first(Space<rank> space, unsigne
     is_done |= found != nowhere;
   }
   if (thread() == 0 && found != nowhere) {
-    announce(counters + finds + 2 * blockIdx.x, ~next);
-    announce(counters + finds + 2 * blockIdx.x + 1, found);
+    store_relaxed(counters + finds + 2 * blockIdx.x, ~next);
+    store_relaxed(counters + finds + 2 * blockIdx.x + 1, found);
     atomicMax(counters + best_tile_inverted, ~next);
   }
   if (!arrives_last(counters + arrivals, gridDim.x)) return;
 
-  const unsigned best = observe(counters + best_tile_inverted);
+  const unsigned best = load_relaxed(counters + best_tile_inverted);
   if (best == 0 && thread() == 0) *position = -1;
   for (unsigned block = thread(); block < gridDim.x; block += threads) {
     unsigned* const find = counters + finds + 2 * block;
-    const unsigned tile = observe(find), place = observe(find + 1);
+    const unsigned tile = load_relaxed(find), place = load_relaxed(find + 1);
     if (best != 0 && tile == best) *position = int64_t(~best) * tile_length + place;
     find[0] = find[1] = 0;
   }

@@ -7,27 +7,27 @@
 namespace pk::array {
 
 // An array of indices along one axis of the indexed array.
-struct Picker {
+struct IndexArray {
   Array indices;
   size_t axis;  // as the caller counts
   int64_t length, stride;
 };
 
 // For the axis at `place` in `view`.
-Picker picker_for(const Array& indices, const Array& view, size_t place, size_t axis);
+IndexArray index_array_for(const Array& indices, const Array& view, size_t place, size_t axis);
 
 [[noreturn]] void fail_index(const std::string& index, size_t axis, int64_t length);
 
-// The element at each place lies at `base`'s, moved by what the pickers hold there. All broadcast together.
+// The element at each place lies at `base`'s, moved by what the index arrays hold there. All broadcast together.
 struct Selection {
   Array base;
-  SmallVector<Picker, 2> pickers;
+  SmallVector<IndexArray, 2> index_arrays;
 
   Shape shape() const;
   Array gather(Context& context) const;
 
   // `whole` is the array that is written to, and `value` has the selection's shape. Of the writes to one element the
-  // last in row-major order stays, which takes less work where the pickers `are_distinct`.
+  // last in row-major order stays, which takes less work where the index arrays `are_distinct`.
   void scatter(Context& context, const Array& whole, const Operand& value, bool are_distinct);
 };
 

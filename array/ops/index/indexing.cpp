@@ -33,21 +33,21 @@ class Indexer {
     }
   }
 
-  bool is_view() const { return selection_.pickers.empty(); }
+  bool is_view() const { return selection_.index_arrays.empty(); }
   const Array& view() const { return selection_.base; }
 
   // A mask names each place once, so it makes the whole of the indices differ where it is the only array.
-  bool is_one_mask() const { return selection_.pickers.size() == last_mask_rank_; }
+  bool is_one_mask() const { return selection_.index_arrays.size() == last_mask_rank_; }
 
   Selection selection() const {
     Selection result = selection_;
-    if (result.pickers.size() > Context::mailbox_words)
-      fail(PK_ERROR_OUT_OF_RANGE, "{} arrays of indices are too many", result.pickers.size());
+    if (result.index_arrays.size() > Context::readback_word_count)
+      fail(PK_ERROR_OUT_OF_RANGE, "{} arrays of indices are too many", result.index_arrays.size());
     size_t rank = 0;
-    for (Picker& picker : result.pickers) {
-      rank = std::max(rank, picker.indices.rank());
+    for (IndexArray& index_array : result.index_arrays) {
+      rank = std::max(rank, index_array.indices.rank());
       for (size_t axis = *picked_place_; axis < view().rank(); ++axis)
-        picker.indices = picker.indices.expand(picker.indices.rank());
+        index_array.indices = index_array.indices.expand(index_array.indices.rank());
     }
     for (size_t axis = 0; axis < rank; ++axis) result.base = result.base.expand(*picked_place_);
     return result;
@@ -112,7 +112,7 @@ class Indexer {
   }
 
   void pick_by(const Array& indices) {
-    selection_.pickers.push_back(picker_for(indices, selection_.base, place_, axis_++));
+    selection_.index_arrays.push_back(index_array_for(indices, selection_.base, place_, axis_++));
     selection_.base = selection_.base.pick(place_, 0);
   }
 
@@ -165,28 +165,30 @@ pk_status pk_array_index(pk_array array, const pk_index* indices, uint32_t count
 
 pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, pk_array* result) {
   return make_array(__func__, result, [&]() -> Array {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array whole = array_of(array);
     const std::span list = required_array(indices, count, "indices");
     if (const auto mask = whole_mask(whole, list)) {
-      const Array bits = whole.with_type(raw(whole.dtype));
-      return select(session, {.code = "y", .operands = {Operand::elements(bits), Operand::elements(*mask)}})
+      const Array bits = whole.with_type(raw_type(whole.dtype));
+      return select(context, {.code = "y", .operands = {Operand::elements(bits), Operand::elements(*mask)}})
           .with_type(whole.dtype);
     }
-    const Indexer indexer(whole, list, session.operator->());
-    return indexer.is_view() ? indexer.view() : indexer.selection().gather(session);
+    const Indexer indexer(whole, list, context.operator->());
+    return indexer.is_view() ? indexer.view() : indexer.selection().gather(context);
   });
 }
 
 pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
   return named_guard(__func__, [&] {
-    set(Session(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"), false);
+    set(LockedContext(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"),
+        false);
   });
 }
 
 pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                                 const pk_value* value) {
   return named_guard(__func__, [&] {
-    set(Session(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"), true);
+    set(LockedContext(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"),
+        true);
   });
 }

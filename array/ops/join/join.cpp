@@ -83,9 +83,9 @@ Array repeat_evenly(Context& context, const Array& array, size_t axis, int64_t t
 Array repeat_each(Context& context, const Array& array, size_t axis, const Array& given_counts) {
   const Array counts = given_counts.broadcast({array.shape[axis]});
   if (counts.size() == 0) return copy(context, array);
-  const pk_value least = reduce_to_host(context, Reduction(PK_REDUCE_MIN), Expression::of(counts));
+  const pk_value least = reduce_to_host(context, Combiner(PK_REDUCE_MIN), Expression::of(counts));
   if (real_of(least) < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", least.integer);
-  Reduction sum(PK_REDUCE_SUM);
+  Combiner sum(PK_REDUCE_SUM);
   sum.options.dtype = PK_DTYPE_INT64;
   const Shape total = {reduce_to_host(context, sum, Expression::of(counts)).integer};
   check_size(total);
@@ -97,11 +97,11 @@ Array repeat_each(Context& context, const Array& array, size_t axis, const Array
 
 pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     Arrays parts = arrays_of(arrays, count);
-    if (axis != PK_AXIS_FLAT) return concatenate(session, parts, checked_axis(axis, parts[0].rank()));
-    for (Array& part : parts) part = flatten(session, part);
-    return concatenate(session, parts, 0);
+    if (axis != PK_AXIS_FLAT) return concatenate(context, parts, checked_axis(axis, parts[0].rank()));
+    for (Array& part : parts) part = flatten(context, part);
+    return concatenate(context, parts, 0);
   });
 }
 
@@ -116,27 +116,27 @@ pk_status pk_array_stack(pk_queue queue, const pk_array* arrays, uint32_t count,
              describe(part.shape));
       part = part.expand(place);
     }
-    return concatenate(Session(queue), parts, place);
+    return concatenate(LockedContext(queue), parts, place);
   });
 }
 
 pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t order, const pk_value* before,
                         const pk_value* after, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     Array line = array_of(array);
     const size_t place = checked_axis(axis, line.rank());
     if (order < 0) fail(PK_ERROR_INVALID_ARGUMENT, "`order` is {}; pass 0 or more", order);
-    if (order == 0) return copy(session, line);
+    if (order == 0) return copy(context, line);
     Arrays parts = {line};
-    if (before != nullptr) parts.insert(0, end_for(session, array, place, *before));
-    if (after != nullptr) parts.push_back(end_for(session, array, place, *after));
-    if (parts.size() > 1) line = concatenate(session, parts, place);
+    if (before != nullptr) parts.insert(0, end_for(context, array, place, *before));
+    if (after != nullptr) parts.push_back(end_for(context, array, place, *after));
+    if (parts.size() > 1) line = concatenate(context, parts, place);
     if (order >= line.shape[place] || line.size() == 0)
-      return copy(session, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
+      return copy(context, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
     for (; order > 0; --order) {
       const int64_t length = line.shape[place] - 1;
-      line = map(session, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
+      line = map(context, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
                            .operands = {Operand::elements(line.slice(place, 1, length)),
                                         Operand::elements(line.slice(place, 0, length))},
                            .dtype = line.dtype,
@@ -149,19 +149,19 @@ pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t or
 pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, const int32_t* axes, uint32_t count,
                         pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array whole = array_of(array);
     const std::span named = required_array(axes, count, "axes");
     const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
-    const Array source = is_flat ? flatten(session, whole) : whole;
+    const Array source = is_flat ? flatten(context, whole) : whole;
     Shape amounts(source.rank(), 0);
     for (size_t index = 0; index < count; ++index) {
       const size_t axis = is_flat ? 0 : checked_axis(named[index], source.rank());
       const int64_t length = std::max<int64_t>(source.shape[axis], 1);
       amounts[axis] = (amounts[axis] + required_array(shifts, count, "shifts")[index] % length + length) % length;
     }
-    const Array rolled = session->allocate(source.dtype, source.shape);
-    roll(session, rolled, source, amounts, 0);
+    const Array rolled = context->allocate(source.dtype, source.shape);
+    roll(context, rolled, source, amounts, 0);
     return *rolled.reshape(whole.shape);
   });
 }
@@ -176,20 +176,20 @@ pk_status pk_array_tile(pk_queue queue, pk_array array, const int64_t* repeats, 
     for (size_t axis = times.size(); axis-- > 0;) spread = spread.expand(axis, times[axis]);
     check_size(spread.shape);
     for (size_t axis = 0; axis < times.size(); ++axis) shape[axis] *= times[axis];
-    return copy_as(Session(queue), spread, shape);
+    return copy_as(LockedContext(queue), spread, shape);
   });
 }
 
 pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeats, int32_t axis, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     Array source = array_of(array);
-    const size_t place = resolve_axis(session, source, axis);
+    const size_t place = resolve_axis(context, source, axis);
     const pk_dtype dtype = promoted(required_array(repeats, 1, "repeats"), true);
     if (!is_integer(dtype)) fail(PK_ERROR_INVALID_TYPE, "`repeats` is {}; pass integers", name_of(dtype));
-    if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(session, source, place, array_of(repeats->array));
+    if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(context, source, place, array_of(repeats->array));
     const int64_t times = decode(encode(*repeats, PK_DTYPE_INT64).data(), PK_DTYPE_INT64).integer;
     if (times < 0) fail(PK_ERROR_INVALID_ARGUMENT, "an element can't be repeated {} times", times);
-    return repeat_evenly(session, source, place, times);
+    return repeat_evenly(context, source, place, times);
   });
 }

@@ -9,30 +9,30 @@ namespace {
 // The operands that are better read along another axis than the space's first, and that axis.
 struct Crossing {
   size_t axis = 0;
-  int64_t slots = 0;
+  int64_t staged = 0;  // a bit for each slot
   int64_t count = 0;
   int64_t element_size = 0;
 };
 
-Crossing find_crossing(const Slots& slots, const Space& space) {
+Crossing find_crossing(const KernelArrays& arrays, const IterationSpace& space) {
   constexpr int64_t most_staged = 4;
   Crossing crossing;
-  for (size_t slot = 0; slot < std::min<size_t>(slots.expression().operands.size(), 32); ++slot) {
+  for (size_t slot = 0; slot < std::min<size_t>(arrays.expression().operands.size(), 32); ++slot) {
     const auto step = [&](size_t axis) { return std::abs(space.axes[axis].strides[slot]); };
     size_t fastest = 0;
     for (size_t axis = 1; axis < space.axes.size(); ++axis) {
       if (step(axis) != 0 && step(axis) < step(fastest)) fastest = axis;
     }
-    if (!slots.moves(slot) || fastest == 0 || (crossing.axis != 0 && fastest != crossing.axis)) continue;
+    if (!arrays.moves(slot) || fastest == 0 || (crossing.axis != 0 && fastest != crossing.axis)) continue;
     if (crossing.count == most_staged) break;
-    crossing = {fastest, crossing.slots | int64_t{1} << slot, crossing.count + 1,
-                std::max<int64_t>({crossing.element_size, size_of(slots[slot].dtype), 4})};
+    crossing = {fastest, crossing.staged | int64_t{1} << slot, crossing.count + 1,
+                std::max<int64_t>({crossing.element_size, size_of(arrays[slot].dtype), 4})};
   }
   return crossing;
 }
 
 // Moves axes from the front of `rest` to `side` while that is short, and they are the next in `slot`'s memory.
-void lengthen(Space& side, Space& rest, size_t slot) {
+void lengthen(IterationSpace& side, IterationSpace& rest, size_t slot) {
   constexpr int64_t long_enough = 64;
   if (!rest.axes.empty()) rest.order_by(slot);
   while (side.size() < long_enough && !rest.axes.empty()) {
@@ -45,15 +45,15 @@ void lengthen(Space& side, Space& rest, size_t slot) {
 }
 
 // False where tiles would be mostly empty. The caches serve such short axes as well.
-bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing& crossing, bool wide,
-               const Memo& memo) {
+bool run_tiled(Context& context, const KernelArrays& arrays, IterationSpace rest, const Crossing& crossing, bool wide,
+               const LaunchCache& cache) {
   const Tuning& tuning = context.tuning();
-  Space along{{rest.first()}};
-  Space across{{rest.axes[crossing.axis]}};
+  IterationSpace along{{rest.first()}};
+  IterationSpace across{{rest.axes[crossing.axis]}};
   rest.axes.erase(crossing.axis);
   rest.axes.erase(0);
-  const size_t written = slots.expression().operands.size() - (slots.outputs().empty() ? 1 : 0);
-  const size_t read = log2_of(crossing.slots);
+  const size_t written = arrays.expression().operands.size() - (arrays.outputs().empty() ? 1 : 0);
+  const size_t read = log2_of(crossing.staged);
   const bool is_dense_block = std::abs(along.first().strides[read]) <= across.size() &&
                               std::abs(across.first().strides[written]) <= along.size();
   if (!is_dense_block) {
@@ -78,20 +78,20 @@ bool run_tiled(Context& context, const Slots& slots, Space rest, const Crossing&
   const int64_t along_tiles = divide_up(along.size(), along_side);
   const int64_t across_tiles = divide_up(across.size(), across_side);
 
-  Call call(context, "tiled_map", "array/ops/map/tiled_map.cu", tuning.threads, wide);
-  call.allow_faults();
-  call.set("along_rank", along.rank());
-  call.set("across_rank", across.rank());
-  call.set("rest_rank", rest.rank());
-  call.set("area", area);
-  call.set("staged", crossing.slots);
-  call.bind(slots, nullptr);
-  call.add_counts({log2_of(along_side), log2_of(across_side)});
-  call.append_divisor(along_tiles);
-  call.append_divisor(across_tiles);
-  for (const Space* space : {&along, &across, &rest}) call.add_space(*space);
-  call.run(along_tiles * across_tiles * rest.size());
-  memo.keep(call);
+  Launch launch(context, "tiled_map", "array/ops/map/tiled_map.cu", tuning.threads, wide);
+  launch.allow_faults();
+  launch.set("along_rank", along.rank());
+  launch.set("across_rank", across.rank());
+  launch.set("rest_rank", rest.rank());
+  launch.set("area", area);
+  launch.set("staged", crossing.staged);
+  launch.bind(arrays, nullptr);
+  launch.add_counts({log2_of(along_side), log2_of(across_side)});
+  launch.append_divisor(along_tiles);
+  launch.append_divisor(across_tiles);
+  for (const IterationSpace* space : {&along, &across, &rest}) launch.add_space(*space);
+  launch.run(along_tiles * across_tiles * rest.size());
+  cache.keep(launch);
   return true;
 }
 
@@ -99,41 +99,41 @@ void launch_map(Context& context, const Expression& expression, std::span<const 
                 bool in_order) {
   if (count_of(shape) == 0) return;
   const Tuning& tuning = context.tuning();
-  const Slots slots(expression, outputs);
-  const Memo memo(context, slots, shape, {in_order ? 'o' : 'm'});
-  if (memo.repeats()) return;
-  const bool wide = slots.need_wide(shape);
-  Space space = slots.space(shape, {}, true);
+  const KernelArrays arrays(expression, outputs);
+  const LaunchCache cache(context, arrays, shape, {in_order ? 'o' : 'm'});
+  if (cache.relaunch()) return;
+  const bool wide = arrays.need_wide_indices(shape);
+  IterationSpace space = arrays.space(shape, {}, true);
   if (!outputs.empty()) space.order_by(expression.operands.size());
   space.merge();
-  const Crossing crossing = find_crossing(slots, space);
-  if (crossing.count != 0 && !in_order && run_tiled(context, slots, space, crossing, wide, memo)) return;
+  const Crossing crossing = find_crossing(arrays, space);
+  if (crossing.count != 0 && !in_order && run_tiled(context, arrays, space, crossing, wide, cache)) return;
 
   // A thread's strided run would spread a warp's accesses further still.
   const bool is_strided =
       std::ranges::any_of(space.first().strides, [](int64_t stride) { return std::abs(stride) > 1; });
-  const int64_t width = is_strided && !tuning.serial() ? 1 : tuning.map_run_bytes / slots.largest_element();
+  const int64_t width = is_strided && !tuning.serial() ? 1 : tuning.map_run_bytes / arrays.largest_element();
   const int64_t length = space.first().length;
-  const bool in_vectors =
-      tuning.serial() || (width > 1 && (space.rank() == 1 || length % width == 0) && slots.allow_vectors(width, space));
+  const bool in_vectors = tuning.serial() || (width > 1 && (space.rank() == 1 || length % width == 0) &&
+                                              arrays.allow_vectors(width, space));
   // Narrow elements need more loads in flight.
-  const int64_t single_rounds = tuning.map_single_rounds * (slots.largest_element() < 4 ? 2 : 1);
+  const int64_t single_rounds = tuning.map_single_rounds * (arrays.largest_element() < 4 ? 2 : 1);
   int64_t share = tuning.threads * (in_vectors ? tuning.map_rounds : single_rounds);
   if (tuning.serial()) share *= divide_up(width, length);
   if (in_order) share = space.runs(width);
 
-  Call call(context, "map", "array/ops/map/map.cu", tuning.threads, wide);
-  call.allow_faults();
-  call.set("rank", space.rank());
-  call.set("width", width);
-  call.set("rounds", tuning.map_rounds);
-  call.set("single_rounds", single_rounds);
-  call.bind(slots, &space.first());
-  call.add_space(space, in_vectors ? width : 1);
-  call.add(static_cast<uint32_t>(share));
-  call.add(in_vectors);
-  call.run(divide_up(space.runs(in_vectors ? width : 1), share));
-  memo.keep(call);
+  Launch launch(context, "map", "array/ops/map/map.cu", tuning.threads, wide);
+  launch.allow_faults();
+  launch.set("rank", space.rank());
+  launch.set("width", width);
+  launch.set("rounds", tuning.map_rounds);
+  launch.set("single_rounds", single_rounds);
+  launch.bind(arrays, &space.first());
+  launch.add_space(space, in_vectors ? width : 1);
+  launch.add(static_cast<uint32_t>(share));
+  launch.add(in_vectors);
+  launch.run(divide_up(space.runs(in_vectors ? width : 1), share));
+  cache.keep(launch);
 }
 
 }  // namespace

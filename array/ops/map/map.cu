@@ -5,7 +5,7 @@ namespace pk::array {
 
 // A thread takes every `threads`-th run from its first, so that a warp's accesses are neighbours.
 template <unsigned width, unsigned rounds>
-PK_INLINE void map_runs(const Space<rank>& space, const Source& source, const Targets& targets) {
+PK_INLINE void map_runs(const IterationSpace<rank>& space, const Source& source, const Targets& targets) {
   const Count first = Count(blockIdx.x) * (threads * rounds) + thread();
   const Offsets step = space.step();
   Run runs[rounds];
@@ -36,7 +36,8 @@ PK_INLINE void map_runs(const Space<rank>& space, const Source& source, const Ta
 }
 
 // The values pass through a local array, so the loops vectorise even where an output is also an operand.
-PK_INLINE void map_serially(const Space<rank>& space, Count share, const Source& source, const Targets& targets) {
+PK_INLINE void map_serially(const IterationSpace<rank>& space, Count share, const Source& source,
+                            const Targets& targets) {
   constexpr unsigned worth_buffering = 8;
   const Offsets step = space.step();
   const Count first = blockIdx.x * share;
@@ -55,7 +56,8 @@ PK_INLINE void map_serially(const Space<rank>& space, Count share, const Source&
 }
 
 // `share` is a block's runs. Where addresses don't allow vectors, runs are single elements.
-__global__ __launch_bounds__(threads) void map(Space<rank> space, unsigned share, bool in_vectors PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void map(IterationSpace<rank> space, unsigned share,
+                                               bool in_vectors PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
 #if PK_SERIAL

@@ -16,7 +16,7 @@ constexpr unsigned rounds = area / threads;
 // One side of a tile. Places outside the array repeat its edge, which spares a block's loads a branch.
 template <unsigned rank, int which>
 struct Side {
-  const Space<rank>& space;
+  const IterationSpace<rank>& space;
   Count start;
   unsigned bits;
 
@@ -109,8 +109,9 @@ struct Stage<slot, Elements<Stored, Seen>> {
   }
 };
 
-__global__ __launch_bounds__(threads) void tiled_map(Tiling tiling, Space<along_rank> along, Space<across_rank> across,
-                                                     Space<rest_rank> rest PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void tiled_map(Tiling tiling, IterationSpace<along_rank> along,
+                                                     IterationSpace<across_rank> across,
+                                                     IterationSpace<rest_rank> rest PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const Count row = tiling.along_tiles.divide(blockIdx.x), plane = tiling.across_tiles.divide(row);

@@ -20,7 +20,7 @@ Array sum_products(Context& context, const char* code, const Array& left, const 
                    const Array* into) {
   const pk_dtype dtype = common_type(context, left, right);
   // The products of 16-bit floats are not rounded, as in the tiled kernel.
-  Reduction sum(PK_REDUCE_SUM);
+  Combiner sum(PK_REDUCE_SUM);
   sum.options.dtype = widened(dtype);
   Expression products{.code = code,
                       .operands = {Operand::elements(left, dtype), Operand::elements(right, dtype)},
@@ -55,7 +55,7 @@ struct Factor {
 struct MatmulPlan {
   int64_t side, slab;
   int64_t part_blocks;
-  int64_t parts = 1, span, chain;
+  int64_t parts = 1, span, chain_length;
 
   MatmulPlan(const Tuning& tuning, pk_dtype dtype, const Shape& shape, int64_t depth) : span(depth) {
     const int64_t rows = shape[shape.size() - 2];
@@ -83,10 +83,10 @@ struct MatmulPlan {
     // A chain's error grows with its length, and that of their total with their number.
     const int64_t usual = tuning.serial() ? 4096 : is_large ? 2048 : 512;
     const int64_t root = int64_t{1} << log2_of(power_above(span)) / 2;
-    chain = span <= 2 * usual || is_exact(dtype) ? span : std::max(usual, root);
+    chain_length = span <= 2 * usual || is_exact(dtype) ? span : std::max(usual, root);
   }
 
-  bool is_chained() const { return chain < span; }
+  bool is_chained() const { return chain_length < span; }
 };
 
 // All three have one rank, and the result overlaps neither factor. Each part has a result, `part_stride` elements on.
@@ -98,35 +98,35 @@ void launch_tiles(Context& context, const MatmulPlan& plan, const Array& left, c
   const Factor left_factor(left, rows, columns, tuning);
   const Factor right_factor(right, columns, rows, tuning);
   const Expression factors{.operands = {Operand::elements(left), Operand::elements(right)}};
-  const Slots slots(factors, {&result, 1});
-  Space batch = slots.space(result.shape, {rows, columns}, true);
+  const KernelArrays arrays(factors, {&result, 1});
+  IterationSpace batch = arrays.space(result.shape, {rows, columns}, true);
   batch.merge();
 
   const int64_t sum_size = size_of(widened(left.dtype));
   const int64_t side = plan.side;
-  Call call(context, "matmul", "array/ops/matmul/matmul.cu", tuning.threads,
-            slots.need_wide(result.shape) || needs_wide(left.shape[columns]));
-  call.set_type("Stored", left.dtype);
-  call.set("rank", batch.rank());
-  call.set("tile_rows", side);
-  call.set("tile_columns", side);
-  call.set("patch_rows", side / 16);
-  call.set("patch_columns", tuning.serial() ? std::min<int64_t>(64 / sum_size, 16) : side / 16);
-  call.set("slab", plan.slab);
-  call.set("is_split", plan.parts > 1 ? 1 : 0);
-  call.set("is_chained", plan.is_chained() ? 1 : 0);
-  call.set("blocks_per_unit", sum_size > 8 ? 1 : 2);
-  call.set("left_width", left_factor.width);
-  call.set("left_along_inner", left_factor.along_inner ? 1 : 0);
-  call.set("right_width", right_factor.width);
-  call.set("right_along_inner", right_factor.along_inner ? 1 : 0);
-  call.bind(slots, nullptr);
-  call.add_space(batch);
+  Launch launch(context, "matmul", "array/ops/matmul/matmul.cu", tuning.threads,
+                arrays.need_wide_indices(result.shape) || needs_wide_indices(left.shape[columns]));
+  launch.set_type("Stored", left.dtype);
+  launch.set("rank", batch.rank());
+  launch.set("tile_rows", side);
+  launch.set("tile_columns", side);
+  launch.set("patch_rows", side / 16);
+  launch.set("patch_columns", tuning.serial() ? std::min<int64_t>(64 / sum_size, 16) : side / 16);
+  launch.set("slab", plan.slab);
+  launch.set("is_split", plan.parts > 1 ? 1 : 0);
+  launch.set("is_chained", plan.is_chained() ? 1 : 0);
+  launch.set("blocks_per_unit", sum_size > 8 ? 1 : 2);
+  launch.set("left_width", left_factor.width);
+  launch.set("left_along_inner", left_factor.along_inner ? 1 : 0);
+  launch.set("right_width", right_factor.width);
+  launch.set("right_along_inner", right_factor.along_inner ? 1 : 0);
+  launch.bind(arrays, nullptr);
+  launch.add_space(batch);
   for (const Factor& factor : {left_factor, right_factor, Factor(result, rows, columns, tuning)}) {
-    call.add_counts({factor.outer, factor.outer_stride, factor.inner_stride});
+    launch.add_counts({factor.outer, factor.outer_stride, factor.inner_stride});
   }
-  call.add_counts({left.shape[columns], plan.span, plan.chain, plan.part_blocks, part_stride});
-  call.run(plan.parts * plan.part_blocks);
+  launch.add_counts({left.shape[columns], plan.span, plan.chain_length, plan.part_blocks, part_stride});
+  launch.run(plan.parts * plan.part_blocks);
 }
 
 void multiply_tiles(Context& context, const Array& left, const Array& right, const Array& result) {
@@ -139,7 +139,7 @@ void multiply_tiles(Context& context, const Array& left, const Array& right, con
   shape.insert(0, plan.parts);
   const Array parts = context.allocate(sums, shape);
   launch_tiles(context, plan, left, right, parts.pick(0, 0), result.size());
-  Reduction sum(PK_REDUCE_SUM);
+  Combiner sum(PK_REDUCE_SUM);
   sum.options.dtype = sums;
   reduce(context, sum, Expression::of(parts), {0}, &result);
 }
@@ -215,14 +215,15 @@ using namespace pk::array;
 pk_status pk_array_matmul(pk_queue queue, pk_array left, pk_array right, pk_array into, pk_array* result) {
   return named_guard(__func__, [&] {
     const Destination destination(into, result);
-    destination.deliver(matmul(Session(queue), array_of(left, "left"), array_of(right, "right"), destination.into()));
+    destination.deliver(
+        matmul(LockedContext(queue), array_of(left, "left"), array_of(right, "right"), destination.into()));
   });
 }
 
 pk_status pk_array_tensordot(pk_queue queue, pk_array left, pk_array right, const int32_t* left_axes,
                              const int32_t* right_axes, uint32_t count, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array first = array_of(left, "left");
     const Array second = array_of(right, "right");
     const AxisList first_axes = named_axes(left_axes, count, first.rank(), "left_axes");
@@ -232,9 +233,9 @@ pk_status pk_array_tensordot(pk_queue queue, pk_array left, pk_array right, cons
         fail_shapes(first, second, "paired axes must have one length");
     }
     Shape shape;
-    const Array rows = as_matrix(session, first, first_axes, shape);
-    const Array columns = as_matrix(session, second, second_axes, shape).transpose({1, 0});
-    return *matmul(session, rows, columns, nullptr).reshape(shape);
+    const Array rows = as_matrix(context, first, first_axes, shape);
+    const Array columns = as_matrix(context, second, second_axes, shape).transpose({1, 0});
+    return *matmul(context, rows, columns, nullptr).reshape(shape);
   });
 }
 
@@ -249,6 +250,6 @@ pk_status pk_array_vecdot(pk_queue queue, pk_array left, pk_array right, int32_t
         first.shape[first.rank() - from_end] != second.shape[second.rank() - from_end]) {
       fail_shapes(first, second, "both need the summed axis, with one length");
     }
-    return sum_products(Session(queue), "multiply(conjugate(x), y)", first, second, place, nullptr);
+    return sum_products(LockedContext(queue), "multiply(conjugate(x), y)", first, second, place, nullptr);
   });
 }

@@ -144,11 +144,11 @@ PK_INLINE void add_products(Left& left, Right& right, Count begin, Count end, Pa
 // The inner axis is cut into parts of `span`, each with its own blocks and its own result, `part_stride` apart. A
 // block adds a chain of products at a time, from zero, so that rounding errors don't grow with the axis.
 struct Inner {
-  Count depth, span, chain, part_blocks;
+  Count depth, span, chain_length, part_blocks;
   Index part_stride;
 };
 
-__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> batch, Matrix left_matrix,
+__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(IterationSpace<rank> batch, Matrix left_matrix,
                                                                    Matrix right_matrix, Matrix result,
                                                                    Inner inner PK_PARAMETERS) {
   const unsigned part = is_split ? blockIdx.x / unsigned(inner.part_blocks) : 0;
@@ -164,7 +164,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> b
   Count first = begin;
   do {
     Patch sums[shares] = {};
-    add_products(left, right, first, is_chained ? least(first + inner.chain, end) : end, sums);
+    add_products(left, right, first, is_chained ? least(first + inner.chain_length, end) : end, sums);
     for (unsigned share = 0; share < shares; ++share) {
       unsigned down, across;
       // The compiler can't tell that this adds 0. It would otherwise keep every cell's address across the chains.
@@ -180,7 +180,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void matmul(Space<rank> b
         total = convert<Output0>(sums[share][cell]);
       }
     }
-    first += inner.chain;
+    first += inner.chain_length;
   } while (is_chained && first < end);
 }
 

@@ -19,23 +19,23 @@ struct Draw {
 
 void fill(pk_queue queue, pk_generator* given_generator, const Array& array, const Draw& draw) {
   pk_generator& generator = *required(given_generator, "generator");
-  const Session session(queue);
-  const Tuning& tuning = session->tuning();
+  const LockedContext context(queue);
+  const Tuning& tuning = context->tuning();
   check_writable(array);
   if (array.size() == 0) return;
-  const Array filled = array.is_contiguous() ? array : session->allocate(array.dtype, array.shape);
+  const Array filled = array.is_contiguous() ? array : context->allocate(array.dtype, array.shape);
   const int64_t groups = divide_up(array.size(), draw.group_length);
-  Call call(session, "random", "array/ops/random/random.cu", tuning.threads, needs_wide(array.size()));
-  call.set_type("Stored", array.dtype);
-  call.set("distribution", static_cast<int64_t>(draw.distribution));
-  call.set("group_length", draw.group_length);
-  call.set("rounds", tuning.random_rounds);
-  call.add_array(filled);
-  call.add_counts({array.size()});
-  call.add(tuning.serial() || filled.address() % 16 == 0);
-  for (const uint64_t word : {generator.seed, generator.position, draw.low, draw.range}) call.add(word);
-  call.run(divide_up(groups, int64_t{tuning.threads} * tuning.random_rounds));
-  if (!array.is_contiguous()) assign(session, array, filled);
+  Launch launch(context, "random", "array/ops/random/random.cu", tuning.threads, needs_wide_indices(array.size()));
+  launch.set_type("Stored", array.dtype);
+  launch.set("distribution", static_cast<int64_t>(draw.distribution));
+  launch.set("group_length", draw.group_length);
+  launch.set("rounds", tuning.random_rounds);
+  launch.add_array(filled);
+  launch.add_counts({array.size()});
+  launch.add(tuning.serial() || filled.address() % 16 == 0);
+  for (const uint64_t word : {generator.seed, generator.position, draw.low, draw.range}) launch.add(word);
+  launch.run(divide_up(groups, int64_t{tuning.threads} * tuning.random_rounds));
+  if (!array.is_contiguous()) assign(context, array, filled);
   generator.position += groups;
 }
 

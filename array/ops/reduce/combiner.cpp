@@ -55,9 +55,9 @@ pk_dtype natural_type(pk_reduction kind, pk_dtype elements, bool doubles) {
 
 }  // namespace
 
-Reduction::Reduction(pk_reduction kind) : kind(kind), family(operator_of(kind).family) {}
+Combiner::Combiner(pk_reduction kind) : kind(kind), family(operator_of(kind).family) {}
 
-Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags)
+Combiner::Combiner(pk_reduction kind, const pk_reduce_options* given, uint64_t flags)
     : kind(kind), family(operator_of(kind).family), options(read_optional(given, "options")) {
   if ((options.flags & ~flags) != 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "the flags {:#x} don't apply here", options.flags & ~flags);
@@ -73,29 +73,29 @@ Reduction::Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t
   }
 }
 
-const char* Reduction::name() const { return operators[kind].name; }
+const char* Combiner::name() const { return operators[kind].name; }
 
-Expression Reduction::elements_of(const Context& context, const Array& array) const {
+Expression Combiner::elements_of(const Context& context, const Array& array) const {
   Expression expression = callers_expression(options.map, &array, context.doubles());
   Deduction& deduction = expression.deduction;
   if (deduces && (deduction.is_wanted() || (kind == PK_REDUCE_CUSTOM && options.map == nullptr))) {
-    deduction.wish = Deduction::Wish::deduced;
+    deduction.mode = Deduction::Mode::deduced;
     expression.is_callers = true;
   }
   if (!deduction.is_wanted()) return expression;
   if (takes_truths(kind) || options.dtype != PK_DTYPE_AUTO) {
     expression.convert_to(takes_truths(kind) ? pk_dtype{PK_DTYPE_BOOL} : options.dtype);
-  } else if (kind == PK_REDUCE_CUSTOM && deduction.wish == Deduction::Wish::deduced) {
+  } else if (kind == PK_REDUCE_CUSTOM && deduction.mode == Deduction::Mode::deduced) {
     deduction.combine = options.combine;
     deduction.combine_preamble = options.preamble;
   }
   return expression;
 }
 
-void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const {
+void Combiner::choose_types(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const {
   if (own == PK_DTYPE_AUTO || own == expression.dtype) return;
   const pk_dtype deduced = deduced_type(own, expression.dtype, doubles);
-  if (expression.deduction.wish == Deduction::Wish::deduced) return void(expression.dtype = deduced);
+  if (expression.deduction.mode == Deduction::Mode::deduced) return void(expression.dtype = deduced);
   const pk_dtype result = natural_type(kind, expression.dtype, doubles);
   if (!holds(result, deduced)) fail_to_hold(result, deduced);
   if (kind == PK_REDUCE_SUM && is_exact(deduced) && !is_exact(result)) {
@@ -109,7 +109,7 @@ void Reduction::settle(Expression& expression, pk_dtype own, const AxisList& axe
   if (!holds(expression.dtype, deduced)) expression.dtype = result;
 }
 
-pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
+pk_dtype Combiner::prepare(Expression& expression, bool doubles) const {
   if (takes_truths(kind)) expression.dtype = PK_DTYPE_BOOL;
   const pk_dtype dtype = options.dtype != PK_DTYPE_AUTO ? options.dtype : natural_type(kind, expression.dtype, doubles);
   if ((family == Family::bitwise && !is_exact(dtype)) || (divides(kind) && is_exact(dtype))) {
@@ -119,17 +119,17 @@ pk_dtype Reduction::prepare(Expression& expression, bool doubles) const {
   return dtype;
 }
 
-void Reduction::configure(Call& call, pk_dtype dtype) const {
-  call.define_as("PK_OPERATOR", operators[kind].spelling);
+void Combiner::configure(Launch& launch, pk_dtype dtype) const {
+  launch.define_as("PK_OPERATOR", operators[kind].spelling);
   if (kind != PK_REDUCE_CUSTOM) return;
   const auto [low, high] = std::bit_cast<std::array<int64_t, 2>>(encode(options.identity, dtype));
-  call.set("identity_low", low);
-  call.set("identity_high", high);
-  call.combine_with(options.combine, options.preamble);
+  launch.set("identity_low", low);
+  launch.set("identity_high", high);
+  launch.combine_with(options.combine, options.preamble);
 }
 
-void Reduction::add_initial(Call& call, pk_dtype dtype) const {
-  call.add_bytes((has_initial() ? encode(options.initial, dtype) : Bytes{}).data(), size_of(widened(dtype)));
+void Combiner::add_initial(Launch& launch, pk_dtype dtype) const {
+  launch.add_bytes((has_initial() ? encode(options.initial, dtype) : Bytes{}).data(), size_of(widened(dtype)));
 }
 
 }  // namespace pk::array

@@ -16,11 +16,11 @@ enum class Family : uint8_t {
 };
 
 // What to combine with. Of the options, `map` has been applied already.
-struct Reduction {
-  explicit Reduction(pk_reduction kind);
+struct Combiner {
+  explicit Combiner(pk_reduction kind);
 
   // Checks a caller's arguments. `flags` are those that the function takes.
-  Reduction(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
+  Combiner(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
 
   const char* name() const;
   bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
@@ -35,14 +35,14 @@ struct Reduction {
 
   // Chooses the types for a map whose value has the C++ type `own`, unless that is PK_DTYPE_AUTO. A line runs along
   // `axes`.
-  void settle(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const;
+  void choose_types(Expression& expression, pk_dtype own, const AxisList& axes, bool doubles) const;
 
   // The type that elements are combined in. It may change what `expression` converts its value to.
   pk_dtype prepare(Expression& expression, bool doubles) const;
 
   // Gives a kernel its operator, and adds `initial` to its arguments.
-  void configure(Call& call, pk_dtype dtype) const;
-  void add_initial(Call& call, pk_dtype dtype) const;
+  void configure(Launch& launch, pk_dtype dtype) const;
+  void add_initial(Launch& launch, pk_dtype dtype) const;
 
   pk_reduction kind;
   Family family;

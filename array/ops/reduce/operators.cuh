@@ -136,13 +136,13 @@ struct Extreme {
 };
 
 template <class Operator>
-concept Picks = requires { Operator::append; };
+concept FindsExtreme = requires { Operator::append; };
 
 // The operator for states that come in the order of their positions.
 template <class Operator>
 struct InOrder : Operator {};
 
-template <Picks Operator>
+template <FindsExtreme Operator>
 struct InOrder<Operator> : Operator {
   using State = typename Operator::State;
   static PK_INLINE State combine(State a, State b) { return Operator::append(a, b); }

@@ -11,7 +11,7 @@ namespace {
 
 // How threads share the work. reduce.cu explains the names.
 struct ReducePlan {
-  bool columns = false, peels = false, sums_narrow = false;
+  bool columns = false, has_unaligned_head = false, sums_narrow = false;
   int64_t width = 1, rounds = 1;
   int64_t across = 1, along = 1;
   int64_t splits = 1, span = 0;
@@ -21,9 +21,11 @@ struct ReducePlan {
   int64_t line_width() const { return columns ? 1 : width; }
 };
 
-bool has_tiny_lines(const Space& kept, const Space& line) { return line.size() <= 4 && kept.first().length >= 4096; }
+bool has_tiny_lines(const IterationSpace& kept, const IterationSpace& line) {
+  return line.size() <= 4 && kept.first().length >= 4096;
+}
 
-bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, size_t slot) {
+bool reads_columns(const Tuning& tuning, const IterationSpace& kept, const IterationSpace& line, size_t slot) {
   if (kept.size() == 1) return false;
   // A thread takes several lines side by side where one is too little for it.
   if (tuning.serial() ? line.first().length < 32 && kept.first().length > line.first().length
@@ -33,35 +35,35 @@ bool reads_columns(const Tuning& tuning, const Space& kept, const Space& line, s
   return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
 }
 
-int64_t widest_run(const ReducePlan& plan, const Slots& slots, int64_t line_length, int64_t state_size) {
-  const int64_t width = std::min(16 / slots.largest_element(false),
+int64_t widest_run(const ReducePlan& plan, const KernelArrays& arrays, int64_t line_length, int64_t state_size) {
+  const int64_t width = std::min(16 / arrays.largest_element(false),
                                  plan.sums_narrow && !plan.columns ? 16 : power_below(64 / state_size));
   // A thread stores its results singly, which shows where they come from few elements.
-  const int64_t stored = power_below(8 * std::max<int64_t>(line_length, 2) / slots.largest_element());
+  const int64_t stored = power_below(8 * std::max<int64_t>(line_length, 2) / arrays.largest_element());
   return plan.columns ? std::min(width, stored) : width;
 }
 
-void choose_width(ReducePlan& plan, const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line,
-                  int64_t state_size) {
+void choose_width(ReducePlan& plan, const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& kept,
+                  const IterationSpace& line, int64_t state_size) {
   if (tuning.serial()) return void(plan.width = plan.columns ? 512 : 32);
-  const Space& along = plan.columns ? kept : line;
+  const IterationSpace& along = plan.columns ? kept : line;
   const int64_t length = along.first().length;
-  const int64_t step = along.first().strides[slots.largest_operand()];
+  const int64_t step = along.first().strides[arrays.largest_operand()];
   if (std::abs(step) != 1 && !(has_tiny_lines(kept, line) && std::abs(step) == line.size())) return;
-  const bool can_peel = !plan.columns && line.rank() == 1 && step == 1 && slots.reads_only_first();
-  for (plan.width = widest_run(plan, slots, line.size(), state_size); plan.width > 1; plan.width /= 2) {
+  const bool can_split_head = !plan.columns && line.rank() == 1 && step == 1 && arrays.reads_only_first();
+  for (plan.width = widest_run(plan, arrays, line.size(), state_size); plan.width > 1; plan.width /= 2) {
     const bool is_whole = length % plan.width == 0 || (along.rank() == 1 && length > 8 * plan.width);
-    if (is_whole && slots.allow_vectors(plan.width, along, plan.columns ? &line : &kept, false)) return;
+    if (is_whole && arrays.allow_vectors(plan.width, along, plan.columns ? &line : &kept, false)) return;
     // The elements before each line's first vector are read singly, which only a long line makes up for.
-    plan.peels = can_peel && length >= (plan.sums_narrow ? 1000 : 2000);
-    if (plan.peels) return;
+    plan.has_unaligned_head = can_split_head && length >= (plan.sums_narrow ? 1000 : 2000);
+    if (plan.has_unaligned_head) return;
   }
 }
 
 void choose_rounds(ReducePlan& plan, const Tuning& tuning, int64_t runs) {
   plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
   // The end of a line is read element by element.
-  if (plan.peels && plan.width >= 8) plan.rounds = 2;
+  if (plan.has_unaligned_head && plan.width >= 8) plan.rounds = 2;
   if (runs > 0) plan.rounds = std::min(plan.rounds, runs);
 }
 
@@ -113,104 +115,104 @@ void choose_blocks(ReducePlan& plan, const Tuning& tuning, int64_t results, int6
 }
 
 // The outputs have the rank of `shape`, with the length 1 along `axes`.
-void launch_reduce(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype,
+void launch_reduce(Context& context, const Combiner& combiner, const Expression& expression, pk_dtype dtype,
                    const Shape& shape, const AxisList& axes, std::span<const Array> outputs) {
   const Tuning& tuning = context.tuning();
-  const Slots slots(expression, outputs);
+  const KernelArrays arrays(expression, outputs);
   int64_t axis_bits = 0;
   for (const size_t axis : axes) axis_bits |= int64_t{1} << axis;
-  const Memo memo(context, slots, shape, {'r', reduction.kind, dtype, axis_bits});
-  if (reduction.is_plain() && memo.repeats()) return;
-  const size_t lead = slots.largest_operand();
-  const bool ordered = reduction.kind == PK_REDUCE_CUSTOM;
-  Space kept = slots.space(shape, axes, true);
-  Space line = slots.space(shape, axes);
+  const LaunchCache cache(context, arrays, shape, {'r', combiner.kind, dtype, axis_bits});
+  if (combiner.is_plain() && cache.relaunch()) return;
+  const size_t lead = arrays.largest_operand();
+  const bool ordered = combiner.kind == PK_REDUCE_CUSTOM;
+  IterationSpace kept = arrays.space(shape, axes, true);
+  IterationSpace line = arrays.space(shape, axes);
   const int64_t count = line.size();
-  const bool needs_element = reduction.is_extreme() || reduction.family == Family::bound;
-  if (count == 0 && needs_element && !reduction.has_initial()) {
-    fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", reduction.name(),
+  const bool needs_element = combiner.is_extreme() || combiner.family == Family::bound;
+  if (count == 0 && needs_element && !combiner.has_initial()) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", combiner.name(),
          describe(shape));
   }
   if (kept.size() == 0) return;
   kept.order_by(lead);
   kept.merge();
-  if (!ordered && !reduction.is_extreme()) line.order_by(lead);
+  if (!ordered && !combiner.is_extreme()) line.order_by(lead);
   line.merge();
 
   const int64_t value_size = size_of(widened(dtype));
-  const bool is_triple = reduction.family == Family::spread;
-  const int64_t state_size = is_triple                ? 3 * value_size
-                             : reduction.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
-                                                      : value_size;
+  const bool is_spread = combiner.family == Family::spread;
+  const int64_t state_size = is_spread               ? 3 * value_size
+                             : combiner.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
+                                                     : value_size;
   ReducePlan plan{reads_columns(tuning, kept, line, lead)};
-  const bool adds = reduction.kind == PK_REDUCE_SUM || reduction.kind == PK_REDUCE_COUNT;
+  const bool adds = combiner.kind == PK_REDUCE_SUM || combiner.kind == PK_REDUCE_COUNT;
   plan.sums_narrow = adds && !tuning.serial() && is_integer(dtype) && value_size == 8 && is_exact(expression.dtype) &&
                      size_of(expression.dtype) <= 2;
-  choose_width(plan, tuning, slots, kept, line, state_size);
+  choose_width(plan, tuning, arrays, kept, line, state_size);
   const int64_t results = kept.runs(plan.kept_width());
   const int64_t runs = line.runs(plan.line_width());
   choose_rounds(plan, tuning, runs);
-  choose_threads(plan, tuning, results, runs, plan.width * slots.largest_element(false));
+  choose_threads(plan, tuning, results, runs, plan.width * arrays.largest_element(false));
   choose_blocks(plan, tuning, results, runs);
 
-  Call call(context, "reduce", "array/ops/reduce/reduce.cu", tuning.threads, slots.need_wide(shape));
-  reduction.configure(call, dtype);
+  Launch launch(context, "reduce", "array/ops/reduce/reduce.cu", tuning.threads, arrays.need_wide_indices(shape));
+  combiner.configure(launch, dtype);
   const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real);
-  call.set_type("Scale", scale);
-  call.set("kept_rank", kept.rank());
-  call.set("line_rank", line.rank());
-  call.set("width", plan.width);
-  call.set("rounds", plan.rounds);
-  call.set("columns", plan.columns ? 1 : 0);
+  launch.set_type("Scale", scale);
+  launch.set("kept_rank", kept.rank());
+  launch.set("line_rank", line.rank());
+  launch.set("width", plan.width);
+  launch.set("rounds", plan.rounds);
+  launch.set("columns", plan.columns ? 1 : 0);
   const bool is_split = plan.splits > 1;
-  const bool in_order = tuning.waits && tuning.starts_in_order;
-  call.set("is_split", is_split ? 1 : 0);
-  call.set("waits", tuning.waits ? 1 : 0);
-  call.set("starts_in_order", in_order ? 1 : 0);
+  const bool in_order = tuning.blocks_may_wait && tuning.starts_in_order;
+  launch.set("is_split", is_split ? 1 : 0);
+  launch.set("blocks_may_wait", tuning.blocks_may_wait ? 1 : 0);
+  launch.set("starts_in_order", in_order ? 1 : 0);
   // The parts that a thread reads at once take registers from the whole kernel.
   const int64_t words = plan.kept_width() * divide_up(state_size, 4);
-  call.set("part_batch", plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1);
-  call.set("sums_narrow", plan.sums_narrow ? 1 : 0);
-  call.set("peels", plan.peels ? 1 : 0);
-  call.set("ordered", ordered ? 1 : 0);
-  call.bind(slots, plan.columns ? &kept.first() : &line.first(), dtype);
+  launch.set("part_batch", plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1);
+  launch.set("sums_narrow", plan.sums_narrow ? 1 : 0);
+  launch.set("has_unaligned_head", plan.has_unaligned_head ? 1 : 0);
+  launch.set("ordered", ordered ? 1 : 0);
+  launch.bind(arrays, plan.columns ? &kept.first() : &line.first(), dtype);
   const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
-  const Array board = is_split ? context.board(parts * divide_up(state_size, 4)) : Array();
+  const Array partial_results = is_split ? context.partial_results(parts * divide_up(state_size, 4)) : Array();
   const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
   const int64_t groups = divide_up(plan.tiles, plan.share);
-  call.add_counts({0, plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
-                   divide_up(plan.splits, plan.along), reduction.has_initial() ? 1 : 0});
-  if (is_split) call.put_epoch(0);
-  call.append_divisor(plan.columns ? plan.across : plan.along);
-  call.append_divisor(plan.columns ? groups : plan.splits);
-  call.add_space(kept, plan.kept_width());
-  call.add_space(line, plan.line_width());
-  reduction.add_initial(call, dtype);
-  const double divisor = std::max(static_cast<double>(count) - (is_triple ? reduction.options.correction : 0), 0.0);
-  call.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
-  call.add_array(board);
-  call.add_array(counters);
-  call.run(groups * plan.splits);
-  if (reduction.is_plain()) memo.keep(call);
+  launch.add_counts({0, plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
+                     divide_up(plan.splits, plan.along), combiner.has_initial() ? 1 : 0});
+  if (is_split) launch.put_epoch(0);
+  launch.append_divisor(plan.columns ? plan.across : plan.along);
+  launch.append_divisor(plan.columns ? groups : plan.splits);
+  launch.add_space(kept, plan.kept_width());
+  launch.add_space(line, plan.line_width());
+  combiner.add_initial(launch, dtype);
+  const double divisor = std::max(static_cast<double>(count) - (is_spread ? combiner.options.correction : 0), 0.0);
+  launch.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
+  launch.add_array(partial_results);
+  launch.add_array(counters);
+  launch.run(groups * plan.splits);
+  if (combiner.is_plain()) cache.keep(launch);
 }
 
-pk_dtype result_type(const Reduction& reduction, pk_dtype dtype) {
-  if (reduction.is_extreme()) return PK_DTYPE_INT64;
-  return reduction.family == Family::spread ? type_of(dtype).real : dtype;
+pk_dtype result_type(const Combiner& combiner, pk_dtype dtype) {
+  if (combiner.is_extreme()) return PK_DTYPE_INT64;
+  return combiner.family == Family::spread ? type_of(dtype).real : dtype;
 }
 
 }  // namespace
 
-Array reduce(Context& context, const Reduction& reduction, Expression&& expression, const AxisList& axes,
+Array reduce(Context& context, const Combiner& combiner, Expression&& expression, const AxisList& axes,
              const Array* into, Array* values) {
-  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+  const pk_dtype dtype = combiner.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
-  const bool keeps_axes = (reduction.options.flags & PK_REDUCE_KEEP_AXES) != 0;
+  const bool keeps_axes = (combiner.options.flags & PK_REDUCE_KEEP_AXES) != 0;
   Shape kept;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
   }
-  Array result = context.target(into, result_type(reduction, dtype), kept);
+  Array result = context.target(into, result_type(combiner, dtype), kept);
 
   // The result is the smaller side to copy.
   const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
@@ -226,22 +228,22 @@ Array reduce(Context& context, const Reduction& reduction, Expression&& expressi
       if (contains(axes, axis)) output.insert_axis(axis);
     }
   }
-  launch_reduce(context, reduction, expression, dtype, shape, axes, outputs);
+  launch_reduce(context, combiner, expression, dtype, shape, axes, outputs);
   if (spare) assign(context, result, *spare);
   return result;
 }
 
-pk_value reduce_to_host(Context& context, const Reduction& reduction, Expression&& expression, int64_t* position) {
-  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
+pk_value reduce_to_host(Context& context, const Combiner& combiner, Expression&& expression, int64_t* position) {
+  const pk_dtype dtype = combiner.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
   constexpr int64_t value_word = 2;
-  SmallVector<Array, 2> outputs = {context.mailbox(result_type(reduction, dtype))};
-  if (reduction.is_extreme()) outputs.push_back(context.mailbox(dtype, value_word));
-  launch_reduce(context, reduction, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
+  SmallVector<Array, 2> outputs = {context.readback(result_type(combiner, dtype))};
+  if (combiner.is_extreme()) outputs.push_back(context.readback(dtype, value_word));
+  launch_reduce(context, combiner, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
   context.wait();
-  if (!reduction.is_extreme()) return decode(context.mail().data(), outputs[0].dtype);
-  *position = context.mail()[0];
-  return decode(&context.mail()[value_word], dtype);
+  if (!combiner.is_extreme()) return decode(context.readback_words().data(), outputs[0].dtype);
+  *position = context.readback_words()[0];
+  return decode(&context.readback_words()[value_word], dtype);
 }
 
 }  // namespace pk::array
@@ -250,18 +252,18 @@ using namespace pk::array;
 
 namespace {
 
-Array reduce_for_caller(pk_queue queue, const Reduction& reduction, pk_array array, const Array* into, Array* values) {
-  const Session session(queue);
+Array reduce_for_caller(pk_queue queue, const Combiner& combiner, pk_array array, const Array* into, Array* values) {
+  const LockedContext context(queue);
   const Array source = array_of(array);
-  const pk_reduce_options& options = reduction.options;
-  Expression expression = reduction.elements_of(session, source);
+  const pk_reduce_options& options = combiner.options;
+  Expression expression = combiner.elements_of(context, source);
   // Positions have one type, whatever is compared.
-  if (reduction.is_extreme() && values == nullptr && expression.deduction.is_wanted())
-    expression.deduction.wish = Deduction::Wish::deduced;
+  if (combiner.is_extreme() && values == nullptr && expression.deduction.is_wanted())
+    expression.deduction.mode = Deduction::Mode::deduced;
   const AxisList axes = checked_axes(options.axes, options.axis_count, expression.rank());
-  return with_own_type(session, std::move(expression), [&](Expression&& typed, pk_dtype own) {
-    reduction.settle(typed, own, axes, session->doubles());
-    return reduce(session, reduction, std::move(typed), axes, into, values);
+  return with_own_type(context, std::move(expression), [&](Expression&& typed, pk_dtype own) {
+    combiner.choose_types(typed, own, axes, context->doubles());
+    return reduce(context, combiner, std::move(typed), axes, into, values);
   });
 }
 
@@ -281,7 +283,7 @@ pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, pk_array
   return named_guard(__func__, [&] {
     cleared(values, "values");
     cleared(positions, "positions");
-    const Reduction extreme(reduction, options, PK_REDUCE_KEEP_AXES);
+    const Combiner extreme(reduction, options, PK_REDUCE_KEEP_AXES);
     if (!extreme.is_extreme())
       fail(PK_ERROR_INVALID_ARGUMENT, "{} has no position; pass PK_REDUCE_ARGMIN or PK_REDUCE_ARGMAX", extreme.name());
     Array found;
@@ -295,15 +297,15 @@ pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_arr
   return named_guard(__func__, [&] {
     pk_value& result = cleared(value, "value");
     clear(position);
-    const Reduction whole(reduction, options, 0);
+    const Combiner whole(reduction, options, 0);
     if (whole.is_extreme()) required(position, "position");
     if (whole.options.axes != nullptr)
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array source = array_of(array);
-    result = with_own_type(session, whole.elements_of(session, source), [&](Expression&& typed, pk_dtype own) {
-      whole.settle(typed, own, checked_axes(nullptr, 0, typed.rank()), session->doubles());
-      return reduce_to_host(session, whole, std::move(typed), position);
+    result = with_own_type(context, whole.elements_of(context, source), [&](Expression&& typed, pk_dtype own) {
+      whole.choose_types(typed, own, checked_axes(nullptr, 0, typed.rank()), context->doubles());
+      return reduce_to_host(context, whole, std::move(typed), position);
     });
   });
 }

@@ -2,8 +2,8 @@
 // Long lines are split among blocks, of which the last combines the parts in their order.
 //
 // Settings: PK_OPERATOR, Scale, kept_rank, line_rank, width, rounds; `columns` where runs lie across the lines and not
-// along them; `ordered` where the operator does not commute; `peels` where a line may start between vectors;
-// `sums_narrow` where a batch's sum fits in an int; is_split, part_batch, waits, starts_in_order.
+// along them; `ordered` where the operator does not commute; `has_unaligned_head` where a line may start between
+// vectors; `sums_narrow` where a batch's sum fits in an int; is_split, part_batch, waits, starts_in_order.
 #include "array/kernels/operands.cuh"
 #include "array/kernels/partial_results.cuh"
 #include "array/ops/reduce/operators.cuh"
@@ -17,7 +17,7 @@ using State = Operator::State;
 constexpr unsigned results = columns ? width : 1;
 
 // Whether a thread takes all of a run's elements into one state.
-constexpr bool in_turn = !columns && (ordered || sums_narrow || (serial && Picks<Operator>));
+constexpr bool in_turn = !columns && (ordered || sums_narrow || (serial && FindsExtreme<Operator>));
 
 struct Plan {
   Count epoch;
@@ -62,7 +62,7 @@ struct Sums {
   // Takes element(round, item) of `count` runs.
   template <unsigned count, class Element>
   PK_INLINE void take_runs(unsigned items, const Element& element) {
-    if constexpr (serial && !columns && Picks<Operator>) {
+    if constexpr (serial && !columns && FindsExtreme<Operator>) {
       // Few batches hold a new extreme, and the test for one is a plain vector loop.
       unsigned is_better = 0;
       for (unsigned round = 0; round < count; ++round) {
@@ -93,16 +93,17 @@ using Accumulators = Sums<Operator>;
 // How many elements come before the first that is aligned for a vector.
 template <class Operand>
 PK_INLINE unsigned unaligned_head(const Operand& operand, Index offset) {
-  if constexpr (peels) return -(reinterpret_cast<uintptr_t>(operand.base + offset) / sizeof *operand.base) % width;
+  if constexpr (has_unaligned_head)
+    return -(reinterpret_cast<uintptr_t>(operand.base + offset) / sizeof *operand.base) % width;
   return 0;
 }
 
 // Reads the runs from `index` up to `end`, `stride` apart, of the lines at `start`.
-PK_INLINE void read_lines(const Source& source, Space<line_rank> line, Run start, const Offsets& step, Count index,
-                          Count end, Count stride, Accumulators& sums) {
+PK_INLINE void read_lines(const Source& source, IterationSpace<line_rank> line, Run start, const Offsets& step,
+                          Count index, Count end, Count stride, Accumulators& sums) {
   constexpr unsigned line_width = columns ? 1 : width;
   const unsigned head = unaligned_head(source.operand0, start.at.of[0]);
-  if constexpr (peels) {
+  if constexpr (has_unaligned_head) {
 #pragma nounroll
     for (unsigned item = 0; index == 0 && item < head; ++item)
       sums.take(0, Operator::lift(source.at(start.at.plus(step, item)), item));
@@ -135,7 +136,7 @@ PK_INLINE void read_lines(const Source& source, Space<line_rank> line, Run start
       const Batches<width, rounds> batches(source, runs, step);
       sums.take_runs<rounds>(serial && columns ? start.count : width, [&](unsigned round, unsigned item) PK_LAMBDA {
         const State state = lift(batches[round][item], runs[round], item);
-        return !drops || round == 0 || Picks<Operator> || exists(round) ? state : Operator::identity();
+        return !drops || round == 0 || FindsExtreme<Operator> || exists(round) ? state : Operator::identity();
       });
     } else if constexpr (serial) {
       for (Count place = index; place < least(end, index + rounds); ++place) {
@@ -212,7 +213,7 @@ struct Parts {
       PK_UNROLL
       for (unsigned item = 0; item < count; ++item) {
         found[item] = fold<Operator, part_batch>([&](unsigned next) PK_LAMBDA {
-          const State state = peek<State>(cell(least(first + next, last - 1), item), across, epoch, ready);
+          const State state = read_partial<State>(cell(least(first + next, last - 1), item), across, epoch, ready);
           return first + next < last ? state : Operator::identity();
         });
       }
@@ -226,7 +227,7 @@ struct Parts {
 
 // Whether this block is the one to combine the parts. That with the last one can start to wait for the others at once.
 PK_INLINE bool combines_parts(unsigned split, unsigned splits, unsigned* counter) {
-  if constexpr (!waits || !starts_in_order) return arrives_last(counter, splits);
+  if constexpr (!blocks_may_wait || !starts_in_order) return arrives_last(counter, splits);
   barrier();
   return split == splits - 1;
 }
@@ -237,9 +238,9 @@ PK_INLINE T with_initial(T state, Value initial) {
   return state;
 }
 
-__global__ __launch_bounds__(threads) void reduce(Plan plan, Space<kept_rank> kept, Space<line_rank> line,
-                                                  Value initial, Scale scale, uint64_t* board,
-                                                  unsigned* arrivals PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void reduce(Plan plan, IterationSpace<kept_rank> kept,
+                                                  IterationSpace<line_rank> line, Value initial, Scale scale,
+                                                  uint64_t* partial_results, unsigned* arrivals PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned across = serial ? 1 : plan.across, along = serial ? 1 : plan.along;
@@ -273,11 +274,11 @@ __global__ __launch_bounds__(threads) void reduce(Plan plan, Space<kept_rank> ke
     combine_threads(sums.states, y, along, spacing);
 
     if constexpr (is_split) {
-      const Parts parts{board + uint64_t(tile) * plan.splits * across * results * words_in<State> + x, across,
+      const Parts parts{partial_results + uint64_t(tile) * plan.splits * across * results * words_in<State> + x, across,
                         unsigned(plan.epoch)};
       PK_UNROLL
       for (unsigned item = 0; item < count; ++item) {
-        if (active && y == 0) post(parts.cell(split, item), across, parts.epoch, sums.states[item]);
+        if (active && y == 0) write_partial(parts.cell(split, item), across, parts.epoch, sums.states[item]);
       }
       if (!combines_parts(split, plan.splits, arrivals + tile)) return;
       sums = Accumulators(count);

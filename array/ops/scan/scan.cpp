@@ -21,11 +21,12 @@ struct ScanPlan {
   int64_t tile_length() const { return width * line_lanes * rounds * line_warps; }
 };
 
-ScanPlan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t value_size) {
+ScanPlan plan_for(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& kept,
+                  const IterationSpace& line, int64_t value_size) {
   const int64_t lanes = tuning.lanes();
   const int64_t warps = tuning.scan_threads / lanes;
   const int64_t length = line.size();
-  const size_t out = slots.size() - 1;
+  const size_t out = arrays.size() - 1;
   int64_t items = tuning.scan_bytes / std::max<int64_t>(value_size, 4);
   // Smaller tiles spread a small array over more of the device.
   if (!tuning.serial() && kept.size() * length < tuning.units * tuning.scan_threads * items)
@@ -36,13 +37,13 @@ ScanPlan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, c
     const int64_t side_by_side = std::min(power_above(kept.first().length), tuning.serial() ? items / 32 : lanes);
     (tuning.serial() ? plan.depth : plan.line_lanes) = tuning.serial() ? side_by_side : lanes / side_by_side;
     // Several elements in a row spare shuffles.
-    if (!tuning.serial() && slots.allow_vectors(4, line, &kept))
+    if (!tuning.serial() && arrays.allow_vectors(4, line, &kept))
       plan.width = std::min({int64_t{4}, items, power_above(length)});
   } else {
     const int64_t width = tuning.serial() ? std::min<int64_t>(power_above(length), 8)
-                                          : std::min(16 / std::max(slots.largest_element(), value_size), items);
+                                          : std::min(16 / std::max(arrays.largest_element(), value_size), items);
     const bool is_whole = length % width == 0 || length > 8 * width;
-    if (tuning.serial() || (is_whole && slots.allow_vectors(width, line, &kept))) plan.width = width;
+    if (tuning.serial() || (is_whole && arrays.allow_vectors(width, line, &kept))) plan.width = width;
     plan.line_lanes = std::min(power_above(divide_up(length, plan.width)), lanes);
   }
   if (plan.width == 1 && plan.line_lanes > 1) items = std::min<int64_t>(items, tuning.scan_single_items);
@@ -60,107 +61,107 @@ ScanPlan plan_for(const Tuning& tuning, const Slots& slots, const Space& kept, c
 }
 
 // Whether the largest operand lies along neither of a tile's directions, so that a map should bring it in order first.
-bool reads_scattered(const Slots& slots, const Space& kept, const Space& line) {
-  const size_t lead = slots.largest_operand();
-  const auto step_of = [&](const Space& space) { return std::abs(space.first().strides[lead]); };
+bool reads_scattered(const KernelArrays& arrays, const IterationSpace& kept, const IterationSpace& line) {
+  const size_t lead = arrays.largest_operand();
+  const auto step_of = [&](const IterationSpace& space) { return std::abs(space.first().strides[lead]); };
   return kept.rank() > 1 && step_of(kept) >= 8 && step_of(line) >= 4 &&
-         !same_elements(slots[lead], slots[slots.size() - 1]);
+         !same_elements(arrays[lead], arrays[arrays.size() - 1]);
 }
 
 // As in scan.cu. The distance is 0 for lines that are too short or too many to gain.
-struct Ahead {
-  int64_t distance, hop;
+struct Prefetch {
+  int64_t distance, prefetch_stride;
 
-  Ahead(const Tuning& tuning, const Slots& slots, const Space& kept, const Space& line, int64_t tile_length) {
-    const size_t lead = slots.largest_operand();
-    const int64_t step = std::abs(line.first().strides[lead]) * size_of(slots[lead].dtype);
+  Prefetch(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& kept, const IterationSpace& line,
+           int64_t tile_length) {
+    const size_t lead = arrays.largest_operand();
+    const int64_t step = std::abs(line.first().strides[lead]) * size_of(arrays[lead].dtype);
     // The bytes that pass through the cache, in the wider direction, for one place of all the lines.
-    const int64_t fetched = std::max(kept.size() * slots.largest_element(), std::min(step, cache_line_size));
+    const int64_t fetched = std::max(kept.size() * arrays.largest_element(), std::min(step, cache_line_size));
     distance = tuning.prefetch_size / fetched / tile_length * tile_length;
     if (distance > line.size() / 8) distance = 0;
-    hop = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
+    prefetch_stride = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
   }
 };
 
 // The output overlaps no operand, except element for element.
-void launch_scan(Context& context, const Reduction& reduction, const Expression& expression, pk_dtype dtype,
-                 size_t axis, const Array& output, bool exclusive) {
+void launch_scan(Context& context, const Combiner& combiner, const Expression& expression, pk_dtype dtype, size_t axis,
+                 const Array& output, bool exclusive) {
   if (output.size() == 0) return;
   const Tuning& tuning = context.tuning();
-  const Slots slots(expression, {&output, 1});
-  const Memo memo(context, slots, output.shape,
-                  {'s', reduction.kind, dtype, static_cast<int64_t>(axis), exclusive ? 1 : 0});
-  if (reduction.is_plain() && memo.repeats()) return;
-  Space kept = slots.space(output.shape, {axis}, true);
-  const Space line = slots.space(output.shape, {axis});
-  kept.order_by(slots.size() - 1);
+  const KernelArrays arrays(expression, {&output, 1});
+  const LaunchCache cache(context, arrays, output.shape,
+                          {'s', combiner.kind, dtype, static_cast<int64_t>(axis), exclusive ? 1 : 0});
+  if (combiner.is_plain() && cache.relaunch()) return;
+  IterationSpace kept = arrays.space(output.shape, {axis}, true);
+  const IterationSpace line = arrays.space(output.shape, {axis});
+  kept.order_by(arrays.size() - 1);
   kept.merge();
   const int64_t value_size = size_of(widened(dtype));
-  const ScanPlan plan = plan_for(tuning, slots, kept, line, value_size);
-  if (reads_scattered(slots, kept, line) && output.dtype == dtype) {
+  const ScanPlan plan = plan_for(tuning, arrays, kept, line, value_size);
+  if (reads_scattered(arrays, kept, line) && output.dtype == dtype) {
     run_map(context, expression, {&output, 1}, output.shape);
-    return launch_scan(context, reduction, Expression::of(output), dtype, axis, output, exclusive);
+    return launch_scan(context, combiner, Expression::of(output), dtype, axis, output, exclusive);
   }
   const int64_t lines = tuning.scan_threads / plan.line_lanes / plan.line_warps * plan.depth;
   const int64_t tiles = divide_up(line.size(), plan.tile_length());
 
-  Call call(context, "scan", "array/ops/scan/scan.cu", tuning.scan_threads, slots.need_wide(output.shape));
-  reduction.configure(call, dtype);
-  call.set("kept_rank", kept.rank());
-  call.set("columns", plan.columns ? 1 : 0);
-  call.set("width", plan.width);
-  call.set("rounds", plan.rounds);
-  call.set("depth", plan.depth);
-  call.set("line_lanes", plan.line_lanes);
-  call.set("line_warps", plan.line_warps);
-  call.set("exclusive", exclusive ? 1 : 0);
+  Launch launch(context, "scan", "array/ops/scan/scan.cu", tuning.scan_threads, arrays.need_wide_indices(output.shape));
+  combiner.configure(launch, dtype);
+  launch.set("kept_rank", kept.rank());
+  launch.set("columns", plan.columns ? 1 : 0);
+  launch.set("width", plan.width);
+  launch.set("rounds", plan.rounds);
+  launch.set("depth", plan.depth);
+  launch.set("line_lanes", plan.line_lanes);
+  launch.set("line_warps", plan.line_warps);
+  launch.set("exclusive", exclusive ? 1 : 0);
 
   const int64_t held = tuning.scan_threads * plan.depth * plan.rounds * plan.width * std::max<int64_t>(value_size, 4);
-  call.set("blocks_per_unit", std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3));
-  call.set("chained", tiles > 1 ? 1 : 0);
-  call.bind(slots, &line.first(), dtype);
-  const Ahead ahead(tuning, slots, kept, line, plan.tile_length());
-  call.set("prefetches", ahead.distance != 0 ? 1 : 0);
-  Chain chain(context, call, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size);
-  const bool is_repeatable = reduction.is_plain() && chain.has_one_launch();
-  chain.run([&](const Array& board, const Array& counters) {
-    call.add_space(kept);
-    call.add_space(line);
-    chain.add_links();
-    call.add_counts({ahead.distance, ahead.hop});
-    reduction.add_initial(call, dtype);
-    call.add(reduction.has_initial());
-    call.add_array(board);
-    call.add_array(counters);
+  launch.set("blocks_per_unit", std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3));
+  launch.set("has_several_tiles", tiles > 1 ? 1 : 0);
+  launch.bind(arrays, &line.first(), dtype);
+  const Prefetch ahead(tuning, arrays, kept, line, plan.tile_length());
+  launch.set("prefetches", ahead.distance != 0 ? 1 : 0);
+  LookBack look_back(context, launch, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size);
+  const bool is_repeatable = combiner.is_plain() && look_back.has_one_launch();
+  look_back.run([&](const Array& partial_results, const Array& counters) {
+    launch.add_space(kept);
+    launch.add_space(line);
+    look_back.add_links();
+    launch.add_counts({ahead.distance, ahead.prefetch_stride});
+    combiner.add_initial(launch, dtype);
+    launch.add(combiner.has_initial());
+    launch.add_array(partial_results);
+    launch.add_array(counters);
   });
-  if (is_repeatable) memo.keep(call);
+  if (is_repeatable) cache.keep(launch);
 }
 
 }  // namespace
 
-Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis, const Array* into) {
-  if (!reduction.has_running_value()) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", reduction.name());
-  const pk_dtype dtype = reduction.prepare(expression, context.doubles());
-  const bool both_ends = (reduction.options.flags & PK_SCAN_BOTH_ENDS) != 0;
+Array scan(Context& context, const Combiner& combiner, Expression&& expression, size_t axis, const Array* into) {
+  if (!combiner.has_running_value()) fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be scanned", combiner.name());
+  const pk_dtype dtype = combiner.prepare(expression, context.doubles());
+  const bool both_ends = (combiner.options.flags & PK_SCAN_BOTH_ENDS) != 0;
   Shape shape = expression.shape();
   const int64_t length = shape[axis];
   if (both_ends) ++shape[axis];
   Array result = context.target(into, dtype, shape);
   if (result.may_overlap_itself()) {
     const Array spare = context.allocate(result.dtype, shape);
-    assign(context, result, scan(context, reduction, std::move(expression), axis, &spare));
+    assign(context, result, scan(context, combiner, std::move(expression), axis, &spare));
     return result;
   }
   if (into != nullptr) separate_operands(context, expression, result, !both_ends);
   if (!both_ends) {
-    launch_scan(context, reduction, expression, dtype, axis, result,
-                (reduction.options.flags & PK_SCAN_EXCLUSIVE) != 0);
+    launch_scan(context, combiner, expression, dtype, axis, result, (combiner.options.flags & PK_SCAN_EXCLUSIVE) != 0);
     return result;
   }
-  launch_scan(context, reduction, expression, dtype, axis, result.slice(axis, 1, length), false);
+  launch_scan(context, combiner, expression, dtype, axis, result.slice(axis, 1, length), false);
   // An exclusive scan of one element gives what comes before all.
   const Expression anything{.operands = {Operand::of_number(pk_value_int(0), dtype)}};
-  launch_scan(context, reduction, anything, dtype, axis, result.slice(axis, 0, 1), true);
+  launch_scan(context, combiner, anything, dtype, axis, result.slice(axis, 0, 1), true);
   return result;
 }
 
@@ -172,21 +173,21 @@ pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, 
                         const pk_reduce_options* options, pk_array into, pk_array* result) {
   return named_guard(__func__, [&] {
     const Destination destination(into, result);
-    const Reduction running(reduction, options, PK_SCAN_EXCLUSIVE | PK_SCAN_BOTH_ENDS);
+    const Combiner running(reduction, options, PK_SCAN_EXCLUSIVE | PK_SCAN_BOTH_ENDS);
     if (running.options.axes != nullptr)
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set; a scan takes its axis as an argument");
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array source = array_of(array);
-    Expression expression = running.elements_of(session, source);
+    Expression expression = running.elements_of(context, source);
     const Shape shape = expression.shape();
     for (Operand& operand : expression.operands) {
       if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
-        operand.array = flatten(session, operand.array.broadcast(shape));
+        operand.array = flatten(context, operand.array.broadcast(shape));
     }
     const size_t along = axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size());
-    destination.deliver(with_own_type(session, std::move(expression), [&](Expression&& typed, pk_dtype own) {
-      running.settle(typed, own, {along}, session->doubles());
-      return scan(session, running, std::move(typed), along, destination.into());
+    destination.deliver(with_own_type(context, std::move(expression), [&](Expression&& typed, pk_dtype own) {
+      running.choose_types(typed, own, {along}, context->doubles());
+      return scan(context, running, std::move(typed), along, destination.into());
     }));
   });
 }

@@ -2,7 +2,7 @@
 // run, then `line_lanes` lanes, then the rounds, then `line_warps` warps, then tiles. The other lanes and warps take
 // other lines; under `columns`, neighbouring lanes do.
 //
-// Further settings: PK_OPERATOR, kept_rank, width, exclusive, chained (a line has several tiles), fan_bits, by_ticket,
+// Further settings: PK_OPERATOR, kept_rank, width, exclusive, has_several_tiles, fan_bits, by_ticket,
 // blocks_per_unit, prefetches.
 #include "array/kernels/look_back.cuh"
 #include "array/kernels/operands.cuh"
@@ -50,19 +50,21 @@ PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
 }
 
 // While a tile waits for those before it, the memory would lie idle. So it has the cache fetch the tile that starts
-// `distance` elements later, by one element in every `hop`.
-struct Ahead {
-  Count distance, hop;
+// `distance` elements later, by one element in every `prefetch_stride`.
+struct Prefetch {
+  Count distance, prefetch_stride;
 };
 
-__global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank> kept, Space<1> line, Links links,
-                                                                 Ahead ahead, Value initial, bool has_initial,
-                                                                 uint64_t* board, unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads, blocks_per_unit) void scan(IterationSpace<kept_rank> kept, IterationSpace<1> line,
+                                                                 LookBackArguments look_back, Prefetch ahead,
+                                                                 Value initial, bool has_initial,
+                                                                 uint64_t* partial_results,
+                                                                 unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
-  const unsigned block = start_order<(chained && by_ticket)>(counters);
-  const unsigned groups = chained ? gridDim.x / links.tiles : gridDim.x;
-  const unsigned tile = chained ? block / groups : 0, group = block - tile * groups;
+  const unsigned block = start_order<(has_several_tiles && by_ticket)>(counters);
+  const unsigned groups = has_several_tiles ? gridDim.x / look_back.tiles : gridDim.x;
+  const unsigned tile = has_several_tiles ? block / groups : 0, group = block - tile * groups;
   const unsigned place = lane() / spacing % line_lanes, part = warp() % line_warps;
   const unsigned first_line =
       warp() / line_warps * depth * lanes_across + (columns ? lane() % lanes_across : lane() / line_lanes);
@@ -98,8 +100,8 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
   if constexpr (prefetches) {
     const Count start = Count(tile) * tile_length + ahead.distance, end = least(start + tile_length, line.extent);
 #pragma nounroll
-    for (Count position = start + (part * line_lanes + place) * ahead.hop; position < end;
-         position += line_warps * line_lanes * ahead.hop) {
+    for (Count position = start + (part * line_lanes + place) * ahead.prefetch_stride; position < end;
+         position += line_warps * line_lanes * ahead.prefetch_stride) {
       PK_UNROLL
       for (const Offsets& each : starts) source.prefetch(each.plus(step, position));
     }
@@ -110,20 +112,23 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
   for (Value& carry : carries) carry = Operator::identity();
   each_run([&](unsigned own, unsigned round) PK_LAMBDA { scan_round(items[own][round], carries[own], place); });
 
-  __shared__ Value parts[line_warps][line_warps > 1 || chained ? lines : 1], prefixes[chained ? lines : 1];
-  if constexpr (line_warps > 1 || chained) {
+  __shared__ Value parts[line_warps][line_warps > 1 || has_several_tiles ? lines : 1],
+      prefixes[has_several_tiles ? lines : 1];
+  if constexpr (line_warps > 1 || has_several_tiles) {
     PK_UNROLL
     for (unsigned own = 0; own < depth; ++own) {
       if (place == 0) parts[part][first_line + own * lanes_across] = carries[own];
     }
     barrier();
   }
-  if constexpr (chained) {
+  if constexpr (has_several_tiles) {
     __shared__ Value totals[lines];
     for (unsigned each = thread(); each < lines; each += threads) {
       totals[each] = fold<Operator, line_warps>([&](unsigned other) PK_LAMBDA { return parts[other][each]; });
     }
-    if (!Chain<Operator, lines, fan_bits>(links, group, board, counters).look_back(tile, totals, prefixes)) return;
+    if (!LookBack<Operator, lines, fan_bits>(look_back, group, partial_results, counters)
+             .find_prefixes(tile, totals, prefixes))
+      return;
   }
 
   PK_UNROLL_OR_KEEP
@@ -133,7 +138,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(Space<kept_rank
     for (unsigned other = 0; other + 1 < line_warps; ++other) {
       before = other < part ? Operator::combine(before, parts[other][first_line + own * lanes_across]) : before;
     }
-    if constexpr (chained) before = Operator::combine(prefixes[first_line + own * lanes_across], before);
+    if constexpr (has_several_tiles) before = Operator::combine(prefixes[first_line + own * lanes_across], before);
     carries[own] = has_initial ? Operator::combine(initial, before) : before;
   }
 

@@ -5,7 +5,7 @@
 
 namespace pk::array {
 
-Array scan(Context& context, const Reduction& reduction, Expression&& expression, size_t axis,
+Array scan(Context& context, const Combiner& combiner, Expression&& expression, size_t axis,
            const Array* into = nullptr);
 
 }  // namespace pk::array

@@ -7,7 +7,7 @@ namespace pk::array {
 
 // A sort of real keys along one axis. All arrays have one shape, and the outputs overlap nothing, except that
 // `sorted_keys` may be `keys`.
-struct Sort {
+struct SortJob {
   Array keys;
   size_t axis;
   uint64_t flags;  // PK_SORT_*
@@ -21,7 +21,7 @@ struct Sort {
   bool has_values() const { return sorted_values.storage != nullptr; }
 
   // Tells a kernel how the keys' bits are ordered.
-  void describe_keys(Call& call) const;
+  void describe_keys(Launch& launch) const;
 };
 
 }  // namespace pk::array

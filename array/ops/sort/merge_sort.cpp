@@ -4,7 +4,7 @@
 namespace pk::array {
 namespace {
 
-Array bits_of(const Array& array) { return array.with_type(raw(array.dtype)); }
+Array bits_of(const Array& array) { return array.with_type(raw_type(array.dtype)); }
 
 }  // namespace
 
@@ -13,7 +13,7 @@ int64_t merge_limit(const Tuning& tuning, pk_dtype keys) {
   return std::min<int64_t>(tuning.serial() ? 1024 : 4096, power_below(tuning.shared_size * 15 / 16 / entry_size));
 }
 
-void merge_sort(Context& context, const Sort& sort) {
+void merge_sort(Context& context, const SortJob& sort) {
   const Tuning& tuning = context.tuning();
   const Shape& shape = sort.keys.shape;
   const bool keeps_keys = sort.sorted_keys.storage != nullptr;
@@ -28,9 +28,9 @@ void merge_sort(Context& context, const Sort& sort) {
     expression.operands.push_back(sort.values.storage != nullptr ? Operand::elements(bits_of(sort.values))
                                                                  : Operand::position(shape, sort.axis));
   }
-  const Slots slots(expression, outputs);
-  Space kept = slots.space(shape, {sort.axis}, true);
-  const Space line = slots.space(shape, {sort.axis});
+  const KernelArrays arrays(expression, outputs);
+  IterationSpace kept = arrays.space(shape, {sort.axis}, true);
+  const IterationSpace line = arrays.space(shape, {sort.axis});
   kept.order_by(0);
   kept.merge();
 
@@ -40,18 +40,18 @@ void merge_sort(Context& context, const Sort& sort) {
   const int64_t area = std::clamp<int64_t>(columns ? tuning.merge_column_area : tuning.merge_area, padded,
                                            merge_limit(tuning, sort.keys.dtype));
   const int64_t threads = std::min<int64_t>(area / tuning.merge_items, tuning.merge_threads);
-  Call call(context, "merge_sort", "array/ops/sort/merge_sort.cu", threads, slots.need_wide(shape));
-  sort.describe_keys(call);
-  call.set("rank", kept.rank());
-  call.set("area", area);
-  call.set("items", tuning.merge_items);
-  call.set("columns", columns ? 1 : 0);
-  call.bind(slots, &line.first());
-  call.add_space(kept);
-  call.add_space(line);
-  call.add(static_cast<uint32_t>(log2_of(padded)));
-  call.add(sort.descending());
-  call.run(divide_up(kept.size(), area / padded));
+  Launch launch(context, "merge_sort", "array/ops/sort/merge_sort.cu", threads, arrays.need_wide_indices(shape));
+  sort.describe_keys(launch);
+  launch.set("rank", kept.rank());
+  launch.set("area", area);
+  launch.set("items", tuning.merge_items);
+  launch.set("columns", columns ? 1 : 0);
+  launch.bind(arrays, &line.first());
+  launch.add_space(kept);
+  launch.add_space(line);
+  launch.add(static_cast<uint32_t>(log2_of(padded)));
+  launch.add(sort.descending());
+  launch.run(divide_up(kept.size(), area / padded));
 }
 
 }  // namespace pk::array

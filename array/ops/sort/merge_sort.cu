@@ -68,8 +68,8 @@ PK_INLINE void merge_items(Entry* entries, unsigned first, unsigned length) {
   }
 }
 
-__global__ __launch_bounds__(threads) void merge_sort(Space<rank> kept, Space<1> line, unsigned line_bits,
-                                                      bool descending PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void merge_sort(IterationSpace<rank> kept, IterationSpace<1> line,
+                                                      unsigned line_bits, bool descending PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned line_mask = (1U << line_bits) - 1, lines = area >> line_bits;

@@ -8,6 +8,6 @@ namespace pk::array {
 // The longest line that a block can sort.
 int64_t merge_limit(const Tuning& tuning, pk_dtype keys);
 
-void merge_sort(Context& context, const Sort& sort);
+void merge_sort(Context& context, const SortJob& sort);
 
 }  // namespace pk::array

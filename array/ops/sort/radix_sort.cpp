@@ -14,10 +14,11 @@ struct Pass {
 
 // Where one of a sort's arrays is after each pass. The passes go to and fro between two contiguous arrays, of which
 // the output is one if it can be.
-class Route {
+class PassBuffers {
  public:
-  Route() = default;
-  Route(Context& context, const Sort& sort, const Array& input, const Array& output, pk_dtype dtype, int64_t passes)
+  PassBuffers() = default;
+  PassBuffers(Context& context, const SortJob& sort, const Array& input, const Array& output, pk_dtype dtype,
+              int64_t passes)
       : passes_(passes) {
     const auto lines_of = [&](const Array& array) { return array.move_axis(sort.axis, array.rank() - 1); };
     const Shape shape = lines_of(sort.keys).shape;
@@ -50,18 +51,18 @@ class Route {
 
 class RadixSort {
  public:
-  RadixSort(Context& context, const Sort& sort)
+  RadixSort(Context& context, const SortJob& sort)
       : context_(context),
         tuning_(context.tuning()),
         sort_(sort),
         passes_(size_of(sort.keys.dtype)),
         length_(sort.keys.shape[sort.axis]),
         lines_(sort.keys.size() / length_),
-        payload_(sort.has_values() ? raw(sort.sorted_values.dtype) : pk_dtype{PK_DTYPE_UINT8}),
-        waits_(tuning_.waits && length_ <= UINT32_MAX),
+        payload_(sort.has_values() ? raw_type(sort.sorted_values.dtype) : pk_dtype{PK_DTYPE_UINT8}),
+        blocks_may_wait_(tuning_.blocks_may_wait && length_ <= UINT32_MAX),
         keys_(context, sort, sort.keys, sort.sorted_keys, sort.keys.dtype, passes_) {
     if (sort.has_values())
-      values_ = Route(context, sort, sort.values, sort.sorted_values, sort.sorted_values.dtype, passes_);
+      values_ = PassBuffers(context, sort, sort.values, sort.sorted_values, sort.sorted_values.dtype, passes_);
     items_ = tuning_.radix_bytes / std::max<int64_t>({passes_, size_of(payload_), 4});
     // Smaller tiles spread a small array over more of the device.
     if (!tuning_.serial() && sort.keys.size() < tuning_.units * tuning_.radix_threads * items_)
@@ -70,10 +71,10 @@ class RadixSort {
   }
 
   void run() {
-    Call move(context_, "move_keys", "array/ops/sort/radix_sort.cu", tuning_.radix_threads,
-              needs_wide(sort_.keys.size()));
+    Launch move(context_, "move_keys", "array/ops/sort/radix_sort.cu", tuning_.radix_threads,
+                needs_wide_indices(sort_.keys.size()));
     configure(move);
-    if (waits_) {
+    if (blocks_may_wait_) {
       run_in_one_sweep(move);
     } else {
       run_with_tables(move);
@@ -83,43 +84,44 @@ class RadixSort {
   }
 
  private:
-  void configure(Call& call) const {
-    sort_.describe_keys(call);
-    call.set_type("Payload", payload_);
-    call.set("has_payload", sort_.has_values() ? 1 : 0);
-    call.set("items", items_);
+  void configure(Launch& launch) const {
+    sort_.describe_keys(launch);
+    launch.set_type("Payload", payload_);
+    launch.set("has_payload", sort_.has_values() ? 1 : 0);
+    launch.set("items", items_);
     const int64_t keys_ahead = tuning_.prefetch_size / passes_;
-    call.set("keys_ahead", keys_ahead < length_ ? keys_ahead : 0);
-    call.set("hop", cache_line_size / passes_);
-    call.set("odd_lanes_first", tuning_.odd_lanes_first ? 1 : 0);
-    call.set("waits", waits_ ? 1 : 0);
-    call.set("by_ticket", waits_ && !tuning_.starts_in_order ? 1 : 0);
-    call.set("lookahead", tuning_.radix_lookahead);
-    call.set("blocks_per_unit", tuning_.radix_blocks_per_unit);
+    launch.set("keys_ahead", keys_ahead < length_ ? keys_ahead : 0);
+    launch.set("prefetch_stride", cache_line_size / passes_);
+    launch.set("odd_lanes_first", tuning_.odd_lanes_first ? 1 : 0);
+    launch.set("blocks_may_wait", blocks_may_wait_ ? 1 : 0);
+    launch.set("by_ticket", blocks_may_wait_ && !tuning_.starts_in_order ? 1 : 0);
+    launch.set("lookahead", tuning_.radix_lookahead);
+    launch.set("blocks_per_unit", tuning_.radix_blocks_per_unit);
   }
 
-  void move_keys(Call& move, int64_t pass, bool counts_only, const Array& board, const Array& counters) const {
+  void move_keys(Launch& move, int64_t pass, bool counts_only, const Array& partial_results,
+                 const Array& counters) const {
     const bool numbers = pass == 0 && sort_.values.storage == nullptr;
     move.clear_arguments();
-    for (const Route* route : {&keys_, &values_}) {
-      move.add_array(route->before(pass));
-      move.add_array(route->after(pass));
+    for (const PassBuffers* buffers : {&keys_, &values_}) {
+      move.add_array(buffers->before(pass));
+      move.add_array(buffers->after(pass));
     }
     move.add_counts({length_});
     move.add(Pass{static_cast<uint32_t>(tiles_), static_cast<uint32_t>(pass), context_.next_epoch(),
                   counts_only ? 1U : 0U, sort_.descending() ? 1U : 0U, numbers ? 1U : 0U});
-    move.add_array(board);
+    move.add_array(partial_results);
     move.add_array(counters);
     move.run(lines_ * tiles_);
   }
 
-  void run_in_one_sweep(Call& move) {
+  void run_in_one_sweep(Launch& move) {
     // The ticket has the first row of counters, and the lines' totals the rest.
     const Array counters = context_.counters((1 + lines_ * passes_) * digits);
-    const Array board = context_.board(lines_ * tiles_ * digits);
+    const Array partial_results = context_.partial_results(lines_ * tiles_ * digits);
     const int64_t parts = std::clamp<int64_t>(tuning_.blocks() / lines_, 1, tiles_);
-    Call count(context_, "count_digits", "array/ops/sort/count_digits.cu", tuning_.threads,
-               needs_wide(sort_.keys.size()));
+    Launch count(context_, "count_digits", "array/ops/sort/count_digits.cu", tuning_.threads,
+                 needs_wide_indices(sort_.keys.size()));
     sort_.describe_keys(count);
     count.add_array(keys_.before(0));
     count.add_counts({length_});
@@ -128,7 +130,7 @@ class RadixSort {
     count.add_array(counters.slice(0, digits * 4, 1));
     try {
       count.run(lines_ * parts);
-      for (int64_t pass = 0; pass < passes_; ++pass) move_keys(move, pass, false, board, counters);
+      for (int64_t pass = 0; pass < passes_; ++pass) move_keys(move, pass, false, partial_results, counters);
     } catch (const Error&) {
       // Only the passes that ran have cleared their totals.
       context_.drop_counters();
@@ -136,9 +138,9 @@ class RadixSort {
     }
   }
 
-  void run_with_tables(Call& move) {
+  void run_with_tables(Launch& move) {
     const Array table = context_.allocate(PK_DTYPE_UINT64, {lines_, digits * tiles_});
-    Reduction starts(PK_REDUCE_SUM);
+    Combiner starts(PK_REDUCE_SUM);
     starts.options.flags = PK_SCAN_EXCLUSIVE;
     for (int64_t pass = 0; pass < passes_; ++pass) {
       move_keys(move, pass, true, table, {});
@@ -149,16 +151,16 @@ class RadixSort {
 
   Context& context_;
   const Tuning& tuning_;
-  const Sort& sort_;
+  const SortJob& sort_;
   int64_t passes_, length_, lines_;
   pk_dtype payload_;
-  bool waits_;
-  Route keys_, values_;
+  bool blocks_may_wait_;
+  PassBuffers keys_, values_;
   int64_t items_ = 0, tiles_ = 0;
 };
 
 }  // namespace
 
-void radix_sort(Context& context, const Sort& sort) { RadixSort(context, sort).run(); }
+void radix_sort(Context& context, const SortJob& sort) { RadixSort(context, sort).run(); }
 
 }  // namespace pk::array

@@ -1,8 +1,9 @@
 // Sorts long contiguous lines by one byte of the keys at a time, from the lowest.
 //
-// With the setting `waits`, count_digits first counts every byte's digits for the whole line, and each tile then
-// learns from the tiles before it where its keys go, as in Adinets and Merrill's Onesweep. Without, each byte takes two
-// launches of move_keys: one fills a table with the tiles' counts, which the host scans, and one moves the keys.
+// With the setting `blocks_may_wait`, count_digits first counts every byte's digits for the whole line, and each tile
+// then learns from the tiles before it where its keys go, as in Adinets and Merrill's Onesweep. Without, each byte
+// takes two launches of move_keys: one fills a table with the tiles' counts, which the host scans, and one moves the
+// keys.
 //
 // Further settings: Key, PK_KEY_KIND, infinity, Payload, has_payload, items, by_ticket, lookahead, blocks_per_unit,
 // keys_ahead, hop, odd_lanes_first.
@@ -35,7 +36,7 @@ PK_INLINE unsigned count_before(const uint64_t* cell, unsigned tile, unsigned ep
     uint64_t words[lookahead];
 #pragma unroll
     for (unsigned next = 0; next < lookahead; ++next)
-      words[next] = observe(cell - least(distance + next, tile) * digits);
+      words[next] = load_relaxed(cell - least(distance + next, tile) * digits);
 #pragma unroll
     for (unsigned next = 0; next < lookahead; ++next) {
       const unsigned tag = words[next] >> 32;
@@ -70,8 +71,8 @@ PK_INLINE void read_in_order(unsigned* entries, unsigned* own_entries) {
 
 __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key* keys, Key* moved_keys,
                                                                       const Payload* payload, Payload* moved_payload,
-                                                                      Count length, Pass pass, uint64_t* board,
-                                                                      unsigned* counters) {
+                                                                      Count length, Pass pass,
+                                                                      uint64_t* partial_results, unsigned* counters) {
   __shared__ unsigned counts[warps][digits];
   __shared__ Count shifts[digits];
   __shared__ union {
@@ -97,7 +98,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   load(own_keys, keys);
   // A later tile's keys come while this one waits for those before it.
   if constexpr (keys_ahead != 0) {
-    for (unsigned place = thread() * hop; place < tile_length; place += threads * hop) {
+    for (unsigned place = thread() * prefetch_stride; place < tile_length; place += threads * prefetch_stride) {
       if (tile_start + keys_ahead + place < length) prefetch(keys + line_start + tile_start + keys_ahead + place);
     }
   }
@@ -121,26 +122,27 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   const auto each_digit = [](const auto& visit) PK_LAMBDA {
     for (unsigned own = 0; own < own_digits && thread() < digits; ++own) visit(own, thread() * own_digits + own);
   };
-  const auto table_cell = [&](unsigned digit)
-                              PK_LAMBDA { return board + (uint64_t(line) * digits + digit) * pass.tiles + tile; };
-  uint64_t* const cells = board + uint64_t(block) * digits;
+  const auto table_cell = [&](unsigned digit) PK_LAMBDA {
+    return partial_results + (uint64_t(line) * digits + digit) * pass.tiles + tile;
+  };
+  uint64_t* const cells = partial_results + uint64_t(block) * digits;
   unsigned totals[own_digits] = {}, starts[own_digits] = {}, line_starts[own_digits] = {};
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
 #pragma unroll
     for (unsigned other = 0; other < warps; ++other) totals[own] += counts[other][digit];
     starts[own] = totals[own];
-    if constexpr (waits) {
-      if (tile != 0) return announce(cells + digit, uint64_t(pass.epoch) << 32 | totals[own]);
+    if constexpr (blocks_may_wait) {
+      if (tile != 0) return store_relaxed(cells + digit, uint64_t(pass.epoch) << 32 | totals[own]);
       line_starts[own] = std::exchange(counters[(1 + uint64_t(line) * sizeof(Key) + pass.byte) * digits + digit], 0);
     } else if (pass.counts_only) {
       *table_cell(digit) = totals[own];
     }
   });
-  if (!waits && pass.counts_only) return;
-  if (waits && tile == 0) {
+  if (!blocks_may_wait && pass.counts_only) return;
+  if (blocks_may_wait && tile == 0) {
     sum_lower_digits(line_starts);
     each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
-      announce(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(line_starts[own] + totals[own]));
+      store_relaxed(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(line_starts[own] + totals[own]));
     });
     barrier();
   }
@@ -160,11 +162,11 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   }
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
     Count before = line_starts[own];
-    if constexpr (!waits) {
+    if constexpr (!blocks_may_wait) {
       before = *table_cell(digit);
     } else if (tile != 0) {
       before = count_before(cells + digit, tile, pass.epoch);
-      announce(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(before + totals[own]));
+      store_relaxed(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(before + totals[own]));
     }
     shifts[digit] = line_start + before - starts[own];
   });

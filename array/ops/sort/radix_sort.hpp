@@ -5,6 +5,6 @@
 
 namespace pk::array {
 
-void radix_sort(Context& context, const Sort& sort);
+void radix_sort(Context& context, const SortJob& sort);
 
 }  // namespace pk::array

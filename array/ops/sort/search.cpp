@@ -25,7 +25,7 @@ using namespace pk::array;
 pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value* values, uint32_t right,
                                  pk_array sorter, pk_array* positions) {
   return make_array(__func__, positions, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     Array line = array_of(sorted, "sorted");
     if (line.rank() != 1)
       fail(PK_ERROR_INVALID_ARGUMENT, "`sorted` has the shape {}; pass a vector", describe(line.shape));
@@ -35,13 +35,13 @@ pk_status pk_array_search_sorted(pk_queue queue, pk_array sorted, const pk_value
         fail(PK_ERROR_INVALID_ARGUMENT, "`sorter` has the shape {} and `sorted` {}; they must be equal",
              describe(order.shape), describe(line.shape));
       }
-      line = take(session, line, order, 0);
+      line = take(context, line, order, 0);
     }
     const pk_value sought = comparable(*required(values, "values"), line.dtype);
-    const pk_dtype own = promoted({&sought, 1}, session->doubles());
-    const pk_dtype common = promoted(std::array{pk_value_array(sorted), sought}, session->doubles());
+    const pk_dtype own = promoted({&sought, 1}, context->doubles());
+    const pk_dtype common = promoted(std::array{pk_value_array(sorted), sought}, context->doubles());
     // Integers keep their own types, since two may have none in common.
     const pk_dtype seen = is_exact(own) && is_exact(line.dtype) ? own : common;
-    return search_sorted(session, line, Operand::of(sought, seen, "values"), right != 0);
+    return search_sorted(context, line, Operand::of(sought, seen, "values"), right != 0);
   });
 }

@@ -16,7 +16,7 @@ namespace {
 
 // Complex keys go by three stable sorts, from the least significant part: NumPy puts numbers first, and then those
 // whose imaginary, real, or both parts are NaN.
-Array order_complex(Context& context, const Sort& sort) {
+Array order_complex(Context& context, const SortJob& sort) {
   const pk_dtype real = type_of(sort.keys.dtype).real;
   Array order;
   for (const auto& [code, dtype] :
@@ -44,13 +44,13 @@ Array keys_for(Context& context, Expression&& key) {
 }
 
 // A caller's request, with the key expression evaluated and PK_AXIS_FLAT resolved.
-struct Request {
+struct SortRequest {
   Array array, keys;
   size_t axis;
   uint64_t flags;
   bool has_key;
 
-  Request(Context& context, pk_array handle, int32_t given_axis, const pk_sort_options* given_options)
+  SortRequest(Context& context, pk_array handle, int32_t given_axis, const pk_sort_options* given_options)
       : array(array_of(handle)), keys(array) {
     const pk_sort_options options = read_optional(given_options, "options");
     check_flags(options.flags, PK_SORT_DESCENDING | PK_SORT_SIGNED_ZEROS);
@@ -62,14 +62,14 @@ struct Request {
     keys = has_key ? reshape(context, keys, array.shape) : array;
   }
 
-  Sort moving(const Array& values, const Array& sorted_values) const {
+  SortJob moving(const Array& values, const Array& sorted_values) const {
     return {keys, axis, flags, {}, values, sorted_values};
   }
 };
 
 }  // namespace
 
-void run_sort(Context& context, const Sort& sort) {
+void run_sort(Context& context, const SortJob& sort) {
   if (sort.keys.size() == 0) return;
   const bool has_wide_values = sort.values.storage != nullptr && size_of(sort.values.dtype) > 8;
   if (is_complex(sort.keys.dtype) || has_wide_values) {
@@ -96,16 +96,16 @@ pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_s
                         pk_array* result) {
   return named_guard(__func__, [&] {
     const Destination destination(into, result);
-    const Session session(queue);
-    const Request request(session, array, axis, options);
+    const LockedContext context(queue);
+    const SortRequest request(context, array, axis, options);
     const Array& source = request.array;
-    const Array target = session->target(destination.into(), source.dtype, source.shape);
+    const Array target = context->target(destination.into(), source.dtype, source.shape);
     const bool is_direct = target.dtype == source.dtype && !target.may_overlap_itself() &&
                            (!may_overlap(source, target) || (!request.has_key && same_elements(source, target)));
-    const Array written = is_direct ? target : session->allocate(source.dtype, source.shape);
-    run_sort(session,
-             request.has_key ? request.moving(source, written) : Sort{source, request.axis, request.flags, written});
-    if (!is_direct) assign(session, target, written);
+    const Array written = is_direct ? target : context->allocate(source.dtype, source.shape);
+    run_sort(context,
+             request.has_key ? request.moving(source, written) : SortJob{source, request.axis, request.flags, written});
+    if (!is_direct) assign(context, target, written);
     destination.deliver(target);
   });
 }
@@ -113,10 +113,10 @@ pk_status pk_array_sort(pk_queue queue, pk_array array, int32_t axis, const pk_s
 pk_status pk_array_argsort(pk_queue queue, pk_array array, int32_t axis, const pk_sort_options* options,
                            pk_array* positions) {
   return make_array(__func__, positions, [&] {
-    const Session session(queue);
-    const Request request(session, array, axis, options);
-    Array order = session->allocate(PK_DTYPE_INT64, request.array.shape);
-    run_sort(session, request.moving({}, order));
+    const LockedContext context(queue);
+    const SortRequest request(context, array, axis, options);
+    Array order = context->allocate(PK_DTYPE_INT64, request.array.shape);
+    run_sort(context, request.moving({}, order));
     return order;
   });
 }
@@ -126,19 +126,19 @@ pk_status pk_array_sort_by_key(pk_queue queue, pk_array keys, pk_array values, i
   return named_guard(__func__, [&] {
     clear(sorted_keys);
     cleared(sorted_values, "sorted_values");
-    const Session session(queue);
+    const LockedContext context(queue);
     Array carried = array_of(values, "values");
     if (const Shape shape = array_of(keys, "keys").shape; shape != carried.shape) {
       fail(PK_ERROR_INVALID_ARGUMENT, "the keys have the shape {} and the values {}; they must be equal",
            describe(shape), describe(carried.shape));
     }
-    const Request request(session, keys, axis, options);
-    resolve_axis(session, carried, axis);
-    Sort sort = request.moving(carried, session->allocate(carried.dtype, carried.shape));
-    const Array ordered = sorted_keys != nullptr ? session->allocate(request.array.dtype, carried.shape) : Array();
+    const SortRequest request(context, keys, axis, options);
+    resolve_axis(context, carried, axis);
+    SortJob sort = request.moving(carried, context->allocate(carried.dtype, carried.shape));
+    const Array ordered = sorted_keys != nullptr ? context->allocate(request.array.dtype, carried.shape) : Array();
     if (!request.has_key) sort.sorted_keys = ordered;
-    run_sort(session, sort);
-    if (request.has_key && sorted_keys != nullptr) run_sort(session, request.moving(request.array, ordered));
+    run_sort(context, sort);
+    if (request.has_key && sorted_keys != nullptr) run_sort(context, request.moving(request.array, ordered));
     *sorted_values = handle_for(sort.sorted_values);
     if (sorted_keys != nullptr) *sorted_keys = handle_for(ordered);
   });

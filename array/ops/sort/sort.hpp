@@ -5,6 +5,6 @@
 
 namespace pk::array {
 
-void run_sort(Context& context, const Sort& sort);
+void run_sort(Context& context, const SortJob& sort);
 
 }  // namespace pk::array

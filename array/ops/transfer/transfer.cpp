@@ -94,24 +94,24 @@ Array fetch(Context& context, const Array& foreign) {
 pk_status pk_array_from_host(pk_queue queue, pk_dtype dtype, const int64_t* shape, uint32_t rank, const void* host,
                              const int64_t* host_strides, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
-    Array array = session->allocate(dtype, checked_shape(shape, rank));
-    write(session, array, host, host_strides);
+    const LockedContext context(queue);
+    Array array = context->allocate(dtype, checked_shape(shape, rank));
+    write(context, array, host, host_strides);
     return array;
   });
 }
 
 pk_status pk_array_write(pk_queue queue, pk_array array, const void* host, const int64_t* host_strides) {
-  return named_guard(__func__, [&] { write(Session(queue), array_of(array), host, host_strides); });
+  return named_guard(__func__, [&] { write(LockedContext(queue), array_of(array), host, host_strides); });
 }
 
 pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_t* host_strides) {
   return named_guard(__func__, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array source = array_of(array);
-    session->check_device(source);
-    if (source.size() == 0) return session->read(source, 0, nullptr, 0);
-    HostView(source, host_strides).read(session, host);
+    context->check_device(source);
+    if (source.size() == 0) return context->read(source, 0, nullptr, 0);
+    HostView(source, host_strides).read(context, host);
   });
 }
 
@@ -127,15 +127,15 @@ pk_status pk_array_read_element(pk_queue queue, pk_array array, int64_t position
     for (size_t axis = source.rank(); axis-- > 0; rest /= source.shape[axis])
       offset += rest % source.shape[axis] * source.strides[axis];
     Bytes element{};
-    Session(queue)->read(source, offset, element.data(), size_of(source.dtype));
+    LockedContext(queue)->read(source, offset, element.data(), size_of(source.dtype));
     result = decode(element.data(), source.dtype);
   });
 }
 
 pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Session session(queue);
+    const LockedContext context(queue);
     const Array source = array_of(array);
-    return copy(session, source.storage->device == session->device().id ? source : fetch(session, source), dtype);
+    return copy(context, source.storage->device == context->device().id ? source : fetch(context, source), dtype);
   });
 }
