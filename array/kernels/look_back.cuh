@@ -4,7 +4,7 @@
 // `fan` tiles, and so on. A tile reads the nodes before its own on each level. The order of combining thus depends on
 // the tile's number alone, and no chain of sums, or of waits, is longer than the tree is high.
 //
-// With the setting `blocks_may_wait`, one launch does it all: a node is polled until it has come.
+// With `blocks_may_wait`, one launch does it all: a node is polled until it has come.
 // Without, a first launch builds the tree and a second reads it.
 #pragma once
 
@@ -12,18 +12,12 @@
 
 namespace pk::array {
 
-struct LookBackArguments {
-  unsigned tiles;  // in a line
-  unsigned nodes;  // of one line's tree
-  unsigned epoch;
-  unsigned builds;  // this is the first of two launches
-};
-
 // For `lines` lines side by side.
-template <class Operator, unsigned lines, unsigned fan_bits>
+template <class Operator, unsigned lines, LookBackSettings settings>
 class LookBack {
   using State = typename Operator::State;
-  static constexpr unsigned fan = 1 << fan_bits;
+  static constexpr bool blocks_may_wait = settings.blocks_may_wait;
+  static constexpr unsigned fan = 1 << settings.fan_bits;
   static constexpr unsigned words = words_in<State>;
   // The siblings that one warp reads, and combines among its lanes.
   static constexpr unsigned near = lines >= lanes ? 1 : lanes / lines < fan ? lanes / lines : fan;
@@ -31,10 +25,10 @@ class LookBack {
   static constexpr unsigned reach = threads >= 4 * fan * lines ? 4 : threads >= 2 * fan * lines ? 2 : 1;
 
  public:
-  PK_INLINE LookBack(const LookBackArguments& look_back, unsigned group, uint64_t* partial_results, unsigned* arrivals)
-      : arguments_(look_back),
-        partial_results_(partial_results + uint64_t(group) * look_back.nodes * lines * words),
-        arrivals_(arrivals + uint64_t(group) * look_back.nodes) {}
+  PK_INLINE LookBack(const LookBackArguments& arguments, unsigned group, uint64_t* partial_results, unsigned* arrivals)
+      : arguments_(arguments),
+        partial_results_(partial_results + uint64_t(group) * arguments.nodes * lines * words),
+        arrivals_(arrivals + uint64_t(group) * arguments.nodes) {}
 
   // Thread x has put the tile's total for line x, and so on every `threads`-th, in `totals`. Afterwards all threads may
   // read `prefixes`. Both are shared memory. False in the launch that only builds.
@@ -104,13 +98,13 @@ class LookBack {
   }
 
   PK_INLINE void publish(unsigned node, unsigned line, State state) const {
-    write_partial(slot(node, line), lines, arguments_.epoch, state);
+    write_partial<blocks_may_wait>(slot(node, line), lines, arguments_.epoch, state);
   }
 
   PK_INLINE State await(unsigned node, unsigned line) const {
     for (;;) {
       bool ready = true;
-      const State state = read_partial<State>(slot(node, line), lines, arguments_.epoch, ready);
+      const State state = read_partial<blocks_may_wait, State>(slot(node, line), lines, arguments_.epoch, ready);
       if (ready) return state;
     }
   }

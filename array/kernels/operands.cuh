@@ -27,10 +27,8 @@ struct Run {
 
 // The fastest axis comes first, and its length counts runs.
 template <unsigned rank>
-struct IterationSpace {
-  Count runs;    // in all
-  Count extent;  // of the first axis, in elements
-  Divisor lengths[rank];
+struct IterationSpace : SpaceSize<Count> {
+  Divisor<Count> lengths[rank];
   Offsets strides[rank];
 
   // The first axis's strides, as constants where the host has said so.
@@ -51,7 +49,7 @@ struct IterationSpace {
     Run run{base};
 #pragma unroll
     for (unsigned axis = 0; axis < rank; ++axis) {
-      const Count rest = axis + 1 < rank ? lengths[axis].divide(index) : 0;
+      const Count rest = axis + 1 < rank ? divide(index, lengths[axis]) : 0;
       const Count place = index - rest * lengths[axis].value;
       if (axis == 0) run.first = place * width;
       run.at = axis == 0 ? run.at.plus(has_steps ? step() : strides[0], run.first) : run.at.plus(strides[axis], place);

@@ -1,4 +1,4 @@
-// How blocks hand states to each other: each 32-bit word has a cell in global memory. With the setting
+// How blocks hand states to each other: each 32-bit word has a cell in global memory. With
 // `blocks_may_wait`, a cell also carries the launch's epoch, which tells a reader that the word has come, without a
 // fence.
 #pragma once
@@ -11,7 +11,7 @@ template <class T>
 constexpr unsigned words_in = (sizeof(T) + 3) / 4;
 
 // The state's cells lie `stride` apart.
-template <class T>
+template <bool blocks_may_wait, class T>
 PK_INLINE void write_partial(uint64_t* cells, unsigned stride, unsigned epoch, T state) {
   unsigned words[words_in<T>] = {};
   __builtin_memcpy(words, &state, sizeof state);
@@ -26,7 +26,7 @@ PK_INLINE void write_partial(uint64_t* cells, unsigned stride, unsigned epoch, T
 }
 
 // Clears `ready` if the state has not come yet.
-template <class T>
+template <bool blocks_may_wait, class T>
 PK_INLINE T read_partial(const uint64_t* cells, unsigned stride, unsigned epoch, bool& ready) {
   unsigned words[words_in<T>];
 #pragma unroll

@@ -1,4 +1,4 @@
-// A block's threads, as the settings `threads` and `lanes` describe them. With one thread a block, as on the CPU,
+// A block's threads, as `threads` and `lanes` describe them. With one thread a block, as on the CPU,
 // barriers and shuffles vanish, and plain loops are left for the compiler to vectorise.
 #pragma once
 
@@ -16,6 +16,10 @@ constexpr bool serial = false;
 #endif
 
 using Count = Bits<sizeof(Index)>;
+
+// The struct that the host passed to Launch::configure.
+template <class Settings>
+constexpr Settings settings_as = __builtin_bit_cast(Settings, setting_words);
 
 constexpr unsigned lanes = serial ? 1 : 32;
 constexpr unsigned warps = threads / lanes;
@@ -163,14 +167,9 @@ struct Pack {
   }
 };
 
-// Divides numbers whose top bit is clear by multiplying.
-struct Divisor {
-  Count value, multiplier, shift;
-
-  PK_INLINE Count divide(Count number) const {
-    const Count high = sizeof(Count) == 4 ? __umulhi(number, multiplier) : __umul64hi(number, multiplier);
-    return (high + number) >> shift % (8 * sizeof(Count));  // the remainder spares the test for a wider shift
-  }
-};
+PK_INLINE Count divide(Count number, const Divisor<Count>& divisor) {
+  const Count high = sizeof(Count) == 4 ? __umulhi(number, divisor.multiplier) : __umul64hi(number, divisor.multiplier);
+  return (high + number) >> divisor.shift % (8 * sizeof(Count));  // the remainder spares the test for a wider shift
+}
 
 }  // namespace pk::array

@@ -1,6 +1,8 @@
 // Element types and the conversions between them. It comes before the host's settings and the user's code.
 #pragma once
 
+#include "array/kernels/interface.hpp"
+
 #define PK_INLINE __device__ __forceinline__
 #define PK_LAMBDA __attribute__((always_inline))
 
@@ -146,9 +148,6 @@ PK_INLINE T conjugate(T x) {
 
 // In a kernel whose blocks work together, a thread that ended early could leave the others waiting.
 __attribute__((unavailable("only the expression of a map may assert or trap"))) __device__ void no_faults_here();
-
-// How an operand's offset changes from one element of a run to the next.
-enum class Step { none, forward, backward, strided };
 
 // The kinds of operand, which kernels/operands.cuh defines. `Seen` is the type that the expression gets.
 template <class Stored, class Seen>

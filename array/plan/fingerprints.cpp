@@ -83,13 +83,15 @@ class Hasher {
 Fingerprint key_of(const KernelSpec& spec) {
   Hasher hasher;
   hasher.add_literal(spec.kernel);
-  hasher.add(spec.settings.size() << 16 | spec.result << 1 | (spec.wide ? 1 : 0));
-  for (const auto& [kind, name, value] : spec.settings) {
+  hasher.add(spec.threads << 16 | spec.result << 2 | (spec.serial ? 2 : 0) | (spec.wide ? 1 : 0));
+  hasher.add_list(spec.settings);
+  hasher.add(spec.definitions.size());
+  for (const auto& [kind, name, value] : spec.definitions) {
     hasher.add_literal(name);
     hasher.add(value);
   }
   if (spec.arrays != nullptr) hasher.add_arrays(*spec.arrays);
-  for (const int8_t step : spec.steps) hasher.add(step + 1);
+  for (const Step step : spec.steps) hasher.add(static_cast<uint64_t>(step));
   for (const char* code : {spec.combine, spec.combine_preamble}) hasher.add_text(code);
   return hasher.key();
 }

@@ -16,7 +16,8 @@ class SourceWriter {
   explicit SourceWriter(const KernelSpec& spec) : spec_(spec) {}
 
   std::string write() {
-    for (const KernelSpec::Setting& setting : spec_.settings) write_setting(setting);
+    write_settings();
+    for (const KernelSpec::Definition& definition : spec_.definitions) write_definition(definition);
     std::string functions;
     if (spec_.arrays != nullptr) {
       write_arrays(*spec_.arrays);
@@ -48,17 +49,28 @@ class SourceWriter {
     return type_of(dtype).spelling;
   }
 
-  void write_setting(const KernelSpec::Setting& setting) {
-    using Kind = KernelSpec::Setting::Kind;
-    const auto& [kind, name, value] = setting;
-    if (kind == Kind::constant) {
-      settings_ += value == static_cast<uint32_t>(value)
-                       ? text("constexpr unsigned {} = {};\n", name, value)
-                       : text("constexpr uint64_t {} = {}U;\n", name, static_cast<uint64_t>(value));
+  void write_settings() {
+    macros_ += text("#define PK_SERIAL {:d}\n", spec_.serial);
+    std::string words = spec_.settings.empty() ? "0" : "";
+    for (const Setting word : spec_.settings) words += text("{}U, ", static_cast<uint64_t>(word));
+    settings_ +=
+        text("constexpr unsigned threads = {};\nconstexpr uint64_t setting_words[] = {{{}}};\n", spec_.threads, words);
+  }
+
+  void write_definition(const KernelSpec::Definition& definition) {
+    using Kind = KernelSpec::Definition::Kind;
+    const auto& [kind, name, value] = definition;
+    switch (kind) {
+      case Kind::type:
+        settings_ += text("using {} = {};\n", name, spell(value));
+        break;
+      case Kind::macro:
+        macros_ += text("#define {} {}\n", name, reinterpret_cast<const char*>(value));
+        break;
+      case Kind::number_macro:
+        macros_ += text("#define {} {}U\n", name, static_cast<uint64_t>(value));
+        break;
     }
-    if (kind == Kind::type) settings_ += text("using {} = {};\n", name, spell(value));
-    if (kind == Kind::macro) macros_ += text("#define {} {}\n", name, reinterpret_cast<const char*>(value));
-    if (kind == Kind::number_macro) macros_ += text("#define {} {}\n", name, value);
   }
 
   std::string spell(const Operand& operand) {
@@ -92,8 +104,7 @@ class SourceWriter {
     if (arrays.expression().deduction.combine != nullptr) macros_ += "#define PK_PROBES_COMBINED_TYPE\n";
     std::string steps;
     for (size_t slot = 0; slot < arrays.size(); ++slot) {
-      static constexpr std::array names = {"backward", "none", "forward", "strided"};
-      steps += text("slot == {} ? Step::{} : ", slot, names.at(spec_.steps[slot] + 1));
+      steps += text("slot == {} ? Step({}) : ", slot, static_cast<int>(spec_.steps[slot]));
     }
     settings_ += text(
         "using Mapped = {};\nusing Result = {};\nconstexpr unsigned operand_count = {}, output_count = {};\n"

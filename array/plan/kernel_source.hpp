@@ -1,14 +1,16 @@
 // What a kernel's source is made from, and compiling it.
 #pragma once
 
+#include "array/kernels/interface.hpp"
 #include "array/plan/kernel_arrays.hpp"
 
 namespace pk::array {
 
 // The strings outlive the launch, and the names are literals.
 struct KernelSpec {
-  struct Setting {
-    enum class Kind : uint64_t { constant, type, macro, number_macro };
+  // A name that the kernel's source uses and does not declare.
+  struct Definition {
+    enum class Kind : uint64_t { type, macro, number_macro };
     Kind kind;
     const char* name;
     int64_t value;  // or a pk_dtype, or a literal's address
@@ -16,11 +18,14 @@ struct KernelSpec {
 
   const char* kernel;  // with `file`, a literal
   const char* file;
-  bool wide;
+  int64_t threads;
+  bool serial;
+  bool wide;  // indices have 64 bits
   SmallVector<Setting, 24> settings;
+  SmallVector<Definition, 4> definitions;
 
   const KernelArrays* arrays = nullptr;
-  SmallVector<int8_t, 8> steps;     // of each slot: its stride where that is -1, 0 or 1; else 2
+  SmallVector<Step, 8> steps;       // of each slot
   pk_dtype result = PK_DTYPE_AUTO;  // what the expression's value is then converted to
   const char* combine = nullptr;    // the caller's operator, and its declarations
   const char* combine_preamble = nullptr;

@@ -1,6 +1,6 @@
 #include "array/plan/launch.hpp"
 
-#include <bit>
+#include <string_view>
 #include <utility>
 
 #include "array/expression/deduction.hpp"
@@ -9,17 +9,18 @@
 namespace pk::array {
 
 Launch::Launch(Context& context, const char* kernel, const char* file, int64_t threads, bool wide)
-    : context_(context), spec_{kernel, file, wide || context.tuning().always_wide}, threads_(threads) {
-  set("threads", threads);
-  define("PK_SERIAL", context.tuning().serial() ? 1 : 0);
-}
+    : context_(context),
+      spec_{kernel, file, threads, context.tuning().serial(), wide || context.tuning().always_wide} {}
 
 void Launch::bind(const KernelArrays& arrays, const Axis* along, pk_dtype result) {
   spec_.arrays = &arrays;
   spec_.result = result;
   for (size_t slot = 0; slot < arrays.size(); ++slot) {
     const int64_t stride = along != nullptr ? along->strides[slot] : 2;
-    spec_.steps.push_back(static_cast<int8_t>(std::abs(stride) <= 1 ? stride : 2));
+    spec_.steps.push_back(stride == 0    ? Step::none
+                          : stride == 1  ? Step::forward
+                          : stride == -1 ? Step::backward
+                                         : Step::strided);
   }
 }
 
@@ -28,48 +29,52 @@ void Launch::combine_with(const char* code, const char* preamble) {
   spec_.combine_preamble = preamble;
 }
 
-void Launch::add_bytes(const void* bytes, size_t size) {
-  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
-  append_bytes(bytes, size);
+std::byte* Launch::add_bytes(const char* name, size_t size) {
+  names_.push_back(name);
+  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size(), .size = size});
+  return bytes_.extend(round_up(size, alignof(uint64_t)));
 }
 
-void Launch::append_bytes(const void* bytes, size_t size) {
-  std::memcpy(bytes_.extend(size), bytes, size);
-  args_.back().size += size;
+template <class Count>
+void Launch::add_space_of(const char* name, const IterationSpace& space, int64_t width) {
+  const size_t axis_size = sizeof(Divisor<Count>) + space.first().strides.size() * sizeof(Count);
+  std::byte* place = add_bytes(name, sizeof(SpaceSize<Count>) + space.axes.size() * axis_size);
+  const auto append = [&](const auto& part) {
+    std::memcpy(place, &part, sizeof part);
+    place += sizeof part;
+  };
+  append(SpaceSize<Count>{.runs = static_cast<Count>(space.runs(width)),
+                          .extent = static_cast<Count>(space.first().length)});
+  for (const Axis& axis : space.axes) {
+    Divisor<Count> length;
+    set_divisor(length, &axis == &space.first() ? divide_up(axis.length, width) : axis.length);
+    append(length);
+  }
+  for (const Axis& axis : space.axes) {
+    for (const int64_t stride : axis.strides) append(static_cast<Count>(stride));
+  }
 }
 
-void Launch::add_counts(std::initializer_list<int64_t> counts) {
-  args_.push_back({.kind = PK_ARG_BYTES, .value = bytes_.size()});
-  append_counts({counts.begin(), counts.size()});
+void Launch::add_space(const char* name, const IterationSpace& space, int64_t width) {
+  spec_.wide ? add_space_of<uint64_t>(name, space, width) : add_space_of<uint32_t>(name, space, width);
 }
 
-void Launch::append_counts(std::span<const int64_t> counts) {
-  if (spec_.wide) return append_bytes(counts.data(), counts.size_bytes());
-  std::byte* place = bytes_.extend(counts.size() * sizeof(int32_t));
-  args_.back().size += counts.size() * sizeof(int32_t);
-  // The low half comes first.
-  for (const int64_t count : counts)
-    std::memcpy(std::exchange(place, place + sizeof(int32_t)), &count, sizeof(int32_t));
+void Launch::add_number(const char* name, const Bytes& number, pk_dtype dtype) {
+  const size_t size = size_of(widened(dtype));
+  std::memcpy(add_bytes(name, size), number.data(), size);
 }
 
-// The multiplier is that of Granlund and Montgomery's "Division by invariant integers using multiplication".
-void Launch::append_divisor(int64_t value) {
-  __extension__ using Product = unsigned __int128;
-  const uint64_t divisor = std::max<int64_t>(value, 1);
-  const auto shift = static_cast<int64_t>(std::bit_width(divisor - 1));
-  const uint64_t excess = (uint64_t{1} << shift) - divisor;
-  const auto multiplier = static_cast<uint64_t>(excess == 0  ? 0
-                                                : spec_.wide ? (Product{excess} << 64) / divisor
-                                                             : (excess << 32) / divisor) +
-                          1;
-  append_counts(std::array{value, static_cast<int64_t>(multiplier), shift});
+void Launch::add_array(const char* name, const Array& array) {
+  args_.push_back(argument_for(array));
+  names_.push_back(name);
 }
 
-void Launch::add_space(const IterationSpace& space, int64_t width) {
-  add_counts({space.runs(width), space.first().length});
-  for (const Axis& axis : space.axes)
-    append_divisor(&axis == &space.first() ? divide_up(axis.length, width) : axis.length);
-  for (const Axis& axis : space.axes) append_counts(axis.strides);
+void Launch::check_parameters(pk_kernel kernel) const {
+  const pk_kernel_info info = info_from(pk_kernel_get_info, kernel);
+  for (size_t index = 0; index < names_.size(); ++index) {
+    if (index >= info.parameter_count || std::string_view(info.parameters[index].name) != names_[index])
+      fail(PK_ERROR_INTERNAL, "parameter {} of the kernel {} is not `{}`", index, spec_.kernel, names_[index]);
+  }
 }
 
 pk_arg Launch::argument_for(const Array& array) const {
@@ -80,6 +85,7 @@ pk_arg Launch::argument_for(const Array& array) const {
 
 void Launch::clear_arguments() {
   args_.truncate(0);
+  names_.truncate(0);
   bytes_.truncate(0);
 }
 
@@ -93,6 +99,7 @@ void Launch::prepare() {
   }
   if (kernel_ == nullptr) {
     Owned<pk_kernel> compiled = compile(context_.device().handle.get(), spec_);
+    check_parameters(compiled.get());
     if (spec_.probes_type()) learn_own_type(spec_.arrays->expression().deduction, compiled.get());
     const std::lock_guard lock(global_mutex(Lock::array_tables));
     kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
@@ -123,7 +130,7 @@ void Launch::run(int64_t blocks) {
     for (const Array& output : arrays->outputs()) args.push_back(argument_for(output));
     if (spec_.probes_type()) args.push_back(pk_arg_address(0));
   }
-  const pk_launch_config config = pk_launch_config_1d(blocks, threads_);
+  const pk_launch_config config = pk_launch_config_1d(blocks, spec_.threads);
   check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));
 }
 

@@ -6,15 +6,33 @@
 
 namespace pk::array {
 
+// The multiplier is that of Granlund and Montgomery's "Division by invariant integers using multiplication".
+template <class Count>
+void set_divisor(Divisor<Count>& divisor, int64_t value) {
+  __extension__ using Product = std::conditional_t<sizeof(Count) == 4, uint64_t, unsigned __int128>;
+  const uint64_t nonzero = std::max<int64_t>(value, 1);
+  divisor.value = value;
+  divisor.shift = std::bit_width(nonzero - 1);
+  const uint64_t excess = (uint64_t{1} << divisor.shift) - nonzero;
+  divisor.multiplier = (excess == 0 ? 0 : (Product{excess} << 8 * sizeof(Count)) / nonzero) + 1;
+}
+
 class Launch {
  public:
   Launch(Context& context, const char* kernel, const char* file, int64_t threads, bool wide);
 
-  void set(const char* name, int64_t value) { spec_.settings.push_back({Kind::constant, name, value}); }
-  void set_type(const char* name, pk_dtype dtype) { spec_.settings.push_back({Kind::type, name, dtype}); }
-  void define(const char* name, int64_t value) { spec_.settings.push_back({Kind::number_macro, name, value}); }
+  // Takes the kernel's struct of settings.
+  template <class Settings>
+  void configure(const Settings& settings) {
+    static_assert(std::has_unique_object_representations_v<Settings> && sizeof settings % sizeof(Setting) == 0);
+    std::memcpy(spec_.settings.extend(sizeof settings / sizeof(Setting)), &settings, sizeof settings);
+  }
+
+  // A struct can't hold these. The kernel does not compile where it lacks one.
+  void define_type(const char* name, pk_dtype dtype) { spec_.definitions.push_back({Kind::type, name, dtype}); }
+  void define(const char* name, int64_t value) { spec_.definitions.push_back({Kind::number_macro, name, value}); }
   void define_as(const char* name, const char* literal) {
-    spec_.settings.push_back({Kind::macro, name, reinterpret_cast<intptr_t>(literal)});
+    spec_.definitions.push_back({Kind::macro, name, reinterpret_cast<intptr_t>(literal)});
   }
 
   // The arrays become the last arguments, and must outlive the launch. The kernel's runs lie along `along`.
@@ -22,24 +40,26 @@ class Launch {
   void combine_with(const char* code, const char* preamble);
   void allow_faults() { spec_.may_fault = true; }
 
-  // Arguments, in the kernel's order. Counts have the width of the kernel's indices.
-  void add_bytes(const void* bytes, size_t size);
-  template <class T>
-  void add(const T& value) {
-    add_bytes(&value, sizeof value);
+  // The kernel's struct of arguments, which is its first parameter. fill(arguments) sets the members.
+  template <template <class> class Arguments, class Fill>
+  void add_arguments(const Fill& fill) {
+    spec_.wide ? fill(add<Arguments<uint64_t>>("arguments")) : fill(add<Arguments<uint32_t>>("arguments"));
   }
-  void add_counts(std::initializer_list<int64_t> counts);
-  void add_space(const IterationSpace& space, int64_t width = 1);
-  void add_array(const Array& array) { args_.push_back(argument_for(array)); }  // null without storage
+  template <class Arguments>
+  void add_arguments(const Arguments& arguments) {
+    add<Arguments>("arguments") = arguments;
+  }
 
-  // These make the last argument, a struct, longer.
-  void append_divisor(int64_t value);
-  void append_counts(std::span<const int64_t> counts);
+  // Each launch puts the queue's next epoch in this member of the struct that is being filled.
+  void take_epoch(const unsigned& member) {
+    epoch_place_ = reinterpret_cast<const std::byte*>(&member) - bytes_.data();
+  }
 
-  // The next epoch, at this offset in the last argument. Each launch takes a new one.
-  void put_epoch(size_t offset) { epoch_place_ = args_.back().value + offset; }
-
-  int64_t threads() const { return threads_; }
+  // The further parameters, whose types depend on the settings, or whose memory the core must know of. They come in the
+  // kernel's order, which is checked by their names when it is compiled.
+  void add_space(const char* name, const IterationSpace& space, int64_t width = 1);
+  void add_number(const char* name, const Bytes& number, pk_dtype dtype);
+  void add_array(const char* name, const Array& array);  // null without storage
 
   // Forgets the arguments, for another launch of the same kernel.
   void clear_arguments();
@@ -52,18 +72,27 @@ class Launch {
   void repeat(const KernelArrays& arrays);
 
  private:
-  using Kind = KernelSpec::Setting::Kind;
+  using Kind = KernelSpec::Definition::Kind;
 
   pk_arg argument_for(const Array& array) const;
-  void append_bytes(const void* bytes, size_t size);
+  void check_parameters(pk_kernel kernel) const;
+
+  // Room for an argument, which holds until the next is added.
+  std::byte* add_bytes(const char* name, size_t size);
+  template <class T>
+  T& add(const char* name) {
+    return *new (add_bytes(name, sizeof(T))) T();
+  }
+  template <class Count>
+  void add_space_of(const char* name, const IterationSpace& space, int64_t width);
 
   Context& context_;
   KernelSpec spec_;
-  int64_t threads_;
   int64_t blocks_ = 0;
   std::optional<size_t> epoch_place_;
   pk_kernel kernel_ = nullptr;
   SmallVector<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
+  SmallVector<const char*, 16> names_;
   SmallVector<std::byte, 512> bytes_;
 };
 

@@ -5,35 +5,33 @@
 
 namespace pk::array {
 
-// The launches of a kernel that uses kernels/look_back.cuh, for `groups` groups of `lines` lines of `tiles` tiles.
+// For `groups` groups of `lines` lines of `tiles` tiles, in blocks of `threads`.
 class LookBack {
  public:
-  // It makes the settings for the chain.
-  LookBack(Context& context, Launch& launch, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
+  LookBack(Context& context, int64_t threads, int64_t groups, int64_t tiles, int64_t lines, int64_t state_size);
 
+  const LookBackSettings& settings() const { return settings_; }
   bool has_one_launch() const { return arguments_.builds == 0; }
 
-  // Calls add_arguments(board, counters) for each launch, which calls add_links() in its turn.
+  // For each launch, add_arguments() adds all but `partial_results` and `counters`, and calls fill() on the way.
   template <class AddArguments>
-  void run(const AddArguments& add_arguments) {
+  void run(Launch& launch, const AddArguments& add_arguments) {
     for (; true; arguments_.builds = 0) {
-      launch_.clear_arguments();
-      add_arguments(partial_results_, counters_);
-      launch_.run(blocks_);
+      launch.clear_arguments();
+      add_arguments();
+      launch.add_array("partial_results", partial_results_);
+      launch.add_array("counters", counters_);
+      launch.run(blocks_);
       if (arguments_.builds == 0) return;
     }
   }
 
-  void add_links() const;
+  void fill(Launch& launch, LookBackArguments& arguments) const;
 
  private:
-  struct LookBackArguments {
-    uint32_t tiles, nodes, epoch, builds;
-  };
-
-  Launch& launch_;
   int64_t blocks_;
   Array partial_results_, counters_;
+  LookBackSettings settings_;
   LookBackArguments arguments_;
 };
 

@@ -1,11 +1,16 @@
 // Testing elements in row-major order. A thread tests `chunks` times `chunk_length` neighbours of a block's tile.
-//
-// Further settings: rank, width (over 1 only with a rank of 1).
 #pragma once
 
 #include "array/kernels/operands.cuh"
+#include "array/ops/find/interface.hpp"
 
 namespace pk::array {
+
+constexpr FindSettings settings = settings_as<FindSettings>;
+constexpr unsigned rank = settings.rank;
+constexpr unsigned width = settings.width;
+constexpr unsigned chunks = settings.chunks;
+constexpr unsigned chunk_length = settings.chunk_length;
 
 constexpr unsigned tile_length = threads * chunks * chunk_length;
 static_assert(tile_length <= 65536 && chunk_length <= 32);

@@ -1,6 +1,4 @@
 // Lists the positions at which an expression holds, in order; or, under `keeps_values`, operand 0's elements there.
-//
-// Further settings: Kept, fan_bits, by_ticket.
 #include "array/kernels/look_back.cuh"
 #include "array/ops/find/chunks.cuh"
 
@@ -8,19 +6,18 @@ namespace pk::array {
 
 template <class Operand>
 PK_INLINE Kept kept_at(const Operand& operand, const IterationSpace<rank>& space, Count position) {
-  if constexpr (keeps_values) {
+  if constexpr (settings.keeps_values != 0) {
     return operand.base[space.locate(position).at.of[0]];
   } else {
     return convert<Kept>(position);
   }
 }
 
-// No more than `room` are written, whatever the expression does.
-__global__ __launch_bounds__(threads) void compact(IterationSpace<rank> space, LookBackArguments look_back, Count room,
+__global__ __launch_bounds__(threads) void compact(CompactArguments<Count> arguments, IterationSpace<rank> space,
                                                    Kept* kept, int64_t* count, uint64_t* partial_results,
                                                    unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
-  const unsigned tile = start_order<by_ticket>(counters);
+  const unsigned tile = start_order<settings.look_back.by_ticket != 0>(counters);
   const Count start = Count(tile) * tile_length;
   const unsigned first = thread() * chunks * chunk_length;
 
@@ -43,12 +40,13 @@ __global__ __launch_bounds__(threads) void compact(IterationSpace<rank> space, L
     }
   }
   barrier();
-  if (!LookBack<Sum<Count>, 1, fan_bits>(look_back, 0, partial_results, counters).find_prefixes(tile, &total, &prefix))
+  if (!LookBack<Sum<Count>, 1, settings.look_back>(arguments.look_back, 0, partial_results, counters)
+           .find_prefixes(tile, &total, &prefix))
     return;
 
   const Count before = prefix;
-  const unsigned fitting = least(total, room - least(before, room));
-  if (tile == look_back.tiles - 1 && thread() == 0) *count = before + total;
+  const unsigned fitting = least(total, arguments.room - least(before, arguments.room));
+  if (tile == arguments.look_back.tiles - 1 && thread() == 0) *count = before + total;
 #pragma unroll 4
   for (unsigned index = thread(); index < fitting; index += threads) {
     kept[before + index] = kept_at(source.operand0, space, start + places[index]);

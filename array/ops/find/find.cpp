@@ -2,6 +2,7 @@
 
 #include "array/model/handles.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/find/interface.hpp"
 #include "array/ops/map/map.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/plan/launch.hpp"
@@ -10,19 +11,18 @@
 namespace pk::array {
 namespace {
 
-// Makes the settings of chunks.cuh, and gives the number of tiles.
-int64_t cut_into_tiles(Launch& launch, const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& space) {
+FindSettings chunk_settings(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& space) {
   const int64_t width = 16 / arrays.largest_element();
   const bool is_small =
       !tuning.serial() && space.size() < tuning.blocks() * tuning.threads * tuning.compact_chunk_length / 4;
-  const int64_t chunk_length = is_small ? 16 : tuning.compact_chunk_length;
-  const int64_t chunks = is_small ? 1 : tuning.compact_chunks;
-  launch.set("rank", space.rank());
-  launch.set("width", !tuning.serial() && arrays.allow_vectors(width, space) ? width : 1);
-  launch.set("chunks", chunks);
-  launch.set("chunk_length", chunk_length);
-  launch.bind(arrays, &space.first());
-  return divide_up(space.size(), tuning.threads * chunks * chunk_length);
+  return {.rank = space.rank(),
+          .width = !tuning.serial() && arrays.allow_vectors(width, space) ? width : 1,
+          .chunks = is_small ? 1 : tuning.compact_chunks,
+          .chunk_length = is_small ? 16 : tuning.compact_chunk_length};
+}
+
+int64_t count_tiles(const Tuning& tuning, const FindSettings& settings, const IterationSpace& space) {
+  return divide_up(space.size(), tuning.threads * settings.chunks * settings.chunk_length);
 }
 
 int64_t find_first(Context& context, const Expression& predicate) {
@@ -33,15 +33,18 @@ int64_t find_first(Context& context, const Expression& predicate) {
   IterationSpace space = arrays.space(shape, {}, true);
   space.merge();
   Launch launch(context, "find_first", "array/ops/find/find_first.cu", tuning.threads, arrays.need_wide_indices(shape));
-  const int64_t tiles = cut_into_tiles(launch, tuning, arrays, space);
+  const FindSettings settings = chunk_settings(tuning, arrays, space);
+  launch.configure(settings);
+  launch.bind(arrays, &space.first());
+  const int64_t tiles = count_tiles(tuning, settings, space);
   if (tiles > INT32_MAX)
     fail(PK_ERROR_OUT_OF_RANGE, "the shape {} is too large to search; split the array", describe(shape));
   const int64_t blocks = std::min(tiles, tuning.blocks());
-  launch.add_space(space);
-  launch.add(static_cast<uint32_t>(tiles));
-  launch.add_array(context.readback(PK_DTYPE_INT64));
-  const Array counters = context.counters(3 + 2 * blocks);
-  launch.add_array(counters);
+  launch.add_arguments(FindFirstArguments{.tiles = static_cast<unsigned>(tiles)});
+  launch.add_space("space", space);
+  launch.add_array("position", context.readback(PK_DTYPE_INT64));
+  const Array counters = context.counters(FindCounter::finds + 2 * blocks);
+  launch.add_array("counters", counters);
   launch.run(blocks);
   context.wait();
   return context.readback_words()[0];
@@ -65,15 +68,21 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   IterationSpace space = arrays.space(shape, {}, true);
   space.merge();
   Launch launch(context, "compact", "array/ops/find/compact.cu", tuning.threads, arrays.need_wide_indices(shape));
-  launch.set_type("Kept", dtype);
-  launch.set("keeps_values", keeps_values ? 1 : 0);
-  LookBack look_back(context, launch, 1, cut_into_tiles(launch, tuning, arrays, space), 1, 8);
-  look_back.run([&](const Array& partial_results, const Array& counters) {
-    launch.add_space(space);
-    look_back.add_links();
-    launch.add_counts({room});
-    for (const Array& array : {kept, context.readback(PK_DTYPE_INT64), partial_results, counters})
-      launch.add_array(array);
+  launch.define_type("Kept", dtype);
+  FindSettings settings = chunk_settings(tuning, arrays, space);
+  LookBack look_back(context, tuning.threads, 1, count_tiles(tuning, settings, space), 1, 8);
+  settings.keeps_values = keeps_values;
+  settings.look_back = look_back.settings();
+  launch.configure(settings);
+  launch.bind(arrays, &space.first());
+  look_back.run(launch, [&] {
+    launch.add_arguments<CompactArguments>([&](auto& arguments) {
+      look_back.fill(launch, arguments.look_back);
+      arguments.room = room;
+    });
+    launch.add_space("space", space);
+    launch.add_array("kept", kept);
+    launch.add_array("count", context.readback(PK_DTYPE_INT64));
   });
   context.wait();
   const Array found = kept.slice(0, 0, std::min(context.readback_words()[0], room));

@@ -6,9 +6,6 @@ namespace pk::array {
 
 constexpr unsigned nowhere = ~0U;
 
-// These are zero between launches. Each block's find follows, as two words: its tile inverted, and the place in it.
-enum Counter { arrivals, tickets, best_tile_inverted, finds };
-
 // The first place in the tile at which the expression holds, unless `found` has an earlier one.
 PK_INLINE void test_tile(const Source& source, const IterationSpace<rank>& space, unsigned tile, unsigned& found) {
   for (unsigned chunk = 0; chunk < chunks; ++chunk) {
@@ -18,9 +15,10 @@ PK_INLINE void test_tile(const Source& source, const IterationSpace<rank>& space
   }
 }
 
-__global__ __launch_bounds__(threads) void find_first(IterationSpace<rank> space, unsigned tiles, int64_t* position,
-                                                      unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void find_first(FindFirstArguments arguments, IterationSpace<rank> space,
+                                                      int64_t* position, unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
+  const unsigned tiles = arguments.tiles;
   __shared__ unsigned next, found;
   if (thread() == 0) found = nowhere;
   for (bool is_done = false; !is_done;) {

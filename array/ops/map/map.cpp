@@ -1,5 +1,6 @@
 #include "array/ops/map/map.hpp"
 
+#include "array/ops/map/interface.hpp"
 #include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
 
@@ -80,16 +81,21 @@ bool run_tiled(Context& context, const KernelArrays& arrays, IterationSpace rest
 
   Launch launch(context, "tiled_map", "array/ops/map/tiled_map.cu", tuning.threads, wide);
   launch.allow_faults();
-  launch.set("along_rank", along.rank());
-  launch.set("across_rank", across.rank());
-  launch.set("rest_rank", rest.rank());
-  launch.set("area", area);
-  launch.set("staged", crossing.staged);
+  launch.configure(TiledMapSettings{.along_rank = along.rank(),
+                                    .across_rank = across.rank(),
+                                    .rest_rank = rest.rank(),
+                                    .area = area,
+                                    .staged = crossing.staged});
   launch.bind(arrays, nullptr);
-  launch.add_counts({log2_of(along_side), log2_of(across_side)});
-  launch.append_divisor(along_tiles);
-  launch.append_divisor(across_tiles);
-  for (const IterationSpace* space : {&along, &across, &rest}) launch.add_space(*space);
+  launch.add_arguments<TiledMapArguments>([&](auto& arguments) {
+    arguments.along_bits = log2_of(along_side);
+    arguments.across_bits = log2_of(across_side);
+    set_divisor(arguments.along_tiles, along_tiles);
+    set_divisor(arguments.across_tiles, across_tiles);
+  });
+  launch.add_space("along", along);
+  launch.add_space("across", across);
+  launch.add_space("rest", rest);
   launch.run(along_tiles * across_tiles * rest.size());
   cache.keep(launch);
   return true;
@@ -124,14 +130,11 @@ void launch_map(Context& context, const Expression& expression, std::span<const 
 
   Launch launch(context, "map", "array/ops/map/map.cu", tuning.threads, wide);
   launch.allow_faults();
-  launch.set("rank", space.rank());
-  launch.set("width", width);
-  launch.set("rounds", tuning.map_rounds);
-  launch.set("single_rounds", single_rounds);
+  launch.configure(
+      MapSettings{.rank = space.rank(), .width = width, .rounds = tuning.map_rounds, .single_rounds = single_rounds});
   launch.bind(arrays, &space.first());
-  launch.add_space(space, in_vectors ? width : 1);
-  launch.add(static_cast<uint32_t>(share));
-  launch.add(in_vectors);
+  launch.add_arguments(MapArguments{.share = static_cast<unsigned>(share), .in_vectors = in_vectors});
+  launch.add_space("space", space, in_vectors ? width : 1);
   launch.run(divide_up(space.runs(in_vectors ? width : 1), share));
   cache.keep(launch);
 }

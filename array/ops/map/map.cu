@@ -1,7 +1,14 @@
-// Evaluates an expression for each element. Settings: rank, width, rounds, single_rounds.
+// Evaluates an expression for each element.
 #include "array/kernels/operands.cuh"
+#include "array/ops/map/interface.hpp"
 
 namespace pk::array {
+
+constexpr MapSettings settings = settings_as<MapSettings>;
+constexpr unsigned rank = settings.rank;
+constexpr unsigned width = settings.width;
+constexpr unsigned rounds = settings.rounds;
+constexpr unsigned single_rounds = settings.single_rounds;
 
 // A thread takes every `threads`-th run from its first, so that a warp's accesses are neighbours.
 template <unsigned width, unsigned rounds>
@@ -55,15 +62,13 @@ PK_INLINE void map_serially(const IterationSpace<rank>& space, Count share, cons
   }
 }
 
-// `share` is a block's runs. Where addresses don't allow vectors, runs are single elements.
-__global__ __launch_bounds__(threads) void map(IterationSpace<rank> space, unsigned share,
-                                               bool in_vectors PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void map(MapArguments arguments, IterationSpace<rank> space PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
 #if PK_SERIAL
-  map_serially(space, share, source, targets);
+  map_serially(space, arguments.share, source, targets);
 #else
-  if (width == 1 || !in_vectors) return map_runs<1, single_rounds>(space, source, targets);
+  if (width == 1 || !arguments.in_vectors) return map_runs<1, single_rounds>(space, source, targets);
   map_runs<width, rounds>(space, source, targets);
 #endif
 }

@@ -1,15 +1,16 @@
 // A map with operands whose fastest axis is not the output's. Those, the bits of `staged`, are read in their own order
 // into shared memory. A tile's x runs over the output's fastest axes, `along`, and its y over the operands', `across`.
-//
-// Further settings: area, along_rank, across_rank, rest_rank.
 #include "array/kernels/operands.cuh"
+#include "array/ops/map/interface.hpp"
 
 namespace pk::array {
 
-struct Tiling {
-  Count along_bits, across_bits;  // of a tile's sides
-  Divisor along_tiles, across_tiles;
-};
+constexpr TiledMapSettings settings = settings_as<TiledMapSettings>;
+constexpr unsigned along_rank = settings.along_rank;
+constexpr unsigned across_rank = settings.across_rank;
+constexpr unsigned rest_rank = settings.rest_rank;
+constexpr unsigned area = settings.area;
+constexpr unsigned staged = settings.staged;
 
 constexpr unsigned rounds = area / threads;
 
@@ -109,15 +110,16 @@ struct Stage<slot, Elements<Stored, Seen>> {
   }
 };
 
-__global__ __launch_bounds__(threads) void tiled_map(Tiling tiling, IterationSpace<along_rank> along,
+__global__ __launch_bounds__(threads) void tiled_map(TiledMapArguments<Count> arguments,
+                                                     IterationSpace<along_rank> along,
                                                      IterationSpace<across_rank> across,
                                                      IterationSpace<rest_rank> rest PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
-  const Count row = tiling.along_tiles.divide(blockIdx.x), plane = tiling.across_tiles.divide(row);
+  const Count row = divide(blockIdx.x, arguments.along_tiles), plane = divide(row, arguments.across_tiles);
   const Tile tile{
-      {along, (blockIdx.x - row * tiling.along_tiles.value) << tiling.along_bits, unsigned(tiling.along_bits)},
-      {across, (row - plane * tiling.across_tiles.value) << tiling.across_bits, unsigned(tiling.across_bits)},
+      {along, (blockIdx.x - row * arguments.along_tiles.value) << arguments.along_bits, unsigned(arguments.along_bits)},
+      {across, (row - plane * arguments.across_tiles.value) << arguments.across_bits, unsigned(arguments.across_bits)},
       rest.locate<1, false>(plane).at};
   tile.along.prepare();
   tile.across.prepare();

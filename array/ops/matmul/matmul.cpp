@@ -2,6 +2,7 @@
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/matmul/interface.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/plan/context.hpp"
 #include "array/plan/launch.hpp"
@@ -48,6 +49,13 @@ struct Factor {
     uint64_t bits = array.address() | array.shape[fastest] * size;
     for (size_t axis = 0; axis < array.rank(); ++axis) bits |= axis != fastest ? array.strides[axis] : 0;
     if (!tuning.serial() && array.strides[fastest] == size && bits % (wanted * size) == 0) width = wanted;
+  }
+
+  template <class Count>
+  void describe(Matrix<Count>& matrix) const {
+    matrix.outer = outer;
+    matrix.outer_stride = outer_stride;
+    matrix.inner_stride = inner_stride;
   }
 };
 
@@ -106,26 +114,32 @@ void launch_tiles(Context& context, const MatmulPlan& plan, const Array& left, c
   const int64_t side = plan.side;
   Launch launch(context, "matmul", "array/ops/matmul/matmul.cu", tuning.threads,
                 arrays.need_wide_indices(result.shape) || needs_wide_indices(left.shape[columns]));
-  launch.set_type("Stored", left.dtype);
-  launch.set("rank", batch.rank());
-  launch.set("tile_rows", side);
-  launch.set("tile_columns", side);
-  launch.set("patch_rows", side / 16);
-  launch.set("patch_columns", tuning.serial() ? std::min<int64_t>(64 / sum_size, 16) : side / 16);
-  launch.set("slab", plan.slab);
-  launch.set("is_split", plan.parts > 1 ? 1 : 0);
-  launch.set("is_chained", plan.is_chained() ? 1 : 0);
-  launch.set("blocks_per_unit", sum_size > 8 ? 1 : 2);
-  launch.set("left_width", left_factor.width);
-  launch.set("left_along_inner", left_factor.along_inner ? 1 : 0);
-  launch.set("right_width", right_factor.width);
-  launch.set("right_along_inner", right_factor.along_inner ? 1 : 0);
+  launch.define_type("Stored", left.dtype);
+  launch.configure(MatmulSettings{.rank = batch.rank(),
+                                  .tile_rows = side,
+                                  .tile_columns = side,
+                                  .patch_rows = side / 16,
+                                  .patch_columns = tuning.serial() ? std::min<int64_t>(64 / sum_size, 16) : side / 16,
+                                  .slab = plan.slab,
+                                  .blocks_per_unit = sum_size > 8 ? 1 : 2,
+                                  .left_width = left_factor.width,
+                                  .right_width = right_factor.width,
+                                  .left_along_inner = left_factor.along_inner,
+                                  .right_along_inner = right_factor.along_inner,
+                                  .is_split = plan.parts > 1,
+                                  .is_chained = plan.is_chained()});
   launch.bind(arrays, nullptr);
-  launch.add_space(batch);
-  for (const Factor& factor : {left_factor, right_factor, Factor(result, rows, columns, tuning)}) {
-    launch.add_counts({factor.outer, factor.outer_stride, factor.inner_stride});
-  }
-  launch.add_counts({left.shape[columns], plan.span, plan.chain_length, plan.part_blocks, part_stride});
+  launch.add_arguments<MatmulArguments>([&](auto& arguments) {
+    left_factor.describe(arguments.left);
+    right_factor.describe(arguments.right);
+    Factor(result, rows, columns, tuning).describe(arguments.result);
+    arguments.depth = left.shape[columns];
+    arguments.span = plan.span;
+    arguments.chain_length = plan.chain_length;
+    arguments.part_blocks = plan.part_blocks;
+    arguments.part_stride = part_stride;
+  });
+  launch.add_space("batch", batch);
   launch.run(plan.parts * plan.part_blocks);
 }
 

@@ -1,11 +1,24 @@
 // Multiplies matrices, a tile of the result to each block. Slabs of both factors, `slab` deep, pass through shared
 // memory, and the next is loaded while one is used. The tile is a grid of patches, whose sums stay in registers.
-//
-// Settings: Stored, rank, tile_rows, tile_columns, patch_rows, patch_columns, slab, blocks_per_unit, is_split,
-// is_chained; and for each factor, the width of its loads and whether they run along the inner axis.
 #include "array/kernels/operands.cuh"
+#include "array/ops/matmul/interface.hpp"
 
 namespace pk::array {
+
+constexpr MatmulSettings settings = settings_as<MatmulSettings>;
+constexpr unsigned rank = settings.rank;
+constexpr unsigned tile_rows = settings.tile_rows;
+constexpr unsigned tile_columns = settings.tile_columns;
+constexpr unsigned patch_rows = settings.patch_rows;
+constexpr unsigned patch_columns = settings.patch_columns;
+constexpr unsigned slab = settings.slab;
+constexpr unsigned blocks_per_unit = settings.blocks_per_unit;
+constexpr unsigned left_width = settings.left_width;
+constexpr unsigned right_width = settings.right_width;
+constexpr bool left_along_inner = settings.left_along_inner;
+constexpr bool right_along_inner = settings.right_along_inner;
+constexpr bool is_split = settings.is_split;
+constexpr bool is_chained = settings.is_chained;
 
 using Sums = Wide<Stored>;
 
@@ -16,12 +29,6 @@ constexpr unsigned shares = patches_across * patches_down / threads;
 constexpr unsigned patch_cells = patch_rows * patch_columns;
 using Patch = Sums[patch_cells];
 
-// A factor's outer axis is the result's rows for the left one, and its columns for the right one.
-struct Matrix {
-  Count outer;
-  Index outer_stride, inner_stride;
-};
-
 template <unsigned side, unsigned patch, unsigned width, bool along_inner>
 struct Factor {
   static constexpr unsigned runs = side * slab / width, rounds = (runs + threads - 1) / threads;
@@ -30,7 +37,7 @@ struct Factor {
   using Slab = Sums[slab][pitch];
 
   const Stored* base;
-  Matrix matrix;
+  Matrix<Count> matrix;
   Count corner;
   Pack<Stored, width> held[rounds];
 
@@ -141,46 +148,40 @@ PK_INLINE void add_products(Left& left, Right& right, Count begin, Count end, Pa
   }
 }
 
-// The inner axis is cut into parts of `span`, each with its own blocks and its own result, `part_stride` apart. A
-// block adds a chain of products at a time, from zero, so that rounding errors don't grow with the axis.
-struct Inner {
-  Count depth, span, chain_length, part_blocks;
-  Index part_stride;
-};
-
-__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(IterationSpace<rank> batch, Matrix left_matrix,
-                                                                   Matrix right_matrix, Matrix result,
-                                                                   Inner inner PK_PARAMETERS) {
-  const unsigned part = is_split ? blockIdx.x / unsigned(inner.part_blocks) : 0;
-  const unsigned block = blockIdx.x - part * inner.part_blocks;
-  const unsigned tiles_down = (left_matrix.outer + tile_rows - 1) / tile_rows;
-  const unsigned tiles_across = (right_matrix.outer + tile_columns - 1) / tile_columns;
+__global__ __launch_bounds__(threads, blocks_per_unit) void matmul(MatmulArguments<Count> arguments,
+                                                                   IterationSpace<rank> batch PK_PARAMETERS) {
+  const unsigned part = is_split ? blockIdx.x / unsigned(arguments.part_blocks) : 0;
+  const unsigned block = blockIdx.x - part * arguments.part_blocks;
+  const unsigned tiles_down = (arguments.left.outer + tile_rows - 1) / tile_rows;
+  const unsigned tiles_across = (arguments.right.outer + tile_columns - 1) / tile_columns;
   const unsigned tile = block % (tiles_down * tiles_across);
   const Offsets start = batch.locate<1, false>(block / (tiles_down * tiles_across)).at;
-  Left left{operand0 + start.of[0], left_matrix, Count(tile / tiles_across) * tile_rows};
-  Right right{operand1 + start.of[1], right_matrix, Count(tile % tiles_across) * tile_columns};
+  Left left{operand0 + start.of[0], arguments.left, Count(tile / tiles_across) * tile_rows};
+  Right right{operand1 + start.of[1], arguments.right, Count(tile % tiles_across) * tile_columns};
 
-  const Count begin = part * inner.span, end = is_split ? least(begin + inner.span, inner.depth) : inner.depth;
+  const Count begin = part * arguments.span,
+              end = is_split ? least(begin + arguments.span, arguments.depth) : arguments.depth;
   Count first = begin;
   do {
     Patch sums[shares] = {};
-    add_products(left, right, first, is_chained ? least(first + inner.chain_length, end) : end, sums);
+    add_products(left, right, first, is_chained ? least(first + arguments.chain_length, end) : end, sums);
     for (unsigned share = 0; share < shares; ++share) {
       unsigned down, across;
       // The compiler can't tell that this adds 0. It would otherwise keep every cell's address across the chains.
-      patch_of(share + (is_chained ? first / inner.depth : 0), down, across);
+      patch_of(share + (is_chained ? first / arguments.depth : 0), down, across);
       PK_UNROLL
       for (unsigned cell = 0; cell < patch_cells; ++cell) {
         const Count row = left.corner + Left::spread(down, cell / patch_columns);
         const Count column = right.corner + Right::spread(across, cell % patch_columns);
-        if (row >= left_matrix.outer || column >= right_matrix.outer) continue;
-        Output0& total = output0[start.of[2] + Index(part) * inner.part_stride + Index(row) * result.outer_stride +
-                                 Index(column) * result.inner_stride];
+        if (row >= arguments.left.outer || column >= arguments.right.outer) continue;
+        Output0& total =
+            output0[start.of[2] + Index(part) * arguments.part_stride + Index(row) * arguments.result.outer_stride +
+                    Index(column) * arguments.result.inner_stride];
         if (first != begin) sums[share][cell] = add(convert<Sums>(total), sums[share][cell]);
         total = convert<Output0>(sums[share][cell]);
       }
     }
-    first += inner.chain_length;
+    first += arguments.chain_length;
   } while (is_chained && first < end);
 }
 

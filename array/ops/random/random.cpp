@@ -1,15 +1,13 @@
 // The public functions that fill arrays with random numbers.
 #include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
+#include "array/ops/random/interface.hpp"
 #include "array/plan/context.hpp"
 #include "array/plan/launch.hpp"
 
 using namespace pk::array;
 
 namespace {
-
-// As in random.cu.
-enum class Distribution { uniform, normal, any_integer, bounded_integer };
 
 struct Draw {
   Distribution distribution;
@@ -26,14 +24,18 @@ void fill(pk_queue queue, pk_generator* given_generator, const Array& array, con
   const Array filled = array.is_contiguous() ? array : context->allocate(array.dtype, array.shape);
   const int64_t groups = divide_up(array.size(), draw.group_length);
   Launch launch(context, "random", "array/ops/random/random.cu", tuning.threads, needs_wide_indices(array.size()));
-  launch.set_type("Stored", array.dtype);
-  launch.set("distribution", static_cast<int64_t>(draw.distribution));
-  launch.set("group_length", draw.group_length);
-  launch.set("rounds", tuning.random_rounds);
-  launch.add_array(filled);
-  launch.add_counts({array.size()});
-  launch.add(tuning.serial() || filled.address() % 16 == 0);
-  for (const uint64_t word : {generator.seed, generator.position, draw.low, draw.range}) launch.add(word);
+  launch.define_type("Stored", array.dtype);
+  launch.configure(RandomSettings{
+      .distribution = draw.distribution, .group_length = draw.group_length, .rounds = tuning.random_rounds});
+  launch.add_arguments<RandomArguments>([&](auto& arguments) {
+    arguments.seed = generator.seed;
+    arguments.position = generator.position;
+    arguments.low = draw.low;
+    arguments.range = draw.range;
+    arguments.length = array.size();
+    arguments.aligned = tuning.serial() || filled.address() % 16 == 0;
+  });
+  launch.add_array("array", filled);
   launch.run(divide_up(groups, int64_t{tuning.threads} * tuning.random_rounds));
   if (!array.is_contiguous()) assign(context, array, filled);
   generator.position += groups;

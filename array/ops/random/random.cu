@@ -1,14 +1,16 @@
 // Fills a contiguous array with random numbers. The group of elements number g takes its bits from Philox4x32-10 with
 // the counter `position + g`, so the launch's shape does not matter.
-//
-// Settings: Stored, distribution, group_length, rounds.
 #include <polykern/kernel.h>
 
 #include "array/kernels/threads.cuh"
+#include "array/ops/random/interface.hpp"
 
 namespace pk::array {
 
-enum { uniform, normal, any_integer, bounded_integer };
+constexpr RandomSettings settings = settings_as<RandomSettings>;
+constexpr unsigned group_length = settings.group_length;
+constexpr unsigned rounds = settings.rounds;
+constexpr Distribution distribution = settings.distribution;
 
 using Group = Pack<Stored, group_length>;
 
@@ -58,27 +60,26 @@ PK_INLINE void draw(uint64_t seed, uint64_t counter, uint64_t low, uint64_t rang
   const uint4 block =
       philox4x32({unsigned(counter), unsigned(counter >> 32), 0, 0}, {unsigned(seed), unsigned(seed >> 32)});
   const unsigned words[] = {block.x, block.y, block.z, block.w};
-  if constexpr (distribution == any_integer) __builtin_memcpy(items, words, sizeof words);
+  if constexpr (distribution == Distribution::any_integer) __builtin_memcpy(items, words, sizeof words);
 #pragma unroll
   for (unsigned item = 0; item < group_length; ++item) {
-    if constexpr (distribution == uniform) {
+    if constexpr (distribution == Distribution::uniform) {
       items[item] = convert<T>(unit<T>(words, item));
-    } else if constexpr (distribution == normal) {
+    } else if constexpr (distribution == Distribution::normal) {
       if (item % 2 == 0) draw_normals(words, item, items + item);
-    } else if constexpr (distribution == bounded_integer) {
+    } else if constexpr (distribution == Distribution::bounded_integer) {
       items[item] = convert<T>(low + below<T>(words, item, range));
     }
   }
 }
 
-__global__ __launch_bounds__(threads) void random(Stored* array, Count length, bool aligned, uint64_t seed,
-                                                  uint64_t position, uint64_t low, uint64_t range) {
+__global__ __launch_bounds__(threads) void random(RandomArguments<Count> arguments, Stored* array) {
   const Count first = Count(blockIdx.x) * (threads * rounds) + thread();
-  const Count whole_groups = aligned ? length / group_length : 0;
+  const Count whole_groups = arguments.aligned ? arguments.length / group_length : 0;
   Count index = first;
   for (; index < least<Count>(whole_groups, first + threads * rounds); index += threads) {
     Group group;
-    draw(seed, position + index, low, range, group.items);
+    draw(arguments.seed, arguments.position + index, arguments.low, arguments.range, group.items);
     if constexpr (serial) {
 #pragma unroll
       for (unsigned item = 0; item < group_length; ++item)
@@ -88,12 +89,12 @@ __global__ __launch_bounds__(threads) void random(Stored* array, Count length, b
     }
   }
 #pragma clang loop vectorize(disable) unroll(disable)
-  for (; index < first + threads * rounds && index * group_length < length; index += threads) {
+  for (; index < first + threads * rounds && index * group_length < arguments.length; index += threads) {
     Group group;
-    draw(seed, position + index, low, range, group.items);
+    draw(arguments.seed, arguments.position + index, arguments.low, arguments.range, group.items);
 #pragma unroll
     for (unsigned item = 0; item < group_length; ++item) {
-      if (index * group_length + item < length) array[index * group_length + item] = group.items[item];
+      if (index * group_length + item < arguments.length) array[index * group_length + item] = group.items[item];
     }
   }
 }

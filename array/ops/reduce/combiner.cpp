@@ -123,13 +123,13 @@ void Combiner::configure(Launch& launch, pk_dtype dtype) const {
   launch.define_as("PK_OPERATOR", operators[kind].spelling);
   if (kind != PK_REDUCE_CUSTOM) return;
   const auto [low, high] = std::bit_cast<std::array<int64_t, 2>>(encode(options.identity, dtype));
-  launch.set("identity_low", low);
-  launch.set("identity_high", high);
+  launch.define("PK_IDENTITY_LOW", low);
+  launch.define("PK_IDENTITY_HIGH", high);
   launch.combine_with(options.combine, options.preamble);
 }
 
 void Combiner::add_initial(Launch& launch, pk_dtype dtype) const {
-  launch.add_bytes((has_initial() ? encode(options.initial, dtype) : Bytes{}).data(), size_of(widened(dtype)));
+  launch.add_number("initial", has_initial() ? encode(options.initial, dtype) : Bytes{}, dtype);
 }
 
 }  // namespace pk::array

@@ -93,7 +93,7 @@ struct Xor : Plain<T> {
 template <class T>
 struct Custom : Plain<T> {
   static PK_INLINE T identity() {
-    const uint64_t words[] = {uint64_t(identity_low), uint64_t(identity_high)};
+    const uint64_t words[] = {PK_IDENTITY_LOW, PK_IDENTITY_HIGH};
     T value;
     __builtin_memcpy(&value, words, sizeof value);
     return value;

@@ -1,6 +1,7 @@
 #include "array/ops/reduce/reduce.hpp"
 #include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
+#include "array/ops/reduce/interface.hpp"
 #include "array/plan/context.hpp"
 #include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
@@ -158,40 +159,48 @@ void launch_reduce(Context& context, const Combiner& combiner, const Expression&
   Launch launch(context, "reduce", "array/ops/reduce/reduce.cu", tuning.threads, arrays.need_wide_indices(shape));
   combiner.configure(launch, dtype);
   const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real);
-  launch.set_type("Scale", scale);
-  launch.set("kept_rank", kept.rank());
-  launch.set("line_rank", line.rank());
-  launch.set("width", plan.width);
-  launch.set("rounds", plan.rounds);
-  launch.set("columns", plan.columns ? 1 : 0);
+  launch.define_type("Scale", scale);
   const bool is_split = plan.splits > 1;
   const bool in_order = tuning.blocks_may_wait && tuning.starts_in_order;
-  launch.set("is_split", is_split ? 1 : 0);
-  launch.set("blocks_may_wait", tuning.blocks_may_wait ? 1 : 0);
-  launch.set("starts_in_order", in_order ? 1 : 0);
   // The parts that a thread reads at once take registers from the whole kernel.
   const int64_t words = plan.kept_width() * divide_up(state_size, 4);
-  launch.set("part_batch", plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1);
-  launch.set("sums_narrow", plan.sums_narrow ? 1 : 0);
-  launch.set("has_unaligned_head", plan.has_unaligned_head ? 1 : 0);
-  launch.set("ordered", ordered ? 1 : 0);
+  launch.configure(ReduceSettings{.kept_rank = kept.rank(),
+                                  .line_rank = line.rank(),
+                                  .width = plan.width,
+                                  .rounds = plan.rounds,
+                                  .columns = plan.columns,
+                                  .ordered = ordered,
+                                  .has_unaligned_head = plan.has_unaligned_head,
+                                  .sums_narrow = plan.sums_narrow,
+                                  .is_split = is_split,
+                                  .part_batch = plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1,
+                                  .blocks_may_wait = tuning.blocks_may_wait,
+                                  .starts_in_order = in_order});
   launch.bind(arrays, plan.columns ? &kept.first() : &line.first(), dtype);
   const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
   const Array partial_results = is_split ? context.partial_results(parts * divide_up(state_size, 4)) : Array();
   const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
   const int64_t groups = divide_up(plan.tiles, plan.share);
-  launch.add_counts({0, plan.across, plan.along, plan.splits, plan.span, plan.tiles, plan.share,
-                     divide_up(plan.splits, plan.along), combiner.has_initial() ? 1 : 0});
-  if (is_split) launch.put_epoch(0);
-  launch.append_divisor(plan.columns ? plan.across : plan.along);
-  launch.append_divisor(plan.columns ? groups : plan.splits);
-  launch.add_space(kept, plan.kept_width());
-  launch.add_space(line, plan.line_width());
+  launch.add_arguments<ReduceArguments>([&](auto& arguments) {
+    arguments.across = plan.across;
+    arguments.along = plan.along;
+    arguments.splits = plan.splits;
+    arguments.span = plan.span;
+    arguments.tiles = plan.tiles;
+    arguments.share = plan.share;
+    arguments.parts = divide_up(plan.splits, plan.along);
+    set_divisor(arguments.fast_threads, plan.columns ? plan.across : plan.along);
+    set_divisor(arguments.fast_blocks, plan.columns ? groups : plan.splits);
+    if (is_split) launch.take_epoch(arguments.epoch);
+    arguments.has_initial = combiner.has_initial();
+  });
+  launch.add_space("kept", kept, plan.kept_width());
+  launch.add_space("line", line, plan.line_width());
   combiner.add_initial(launch, dtype);
   const double divisor = std::max(static_cast<double>(count) - (is_spread ? combiner.options.correction : 0), 0.0);
-  launch.add_bytes(encode(pk_value_float(divisor), scale).data(), size_of(scale));
-  launch.add_array(partial_results);
-  launch.add_array(counters);
+  launch.add_number("scale", encode(pk_value_float(divisor), scale), scale);
+  launch.add_array("partial_results", partial_results);
+  launch.add_array("arrivals", counters);
   launch.run(groups * plan.splits);
   if (combiner.is_plain()) cache.keep(launch);
 }

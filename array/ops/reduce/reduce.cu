@@ -1,14 +1,25 @@
 // Reduces each line of elements to one result. A block takes `across` runs of results, with `along` threads for each.
 // Long lines are split among blocks, of which the last combines the parts in their order.
-//
-// Settings: PK_OPERATOR, Scale, kept_rank, line_rank, width, rounds; `columns` where runs lie across the lines and not
-// along them; `ordered` where the operator does not commute; `has_unaligned_head` where a line may start between
-// vectors; `sums_narrow` where a batch's sum fits in an int; is_split, part_batch, waits, starts_in_order.
 #include "array/kernels/operands.cuh"
 #include "array/kernels/partial_results.cuh"
+#include "array/ops/reduce/interface.hpp"
 #include "array/ops/reduce/operators.cuh"
 
 namespace pk::array {
+
+constexpr ReduceSettings settings = settings_as<ReduceSettings>;
+constexpr unsigned kept_rank = settings.kept_rank;
+constexpr unsigned line_rank = settings.line_rank;
+constexpr unsigned width = settings.width;
+constexpr unsigned rounds = settings.rounds;
+constexpr unsigned part_batch = settings.part_batch;
+constexpr bool columns = settings.columns;
+constexpr bool ordered = settings.ordered;
+constexpr bool has_unaligned_head = settings.has_unaligned_head;
+constexpr bool sums_narrow = settings.sums_narrow;
+constexpr bool is_split = settings.is_split;
+constexpr bool blocks_may_wait = settings.blocks_may_wait;
+constexpr bool starts_in_order = settings.starts_in_order;
 
 using Operator = PK_OPERATOR<Value>;
 using State = Operator::State;
@@ -18,16 +29,6 @@ constexpr unsigned results = columns ? width : 1;
 
 // Whether a thread takes all of a run's elements into one state.
 constexpr bool in_turn = !columns && (ordered || sums_narrow || (serial && FindsExtreme<Operator>));
-
-struct Plan {
-  Count epoch;
-  Count across, along;
-  Count splits, span;  // a line's parts, and the runs in each
-  Count tiles, share;  // the groups of results, and how many a block takes
-  Count parts;         // for each thread of the block that combines them
-  Count has_initial;
-  Divisor fast_threads, fast_blocks;
-};
 
 // One state for each place in a run. Float sums and variances carry what rounding has lost.
 template <class Operator>
@@ -114,7 +115,7 @@ PK_INLINE void read_lines(const Source& source, IterationSpace<line_rank> line, 
   const auto locate = [&](Count place) PK_LAMBDA {
     Run run = line.locate<line_width, !columns>(place, start.at);
     if (columns) run.count = start.count;
-    if (line_rank > 1) run.first += line.lengths[0].divide(place) * line.extent;
+    if (line_rank > 1) run.first += divide(place, line.lengths[0]) * line.extent;
     return run;
   };
   const auto lift = [&](Value value, const Run& run, unsigned item)
@@ -213,7 +214,8 @@ struct Parts {
       PK_UNROLL
       for (unsigned item = 0; item < count; ++item) {
         found[item] = fold<Operator, part_batch>([&](unsigned next) PK_LAMBDA {
-          const State state = read_partial<State>(cell(least(first + next, last - 1), item), across, epoch, ready);
+          const State state =
+              read_partial<blocks_may_wait, State>(cell(least(first + next, last - 1), item), across, epoch, ready);
           return first + next < last ? state : Operator::identity();
         });
       }
@@ -238,30 +240,30 @@ PK_INLINE T with_initial(T state, Value initial) {
   return state;
 }
 
-__global__ __launch_bounds__(threads) void reduce(Plan plan, IterationSpace<kept_rank> kept,
+__global__ __launch_bounds__(threads) void reduce(ReduceArguments<Count> arguments, IterationSpace<kept_rank> kept,
                                                   IterationSpace<line_rank> line, Value initial, Scale scale,
                                                   uint64_t* partial_results, unsigned* arrivals PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
-  const unsigned across = serial ? 1 : plan.across, along = serial ? 1 : plan.along;
-  const unsigned slow = serial ? 0 : plan.fast_threads.divide(thread()),
+  const unsigned across = serial ? 1 : arguments.across, along = serial ? 1 : arguments.along;
+  const unsigned slow = serial ? 0 : divide(thread(), arguments.fast_threads),
                  fast = thread() - slow * (columns ? across : along);
   const unsigned x = columns ? fast : slow, y = columns ? slow : fast, spacing = columns ? across : 1;
   const Offsets step = columns ? kept.step() : line.step();
 
   // Neighbouring blocks read neighbouring memory.
-  const unsigned slow_block = plan.fast_blocks.divide(blockIdx.x),
-                 fast_block = blockIdx.x - slow_block * plan.fast_blocks.value;
+  const unsigned slow_block = divide(blockIdx.x, arguments.fast_blocks),
+                 fast_block = blockIdx.x - slow_block * arguments.fast_blocks.value;
   const unsigned split = !is_split ? 0 : columns ? slow_block : fast_block;
   const unsigned group = !is_split ? blockIdx.x : columns ? fast_block : slow_block;
-  Count begin = split * plan.span, end = least(begin + plan.span, line.runs);
+  Count begin = split * arguments.span, end = least(begin + arguments.span, line.runs);
   if (ordered) {
-    const Count length = (plan.span + along - 1) / along;
+    const Count length = (arguments.span + along - 1) / along;
     begin += y * length;
     end = least(end, begin + length);
   }
 
-  for (Count tile = group * plan.share; tile < least((group + 1) * plan.share, plan.tiles); ++tile) {
+  for (Count tile = group * arguments.share; tile < least((group + 1) * arguments.share, arguments.tiles); ++tile) {
     const bool active = y < along && tile * across + x < kept.runs;
     const Run start = kept.locate<results, columns>(active ? tile * across + x : 0);
     const unsigned count = serial ? start.count : results;
@@ -270,26 +272,27 @@ __global__ __launch_bounds__(threads) void reduce(Plan plan, IterationSpace<kept
     if (!columns && !in_turn) {
       sums.states[0] = fold<Operator, width / results>([&](unsigned item) PK_LAMBDA { return sums.states[item]; });
     }
-    if (tile != group * plan.share && along > 1) barrier();
+    if (tile != group * arguments.share && along > 1) barrier();
     combine_threads(sums.states, y, along, spacing);
 
     if constexpr (is_split) {
-      const Parts parts{partial_results + uint64_t(tile) * plan.splits * across * results * words_in<State> + x, across,
-                        unsigned(plan.epoch)};
+      const Parts parts{partial_results + uint64_t(tile) * arguments.splits * across * results * words_in<State> + x,
+                        across, arguments.epoch};
       PK_UNROLL
       for (unsigned item = 0; item < count; ++item) {
-        if (active && y == 0) write_partial(parts.cell(split, item), across, parts.epoch, sums.states[item]);
+        if (active && y == 0)
+          write_partial<blocks_may_wait>(parts.cell(split, item), across, parts.epoch, sums.states[item]);
       }
-      if (!combines_parts(split, plan.splits, arrivals + tile)) return;
+      if (!combines_parts(split, arguments.splits, arrivals + tile)) return;
       sums = Accumulators(count);
-      if (active) parts.gather(sums, count, y * plan.parts, least((y + 1) * plan.parts, plan.splits));
+      if (active) parts.gather(sums, count, y * arguments.parts, least((y + 1) * arguments.parts, arguments.splits));
       combine_threads(sums.states, y, along, spacing);
     }
 
     PK_UNROLL
     for (unsigned item = 0; item < count; ++item) {
       if (!active || y != 0 || item >= start.count) break;
-      const State state = plan.has_initial ? with_initial(sums.states[item], initial) : sums.states[item];
+      const State state = arguments.has_initial ? with_initial(sums.states[item], initial) : sums.states[item];
       targets.put(start.at.plus(step, item), Operator::finish(state, scale));
     }
   }

@@ -3,6 +3,7 @@
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/map/map.hpp"
+#include "array/ops/scan/interface.hpp"
 #include "array/plan/context.hpp"
 #include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
@@ -68,9 +69,9 @@ bool reads_scattered(const KernelArrays& arrays, const IterationSpace& kept, con
          !same_elements(arrays[lead], arrays[arrays.size() - 1]);
 }
 
-// As in scan.cu. The distance is 0 for lines that are too short or too many to gain.
+// As in ScanArguments. The distance is 0 for lines that are too short or too many to gain.
 struct Prefetch {
-  int64_t distance, prefetch_stride;
+  int64_t distance, stride;
 
   Prefetch(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& kept, const IterationSpace& line,
            int64_t tile_length) {
@@ -80,7 +81,7 @@ struct Prefetch {
     const int64_t fetched = std::max(kept.size() * arrays.largest_element(), std::min(step, cache_line_size));
     distance = tuning.prefetch_size / fetched / tile_length * tile_length;
     if (distance > line.size() / 8) distance = 0;
-    prefetch_stride = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
+    stride = std::max<int64_t>(cache_line_size / std::max<int64_t>(step, 1), 1);
   }
 };
 
@@ -108,32 +109,35 @@ void launch_scan(Context& context, const Combiner& combiner, const Expression& e
 
   Launch launch(context, "scan", "array/ops/scan/scan.cu", tuning.scan_threads, arrays.need_wide_indices(output.shape));
   combiner.configure(launch, dtype);
-  launch.set("kept_rank", kept.rank());
-  launch.set("columns", plan.columns ? 1 : 0);
-  launch.set("width", plan.width);
-  launch.set("rounds", plan.rounds);
-  launch.set("depth", plan.depth);
-  launch.set("line_lanes", plan.line_lanes);
-  launch.set("line_warps", plan.line_warps);
-  launch.set("exclusive", exclusive ? 1 : 0);
 
   const int64_t held = tuning.scan_threads * plan.depth * plan.rounds * plan.width * std::max<int64_t>(value_size, 4);
-  launch.set("blocks_per_unit", std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3));
-  launch.set("has_several_tiles", tiles > 1 ? 1 : 0);
   launch.bind(arrays, &line.first(), dtype);
-  const Prefetch ahead(tuning, arrays, kept, line, plan.tile_length());
-  launch.set("prefetches", ahead.distance != 0 ? 1 : 0);
-  LookBack look_back(context, launch, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0, value_size);
+  const Prefetch prefetch(tuning, arrays, kept, line, plan.tile_length());
+  LookBack look_back(context, tuning.scan_threads, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0,
+                     value_size);
+  launch.configure(ScanSettings{.kept_rank = kept.rank(),
+                                .width = plan.width,
+                                .rounds = plan.rounds,
+                                .depth = plan.depth,
+                                .line_lanes = plan.line_lanes,
+                                .line_warps = plan.line_warps,
+                                .blocks_per_unit = std::clamp<int64_t>(tuning.scan_unit_bytes / held, 1, 3),
+                                .columns = plan.columns,
+                                .exclusive = exclusive,
+                                .has_several_tiles = tiles > 1,
+                                .prefetches = prefetch.distance != 0,
+                                .look_back = look_back.settings()});
   const bool is_repeatable = combiner.is_plain() && look_back.has_one_launch();
-  look_back.run([&](const Array& partial_results, const Array& counters) {
-    launch.add_space(kept);
-    launch.add_space(line);
-    look_back.add_links();
-    launch.add_counts({ahead.distance, ahead.prefetch_stride});
+  look_back.run(launch, [&] {
+    launch.add_arguments<ScanArguments>([&](auto& arguments) {
+      look_back.fill(launch, arguments.look_back);
+      arguments.prefetch_distance = prefetch.distance;
+      arguments.prefetch_stride = prefetch.stride;
+      arguments.has_initial = combiner.has_initial();
+    });
+    launch.add_space("kept", kept);
+    launch.add_space("line", line);
     combiner.add_initial(launch, dtype);
-    launch.add(combiner.has_initial());
-    launch.add_array(partial_results);
-    launch.add_array(counters);
   });
   if (is_repeatable) cache.keep(launch);
 }

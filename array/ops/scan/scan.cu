@@ -1,14 +1,26 @@
 // Scans lines of elements. A thread holds `rounds` runs of each of `depth` lines. Along a line come the elements of a
 // run, then `line_lanes` lanes, then the rounds, then `line_warps` warps, then tiles. The other lanes and warps take
 // other lines; under `columns`, neighbouring lanes do.
-//
-// Further settings: PK_OPERATOR, kept_rank, width, exclusive, has_several_tiles, fan_bits, by_ticket,
-// blocks_per_unit, prefetches.
 #include "array/kernels/look_back.cuh"
 #include "array/kernels/operands.cuh"
 #include "array/ops/reduce/operators.cuh"
+#include "array/ops/scan/interface.hpp"
 
 namespace pk::array {
+
+constexpr ScanSettings settings = settings_as<ScanSettings>;
+constexpr unsigned kept_rank = settings.kept_rank;
+constexpr unsigned width = settings.width;
+constexpr unsigned rounds = settings.rounds;
+constexpr unsigned depth = settings.depth;
+constexpr unsigned line_lanes = settings.line_lanes;
+constexpr unsigned line_warps = settings.line_warps;
+constexpr unsigned blocks_per_unit = settings.blocks_per_unit;
+constexpr bool columns = settings.columns;
+constexpr bool exclusive = settings.exclusive;
+constexpr bool has_several_tiles = settings.has_several_tiles;
+constexpr bool prefetches = settings.prefetches;
+constexpr bool by_ticket = settings.look_back.by_ticket;
 
 using Operator = PK_OPERATOR<Value>;
 
@@ -49,21 +61,14 @@ PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
   carry = Operator::combine(carry, total);
 }
 
-// While a tile waits for those before it, the memory would lie idle. So it has the cache fetch the tile that starts
-// `distance` elements later, by one element in every `prefetch_stride`.
-struct Prefetch {
-  Count distance, prefetch_stride;
-};
-
-__global__ __launch_bounds__(threads, blocks_per_unit) void scan(IterationSpace<kept_rank> kept, IterationSpace<1> line,
-                                                                 LookBackArguments look_back, Prefetch ahead,
-                                                                 Value initial, bool has_initial,
-                                                                 uint64_t* partial_results,
+__global__ __launch_bounds__(threads, blocks_per_unit) void scan(ScanArguments<Count> arguments,
+                                                                 IterationSpace<kept_rank> kept, IterationSpace<1> line,
+                                                                 Value initial, uint64_t* partial_results,
                                                                  unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned block = start_order<(has_several_tiles && by_ticket)>(counters);
-  const unsigned groups = has_several_tiles ? gridDim.x / look_back.tiles : gridDim.x;
+  const unsigned groups = has_several_tiles ? gridDim.x / arguments.look_back.tiles : gridDim.x;
   const unsigned tile = has_several_tiles ? block / groups : 0, group = block - tile * groups;
   const unsigned place = lane() / spacing % line_lanes, part = warp() % line_warps;
   const unsigned first_line =
@@ -98,10 +103,11 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(IterationSpace<
   }
 
   if constexpr (prefetches) {
-    const Count start = Count(tile) * tile_length + ahead.distance, end = least(start + tile_length, line.extent);
+    const Count start = Count(tile) * tile_length + arguments.prefetch_distance,
+                end = least(start + tile_length, line.extent);
 #pragma nounroll
-    for (Count position = start + (part * line_lanes + place) * ahead.prefetch_stride; position < end;
-         position += line_warps * line_lanes * ahead.prefetch_stride) {
+    for (Count position = start + (part * line_lanes + place) * arguments.prefetch_stride; position < end;
+         position += line_warps * line_lanes * arguments.prefetch_stride) {
       PK_UNROLL
       for (const Offsets& each : starts) source.prefetch(each.plus(step, position));
     }
@@ -126,7 +132,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(IterationSpace<
     for (unsigned each = thread(); each < lines; each += threads) {
       totals[each] = fold<Operator, line_warps>([&](unsigned other) PK_LAMBDA { return parts[other][each]; });
     }
-    if (!LookBack<Operator, lines, fan_bits>(look_back, group, partial_results, counters)
+    if (!LookBack<Operator, lines, settings.look_back>(arguments.look_back, group, partial_results, counters)
              .find_prefixes(tile, totals, prefixes))
       return;
   }
@@ -139,7 +145,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void scan(IterationSpace<
       before = other < part ? Operator::combine(before, parts[other][first_line + own * lanes_across]) : before;
     }
     if constexpr (has_several_tiles) before = Operator::combine(prefixes[first_line + own * lanes_across], before);
-    carries[own] = has_initial ? Operator::combine(initial, before) : before;
+    carries[own] = arguments.has_initial ? Operator::combine(initial, before) : before;
   }
 
   each_run([&](unsigned own, unsigned round) PK_LAMBDA {

@@ -3,12 +3,14 @@
 
 namespace pk::array {
 
-// Each line has `parts` blocks. The totals are zero between sorts.
-__global__ __launch_bounds__(threads) void count_digits(const Key* keys, Count length, unsigned parts, bool descending,
+// The totals are zero between sorts.
+__global__ __launch_bounds__(threads) void count_digits(CountDigitsArguments<Count> arguments, const Key* keys,
                                                         unsigned* totals) {
   constexpr unsigned rounds = 8;
-  __shared__ unsigned counts[sizeof(Key) * digits];
-  for (unsigned cell = thread(); cell < sizeof(Key) * digits; cell += threads) counts[cell] = 0;
+  const Count length = arguments.length;
+  const unsigned parts = arguments.parts;
+  __shared__ unsigned counts[sizeof(Key) * digit_count];
+  for (unsigned cell = thread(); cell < sizeof(Key) * digit_count; cell += threads) counts[cell] = 0;
   barrier();
   const unsigned line = blockIdx.x / parts;
   const Count span = (length + parts * threads * rounds - 1) / (parts * threads * rounds) * (threads * rounds);
@@ -23,13 +25,14 @@ __global__ __launch_bounds__(threads) void count_digits(const Key* keys, Count l
       if (first + round * threads >= end) break;
 #pragma unroll
       for (unsigned byte = 0; byte < sizeof(Key); ++byte) {
-        count_up(counts[byte * digits + digit_of(loaded[round], descending ? Key(-1) : 0, byte)]);
+        count_up(counts[byte * digit_count +
+                        digit_of<settings_as<KeyOrder>>(loaded[round], arguments.descending ? Key(-1) : 0, byte)]);
       }
     }
   }
   barrier();
-  for (unsigned cell = thread(); cell < sizeof(Key) * digits; cell += threads) {
-    if (counts[cell] != 0) atomicAdd(totals + uint64_t(line) * sizeof(Key) * digits + cell, counts[cell]);
+  for (unsigned cell = thread(); cell < sizeof(Key) * digit_count; cell += threads) {
+    if (counts[cell] != 0) atomicAdd(totals + uint64_t(line) * sizeof(Key) * digit_count + cell, counts[cell]);
   }
 }
 

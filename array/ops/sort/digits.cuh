@@ -1,4 +1,4 @@
-// The digits that a radix sort goes by. Settings: Key, PK_KEY_KIND, infinity.
+// The digits that a radix sort goes by.
 #pragma once
 
 #include "array/kernels/threads.cuh"
@@ -6,11 +6,10 @@
 
 namespace pk::array {
 
-constexpr unsigned digits = 256;
-
+template <KeyOrder order>
 PK_INLINE unsigned digit_of(Key key, Key flip, unsigned byte) {
   // The remainder spares each key the test for a shift by its whole width.
-  return (ordinal<PK_KEY_KIND, infinity>(key) ^ flip) >> 8 * (byte % sizeof(Key)) & (digits - 1);
+  return (ordinal<order>(key) ^ flip) >> 8 * (byte % sizeof(Key)) & (digit_count - 1);
 }
 
 // A lone thread needs no atomics.

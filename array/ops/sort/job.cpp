@@ -2,14 +2,19 @@
 
 namespace pk::array {
 
-void SortJob::describe_keys(Launch& launch) const {
+KeyOrder SortJob::key_order() const {
   const ElementType& type = type_of(keys.dtype);
-  static constexpr std::array kinds = {"KeyKind::boolean", "KeyKind::unsigned_integer", "KeyKind::signed_integer",
-                                       "KeyKind::floating"};
-  launch.set_type("Key", raw_type(keys.dtype));
-  const bool parts_zeros = type.kind == PK_VALUE_FLOAT && (flags & PK_SORT_SIGNED_ZEROS) != 0;
-  launch.define_as("PK_KEY_KIND", parts_zeros ? "KeyKind::signed_zeros" : kinds.at(type.kind - PK_VALUE_BOOL));
-  launch.set("infinity", type.kind == PK_VALUE_FLOAT ? int64_t{2 * type.max_exponent - 1} << (type.digits - 1) : 0);
+  switch (type.kind) {
+    case PK_VALUE_BOOL:
+      return {KeyKind::boolean};
+    case PK_VALUE_UINT:
+      return {KeyKind::unsigned_integer};
+    case PK_VALUE_INT:
+      return {KeyKind::signed_integer};
+    default:
+      return {.kind = (flags & PK_SORT_SIGNED_ZEROS) != 0 ? KeyKind::signed_zeros : KeyKind::floating,
+              .infinity = int64_t{2 * type.max_exponent - 1} << (type.digits - 1)};
+  }
 }
 
 }  // namespace pk::array

@@ -1,7 +1,8 @@
 // What either method of sorting is asked to do.
 #pragma once
 
-#include "array/plan/launch.hpp"
+#include "array/model/array.hpp"
+#include "array/ops/sort/interface.hpp"
 
 namespace pk::array {
 
@@ -20,8 +21,7 @@ struct SortJob {
   bool descending() const { return (flags & PK_SORT_DESCENDING) != 0; }
   bool has_values() const { return sorted_values.storage != nullptr; }
 
-  // Tells a kernel how the keys' bits are ordered.
-  void describe_keys(Launch& launch) const;
+  KeyOrder key_order() const;
 };
 
 }  // namespace pk::array

@@ -1,4 +1,5 @@
 #include "array/ops/sort/merge_sort.hpp"
+#include "array/ops/sort/interface.hpp"
 #include "array/plan/launch.hpp"
 
 namespace pk::array {
@@ -41,16 +42,14 @@ void merge_sort(Context& context, const SortJob& sort) {
                                            merge_limit(tuning, sort.keys.dtype));
   const int64_t threads = std::min<int64_t>(area / tuning.merge_items, tuning.merge_threads);
   Launch launch(context, "merge_sort", "array/ops/sort/merge_sort.cu", threads, arrays.need_wide_indices(shape));
-  sort.describe_keys(launch);
-  launch.set("rank", kept.rank());
-  launch.set("area", area);
-  launch.set("items", tuning.merge_items);
-  launch.set("columns", columns ? 1 : 0);
+  launch.define_type("Key", raw_type(sort.keys.dtype));
+  launch.configure(MergeSortSettings{
+      .order = sort.key_order(), .rank = kept.rank(), .area = area, .items = tuning.merge_items, .columns = columns});
   launch.bind(arrays, &line.first());
-  launch.add_space(kept);
-  launch.add_space(line);
-  launch.add(static_cast<uint32_t>(log2_of(padded)));
-  launch.add(sort.descending());
+  launch.add_arguments(
+      MergeSortArguments{.line_bits = static_cast<unsigned>(log2_of(padded)), .descending = sort.descending()});
+  launch.add_space("kept", kept);
+  launch.add_space("line", line);
   launch.run(divide_up(kept.size(), area / padded));
 }
 

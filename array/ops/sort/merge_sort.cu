@@ -1,11 +1,16 @@
 // Sorts lines that fit in a block's shared memory by merging, several to a block and each padded to a power of two.
 // Operand 0 holds the keys, and the outputs get the expression's values in their order.
-//
-// Settings: Key, PK_KEY_KIND, infinity, rank, area, items, columns.
 #include "array/kernels/operands.cuh"
+#include "array/ops/sort/interface.hpp"
 #include "array/ops/sort/order.cuh"
 
 namespace pk::array {
+
+constexpr MergeSortSettings settings = settings_as<MergeSortSettings>;
+constexpr unsigned rank = settings.rank;
+constexpr unsigned area = settings.area;
+constexpr unsigned items = settings.items;
+constexpr bool columns = settings.columns;
 
 using Ordinal = std::conditional_t<sizeof(Key) < 4, unsigned, Key>;
 constexpr unsigned shares = area / items / threads;
@@ -68,12 +73,13 @@ PK_INLINE void merge_items(Entry* entries, unsigned first, unsigned length) {
   }
 }
 
-__global__ __launch_bounds__(threads) void merge_sort(IterationSpace<rank> kept, IterationSpace<1> line,
-                                                      unsigned line_bits, bool descending PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void merge_sort(MergeSortArguments arguments, IterationSpace<rank> kept,
+                                                      IterationSpace<1> line PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
+  const unsigned line_bits = arguments.line_bits;
   const unsigned line_mask = (1U << line_bits) - 1, lines = area >> line_bits;
-  const Ordinal flip = descending ? Key(-1) : 0;
+  const Ordinal flip = arguments.descending ? Key(-1) : 0;
 
   // Calls visit(index, position, the line's offsets, whether it exists), in the order that follows memory.
   const auto each_element = [&](const auto& visit) PK_LAMBDA {
@@ -90,7 +96,7 @@ __global__ __launch_bounds__(threads) void merge_sort(IterationSpace<rank> kept,
 
   each_element([&](unsigned index, unsigned position, const Offsets& start, bool exists) PK_LAMBDA {
     const Key key = source.operand0.base[start.plus(line.step(), least<Count>(position, line.extent - 1)).of[0]];
-    Entries::ordinal(index) = (ordinal<PK_KEY_KIND, infinity>(key) ^ flip) | (exists ? 0 : Ordinal(-1));
+    Entries::ordinal(index) = (ordinal<settings.order>(key) ^ flip) | (exists ? 0 : Ordinal(-1));
   });
   barrier();
 

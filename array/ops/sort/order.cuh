@@ -1,18 +1,19 @@
 // The order that sorts follow.
 #pragma once
 
+#include "array/ops/sort/interface.hpp"
+
 namespace pk::array {
 
-enum class KeyKind { unsigned_integer, signed_integer, floating, signed_zeros, boolean };
-
 // Maps a key's bits to an unsigned number in the key's order. All NaNs get the largest.
-template <KeyKind kind, uint64_t infinity, class Key>
+template <KeyOrder order, class Key>
 PK_INLINE Key ordinal(Key key) {
+  constexpr KeyKind kind = order.kind;
   constexpr Key sign = Key(1) << (8 * sizeof(Key) - 1);
   if constexpr (kind == KeyKind::floating || kind == KeyKind::signed_zeros) {
     const Key size = key & Key(~sign);
     const Key negative_zero = kind == KeyKind::signed_zeros ? sign - 1 : sign;
-    return size > Key(infinity) ? Key(-1) : key != size ? Key(negative_zero - size) : Key(sign + size);
+    return size > Key(order.infinity) ? Key(-1) : key != size ? Key(negative_zero - size) : Key(sign + size);
   } else {
     return kind == KeyKind::boolean ? key != 0 : kind == KeyKind::signed_integer ? key ^ sign : key;
   }

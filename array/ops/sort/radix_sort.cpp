@@ -1,16 +1,11 @@
 #include "array/ops/sort/radix_sort.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/scan/scan.hpp"
+#include "array/ops/sort/interface.hpp"
 #include "array/plan/launch.hpp"
 
 namespace pk::array {
 namespace {
-
-constexpr int64_t digits = 256;
-
-struct Pass {
-  uint32_t tiles, byte, epoch, counts_only, descending, numbers;
-};
 
 // Where one of a sort's arrays is after each pass. The passes go to and fro between two contiguous arrays, of which
 // the output is one if it can be.
@@ -85,49 +80,58 @@ class RadixSort {
 
  private:
   void configure(Launch& launch) const {
-    sort_.describe_keys(launch);
-    launch.set_type("Payload", payload_);
-    launch.set("has_payload", sort_.has_values() ? 1 : 0);
-    launch.set("items", items_);
+    launch.define_type("Key", raw_type(sort_.keys.dtype));
+    launch.define_type("Payload", payload_);
     const int64_t keys_ahead = tuning_.prefetch_size / passes_;
-    launch.set("keys_ahead", keys_ahead < length_ ? keys_ahead : 0);
-    launch.set("prefetch_stride", cache_line_size / passes_);
-    launch.set("odd_lanes_first", tuning_.odd_lanes_first ? 1 : 0);
-    launch.set("blocks_may_wait", blocks_may_wait_ ? 1 : 0);
-    launch.set("by_ticket", blocks_may_wait_ && !tuning_.starts_in_order ? 1 : 0);
-    launch.set("lookahead", tuning_.radix_lookahead);
-    launch.set("blocks_per_unit", tuning_.radix_blocks_per_unit);
+    launch.configure(RadixSortSettings{.order = sort_.key_order(),
+                                       .items = items_,
+                                       .lookahead = tuning_.radix_lookahead,
+                                       .blocks_per_unit = tuning_.radix_blocks_per_unit,
+                                       .keys_ahead = keys_ahead < length_ ? keys_ahead : 0,
+                                       .prefetch_stride = cache_line_size / passes_,
+                                       .has_payload = sort_.has_values(),
+                                       .blocks_may_wait = blocks_may_wait_,
+                                       .by_ticket = blocks_may_wait_ && !tuning_.starts_in_order,
+                                       .odd_lanes_first = tuning_.odd_lanes_first});
   }
 
   void move_keys(Launch& move, int64_t pass, bool counts_only, const Array& partial_results,
                  const Array& counters) const {
-    const bool numbers = pass == 0 && sort_.values.storage == nullptr;
     move.clear_arguments();
-    for (const PassBuffers* buffers : {&keys_, &values_}) {
-      move.add_array(buffers->before(pass));
-      move.add_array(buffers->after(pass));
-    }
-    move.add_counts({length_});
-    move.add(Pass{static_cast<uint32_t>(tiles_), static_cast<uint32_t>(pass), context_.next_epoch(),
-                  counts_only ? 1U : 0U, sort_.descending() ? 1U : 0U, numbers ? 1U : 0U});
-    move.add_array(partial_results);
-    move.add_array(counters);
+    move.add_arguments<RadixSortArguments>([&](auto& arguments) {
+      arguments.length = length_;
+      arguments.tiles = tiles_;
+      arguments.byte = pass;
+      move.take_epoch(arguments.epoch);
+      arguments.counts_only = counts_only;
+      arguments.descending = sort_.descending();
+      arguments.numbers = pass == 0 && sort_.values.storage == nullptr;
+    });
+    move.add_array("keys", keys_.before(pass));
+    move.add_array("moved_keys", keys_.after(pass));
+    move.add_array("payload", values_.before(pass));
+    move.add_array("moved_payload", values_.after(pass));
+    move.add_array("partial_results", partial_results);
+    move.add_array("counters", counters);
     move.run(lines_ * tiles_);
   }
 
   void run_in_one_sweep(Launch& move) {
     // The ticket has the first row of counters, and the lines' totals the rest.
-    const Array counters = context_.counters((1 + lines_ * passes_) * digits);
-    const Array partial_results = context_.partial_results(lines_ * tiles_ * digits);
+    const Array counters = context_.counters((1 + lines_ * passes_) * digit_count);
+    const Array partial_results = context_.partial_results(lines_ * tiles_ * digit_count);
     const int64_t parts = std::clamp<int64_t>(tuning_.blocks() / lines_, 1, tiles_);
     Launch count(context_, "count_digits", "array/ops/sort/count_digits.cu", tuning_.threads,
                  needs_wide_indices(sort_.keys.size()));
-    sort_.describe_keys(count);
-    count.add_array(keys_.before(0));
-    count.add_counts({length_});
-    count.add(static_cast<uint32_t>(parts));
-    count.add(sort_.descending());
-    count.add_array(counters.slice(0, digits * 4, 1));
+    count.define_type("Key", raw_type(sort_.keys.dtype));
+    count.configure(sort_.key_order());
+    count.add_arguments<CountDigitsArguments>([&](auto& arguments) {
+      arguments.length = length_;
+      arguments.parts = parts;
+      arguments.descending = sort_.descending();
+    });
+    count.add_array("keys", keys_.before(0));
+    count.add_array("totals", counters.slice(0, digit_count * sizeof(unsigned), 1));
     try {
       count.run(lines_ * parts);
       for (int64_t pass = 0; pass < passes_; ++pass) move_keys(move, pass, false, partial_results, counters);
@@ -139,7 +143,7 @@ class RadixSort {
   }
 
   void run_with_tables(Launch& move) {
-    const Array table = context_.allocate(PK_DTYPE_UINT64, {lines_, digits * tiles_});
+    const Array table = context_.allocate(PK_DTYPE_UINT64, {lines_, digit_count * tiles_});
     Combiner starts(PK_REDUCE_SUM);
     starts.options.flags = PK_SCAN_EXCLUSIVE;
     for (int64_t pass = 0; pass < passes_; ++pass) {

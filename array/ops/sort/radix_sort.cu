@@ -1,26 +1,28 @@
 // Sorts long contiguous lines by one byte of the keys at a time, from the lowest.
 //
-// With the setting `blocks_may_wait`, count_digits first counts every byte's digits for the whole line, and each tile
+// With `blocks_may_wait`, count_digits first counts every byte's digits for the whole line, and each tile
 // then learns from the tiles before it where its keys go, as in Adinets and Merrill's Onesweep. Without, each byte
 // takes two launches of move_keys: one fills a table with the tiles' counts, which the host scans, and one moves the
 // keys.
-//
-// Further settings: Key, PK_KEY_KIND, infinity, Payload, has_payload, items, by_ticket, lookahead, blocks_per_unit,
-// keys_ahead, hop, odd_lanes_first.
 #include "array/ops/sort/digits.cuh"
+#include "array/ops/sort/interface.hpp"
 
 namespace pk::array {
 
-constexpr unsigned tile_length = threads * items;
-constexpr unsigned own_digits = (digits + threads - 1) / threads;
-static_assert(tile_length <= 65536 && (serial || threads >= digits));
+constexpr RadixSortSettings settings = settings_as<RadixSortSettings>;
+constexpr unsigned items = settings.items;
+constexpr unsigned lookahead = settings.lookahead;
+constexpr unsigned blocks_per_unit = settings.blocks_per_unit;
+constexpr unsigned keys_ahead = settings.keys_ahead;
+constexpr unsigned prefetch_stride = settings.prefetch_stride;
+constexpr bool has_payload = settings.has_payload;
+constexpr bool blocks_may_wait = settings.blocks_may_wait;
+constexpr bool by_ticket = settings.by_ticket;
+constexpr bool odd_lanes_first = settings.odd_lanes_first;
 
-struct Pass {
-  unsigned tiles;  // in a line
-  unsigned byte;
-  unsigned epoch;                             // even; one more marks a count that includes the tiles before
-  unsigned counts_only, descending, numbers;  // `numbers`: the payload is the position, and is not read
-};
+constexpr unsigned tile_length = threads * items;
+constexpr unsigned own_digits = (digit_count + threads - 1) / threads;
+static_assert(tile_length <= 65536 && (serial || threads >= digit_count));
 
 // Turns each of the thread's digits' counts into the sum of those of all lower digits.
 PK_INLINE void sum_lower_digits(unsigned* counts) {
@@ -36,7 +38,7 @@ PK_INLINE unsigned count_before(const uint64_t* cell, unsigned tile, unsigned ep
     uint64_t words[lookahead];
 #pragma unroll
     for (unsigned next = 0; next < lookahead; ++next)
-      words[next] = load_relaxed(cell - least(distance + next, tile) * digits);
+      words[next] = load_relaxed(cell - least(distance + next, tile) * digit_count);
 #pragma unroll
     for (unsigned next = 0; next < lookahead; ++next) {
       const unsigned tag = words[next] >> 32;
@@ -69,12 +71,12 @@ PK_INLINE void read_in_order(unsigned* entries, unsigned* own_entries) {
   }
 }
 
-__global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key* keys, Key* moved_keys,
+__global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(RadixSortArguments<Count> arguments,
+                                                                      const Key* keys, Key* moved_keys,
                                                                       const Payload* payload, Payload* moved_payload,
-                                                                      Count length, Pass pass,
                                                                       uint64_t* partial_results, unsigned* counters) {
-  __shared__ unsigned counts[warps][digits];
-  __shared__ Count shifts[digits];
+  __shared__ unsigned counts[warps][digit_count];
+  __shared__ Count shifts[digit_count];
   __shared__ union {
     unsigned entries[tile_length];
     Key keys[tile_length];
@@ -82,9 +84,9 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   } stage;
 
   const unsigned block = start_order<by_ticket>(counters);
-  const unsigned line = block / pass.tiles, tile = block - line * pass.tiles;
-  const Count line_start = line * length, tile_start = Count(tile) * tile_length;
-  const unsigned valid = least<Count>(tile_length, length - tile_start);
+  const unsigned line = block / arguments.tiles, tile = block - line * arguments.tiles;
+  const Count line_start = line * arguments.length, tile_start = Count(tile) * tile_length;
+  const unsigned valid = least<Count>(tile_length, arguments.length - tile_start);
   // The thread's keys lie a warp apart from `first`. Those before `rest` exist.
   const unsigned first = warp() * items * lanes + lane();
   const int rest = valid - first;
@@ -99,19 +101,21 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   // A later tile's keys come while this one waits for those before it.
   if constexpr (keys_ahead != 0) {
     for (unsigned place = thread() * prefetch_stride; place < tile_length; place += threads * prefetch_stride) {
-      if (tile_start + keys_ahead + place < length) prefetch(keys + line_start + tile_start + keys_ahead + place);
+      if (tile_start + keys_ahead + place < arguments.length)
+        prefetch(keys + line_start + tile_start + keys_ahead + place);
     }
   }
   PK_UNROLL
-  for (unsigned digit = 0; digit < digits; digit += lanes) counts[warp()][digit + lane()] = 0;
+  for (unsigned digit = 0; digit < digit_count; digit += lanes) counts[warp()][digit + lane()] = 0;
 
   // First a digit above its rank in the warp. Places past the end count as the last digit, and so stay at the end.
   unsigned own_entries[items];
   PK_UNROLL
   for (unsigned item = 0; item < items; ++item) {
     if constexpr (!serial) __syncwarp();
-    const unsigned digit = digit_of(own_keys[item], pass.descending ? Key(-1) : 0, pass.byte) |
-                           (int(item * lanes) < rest ? 0 : digits - 1);
+    const unsigned digit =
+        digit_of<settings.order>(own_keys[item], arguments.descending ? Key(-1) : 0, arguments.byte) |
+        (int(item * lanes) < rest ? 0 : digit_count - 1);
     const bool is_late = odd_lanes_first && lane() % 2 == 0;
     if (!is_late) own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
     if constexpr (odd_lanes_first) __syncwarp();
@@ -120,29 +124,30 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   barrier();
 
   const auto each_digit = [](const auto& visit) PK_LAMBDA {
-    for (unsigned own = 0; own < own_digits && thread() < digits; ++own) visit(own, thread() * own_digits + own);
+    for (unsigned own = 0; own < own_digits && thread() < digit_count; ++own) visit(own, thread() * own_digits + own);
   };
   const auto table_cell = [&](unsigned digit) PK_LAMBDA {
-    return partial_results + (uint64_t(line) * digits + digit) * pass.tiles + tile;
+    return partial_results + (uint64_t(line) * digit_count + digit) * arguments.tiles + tile;
   };
-  uint64_t* const cells = partial_results + uint64_t(block) * digits;
+  uint64_t* const cells = partial_results + uint64_t(block) * digit_count;
   unsigned totals[own_digits] = {}, starts[own_digits] = {}, line_starts[own_digits] = {};
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
 #pragma unroll
     for (unsigned other = 0; other < warps; ++other) totals[own] += counts[other][digit];
     starts[own] = totals[own];
     if constexpr (blocks_may_wait) {
-      if (tile != 0) return store_relaxed(cells + digit, uint64_t(pass.epoch) << 32 | totals[own]);
-      line_starts[own] = std::exchange(counters[(1 + uint64_t(line) * sizeof(Key) + pass.byte) * digits + digit], 0);
-    } else if (pass.counts_only) {
+      if (tile != 0) return store_relaxed(cells + digit, uint64_t(arguments.epoch) << 32 | totals[own]);
+      line_starts[own] =
+          std::exchange(counters[(1 + uint64_t(line) * sizeof(Key) + arguments.byte) * digit_count + digit], 0);
+    } else if (arguments.counts_only) {
       *table_cell(digit) = totals[own];
     }
   });
-  if (!blocks_may_wait && pass.counts_only) return;
+  if (!blocks_may_wait && arguments.counts_only) return;
   if (blocks_may_wait && tile == 0) {
     sum_lower_digits(line_starts);
     each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
-      store_relaxed(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(line_starts[own] + totals[own]));
+      store_relaxed(cells + digit, uint64_t(arguments.epoch + 1) << 32 | unsigned(line_starts[own] + totals[own]));
     });
     barrier();
   }
@@ -165,8 +170,8 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
     if constexpr (!blocks_may_wait) {
       before = *table_cell(digit);
     } else if (tile != 0) {
-      before = count_before(cells + digit, tile, pass.epoch);
-      store_relaxed(cells + digit, uint64_t(pass.epoch + 1) << 32 | unsigned(before + totals[own]));
+      before = count_before(cells + digit, tile, arguments.epoch);
+      store_relaxed(cells + digit, uint64_t(arguments.epoch + 1) << 32 | unsigned(before + totals[own]));
     }
     shifts[digit] = line_start + before - starts[own];
   });
@@ -189,7 +194,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(const Key*
   write_sorted(moved_keys, stage.keys, own_keys);
   if constexpr (has_payload) {
     Payload own_payload[items];
-    if (pass.numbers) {
+    if (arguments.numbers) {
       PK_UNROLL
       for (unsigned item = 0; item < items; ++item) own_payload[item] = tile_start + first + item * lanes;
     } else {

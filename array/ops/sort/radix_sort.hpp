@@ -2,6 +2,7 @@
 #pragma once
 
 #include "array/ops/sort/job.hpp"
+#include "array/plan/context.hpp"
 
 namespace pk::array {
 
