@@ -39,15 +39,19 @@ struct Large : Trial {
   pk_generator generator{1, 0};
 };
 
+constexpr int64_t past_31_bits = (int64_t{1} << 31) + 1, past_32_bits = (int64_t{1} << 32) + 1;
+
+bool has_room_for(int64_t length) { return !is_rig() && device_info().memory_size >= uint64_t{6} * length; }
+
 }  // namespace
 
 TEST_SUITE_BEGIN("large");
 
-TEST_CASE("array, at length: lengths past 2^31 and 2^32") {
+TEST_CASE("array, at length: lengths past 2^31 and 2^32" * only_if([] { return has_room_for(past_31_bits); })) {
   Large large;
-  for (const int64_t n : {(int64_t{1} << 31) + 1, (int64_t{1} << 32) + 1}) {
+  for (const int64_t n : {past_31_bits, past_32_bits}) {
     CAPTURE(n);
-    if (is_rig() || device_info().memory_size < uint64_t{6} * n) continue;
+    if (!has_room_for(n)) continue;
     const Array x = large.full(PK_DTYPE_UINT8, {n}, 0);
     large.set(x, n - 1, 1);
     int64_t position = 0;
@@ -106,8 +110,8 @@ TEST_CASE("array, at length: single-pass algorithms give the same bits 10,000 ti
                           made(pk_array_arange, queue, PK_DTYPE_INT64, &one, &count, nullptr)) == 0);
 }
 
-TEST_CASE("array, at length: the kernels for large arrays agree with closed forms") {
-  if (is_rig()) return;
+TEST_CASE("array, at length: the kernels for large arrays agree with closed forms" *
+          only_if([] { return !is_rig(); })) {
   for (const char* traits : {"", "two-pass"}) {
     Large large(traits);
     pk_queue queue = large.queue();

@@ -150,8 +150,7 @@ TEST_CASE("array: values fill a struct's fields, and a module's variables are ar
   trial.expect(made(pk_module_get_array, module().get(), "mixed"), {PK_DTYPE_UINT8, std::vector<Number>(8)});
 }
 
-TEST_CASE("array: a callback may end a wait, and the queue goes on" * doctest::skip(skips_examples())) {
-  if (!backend_is("cpu")) return;
+TEST_CASE("array: a callback may end a wait, and the queue goes on" * only_if(is_cpu_backend)) {
   Trial trial("", 1, false);
   const Array x = trial.upload({PK_DTYPE_INT64, {1, 2, 3}});
   int flag = 0;

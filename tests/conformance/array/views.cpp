@@ -239,20 +239,27 @@ ARRAY_EXAMPLE("PK_AXIS_FLAT and the lists of indices follow row-major order") {
   trial.expect(Array(pair[1]), {PK_DTYPE_INT64, {2, 0, 1, 2}});
 }
 
-TEST_CASE("array: a view is copied from the CPU to the device") {
-  const Trial trial("", 1, false);
+static Array five_on_the_cpu() {
   pk_device cpu = nullptr;
   pk_queue cpu_queue = nullptr;
   ok(pk_device_open("cpu", &cpu));
   ok(pk_queue_create(cpu, &cpu_queue));
-  const Array there = made(pk_array_from_host, cpu_queue, PK_DTYPE_INT32, Lengths{5}.data(), 1,
-                           std::array{1, 2, 3, 4, 5}.data(), nullptr);
+  Array there = made(pk_array_from_host, cpu_queue, PK_DTYPE_INT32, Lengths{5}.data(), 1,
+                     std::array{1, 2, 3, 4, 5}.data(), nullptr);
   ok(pk_queue_release(cpu_queue));
   ok(pk_device_release(cpu));
-  trial.expect(made(pk_array_copy, trial.queue(), slice(there, 3, 0, -2), PK_DTYPE_AUTO), {PK_DTYPE_INT32, {4, 2}});
+  return there;
+}
+
+TEST_CASE("array: a view is copied from the CPU to the device") {
+  const Trial trial("", 1, false);
+  trial.expect(made(pk_array_copy, trial.queue(), slice(five_on_the_cpu(), 3, 0, -2), PK_DTYPE_AUTO),
+               {PK_DTYPE_INT32, {4, 2}});
+}
+
+TEST_CASE("array: an array of another device is refused" * only_if([] { return !is_cpu_backend(); })) {
   pk_array result = nullptr;
-  if (backend_is("cpu")) return;
-  fails(pk_array_sort(trial.queue(), there, 0, nullptr, nullptr, &result), PK_ERROR_INVALID_ARGUMENT,
+  fails(pk_array_sort(queue(), five_on_the_cpu(), 0, nullptr, nullptr, &result), PK_ERROR_INVALID_ARGUMENT,
         {"another device"});
 }
 
@@ -297,7 +304,8 @@ TEST_CASE("array: errors name the shapes, types or index") {
   ok(pk_array_release(result));
   const Array in_its_slot = slice(matrix, 0, 1);
   fails(pk_array_release(result), PK_ERROR_INVALID_HANDLE, {"released"});
-  fails(pk_array_release(reinterpret_cast<pk_array>(buffer.get())), PK_ERROR_INVALID_HANDLE, {"array handle is that of a buffer"});
+  fails(pk_array_release(reinterpret_cast<pk_array>(buffer.get())), PK_ERROR_INVALID_HANDLE,
+        {"array handle is that of a buffer"});
   fails(pk_array_create(nullptr, PK_DTYPE_BOOL, nullptr, 0, &result), PK_ERROR_INVALID_HANDLE, {"queue"});
   fails(pk_status_create(PK_ERROR_NOT_FOUND, "a library's own"), PK_ERROR_NOT_FOUND, {"a library's own"});
 }
