@@ -34,8 +34,8 @@ bool looks_like_a_condition(std::string_view code) {
 }  // namespace
 
 pk_dtype deduced_type(pk_dtype own, pk_dtype common, bool doubles) {
-  if (is_exact(own) || is_exact(common)) return available(own, doubles);
-  // A literal such as 0.5 is a double in C++, but widens nothing in NumPy.
+  if (is_exact(own) || is_exact(common) || needs_doubles(own)) return available(own, doubles);
+  // Kernels compute in float32 for the 16-bit floats, which is no reason to widen the result.
   const pk_dtype real = type_of(common).real;
   return is_complex(own) ? complex_of(real) : real;
 }

@@ -1,6 +1,7 @@
 #include "array/expression/expression.hpp"
 
 #include <sstream>
+#include "array/expression/tokens.hpp"
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 
@@ -8,15 +9,6 @@ namespace pk::array {
 namespace {
 
 constexpr size_t most_operands = 128;
-
-bool is_identifier(const std::string& name) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  const auto is_allowed = [&](char letter) {
-    const char lower = static_cast<char>(letter | ('a' - 'A'));
-    return is_digit(letter) || letter == '_' || (lower >= 'a' && lower <= 'z') || (letter & 0x80) != 0;
-  };
-  return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_allowed);
-}
 
 }  // namespace
 

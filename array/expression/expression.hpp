@@ -34,9 +34,15 @@ struct Operand {
 
 // For a caller's expression whose type is left to the library. deduction.hpp has the rules.
 struct Deduction {
-  enum class Mode : uint8_t { none, promoted, deduced };
+  enum class Mode : uint8_t {
+    none,
+    promoted,  // PK_DTYPE_AUTO
+    deduced,   // PK_DTYPE_DEDUCED
+    own,       // just the C++ type
+  };
 
   Mode mode = Mode::none;
+  bool has_weak_literals = false;  // its C++ type counts as a double only if it is one with floats for literals
   pk_dtype guess = PK_DTYPE_AUTO;  // the C++ type that a first launch is planned for
   Fingerprint key;                 // of the code and the operands' types
 

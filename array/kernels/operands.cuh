@@ -131,14 +131,21 @@ struct Table {
 
 // The host reads the type of the expression's value from that of a parameter, which is null.
 #ifdef PK_PROBES_TYPE
+#ifdef PK_PROBES_COMBINED_TYPE
+#define PK_PROBE(expression, combine) combine(widen(expression(arguments...)), widen(expression(arguments...)))
+#else
+#define PK_PROBE(expression, combine) expression(arguments...)
+#endif
 template <class... Arguments>
 PK_INLINE auto own_value(int, Arguments... arguments) {
-#ifdef PK_PROBES_COMBINED_TYPE
-  return pk_combine(widen(pk_expression(arguments...)), widen(pk_expression(arguments...)));
-#else
-  return pk_expression(arguments...);
-#endif
+  using Value = decltype(PK_PROBE(pk_expression, pk_combine));
+  if constexpr (has_float_copy && (__is_same(Value, double) || sizeof(Value) == 2 * sizeof(double))) {
+    return PK_PROBE(pk_float_expression, pk_float_combine);
+  } else {
+    return PK_PROBE(pk_expression, pk_combine);
+  }
 }
+#undef PK_PROBE
 #define PK_READ(n) , Operand##n().at(0)
 using OwnValue = decltype(own_value(0 PK_EACH_OPERAND(PK_READ)));
 #undef PK_READ

@@ -108,7 +108,7 @@ Fingerprint key_of(const KernelArrays& arrays, const Shape& shape, std::initiali
 Fingerprint key_of(const Expression& expression, uint64_t device) {
   Hasher hasher;
   hasher.add(device);
-  hasher.add(expression.operands.size());
+  hasher.add(expression.operands.size() << 1 | (expression.deduction.has_weak_literals ? 1 : 0));
   for (const Operand& operand : expression.operands) hasher.add(operand.seen);
   hasher.add_code(expression);
   if (expression.deduction.combine != nullptr) {

@@ -1,6 +1,7 @@
 #include "array/plan/kernel_source.hpp"
 
 #include <string_view>
+#include "array/expression/tokens.hpp"
 
 namespace pk::array {
 namespace {
@@ -13,7 +14,7 @@ constexpr pk_source kernel_files[] = {
 // code sees none of our names.
 class SourceWriter {
  public:
-  explicit SourceWriter(const KernelSpec& spec) : spec_(spec) {}
+  SourceWriter(const KernelSpec& spec, Literals literals) : spec_(spec), literals_(literals) {}
 
   std::string write() {
     write_settings();
@@ -28,7 +29,7 @@ class SourceWriter {
       const char* of_map = spec_.arrays->expression().preamble;
       const char* preamble = spec_.combine_preamble;
       if (preamble != nullptr && of_map != nullptr && std::string_view(preamble) == of_map) preamble = nullptr;
-      functions += callers_function("pk_combine", "const auto a, const auto b", spec_.combine, preamble);
+      functions += callers_function("combine", "const auto a, const auto b", spec_.combine, preamble);
       macros_ += "#define PK_CUSTOM\n";
     }
     return text(
@@ -100,6 +101,7 @@ class SourceWriter {
       settings_ += text("using Output{} = {};\n", index, spell(arrays.outputs()[index].dtype));
     }
     macros_ += "\n";
+    settings_ += text("constexpr bool has_float_copy = {};\n", literals_ != Literals::as_written);
     if (spec_.probes_type()) macros_ += "#define PK_PROBES_TYPE\n";
     if (arrays.expression().deduction.combine != nullptr) macros_ += "#define PK_PROBES_COMBINED_TYPE\n";
     std::string steps;
@@ -119,11 +121,15 @@ class SourceWriter {
                              ? ""
                              : "#undef assert\n#define assert(...) pk::array::no_faults_here()\n#define __trap "
                                "pk::array::no_faults_here\n";
+    const auto function = [&](const char* prefix, std::string_view body) {
+      return text("PK_INLINE auto {}{}({}) {{ return (\n#line 1 \"expression\"\n{}\n\n); }}\n", prefix, name,
+                  parameters, body);
+    };
     return text(
         "{}#pragma clang force_cuda_host_device begin\n#line 1 \"preamble\"\n{}\n\n#pragma clang "
-        "force_cuda_host_device end\n"
-        "PK_INLINE auto {}({}) {{ return (\n#line 1 \"expression\"\n{}\n\n); }}\n",
-        faults, preamble != nullptr ? preamble : "", name, parameters, code);
+        "force_cuda_host_device end\n{}{}",
+        faults, preamble != nullptr ? preamble : "", function("pk_", code),
+        literals_ != Literals::as_written ? function("pk_float_", with_float_literals(code, literals_)) : "");
   }
 
   std::string expression_function(const Expression& expression) const {
@@ -131,24 +137,46 @@ class SourceWriter {
     for (const std::string& name : operand_names(expression.names, expression.operands.size())) {
       parameters += text("{}const auto {}", parameters.empty() ? "" : ", ", name);
     }
-    if (expression.is_callers)
-      return callers_function("pk_expression", parameters, expression.code, expression.preamble);
+    if (expression.is_callers) return callers_function("expression", parameters, expression.code, expression.preamble);
     return text("{}namespace pk::array {{\nPK_INLINE auto pk_expression({}) {{ return {}; }}\n}}\n",
                 expression.header != nullptr ? text("#include \"{}\"\n", expression.header) : "", parameters,
                 expression.code);
   }
 
   const KernelSpec& spec_;
+  Literals literals_;
   std::string includes_, macros_, settings_;
 };
+
+// Whether the caller's code reads otherwise with these literals as floats than with those.
+bool differ(const Expression& expression, Literals these, Literals those) {
+  return std::ranges::any_of(std::array{expression.code, expression.deduction.combine}, [&](const char* code) {
+    return code != nullptr && with_float_literals(code, these) != with_float_literals(code, those);
+  });
+}
+
+pk_status create_module(pk_device device, const KernelSpec& spec, pk_module* module) {
+  const pk_compile_options options{
+      .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
+  const auto create = [&](Literals literals) {
+    return pk_module_from_source(device, SourceWriter(spec, literals).write().c_str(), &options, module);
+  };
+  if (spec.probes_type() && spec.arrays->expression().deduction.has_weak_literals) {
+    // Code that does not compile with floats, such as std::max(double(x), 0.5), needs its literals as they are.
+    for (const auto& [literals, fewer] :
+         {std::pair(Literals::arguments, Literals::fractions), {Literals::fractions, Literals::as_written}}) {
+      if (!differ(spec.arrays->expression(), literals, fewer)) continue;
+      if (pk_status status = create(literals); pk_status_code(status) != PK_ERROR_COMPILE) return status;
+    }
+  }
+  return create(Literals::as_written);
+}
 
 }  // namespace
 
 Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec) {
-  const pk_compile_options options{
-      .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
   pk_module created = nullptr;
-  pk_status status = pk_module_from_source(device, SourceWriter(spec).write().c_str(), &options, &created);
+  pk_status status = create_module(device, spec, &created);
   if (pk_status_code(status) == PK_ERROR_UNAVAILABLE)
     fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}", pk_status_message(status));
   check(status);

@@ -18,6 +18,8 @@ template <class Job>
 auto with_own_type(Context& context, Expression&& expression, const Job& job) {
   Deduction& deduction = expression.deduction;
   if (!deduction.is_wanted()) return job(std::move(expression), PK_DTYPE_AUTO);
+  deduction.has_weak_literals =
+      deduction.mode != Deduction::Mode::own && !is_exact(expression.dtype) && !needs_doubles(expression.dtype);
   deduction.key = key_of(expression, context.device().id);
   if (const pk_dtype own = known_own_type(deduction); own != PK_DTYPE_AUTO) return job(std::move(expression), own);
 

@@ -317,7 +317,8 @@ PK_API pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int
  *
  * The value is converted to `dtype`, which may also be one of these:
  * - PK_DTYPE_DEDUCED is the value's own C++ type: bool for "x > 0", and int32 for "x + 1" on uint8. But where the
- *   operands promote to a float or complex type, a float or complex value has that precision: "0.5 * x" keeps float32.
+ *   operands promote to a float or complex type, a float or complex value has that precision, unless it is a double for
+ *   another reason than a literal: "0.5 * x" keeps float32, and "double(x) * x" gives float64.
  * - PK_DTYPE_AUTO gives the result the type that it has for the operands' promoted type. If that can't hold the deduced
  *   one, apart from a float's rounding, the function fails with PK_ERROR_INVALID_TYPE.
  * With either, a sort's keys keep their C++ type, and "-x" reverses the order of unsigned numbers too. */

@@ -33,6 +33,7 @@ Array order_complex(Context& context, const SortJob& sort) {
 // No caller sees the keys, so they keep all that tells them apart.
 Array keys_for(Context& context, Expression&& key) {
   const bool negates = key.deduction.is_wanted() && is_negation(key.code);
+  if (key.deduction.is_wanted()) key.deduction.mode = Deduction::Mode::own;
   Array keys = with_own_type(context, std::move(key), [&](Expression&& typed, pk_dtype own) {
     if (own != PK_DTYPE_AUTO) typed.dtype = available(own, context.doubles());
     return map(context, typed);

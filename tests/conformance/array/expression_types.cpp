@@ -47,6 +47,33 @@ ARRAY_EXAMPLE("a map's deduced type is its value's, with the operands' precision
   trial.expect(mapped(trial, "x * 3LL", slice(odd, 0, 0)), {PK_DTYPE_INT64, std::vector<Number>()});
 }
 
+TEST_CASE("array: doubles that an expression asks for stay doubles, and its literals widen nothing" *
+          only_if([] { return !skips_examples() && has_feature(PK_FEATURE_FLOAT64); })) {
+  const Trial trial("", 1, false);
+  // The square of this float needs 25 bits.
+  const Array x = trial.upload({PK_DTYPE_FLOAT32, {4097}});
+  const long double square = 4097.0L * 4097;
+  const auto expect = [&](const char* code, pk_dtype dtype, Number value) {
+    CAPTURE(code);
+    Code typed(code, {pk_value_array(x)}, PK_DTYPE_DEDUCED);
+    typed.expression.preamble = "constexpr double one = 1; double squared(double a) { return a * a; }";
+    trial.expect(made(pk_array_map, trial.queue(), typed, nullptr), {dtype, std::vector{value}});
+  };
+  expect("double(x) * x", PK_DTYPE_FLOAT64, square);
+  expect("0.5 * one * x * x", PK_DTYPE_FLOAT64, square / 2);
+  expect("std::max(squared(x), 0.5)", PK_DTYPE_FLOAT64, square);
+  expect("1e-1 * 1e+1 * x + .5 * 0x1p1 + floor(M_PI) + fmax(x, -2)", PK_DTYPE_FLOAT32, 8198);
+  expect("2. * std::max(int(x), 0)", PK_DTYPE_FLOAT32, 8194);
+
+  const Code squares("double(x) * x", {}, PK_DTYPE_DEDUCED);
+  trial.expect(reduced(trial, PK_REDUCE_SUM, x, with(squares)), single(PK_DTYPE_FLOAT64, square));
+  pk_reduce_options custom{.struct_size = sizeof custom, .dtype = PK_DTYPE_DEDUCED, .identity = pk_value_int(0)};
+  for (const auto& [code, dtype] : {std::pair{"a + 1.0 * b", PK_DTYPE_FLOAT32}, {"a + double(b)", PK_DTYPE_FLOAT64}}) {
+    custom.combine = code;
+    trial.expect(reduced(trial, PK_REDUCE_CUSTOM, x, custom), single(dtype, 4097));
+  }
+}
+
 ARRAY_EXAMPLE("reductions, scans and sorts take an expression's own type") {
   pk_queue queue = trial.queue();
   const Array ones = filled(trial, PK_DTYPE_FLOAT16, 5001);
