@@ -190,6 +190,8 @@ struct Variance {
     add_compensated(total.mean, lost.mean, step.mean);
     add_compensated(total.squares, lost.squares, step.squares);
     total.count += step.count;
+    // Nothing reads it, but whole states let a CPU store them in vectors.
+    lost.count = 0;
   }
   static PK_INLINE Part finish(State state, Part divisor) { return state.squares / divisor; }
 };
