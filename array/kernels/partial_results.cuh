@@ -1,6 +1,5 @@
-// How blocks hand states to each other: each 32-bit word has a cell in global memory. With
-// `blocks_may_wait`, a cell also carries the launch's epoch, which tells a reader that the word has come, without a
-// fence.
+// How blocks hand states to each other: each 32-bit word has a cell in global memory. With `blocks_may_wait`, a cell
+// also carries the launch's epoch, which tells a reader that the word has come, without a fence.
 #pragma once
 
 #include "array/kernels/threads.cuh"
