@@ -110,7 +110,7 @@ class Pin {
   handles::Slot* slot_ = nullptr;
 };
 
-// For an object that is never freed, and so needs no pin.
+// For an object that needs no pin, since it is never freed, or not while the caller holds some lock.
 template <class T>
 T& look_up_immortal(typename T::Handle handle) {
   const auto bits = reinterpret_cast<uintptr_t>(handle);

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "array/model/shape.hpp"
-#include "support/handles.hpp"
 
 namespace pk::array {
 
@@ -25,9 +24,6 @@ struct Storage {
 };
 
 struct Array {
-  using Handle = pk_array;
-  static constexpr Kind handle_kind = Kind::array;
-
   std::shared_ptr<Storage> storage;
   int64_t offset = 0;  // in bytes, like the strides
   pk_dtype dtype = PK_DTYPE_UINT8;

@@ -6,11 +6,11 @@ pk_array handle_for(const Array& array) {
   if (array.rank() > PK_MAX_RANK) {
     fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} is past the limit of {} axes", describe(array.shape), +PK_MAX_RANK);
   }
-  return make_handle(std::make_shared<Array>(array));
+  return make_handle(std::make_shared<HeldArray>(array));
 }
 
 void fail_handle(pk_array handle, const char* name) {
-  fail(PK_ERROR_INVALID_HANDLE, "`{}`: {}", name, handles::describe_invalid(handle, Array::handle_kind));
+  fail(PK_ERROR_INVALID_HANDLE, "`{}`: {}", name, handles::describe_invalid(handle, HeldArray::handle_kind));
 }
 
 Array array_of(pk_array handle, const char* name) { return *pin_array(handle, name); }
@@ -22,7 +22,6 @@ using namespace pk::array;
 pk_status pk_array_get_info(pk_array array, pk_array_info* info) {
   return named_guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    // The handle's array never changes or moves, so the pointers hold until the release.
     const Pin held = pin_array(array, "array");
     output.set({.dtype = held->dtype,
                 .rank = static_cast<uint32_t>(held->rank()),
@@ -34,4 +33,4 @@ pk_status pk_array_get_info(pk_array array, pk_array_info* info) {
   });
 }
 
-pk_status pk_array_release(pk_array array) { return release_handle<Array>(__func__, array); }
+pk_status pk_array_release(pk_array array) { return release_handle<HeldArray>(__func__, array); }

@@ -2,19 +2,35 @@
 #pragma once
 
 #include "array/model/array.hpp"
+#include "support/handles.hpp"
+#include "support/process.hpp"
 
 namespace pk::array {
+
+// What a handle stands for. It never changes or moves.
+struct HeldArray : Array {
+  using Handle = pk_array;
+  static constexpr Kind handle_kind = Kind::array;
+
+  explicit HeldArray(const Array& array) : Array(array) {}
+
+  // It waits for the callers of locked_array().
+  ~HeldArray() { const std::lock_guard lock(global_mutex(Lock::array_tables)); }
+};
 
 pk_array handle_for(const Array& array);
 
 [[noreturn, gnu::cold]] void fail_handle(pk_array handle, const char* name);
 
 // A caller's array, for as long as the pin lives. `name` is that of the parameter.
-inline Pin<Array> pin_array(pk_array handle, const char* name) {
-  Pin<Array> pin;
+inline Pin<HeldArray> pin_array(pk_array handle, const char* name) {
+  Pin<HeldArray> pin;
   if (!pin.try_pin(handle)) fail_handle(handle, name);
   return pin;
 }
+
+// For a caller that holds Lock::array_tables, which is quicker than to pin several arrays.
+inline const Array& locked_array(pk_array handle) { return look_up_immortal<HeldArray>(handle); }
 
 // A copy, which keeps the storage alive.
 Array array_of(pk_array handle, const char* name = "array");

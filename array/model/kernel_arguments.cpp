@@ -147,8 +147,7 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
   const ElementType& type = type_of(parameter.dtype);
   if (parameter.use != parameter.number) {
     if (value.kind != PK_VALUE_ARRAY) return false;
-    const Pin pin = pin_array(value.array, "array");
-    const Array& array = *pin;
+    const Array& array = locked_array(value.array);
     arg = range_of(array, array.size() * type.size);
     return array.dtype == parameter.dtype && array.is_contiguous() &&
            (!array.read_only || parameter.use == parameter.reads);
@@ -172,21 +171,17 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
          std::bit_width(is_negative ? ~bits : bits) <= (value.kind == PK_VALUE_BOOL ? 1 : width);
 }
 
-// A copy, since the last pin of an array may release its memory, which must not happen under the lock.
-Signature signature_of(pk_kernel kernel) {
-  static constinit std::array<Signature, 251> known{};
-  Signature& slot = known[reinterpret_cast<uintptr_t>(kernel) % known.size()];
-  std::unique_lock lock(global_mutex(Lock::array_tables));
-  if (slot.kernel == kernel) return slot;
-  lock.unlock();
-  const Signature fresh = digest(kernel);
-  lock.lock();
-  return slot = fresh;
-}
-
 // Where this gives false, `convert` does it all again, or says what is wrong.
 bool convert_usual(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args) try {
-  const Signature signature = signature_of(kernel);
+  static constinit std::array<Signature, 251> known{};
+  std::unique_lock lock(global_mutex(Lock::array_tables));
+  Signature& signature = known[reinterpret_cast<uintptr_t>(kernel) % known.size()];
+  if (signature.kernel != kernel) {
+    lock.unlock();
+    const Signature fresh = digest(kernel);
+    lock.lock();
+    signature = fresh;
+  }
   if (signature.count != values.size() || values.size() > signature.parameters.size()) return false;
   for (size_t index = 0; index < values.size(); ++index) {
     if (values[index].kind != PK_VALUE_NONE && !set_usual(args[index], values[index], signature.parameters[index]))

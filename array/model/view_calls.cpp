@@ -63,10 +63,10 @@ pk_status pk_array_get_buffer(pk_array array, pk_buffer* buffer, uint64_t* offse
 
 pk_status pk_array_slice(pk_array array, int32_t axis, int64_t start, int64_t stop, int64_t step, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Array whole = array_of(array);
-    const size_t place = checked_axis(axis, whole.rank());
-    const auto [first, count] = clip_slice(start, stop, step, whole.shape[place]);
-    return whole.slice(place, first, count, step);
+    const Pin whole = pin_array(array, "array");
+    const size_t place = checked_axis(axis, whole->rank());
+    const auto [first, count] = clip_slice(start, stop, step, whole->shape[place]);
+    return whole->slice(place, first, count, step);
   });
 }
 

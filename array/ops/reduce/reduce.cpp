@@ -263,9 +263,9 @@ namespace {
 
 Array reduce_for_caller(pk_queue queue, const Combiner& combiner, pk_array array, const Array* into, Array* values) {
   const LockedContext context(queue);
-  const Array source = array_of(array);
+  const Pin source = pin_array(array, "array");
   const pk_reduce_options& options = combiner.options;
-  Expression expression = combiner.elements_of(context, source);
+  Expression expression = combiner.elements_of(context, *source);
   // Positions have one type, whatever is compared.
   if (combiner.is_extreme() && values == nullptr && expression.deduction.is_wanted())
     expression.deduction.mode = Deduction::Mode::deduced;
@@ -311,8 +311,8 @@ pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_arr
     if (whole.options.axes != nullptr)
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
     const LockedContext context(queue);
-    const Array source = array_of(array);
-    result = with_own_type(context, whole.elements_of(context, source), [&](Expression&& typed, pk_dtype own) {
+    const Pin source = pin_array(array, "array");
+    result = with_own_type(context, whole.elements_of(context, *source), [&](Expression&& typed, pk_dtype own) {
       whole.choose_types(typed, own, checked_axes(nullptr, 0, typed.rank()), context->doubles());
       return reduce_to_host(context, whole, std::move(typed), position);
     });

@@ -181,8 +181,8 @@ pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, 
     if (running.options.axes != nullptr)
       fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set; a scan takes its axis as an argument");
     const LockedContext context(queue);
-    const Array source = array_of(array);
-    Expression expression = running.elements_of(context, source);
+    const Pin source = pin_array(array, "array");
+    Expression expression = running.elements_of(context, *source);
     const Shape shape = expression.shape();
     for (Operand& operand : expression.operands) {
       if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
