@@ -175,8 +175,8 @@ format::Reply CompilerProgram::run(const format::Request& request) const {
 void CompilerProgram::fail_to_start(int cause) const {
   fail(PK_ERROR_UNAVAILABLE,
        "the compiler `{}` can't be run: {}; install it or name it in POLYKERN_COMPILER. Your own kernels can also "
-       "come from a bundle", path_,
-       describe_errno(cause));
+       "come from a bundle",
+       path_, describe_errno(cause));
 }
 
 }  // namespace pk::core
