@@ -17,6 +17,7 @@ inline void check(pk_status status) {
 struct Release {
   void operator()(pk_device handle) const { pk_device_release(handle); }
   void operator()(pk_queue handle) const { pk_queue_release(handle); }
+  void operator()(pk_event handle) const { pk_event_release(handle); }
   void operator()(pk_buffer handle) const { pk_buffer_release(handle); }
   void operator()(pk_module handle) const { pk_module_release(handle); }
   void operator()(pk_kernel handle) const { pk_kernel_release(handle); }

@@ -49,6 +49,10 @@ def includes_of(root: Path, file: Path) -> Iterator[tuple[int, Path]]:
                 break
 
 
+def module_of(file: Path) -> Path:
+    return file.with_suffix({".cpp": ".hpp", ".c": ".h"}.get(file.suffix, file.suffix))
+
+
 def problems_in(root: Path) -> Iterator[str]:
     allowed = read_layers(root / "docs/architecture.md")
 
@@ -68,8 +72,8 @@ def problems_in(root: Path) -> Iterator[str]:
         for number, target in includes_of(root, file):
             if layer_of(target) not in allowed[layer]:
                 yield f"{file}:{number}: {layer} may not use {layer_of(target) or target.parent}, for {target.name}"
-            if file.with_suffix("") != target.with_suffix(""):
-                uses.setdefault(file.with_suffix(""), set()).add(target.with_suffix(""))
+            if module_of(file) != module_of(target):
+                uses.setdefault(module_of(file), set()).add(module_of(target))
     try:
         graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as cycle:

@@ -19,6 +19,9 @@ struct Storage {
   // memory's reuse.
   std::atomic<uint64_t> address{0};
 
+  // Another library on the host lent it, and may write it as soon as one of our calls returns.
+  bool is_lent_by_host = false;
+
   // For memory that leaves the arrays: it may come back wrapped, and only addresses show the overlap then.
   uint64_t expose();
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "array/model/handles.hpp"
 #include "support/caller.hpp"
 #include "support/owned.hpp"
 
@@ -245,6 +246,7 @@ Owned<pk_array> import_array(pk_queue queue, void* managed, pk_stream stream, ui
   Owned<pk_array> array =
       restricted(make<pk_array>(pk_array_wrap, buffer.get(), layout.before, layout.dtype, tensor.shape,
                                 layout.strides.data(), static_cast<uint32_t>(tensor.rank)));
+  pk::array::array_of(array.get()).storage->is_lent_by_host = place.type == cpu;
   held_by_buffer->deleter = deleter_for(flags);
   return array;
 }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <utility>
+
 #include "array/expression/deduction.hpp"
 
 namespace pk::array {
@@ -84,15 +85,27 @@ LockedContext::LockedContext(pk_queue queue) : context_(context_of(queue)) {
     displaced_ = callback_of_thread();
     pk_thread_set_wait_callback(own.function, own.user_data);
   }
-  // No operation's numbers pass through these to the next, so its faults must not either.
-  for (const Array* scratch : {&context_->counters_, &context_->partial_results_, &context_->readback_}) {
-    if (scratch->storage != nullptr) pk_buffer_discard(scratch->storage->buffer.get());
-  }
+  context_->begin_operation();
 }
 
 LockedContext::~LockedContext() {
   context_->unlock();
   if (displaced_) pk_thread_set_wait_callback(displaced_->function, displaced_->user_data);
+}
+
+void Context::begin_operation() {
+  uses_lent_memory_ = false;
+  if (!std::exchange(has_used_scratch_, false)) return;
+  // No operation's numbers pass through these to the next, so its faults must not either.
+  for (const Array* scratch : {&counters_, &partial_results_}) {
+    if (scratch->storage != nullptr) pk_buffer_discard(scratch->storage->buffer.get());
+  }
+}
+
+void Context::end_launch(bool uses_scratch) {
+  has_used_scratch_ = has_used_scratch_ || uses_scratch;
+  // Unlike a wait for the queue, this leaves faults to whoever reads their results.
+  if (uses_lent_memory_) check(pk_event_wait(make<pk_event>(pk_event_record, queue_).get()));
 }
 
 // Its holder may be compiling, or held back by a full queue.
@@ -160,6 +173,7 @@ void Context::check_device(const Array& array) const {
     fail(PK_ERROR_INVALID_ARGUMENT, "the {} array of shape {} is on another device than the queue; copy it there",
          name_of(array.dtype), describe(array.shape));
   }
+  uses_lent_memory_ = uses_lent_memory_ || array.storage->is_lent_by_host;
 }
 
 Array Context::scratch(Array& kept, int64_t size) {
@@ -217,6 +231,7 @@ void Context::wait() {
   const Array readback = std::exchange(readback_, {});
   int64_t* const readback_words = std::exchange(readback_words_, nullptr);
   read(readback, 0, nullptr, 0);
+  check(pk_buffer_discard(readback.storage->buffer.get()));
   readback_ = readback;
   readback_words_ = readback_words;
 }

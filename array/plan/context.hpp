@@ -43,7 +43,11 @@ class Context {
   // `into` if it suits a result of this type and shape, or a new array where it is null.
   Array target(const Array* into, pk_dtype dtype, const Shape& shape) const;
 
+  // Every array of an operation passes through here.
   void check_device(const Array& array) const;
+
+  // Where the operation has an array that the host lent, this waits, so that the lender can't get ahead of it.
+  void end_launch(bool uses_scratch);
 
   // Scratch memory, which the queue's launches take turns with. Kernels leave the counters at zero. The partial results
   // hold no word with an epoch that next_epoch() gives afterwards.
@@ -81,6 +85,7 @@ class Context {
 
   Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
   Array scratch(Array& kept, int64_t size);
+  void begin_operation();
   void lock();
   void unlock();
 
@@ -92,6 +97,8 @@ class Context {
   WaitCallback wait_callback_;
   Array counters_, partial_results_, readback_;
   int64_t* readback_words_ = nullptr;
+  bool has_used_scratch_ = false;
+  mutable bool uses_lent_memory_ = false;
   uint32_t epoch_ = 0;
   uint64_t generation_ = 1;
   std::array<CachedLaunch, 256> cached_launches_;

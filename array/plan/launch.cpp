@@ -117,7 +117,9 @@ void Launch::run(int64_t blocks) {
     std::memcpy(&bytes_[*epoch_place_], &epoch, sizeof epoch);
   }
   SmallVector<pk_arg, 24> args;
+  bool may_use_scratch = false;
   for (const pk_arg& arg : args_) {
+    may_use_scratch = may_use_scratch || arg.kind == PK_ARG_BUFFER;
     if (args.push_back(arg).kind == PK_ARG_BYTES) args.back().value += reinterpret_cast<uintptr_t>(bytes_.data());
   }
   if (const KernelArrays* arrays = spec_.arrays) {
@@ -132,6 +134,7 @@ void Launch::run(int64_t blocks) {
   }
   const pk_launch_config config = pk_launch_config_1d(blocks, spec_.threads);
   check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));
+  context_.end_launch(may_use_scratch);
 }
 
 void Launch::repeat(const KernelArrays& arrays) {

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/frontend/reflect.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {

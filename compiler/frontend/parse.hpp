@@ -13,9 +13,6 @@
 
 namespace pk::compiler {
 
-// A source gets one such variable for each instantiation, with its number appended.
-inline constexpr llvm::StringLiteral instantiation_prefix = "__pk_instantiation_";
-
 // The errors that repair.hpp can do something about.
 enum class Problem : uint8_t {
   other,

@@ -8,8 +8,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <polykern/polykern.h>
 
-#include "compiler/frontend/parse.hpp"
-
 namespace pk::compiler {
 namespace {
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "compiler/frontend/raw_tokens.hpp"
+#include "compiler/frontend/reflect.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -122,6 +123,9 @@ class Pruner {
   }
 
   bool is_excused(const ParseError& error, size_t index) const {
+    // Every source is asked for every instantiation, and one that no source has is an error in the end.
+    const auto instantiates = [](const Token& token) { return token.text.starts_with(instantiation_prefix); };
+    if (llvm::any_of(tokens_of(declarations_[index]), instantiates)) return true;
     if (error.problem != Problem::other) {
       return error.problem == Problem::host_name || error.problem == Problem::poisoned_name;
     }

@@ -4,19 +4,8 @@
 #include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
-namespace {
 
 using namespace llvm;
-
-constexpr StringLiteral shared_section = "shared";
-
-}  // namespace
-
-bool is_shared(const Value* object) {
-  const auto* variable = dyn_cast<GlobalVariable>(object);
-  return variable != nullptr &&
-         (variable->getAddressSpace() == shared_space || variable->getSection() == shared_section);
-}
 
 void flatten_address_spaces(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {

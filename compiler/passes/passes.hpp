@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/passes/pipeline.hpp"
+#include "compiler/passes/shared_variables.hpp"
 #include "compiler/passes/utilities.hpp"
 #include "compiler/program.hpp"
 
@@ -61,7 +62,6 @@ void read_launch_fields_from_arguments(Program& program);
 // For targets without parameters, address spaces or shared variables of their own.
 void pack_arguments(Program& program);
 void flatten_address_spaces(llvm::Module& module);
-bool is_shared(const llvm::Value* object);
 void lay_out_shared_memory(Program& program);
 
 // The alignment of dynamic shared memory, which starts after the static part.

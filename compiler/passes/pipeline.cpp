@@ -9,7 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/passes.hpp"
+#include "compiler/passes/shared_variables.hpp"
 #include "compiler/passes/slow_passes.hpp"
 
 namespace pk::compiler {

@@ -96,6 +96,15 @@ void Reaper::drain() {
   collect();
 }
 
+void Reaper::drain_interruptibly() {
+  try {
+    work().wait_interruptibly();
+  } catch (const Error& error) {
+    if (error.code == PK_ERROR_TIMEOUT) throw;
+  }
+  collect();
+}
+
 // Without a thread, the jobs wait for the next release or trim.
 void Reaper::start_thread() {
   has_thread_ =

@@ -43,11 +43,9 @@ class Reaper {
   // The same, and the owners' callbacks that other threads are running have returned too.
   void settle();
 
-  // The work of all that is retired.
-  Fence work();
-
-  // Waits for that, and collects.
+  // Waits for the work of all that is retired, and collects. The second is as Timeline::wait_interruptibly.
   void drain();
+  void drain_interruptibly();
 
   bool empty() const { return pending_ == 0; }
 
@@ -66,6 +64,7 @@ class Reaper {
     OwnerCallback tell_owner;
   };
 
+  Fence work();
   std::list<Job> destroy_finished();
   void start_thread();
   void run();

@@ -129,10 +129,7 @@ Pool::Pool(Device& device)
 
 pk_plugin_memory Pool::allocate(pk_memory_kind kind, uint64_t size) {
   // A host that runs far ahead of the device would otherwise pile up memory that waits to be freed.
-  if (size > shared_slab_size && retiring_size_ > default_limit_) {
-    device_.reaper().work().wait_interruptibly();
-    device_.reaper().collect();
-  }
+  if (size > shared_slab_size && retiring_size_ > default_limit_) device_.reaper().drain_interruptibly();
   pk_plugin_memory memory{};
   try {
     make_room_for([&] { device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory); });

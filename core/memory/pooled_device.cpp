@@ -47,8 +47,7 @@ pk_status pk_device_trim_pool(pk_device device) {
     PooledDevice& opened = device_of(device);
     opened.require_usable();
     opened.pool().shed();
-    // A lost device has no work left, and what it held can still be freed.
-    if (const Fence work = opened.reaper().work(); !work.poll()) work.wait_interruptibly();
+    opened.reaper().drain_interruptibly();
     opened.pool().trim();
   });
 }

@@ -28,6 +28,10 @@ class Provenance {
   bool is_sound() const { return state_.load(std::memory_order_acquire) == State::sound; }
   bool has_faulted() const { return state_.load(std::memory_order_acquire) == State::faulted; }
 
+  // A thread whose read has failed may read the same data again, and what it then computes from it. These need no lock.
+  bool is_known_to(ThreadNumber thread) const { return last_told_.load(std::memory_order_relaxed) == thread; }
+  void note_known_to(ThreadNumber thread) { last_told_.store(thread, std::memory_order_relaxed); }
+
   void add_input(std::shared_ptr<Provenance> input) { inputs_.emplace_back(std::move(input)); }
 
   // The work is done, with this fault of its own or with null.
@@ -50,6 +54,7 @@ class Provenance {
   void add_fault(const std::shared_ptr<Fault>& fault);
 
   std::atomic<State> state_{State::open};
+  std::atomic<ThreadNumber> last_told_{0};
   Point work_;
   uint64_t last_walk_ = 0;
   Inputs inputs_;

@@ -23,14 +23,13 @@ void Usage::note_new_user(const Timeline& queue, bool follows_all) {
   only_user_ = is_alone && loans_ == 0 ? &queue : nullptr;
 }
 
-void Usage::hand_on() {
+void Usage::inherit_uses() {
   if (std::exchange(has_ordered_write_, false)) inherited_.clear();
   inherited_.add(reads_);
   inherited_.add(writes_);
   reads_.clear();
   writes_.clear();
   provenance = nullptr;
-  exposed.store(false, std::memory_order_relaxed);
 }
 
 class Usage::Lock {

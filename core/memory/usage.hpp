@@ -55,7 +55,10 @@ class Usage {
   }
 
   // The memory goes to a new owner.
-  void hand_on();
+  void hand_on() {
+    if (!reads_.points().empty() || !writes_.points().empty()) inherit_uses();
+    exposed.store(false, std::memory_order_relaxed);
+  }
 
   // From what is known already, without asking the driver.
   bool is_done() const { return reads_.is_done() && writes_.is_done() && inherited_.is_done(); }
@@ -71,6 +74,7 @@ class Usage {
   class Lock;
 
   void note_new_user(const Timeline& queue, bool follows_all);
+  void inherit_uses();
 
   std::atomic<const void*> holder_{nullptr};
   const Timeline* only_user_ = nullptr;  // a queue whose later work is after all uses, if there is no loan

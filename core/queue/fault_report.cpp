@@ -54,10 +54,13 @@ Fence OwedFaults::unsettled_work() {
 
 void FaultReport::add_data(Provenance& contents) {
   const std::lock_guard lock(global_mutex(Lock::faults));
+  const ThreadNumber thread = this_thread_number();
   contents.update();
   for (const std::shared_ptr<Fault>& fault : contents.faults()) {
-    if (!fault->is_accepted()) add(*fault);
+    const bool is_news = !fault->is_known_to(thread) || (!fault->is_accepted() && !contents.is_known_to(thread));
+    if (is_news) add(*fault);
   }
+  contents.note_known_to(thread);
 }
 
 void FaultReport::add_owed(OwedFaults& owed) {
@@ -74,13 +77,7 @@ void FaultReport::add_owed(OwedFaults& owed) {
 }
 
 void FaultReport::add(Fault& fault) {
-  if (!message_) {
-    const bool is_repeated = fault.is_known_to(this_thread_number());
-    message_ =
-        fault.message() +
-        (is_repeated ? "; this data comes from that kernel, so write it anew, or wait for the queue to read it as it is"
-                     : "");
-  }
+  if (!message_) message_ = fault.message();
   fault.tell();
 }
 

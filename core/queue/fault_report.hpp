@@ -46,7 +46,7 @@ class FaultReport {
 
   explicit FaultReport(Occasion occasion) : occasion_(occasion) {}
 
-  // The faults that memory's contents come from, unless this thread has accepted them.
+  // The faults that memory's contents come from, unless this thread has accepted them or read it before.
   void add_data(Provenance& contents);
   void add_owed(OwedFaults& owed);
 

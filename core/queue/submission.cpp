@@ -125,6 +125,7 @@ bool Submission::take_ticket(std::span<const Access> accesses, bool can_fault) {
   const auto make = [this] { return std::make_shared<Provenance>(Point{&queue_, ticket_}); };
   std::shared_ptr<Provenance> made = can_fault ? make() : nullptr;
   const Provenance* last_input = nullptr;
+  bool are_inputs_known = true;
   for (const Access access : accesses) {
     std::shared_ptr<Provenance>& input = access.usage->provenance;
     if (input != nullptr && input->is_sound()) input = nullptr;
@@ -132,7 +133,9 @@ bool Submission::take_ticket(std::span<const Access> accesses, bool can_fault) {
     if (made == nullptr) made = make();
     made->add_input(input);
     last_input = input.get();
+    are_inputs_known = are_inputs_known && input->is_known_to(this_thread_number());
   }
+  if (last_input != nullptr && are_inputs_known) made->note_known_to(this_thread_number());
   if (made != nullptr) {
     queue_.faults_.watch(ticket_, made);
     queue_.has_messages_.store(true, std::memory_order_release);

@@ -275,7 +275,7 @@ PK_API pk_status pk_buffer_write(pk_queue queue, pk_buffer buffer, uint64_t offs
  * of 0 does all but the copy. Reports a fault of this thread's work on the queue, once.
  *
  * It also fails, after the copy, if the contents come from a kernel that faulted, on any queue or thread.
- * That lasts until the thread has been told and then waits for a queue or writes the buffer. */
+ * A thread that has got that error can read the buffer again, and after a wait any buffer. */
 PK_API pk_status pk_buffer_read(pk_queue queue, pk_buffer buffer, uint64_t offset, void* destination, uint64_t size);
 
 /* Says that the contents no longer matter, so that no fault passes through scratch memory to its next use. */

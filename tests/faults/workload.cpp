@@ -164,6 +164,8 @@ class Workload {
     pk_buffer on_device = borrow(&host_[1], 0);
     pk_buffer wrapped = make(pk_buffer_release, pk_buffer_wrap, device_, &host_[2], 4);
     launch_add(first_, 4);
+    // The first is handed over on the stream. The second may come from a fault, so the host waits for it.
+    make(pk_buffer_release, pk_buffer_export, first_, wrapped, stream, 0, &address);
     make(pk_buffer_release, pk_buffer_export, first_, small_, stream, 0, &address);
     step(pk_buffer_copy, second_, on_host, 0, small_, 0, 4);
     step(pk_buffer_copy, first_, on_device, 0, on_host, 0, 4);

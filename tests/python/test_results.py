@@ -94,3 +94,13 @@ def test_a_long_inner_product_keeps_its_precision():
     x = pk.asarray(host)
     exact = sum(part.T @ part for part in map(np.float64, np.split(host, 64)))
     np.testing.assert_allclose(x.T @ x, exact, rtol=1e-5)
+
+
+def test_numpy_may_reuse_its_memory_once_an_operator_has_returned():
+    host = np.ones(1 << 22)
+    shared = pk.from_dlpack(host)
+    for round in range(1, 4):
+        host[:] = round
+        doubled = shared * 2
+        host[:] = 0
+        assert pk.min(doubled).item() == 2 * round

@@ -99,13 +99,21 @@ TEST_CASE("a wait gets the fault of another queue's kernel whose results its wor
   ok(pk_queue_wait(user.get()));
 }
 
-TEST_CASE("a spoilt buffer can be read again after a wait, a second try or new contents") {
+TEST_CASE("a spoilt buffer can be read after a failed read, a wait, a second try or new contents") {
   const auto on = make_queue();
   const auto out = make_buffer(4);
+  const auto derived = make_buffer(4);
   fill_words(on.get(), out.get(), 3);
   launch(on.get(), "set", out.get(), 0U);
-  gives_fault(try_read(on.get(), out));
-  fails(try_read(on.get(), out), PK_ERROR_KERNEL_FAULT, {"value != 0", "wait for the queue"});
+  launch(on.get(), "next", derived.get(), out.get());
+  gives_fault(try_read(on.get(), derived));
+  SUBCASE("a failed read") {
+    gives_fault(try_read(on.get(), out));
+    CHECK(read_word(on.get(), out.get()) == 3);
+    launch(on.get(), "next", derived.get(), out.get());
+    CHECK(read_word(on.get(), derived.get()) == 4);
+    on_another_thread([&] { gives_fault(try_read(on.get(), derived)); });
+  }
   SUBCASE("a wait") {
     ok(pk_queue_wait(on.get()));
     CHECK(read_word(on.get(), out.get()) == 3);

@@ -159,8 +159,11 @@ std::function<void()> Runner::prepare() {
       {"matmul", making([=, this] { return made(pk_array_matmul, queue_, x, x, nullptr); })},
       {"map", making([=, this] {
          const pk_value operand = pk_value_array(x);
-         const pk_expression twice{
-             .struct_size = sizeof twice, .code = "x * 2 + 1", .operands = &operand, .operand_count = 1};
+         const pk_expression twice{.struct_size = sizeof twice,
+                                   .code = "x * 2 + 1",
+                                   .operands = &operand,
+                                   .operand_count = 1,
+                                   .dtype = dtype};
          return made(pk_array_map, queue_, &twice, nullptr);
        })},
       {"fill", in_place([=, this] {
