@@ -332,6 +332,19 @@ PK_API pk_status pk_module_link(pk_device device, const pk_source* sources, uint
 PK_API pk_status pk_module_from_bundle(pk_device device, const void* data, uint64_t size, pk_module* module);
 PK_API pk_status pk_module_from_bundle_file(pk_device device, const char* path, pk_module* module);
 
+/* The device code that polykern-nvcc embeds in an object. Parts that were compiled with -rdc have a `link_group`,
+ * which is equal within one executable or shared library. It is null for code that stands alone. */
+typedef struct pk_embedded_code {
+  const void* data;
+  uint64_t size;
+  const void* link_group;
+} pk_embedded_code;
+
+/* Links the parts and finishes them for the device, or takes the result from the cache. Kernels and variables are
+ * found by the names under which the objects register them. */
+PK_API pk_status pk_module_from_embedded(pk_device device, const pk_embedded_code* parts, uint64_t count,
+                                         pk_module* module);
+
 /* Loads the backend's own format: PTX or a cubin, an AMD code object, SPIR-V, or a shared object. */
 PK_API pk_status pk_module_from_native(pk_device device, const void* data, uint64_t size, pk_module* module);
 
