@@ -1,0 +1,129 @@
+/* What a runtime that is built on Polykern needs beside polykern.h: host functions, strided copies and fills,
+ * lookup by address, and the facts of devices and kernels. C99. The rules at the top of polykern.h hold here too. */
+#ifndef POLYKERN_RUNTIME_H
+#define POLYKERN_RUNTIME_H
+
+#include <polykern/polykern.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Host functions and untimed events ---- */
+
+/* It must not call the library or the driver, nor wait for device work that was enqueued after it. */
+typedef void (*pk_host_function)(void* user_data);
+
+/* Runs `function` on another thread once the work so far on `queue` is done. Later work, waits and events on the
+ * queue come after its return. It is not run if the device is lost first.
+ *
+ * The call does not block, except with a plugin that has no host functions: it then waits, and runs it itself. */
+PK_API pk_status pk_queue_call(pk_queue queue, pk_host_function function, void* user_data);
+
+/* A step that runs `function` at each replay. Keep `user_data` valid until the last replay is done. */
+PK_API pk_status pk_graph_add_call(pk_graph graph, pk_host_function function, void* user_data);
+
+/* As pk_event_record, and cheaper. pk_event_elapsed refuses the event. */
+PK_API pk_status pk_event_record_untimed(pk_queue queue, pk_event* event);
+
+/* ---- Strided copies and fills ---- */
+
+/* Frozen. `layers` of `rows` of `width` bytes. Set unused dimensions to 1; a zero makes the call do nothing. */
+typedef struct pk_box {
+  uint64_t width;
+  uint64_t rows;
+  uint64_t layers;
+} pk_box;
+
+/* Frozen. Where a box lies in a buffer, or behind a host pointer. A pitch is the distance from the start of one row
+ * or layer to that of the next, and is ignored where there is only one. Rows may not overlap, nor may layers. */
+typedef struct pk_layout {
+  uint64_t offset;
+  uint64_t row_pitch;
+  uint64_t layer_pitch;
+} pk_layout;
+
+/* These act as the functions of polykern.h without `_box`, and leave the bytes between the rows alone.
+ *
+ * Both buffers of a copy are of the queue's device. Their boxes may overlap. */
+PK_API pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_layout* destination_layout,
+                                    pk_buffer source, const pk_layout* source_layout, const pk_box* box);
+
+/* The width is a multiple of `pattern_size`, and the pattern starts anew in each row. */
+PK_API pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+                                    const void* pattern, uint32_t pattern_size);
+PK_API pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const void* source,
+                                     const pk_layout* source_layout, const pk_box* box);
+PK_API pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, void* destination,
+                                    const pk_layout* destination_layout, const pk_box* box);
+
+PK_API pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_layout* destination_layout,
+                                       pk_buffer source, const pk_layout* source_layout, const pk_box* box);
+PK_API pk_status pk_graph_add_fill_box(pk_graph graph, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+                                       const void* pattern, uint32_t pattern_size);
+
+/* ---- Addresses ---- */
+
+/* As pk_buffer_create for PK_MEMORY_PINNED or PK_MEMORY_SHARED, but the host pointer is also the address that kernels
+ * see, so both sides can follow pointers that are stored in it. PK_ERROR_UNSUPPORTED where the driver can't do that. */
+PK_API pk_status pk_buffer_create_unified(pk_device device, pk_memory_kind kind, uint64_t size, pk_buffer* buffer);
+
+/* Makes a new handle to the whole buffer that holds `address`, as kernels see it, and gives the address's offset
+ * there. It finds memory that is still alive, and of PK_MEMORY_DEVICE only what has had its address taken. Else
+ * PK_ERROR_NOT_FOUND. Of wrapped or imported buffers that overlap there, it gives the one that ends last. */
+PK_API pk_status pk_device_find_buffer(pk_device device, uint64_t address, pk_buffer* buffer, uint64_t* offset);
+
+/* ---- Facts of devices and kernels ---- */
+
+/* `free_size` includes the pool's idle memory. Where the driver does not say, it is all that buffers don't hold. */
+PK_API pk_status pk_device_get_memory(pk_device device, uint64_t* free_size, uint64_t* total_size);
+
+/* What the driver does not say is 0. A unit is one of pk_device_info's `compute_units`. */
+typedef struct pk_device_properties {
+  uint64_t struct_size;
+  uint8_t uuid[16];
+  uint64_t cache_size;         /* of the last level */
+  uint32_t architecture_major; /* the compute capability, on CUDA alone */
+  uint32_t architecture_minor;
+  uint32_t clock_khz;
+  uint32_t memory_clock_khz;
+  uint32_t memory_bus_bits;
+  uint32_t copy_engines;
+  uint32_t max_unit_threads;
+  uint32_t max_unit_blocks;
+  uint32_t unit_shared_size;
+  uint32_t unit_registers; /* of 32 bits */
+  uint32_t max_block_registers;
+  uint32_t constant_size;
+  uint32_t pci_domain;
+  uint32_t pci_bus;
+  uint32_t pci_device;
+  uint32_t has_error_correction;
+  uint32_t has_watchdog; /* which ends a kernel that runs for long */
+  uint32_t reserved;
+} pk_device_properties;
+
+/* It asks the driver each time, which may take milliseconds. */
+PK_API pk_status pk_device_get_properties(pk_device device, pk_device_properties* properties);
+
+/* What the driver does not say is 0. */
+typedef struct pk_kernel_resources {
+  uint64_t struct_size;
+  uint32_t registers;  /* of each thread */
+  uint32_t local_size; /* of each thread */
+  uint32_t constant_size;
+  uint32_t reserved;
+} pk_kernel_resources;
+
+PK_API pk_status pk_kernel_get_resources(pk_kernel kernel, pk_kernel_resources* resources);
+
+/* How many such blocks one compute unit runs at once; 0 if they are past the kernel's limits. Where the driver does
+ * not say, it is as many as the unit's threads and shared memory allow, or 1 if those are unknown too. */
+PK_API pk_status pk_kernel_get_occupancy(pk_kernel kernel, uint32_t block_threads, uint32_t dynamic_shared_size,
+                                         uint32_t* blocks);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
