@@ -7,6 +7,7 @@ namespace pk::compiler {
 namespace {
 
 int reply_channel = STDOUT_FILENO;
+bool fails_as_text = false;
 
 }  // namespace
 
@@ -14,6 +15,8 @@ void reserve_reply_channel() {
   reply_channel = dup(STDOUT_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
+
+void report_failures_as_text() { fails_as_text = true; }
 
 void finish(const format::Reply& reply) { finish_encoded(format::encode(reply)); }
 
@@ -26,6 +29,10 @@ void finish_encoded(llvm::StringRef reply) {
 }
 
 void fail(const llvm::Twine& message, pk_code code) {
+  if (fails_as_text) {
+    llvm::errs() << llvm::StringRef(message.str()).rtrim() << '\n';
+    _exit(1);
+  }
   finish({.code = code, .message = llvm::StringRef(message.str()).rtrim().str()});
 }
 

@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, kernel_abi, target, codes, types, kern
                                    fault_sites, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, sources, headers, include_dirs, defines, instantiations, targets, directory,
-                                   flags, format)
+                                   flags, format, is_embedded)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, code, message, dependencies, images, output)
 

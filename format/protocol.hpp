@@ -27,6 +27,7 @@ struct Request {
   std::string directory;             // that relative paths start from
   uint64_t flags = 0;                // PK_COMPILE_*
   uint32_t format = 0;               // PK_FORMAT_*
+  bool is_embedded = false;          // each source's text is an encoded DeviceCode (embedded.hpp)
 };
 
 // A file that the compiler read, or looked for and did not find.

@@ -123,6 +123,8 @@ std::string emit(TargetMachine& machine, Module& module, CodeGenFileType type) {
 
 }  // namespace
 
+void tune_for_host() { tune_for(Triple("x86_64-pc-linux-gnu")); }
+
 Machine::Machine(StringRef triple_name, StringRef processor, StringRef features) {
   const Triple triple(triple_name);
   initialize_target(triple);

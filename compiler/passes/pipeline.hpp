@@ -14,6 +14,9 @@ namespace pk::compiler {
 
 inline constexpr llvm::StringLiteral full_optimization = "default<O3>";
 
+// Takes back the options of the whole process that a GPU's pipeline has set.
+void tune_for_host();
+
 class Machine {
  public:
   Machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features);

@@ -108,6 +108,12 @@ std::shared_ptr<Module> Module::load(PooledDevice& device, SharedImage image, st
   return module;
 }
 
+std::shared_ptr<Module> Module::load_embedded(PooledDevice& device, SharedImage image, uint32_t cuda_arch) {
+  std::shared_ptr<Module> module = load(device, std::move(image));
+  module->cuda_arch_ = cuda_arch;
+  return module;
+}
+
 std::shared_ptr<Module> Module::load_native(PooledDevice& device, const std::string& code) {
   std::shared_ptr<Module> module = make(device);
   module->is_native_ = true;

@@ -73,6 +73,7 @@ class Module {
   };
 
   static std::shared_ptr<Module> load(PooledDevice& device, SharedImage image, std::optional<Origin> origin = {});
+  static std::shared_ptr<Module> load_embedded(PooledDevice& device, SharedImage image, uint32_t cuda_arch);
   static std::shared_ptr<Module> load_native(PooledDevice& device, const std::string& code);
 
   Module(const Module&) = delete;
@@ -84,6 +85,7 @@ class Module {
   const Reflection& reflection() const { return *reflection_; }
   const std::optional<Origin>& origin() const { return origin_; }
   bool is_native() const { return is_native_; }
+  uint32_t cuda_arch() const { return cuda_arch_; }
 
   uint64_t variable_address() const { return variable_block_ != nullptr ? variable_block_->memory.address : 0; }
 
@@ -109,6 +111,7 @@ class Module {
 
   PooledDevice& device_;
   bool is_native_ = false;
+  uint32_t cuda_arch_ = 0;
   SharedImage image_;
   std::optional<Reflection> reflection_;
   std::optional<Origin> origin_;

@@ -165,7 +165,10 @@ pk_status pk_module_get_code(pk_module module, pk_format format, pk_blob* output
 pk_status pk_module_get_info(pk_module module, pk_module_info* info) {
   return guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    output.set(Pin<Module>(module)->reflection().module_info());
+    const Pin<Module> pinned(module);
+    pk_module_info described = pinned->reflection().module_info();
+    described.cuda_arch = pinned->cuda_arch();
+    output.set(described);
   });
 }
 

@@ -437,6 +437,7 @@ typedef struct pk_module_info {
   uint32_t kernel_count;
   uint32_t variable_count;
   const char* warnings; /* the compiler's, or "" */
+  uint64_t cuda_arch;   /* the __CUDA_ARCH__ that embedded code was compiled with, or 0 for other modules */
 } pk_module_info;
 
 typedef struct pk_kernel_info {
