@@ -37,7 +37,7 @@ target_precompile_headers(polykern_passes PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR
                           <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
                           <llvm/Transforms/Utils/Local.h> <map> <set>)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp frontend/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp frontend/*.cpp programs/*.cpp)
 add_executable(polykern-compiler ${sources} ${resource_table})
 set_target_properties(polykern-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
 

@@ -9,6 +9,7 @@
 #include "compiler/failure.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/passes/utilities.hpp"
+#include "compiler/programs/stored_code.hpp"
 #include "compiler/targets/targets.hpp"
 
 namespace pk::compiler {
@@ -49,19 +50,29 @@ std::string single_output(Program& program) {
 
 }  // namespace
 
+llvm::LLVMContext& make_context() {
+  // The process is about to end, so nothing is gained by freeing a context or its module.
+  auto& context = *new llvm::LLVMContext;
+  context.setDiagnosticHandlerCallBack(report);
+  return context;
+}
+
 format::Reply compile(const format::Request& request) {
   if (request.format > PK_FORMAT_NATIVE)
     fail("there is no format " + llvm::Twine(request.format), PK_ERROR_INVALID_ARGUMENT);
   const bool bundle = request.format == PK_FORMAT_BUNDLE;
-  Frontend frontend(request);
+  std::optional<Frontend> frontend;
+  if (!request.is_embedded) frontend.emplace(request);
   format::Reply reply;
   for (const Target& target : parse_targets(request.targets, bundle)) {
-    // The process is about to end, so nothing is gained by freeing a context or its module.
-    auto& context = *new llvm::LLVMContext;
-    context.setDiagnosticHandlerCallBack(report);
+    llvm::LLVMContext& context = make_context();
     Program program{request, target};
     program.image.target = target.name;
-    frontend.translate(program, context);
+    if (frontend) {
+      frontend->translate(program, context);
+    } else {
+      link_stored_code(program, context);
+    }
     context.setDiscardValueNames(bundle);
     if (request.format == PK_FORMAT_LLVM_UNOPTIMIZED) {
       program.text = as_text(*program.module);
@@ -75,7 +86,7 @@ format::Reply compile(const format::Request& request) {
     }
     llvm::BuryPointer(std::move(program.module));
   }
-  reply.dependencies = frontend.dependencies();
+  if (frontend) reply.dependencies = frontend->dependencies();
   return reply;
 }
 

@@ -1,4 +1,5 @@
 // polykern-compiler: one request on standard input, one reply on standard output (format/protocol.hpp).
+// For polykern-nvcc, it takes a command line instead (programs/build_object.hpp).
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -13,6 +14,7 @@
 #include "compiler/caps.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/failure.hpp"
+#include "compiler/programs/build_object.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -52,14 +54,15 @@ bool apply_arguments(llvm::ArrayRef<char*> arguments) {
 
 int main(int argc, char** argv) {
   using namespace pk::compiler;
+  llvm::install_fatal_error_handler(
+      [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
+  if (argc > 1 && std::string_view(argv[1]) == "--build-object") build_object({argv + 2, argv + argc});
   if (!apply_arguments({argv + 1, argv + argc}) || isatty(STDIN_FILENO) != 0) {
     llvm::errs() << "libpolykern starts this program. To compile a file, use `polykern compile`.\n";
     return 2;
   }
   reserve_reply_channel();
   cap_resources();
-  llvm::install_fatal_error_handler(
-      [](void*, const char* reason, bool) { fail(llvm::Twine("LLVM gave up: ") + reason); });
   const auto input = llvm::MemoryBuffer::getSTDIN();
   if (!input) fail("the compiler could not read its request: " + input.getError().message(), PK_ERROR_INTERNAL);
   pk::format::Request request;

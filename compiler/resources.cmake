@@ -19,6 +19,17 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS host_headers.txt)
 list(TRANSFORM host_headers REPLACE ".+" "host/\\0=")
 list(APPEND resources ${freestanding} ${host_headers})
 
+# Whole programs see the system's headers, and of ours only those for which the system has none.
+foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_bf16.h cuda_fp16.h
+             device_atomic_functions.h device_functions.h math_constants.h math_functions.h mma.h)
+  list(APPEND resources program/include/${name}=${here}/headers/${name})
+endforeach()
+file(GLOB for_x86 RELATIVE ${clang_headers} ${clang_headers}/*intrin*.h ${clang_headers}/mm*.h ${clang_headers}/cpuid.h
+     ${clang_headers}/inttypes.h ${clang_headers}/unwind.h)
+list(FILTER for_x86 EXCLUDE REGEX "^(__clang|amdgpu|arm|gpu|htm|larch|lasx|lsx|nvptx|s390|spirv|vec|vel)")
+list(TRANSFORM for_x86 REPLACE ".+" "program/clang/\\0=${clang_headers}/\\0")
+list(APPEND resources ${for_x86} program/wrappers=${clang_headers}/cuda_wrappers)
+
 # The precompiled prelude must know its files by the names that they have inside the compiler.
 file(CONFIGURE OUTPUT ${out}/overlay.yaml @ONLY CONTENT [[
 {"version": 0, "use-external-names": false, "roots": [

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "format/embedded.hpp"
+
 namespace pk::format {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, type, offset, bit_offset, bit_width)
@@ -24,6 +26,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, sources, headers, include_dirs, defi
                                    flags, format, is_embedded)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, code, message, dependencies, images, output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCode, bitcode, types, kernels, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DevicePass, cuda_arch, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FinishedImage, cuda_arch, image)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Embedded, name, flags, codes, passes, finished)
 
 namespace {
 
@@ -114,9 +120,21 @@ std::string hash(std::string_view bytes) {
 std::string encode(const Request& request) { return to_bytes(request); }
 std::string encode(const Reply& reply) { return to_bytes(reply); }
 std::string encode(const std::vector<Image>& images) { return to_bytes(images); }
+std::string encode(const DeviceCode& code) { return to_bytes(code); }
+std::string encode(const Embedded& embedded) { return to_bytes(embedded); }
 
 Request decode_request(std::string_view bytes) { return from_bytes<Request>(bytes); }
 Reply decode_reply(std::string_view bytes) { return from_bytes<Reply>(bytes); }
 std::vector<Image> decode_images(std::string_view bytes) { return from_bytes<std::vector<Image>>(bytes); }
+DeviceCode decode_device_code(std::string_view bytes) { return from_bytes<DeviceCode>(bytes); }
+
+Embedded decode_embedded(std::string_view bytes) {
+  Embedded embedded = from_bytes<Embedded>(bytes);
+  if (embedded.passes.empty()) throw std::runtime_error("it has no device pass");
+  for (const DevicePass& pass : embedded.passes) {
+    if (pass.code >= embedded.codes.size()) throw std::runtime_error("it has an invalid code index");
+  }
+  return embedded;
+}
 
 }  // namespace pk::format

@@ -42,6 +42,11 @@ class Reflector {
     return {name(declaration), type_index(declaration.getType())};
   }
 
+  format::Variable registered_variable(const Registered& entry) {
+    const clang::QualType type = llvm::cast<clang::VarDecl>(entry.declaration)->getType();
+    return {entry.symbol, type_index(entry.is_managed ? context_.getPointerType(type) : type), entry.symbol};
+  }
+
  private:
   std::string name(const clang::NamedDecl& declaration) const {
     std::string result;
@@ -164,14 +169,32 @@ const clang::Decl* instantiated_function(clang::ASTContext& context, size_t numb
 }
 
 bool is_host_visible(const clang::VarDecl& variable) {
+  return is_device_variable(variable) && !variable.getType().isConstant(variable.getASTContext());
+}
+
+}  // namespace
+
+bool is_device_variable(const clang::VarDecl& variable) {
   const auto is_written = [](const clang::Attr* attribute) { return attribute != nullptr && !attribute->isImplicit(); };
   return !variable.isStaticLocal() && !variable.hasAttr<clang::CUDASharedAttr>() &&
-         !variable.getType().isConstant(variable.getASTContext()) &&
          (is_written(variable.getAttr<clang::CUDADeviceAttr>()) ||
           is_written(variable.getAttr<clang::CUDAConstantAttr>()));
 }
 
-}  // namespace
+format::Image reflect_registered(clang::ASTContext& context, llvm::ArrayRef<Registered> entries) {
+  format::Image image;
+  Reflector reflector(context, image);
+  for (const Registered& entry : entries) {
+    if (const clang::FunctionDecl* function = entry.declaration->getAsFunction()) {
+      format::Kernel& kernel = image.kernels.emplace_back(reflector.kernel(*function));
+      kernel.symbol = entry.symbol;
+      if (!llvm::is_contained(kernel.names, entry.symbol)) kernel.names.push_back(entry.symbol);
+    } else {
+      image.variables.push_back(reflector.registered_variable(entry));
+    }
+  }
+  return image;
+}
 
 void reflect(clang::ASTContext& context, clang::CodeGenerator& generator, size_t source, Program& program) {
   Reflector reflector(context, program.image);

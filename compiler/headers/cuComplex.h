@@ -1,7 +1,11 @@
 // CUDA's complex numbers for C.
 #pragma once
 
+#include <polykern/detail/host_too.h>
+
+__PK_HOST_TOO(begin)
 #include <polykern/detail/complex.h>
+__PK_HOST_TOO(end)
 
 typedef float2 cuFloatComplex, cuComplex;
 typedef double2 cuDoubleComplex;

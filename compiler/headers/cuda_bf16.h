@@ -11,7 +11,9 @@
 #define __PK_NATIVE __bf16
 #define __PK_DIGITS 8
 #define __PK_MAKE_PAIR make_bfloat162
+__PK_HOST_TOO(begin)
 #include <polykern/detail/small_float_types.inc>
+__PK_HOST_TOO(end)
 
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;

@@ -5,28 +5,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
-#include <stdexcept>
 
-#include "format/protocol.hpp"
+#include "format/sealed.hpp"
 
 namespace pk::core {
 namespace {
 
-constexpr std::string_view magic{"\x89PKB\r\n\x1a\n", 8};
-constexpr uint32_t format_version = 1;
-
-struct Header {
-  char magic[8];
-  uint32_t version;
-  uint32_t reserved;
-  uint64_t payload_size;
-  char checksum[32];
-};
-
-void expect(bool holds, const char* what) {
-  if (!holds) throw std::runtime_error(std::string("is damaged: it has an invalid ") + what);
-}
+constexpr format::Seal seal{"\x89PKB\r\n\x1a\n", 1, "is not a Polykern bundle; make one with `polykern compile`"};
+constexpr auto expect = format::Seal::expect;
 
 bool is_inside(uint64_t offset, uint64_t size, uint64_t whole) { return offset <= whole && size <= whole - offset; }
 
@@ -121,34 +107,9 @@ void check_variables(const format::Image& image) {
 
 }  // namespace
 
-std::string write_bundle(const std::vector<format::Image>& images) {
-  const std::string payload = format::encode(images);
-  Header header{.version = format_version, .payload_size = payload.size()};
-  magic.copy(header.magic, sizeof header.magic);
-  format::hash(payload).copy(header.checksum, sizeof header.checksum);
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + payload;
-}
+std::string write_bundle(const std::vector<format::Image>& images) { return seal.close(format::encode(images)); }
 
-std::vector<format::Image> read_bundle(std::string_view bytes) {
-  Header header{};
-  if (!bytes.starts_with(magic)) throw std::runtime_error("is not a Polykern bundle; make one with `polykern compile`");
-  if (bytes.size() < sizeof header) throw std::runtime_error("is damaged: it is cut short");
-  std::memcpy(&header, bytes.data(), sizeof header);
-  if (header.version != format_version) {
-    throw std::runtime_error("has format version " + std::to_string(header.version) + ", and this library reads " +
-                             std::to_string(format_version) + "; build it with this version of Polykern");
-  }
-  expect(header.reserved == 0, "header");
-  if (header.payload_size > bytes.size() - sizeof header) throw std::runtime_error("is damaged: it is cut short");
-  expect(header.payload_size == bytes.size() - sizeof header, "length");
-  const std::string_view payload = bytes.substr(sizeof header);
-  expect(format::hash(payload) == std::string_view(header.checksum, sizeof header.checksum), "checksum");
-  try {
-    return format::decode_images(payload);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(std::string("is damaged: ") + error.what());
-  }
-}
+std::vector<format::Image> read_bundle(std::string_view bytes) { return seal.open(bytes, format::decode_images); }
 
 void check_image(const format::Image& image) {
   for (const format::Type& type : image.types) check_type(image, type);

@@ -4,6 +4,7 @@
 #include "core/host/files.hpp"
 #include "core/launch/debug.hpp"
 #include "core/launch/launch.hpp"
+#include "format/embedded.hpp"
 #include "support/caller.hpp"
 
 namespace pk::core {
@@ -20,6 +21,12 @@ pk_module from_sources(pk_device handle, std::span<const pk_source> sources, con
   return make_handle(Module::load(device, image, Module::Origin{std::move(request), reply}));
 }
 
+// 0 for an image that does not run on the device.
+uint32_t rank_of(const Device& device, const format::Image& image) {
+  if (image.kernel_abi != format::kernel_abi_version) return 0;
+  return device.table().device_rank_target(device.native(), image.target.c_str());
+}
+
 format::Image best_image(const Device& device, std::vector<format::Image> images) {
   format::Image* best = nullptr;
   uint32_t best_rank = 0;
@@ -27,7 +34,7 @@ format::Image best_image(const Device& device, std::vector<format::Image> images
   for (format::Image& image : images) {
     const bool is_current = image.kernel_abi == format::kernel_abi_version;
     targets.push_back(is_current ? image.target : text("{} (for kernel ABI {})", image.target, image.kernel_abi));
-    const uint32_t rank = is_current ? device.table().device_rank_target(device.native(), image.target.c_str()) : 0;
+    const uint32_t rank = rank_of(device, image);
     if (rank > best_rank) best = &image;
     best_rank = std::max(best_rank, rank);
   }
@@ -57,6 +64,51 @@ std::string_view given_bytes(const void* data, uint64_t size) {
     fail<CallError>(PK_ERROR_OUT_OF_RANGE, "{} bytes are past the limit of {} MiB", size, max_file_size >> 20);
   }
   return {required_array(static_cast<const char*>(data), size, "data").data(), size};
+}
+
+// Null unless the code holds an image for the device.
+std::shared_ptr<Module> load_finished(PooledDevice& device, format::Embedded& embedded) {
+  const auto rank = [&](const format::FinishedImage& finished) { return rank_of(device, finished.image); };
+  const auto best = std::ranges::max_element(embedded.finished, {}, rank);
+  if (best == embedded.finished.end() || rank(*best) == 0) return nullptr;
+  try {
+    check_image(best->image);
+  } catch (const std::runtime_error& error) {
+    fail(PK_ERROR_INVALID_IMAGE, "the embedded code of {} {}", embedded.name, error.what());
+  }
+  log("{}: the embedded image for {} is chosen", embedded.name, best->image.target);
+  return Module::load_embedded(device, std::make_shared<const format::Image>(std::move(best->image)), best->cuda_arch);
+}
+
+format::Embedded read_embedded(const pk_embedded_code& part) {
+  const std::string_view bytes = given_bytes(part.data, part.size);
+  try {
+    return format::embedded_seal.open(bytes, format::decode_embedded);
+  } catch (const std::runtime_error& error) {
+    fail(PK_ERROR_INVALID_IMAGE, "the embedded code {}", error.what());
+  }
+}
+
+std::shared_ptr<Module> from_embedded(PooledDevice& device, std::span<const pk_embedded_code> parts) {
+  device.require_usable();
+  if (parts.empty()) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "there is no part");
+  format::Request request{.targets = {device.target()}, .flags = PK_COMPILE_FAST_MATH, .is_embedded = true};
+  if (debugging()) request.flags |= PK_COMPILE_DEBUG;
+  uint32_t cuda_arch = UINT32_MAX;
+  for (const pk_embedded_code& part : parts) {
+    format::Embedded embedded = read_embedded(part);
+    if (parts.size() == 1 && !debugging()) {
+      if (std::shared_ptr<Module> finished = load_finished(device, embedded)) return finished;
+    }
+    // No part may lose accuracy through another part's options.
+    if ((embedded.flags & PK_COMPILE_FAST_MATH) == 0) request.flags &= ~uint64_t{PK_COMPILE_FAST_MATH};
+    request.flags |= embedded.flags & PK_COMPILE_DEBUG;
+    const format::DevicePass& pass = embedded.pass_for(request.targets.front());
+    cuda_arch = std::min(cuda_arch, pass.cuda_arch);
+    request.sources.push_back({embedded.name, std::move(embedded.codes[pass.code])});
+  }
+  const std::shared_ptr<const format::Reply> reply = compile(std::move(request), device.info().driver);
+  return Module::load_embedded(device, SharedImage(reply, &reply->images.at(0)), cuda_arch);
 }
 
 pk_blob code_of(const Module& module, pk_format format) {
@@ -121,6 +173,13 @@ pk_status pk_module_from_bundle_file(pk_device device, const char* path, pk_modu
     PooledDevice& opened = device_of(device);
     const std::string bytes = read_user_file(required(path, "path"), "the bundle");
     result = from_bundle(opened, bytes, text("the bundle `{}`", path));
+  });
+}
+
+pk_status pk_module_from_embedded(pk_device device, const pk_embedded_code* parts, uint64_t count, pk_module* module) {
+  return guard(__func__, [&] {
+    pk_module& result = cleared(module, "module");
+    result = make_handle(from_embedded(device_of(device), required_array(parts, count, "parts")));
   });
 }
 

@@ -13,8 +13,13 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
+#ifdef __POLYKERN_NVCC__
+// compiler/programs/managed.hpp knows them by this section.
+#define __managed__ __device__ __attribute__((section("__pk_managed")))
+#else
 // The host reaches such a variable as it does any other: through pk_module_get_variable.
 #define __managed__ __device__
+#endif
 #define __no_return__ __attribute__((noreturn))
 #define __inline_hint__
 #define __maxnreg__(count)

@@ -6,7 +6,12 @@
 #include <polykern/detail/math_library.h>
 #include <polykern/detail/math_macros.h>
 
+#ifdef __POLYKERN_NVCC__
+// A program's host code has the C library's.
+#define __PK_MATH __PK_BUILTIN
+#else
 #define __PK_MATH __host__ __PK_BUILTIN
+#endif
 
 namespace pk::detail {
 

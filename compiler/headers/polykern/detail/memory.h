@@ -6,10 +6,13 @@
 __PK_BUILTIN void* memcpy(void* to, const void* from, size_t size) { return __builtin_memcpy(to, from, size); }
 __PK_BUILTIN void* memset(void* to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
 
+// A program has those of <new>.
+#ifndef __POLYKERN_NVCC__
 __host__ __device__ inline void* operator new(size_t, void* place) noexcept { return place; }
 __host__ __device__ inline void* operator new[](size_t, void* place) noexcept { return place; }
 __host__ __device__ inline void operator delete(void*, void*) noexcept {}
 __host__ __device__ inline void operator delete[](void*, void*) noexcept {}
+#endif
 
 __PK_BUILTIN void __threadfence_block() { __pk_fence(pk::detail::Scope::block); }
 __PK_BUILTIN void __threadfence() { __pk_fence(pk::detail::Scope::device); }

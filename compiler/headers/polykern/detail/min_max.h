@@ -2,6 +2,10 @@
 #pragma once
 
 #include <polykern/detail/basics.h>
+#include <polykern/detail/host_too.h>
+
+// A program's host code has min and max too, as under nvcc.
+__PK_HOST_TOO(begin)
 
 #define __PK_MIN_MAX(min_name, max_name, Result, A, B)                                \
   __PK_BUILTIN Result min_name(A a, B b) {                                            \
@@ -49,6 +53,8 @@ template <class A, class B>
 __PK_BUILTIN auto max(A a, B b) {
   return max(decltype(a + b)(a), decltype(a + b)(b));
 }
+
+__PK_HOST_TOO(end)
 
 // The most negative integer is its own absolute value, as on NVIDIA's devices.
 __PK_BUILTIN int abs(int x) { return __builtin_elementwise_abs(x); }

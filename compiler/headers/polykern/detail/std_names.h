@@ -6,6 +6,7 @@
 #include <polykern/detail/min_max.h>
 #include <polykern/detail/printf.h>
 
+#ifndef __POLYKERN_NVCC__
 #include <__algorithm/max.h>
 #include <__algorithm/min.h>
 
@@ -14,6 +15,7 @@
 #include <limits>
 #include <type_traits>
 #include <utility>
+#endif
 
 namespace std {
 

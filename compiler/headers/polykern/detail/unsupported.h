@@ -1,7 +1,11 @@
 // What kernels can't use, declared so that the error says why.
 #pragma once
 
+#ifdef __POLYKERN_NVCC__
+#include <driver_types.h>
+#else
 #include <polykern/detail/host_types.h>
+#endif
 #include <polykern/detail/vectors.h>
 
 #define __PK_NO_TEXTURES __PK_UNSUPPORTED("textures and surfaces are not supported; pass a pointer or a pk::slice")
@@ -25,17 +29,19 @@ __PK_TEXTURE_SHAPE(2DLayered)
 __PK_TEXTURE_SHAPE(Cubemap)
 __PK_TEXTURE_SHAPE(CubemapLayered)
 
-enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
-
 #undef __PK_TEXTURE_SHAPE
 #undef __PK_TEXTURE_FUNCTION
 #undef __PK_NO_TEXTURES
+
+#ifndef __POLYKERN_NVCC__
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 
 #define __PK_NO_HEAP __PK_UNSUPPORTED("allocating memory in a kernel is not supported; pass a buffer")
 __device__ void* malloc(size_t size) __PK_NO_HEAP;
 __device__ void free(void* address) __PK_NO_HEAP;
 #undef __PK_NO_HEAP
+#endif
 
 namespace pk::detail {
 
@@ -48,7 +54,9 @@ struct NestedLaunch {
 
 // Clang turns <<< >>> into calls of these. It checks their arguments, but not that they are available.
 extern "C" {
+#ifndef __POLYKERN_NVCC__
 __host__ int cudaConfigureCall(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = nullptr);
+#endif
 __device__ void* cudaGetParameterBuffer(size_t alignment, size_t size);
 __device__ int cudaLaunchDevice(void* kernel, void* parameters, pk::detail::NestedLaunch grid, dim3 block,
                                 unsigned shared = 0, cudaStream_t stream = nullptr);

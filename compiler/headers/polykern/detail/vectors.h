@@ -3,6 +3,12 @@
 
 #include <polykern/detail/basics.h>
 
+#ifdef __POLYKERN_NVCC__
+// A program shares the runtime's with its C and C++ files.
+#include <vector_functions.h>
+#include <vector_types.h>
+#else
+
 #define __PK_MAKE __host__ __device__ __forceinline__ constexpr
 
 #define __PK_VECTOR4(Vector, T, alignment) \
@@ -50,3 +56,5 @@ struct dim3 {
 #undef __PK_VECTORS
 #undef __PK_VECTOR4
 #undef __PK_MAKE
+
+#endif

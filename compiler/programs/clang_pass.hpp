@@ -1,0 +1,65 @@
+// One run of Clang over a source of a whole program, for the host or for the device.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "format/image.hpp"
+
+namespace pk::compiler {
+
+struct SourceOptions {
+  std::vector<std::string> arguments;  // in the syntax of clang++, with the source
+  std::string output;                  // "-" is standard output
+  std::vector<uint32_t> cuda_archs;
+  std::vector<std::string> targets;
+  uint64_t flags = 0;  // PK_COMPILE_*
+  bool is_relocatable = false;
+  bool fuses = true;
+  bool has_stream_per_thread = false;
+};
+
+// What stands for a kernel or a variable in host code.
+struct HostHandle {
+  llvm::GlobalObject* object;
+  std::string symbol;  // on the device
+  bool is_constant_memory;
+};
+
+class ClangPass {
+ public:
+  // A `cuda_arch` of 0 is the host's pass.
+  ClangPass(const SourceOptions& options, uint32_t cuda_arch);
+  ClangPass(const ClangPass&) = delete;
+  ClangPass& operator=(const ClangPass&) = delete;
+  ~ClangPass();
+
+  // Safe beside the run of another pass.
+  void run();
+
+  bool has_failed() const;
+  const std::string& messages() const;
+
+  // Null if the command only preprocesses.
+  llvm::Module* module() const;
+
+  // Of a device pass.
+  const format::Image& interface() const;
+  bool depends_on_cuda_arch() const;
+
+  // Of the host's pass.
+  const std::vector<HostHandle>& handles() const;
+  void add_dependencies_of(const ClangPass& other);
+  void write_dependencies();
+  void write_object();
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace pk::compiler

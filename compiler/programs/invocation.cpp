@@ -1,0 +1,101 @@
+#include "compiler/programs/invocation.hpp"
+
+#include <clang/Basic/TargetOptions.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+
+#include "compiler/failure.hpp"
+
+namespace pk::compiler {
+namespace {
+
+// No toolkit is looked for, and the command has all the system's folders.
+constexpr std::array for_both{"clang++",
+                              "--target=x86_64-pc-linux-gnu",
+                              "--no-default-config",
+                              "-resource-dir=/polykern/program",
+                              "--cuda-path=/polykern/program",
+                              "--cuda-gpu-arch=sm_80",
+                              "--no-offload-new-driver",
+                              "-nocudainc",
+                              "-nocudalib",
+                              "-nostdinc",
+                              "-nobuiltininc",
+                              "-fuse-cuid=none",
+                              "-Qunused-arguments",
+                              "-Wno-unknown-warning-option",
+                              "-Wno-ignored-optimization-argument"};
+
+// What nvcc and g++ let through.
+constexpr std::array leniencies{"-fno-strict-return",
+                                "-Wno-c++11-narrowing",
+                                "-Wno-register",
+                                "-Wno-reserved-user-defined-literal",
+                                "-Wno-vla-cxx-extension",
+                                "-Wno-error=non-pod-varargs",
+                                "-Wno-error=missing-template-arg-list-after-template-kw",
+                                "-Wno-pass-failed"};
+
+// As in clang_options.txt. They follow the user's options, which are meant for the host.
+constexpr std::array for_device{"--cuda-device-only",
+                                "--cuda-feature=+ptx71",
+                                "-emit-llvm",
+                                "-O2",
+                                "-g0",
+                                "-w",
+                                "-fno-strict-aliasing",
+                                "-fno-fast-math",
+                                "-fno-threadsafe-statics",
+                                "-fno-builtin",
+                                "-fno-strict-float-cast-overflow",
+                                "-fno-stack-protector",
+                                "-fno-sanitize=all",
+                                "-fno-discard-value-names",
+                                "-fcf-protection=none",
+                                "-U__CUDA_ARCH__"};
+
+std::shared_ptr<clang::CompilerInvocation> translate(llvm::ArrayRef<const char*> arguments) {
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  clang::DiagnosticOptions printing;
+  clang::CreateInvocationOptions options;
+  options.Diags = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+      clang::DiagnosticIDs::create(), printing, new clang::TextDiagnosticPrinter(stream, printing));
+  options.Diags->setIgnoreAllWarnings(true);
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, options);
+  if (!invocation || options.Diags->hasErrorOccurred())
+    fail(messages + "note: Clang compiles the host code of .cu files, so it must know each option for that code");
+  return invocation;
+}
+
+}  // namespace
+
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& options, uint32_t cuda_arch) {
+  const bool is_host = cuda_arch == 0;
+  const std::string arch_macro = "-D__CUDA_ARCH__=" + std::to_string(cuda_arch);
+  std::vector<const char*> arguments(for_both.begin(), for_both.end());
+  llvm::append_range(arguments, leniencies);
+  for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
+  arguments.push_back("-fno-lto");
+  if (is_host) {
+    arguments.push_back("--cuda-host-only");
+  } else {
+    llvm::append_range(arguments, for_device);
+    arguments.push_back(arch_macro.c_str());
+    arguments.push_back(options.fuses ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off");
+  }
+  std::shared_ptr<clang::CompilerInvocation> invocation = translate(arguments);
+  // From this version on, a launch goes through cudaLaunchKernel.
+  invocation->getTargetOpts().SDKVersion = llvm::VersionTuple(12, 8);
+  invocation->getLangOpts().GPURelocatableDeviceCode = options.is_relocatable || !is_host;
+  invocation->getFrontendOpts().OutputFile = options.output;
+  invocation->getFrontendOpts().DisableFree = true;
+  if (!is_host) {
+    invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+    invocation->getCodeGenOpts().DwarfVersion = 0;
+    invocation->getCodeGenOpts().DebugCompilationDir = ".";
+  }
+  return invocation;
+}
+
+}  // namespace pk::compiler

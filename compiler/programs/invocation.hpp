@@ -1,0 +1,13 @@
+// Clang's options for one pass over a source of a whole program.
+#pragma once
+
+#include <clang/Frontend/CompilerInvocation.h>
+
+#include "compiler/programs/clang_pass.hpp"
+
+namespace pk::compiler {
+
+// A `cuda_arch` of 0 is the host's pass.
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& options, uint32_t cuda_arch);
+
+}  // namespace pk::compiler

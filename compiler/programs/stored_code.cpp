@@ -1,0 +1,171 @@
+#include "compiler/programs/stored_code.hpp"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <polykern/detail/messages.h>
+
+#include "compiler/failure.hpp"
+#include "compiler/passes/passes.hpp"
+#include "format/embedded.hpp"
+
+namespace pk::compiler {
+namespace {
+
+using namespace llvm;
+
+bool is_missing(const GlobalObject& object) {
+  return object.isDeclaration() && !is_shared(&object) && !object.getName().starts_with("llvm.") &&
+         !object.getName().starts_with("__pk_");
+}
+
+bool is_allocator(StringRef symbol) {
+  const std::string name = demangle(symbol);
+  return name == "malloc" || name == "free" || name.starts_with("operator new") || name.starts_with("operator delete");
+}
+
+// A virtual destructor has a form that frees its object, whether or not anything deletes one.
+void trap_in_deleting_destructors(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration() || !function.getName().ends_with("D0Ev")) continue;
+    for (CallInst* site : all<CallInst>(function)) {
+      if (!is_allocator(callee_name(site))) continue;
+      Builder builder(site);
+      Value* zero = builder.getInt64(0);
+      Value* text = builder.CreateGlobalString("freeing memory in a kernel is not supported");
+      call(builder, "__pk_fault", builder.getVoidTy(),
+           {builder.getInt32(static_cast<unsigned>(detail::FaultKind::trap)), text, zero, zero, zero});
+      site->eraseFromParent();
+    }
+  }
+}
+
+void refuse_missing(Function& kernel, bool is_relocatable) {
+  for (const GlobalObject* object : reachable(kernel)) {
+    const bool allocates = is_missing(*object) && is_allocator(object->getName());
+    if (!is_missing(*object) || (is_relocatable && !allocates)) continue;
+    const std::string message =
+        "`" + demangle(object->getName()) +
+        (allocates ? "`: allocating memory in a kernel is not supported; allocate it on the host"
+                   : "` is used in device code but not defined; define it in this file, or compile with -rdc=true");
+    for (const User* user : object->users()) {
+      if (const auto* instruction = dyn_cast<Instruction>(user)) fail_at(*instruction, message);
+    }
+    fail(kernel.getParent()->getSourceFileName() + ": error: " + message);
+  }
+}
+
+// Stored code only tracks its lines, for faults and errors.
+void emit_line_tables(Module& module, DICompileUnit::DebugEmissionKind kind) {
+  DebugInfoFinder finder;
+  finder.processModule(module);
+  if (finder.compile_unit_count() == 0) return;
+  const DICompileUnit& old = **finder.compile_units().begin();
+  module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
+  DIBuilder builder(module);
+  DICompileUnit* unit =
+      builder.createCompileUnit(old.getSourceLanguage(), old.getFile(), old.getProducer(), true, "", 0, "", kind, 0,
+                                false, false, DICompileUnit::DebugNameTableKind::None);
+  for (DISubprogram* function : finder.subprograms()) {
+    if (function->isDefinition()) function->replaceUnit(unit);
+  }
+  builder.finalize();
+  module.setModuleFlag(Module::Max, "Dwarf Version", uint32_t{4});
+}
+
+// Templates and inline variables are in every part that uses them.
+template <class Entry>
+void append_new(std::vector<Entry>& all, std::vector<Entry>& added) {
+  StringSet<> known;
+  for (const Entry& entry : all) known.insert(entry.symbol);
+  for (Entry& entry : added) {
+    if (!known.contains(entry.symbol)) all.push_back(std::move(entry));
+  }
+}
+
+void add_reflection(format::Image& image, format::DeviceCode& code) {
+  const auto first_type = static_cast<uint32_t>(image.types.size());
+  for (format::Type& type : code.types) {
+    if (type.element != format::none) type.element += first_type;
+    for (format::Field& field : type.fields) field.type += first_type;
+    image.types.push_back(std::move(type));
+  }
+  for (format::Kernel& kernel : code.kernels) {
+    for (format::Field& parameter : kernel.parameters) parameter.type += first_type;
+  }
+  for (format::Variable& variable : code.variables) variable.type += first_type;
+  append_new(image.kernels, code.kernels);
+  append_new(image.variables, code.variables);
+}
+
+[[noreturn]] void refuse_damaged(const format::Source& source, const Twine& cause) {
+  fail("the embedded code of " + source.name + " can't be read: " + cause +
+           "; run the program with the version of Polykern that built it, or a later one",
+       PK_ERROR_INVALID_IMAGE);
+}
+
+}  // namespace
+
+DeviceSymbols prune(Module& module, const format::Image& interface, bool is_relocatable) {
+  removeFromUsedLists(module, [](Constant*) { return true; });
+  trap_in_deleting_destructors(module);
+  StringSet<> registered;
+  for (const format::Kernel& kernel : interface.kernels) registered.insert(kernel.symbol);
+  for (const format::Variable& variable : interface.variables) registered.insert(variable.symbol);
+  for (GlobalObject& object : module.global_objects()) {
+    object.setVisibility(GlobalValue::DefaultVisibility);
+    if (!is_relocatable && !object.isDeclaration() && !registered.contains(object.getName()) &&
+        !object.getName().starts_with("llvm."))
+      object.setLinkage(GlobalValue::InternalLinkage);
+  }
+  Machine("nvptx64-nvidia-cuda", "sm_80", "").run(module, "globaldce");
+  for (const format::Kernel& kernel : interface.kernels)
+    refuse_missing(*module.getFunction(kernel.symbol), is_relocatable);
+
+  DeviceSymbols symbols;
+  if (!is_relocatable) return symbols;
+  for (const GlobalObject& object : module.global_objects()) {
+    if (is_missing(object) && !is_allocator(object.getName())) symbols.needed.push_back(object.getName().str());
+    if (!object.isDeclarationForLinker() && (object.hasExternalLinkage() || object.hasWeakLinkage()))
+      symbols.defined.push_back({object.getName().str(), object.hasWeakLinkage()});
+  }
+  return symbols;
+}
+
+std::string store_code(const Module& module, const format::Image& interface) {
+  format::DeviceCode code{.types = interface.types, .kernels = interface.kernels, .variables = interface.variables};
+  raw_string_ostream stream(code.bitcode);
+  WriteBitcodeToFile(module, stream);
+  return format::encode(code);
+}
+
+void link_stored_code(Program& program, LLVMContext& context) {
+  for (const format::Source& source : program.request.sources) {
+    format::DeviceCode code;
+    try {
+      code = format::decode_device_code(source.text);
+    } catch (const std::runtime_error& error) {
+      refuse_damaged(source, error.what());
+    }
+    auto module = parseBitcodeFile({code.bitcode, source.name}, context);
+    if (!module) refuse_damaged(source, toString(module.takeError()));
+    add_reflection(program.image, code);
+    if (program.module) {
+      Linker::linkModules(*program.module, std::move(*module));
+    } else {
+      program.module = std::move(*module);
+    }
+  }
+  if (!program.module) fail("no source was given", PK_ERROR_INVALID_ARGUMENT);
+  if (!program.is_debug() || program.target.is_spirv()) return;
+  // PTX with whole tables would not be optimised.
+  const bool is_cuda = program.target.backend == Backend::cuda;
+  emit_line_tables(*program.module, is_cuda ? DICompileUnit::DebugDirectivesOnly : DICompileUnit::LineTablesOnly);
+}
+
+}  // namespace pk::compiler
