@@ -32,6 +32,7 @@ foreach(backend IN LISTS polykern_backends)
   add_subdirectory(backends/${backend})
 endforeach()
 add_subdirectory(tools/cli)
+add_subdirectory(compat/nvcc)
 include(bindings/Install.cmake)
 add_executable(polykern::cli ALIAS polykern_cli)
 

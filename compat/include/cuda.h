@@ -1,0 +1,10 @@
+/* Many programs include this header and use only the runtime API. The driver API itself is not provided. */
+#ifndef POLYKERN_CUDA_CUDA_H
+#define POLYKERN_CUDA_CUDA_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#define CUDA_VERSION 12080
+
+#endif

@@ -1,0 +1,5 @@
+add_executable(polykern-nvcc architectures.cpp build.cpp main.cpp options.cpp process.cpp words.cpp)
+target_include_directories(polykern-nvcc PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(polykern-nvcc PRIVATE POLYKERN_VERSION="${PROJECT_VERSION}")
+set_target_properties(polykern-nvcc PROPERTIES INSTALL_RPATH "")
+install(TARGETS polykern-nvcc COMPONENT compiler)

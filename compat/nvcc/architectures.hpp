@@ -1,0 +1,18 @@
+// The values of -arch and -gencode.
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace pk::nvcc {
+
+// Each is a value of __CUDA_ARCH__.
+using Architectures = std::set<unsigned>;
+
+// "sm_90", "compute_80", "all", "all-major" or "native".
+Architectures read_architecture(const std::string& name);
+
+// "arch=compute_80,code=sm_80".
+Architectures read_generated_code(const std::string& specification);
+
+}  // namespace pk::nvcc
