@@ -5,6 +5,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define CUDA_VERSION 12080
+#define CUDA_VERSION 13000
 
 #endif

@@ -6,8 +6,8 @@
 namespace pk::nvcc {
 
 // The version of CUDA that programs and build systems are told.
-inline constexpr unsigned cuda_major = 12;
-inline constexpr unsigned cuda_minor = 8;
+inline constexpr unsigned cuda_major = 13;
+inline constexpr unsigned cuda_minor = 0;
 
 // Throws Failed or std::runtime_error.
 void build(const Options& options);

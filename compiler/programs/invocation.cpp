@@ -86,7 +86,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   }
   std::shared_ptr<clang::CompilerInvocation> invocation = translate(arguments);
   // From this version on, a launch goes through cudaLaunchKernel.
-  invocation->getTargetOpts().SDKVersion = llvm::VersionTuple(12, 8);
+  invocation->getTargetOpts().SDKVersion = llvm::VersionTuple(9, 2);
   invocation->getLangOpts().GPURelocatableDeviceCode = options.is_relocatable || !is_host;
   invocation->getFrontendOpts().OutputFile = options.output;
   invocation->getFrontendOpts().DisableFree = true;
