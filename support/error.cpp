@@ -1,6 +1,7 @@
 #include "support/error.hpp"
 
 #include <fmt/format.h>
+#include <polykern/runtime.h>
 
 #include <array>
 #include <cstdio>
@@ -11,8 +12,9 @@
 namespace pk::support {
 namespace {
 
-// A status is a serial number above its code, so it needs no release.
+// A status is a fault's kind above a serial number above its code, so it needs no release.
 constexpr unsigned code_bits = 8;
+constexpr unsigned fault_shift = 60;
 
 struct Failures {
   struct Entry {
@@ -87,6 +89,7 @@ pk_status to_status(const char* function, const std::exception& error, Naming na
   if (const auto* given = dynamic_cast<const FinalStatus*>(&error)) return given->status;
   const pk_code code = code_of(error);
   uint64_t status = code;
+  if (const auto* fault = dynamic_cast<const FaultError*>(&error)) status |= uint64_t{fault->kind} << fault_shift;
   try {
     std::string message = error.what();
     if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) message = "the host is out of memory";
@@ -120,6 +123,8 @@ pk_status pk_status_create(pk_code code, const char* message) {
 }
 
 pk_code pk_status_code(pk_status status) { return reinterpret_cast<uintptr_t>(status) & ((1U << code_bits) - 1); }
+
+pk_fault pk_status_fault(pk_status status) { return reinterpret_cast<uintptr_t>(status) >> fault_shift; }
 
 const char* pk_status_message(pk_status status) {
   try {

@@ -20,6 +20,12 @@ struct CallError : Error {
   using Error::Error;
 };
 
+// A kernel's fault. `kind` is a pk_fault.
+struct FaultError : Error {
+  FaultError(uint32_t kind, const std::string& message) : Error(PK_ERROR_KERNEL_FAULT, message), kind(kind) {}
+  uint32_t kind;
+};
+
 // A verdict, or a callback's failure, which reaches the caller as it is.
 struct FinalStatus : std::exception {
   explicit FinalStatus(pk_status status) : status(status) {}

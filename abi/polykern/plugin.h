@@ -12,6 +12,7 @@
 #define POLYKERN_PLUGIN_H
 
 #include <polykern/polykern.h>
+#include <polykern/runtime.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -105,6 +106,14 @@ typedef struct pk_plugin_copy {
   pk_plugin_memory source;
   uint64_t size;
 } pk_plugin_copy;
+
+/* Frozen. A copy that is repeated `count` times, a pitch apart. Any alignment; no two rows overlap. */
+typedef struct pk_plugin_rows {
+  pk_plugin_copy first;
+  uint64_t count;
+  uint64_t destination_pitch;
+  uint64_t source_pitch;
+} pk_plugin_rows;
 
 /* Frozen. `pattern_size` is 1, 2 or 4, and the address and size are multiples of it. Where it is 1,
  * either may be unaligned. The core builds longer patterns from copies. */
@@ -212,6 +221,22 @@ typedef struct pk_plugin {
   /* Records the event behind the work so far on all streams, other libraries' too. Where the driver
    * has no such call, it waits for that work. */
   pk_code (*event_record_all)(pk_plugin_device device, pk_plugin_event event);
+
+  /* The rest serve runtime.h. Each is optional, and the core stands in for it as far as it can. */
+  pk_code (*queue_copy_rows)(pk_plugin_queue queue, const pk_plugin_rows* rows);
+  /* Runs `function` on another thread, as a piece of the queue's work. Other queues go on meanwhile. */
+  pk_code (*queue_call)(pk_plugin_queue queue, pk_host_function function, void* user_data);
+  /* `flags` has PK_QUEUE_BLOCKING_STREAM, PK_QUEUE_HIGH_PRIORITY or both. */
+  pk_code (*queue_create_with)(pk_plugin_device device, uint64_t flags, pk_plugin_queue* queue);
+  /* Pinned memory whose `host` is its `address`, for a driver where that of memory_create is not. It is
+   * destroyed as PK_MEMORY_PINNED. */
+  pk_code (*memory_create_unified)(pk_plugin_device device, uint64_t size, pk_plugin_memory* memory);
+  /* Leaves `size` alone if the driver does not say. */
+  pk_code (*device_get_free_memory)(pk_plugin_device device, uint64_t* size);
+  pk_code (*device_get_properties)(pk_plugin_device device, pk_device_properties* properties);
+  pk_code (*kernel_get_resources)(pk_plugin_kernel kernel, pk_kernel_resources* resources);
+  pk_code (*kernel_get_occupancy)(pk_plugin_kernel kernel, uint32_t block_threads, uint32_t dynamic_shared_size,
+                                  uint32_t* blocks);
 } pk_plugin;
 
 /* The one symbol that libpolykern_NAME.so exports. `version` is the newest that the core speaks, and

@@ -83,6 +83,9 @@ struct Kernel : Object {
   };
   virtual void describe(pk_plugin_kernel_info& info) = 0;
   virtual Suggestion suggest_size(uint32_t dynamic_shared_size) = 0;
+  // Called only where the backend sets has_occupancy.
+  virtual void describe_resources(pk_kernel_resources& /*resources*/) { not_implemented(); }
+  virtual uint32_t occupancy(uint32_t /*block_threads*/, uint32_t /*dynamic_shared_size*/) { not_implemented(); }
 };
 
 struct Module : Object {
@@ -109,6 +112,10 @@ struct Queue : Object {
   // Called only where it sets has_streams.
   virtual int64_t native_stream() { not_implemented(); }
   virtual void wait_for_stream(int64_t /*stream*/) { not_implemented(); }
+  // Called only where it sets has_row_copies.
+  virtual void copy_rows(const pk_plugin_rows& /*rows*/) { not_implemented(); }
+  // Called only where it sets has_host_functions.
+  virtual void call(pk_host_function /*function*/, void* /*user_data*/) { not_implemented(); }
 };
 
 struct Graph : Object {
@@ -134,6 +141,13 @@ struct Device : Object {
   virtual std::unique_ptr<Queue> import_queue(int64_t /*stream*/) { not_implemented(); }
   virtual void make_stream_wait(int64_t /*stream*/, Event& /*event*/) { not_implemented(); }
   virtual void record_all(Event& /*event*/) { not_implemented(); }
+  // Called only where it sets has_queue_flags.
+  virtual std::unique_ptr<Queue> create_queue_with(uint64_t /*flags*/) { not_implemented(); }
+  // Called only where it sets has_unified_allocations.
+  virtual pk_plugin_memory create_unified_memory(uint64_t /*size*/) { not_implemented(); }
+  // These two give what the driver says, which may be nothing.
+  virtual std::optional<uint64_t> free_memory_size() { return std::nullopt; }
+  virtual void describe_properties(pk_device_properties& /*properties*/) {}
 };
 
 // Its constructor opens the driver. It is never destroyed: at exit the driver may be gone already.
@@ -143,6 +157,11 @@ struct Backend : Object {
   static constexpr bool has_native_devices = false;
   static constexpr bool has_imports = false;
   static constexpr bool has_streams = false;
+  static constexpr bool has_row_copies = false;
+  static constexpr bool has_host_functions = false;
+  static constexpr bool has_queue_flags = false;
+  static constexpr bool has_unified_allocations = false;
+  static constexpr bool has_occupancy = false;
 
   struct Import {
     uint32_t index;
@@ -155,6 +174,21 @@ struct Backend : Object {
   // Called only where the backend sets has_imports.
   virtual Import import_device(const pk_native_device& /*native*/) { not_implemented(); }
 };
+
+// Calls `visit` with each row as a copy of its own.
+template <class Visit>
+void for_each_row(const pk_plugin_rows& rows, Visit visit) {
+  const auto advance = [](pk_plugin_memory& memory, uint64_t distance) {
+    memory.address += distance;
+    if (memory.host != nullptr) memory.host = static_cast<std::byte*>(memory.host) + distance;
+  };
+  for (uint64_t row = 0; row < rows.count; ++row) {
+    pk_plugin_copy copy = rows.first;
+    advance(copy.destination, row * rows.destination_pitch);
+    advance(copy.source, row * rows.source_pitch);
+    visit(copy);
+  }
+}
 
 // The kernel that a launch names, as the plugin's own class.
 template <class Derived>

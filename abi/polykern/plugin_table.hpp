@@ -87,6 +87,11 @@ inline void add_devices(pk_plugin& table) {
     *memory = object(device).create_memory(kind, wrapped, size);
   });
   table.memory_destroy = [](auto device, auto kind, auto memory) { object(device).destroy_memory(kind, *memory); };
+  set(table.device_get_free_memory,
+      [](auto device, uint64_t* size) { *size = object(device).free_memory_size().value_or(*size); });
+  set(table.device_get_properties, [](auto device, auto properties) {
+    write_sized(properties, [&](auto& ours) { object(device).describe_properties(ours); });
+  });
 }
 
 inline void add_queues(pk_plugin& table) {
@@ -174,6 +179,15 @@ inline void add_streams(pk_plugin& table) {
   set(table.event_record_all, [](auto device, auto event) { object(device).record_all(object(event)); });
 }
 
+inline void add_occupancy(pk_plugin& table) {
+  set(table.kernel_get_resources, [](auto kernel, auto resources) {
+    write_sized(resources, [&](auto& ours) { object(kernel).describe_resources(ours); });
+  });
+  set(table.kernel_get_occupancy, [](auto kernel, uint32_t block_threads, uint32_t shared, uint32_t* blocks) {
+    *blocks = object(kernel).occupancy(block_threads, shared);
+  });
+}
+
 template <class Derived>
 pk_plugin make_table() {
   pk_plugin table{};
@@ -199,6 +213,21 @@ pk_plugin make_table() {
   }
   if constexpr (Derived::has_imports) add_imports(table);
   if constexpr (Derived::has_streams) add_streams(table);
+  if constexpr (Derived::has_row_copies) {
+    set(table.queue_copy_rows, [](auto queue, auto rows) { object(queue).copy_rows(*rows); });
+  }
+  if constexpr (Derived::has_host_functions) {
+    set(table.queue_call, [](auto queue, auto function, void* user_data) { object(queue).call(function, user_data); });
+  }
+  if constexpr (Derived::has_queue_flags) {
+    set(table.queue_create_with,
+        [](auto device, uint64_t flags, auto queue) { hand_over(queue, object(device).create_queue_with(flags)); });
+  }
+  if constexpr (Derived::has_unified_allocations) {
+    set(table.memory_create_unified,
+        [](auto device, uint64_t size, auto memory) { *memory = object(device).create_unified_memory(size); });
+  }
+  if constexpr (Derived::has_occupancy) add_occupancy(table);
   return table;
 }
 

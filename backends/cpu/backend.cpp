@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <fstream>
 #include <polykern/plugin.hpp>
 
 #include "backends/cpu/module.hpp"
@@ -12,6 +13,7 @@
 namespace pk::cpu {
 namespace {
 
+constexpr uint32_t max_shared_size = 256 << 10;
 constexpr std::array<std::string_view, 4> levels = {"cpu:x86-64", "cpu:x86-64-v2", "cpu:x86-64-v3", "cpu:x86-64-v4"};
 
 size_t host_level() {
@@ -61,6 +63,22 @@ class Device final : public plugin::Device {
   std::unique_ptr<plugin::Event> create_event(bool timed) override { return make_event(timed); }
   std::unique_ptr<plugin::Module> load_module(std::string_view code) override { return make_module(code); }
 
+  // Unlike the count of free pages, this includes the file cache that the system would give up.
+  std::optional<uint64_t> free_memory_size() override {
+    std::ifstream report("/proc/meminfo");
+    for (std::string word; report >> word;) {
+      if (uint64_t kib = 0; word == "MemAvailable:" && report >> kib) return kib << 10;
+    }
+    return std::nullopt;
+  }
+
+  void describe_properties(pk_device_properties& properties) override {
+    properties.cache_size = std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+    properties.max_unit_threads = max_block_threads;
+    properties.max_unit_blocks = 1;
+    properties.unit_shared_size = max_shared_size;
+  }
+
  private:
   struct Mapping {
     void* start;
@@ -80,6 +98,9 @@ class Device final : public plugin::Device {
 
 class Backend final : public plugin::Backend {
  public:
+  static constexpr bool has_row_copies = true;
+  static constexpr bool has_host_functions = true;
+
   uint32_t device_count() override { return 1; }
 
   void describe(uint32_t /*index*/, pk_device_info& info) override {
@@ -97,7 +118,7 @@ class Backend final : public plugin::Backend {
         .max_block_threads = max_block_threads,
         .max_block = {max_block_threads, max_block_threads, max_block_threads},
         .max_grid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
-        .max_shared_size = 256 << 10,
+        .max_shared_size = max_shared_size,
         .max_argument_size = 32 << 10,
     };
   }

@@ -1,5 +1,6 @@
 #include "backends/cpu/queue.hpp"
 
+#include "backends/common/host_calls.hpp"
 #include "backends/cpu/module.hpp"
 #include "backends/cpu/scheduler.hpp"
 
@@ -22,7 +23,10 @@ struct Event final : plugin::Event {
 
 class Queue final : public plugin::Queue {
  public:
-  ~Queue() override { scheduler_.close_stream(stream_); }
+  ~Queue() override {
+    scheduler_.close_stream(stream_);
+    if (gate_ != nullptr) scheduler_.close_stream(*gate_);
+  }
 
   void launch(const pk_plugin_launch& launch) override {
     const auto& [x, y, z] = launch.grid;
@@ -35,6 +39,28 @@ class Queue final : public plugin::Queue {
   void copy(const pk_plugin_copy& copy) override { in_pieces(copy, copy_pieces); }
   void fill(const pk_plugin_fill& fill) override { in_pieces(fill, fill_pieces); }
   bool idle() override { return scheduler_.poll(end()); }
+
+  void copy_rows(const pk_plugin_rows& rows) override {
+    const auto& [destination, source, width] = rows.first;
+    in_pieces(Rows{static_cast<std::byte*>(destination.host), static_cast<const std::byte*>(source.host),
+                   rows.destination_pitch, rows.source_pitch, width, width * rows.count},
+              row_pieces);
+  }
+
+  // A worker must not run it, since it may block while other queues need every worker.
+  void call(pk_host_function function, void* user_data) override {
+    if (gate_ == nullptr) gate_ = &scheduler_.open_stream();
+    const Point before = end();
+    gate_->push({}, 0, {}, nullptr, 0);
+    const auto open_gate = [gate = gate_] { Scheduler::instance().open_gate(*gate); };
+    try {
+      scheduler_.submit(stream_, std::monostate{}, 1, {gate_, gate_->submitted()});
+      calls_.add({[before] { Scheduler::instance().wait(before); }, function, user_data, open_gate});
+    } catch (...) {
+      open_gate();
+      throw;
+    }
+  }
 
   void record(plugin::Event& base) override {
     auto& event = static_cast<Event&>(base);
@@ -67,6 +93,8 @@ class Queue final : public plugin::Queue {
 
   Scheduler& scheduler_ = Scheduler::instance();
   Stream& stream_ = scheduler_.open_stream();
+  Stream* gate_ = nullptr;  // has a command for each host function, which ends when that returns
+  plugin::HostCalls calls_;
 };
 
 }  // namespace

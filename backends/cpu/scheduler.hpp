@@ -29,6 +29,12 @@ class Scheduler {
   bool poll(Point point);
   void wait(Point point);
 
+  // Ends a command that was pushed with no units, and lets go of a stream that waits for it.
+  void open_gate(Stream& gate) {
+    gate.finish_by_hand();
+    wake(1);
+  }
+
  private:
   Scheduler();
 

@@ -28,6 +28,17 @@ void copy_pieces(const pk_plugin_copy& copy, uint64_t first, uint64_t end) {
               static_cast<const std::byte*>(copy.source.host) + offset, std::min(end * piece_size, copy.size) - offset);
 }
 
+void row_pieces(const Rows& rows, uint64_t first, uint64_t end) {
+  uint64_t left = std::min(end * piece_size, rows.size) - first * piece_size;
+  for (uint64_t row = first * piece_size / rows.width, column = first * piece_size % rows.width; left != 0; ++row) {
+    const uint64_t size = std::min(rows.width - column, left);
+    std::memcpy(rows.destination + row * rows.destination_pitch + column,
+                rows.source + row * rows.source_pitch + column, size);
+    left -= size;
+    column = 0;
+  }
+}
+
 void fill_pieces(const pk_plugin_fill& fill, uint64_t first, uint64_t end) {
   void* start = static_cast<std::byte*>(fill.destination.host) + first * piece_size;
   const uint64_t size = std::min(end * piece_size, fill.size) - first * piece_size;
@@ -143,6 +154,8 @@ bool Stream::run(const Command& command, Range range, Pages& workspace) {
     copy_pieces(*copy, range.first, range.end);
   } else if (const auto* fill = std::get_if<pk_plugin_fill>(&command.action)) {
     fill_pieces(*fill, range.first, range.end);
+  } else if (const auto* rows = std::get_if<Rows>(&command.action)) {
+    row_pieces(*rows, range.first, range.end);
   } else if (const auto* timestamp = std::get_if<Timestamp>(&command.action)) {
     *timestamp->time = support::Clock::now();
   }

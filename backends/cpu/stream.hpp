@@ -30,11 +30,21 @@ struct Launch {
   uint32_t dynamic_shared_size;
 };
 
+// Its pieces are cut as if the rows had no gaps.
+struct Rows {
+  std::byte* destination;
+  const std::byte* source;
+  uint64_t destination_pitch;
+  uint64_t source_pitch;
+  uint64_t width;
+  uint64_t size;
+};
+
 struct Timestamp {
   support::Clock::time_point* time;
 };
 
-using Action = std::variant<std::monostate, Launch, pk_plugin_copy, pk_plugin_fill, Timestamp>;
+using Action = std::variant<std::monostate, Launch, pk_plugin_copy, pk_plugin_fill, Rows, Timestamp>;
 
 // The moment at which a stream has finished `count` commands.
 struct Point {
@@ -43,6 +53,7 @@ struct Point {
 };
 
 void copy_pieces(const pk_plugin_copy& copy, uint64_t first, uint64_t end);
+void row_pieces(const Rows& rows, uint64_t first, uint64_t end);
 void fill_pieces(const pk_plugin_fill& fill, uint64_t first, uint64_t end);
 
 class Stream {
@@ -71,6 +82,9 @@ class Stream {
 
   // For one thread at a time, and only while there is room.
   void push(const Action& action, uint64_t units, Point after, const void* arguments, size_t argument_size);
+
+  // No thread takes up a command of no units. This ends the oldest, in a stream that has only such.
+  void finish_by_hand() { ++finished_; }
 
   struct Head {
     uint64_t number = 0;

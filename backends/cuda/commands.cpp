@@ -91,6 +91,22 @@ void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
   driver->copy(copy.destination.address, copy.source.address, copy.size, stream);
 }
 
+// The call for two dimensions may refuse pitches that the driver did not choose.
+void enqueue_rows(Stream stream, const pk_plugin_rows& rows) {
+  const CUDA_MEMCPY3D layer{.srcMemoryType = CU_MEMORYTYPE_UNIFIED,
+                            .srcDevice = rows.first.source.address,
+                            .srcPitch = rows.source_pitch,
+                            .srcHeight = rows.count,
+                            .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+                            .dstDevice = rows.first.destination.address,
+                            .dstPitch = rows.destination_pitch,
+                            .dstHeight = rows.count,
+                            .WidthInBytes = rows.first.size,
+                            .Height = rows.count,
+                            .Depth = 1};
+  driver->copy_rows(&layer, stream);
+}
+
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source) {
   // The driver reads pageable memory during the call, but pinned and managed memory only later.
   // Up to this size, a copy costs less than asking which it is.

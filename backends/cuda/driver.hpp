@@ -24,6 +24,7 @@ using GraphHandle = CUgraph;
 using GraphInstance = CUgraphExec;
 using Node = CUgraphNode;
 using KernelNode = CUDA_KERNEL_NODE_PARAMS;
+using Uuid = CUuuid;
 using Pattern32 = unsigned;
 
 inline constexpr bool has_inline_writes = true;
@@ -49,6 +50,29 @@ inline constexpr std::array max_grid{CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, CU_DEVI
                                      CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z};
 inline constexpr auto kernel_block_threads = CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 inline constexpr auto kernel_shared_size = CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
+inline constexpr auto kernel_registers = CU_FUNC_ATTRIBUTE_NUM_REGS;
+inline constexpr auto kernel_local_size = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+inline constexpr auto kernel_constant_size = CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES;
+inline constexpr auto cache_size = CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE;
+inline constexpr std::array properties{
+    std::pair{&pk_device_properties::architecture_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+    std::pair{&pk_device_properties::architecture_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+    std::pair{&pk_device_properties::clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+    std::pair{&pk_device_properties::memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+    std::pair{&pk_device_properties::memory_bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+    std::pair{&pk_device_properties::copy_engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT},
+    std::pair{&pk_device_properties::max_unit_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
+    std::pair{&pk_device_properties::max_unit_blocks, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR},
+    std::pair{&pk_device_properties::unit_shared_size, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
+    std::pair{&pk_device_properties::unit_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR},
+    std::pair{&pk_device_properties::max_block_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK},
+    std::pair{&pk_device_properties::constant_size, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY},
+    std::pair{&pk_device_properties::pci_domain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID},
+    std::pair{&pk_device_properties::pci_bus, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID},
+    std::pair{&pk_device_properties::pci_device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID},
+    std::pair{&pk_device_properties::has_error_correction, CU_DEVICE_ATTRIBUTE_ECC_ENABLED},
+    std::pair{&pk_device_properties::has_watchdog, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT},
+};
 }  // namespace attributes
 
 template <>
@@ -65,6 +89,7 @@ struct Table {
   PK_ENTRY(device_get, cuDeviceGet);
   PK_ENTRY(device_name, cuDeviceGetName);
   PK_ENTRY(device_memory_size, cuDeviceTotalMem);
+  PK_ENTRY(device_uuid, cuDeviceGetUuid);
   PK_ENTRY(device_attribute, cuDeviceGetAttribute);
 
   PK_ENTRY(context_retain, cuDevicePrimaryCtxRetain);
@@ -78,6 +103,7 @@ struct Table {
   PK_ENTRY(context_push, cuCtxPushCurrent);
   PK_ENTRY(context_pop, cuCtxPopCurrent);
 
+  PK_ENTRY(memory_sizes, cuMemGetInfo);
   PK_ENTRY(allocate, cuMemAlloc);
   PK_ENTRY(allocate_managed, cuMemAllocManaged);
   PK_ENTRY(free, cuMemFree);
@@ -88,12 +114,16 @@ struct Table {
   PK_ENTRY(pointer_attributes, cuPointerGetAttributes);
 
   PK_ENTRY(stream_create, cuStreamCreate);
+  PK_ENTRY(stream_create_with_priority, cuStreamCreateWithPriority);
+  PK_ENTRY(priority_range, cuCtxGetStreamPriorityRange);
   PK_ENTRY(stream_destroy, cuStreamDestroy);
   PK_ENTRY(stream_context, cuStreamGetCtx);
   PK_ENTRY(stream_query, cuStreamQuery);
   PK_ENTRY(stream_wait_event, cuStreamWaitEvent);
   PK_ENTRY(launch, cuLaunchKernelEx);
   PK_ENTRY(copy, cuMemcpyAsync);
+  PK_ENTRY(copy_rows, cuMemcpy3DAsync);
+  PK_ENTRY(call, cuLaunchHostFunc);
   PK_ENTRY(upload, cuMemcpyHtoDAsync);
   PK_ENTRY(fill8, cuMemsetD8Async);
   PK_ENTRY(fill16, cuMemsetD16Async);
@@ -121,6 +151,7 @@ struct Table {
   PK_ENTRY(function_parameter, cuFuncGetParamInfo, Need::optional);
   PK_ENTRY(function_attribute, cuFuncGetAttribute);
   PK_ENTRY(function_set_attribute, cuFuncSetAttribute);
+  PK_ENTRY(function_resident_blocks, cuOccupancyMaxActiveBlocksPerMultiprocessor);
   PK_ENTRY(function_occupancy, cuOccupancyMaxPotentialBlockSize);
 
   PK_ENTRY(graph_create, cuGraphCreate);

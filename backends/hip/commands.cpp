@@ -114,6 +114,12 @@ void enqueue_copy(Stream stream, const pk_plugin_copy& copy) {
                stream);
 }
 
+void enqueue_rows(Stream stream, const pk_plugin_rows& rows) {
+  driver->copy_rows(to_driver(rows.first.destination.address), rows.destination_pitch,
+                    to_driver(rows.first.source.address), rows.source_pitch, rows.first.size, rows.count,
+                    hipMemcpyDefault, stream);
+}
+
 KernelNode describe_kernel_node(const KernelCall& call) {
   const pk_plugin_launch& launch = call.launch;
   return {.blockDim = {launch.block[0], launch.block[1], launch.block[2]},

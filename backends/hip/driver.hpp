@@ -28,6 +28,7 @@ using GraphHandle = hipGraph_t;
 using GraphInstance = hipGraphExec_t;
 using Node = hipGraphNode_t;
 using KernelNode = hipKernelNodeParams;
+using Uuid = hipUUID;
 using Pattern32 = int;
 
 // A copy from pageable memory may wait for all of the stream's earlier work.
@@ -53,6 +54,23 @@ inline constexpr std::array max_grid{hipDeviceAttributeMaxGridDimX, hipDeviceAtt
                                      hipDeviceAttributeMaxGridDimZ};
 inline constexpr auto kernel_block_threads = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 inline constexpr auto kernel_shared_size = HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
+inline constexpr auto kernel_registers = HIP_FUNC_ATTRIBUTE_NUM_REGS;
+inline constexpr auto kernel_local_size = HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+inline constexpr auto kernel_constant_size = HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES;
+inline constexpr auto cache_size = hipDeviceAttributeL2CacheSize;
+inline constexpr std::array properties{
+    std::pair{&pk_device_properties::clock_khz, hipDeviceAttributeClockRate},
+    std::pair{&pk_device_properties::memory_clock_khz, hipDeviceAttributeMemoryClockRate},
+    std::pair{&pk_device_properties::memory_bus_bits, hipDeviceAttributeMemoryBusWidth},
+    std::pair{&pk_device_properties::max_unit_threads, hipDeviceAttributeMaxThreadsPerMultiProcessor},
+    std::pair{&pk_device_properties::unit_shared_size, hipDeviceAttributeMaxSharedMemoryPerMultiprocessor},
+    std::pair{&pk_device_properties::max_block_registers, hipDeviceAttributeMaxRegistersPerBlock},
+    std::pair{&pk_device_properties::constant_size, hipDeviceAttributeTotalConstantMemory},
+    std::pair{&pk_device_properties::pci_bus, hipDeviceAttributePciBusId},
+    std::pair{&pk_device_properties::pci_device, hipDeviceAttributePciDeviceId},
+    std::pair{&pk_device_properties::has_error_correction, hipDeviceAttributeEccEnabled},
+    std::pair{&pk_device_properties::has_watchdog, hipDeviceAttributeKernelExecTimeout},
+};
 }  // namespace attributes
 
 template <>
@@ -70,12 +88,14 @@ struct Table {
   PK_ENTRY(device_get, hipDeviceGet);
   PK_ENTRY(device_name, hipDeviceGetName);
   PK_ENTRY(device_memory_size, hipDeviceTotalMem);
+  PK_ENTRY(device_uuid, hipDeviceGetUuid);
   PK_ENTRY(device_attribute, hipDeviceGetAttribute);
   PK_ENTRY(device_properties, hipGetDeviceProperties);
   PK_ENTRY(device_wait, hipDeviceSynchronize);
   PK_ENTRY(current_get, hipGetDevice);
   PK_ENTRY(current_set, hipSetDevice);
 
+  PK_ENTRY(memory_sizes, hipMemGetInfo);
   PK_ENTRY(allocate, hipMalloc);
   PK_ENTRY(allocate_managed, hipMallocManaged);
   PK_ENTRY(free, hipFree);
@@ -87,12 +107,16 @@ struct Table {
   PK_ENTRY(pointer_attribute, hipPointerGetAttribute);
 
   PK_ENTRY(stream_create, hipStreamCreateWithFlags);
+  PK_ENTRY(stream_create_with_priority, hipStreamCreateWithPriority);
+  PK_ENTRY(priority_range, hipDeviceGetStreamPriorityRange);
   PK_ENTRY(stream_destroy, hipStreamDestroy);
   PK_ENTRY(stream_device, hipGetStreamDeviceId);
   PK_ENTRY(stream_query, hipStreamQuery);
   PK_ENTRY(stream_wait_event, hipStreamWaitEvent);
   PK_ENTRY(launch, hipModuleLaunchKernel);
   PK_ENTRY(copy, hipMemcpyAsync);
+  PK_ENTRY(copy_rows, hipMemcpy2DAsync);
+  PK_ENTRY(call, hipLaunchHostFunc);
   PK_ENTRY(fill8, hipMemsetD8Async);
   PK_ENTRY(fill16, hipMemsetD16Async);
   PK_ENTRY(fill32, hipMemsetD32Async);
@@ -108,6 +132,7 @@ struct Table {
   PK_ENTRY(module_function, hipModuleGetFunction);
   PK_ENTRY(module_variable, hipModuleGetGlobal);
   PK_ENTRY(function_attribute, hipFuncGetAttribute);
+  PK_ENTRY(function_resident_blocks, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor);
   PK_ENTRY(function_occupancy, hipModuleOccupancyMaxPotentialBlockSize);
 
   PK_ENTRY(graph_create, hipGraphCreate);

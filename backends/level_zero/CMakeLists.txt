@@ -7,3 +7,4 @@ include(../spirv/Spirv.cmake)
 
 polykern_add_plugin(level_zero adapter.cpp api.cpp context.cpp module.cpp one_row.cpp plugin.cpp queue.cpp)
 target_link_libraries(polykern_level_zero PRIVATE polykern_spirv)
+target_include_directories(polykern_level_zero PRIVATE ${POLYKERN_ROOT})

@@ -70,6 +70,13 @@ void Adapter::describe(pk_device_info& info) const {
   info.max_argument_size = 32768;
 }
 
+void Adapter::describe(pk_device_properties& facts) const {
+  std::ranges::copy(properties.uuid.id, facts.uuid);
+  facts.clock_khz = properties.coreClockRate * 1000;
+  facts.max_unit_threads = properties.numEUsPerSubslice * properties.numThreadsPerEU * subgroup_size;
+  facts.has_error_correction = (properties.flags & ZE_DEVICE_PROPERTY_FLAG_ECC) != 0;
+}
+
 std::string Adapter::target() const {
   constexpr uint32_t adds = ZE_DEVICE_FP_ATOMIC_EXT_FLAG_GLOBAL_ADD | ZE_DEVICE_FP_ATOMIC_EXT_FLAG_LOCAL_ADD;
   std::string target = "level_zero:";

@@ -21,6 +21,7 @@ struct Adapter {
   bool shares_host_memory() const { return !has_concurrent_access() && has_pinned_atomics(); }
   bool reaches_all_host_memory() const;
   void describe(pk_device_info& info) const;
+  void describe(pk_device_properties& facts) const;
   std::string target() const;
   // Differs between any two drivers or devices that may build different code.
   std::string identity() const;

@@ -22,7 +22,8 @@
   X(zeEventHostSynchronize) X(zeEventQueryStatus) X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleGetNativeBinary) \
   X(zeModuleGetGlobalPointer) X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) \
   X(zeKernelDestroy) X(zeKernelGetProperties) X(zeKernelSetArgumentValue) X(zeKernelSetGroupSize) \
-  X(zeKernelSetIndirectAccess) X(zeMemGetAllocProperties) X(zeDeviceGetStatus)
+  X(zeKernelSetIndirectAccess) X(zeMemGetAllocProperties) X(zeDeviceGetStatus) X(zeEventHostSignal) \
+  X(zeCommandListAppendMemoryCopyRegion)
 // clang-format on
 
 // Calls the driver, and throws if that fails.

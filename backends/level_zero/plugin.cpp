@@ -36,6 +36,8 @@ class Device : public plugin::Device {
     return std::make_unique<Module>(context_, code);
   }
 
+  void describe_properties(pk_device_properties& properties) override { context_.adapter.describe(properties); }
+
   void describe_native(pk_native_device& native) override {
     native.driver = reinterpret_cast<uintptr_t>(context_.adapter.driver);
     native.device = reinterpret_cast<uintptr_t>(context_.adapter.device);
@@ -76,6 +78,8 @@ class Backend : public plugin::Backend {
  public:
   static constexpr bool has_native_devices = true;
   static constexpr bool has_imports = true;
+  static constexpr bool has_row_copies = true;
+  static constexpr bool has_host_functions = true;
 
   Backend() {
     load_api();

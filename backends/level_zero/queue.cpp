@@ -61,6 +61,33 @@ void Queue::fill(const pk_plugin_fill& fill) {
   }
 }
 
+// A region's sizes have 32 bits, and so may the driver's offsets within it.
+void Queue::copy_rows(const pk_plugin_rows& rows) {
+  const uint64_t max_rows = max_transfer / std::max(rows.destination_pitch, rows.source_pitch);
+  if (max_rows < 2) return plugin::for_each_row(rows, [this](const pk_plugin_copy& row) { copy(row); });
+  ze_command_list_handle_t list = after_earlier_work();
+  for (uint64_t row = 0; row < rows.count; row += max_rows) {
+    const ze_copy_region_t region{.width = static_cast<uint32_t>(rows.first.size),
+                                  .height = static_cast<uint32_t>(std::min(max_rows, rows.count - row))};
+    PK_ZE(zeCommandListAppendMemoryCopyRegion, list, pointer_to(rows.first.destination, row * rows.destination_pitch),
+          &region, rows.destination_pitch, 0, pointer_to(rows.first.source, row * rows.source_pitch), &region,
+          rows.source_pitch, 0, nullptr, 0, nullptr);
+  }
+}
+
+void Queue::call(pk_host_function function, void* user_data) {
+  const std::shared_ptr<const Marker> before = mark();
+  const std::shared_ptr<const Marker> gate = context_.take_marker();
+  const auto open_gate = [gate] { PK_ZE(zeEventHostSignal, gate->event.get()); };
+  try {
+    wait_for(gate);
+    calls_.add({[before] { before->wait(); }, function, user_data, open_gate});
+  } catch (...) {
+    open_gate();
+    throw;
+  }
+}
+
 bool Queue::idle() {
   if (!is_idle_ && mark()->reached()) {
     is_idle_ = true;
@@ -74,8 +101,9 @@ void Queue::record(plugin::Event& event) {
   own.marker = own.is_timed ? add_checkpoint(true) : mark();
 }
 
-void Queue::wait_for(plugin::Event& event) {
-  const auto& marker = static_cast<Event&>(event).marker;
+void Queue::wait_for(plugin::Event& event) { wait_for(static_cast<Event&>(event).marker); }
+
+void Queue::wait_for(const std::shared_ptr<const Marker>& marker) {
   if (marker->reached()) return;
   awaited_.push_back(marker);
   is_idle_ = false;

@@ -1,6 +1,7 @@
 // A queue is an immediate command list. That promises no order, so a barrier parts each two commands.
 #pragma once
 
+#include "common/host_calls.hpp"
 #include "context.hpp"
 
 namespace pk::level_zero {
@@ -31,6 +32,8 @@ class Queue : public plugin::Queue {
   void launch(const pk_plugin_launch& launch) override;
   void copy(const pk_plugin_copy& copy) override;
   void fill(const pk_plugin_fill& fill) override;
+  void copy_rows(const pk_plugin_rows& rows) override;
+  void call(pk_host_function function, void* user_data) override;
   bool idle() override;
   void record(plugin::Event& event) override;
   void wait_for(plugin::Event& event) override;
@@ -51,6 +54,7 @@ class Queue : public plugin::Queue {
   // A marker that is reached once the work so far is done.
   std::shared_ptr<const Marker> mark();
   std::shared_ptr<const Marker> add_checkpoint(bool timed);
+  void wait_for(const std::shared_ptr<const Marker>& marker);
   void retire();
   const void* stage(const pk_plugin_launch& launch);
 
@@ -62,6 +66,7 @@ class Queue : public plugin::Queue {
   bool needs_barrier_ = false;
   std::deque<Chunk> ring_;
   uint64_t filled_ = 0;
+  plugin::HostCalls calls_;
   Owned<ze_command_list_handle_t> list_;
 };
 

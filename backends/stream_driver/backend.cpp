@@ -92,6 +92,26 @@ class Device final : public plugin::Device {
     return make_graph(*context_, steps);
   }
 
+  std::unique_ptr<plugin::Queue> create_queue_with(uint64_t flags) override {
+    return std::make_unique<Queue>(*context_, Queue::Flags{flags});
+  }
+
+  std::optional<uint64_t> free_memory_size() override {
+    const Current current(*context_);
+    size_t free_size = 0;
+    size_t total_size = 0;
+    driver->memory_sizes(&free_size, &total_size);
+    return free_size;
+  }
+
+  void describe_properties(pk_device_properties& properties) override {
+    for (const auto& [member, which] : attributes::properties) properties.*member = attribute(context_->index(), which);
+    properties.cache_size = attribute(context_->index(), attributes::cache_size);
+    Uuid uuid{};
+    driver->device_uuid(&uuid, device_handle(context_->index()));
+    std::ranges::copy(uuid.bytes, properties.uuid);
+  }
+
   void describe_native(pk_native_device& native) override { context_->describe(native); }
 
   // The range may span several mappings, so only its ends are checked.
@@ -136,6 +156,10 @@ class Backend final : public plugin::Backend {
   static constexpr bool has_native_devices = true;
   static constexpr bool has_imports = true;
   static constexpr bool has_streams = true;
+  static constexpr bool has_row_copies = true;
+  static constexpr bool has_host_functions = true;
+  static constexpr bool has_queue_flags = true;
+  static constexpr bool has_occupancy = true;
 
   Backend() : names_(start_driver()), description_(driver_description()) {
     for (uint32_t index = 0; index < names_.size(); ++index) {

@@ -38,6 +38,25 @@ plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
   return {.block_threads = static_cast<uint32_t>(block_threads), .blocks = static_cast<uint32_t>(blocks)};
 }
 
+void Kernel::describe_resources(pk_kernel_resources& resources) {
+  const Current current(context_);
+  const auto get = [this](auto which) {
+    int value = 0;
+    driver->function_attribute(&value, which, function_);
+    return static_cast<uint32_t>(value);
+  };
+  resources.registers = get(attributes::kernel_registers);
+  resources.local_size = get(attributes::kernel_local_size);
+  resources.constant_size = get(attributes::kernel_constant_size);
+}
+
+uint32_t Kernel::occupancy(uint32_t block_threads, uint32_t dynamic_shared_size) {
+  const Current current(context_);
+  int blocks = 0;
+  driver->function_resident_blocks(&blocks, function_, static_cast<int>(block_threads), dynamic_shared_size);
+  return static_cast<uint32_t>(blocks);
+}
+
 Module::Module(const Context& context, std::string_view code, std::string_view target, uint32_t max_shared_size)
     : context_(context), program_(context, code, target), max_shared_size_(max_shared_size) {}
 

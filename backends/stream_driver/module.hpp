@@ -27,6 +27,8 @@ class Kernel final : public plugin::Kernel {
 
   void describe(pk_plugin_kernel_info& info) override;
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+  void describe_resources(pk_kernel_resources& resources) override;
+  uint32_t occupancy(uint32_t block_threads, uint32_t dynamic_shared_size) override;
 
  private:
   static size_t end_of(std::span<const pk_plugin_parameter> parameters) {

@@ -36,9 +36,17 @@ double Event::seconds_since(plugin::Event& start) {
   return milliseconds / 1000.0;
 }
 
-Queue::Queue(const Context& context) : context_(context) {
+Queue::Queue(const Context& context, Flags flags) : context_(context) {
   const Current current(context);
-  driver->stream_create(own_stream_.output(), independent_stream);
+  const unsigned kind = (flags.bits & PK_QUEUE_BLOCKING_STREAM) != 0 ? 0 : independent_stream;
+  if ((flags.bits & PK_QUEUE_HIGH_PRIORITY) != 0) {
+    int lowest = 0;
+    int highest = 0;
+    driver->priority_range(&lowest, &highest);
+    driver->stream_create_with_priority(own_stream_.output(), kind, highest);
+  } else {
+    driver->stream_create(own_stream_.output(), kind);
+  }
   stream_ = own_stream_.get();
 }
 
@@ -75,6 +83,23 @@ void Queue::fill(const pk_plugin_fill& fill) {
       driver->fill32(destination, static_cast<Pattern32>(piece.pattern), piece.size / 4, handle());
     }
   });
+}
+
+void Queue::copy_rows(const pk_plugin_rows& rows) {
+  const auto suits_driver = [&](const pk_plugin_memory& memory, uint64_t pitch) {
+    return pitch <= INT32_MAX && Wrapping::reach(memory) >= (rows.count - 1) * pitch + rows.first.size;
+  };
+  if (!suits_driver(rows.first.destination, rows.destination_pitch) ||
+      !suits_driver(rows.first.source, rows.source_pitch)) {
+    return plugin::for_each_row(rows, [this](const pk_plugin_copy& row) { copy(row); });
+  }
+  const Current current(context_);
+  enqueue_rows(handle(), rows);
+}
+
+void Queue::call(pk_host_function function, void* user_data) {
+  const Current current(context_);
+  driver->call(handle(), function, user_data);
 }
 
 bool Queue::idle() { return is_done(context_, driver->stream_query, handle()); }

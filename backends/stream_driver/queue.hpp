@@ -20,13 +20,19 @@ class Event final : public plugin::Event {
 
 class Queue final : public plugin::Queue {
  public:
-  explicit Queue(const Context& context);
+  struct Flags {
+    uint64_t bits;  // PK_QUEUE_*
+  };
+
+  explicit Queue(const Context& context, Flags flags = {});
   Queue(const Context& context, int64_t imported);
 
   Stream handle() const { return stream_; }
   void launch(const pk_plugin_launch& launch) override;
   void copy(const pk_plugin_copy& copy) override;
   void fill(const pk_plugin_fill& fill) override;
+  void copy_rows(const pk_plugin_rows& rows) override;
+  void call(pk_host_function function, void* user_data) override;
   bool idle() override;
   void record(plugin::Event& event) override;
   void wait_for(plugin::Event& event) override;

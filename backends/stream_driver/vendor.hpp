@@ -60,6 +60,9 @@ void sleep_until_reached(EventHandle event);
 void enqueue_launch(Stream stream, const KernelCall& call);
 void enqueue_copy(Stream stream, const pk_plugin_copy& copy);
 
+// The pitches fit in 31 bits, and no row crosses a seam.
+void enqueue_rows(Stream stream, const pk_plugin_rows& rows);
+
 // Defined only under `has_inline_writes`.
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source);
 

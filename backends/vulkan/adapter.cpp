@@ -39,6 +39,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
     (chain(features, extension_features), ...);
   };
   use("VK_EXT_external_memory_host");
+  use("VK_EXT_memory_budget");
   use("VK_KHR_portability_subset");
   use("VK_KHR_shader_non_semantic_info");
   use("VK_EXT_shader_atomic_float", float_atomics);
@@ -82,6 +83,7 @@ void Adapter::read_properties(const std::set<std::string>& offered) {
   if (offered.contains("VK_EXT_external_memory_host")) chain(properties, imports);
   if (offered.contains("VK_NV_shader_sm_builtins")) chain(properties, nvidia);
   if (offered.contains("VK_AMD_shader_core_properties2")) chain(properties, amd);
+  if (offered.contains("VK_EXT_pci_bus_info")) chain(properties, bus);
   vkGetPhysicalDeviceProperties2(handle, &properties);
   properties.pNext = nullptr;
 
@@ -89,6 +91,7 @@ void Adapter::read_properties(const std::set<std::string>& offered) {
   max_buffer_size = buffers.maxBufferSize;
   import_alignment = imports.minImportedHostPointerAlignment;
   compute_units = nvidia.shaderSMCount + amd.activeComputeUnitCount;
+  max_unit_threads = nvidia.shaderWarpsPerSM * properties11.subgroupSize;
   max_block_threads = std::min({1024U, limits().maxComputeWorkGroupInvocations, limits().maxComputeWorkGroupSize[0]});
   subgroup_size = properties11.subgroupSize;
   must_require_subgroup_size = size_control.subgroupSizeControl && sizes.minSubgroupSize != sizes.maxSubgroupSize &&
@@ -123,13 +126,7 @@ uint32_t Adapter::kind() const {
   return type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? PK_DEVICE_DISCRETE_GPU : PK_DEVICE_INTEGRATED_GPU;
 }
 
-uint64_t Adapter::memory_size() const {
-  uint64_t size = 0;
-  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
-    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) size = std::max(size, heap.size);
-  }
-  return size;
-}
+uint64_t Adapter::memory_size() const { return memory.memoryHeaps[main_heap()].size; }
 
 void Adapter::describe(pk_device_info& info) const {
   const auto flag = [](bool present, uint64_t feature) { return present ? feature : 0; };
@@ -152,6 +149,32 @@ void Adapter::describe(pk_device_info& info) const {
   }
   info.max_shared_size = limits().maxComputeSharedMemorySize;
   info.max_argument_size = 32768;
+}
+
+void Adapter::describe(pk_device_properties& facts) const {
+  std::ranges::copy(properties11.deviceUUID, facts.uuid);
+  facts.max_unit_threads = max_unit_threads;
+  facts.pci_domain = bus.pciDomain;
+  facts.pci_bus = bus.pciBus;
+  facts.pci_device = bus.pciDevice;
+}
+
+std::optional<uint64_t> Adapter::free_memory_size() const {
+  if (!has("VK_EXT_memory_budget")) return std::nullopt;
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 now{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+  vkGetPhysicalDeviceMemoryProperties2(handle, &now);
+  const uint32_t heap = main_heap();
+  return budget.heapBudget[heap] - std::min(budget.heapBudget[heap], budget.heapUsage[heap]);
+}
+
+// Every device has a local one.
+uint32_t Adapter::main_heap() const {
+  const std::span heaps(memory.memoryHeaps, memory.memoryHeapCount);
+  const auto local_size = [](const VkMemoryHeap& heap) {
+    return heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? heap.size : 0;
+  };
+  return std::ranges::max_element(heaps, {}, local_size) - heaps.begin();
 }
 
 std::optional<std::string> Adapter::missing_for_atomic(Atomic atomic, bool in_shared_memory) const {

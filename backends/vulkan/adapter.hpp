@@ -18,6 +18,8 @@ struct Adapter : plugin::Object {
   uint32_t kind() const;
   uint64_t memory_size() const;
   void describe(pk_device_info& info) const;
+  void describe(pk_device_properties& facts) const;
+  std::optional<uint64_t> free_memory_size() const;
   // The traits of docs/kernel-abi.md that the driver states, each followed by a comma.
   std::string stated_traits() const;
   // Differs between any two drivers or devices that may build different code.
@@ -40,6 +42,7 @@ struct Adapter : plugin::Object {
   bool must_require_subgroup_size = false;
   uint32_t max_block_threads = 0;
   uint32_t compute_units = 0;
+  uint32_t max_unit_threads = 0;
   uint64_t max_buffer_size = UINT64_MAX;
   uint64_t import_alignment = 0;  // 0 if host memory can't be wrapped
 
@@ -47,6 +50,7 @@ struct Adapter : plugin::Object {
   VkPhysicalDeviceVulkan11Properties properties11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
   VkPhysicalDeviceVulkan12Properties properties12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
   VkPhysicalDeviceMemoryProperties memory{};
+  VkPhysicalDevicePCIBusInfoPropertiesEXT bus{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
 
   // One chain, of just the features that we enable.
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
@@ -65,6 +69,7 @@ struct Adapter : plugin::Object {
  private:
   void read_properties(const std::set<std::string>& offered);
   void read_features(const std::set<std::string>& offered);
+  uint32_t main_heap() const;
 };
 
 }  // namespace pk::vulkan

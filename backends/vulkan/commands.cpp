@@ -102,7 +102,13 @@ void Recorder::record(const Dispatch& dispatch) {
 void Recorder::record(const Copy& copy) {
   order_before(transfer);
   const VkBufferCopy region{copy.source.offset, copy.destination.offset, copy.size};
-  vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, 1, &region);
+  if (copy.rows == 1) return vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, 1, &region);
+  std::vector<VkBufferCopy> regions(copy.rows, region);
+  for (uint64_t row = 0; row < copy.rows; ++row) {
+    regions[row].srcOffset += row * copy.source_pitch;
+    regions[row].dstOffset += row * copy.destination_pitch;
+  }
+  vkCmdCopyBuffer(buffer_, copy.source.buffer, copy.destination.buffer, regions.size(), regions.data());
 }
 
 void Recorder::record(const Fill& fill) {

@@ -23,7 +23,10 @@ struct Dispatch {
 struct Copy {
   Place destination;
   Place source;
-  uint64_t size;
+  uint64_t size;  // of each row
+  uint64_t rows = 1;
+  uint64_t destination_pitch = 0;
+  uint64_t source_pitch = 0;
 };
 
 struct Fill {

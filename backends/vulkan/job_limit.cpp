@@ -19,7 +19,7 @@ double JobTimes::expected_seconds(const Command& command) const {
     const auto known = seconds_.find(dispatch->workload);
     seconds = known != seconds_.end() ? known->second : job_seconds;
   } else if (const auto* copy = std::get_if<Copy>(&command)) {
-    seconds = static_cast<double>(copy->size) / bytes_per_second;
+    seconds = static_cast<double>(copy->size * copy->rows) / bytes_per_second;
   } else if (const auto* fill = std::get_if<Fill>(&command)) {
     seconds = static_cast<double>(fill->size) / bytes_per_second;
   }

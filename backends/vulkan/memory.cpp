@@ -56,6 +56,38 @@ Memory::Memory(const Context& context, pk_memory_kind kind, uint64_t size, void*
   start_ = round_up(address_, address_alignment) - address_;
 }
 
+// The driver chooses the address, so the pages are imported first and then mapped there too.
+std::unique_ptr<Memory> Memory::unified(const Context& context, uint64_t size) {
+  constexpr size_t max_tries = 8;
+  constexpr const char* remedy = "use memory with two addresses, from pk_buffer_create, or another backend";
+  const auto refuse = [&](const std::string& cause) {
+    return Error(PK_ERROR_UNSUPPORTED, "the host and kernels can't share an address: " + cause, remedy);
+  };
+  const uint64_t page = context.adapter.import_alignment;
+  if (page == 0) throw refuse("the driver lacks VK_EXT_external_memory_host");
+  size = round_up(size, page);
+  // Shared mappings are granted at any size, and importing one touches all of its pages.
+  if (size / sysconf(_SC_PAGESIZE) > static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES))) {
+    throw Error(PK_ERROR_OUT_OF_MEMORY, "it is larger than the host's memory");
+  }
+  auto pages = std::make_unique<SharedPages>(size);
+  std::unique_ptr<Memory> memory;
+  // A try that is kept makes the driver choose another address for the next.
+  for (std::vector<std::unique_ptr<Memory>> tries; tries.size() < max_tries; tries.push_back(std::move(memory))) {
+    try {
+      memory = std::make_unique<Memory>(context, PK_MEMORY_WRAPPED, size, pages->data());
+    } catch (const Error& error) {
+      if (error.code == PK_ERROR_OUT_OF_MEMORY || error.code == PK_ERROR_DEVICE_LOST) throw;
+      throw refuse(fmt::format("the driver does not import shared pages ({})", error.what()));
+    }
+    if (!pages->appear_at(memory->address_ + memory->start_)) continue;
+    memory->host_ = reinterpret_cast<std::byte*>(memory->address_);
+    memory->pages_ = std::move(pages);
+    return memory;
+  }
+  throw refuse("the driver's addresses are taken or out of reach in this process");
+}
+
 void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import) {
   VkDevice device = context.device();
   const VkExternalMemoryBufferCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "context.hpp"
+#include "shared_pages.hpp"
 
 namespace pk::vulkan {
 
@@ -18,12 +19,16 @@ class Memory : plugin::Object {
  public:
   Memory(const Context& context, pk_memory_kind kind, uint64_t size, void* wrapped = nullptr);
 
+  // Pinned memory whose host pointer is its address.
+  static std::unique_ptr<Memory> unified(const Context& context, uint64_t size);
+
   pk_plugin_memory at(uint64_t offset);
   static Place place_of(const pk_plugin_memory& memory);
 
  private:
   void allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import);
 
+  std::unique_ptr<SharedPages> pages_;  // under unified memory
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;
   uint64_t address_ = 0;

@@ -9,10 +9,17 @@ namespace {
 
 struct Parts {
   std::string capabilities, modes, declarations, body;
+  uint32_t argument_count = 3;
 };
 
-// The body has %thread, and the arguments as %first, %second and %third.
+// The body has %thread, the arguments as %all, and the first three as %first, %second and %third.
 std::string frame(const Parts& parts) {
+  std::string offsets;
+  std::string members;
+  for (uint32_t index = 0; index < parts.argument_count; ++index) {
+    offsets += fmt::format("OpMemberDecorate %block {} Offset {} ", index, 8 * index);
+    members += "%u64 ";
+  }
   return fmt::format(R"(
     OpCapability Shader  OpCapability Int64  OpCapability PhysicalStorageBufferAddresses  {0}
     %glsl = OpExtInstImport "GLSL.std.450"
@@ -20,9 +27,9 @@ std::string frame(const Parts& parts) {
     OpEntryPoint GLCompute %main "main" %position %arguments
     OpExecutionMode %main LocalSize {4} 1 1  {1}
     OpDecorate %position BuiltIn GlobalInvocationId  OpDecorate %block Block
-    OpMemberDecorate %block 0 Offset 0  OpMemberDecorate %block 1 Offset 8  OpMemberDecorate %block 2 Offset 16
+    {5}
     %void = OpTypeVoid  %function = OpTypeFunction %void
-    %u32 = OpTypeInt 32 0  %u64 = OpTypeInt 64 0  %u32x3 = OpTypeVector %u32 3  %block = OpTypeStruct %u64 %u64 %u64
+    %u32 = OpTypeInt 32 0  %u64 = OpTypeInt 64 0  %u32x3 = OpTypeVector %u32 3  %block = OpTypeStruct {6}
     %input = OpTypePointer Input %u32x3  %position = OpVariable %input Input
     %pushed = OpTypePointer PushConstant %block  %arguments = OpVariable %pushed PushConstant
     {2}
@@ -33,7 +40,8 @@ std::string frame(const Parts& parts) {
     %third = OpCompositeExtract %u64 %all 2
     {3}
     OpReturn  OpFunctionEnd)",
-                     parts.capabilities, parts.modes, parts.declarations, parts.body, OwnShader::block_threads);
+                     parts.capabilities, parts.modes, parts.declarations, parts.body, OwnShader::block_threads, offsets,
+                     members);
 }
 
 std::string assemble(const std::string& assembly) {
@@ -48,7 +56,7 @@ OwnShader::OwnShader(const Context& context, const std::string& assembly)
     : binary(assemble(assembly), spv::ExecutionModelGLCompute, "compute shader"),
       kernel(context, binary, {.symbol = "main", .name = "main"}) {}
 
-pk_plugin_launch OwnShader::launch(uint32_t blocks, std::span<const uint64_t, 3> arguments) {
+pk_plugin_launch OwnShader::launch(uint32_t blocks, std::span<const uint64_t> arguments) {
   return {.kernel = reinterpret_cast<pk_plugin_kernel>(static_cast<plugin::Kernel*>(&kernel)),
           .grid = {blocks, 1, 1},
           .block = {block_threads, 1, 1},
@@ -109,6 +117,29 @@ std::string copy_assembly(uint32_t source_alignment) {
     %out = OpConvertUToPtr %pointer %to  OpStore %out %value Aligned 16  OpBranch %end
     %end = OpLabel)",
                                     source_alignment == 1 ? parts_of_words : whole_words)});
+}
+
+std::string rows_assembly(uint32_t unit) {
+  return frame({.declarations = fmt::format(R"(
+    %bool = OpTypeBool  %u32x4 = OpTypeVector %u32 4  %pointer = OpTypePointer PhysicalStorageBuffer {}
+    %unit = OpConstant %u64 {})",
+                                            unit == 16 ? "%u32x4" : "%u32", unit),
+                .body = fmt::format(R"(
+    %has_work = OpULessThan %bool %thread %third  OpSelectionMerge %end None  OpBranchConditional %has_work %work %end
+    %work = OpLabel
+    %wide_units = OpCompositeExtract %u64 %all 3  %units = OpUConvert %u32 %wide_units
+    %to_pitch = OpCompositeExtract %u64 %all 4  %from_pitch = OpCompositeExtract %u64 %all 5
+    %narrow_row = OpUDiv %u32 %x %units  %row = OpUConvert %u64 %narrow_row
+    %narrow_column = OpUMod %u32 %x %units  %column = OpUConvert %u64 %narrow_column
+    %offset = OpIMul %u64 %column %unit
+    %to_row = OpIMul %u64 %row %to_pitch  %to_offset = OpIAdd %u64 %to_row %offset
+    %from_row = OpIMul %u64 %row %from_pitch  %from_offset = OpIAdd %u64 %from_row %offset
+    %to = OpIAdd %u64 %first %to_offset  %from = OpIAdd %u64 %second %from_offset
+    %in = OpConvertUToPtr %pointer %from  %value = OpLoad {0} %in Aligned {1}
+    %out = OpConvertUToPtr %pointer %to  OpStore %out %value Aligned {1}  OpBranch %end
+    %end = OpLabel)",
+                                    unit == 16 ? "%u32x4" : "%u32", unit),
+                .argument_count = 6});
 }
 
 }  // namespace pk::vulkan

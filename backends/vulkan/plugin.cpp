@@ -23,6 +23,10 @@ class Device : public plugin::Device {
     return (new Memory(context_, kind, size, wrapped))->at(0);
   }
 
+  pk_plugin_memory create_unified_memory(uint64_t size) override {
+    return Memory::unified(context_, size).release()->at(0);
+  }
+
   void destroy_memory(pk_memory_kind /*kind*/, const pk_plugin_memory& memory) noexcept override {
     delete static_cast<Memory*>(memory.handle);
   }
@@ -39,6 +43,9 @@ class Device : public plugin::Device {
     if (context_.has_job_limit) return std::make_unique<ReplayedGraph>(steps);
     return std::make_unique<Graph>(context_, transfers_, steps);
   }
+
+  std::optional<uint64_t> free_memory_size() override { return context_.adapter.free_memory_size(); }
+  void describe_properties(pk_device_properties& properties) override { context_.adapter.describe(properties); }
 
   void describe_native(pk_native_device& native) override {
     native.driver = reinterpret_cast<uintptr_t>(volkGetLoadedInstance());
@@ -87,6 +94,9 @@ class Backend : public plugin::Backend {
   static constexpr bool has_graphs = true;
   static constexpr bool has_inline_writes = true;
   static constexpr bool has_native_devices = true;
+  static constexpr bool has_row_copies = true;
+  static constexpr bool has_host_functions = true;
+  static constexpr bool has_unified_allocations = true;
 
   Backend() {
     VkInstance instance = create_instance();

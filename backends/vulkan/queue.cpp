@@ -30,6 +30,10 @@ void Queue::copy(const pk_plugin_copy& copy) {
   transfers_.add_copy(copy, [this](const Command& command) { stream_->push(command); });
 }
 
+void Queue::copy_rows(const pk_plugin_rows& rows) {
+  transfers_.add_rows(rows, [this](const Command& command) { stream_->push(command); });
+}
+
 void Queue::fill(const pk_plugin_fill& fill) {
   transfers_.add_fill(fill, [this](const Command& command) { stream_->push(command); });
 }

@@ -33,6 +33,8 @@ class Queue : public plugin::Queue {
   void launch(const pk_plugin_launch& launch) override;
   void copy(const pk_plugin_copy& copy) override;
   void fill(const pk_plugin_fill& fill) override;
+  void copy_rows(const pk_plugin_rows& rows) override;
+  void call(pk_host_function function, void* user_data) override { stream_->push_call(function, user_data); }
   void write(const pk_plugin_memory& destination, std::span<const std::byte> source) override;
   bool idle() override { return stream_->reached(stream_->pushed()); }
   void record(plugin::Event& event) override;

@@ -105,13 +105,18 @@ void Stream::push_wait(const std::shared_ptr<Stream>& other, uint64_t number) {
   // Streams may share a VkQueue, where a wait that is submitted before its signal would never end.
   if (other->submitted_ < number) other->flush();
   mark();
-  append({}, {.awaited = other->semaphore_.get(), .awaited_number = number, .owner = other});
+  append({}, {.awaited = other.get(), .awaited_number = number, .owner = other});
 }
 
 void Stream::push_recorded(VkCommandBuffer buffer, std::shared_ptr<void> owner) {
   mark();
   append({}, {.recorded = buffer, .owner = std::move(owner)});
   flush();
+}
+
+void Stream::push_call(pk_host_function function, void* user_data) {
+  mark();
+  append({}, {.function = function, .user_data = user_data});
 }
 
 void Stream::append(const Command& command, Extras extras) {
@@ -132,7 +137,7 @@ void Stream::run_thread() {
   uint64_t seen = 0;
   for (int quiet_naps = 0;;) {
     std::unique_lock lock(pending_mutex_);
-    if (quiet_naps >= naps_before_sleep && pending_.empty()) {
+    if (quiet_naps >= naps_before_sleep && submitted_ == pushed_) {
       is_asleep_ = true;
       wake_.wait(lock, [&] { return !is_asleep_ || is_closing_; });
     }
@@ -142,11 +147,39 @@ void Stream::run_thread() {
     quiet_naps = std::exchange(seen, pushed) == pushed ? quiet_naps + 1 : 0;
     try {
       if (submitted_ < pushed) flush();
+      if (submitted_ < pushed) run_due_function();
     } catch (const std::exception&) {
       return;  // failure_ holds it for the next caller
     }
     std::this_thread::sleep_for(nap);
   }
+}
+
+void Stream::run_due_function() {
+  std::unique_lock lock(submit_mutex_);
+  try {
+    while (!taken_.empty() && taken_.front().extras.function != nullptr) {
+      const Extras due = taken_.front().extras;
+      lock.unlock();
+      wait(submitted_);
+      due.function(due.user_data);
+      lock.lock();
+      taken_.front().extras.function = nullptr;
+      flush_locked();
+    }
+  } catch (const std::exception&) {
+    if (!lock) lock.lock();
+    failure_ = std::current_exception();
+    has_failed_ = true;
+    throw;
+  }
+}
+
+bool Stream::is_held_back(const Extras& extras) {
+  if (extras.awaited == nullptr || extras.awaited->submitted_ >= extras.awaited_number)
+    return extras.function != nullptr;
+  if (extras.awaited->has_failed_) throw Error(PK_ERROR_DEVICE_LOST, "a queue that this one waits for has failed");
+  return true;
 }
 
 void Stream::flush() {
@@ -160,18 +193,27 @@ void Stream::flush_locked() {
     if (registry().is_exiting) throw Error(PK_ERROR_UNAVAILABLE, "the process is exiting");
     {
       const std::scoped_lock lock(pending_mutex_);
-      pending_.swap(taken_);
+      if (taken_.empty()) {
+        pending_.swap(taken_);
+      } else {
+        // mark() could not reach it.
+        taken_.back().ends_batch = true;
+        std::ranges::move(pending_, std::back_inserter(taken_));
+        pending_.clear();
+      }
     }
     size_t limit = first_batch_size;
-    for (std::span<Entry> rest = taken_; !rest.empty(); limit = std::min(2 * limit, max_batch_size)) {
+    std::span<Entry> rest = taken_;
+    for (; !rest.empty() && !is_held_back(rest.front().extras); limit = std::min(2 * limit, max_batch_size)) {
       const auto part = rest.first(std::min(limit, rest.size()));
       const size_t size = std::ranges::find(part.first(part.size() - 1), true, &Entry::ends_batch) - part.begin() + 1;
       rest = rest.subspan(submit(part.first(size)));
     }
-    taken_.clear();
+    taken_.erase(taken_.begin(), taken_.end() - std::ssize(rest));
   } catch (const std::exception&) {
     // Commands have been lost, so nothing later may run.
     failure_ = std::current_exception();
+    has_failed_ = true;
     throw;
   }
 }
@@ -201,11 +243,12 @@ size_t Stream::submit(std::span<Entry> entries) {
   const VkPipelineStageFlags all_stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
   const VkTimelineSemaphoreSubmitInfo numbers{
       VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, wait_count, &extras.awaited_number, 1, &batch.number};
+  VkSemaphore awaited = extras.awaited != nullptr ? extras.awaited->semaphore_.get() : nullptr;
   VkSemaphore signalled = semaphore_.get();
   const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
                           &numbers,
                           wait_count,
-                          &extras.awaited,
+                          &awaited,
                           &all_stages,
                           buffer_count,
                           buffers.data(),
@@ -266,6 +309,7 @@ bool Stream::reached(uint64_t number) {
 void Stream::wait(uint64_t number) {
   if (completed_ >= number) return;
   if (submitted_ < number) flush();
+  for (; submitted_ < number; flush()) std::this_thread::sleep_for(nap);
   while (poll() < number) check(wait_in_driver(number, UINT64_MAX), "vkWaitSemaphores");
 }
 

@@ -4,6 +4,9 @@
 // to a list. Whoever next asks about progress records and submits the list; if nobody does, the
 // stream's own thread does so within a nap. Commands are numbered from 1, and each batch signals a
 // timeline semaphore with the number of its last one.
+//
+// Streams share VkQueues, so nothing is submitted that waits for the host. A host function holds back the commands
+// from its own on until the stream's thread has run it, and so does a wait for another stream that is held back.
 #pragma once
 
 #include <condition_variable>
@@ -19,12 +22,13 @@ class Stream : plugin::Object {
   explicit Stream(Context& context);
   ~Stream() override;
 
-  // One thread at a time may call these five.
+  // One thread at a time may call these six.
   void push(const Command& command);
   // Returns a number that is reached once the work so far is done, whatever follows it.
   uint64_t mark();
   void push_wait(const std::shared_ptr<Stream>& other, uint64_t number);
   void push_recorded(VkCommandBuffer buffer, std::shared_ptr<void> owner);
+  void push_call(pk_host_function function, void* user_data);
   // Gives up the thread and what the finished work held. Events may still ask about progress.
   void close();
 
@@ -40,10 +44,12 @@ class Stream : plugin::Object {
  private:
   // What a batch holds beside its commands.
   struct Extras {
-    VkSemaphore awaited = nullptr;
+    const Stream* awaited = nullptr;
     uint64_t awaited_number = 0;
     VkCommandBuffer recorded = nullptr;
     std::shared_ptr<void> owner;
+    pk_host_function function = nullptr;  // until it has returned
+    void* user_data = nullptr;
   };
 
   struct Entry {
@@ -61,6 +67,8 @@ class Stream : plugin::Object {
 
   void append(const Command& command, Extras extras);
   void run_thread();
+  void run_due_function();
+  static bool is_held_back(const Extras& extras);
   void flush();
   void flush_locked();
   // Returns how many of the entries it took.
@@ -85,12 +93,13 @@ class Stream : plugin::Object {
   bool is_closing_ = false;
 
   std::timed_mutex submit_mutex_;
-  std::vector<Entry> taken_;
+  std::vector<Entry> taken_;  // between flushes, what is held back
   Owned<VkCommandPool> pool_;
   JobTimes job_times_;
   std::deque<Batch> batches_;
   std::vector<VkCommandBuffer> free_buffers_;
   std::exception_ptr failure_;
+  std::atomic<bool> has_failed_ = false;
 
   std::thread thread_;
 };

@@ -12,6 +12,12 @@ Device::Device(const Opened& opened)
       target_(opened.target),
       native_(opened.native) {}
 
+pk_device_properties Device::properties() const {
+  pk_device_properties properties{.struct_size = sizeof properties};
+  if (table_.device_get_properties != nullptr) call(&pk_plugin::device_get_properties, native_, &properties);
+  return properties;
+}
+
 void Device::require_streams() const {
   if (!has_streams()) {
     fail(PK_ERROR_UNSUPPORTED, "{}: the backend has no streams to share; wait for one side's work on the host", label_);

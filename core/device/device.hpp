@@ -42,6 +42,9 @@ class Device : public Usability {
   pk_plugin_device native() const { return native_; }
   Reaper& reaper() { return reaper_; }
 
+  // It asks the driver.
+  pk_device_properties properties() const;
+
   bool has_streams() const { return table_.queue_get_stream != nullptr; }
   void require_streams() const;
 

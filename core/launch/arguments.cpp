@@ -156,12 +156,30 @@ QuickParameter QuickParameter::of(const pk_field& parameter) {
       pack(index, arg);
     }
   }
-  if (kernel.variables.usage != nullptr) accesses_.emplace_back(kernel.variables);
-  set_launch_field(kernel, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel.description));
-  set_launch_field(kernel, bytes().data(), detail::LaunchField::variables, kernel.module.variable_address());
+  add_module_fields();
   if (kernel.offset_of(detail::LaunchField::device_buffers) != format::none) [[unlikely]] {
     set_launch_field(kernel, bytes().data(), detail::LaunchField::device_buffers, find_device_buffers(args));
   }
+}
+
+[[gnu::hot, gnu::flatten]] PackedArguments::PackedArguments(const Kernel& kernel, const void* const* values)
+    : kernel_(kernel), layout_(kernel.layout) {
+  if (!kernel.knows_parameters) {
+    fail(PK_ERROR_UNSUPPORTED, "{}: the driver does not tell the kernel's parameters; use pk_launch", kernel.name);
+  }
+  required_array(values, layout_.size(), "arguments");
+  std::memset(bytes_.extend(kernel.argument_size), 0, kernel.argument_size);
+  for (size_t index = 0; index < layout_.size(); ++index) {
+    if (values[index] == nullptr) reject(kernel, index, PK_ERROR_INVALID_ARGUMENT, "got bytes at a null pointer");
+    std::memcpy(bytes().data() + layout_[index].offset, values[index], layout_[index].size);
+  }
+  add_module_fields();
+}
+
+void PackedArguments::add_module_fields() {
+  if (kernel_.variables.usage != nullptr) accesses_.emplace_back(kernel_.variables);
+  set_launch_field(kernel_, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel_.description));
+  set_launch_field(kernel_, bytes().data(), detail::LaunchField::variables, kernel_.module.variable_address());
 }
 
 [[gnu::noinline]] std::span<const pk_plugin_parameter> PackedArguments::lay_out_naturally(

@@ -10,6 +10,9 @@ class PackedArguments {
  public:
   PackedArguments(const Kernel& kernel, std::span<const pk_arg> args);
 
+  // As pk_launch_raw takes them.
+  PackedArguments(const Kernel& kernel, const void* const* values);
+
   // The launch record's fields that depend on the queue are left zero.
   std::span<std::byte> bytes() { return bytes_; }
   std::span<const pk_plugin_parameter> layout() const { return layout_; }
@@ -24,6 +27,7 @@ class PackedArguments {
 
   std::span<const pk_plugin_parameter> lay_out_naturally(std::span<const pk_arg> args);
   uint32_t packed_size() const;
+  void add_module_fields();
   void pack(size_t index, const pk_arg& arg);
   void pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg);
   void follow_address(const std::byte* place, bool writes);

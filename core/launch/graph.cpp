@@ -19,6 +19,19 @@ void Graph::Step::take(PackedArguments& packed, std::span<const pk_arg> args) {
   attach(launch, arguments, layout);
 }
 
+bool Graph::Step::is_direct() const {
+  return call ||
+         std::ranges::any_of(memory_steps, [](auto& part) { return std::holds_alternative<pk_plugin_rows>(part); });
+}
+
+void Graph::Step::enqueue_on(Submission& submission) {
+  for (const MemoryStep& part : memory_steps) enqueue(submission, part);
+  if (call) submission.call(call->function, call->user_data);
+  if (!launches()) return;
+  set_queue_fields(*kernel, arguments.data(), submission);
+  submission.launch(launch, kernel->name);
+}
+
 void Graph::Instance::mark_stale(uint32_t position) {
   if (!is_stale[position]) stale.push_back(position);
   is_stale[position] = true;
@@ -38,29 +51,21 @@ uint32_t Graph::add_launch(std::shared_ptr<Kernel> kernel, const pk_launch_confi
   return append(std::move(step));
 }
 
-void Graph::add_copy(CopyPlan plan, std::shared_ptr<Buffer> destination, std::shared_ptr<Buffer> source) {
-  Step step{.buffers = {std::move(destination), std::move(source)},
-            .accesses = {plan.accesses().begin(), plan.accesses().end()}};
-  plan.emit([&](const MemoryStep& part) { step.memory_steps.push_back(part); });
-  step.scratch = std::move(plan.scratch);
-  append(std::move(step));
-}
-
-void Graph::add_fill(const FillPlan& plan, std::shared_ptr<Buffer> buffer) {
-  Step step{.buffers = {std::move(buffer)}, .accesses = {plan.accesses().begin(), plan.accesses().end()}};
-  plan.emit([&](const MemoryStep& part) { step.memory_steps.push_back(part); });
-  append(std::move(step));
-}
-
 uint32_t Graph::append(Step step) {
   constexpr size_t most_steps = 1 << 20;
   device_.require_usable();
   const std::lock_guard lock(mutex_);
   if (steps_.size() == most_steps) fail<CallError>(PK_ERROR_OUT_OF_RANGE, "a graph holds at most {} steps", most_steps);
   retire_instances();
-  step.native_position = native_step_count_;
+  step.segment = static_cast<uint32_t>(direct_steps_.size());
+  step.native_position = last_segment_size_;
   const Step& added = steps_.emplace_back(std::move(step));
-  native_step_count_ += added.launches() ? 1 : static_cast<uint32_t>(added.memory_steps.size());
+  command_count_ += added.command_count();
+  last_segment_size_ += added.command_count();
+  if (added.is_direct()) {
+    direct_steps_.push_back(static_cast<uint32_t>(steps_.size() - 1));
+    last_segment_size_ = 0;
+  }
   is_summarized_ = false;
   return static_cast<uint32_t>(steps_.size() - 1);
 }
@@ -90,13 +95,14 @@ void Graph::summarize() {
   seeded_.clear();
   reporting_.clear();
   needs_ = {};
-  is_debugged_ = false;
+  needs_waits_ = false;
   for (uint32_t position = 0; position < steps_.size(); ++position) {
     const Step& step = steps_[position];
     if (step.kernel != nullptr && !step.launches()) continue;
     accesses_.insert(accesses_.end(), step.accesses.begin(), step.accesses.end());
+    needs_waits_ = needs_waits_ || (step.call && device_.table().queue_call == nullptr);
     if (step.kernel == nullptr) continue;
-    is_debugged_ = is_debugged_ || is_debugged(*step.kernel);
+    needs_waits_ = needs_waits_ || is_debugged(*step.kernel);
     if (step.kernel->offset_of(detail::LaunchField::seed) != format::none) seeded_.push_back(position);
     const MessageNeeds& needs = step.kernel->messages;
     if (!needs.any()) continue;
@@ -120,7 +126,7 @@ void Graph::retire_instances() {
   std::vector<pk_plugin_graph> natives;
   for (const Instance& instance : instances_) {
     replays.add(instance.last_replay);
-    if (instance.native != nullptr) natives.push_back(instance.native);
+    std::ranges::remove_copy(instance.natives, std::back_inserter(natives), nullptr);
   }
   // The plugin's graphs refer to its kernels.
   std::vector<std::shared_ptr<Kernel>> kernels;
@@ -137,9 +143,9 @@ void Graph::launch(Queue& queue) {
   // Before the lock, since the wait callback may use this graph.
   queue.keep_pace();
   const std::lock_guard lock(mutex_);
-  if (native_step_count_ == 0) return;
+  if (command_count_ == 0) return;
   if (!is_summarized_) summarize();
-  if (is_debugged_) return replay_and_wait(queue);
+  if (needs_waits_) return replay_and_wait(queue);
   // A trace shows each kernel by name, which it can't inside the plugin's graph.
   if (device_.table().graph_create == nullptr || tracing()) {
     replay_by_steps(queue);
@@ -150,24 +156,21 @@ void Graph::launch(Queue& queue) {
 
 void Graph::replay_and_wait(Queue& queue) {
   for (Step& step : steps_) {
-    if (step.launches()) {
+    if (step.launches() && is_debugged(*step.kernel)) {
       launch_and_wait(queue, *step.kernel, step.launch, step.arguments.data(), step.accesses, step.extents);
-    } else if (!step.memory_steps.empty()) {
-      Submission submission(queue, step.accesses);
-      for (const MemoryStep& part : step.memory_steps) enqueue(submission, part);
+    } else if (step.call && device_.table().queue_call == nullptr) {
+      step.call->run_after_wait(queue);
+    } else if (step.command_count() != 0) {
+      Submission submission(queue, step.accesses, step.launches() ? step.kernel->messages : MessageNeeds{});
+      step.enqueue_on(submission);
     }
   }
 }
 
 void Graph::replay_by_steps(Queue& queue) {
   Submission submission(queue, accesses_, needs_);
-  for (Step& step : steps_) {
-    for (const MemoryStep& part : step.memory_steps) enqueue(submission, part);
-    if (!step.launches()) continue;
-    set_queue_fields(*step.kernel, step.arguments.data(), submission);
-    submission.launch(step.launch, step.kernel->name);
-  }
-  submission.count_commands(native_step_count_ - 1);
+  for (Step& step : steps_) step.enqueue_on(submission);
+  submission.count_commands(command_count_ - 1);
 }
 
 void Graph::replay_natively(Queue& queue) {
@@ -182,24 +185,43 @@ void Graph::replay_natively(Queue& queue) {
   MessageNeeds needs = needs_;
   needs.fault_records = &instance.fault_record;
   Submission submission(queue, accesses_, needs);
-  if (instance.native == nullptr) instantiate(instance, submission);
+  if (instance.natives.size() <= direct_steps_.size()) instantiate(instance, submission);
   if (std::exchange(instance.messages, submission.messages()) != submission.messages()) {
     for (const uint32_t position : reporting_) instance.mark_stale(position);
   }
   for (; !instance.stale.empty(); instance.stale.pop_back()) {
     Step& step = steps_[instance.stale.back()];
     set_queue_fields(*step.kernel, step.arguments.data(), submission);
-    device_.call(&pk_plugin::graph_update, instance.native, step.native_position, &step.launch);
+    device_.call(&pk_plugin::graph_update, instance.natives[step.segment], step.native_position, &step.launch);
     instance.is_stale[instance.stale.back()] = false;
   }
   for (const uint32_t position : seeded_) instance.mark_stale(position);
   instance.last_replay.ticket = submission.ticket();
-  submission.launch(instance.native);
+  for (size_t segment = 0; segment < instance.natives.size(); ++segment) {
+    if (instance.natives[segment] != nullptr) submission.launch(instance.natives[segment]);
+    if (segment < direct_steps_.size()) steps_[direct_steps_[segment]].enqueue_on(submission);
+  }
 }
 
 void Graph::instantiate(Instance& instance, Submission& submission) {
   std::vector<pk_plugin_step> parts;
+  const auto end_segment = [&] {
+    pk_plugin_graph created = nullptr;
+    if (!parts.empty()) {
+      device_.call(&pk_plugin::graph_create, device_.native(), parts.data(), static_cast<uint32_t>(parts.size()),
+                   &created);
+    }
+    instance.natives.push_back(created);
+    parts.clear();
+  };
+  // An earlier try may have failed half way.
+  if (instance.natives.empty()) instance.messages = submission.messages();
   for (Step& step : steps_) {
+    if (step.segment < instance.natives.size()) continue;
+    if (step.is_direct()) {
+      end_segment();
+      continue;
+    }
     for (const MemoryStep& part : step.memory_steps) {
       parts.push_back({.copy = std::get_if<pk_plugin_copy>(&part), .fill = std::get_if<pk_plugin_fill>(&part)});
     }
@@ -207,66 +229,7 @@ void Graph::instantiate(Instance& instance, Submission& submission) {
     set_queue_fields(*step.kernel, step.arguments.data(), submission);
     parts.push_back({.launch = &step.launch});
   }
-  pk_plugin_graph created = nullptr;
-  device_.call(&pk_plugin::graph_create, device_.native(), parts.data(), native_step_count_, &created);
-  instance.native = created;
-  instance.messages = submission.messages();
+  end_segment();
 }
 
 }  // namespace pk::core
-
-using namespace pk::core;
-
-pk_status pk_graph_create(pk_device device, pk_graph* graph) {
-  return guard(__func__, [&] {
-    pk_graph& result = cleared(graph, "graph");
-    result = make_handle(std::make_shared<Graph>(device_of(device)));
-  });
-}
-
-pk_status pk_graph_add_launch(pk_graph graph, pk_kernel kernel, const pk_launch_config* config, const pk_arg* args,
-                              uint32_t arg_count, uint32_t* step) {
-  return guard(__func__, [&] {
-    clear(step);
-    const Pin<Graph> pinned(graph);
-    const uint32_t position =
-        pinned->add_launch(Pin<Kernel>(kernel).share(), config, required_array(args, arg_count, "args"));
-    if (step != nullptr) *step = position;
-  });
-}
-
-pk_status pk_graph_add_copy(pk_graph graph, pk_buffer destination, uint64_t destination_offset, pk_buffer source,
-                            uint64_t source_offset, uint64_t size) {
-  return guard(__func__, [&] {
-    const Pin<Graph> pinned(graph);
-    const Pin<Buffer> written(destination);
-    const Pin<Buffer> read(source);
-    require_same_device(written->device, "destination", pinned->device());
-    require_same_device(read->device, "source", pinned->device());
-    const auto [to, from] = copy_ranges(*written, destination_offset, *read, source_offset, size);
-    pinned->add_copy(CopyPlan(to, from), written.share(), read.share());
-  });
-}
-
-pk_status pk_graph_add_fill(pk_graph graph, pk_buffer buffer, uint64_t offset, uint64_t size, const void* pattern,
-                            uint32_t pattern_size) {
-  return guard(__func__, [&] {
-    const Pin<Graph> pinned(graph);
-    const Pin<Buffer> written(buffer);
-    require_same_device(written->device, "buffer", pinned->device());
-    pinned->add_fill(FillPlan(Range::of(*written, offset, size), pattern, pattern_size), written.share());
-  });
-}
-
-pk_status pk_graph_set_args(pk_graph graph, uint32_t step, const pk_arg* args, uint32_t arg_count) {
-  return guard(__func__, [&] { Pin<Graph>(graph)->set_args(step, required_array(args, arg_count, "args")); });
-}
-
-pk_status pk_graph_launch(pk_queue queue, pk_graph graph) {
-  return guard(__func__, [&] {
-    const Pin<Queue> runner(queue);
-    Pin<Graph>(graph)->launch(*runner);
-  });
-}
-
-pk_status pk_graph_release(pk_graph graph) { return release_handle<Graph>(__func__, graph); }

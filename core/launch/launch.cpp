@@ -85,6 +85,27 @@ void launch_and_wait(Queue& queue, const Kernel& kernel, const pk_plugin_launch&
 
 using namespace pk::core;
 
+namespace {
+
+void submit(Queue& queue, const Kernel& kernel, pk_plugin_launch& launch, PackedArguments& arguments,
+            std::span<const pk_arg> args) {
+  if (is_empty(launch)) return;
+  attach(launch, arguments.bytes(), arguments.layout());
+  if (is_debugged(kernel)) [[unlikely]] {
+    return launch_and_wait(queue, kernel, launch, arguments.bytes().data(), arguments.accesses(),
+                           extents_of(arguments, args));
+  }
+  try {
+    Submission submission(queue, arguments.accesses(), kernel.messages);
+    set_queue_fields(kernel, arguments.bytes().data(), submission);
+    submission.launch(launch, kernel.name);
+  } catch (const Error& error) {
+    fail(error.code, "{}: {}", kernel.name, error.what());
+  }
+}
+
+}  // namespace
+
 pk_launch_config pk_launch_config_1d(uint32_t blocks, uint32_t block_threads) {
   return {.struct_size = sizeof(pk_launch_config), .grid = {blocks, 1, 1}, .block = {block_threads, 1, 1}};
 }
@@ -99,18 +120,18 @@ pk_launch_config pk_launch_config_1d(uint32_t blocks, uint32_t block_threads) {
     require_same_device(pinned->device, "kernel", runner->device());
     pk_plugin_launch launch = plan_launch(*pinned, config);
     PackedArguments arguments(*pinned, required_array(args, arg_count, "args"));
-    if (is_empty(launch)) return;
-    attach(launch, arguments.bytes(), arguments.layout());
-    if (is_debugged(*pinned)) [[unlikely]] {
-      return launch_and_wait(*runner, *pinned, launch, arguments.bytes().data(), arguments.accesses(),
-                             extents_of(arguments, {args, arg_count}));
-    }
-    try {
-      Submission submission(*runner, arguments.accesses(), pinned->messages);
-      set_queue_fields(*pinned, arguments.bytes().data(), submission);
-      submission.launch(launch, pinned->name);
-    } catch (const Error& error) {
-      fail(error.code, "{}: {}", pinned->name, error.what());
-    }
+    submit(*runner, *pinned, launch, arguments, {args, arg_count});
+  });
+}
+
+[[gnu::hot, gnu::flatten]] pk_status pk_launch_raw(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
+                                                   const void* const* arguments) {
+  return guard(__func__, [&] {
+    const Pin<Queue> runner(queue);
+    const Pin<Kernel> pinned(kernel);
+    require_same_device(pinned->device, "kernel", runner->device());
+    pk_plugin_launch launch = plan_launch(*pinned, config);
+    PackedArguments packed(*pinned, arguments);
+    submit(*runner, *pinned, launch, packed, {});
   });
 }

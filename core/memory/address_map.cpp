@@ -19,7 +19,7 @@ void AddressMap::add(const Allocation& allocation) {
     if (!is_released(*known) && known->second.usage == allocation.usage) return;
     known = is_released(*known) ? entries_.erase(known) : std::next(known);
   }
-  entries_.emplace(key, Entry{end, allocation.usage, allocation.owner});
+  entries_.emplace(key, Entry{end, allocation.usage, allocation.description, allocation.owner});
   widths_ |= uint64_t{1} << key.first;
   if (entries_.size() < size_to_purge_at_) return;
   std::erase_if(entries_, is_released);
@@ -33,10 +33,10 @@ void AddressMap::find(uint64_t address, std::vector<Allocation>& found) const {
     const uint64_t lowest = address - std::min(address, uint64_t{1} << width);
     for (auto entry = entries_.lower_bound({width, lowest});
          entry != entries_.end() && entry->first <= Key{width, address}; ++entry) {
-      const auto& [end, usage, owner] = entry->second;
+      const auto& [end, usage, description, owner] = entry->second;
       if (address >= end) continue;
       // Room comes first, since an owner must not be dropped under the lock.
-      Allocation& added = found.emplace_back(Allocation{{entry->first.second, end}, usage});
+      Allocation& added = found.emplace_back(Allocation{{entry->first.second, end}, usage, description});
       added.owner = owner.lock();
       if (added.owner == nullptr) found.pop_back();
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polykern/detail/messages.h>
+#include <polykern/plugin.h>
 
 #include <map>
 #include <memory>
@@ -14,9 +15,18 @@ namespace pk::core {
 // Lock::addresses guards it, and each function takes that.
 class AddressMap {
  public:
+  // What it takes to make another buffer for an allocation.
+  struct Description {
+    void* handle;
+    void* host;
+    pk_memory_kind kind;
+    bool shares_usage;
+  };
+
   struct Allocation {
     detail::Extent extent;
     Usage* usage;
+    Description description;
     std::shared_ptr<void> owner;
   };
 
@@ -32,6 +42,7 @@ class AddressMap {
   struct Entry {
     uint64_t end;
     Usage* usage;
+    Description description;
     std::weak_ptr<void> owner;
   };
 

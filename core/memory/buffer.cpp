@@ -19,7 +19,12 @@ std::shared_ptr<Buffer> allocate(PooledDevice& device, pk_memory_kind kind, uint
 }
 
 void list_address(const std::shared_ptr<Buffer>& buffer) {
-  buffer->device.addresses().add({buffer->whole, &buffer->usage, owner_of(buffer)});
+  auto* host = static_cast<std::byte*>(buffer->memory.host);
+  if (host != nullptr) host -= buffer->memory.address - buffer->whole.start;
+  buffer->device.addresses().add({buffer->whole,
+                                  &buffer->usage,
+                                  {buffer->memory.handle, host, buffer->kind, buffer->shares_usage},
+                                  owner_of(buffer)});
 }
 
 uint64_t expose(const std::shared_ptr<Buffer>& buffer) {
@@ -60,6 +65,48 @@ using namespace pk::core;
                       kind);
     }
     result = make_handle(allocate(device_of(device), kind, size));
+  });
+}
+
+pk_status pk_buffer_create_unified(pk_device device, pk_memory_kind kind, uint64_t size, pk_buffer* buffer) {
+  return guard(__func__, [&] {
+    pk_buffer& result = cleared(buffer, "buffer");
+    if (kind != PK_MEMORY_PINNED && kind != PK_MEMORY_SHARED) {
+      fail<CallError>(PK_ERROR_INVALID_ARGUMENT,
+                      "the memory kind {} can't be unified; pass PK_MEMORY_PINNED or _SHARED", kind);
+    }
+    PooledDevice& opened = device_of(device);
+    const pk_memory_kind pooled = opened.table().memory_create_unified != nullptr ? unified_memory : kind;
+    auto created =
+        std::make_shared<Buffer>(opened, opened.pool().take(pooled, size, Pool::Purpose::buffer), size, kind);
+    if (reinterpret_cast<uintptr_t>(created->memory.host) != created->memory.address) {
+      fail(PK_ERROR_UNSUPPORTED,
+           "{}: the host and kernels see this memory at different addresses; use pk_buffer_create and "
+           "pk_buffer_get_address",
+           opened.label());
+    }
+    expose(created);
+    result = make_handle(std::move(created));
+  });
+}
+
+pk_status pk_device_find_buffer(pk_device device, uint64_t address, pk_buffer* buffer, uint64_t* offset) {
+  return guard(__func__, [&] {
+    clear(buffer, offset);
+    required(buffer, "buffer");
+    required(offset, "offset");
+    PooledDevice& opened = device_of(device);
+    opened.require_usable();
+    std::vector<AddressMap::Allocation> holders;
+    opened.addresses().find(address, holders);
+    if (holders.empty()) fail<CallError>(PK_ERROR_NOT_FOUND, "no buffer of {} holds {:#x}", opened.label(), address);
+    const auto& [extent, usage, description, owner] =
+        *std::ranges::max_element(holders, {}, [](const auto& holder) { return holder.extent.end; });
+    auto found = std::make_shared<Buffer>(opened, pk_plugin_memory{description.handle, extent.start, description.host},
+                                          extent.end - extent.start, description.kind, *usage, owner);
+    found->shares_usage = description.shares_usage;
+    *buffer = make_handle(std::move(found));
+    *offset = address - extent.start;
   });
 }
 

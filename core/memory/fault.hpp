@@ -1,6 +1,8 @@
 // A kernel's fault, and which threads know of it. Lock::faults guards it.
 #pragma once
 
+#include <polykern/runtime.h>
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -17,8 +19,9 @@ void accept_known_faults();
 
 class Fault {
  public:
-  explicit Fault(std::string message) : message_(std::move(message)) {}
+  Fault(pk_fault kind, std::string message) : kind_(kind), message_(std::move(message)) {}
 
+  pk_fault kind() const { return kind_; }
   const std::string& message() const { return message_; }
   bool is_reported() const { return !told_.empty(); }
   bool is_known_to(ThreadNumber thread) const { return find(thread) != nullptr; }
@@ -35,6 +38,7 @@ class Fault {
 
   const Telling* find(ThreadNumber thread) const;
 
+  pk_fault kind_;
   std::string message_;
   std::vector<Telling> told_;
 };

@@ -132,7 +132,11 @@ pk_plugin_memory Pool::allocate(pk_memory_kind kind, uint64_t size) {
   if (size > shared_slab_size && retiring_size_ > default_limit_) device_.reaper().drain_interruptibly();
   pk_plugin_memory memory{};
   try {
-    make_room_for([&] { device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory); });
+    make_room_for([&] {
+      if (kind == unified_memory)
+        return device_.call(&pk_plugin::memory_create_unified, device_.native(), size, &memory);
+      device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory);
+    });
   } catch (const Error& error) {
     if (error.code != PK_ERROR_OUT_OF_MEMORY) throw;
     fail(error.code, "{} bytes can't be allocated while buffers hold {}: {}", size, info().used_size, error.what());
@@ -194,7 +198,8 @@ void Pool::vacate(Block& block) {
     Fence fence;
     for (const Block& block : slab.blocks) fence.add(block.usage.fence());
     retiring_size_ += slab.size();
-    device_.reaper().retire(std::move(fence), [this, kind = slab.kind, memory = slab.memory, size = slab.size()] {
+    const pk_memory_kind kind = slab.kind == unified_memory ? pk_memory_kind{PK_MEMORY_PINNED} : slab.kind;
+    device_.reaper().retire(std::move(fence), [this, kind, memory = slab.memory, size = slab.size()] {
       device_.destroy(&pk_plugin::memory_destroy, device_.native(), kind, &memory);
       retiring_size_ -= size;
     });
@@ -210,6 +215,17 @@ pk_pool_info Pool::info() {
   device_.require_usable();
   const std::lock_guard lock(mutex_);
   return {.used_size = used_size_, .idle_size = idle_size_, .idle_limit = idle_limit_};
+}
+
+std::pair<uint64_t, uint64_t> Pool::device_memory() {
+  const auto size_of = [](const std::list<Slab>& slabs) {
+    uint64_t size = 0;
+    for (const Slab& slab : slabs) size += slab.kind == PK_MEMORY_DEVICE ? slab.size() : 0;
+    return size;
+  };
+  device_.require_usable();
+  const std::lock_guard lock(mutex_);
+  return {size_of(busy_), size_of(idle_)};
 }
 
 void Pool::set_limit(uint64_t idle_limit) {

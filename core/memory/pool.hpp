@@ -24,6 +24,9 @@ inline pk_plugin_memory operator+(pk_plugin_memory memory, uint64_t offset) {
   return memory;
 }
 
+// A kind beside PK_MEMORY_*: what a plugin's memory_create_unified gives.
+inline constexpr pk_memory_kind unified_memory = 4;
+
 class Pool {
   struct Slab;
 
@@ -57,6 +60,10 @@ class Pool {
   Lease take(pk_memory_kind kind, uint64_t size, Purpose purpose);
 
   pk_pool_info info();
+
+  // The sizes of the allocations of PK_MEMORY_DEVICE that are in use, and of those that a trim would free.
+  std::pair<uint64_t, uint64_t> device_memory();
+
   void set_limit(uint64_t idle_limit);
 
   // Runs a driver's call that takes memory, and once more after a trim if that ran out. Call it without a queue's lock.
@@ -102,7 +109,7 @@ class Pool {
   const uint64_t default_limit_;
   std::atomic<uint64_t> retiring_size_{0};
   support::SpinLock mutex_;
-  std::array<std::unique_ptr<Bin>, 3 * bins_per_kind> bins_;
+  std::array<std::unique_ptr<Bin>, (unified_memory + 1) * bins_per_kind> bins_;
   std::list<Slab> busy_;
   std::list<Slab> idle_;  // with no block taken; the longest idle first
   uint64_t used_size_ = 0;

@@ -22,6 +22,30 @@ pk_status pk_device_get_info(pk_device device, pk_device_info* info) {
   });
 }
 
+pk_status pk_device_get_properties(pk_device device, pk_device_properties* properties) {
+  return guard(__func__, [&] {
+    const SizedOutput output(properties, "properties");
+    output.set(device_of(device).properties());
+  });
+}
+
+pk_status pk_device_get_memory(pk_device device, uint64_t* free_size, uint64_t* total_size) {
+  return guard(__func__, [&] {
+    clear(free_size, total_size);
+    required(free_size, "free_size");
+    required(total_size, "total_size");
+    PooledDevice& opened = device_of(device);
+    const uint64_t total = opened.info().memory_size;
+    const auto [used, idle] = opened.pool().device_memory();
+    uint64_t unallocated = total - std::min(total, used + idle);
+    if (opened.table().device_get_free_memory != nullptr) {
+      opened.call(&pk_plugin::device_get_free_memory, opened.native(), &unallocated);
+    }
+    *free_size = std::min(unallocated + idle, total);
+    *total_size = total;
+  });
+}
+
 pk_status pk_device_get_target(pk_device device, const char** target) {
   return guard(__func__, [&] {
     const char*& result = cleared(target, "target");

@@ -33,7 +33,12 @@ std::string describe_cause(const format::FaultSite& site, const FaultRecord& rec
   }
 }
 
-std::string describe_fault(const FaultRecord& record, const std::vector<SharedImage>& images) {
+pk_fault kind_of(const format::FaultSite& site) {
+  const auto kind = static_cast<FaultKind>(site.kind);
+  return kind == FaultKind::assertion ? PK_FAULT_ASSERTION : kind == FaultKind::trap ? PK_FAULT_TRAP : PK_FAULT_ACCESS;
+}
+
+Fault read_fault(const FaultRecord& record, const std::vector<SharedImage>& images) {
   const std::string thread =
       text("block {}, thread {}", describe_position(record.block), describe_position(record.thread));
   for (const SharedImage& image : images) {
@@ -41,9 +46,9 @@ std::string describe_fault(const FaultRecord& record, const std::vector<SharedIm
     if (kernel == image->kernels.end() || record.site >= image->fault_sites.size()) continue;
     const format::FaultSite& site = image->fault_sites[record.site];
     const std::string place = site.file.empty() ? "" : text("{}:{}, ", site.file, site.line);
-    return text("{}: {} ({}{})", kernel->names[0], describe_cause(site, record), place, thread);
+    return {kind_of(site), text("{}: {} ({}{})", kernel->names[0], describe_cause(site, record), place, thread)};
   }
-  return text("a kernel faulted, and its record was overwritten ({})", thread);
+  return {PK_FAULT_TRAP, text("a kernel faulted, and its record was overwritten ({})", thread)};
 }
 
 }  // namespace
@@ -81,7 +86,7 @@ std::optional<pk_plugin_copy> FaultRecords::last_step(uint32_t index) const {
 std::shared_ptr<Fault> FaultRecords::fault(uint32_t index) {
   const FaultRecord& record = static_cast<const FaultRecord*>(on_host_->memory.host)[index];
   if (record.claimed == 0) return nullptr;
-  if (count_ > 1 || latest_fault_ == nullptr) latest_fault_ = std::make_shared<Fault>(describe_fault(record, images_));
+  if (count_ > 1 || latest_fault_ == nullptr) latest_fault_ = std::make_shared<Fault>(read_fault(record, images_));
   has_faulted_ = true;
   return latest_fault_;
 }

@@ -77,12 +77,15 @@ void FaultReport::add_owed(OwedFaults& owed) {
 }
 
 void FaultReport::add(Fault& fault) {
-  if (!message_) message_ = fault.message();
+  if (!message_) {
+    kind_ = fault.kind();
+    message_ = fault.message();
+  }
   fault.tell();
 }
 
 void FaultReport::raise() const {
-  if (message_) throw Error(PK_ERROR_KERNEL_FAULT, *message_);
+  if (message_) throw FaultError(kind_, *message_);
 }
 
 }  // namespace pk::core

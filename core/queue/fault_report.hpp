@@ -60,6 +60,7 @@ class FaultReport {
 
   Occasion occasion_;
   std::optional<std::string> message_;
+  pk_fault kind_ = PK_FAULT_NONE;
 };
 
 }  // namespace pk::core

@@ -16,9 +16,22 @@ uint64_t distance(const pk_plugin_copy& copy) {
 
 }  // namespace
 
+HostCall HostCall::of(pk_host_function function, void* user_data) {
+  if (function == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`function` is null");
+  return {function, user_data};
+}
+
+void HostCall::run_after_wait(Queue& queue) const {
+  const uint64_t ticket = Submission(queue, {}).ticket();
+  queue.wait_interruptibly(ticket);
+  function(user_data);
+}
+
 void enqueue(Submission& submission, const MemoryStep& step) {
   if (const auto* copy = std::get_if<pk_plugin_copy>(&step)) {
     submission.copy(*copy);
+  } else if (const auto* rows = std::get_if<pk_plugin_rows>(&step)) {
+    submission.copy_rows(*rows);
   } else {
     submission.fill(std::get<pk_plugin_fill>(step));
   }

@@ -9,7 +9,17 @@
 
 namespace pk::core {
 
-using MemoryStep = std::variant<pk_plugin_copy, pk_plugin_fill>;
+struct HostCall {
+  static HostCall of(pk_host_function function, void* user_data);
+
+  // For a plugin that has no host functions. Call it with no submission open.
+  void run_after_wait(Queue& queue) const;
+
+  pk_host_function function;
+  void* user_data;
+};
+
+using MemoryStep = std::variant<pk_plugin_copy, pk_plugin_fill, pk_plugin_rows>;
 using StepSink = std::function<void(const MemoryStep&)>;
 
 void enqueue(Submission& submission, const MemoryStep& step);

@@ -16,7 +16,7 @@ uint64_t random_seed() {
 }  // namespace
 
 void Queue::open(const pk_queue_options& options, std::optional<int64_t> imported_stream) {
-  Stream::open(imported_stream);
+  Stream::open(options.flags & stream_flags, imported_stream);
   const std::lock_guard lock(mutex_);
   options_ = options;
   abandoned_ = false;

@@ -1,23 +1,23 @@
 // The public functions of queues and events.
 #include <polykern/interop.h>
 
+#include "core/queue/memory_steps.hpp"
 #include "core/queue/open_device.hpp"
-#include "core/queue/submission.hpp"
 #include "support/caller.hpp"
 
 using namespace pk::core;
 
 namespace {
 
-pk_queue_options read_options(const pk_queue_options* options) {
+pk_queue_options read_options(const pk_queue_options* options, uint64_t more_flags = 0) {
   const pk_queue_options settings = read_optional(options, "options");
-  check_flags(settings.flags, PK_QUEUE_UNORDERED | PK_QUEUE_LASTING_OUTPUT);
+  check_flags(settings.flags, PK_QUEUE_UNORDERED | PK_QUEUE_LASTING_OUTPUT | more_flags);
   return settings;
 }
 
 void create_queue(pk_device device, const pk_queue_options* options, pk_queue* queue) {
   pk_queue& result = cleared(queue, "queue");
-  result = make_handle(OpenDevice::of(device_of(device)).create_queue(read_options(options)));
+  result = make_handle(OpenDevice::of(device_of(device)).create_queue(read_options(options, stream_flags)));
 }
 
 bool reach(const Marker& marker, Deadline deadline) {
@@ -105,6 +105,15 @@ pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void* user_
   });
 }
 
+pk_status pk_queue_call(pk_queue queue, pk_host_function function, void* user_data) {
+  return guard(__func__, [&] {
+    const Pin<Queue> pinned(queue);
+    const HostCall call = HostCall::of(function, user_data);
+    if (pinned->device().table().queue_call == nullptr) return call.run_after_wait(*pinned);
+    Submission(*pinned, {}).call(function, user_data);
+  });
+}
+
 pk_status pk_queue_wait_event(pk_queue queue, pk_event event) {
   return guard(__func__, [&] {
     const Pin<Queue> pinned(queue);
@@ -142,6 +151,14 @@ pk_status pk_event_record(pk_queue queue, pk_event* event) {
   });
 }
 
+pk_status pk_event_record_untimed(pk_queue queue, pk_event* event) {
+  return guard(__func__, [&] {
+    pk_event& result = cleared(event, "event");
+    const Pin<Queue> pinned(queue);
+    result = make_handle(Submission(*pinned, {}).record_progress());
+  });
+}
+
 pk_status pk_event_wait(pk_event event) {
   return guard(__func__, [&] { reach(*Pin<Marker>(event), never); });
 }
@@ -160,6 +177,10 @@ pk_status pk_event_elapsed(pk_event start, pk_event end, double* seconds) {
     const Pin<Marker> last(end);
     const Device& device = Stream::of(first->point).device();
     require_same_device(Stream::of(last->point).device(), "end event", device);
+    if (!first->is_timed() || !last->is_timed()) {
+      fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`{}` is untimed; record it with pk_event_record",
+                      first->is_timed() ? "end" : "start");
+    }
     reach(*first, never);
     reach(*last, never);
     device.call(&pk_plugin::event_elapsed, first->event.get(), last->event.get(), &result);

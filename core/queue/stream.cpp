@@ -16,10 +16,15 @@ Clock::duration polling_time(const Device& device) {
 
 }  // namespace
 
-void Stream::open(std::optional<int64_t> imported_stream) {
+void Stream::open(uint64_t flags, std::optional<int64_t> imported_stream) {
   pk_plugin_queue created = nullptr;
   if (imported_stream) {
     device_.call(&pk_plugin::queue_import, device_.native(), *imported_stream, &created);
+  } else if (flags != 0 && device_.table().queue_create_with != nullptr) {
+    device_.pool().make_room_for(
+        [&] { device_.call(&pk_plugin::queue_create_with, device_.native(), flags, &created); });
+  } else if ((flags & PK_QUEUE_BLOCKING_STREAM) != 0 && device_.has_streams()) {
+    fail(PK_ERROR_UNSUPPORTED, "{}: the plugin can't make blocking streams; update it", device_.label());
   } else {
     device_.pool().make_room_for([&] { device_.call(&pk_plugin::queue_create, device_.native(), &created); });
   }

@@ -11,10 +11,15 @@
 
 namespace pk::core {
 
+// The queue flags that are the plugin's concern.
+inline constexpr uint64_t stream_flags = PK_QUEUE_BLOCKING_STREAM | PK_QUEUE_HIGH_PRIORITY;
+
 // An event in a queue. Once it is reached, the queue's work up to the ticket is done.
 struct Marker {
   using Handle = pk_event;
   static constexpr Kind handle_kind = Kind::event;
+
+  bool is_timed() const { return event.get_deleter().timed; }
 
   Point point;
   std::shared_ptr<pk_plugin_queue_t> native_queue;  // which a plugin's event may refer to
@@ -47,7 +52,7 @@ class Stream : public Timeline {
   explicit Stream(PooledDevice& device) : device_(device) {}
   ~Stream() = default;
 
-  void open(std::optional<int64_t> imported_stream);
+  void open(uint64_t flags, std::optional<int64_t> imported_stream);
   void leave_imported_stream();
 
   // The rest are for a thread that holds the lock. The first is for when all work is done.

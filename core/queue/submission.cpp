@@ -156,6 +156,17 @@ bool Submission::take_ticket(std::span<const Access> accesses, bool can_fault) {
   }
 }
 
+void Submission::copy_rows(const pk_plugin_rows& rows, std::string_view name) {
+  if (rows.count > 1 && queue_.device_.table().queue_copy_rows != nullptr) {
+    return enqueue(name, rows.first.size * rows.count, &pk_plugin::queue_copy_rows, &rows);
+  }
+  for (uint64_t row = 0; row < rows.count; ++row) {
+    copy({rows.first.destination + row * rows.destination_pitch, rows.first.source + row * rows.source_pitch,
+          rows.first.size},
+         name);
+  }
+}
+
 // SplitMix64, so that the seeds of one launch and the next have nothing in common.
 uint64_t Submission::next_seed() {
   uint64_t bits = queue_.seed_ += 0x9e3779b97f4a7c15;

@@ -45,6 +45,10 @@ class Submission {
   void copy(const pk_plugin_copy& copy, std::string_view name = "copy") {
     enqueue(name, copy.size, &pk_plugin::queue_copy, &copy);
   }
+  void copy_rows(const pk_plugin_rows& rows, std::string_view name = "copy");
+  void call(pk_host_function function, void* user_data) {
+    enqueue("host function", 0, &pk_plugin::queue_call, function, user_data);
+  }
   void fill(const pk_plugin_fill& fill) { enqueue("fill", fill.size, &pk_plugin::queue_fill, &fill); }
   void write(const pk_plugin_memory& destination, const void* source, uint64_t size) {
     enqueue("upload", size, &pk_plugin::queue_write, &destination, source, size);
@@ -55,7 +59,7 @@ class Submission {
 
   // These end the submission's work.
   std::shared_ptr<Marker> record_time() { return queue_.record_marker(true); }
-  void record_progress() { queue_.record_marker(false); }
+  std::shared_ptr<Marker> record_progress() { return queue_.record_marker(false); }
 
   // For work of many commands, so that the queue knows how full it is.
   void count_commands(uint64_t count) { queue_.submitted_.fetch_add(count, std::memory_order_release); }

@@ -12,9 +12,6 @@ namespace {
 constexpr uint64_t mib = 1 << 20;
 constexpr uint64_t largest_inline_write = uint64_t{16} << 10;
 
-// Up to here, a copy of the caller's bytes costs less than a wait for the queue.
-constexpr uint64_t largest_staged_on_host = uint64_t{256} << 10;
-
 using Method = CopyTeam::Method;
 
 // A result that fits the caches is probably read next. The CPU device has threads of its own, which
@@ -99,12 +96,6 @@ void download_staged(Queue& queue, const Range& source, Method method, Consume c
   }
 }
 
-// Waits until the host may touch a range.
-void acquire(Queue& queue, Access access) {
-  const uint64_t ticket = Submission(queue, {&access, 1}).ticket();
-  queue.wait_interruptibly(ticket);
-}
-
 bool overlaps(const Range& range, const void* host) {
   const auto first = reinterpret_cast<uintptr_t>(range.memory.host);
   const auto second = reinterpret_cast<uintptr_t>(host);
@@ -173,6 +164,11 @@ void copy_between_devices(Queue& queue, const Range& destination, const Range& s
 }
 
 }  // namespace
+
+void acquire(Queue& queue, Access access) {
+  const uint64_t ticket = Submission(queue, {&access, 1}).ticket();
+  queue.wait_interruptibly(ticket);
+}
 
 void upload(Queue& queue, const Range& destination, const void* source) {
   const Device& device = queue.device();

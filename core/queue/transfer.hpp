@@ -6,6 +6,12 @@
 
 namespace pk::core {
 
+// Up to here, a copy of the caller's bytes costs less than a wait for the queue.
+inline constexpr uint64_t largest_staged_on_host = uint64_t{256} << 10;
+
+// Waits until the host may touch a range.
+void acquire(Queue& queue, Access access);
+
 // `source` may be reused on return.
 void upload(Queue& queue, const Range& destination, const void* source);
 

@@ -180,8 +180,10 @@ typedef void (*pk_host_callback)(void* user_data, pk_status status);
 typedef void (*pk_release_callback)(void* user_data);
 
 enum {
-  PK_QUEUE_UNORDERED = 1 << 0,     /* don't order this queue's use of a buffer after other queues' */
-  PK_QUEUE_LASTING_OUTPUT = 1 << 1 /* `output` may be called after the release, by any wait on the device */
+  PK_QUEUE_UNORDERED = 1 << 0,       /* don't order this queue's use of a buffer after other queues' */
+  PK_QUEUE_LASTING_OUTPUT = 1 << 1,  /* `output` may be called after the release, by any wait on the device */
+  PK_QUEUE_BLOCKING_STREAM = 1 << 2, /* on CUDA and HIP, it and the legacy default stream wait for each other */
+  PK_QUEUE_HIGH_PRIORITY = 1 << 3    /* on CUDA and HIP, its blocks start before those of other queues */
 };
 
 typedef struct pk_queue_options {

@@ -1,5 +1,6 @@
-/* What a runtime that is built on Polykern needs beside polykern.h: host functions, strided copies and fills,
- * lookup by address, and the facts of devices and kernels. C99. The rules at the top of polykern.h hold here too. */
+/* What a runtime that is built on Polykern needs beside polykern.h: raw launches, host functions, strided copies and
+ * fills, lookup by address, and the facts of devices and kernels. C99. The rules at the top of polykern.h hold here
+ * too. */
 #ifndef POLYKERN_RUNTIME_H
 #define POLYKERN_RUNTIME_H
 
@@ -8,6 +9,23 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- Launches and faults ---- */
+
+/* As pk_launch, for a caller that orders and keeps alive the memory itself. `arguments` has a pointer to the value of
+ * each parameter, as pk_kernel_get_info lists them. No value is checked, and no address counts as its buffer. */
+PK_API pk_status pk_launch_raw(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
+                               const void* const* arguments);
+
+typedef uint32_t pk_fault;
+enum {
+  PK_FAULT_NONE = 0, /* the status is not a PK_ERROR_KERNEL_FAULT that a wait or a read gave */
+  PK_FAULT_ASSERTION = 1,
+  PK_FAULT_TRAP = 2,
+  PK_FAULT_ACCESS = 3 /* outside a slice, or under POLYKERN_DEBUG outside any object */
+};
+
+PK_API pk_fault pk_status_fault(pk_status status);
 
 /* ---- Host functions and untimed events ---- */
 

@@ -31,6 +31,9 @@ foreach(release 0.1.0)
   endforeach()
 
   add_test(NAME release_${release}_plugin COMMAND $<TARGET_FILE:${program}> ${folder}/kernels.cu)
-  set_tests_properties(release_${release}_plugin PROPERTIES ENVIRONMENT
+  # The core stands in for the entries that the plugin's table has gained since.
+  add_test(NAME release_${release}_plugin_new_calls COMMAND polykern-conformance
+           --source-file=*/runtime/boxes.cpp,*/runtime/host_functions.cpp,*/runtime/raw_memory.cpp)
+  set_tests_properties(release_${release}_plugin release_${release}_plugin_new_calls PROPERTIES ENVIRONMENT
                        "POLYKERN_BACKEND=serial;POLYKERN_PLUGIN_PATH=${built}")
 endforeach()

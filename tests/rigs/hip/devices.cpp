@@ -42,6 +42,21 @@ int attribute_of(hipDeviceAttribute_t attribute) {
       return 65536;
     case hipDeviceAttributeMaxSharedMemoryPerBlock:
       return shared_size;
+    case hipDeviceAttributeMaxThreadsPerMultiProcessor:
+      return unit_threads;
+    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
+      return shared_size;
+    case hipDeviceAttributeClockRate:
+    case hipDeviceAttributeMemoryClockRate:
+    case hipDeviceAttributeMemoryBusWidth:
+    case hipDeviceAttributeL2CacheSize:
+    case hipDeviceAttributeMaxRegistersPerBlock:
+    case hipDeviceAttributeTotalConstantMemory:
+    case hipDeviceAttributePciBusId:
+    case hipDeviceAttributePciDeviceId:
+    case hipDeviceAttributeEccEnabled:
+    case hipDeviceAttributeKernelExecTimeout:
+      return 0;
     default:
       require(false, "the stand-in must know attribute " + std::to_string(attribute));
       return 0;
@@ -93,6 +108,10 @@ hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
 hipError_t hipDeviceGetName(char* name, int capacity, hipDevice_t device) {
   return call(
       [&] { std::snprintf(name, capacity, "Stand-in for %s on %s", architecture_of(device), executor().info.name); });
+}
+
+hipError_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
+  return call([&] { std::snprintf(uuid->bytes, sizeof uuid->bytes, "%s", architecture_of(device)); });
 }
 
 hipError_t hipDeviceTotalMem(size_t* size, hipDevice_t device) {

@@ -170,6 +170,33 @@ hipError_t hipMemcpyAsync(void* destination, const void* source, size_t size, hi
   return call([&] { enqueue(stream, copy_command(destination, source, size, kind)); });
 }
 
+hipError_t hipMemcpy2DAsync(void* destination, size_t destination_pitch, const void* source, size_t source_pitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
+  return call([&] {
+    require(kind == hipMemcpyDefault && width != 0 && height != 0,
+            "the stand-in knows only the default kind, with some bytes");
+    require(
+        width <= std::min(destination_pitch, source_pitch) && std::max(destination_pitch, source_pitch) <= INT32_MAX,
+        "a pitch must hold a row, and fit in 31 bits");
+    const pk_plugin_rows rows{{locate(destination, (height - 1) * destination_pitch + width),
+                               locate(source, (height - 1) * source_pitch + width), width},
+                              height,
+                              destination_pitch,
+                              source_pitch};
+    enqueue(stream, [&](pk_plugin_queue queue) { check(executor().table->queue_copy_rows(queue, &rows)); });
+  });
+}
+
+hipError_t hipMemGetInfo(size_t* free_size, size_t* total_size) {
+  return call([&] {
+    *free_size = *total_size = executor().info.memory_size;
+    for (const auto& [address, allocation] : allocations) {
+      const bool counts = allocation.kind == PK_MEMORY_DEVICE && allocation.device == current_device();
+      if (counts) *free_size -= std::min(*free_size, allocation.size);
+    }
+  });
+}
+
 hipError_t hipMemsetD8Async(hipDeviceptr_t destination, unsigned char value, size_t count, hipStream_t stream) {
   return call([&] { enqueue(stream, fill_command(destination, value, 1, count)); });
 }

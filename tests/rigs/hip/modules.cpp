@@ -174,9 +174,23 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t
 hipError_t hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunction_t function) {
   return call([&] {
     const pk_plugin_kernel_info& info = use<Function>(function).info;
-    const bool wants_threads = attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
-    require(wants_threads || attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, "the stand-in must know the attribute");
-    *value = static_cast<int>(wants_threads ? info.max_block_threads : info.static_shared_size);
+    const std::map<hipFunction_attribute, uint32_t> known{
+        {HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, info.max_block_threads},
+        {HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, info.static_shared_size},
+        {HIP_FUNC_ATTRIBUTE_NUM_REGS, 0},
+        {HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 0},
+        {HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 0}};
+    require(known.contains(attribute), "the stand-in must know the attribute");
+    *value = static_cast<int>(known.at(attribute));
+  });
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int block_threads,
+                                                              size_t dynamic_shared_size) {
+  return call([&] {
+    require(block_threads > 0, "a block must have threads");
+    const size_t shared = std::max<size_t>(use<Function>(function).info.static_shared_size + dynamic_shared_size, 1);
+    *blocks = std::min(unit_threads / block_threads, static_cast<int>(shared_size / shared));
   });
 }
 

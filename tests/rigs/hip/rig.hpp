@@ -20,6 +20,7 @@ namespace pk::hip_rig {
 inline constexpr std::array architectures{"gfx1100", "gfx90a:sramecc+:xnack-", "gfx908:sramecc+:xnack-"};
 inline constexpr int device_without_atomics = 2;
 inline constexpr unsigned shared_size = 64 * 1024;
+inline constexpr int unit_threads = 2048;
 
 // An error that a correct program may meet too.
 struct Refusal {

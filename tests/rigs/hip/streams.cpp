@@ -51,16 +51,32 @@ struct Stream : Object {
   }
 
   pk_plugin_queue queue = nullptr;
+  bool is_blocking = false;
   std::vector<std::shared_ptr<Mark>> marks;  // that its work may still use
 };
 
-// Only streams that don't wait for the null stream can be made here, so that one is like any other.
 Stream& stream_of(hipStream_t handle) {
   static std::array<Stream*, architectures.size()> null_streams;
   if (handle != nullptr) return use<Stream>(handle);
   Stream*& own = null_streams.at(current_device());
   if (own == nullptr) own = new Stream;
   return *own;
+}
+
+// The stream, made to wait as the null stream and the blocking ones do for each other.
+Stream& ordered_stream(hipStream_t handle) {
+  Stream& stream = stream_of(handle);
+  const auto wait_for = [&](Stream& other) {
+    if (other.is_idle()) return;
+    const auto mark = std::make_shared<Mark>(other.queue, false);
+    check(executor().table->queue_wait_event(stream.queue, mark->get()));
+    stream.marks.push_back(mark);
+  };
+  if (stream.is_blocking) wait_for(stream_of(nullptr));
+  for (Stream* other : streams) {
+    if (handle == nullptr && other->is_blocking && other->device == stream.device) wait_for(*other);
+  }
+  return stream;
 }
 
 struct Event : Object {
@@ -79,7 +95,7 @@ struct Event : Object {
 
 namespace pk::hip_rig {
 
-void enqueue(hipStream_t stream, const Command& command) { command(stream_of(stream).queue); }
+void enqueue(hipStream_t stream, const Command& command) { command(ordered_stream(stream).queue); }
 
 void wait_for_device() {
   std::vector<std::shared_ptr<Mark>> marks;
@@ -93,8 +109,28 @@ void wait_for_device() {
 
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
   return call([&] {
-    require(flags == hipStreamNonBlocking, "a stream must not wait for other libraries' work on the null stream");
-    *stream = handle_of<hipStream_t>(new Stream);
+    require(flags == hipStreamNonBlocking || flags == hipStreamDefault, "the flags must be known");
+    auto* const created = new Stream;
+    created->is_blocking = flags == hipStreamDefault;
+    *stream = handle_of<hipStream_t>(created);
+  });
+}
+
+hipError_t hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+  return call([&] {
+    *lowest = 1;
+    *highest = -1;
+  });
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int priority) {
+  const hipError_t result = call([&] { require(priority >= -1 && priority <= 1, "a priority must be in range"); });
+  return result != hipSuccess ? result : hipStreamCreateWithFlags(stream, flags);
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* user_data) {
+  return call([&] {
+    enqueue(stream, [=](pk_plugin_queue queue) { check(executor().table->queue_call(queue, function, user_data)); });
   });
 }
 
@@ -143,7 +179,7 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return call([&] {
     auto& recorded = use<Event>(event);
-    recorded.mark = std::make_shared<Mark>(stream_of(stream).queue, recorded.timed);
+    recorded.mark = std::make_shared<Mark>(ordered_stream(stream).queue, recorded.timed);
     stream_of(stream).marks.push_back(recorded.mark);
   });
 }

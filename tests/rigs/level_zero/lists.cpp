@@ -206,6 +206,23 @@ PK_RIG_TABLE(CommandList, ze_command_list_dditable_t) {
         append(list, {[=] { std::memcpy(to, from, size); }, {use_range(list, to, size), use_range(list, from, size)}},
                signal, waits);
       });
+  set(table.pfnAppendMemoryCopyRegion,
+      [](auto list, void* to, auto* to_region, uint32_t to_pitch, uint32_t /*to_slice_pitch*/, const void* from,
+         auto* from_region, uint32_t from_pitch, uint32_t /*from_slice_pitch*/, auto signal, uint32_t waits, auto*) {
+        const ze_copy_region_t flat{.width = to_region->width, .height = to_region->height};
+        require(std::memcmp(to_region, &flat, sizeof flat) == 0 && std::memcmp(from_region, &flat, sizeof flat) == 0,
+                "this driver takes only equal regions of two dimensions at the origin");
+        require(flat.height != 0 && flat.width <= std::min(to_pitch, from_pitch), "a region is wider than its pitch");
+        const auto span = [&](size_t pitch) { return (flat.height - 1) * pitch + flat.width; };
+        const auto copy = [=] {
+          for (size_t row = 0; row < flat.height; ++row) {
+            std::memcpy(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch,
+                        flat.width);
+          }
+        };
+        append(list, {copy, {use_range(list, to, span(to_pitch)), use_range(list, from, span(from_pitch))}}, signal,
+               waits);
+      });
   set(table.pfnAppendMemoryFill, [](auto list, void* to, const void* pattern, size_t pattern_size, size_t size,
                                     auto signal, uint32_t waits, auto*) {
     require((pattern_size == 1 || pattern_size == 2 || pattern_size == 4) && size % pattern_size == 0,
@@ -259,6 +276,13 @@ PK_RIG_TABLE(Event, ze_event_dditable_t) {
     const auto event = find<Event>(handle);
     require(event.use_count() == 2 || state().is_lost, "an event is reset while it is to be signalled or waited for");
     event->is_signalled = false;
+  });
+  set(table.pfnHostSignal, [](auto handle) {
+    const auto event = find<Event>(handle);
+    require(event->reaches_host && !event->is_signalled && event->signaller == nullptr,
+            "the host signals an event that is not visible to it, or not reset");
+    event->is_signalled = true;
+    state().changed.notify_all();
   });
   set(table.pfnQueryStatus, [](auto event) { wait_on_host(event, 0); });
   set(table.pfnHostSynchronize, [](auto event, uint64_t timeout) { wait_on_host(event, timeout); });
