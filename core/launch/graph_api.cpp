@@ -45,8 +45,8 @@ pk_status pk_graph_add_fill(pk_graph graph, pk_buffer buffer, uint64_t offset, u
   });
 }
 
-pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_layout* destination_layout,
-                                pk_buffer source, const pk_layout* source_layout, const pk_box* box) {
+pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_box_layout* destination_layout,
+                                pk_buffer source, const pk_box_layout* source_layout, const pk_box* box) {
   return guard(__func__, [&] {
     const Pin<Graph> pinned(graph);
     const Pin<Buffer> written(destination);
@@ -59,7 +59,7 @@ pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_
   });
 }
 
-pk_status pk_graph_add_fill_box(pk_graph graph, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+pk_status pk_graph_add_fill_box(pk_graph graph, pk_buffer buffer, const pk_box_layout* layout, const pk_box* box,
                                 const void* pattern, uint32_t pattern_size) {
   return guard(__func__, [&] {
     const Pin<Graph> pinned(graph);

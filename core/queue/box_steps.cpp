@@ -58,13 +58,13 @@ BoxShape BoxShape::simplified() const {
   return shape;
 }
 
-uint64_t span_of(const pk_box& box, const pk_layout& layout, const char* what) {
+uint64_t span_of(const pk_box& box, const pk_box_layout& layout, const char* what) {
   if (is_empty(box)) return 0;
   return repeated(repeated(box.width, box.rows, layout.row_pitch, "row", what), box.layers, layout.layer_pitch, "layer",
                   what);
 }
 
-BoxRange BoxRange::of(const Buffer& buffer, const pk_layout* layout, const pk_box* box, const char* what) {
+BoxRange BoxRange::of(const Buffer& buffer, const pk_box_layout* layout, const pk_box* box, const char* what) {
   const uint64_t span = span_of(*required(box, "box"), *required(layout, "layout"), what);
   return {*box, {layout->row_pitch, layout->layer_pitch}, Range::of(buffer, layout->offset, span, what)};
 }

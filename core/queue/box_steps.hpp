@@ -25,11 +25,11 @@ struct BoxShape {
 };
 
 // The bytes from a box's first to its last. It fails if rows or layers overlap. `what` names the side in an error.
-uint64_t span_of(const pk_box& box, const pk_layout& layout, const char* what);
+uint64_t span_of(const pk_box& box, const pk_box_layout& layout, const char* what);
 
 // A checked box in a buffer.
 struct BoxRange {
-  static BoxRange of(const Buffer& buffer, const pk_layout* layout, const pk_box* box, const char* what = "buffer");
+  static BoxRange of(const Buffer& buffer, const pk_box_layout* layout, const pk_box* box, const char* what = "buffer");
 
   Access writing() const;
 

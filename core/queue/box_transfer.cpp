@@ -36,7 +36,7 @@ class HostTransfer {
     uint64_t rows;
   };
 
-  HostTransfer(const BoxRange& range, const void* host, const pk_layout* layout, const char* what) : range_(range) {
+  HostTransfer(const BoxRange& range, const void* host, const pk_box_layout* layout, const char* what) : range_(range) {
     if (span_of(range.box, *required(layout, "layout"), what) == 0) return;
     host_ = static_cast<std::byte*>(const_cast<void*>(required(host, what))) + layout->offset;
     const BoxShape shape = BoxShape{range.box, range.pitches, {layout->row_pitch, layout->layer_pitch}}.simplified();
@@ -148,8 +148,8 @@ class HostTransfer {
 
 using namespace pk::core;
 
-pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_layout* destination_layout,
-                             pk_buffer source, const pk_layout* source_layout, const pk_box* box) {
+pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_box_layout* destination_layout,
+                             pk_buffer source, const pk_box_layout* source_layout, const pk_box* box) {
   return guard(__func__, [&] {
     const Pin<Queue> pinned(queue);
     const Pin<Buffer> written(destination);
@@ -161,7 +161,7 @@ pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_lay
   });
 }
 
-pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, const pk_box* box,
                              const void* pattern, uint32_t pattern_size) {
   return guard(__func__, [&] {
     const Pin<Queue> writer(queue);
@@ -171,8 +171,8 @@ pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_layout* 
   });
 }
 
-pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const void* source,
-                              const pk_layout* source_layout, const pk_box* box) {
+pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, const void* source,
+                              const pk_box_layout* source_layout, const pk_box* box) {
   return guard(__func__, [&] {
     const Pin<Queue> writer(queue);
     const Pin<Buffer> pinned(buffer);
@@ -182,8 +182,8 @@ pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_layout*
   });
 }
 
-pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, void* destination,
-                             const pk_layout* destination_layout, const pk_box* box) {
+pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, void* destination,
+                             const pk_box_layout* destination_layout, const pk_box* box) {
   return guard(__func__, [&] {
     const Pin<Queue> reader(queue);
     const Pin<Buffer> pinned(buffer);

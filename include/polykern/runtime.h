@@ -55,29 +55,29 @@ typedef struct pk_box {
 
 /* Frozen. Where a box lies in a buffer, or behind a host pointer. A pitch is the distance from the start of one row
  * or layer to that of the next, and is ignored where there is only one. Rows may not overlap, nor may layers. */
-typedef struct pk_layout {
+typedef struct pk_box_layout {
   uint64_t offset;
   uint64_t row_pitch;
   uint64_t layer_pitch;
-} pk_layout;
+} pk_box_layout;
 
 /* These act as the functions of polykern.h without `_box`, and leave the bytes between the rows alone.
  *
  * Both buffers of a copy are of the queue's device. Their boxes may overlap. */
-PK_API pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_layout* destination_layout,
-                                    pk_buffer source, const pk_layout* source_layout, const pk_box* box);
+PK_API pk_status pk_buffer_copy_box(pk_queue queue, pk_buffer destination, const pk_box_layout* destination_layout,
+                                    pk_buffer source, const pk_box_layout* source_layout, const pk_box* box);
 
 /* The width is a multiple of `pattern_size`, and the pattern starts anew in each row. */
-PK_API pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+PK_API pk_status pk_buffer_fill_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, const pk_box* box,
                                     const void* pattern, uint32_t pattern_size);
-PK_API pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, const void* source,
-                                     const pk_layout* source_layout, const pk_box* box);
-PK_API pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_layout* layout, void* destination,
-                                    const pk_layout* destination_layout, const pk_box* box);
+PK_API pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, const void* source,
+                                     const pk_box_layout* source_layout, const pk_box* box);
+PK_API pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, void* destination,
+                                    const pk_box_layout* destination_layout, const pk_box* box);
 
-PK_API pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_layout* destination_layout,
-                                       pk_buffer source, const pk_layout* source_layout, const pk_box* box);
-PK_API pk_status pk_graph_add_fill_box(pk_graph graph, pk_buffer buffer, const pk_layout* layout, const pk_box* box,
+PK_API pk_status pk_graph_add_copy_box(pk_graph graph, pk_buffer destination, const pk_box_layout* destination_layout,
+                                       pk_buffer source, const pk_box_layout* source_layout, const pk_box* box);
+PK_API pk_status pk_graph_add_fill_box(pk_graph graph, pk_buffer buffer, const pk_box_layout* layout, const pk_box* box,
                                        const void* pattern, uint32_t pattern_size);
 
 /* ---- Addresses ---- */

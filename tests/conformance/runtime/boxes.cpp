@@ -11,8 +11,8 @@ TEST_SUITE_BEGIN("runtime");
 struct Case {
   const char* name;
   pk_box box;
-  pk_layout to;
-  pk_layout from;
+  pk_box_layout to;
+  pk_box_layout from;
 };
 
 const std::vector<Case> cases = {
@@ -30,14 +30,14 @@ const std::vector<Case> cases = {
     {"no rows", {8, 0, 3}, {0, 0, 0}, {0, 0, 0}}};
 
 // The buffer ends with the box's last byte.
-uint64_t size_for(const pk_box& box, const pk_layout& layout) {
+uint64_t size_for(const pk_box& box, const pk_box_layout& layout) {
   if (box.rows == 0) return 8;
   return layout.offset + (box.layers - 1) * layout.layer_pitch + (box.rows - 1) * layout.row_pitch + box.width;
 }
 
 // `value` gives the byte for a column, row and layer.
 template <class Value>
-Bytes with_box(Bytes bytes, const pk_box& box, const pk_layout& layout, Value value) {
+Bytes with_box(Bytes bytes, const pk_box& box, const pk_box_layout& layout, Value value) {
   for (uint64_t layer = 0; layer < box.layers; ++layer) {
     for (uint64_t row = 0; row < box.rows; ++row) {
       for (uint64_t column = 0; column < box.width; ++column) {
@@ -124,8 +124,8 @@ TEST_CASE("a graph runs boxes in order with its launches, whose arguments can ch
   const auto graph = make_graph();
   const pk_launch_config config = pk_launch_config_1d(1, 1);
   const pk_box box{4, 4, 1};
-  const pk_layout spread{0, 16, 0};
-  const pk_layout packed{0, 4, 0};
+  const pk_box_layout spread{0, 16, 0};
+  const pk_box_layout packed{0, 4, 0};
   const uint32_t five = 5;
   const auto step = kernels().kernel("step");
   uint32_t last = 0;
@@ -147,8 +147,8 @@ TEST_CASE("a box is ordered after another queue's kernel") {
   const auto source = buffer_of(Bytes(64));
   enqueue(other.get(), "slow_set", source.get(), 7U, slow);
   const pk_box box{4, 2, 1};
-  const pk_layout spread{0, 16, 0};
-  const pk_layout packed{0, 4, 0};
+  const pk_box_layout spread{0, 16, 0};
+  const pk_box_layout packed{0, 4, 0};
   Words read(2, 1);
   ok(pk_buffer_read_box(queue(), source.get(), &spread, read.data(), &packed, &box));
   CHECK(read == Words{7, 0});
@@ -158,7 +158,7 @@ TEST_CASE("a bad box is refused, and nothing is written") {
   const Bytes before = random_bytes(100, 5);
   const auto buffer = buffer_of(before);
   const uint32_t zero = 0;
-  const auto fill = [&](pk_box box, pk_layout layout) {
+  const auto fill = [&](pk_box box, pk_box_layout layout) {
     return pk_buffer_fill_box(queue(), buffer.get(), &layout, &box, &zero, sizeof zero);
   };
   fails(fill({8, 2, 1}, {0, 4, 0}), PK_ERROR_INVALID_ARGUMENT, {"row pitch of 4"});
@@ -168,7 +168,7 @@ TEST_CASE("a bad box is refused, and nothing is written") {
   fails(fill({8, 3, 1}, {0, uint64_t{1} << 63, 0}), PK_ERROR_OUT_OF_RANGE);
   fails(fill({PK_WHOLE_SIZE, 1, 1}, {}), PK_ERROR_OUT_OF_RANGE);
   const pk_box box{4, 2, 1};
-  const pk_layout layout{0, 8, 0};
+  const pk_box_layout layout{0, 8, 0};
   fails(pk_buffer_fill_box(queue(), buffer.get(), nullptr, &box, &zero, 4), PK_ERROR_INVALID_ARGUMENT);
   fails(pk_buffer_write_box(queue(), buffer.get(), &layout, nullptr, &layout, &box), PK_ERROR_INVALID_ARGUMENT);
   fails(pk_buffer_copy_box(queue(), buffer.get(), &layout, buffer.get(), &layout, nullptr), PK_ERROR_INVALID_ARGUMENT);
