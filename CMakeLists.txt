@@ -50,5 +50,6 @@ if(POLYKERN_BUILD_TESTS)
   add_subdirectory(tools/bench)
 endif()
 
+include(cmake/CudaToolkit.cmake)
 include(cmake/Install.cmake)
 include(cmake/Packages.cmake)
