@@ -110,6 +110,12 @@ end
     header_count::UInt64 = zeroed(UInt64)
 end
 
+@kwdef struct pk_embedded_code
+    data::Ptr{Cvoid} = zeroed(Ptr{Cvoid})
+    size::UInt64 = zeroed(UInt64)
+    link_group::Ptr{Cvoid} = zeroed(Ptr{Cvoid})
+end
+
 const pk_format = UInt32
 
 @kwdef struct pk_cache_info
@@ -148,6 +154,7 @@ end
     kernel_count::UInt32 = zeroed(UInt32)
     variable_count::UInt32 = zeroed(UInt32)
     warnings::Ptr{Cchar} = zeroed(Ptr{Cchar})
+    cuda_arch::UInt64 = zeroed(UInt64)
 end
 
 @kwdef struct pk_kernel_info
@@ -285,6 +292,54 @@ end
     id::Int32 = zeroed(Int32)
 end
 
+const pk_fault = UInt32
+
+const pk_host_function = Ptr{Cvoid}
+
+@kwdef struct pk_box
+    width::UInt64 = zeroed(UInt64)
+    rows::UInt64 = zeroed(UInt64)
+    layers::UInt64 = zeroed(UInt64)
+end
+
+@kwdef struct pk_box_layout
+    offset::UInt64 = zeroed(UInt64)
+    row_pitch::UInt64 = zeroed(UInt64)
+    layer_pitch::UInt64 = zeroed(UInt64)
+end
+
+@kwdef struct pk_device_properties
+    struct_size::UInt64 = sizeof(pk_device_properties)
+    uuid::NTuple{16, UInt8} = zeroed(NTuple{16, UInt8})
+    cache_size::UInt64 = zeroed(UInt64)
+    architecture_major::UInt32 = zeroed(UInt32)
+    architecture_minor::UInt32 = zeroed(UInt32)
+    clock_khz::UInt32 = zeroed(UInt32)
+    memory_clock_khz::UInt32 = zeroed(UInt32)
+    memory_bus_bits::UInt32 = zeroed(UInt32)
+    copy_engines::UInt32 = zeroed(UInt32)
+    max_unit_threads::UInt32 = zeroed(UInt32)
+    max_unit_blocks::UInt32 = zeroed(UInt32)
+    unit_shared_size::UInt32 = zeroed(UInt32)
+    unit_registers::UInt32 = zeroed(UInt32)
+    max_block_registers::UInt32 = zeroed(UInt32)
+    constant_size::UInt32 = zeroed(UInt32)
+    pci_domain::UInt32 = zeroed(UInt32)
+    pci_bus::UInt32 = zeroed(UInt32)
+    pci_device::UInt32 = zeroed(UInt32)
+    has_error_correction::UInt32 = zeroed(UInt32)
+    has_watchdog::UInt32 = zeroed(UInt32)
+    reserved::UInt32 = zeroed(UInt32)
+end
+
+@kwdef struct pk_kernel_resources
+    struct_size::UInt64 = sizeof(pk_kernel_resources)
+    registers::UInt32 = zeroed(UInt32)
+    local_size::UInt32 = zeroed(UInt32)
+    constant_size::UInt32 = zeroed(UInt32)
+    reserved::UInt32 = zeroed(UInt32)
+end
+
 const pk_layout = Ptr{pk_layout_t}
 
 @kwdef struct pk_tolerance
@@ -382,6 +437,8 @@ const PK_FEATURE_NO_PINNED_ATOMICS = UInt32(128)
 const PK_FEATURE_SHARED_MOVES_WHOLE = UInt32(256)
 const PK_QUEUE_UNORDERED = UInt32(1)
 const PK_QUEUE_LASTING_OUTPUT = UInt32(2)
+const PK_QUEUE_BLOCKING_STREAM = UInt32(4)
+const PK_QUEUE_HIGH_PRIORITY = UInt32(8)
 const PK_MEMORY_DEVICE = pk_memory_kind(0)
 const PK_MEMORY_PINNED = pk_memory_kind(1)
 const PK_MEMORY_SHARED = pk_memory_kind(2)
@@ -542,6 +599,10 @@ const PK_SHARE_READ_ONLY = UInt32(1)
 const PK_SHARE_HOST = UInt32(2)
 const PK_SHARE_LEGACY = UInt32(4)
 const PK_SHARE_COPY = UInt32(8)
+const PK_FAULT_NONE = pk_fault(0)
+const PK_FAULT_ASSERTION = pk_fault(1)
+const PK_FAULT_TRAP = pk_fault(2)
+const PK_FAULT_ACCESS = pk_fault(3)
 const PK_TOLERANCE_RELATIVE = UInt32(1)
 const PK_TOLERANCE_ABSOLUTE = UInt32(2)
 const PK_TEST_CONSTANT = UInt32(1)
@@ -652,6 +713,8 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_module_from_bundle(device::pk_device, data::Ptr{Cvoid}, size::UInt64, module_::Ptr{pk_module})::pk_status
 @inline pk_module_from_bundle_file(device, path, module_) =
     @ccall gc_safe=true libpolykern.pk_module_from_bundle_file(device::pk_device, path::Cstring, module_::Ptr{pk_module})::pk_status
+@inline pk_module_from_embedded(device, parts, count, module_) =
+    @ccall gc_safe=true libpolykern.pk_module_from_embedded(device::pk_device, parts::Ptr{pk_embedded_code}, count::UInt64, module_::Ptr{pk_module})::pk_status
 @inline pk_module_from_native(device, data, size, module_) =
     @ccall gc_safe=true libpolykern.pk_module_from_native(device::pk_device, data::Ptr{Cvoid}, size::UInt64, module_::Ptr{pk_module})::pk_status
 @inline pk_module_get_kernel(module_, name, kernel) =
@@ -910,6 +973,40 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_dlpack_get_device(tensor::Ptr{Cvoid}, flags::UInt64, place::Ptr{pk_dlpack_device})::pk_status
 @inline pk_dlpack_release(tensor, flags) =
     @ccall gc_safe=true libpolykern.pk_dlpack_release(tensor::Ptr{Cvoid}, flags::UInt64)::pk_status
+@inline pk_launch_raw(queue, kernel, config, arguments) =
+    @ccall gc_safe=true libpolykern.pk_launch_raw(queue::pk_queue, kernel::pk_kernel, config::Ptr{pk_launch_config}, arguments::Ptr{Ptr{Cvoid}})::pk_status
+@inline pk_status_fault(status) =
+    @ccall libpolykern.pk_status_fault(status::pk_status)::pk_fault
+@inline pk_queue_call(queue, function_, user_data) =
+    @ccall gc_safe=true libpolykern.pk_queue_call(queue::pk_queue, function_::pk_host_function, user_data::Ptr{Cvoid})::pk_status
+@inline pk_graph_add_call(graph, function_, user_data) =
+    @ccall gc_safe=true libpolykern.pk_graph_add_call(graph::pk_graph, function_::pk_host_function, user_data::Ptr{Cvoid})::pk_status
+@inline pk_event_record_untimed(queue, event) =
+    @ccall gc_safe=true libpolykern.pk_event_record_untimed(queue::pk_queue, event::Ptr{pk_event})::pk_status
+@inline pk_buffer_copy_box(queue, destination, destination_layout, source, source_layout, box) =
+    @ccall gc_safe=true libpolykern.pk_buffer_copy_box(queue::pk_queue, destination::pk_buffer, destination_layout::Ptr{pk_box_layout}, source::pk_buffer, source_layout::Ptr{pk_box_layout}, box::Ptr{pk_box})::pk_status
+@inline pk_buffer_fill_box(queue, buffer, layout, box, pattern, pattern_size) =
+    @ccall gc_safe=true libpolykern.pk_buffer_fill_box(queue::pk_queue, buffer::pk_buffer, layout::Ptr{pk_box_layout}, box::Ptr{pk_box}, pattern::Ptr{Cvoid}, pattern_size::UInt32)::pk_status
+@inline pk_buffer_write_box(queue, buffer, layout, source, source_layout, box) =
+    @ccall gc_safe=true libpolykern.pk_buffer_write_box(queue::pk_queue, buffer::pk_buffer, layout::Ptr{pk_box_layout}, source::Ptr{Cvoid}, source_layout::Ptr{pk_box_layout}, box::Ptr{pk_box})::pk_status
+@inline pk_buffer_read_box(queue, buffer, layout, destination, destination_layout, box) =
+    @ccall gc_safe=true libpolykern.pk_buffer_read_box(queue::pk_queue, buffer::pk_buffer, layout::Ptr{pk_box_layout}, destination::Ptr{Cvoid}, destination_layout::Ptr{pk_box_layout}, box::Ptr{pk_box})::pk_status
+@inline pk_graph_add_copy_box(graph, destination, destination_layout, source, source_layout, box) =
+    @ccall gc_safe=true libpolykern.pk_graph_add_copy_box(graph::pk_graph, destination::pk_buffer, destination_layout::Ptr{pk_box_layout}, source::pk_buffer, source_layout::Ptr{pk_box_layout}, box::Ptr{pk_box})::pk_status
+@inline pk_graph_add_fill_box(graph, buffer, layout, box, pattern, pattern_size) =
+    @ccall gc_safe=true libpolykern.pk_graph_add_fill_box(graph::pk_graph, buffer::pk_buffer, layout::Ptr{pk_box_layout}, box::Ptr{pk_box}, pattern::Ptr{Cvoid}, pattern_size::UInt32)::pk_status
+@inline pk_buffer_create_unified(device, kind, size, buffer) =
+    @ccall gc_safe=true libpolykern.pk_buffer_create_unified(device::pk_device, kind::pk_memory_kind, size::UInt64, buffer::Ptr{pk_buffer})::pk_status
+@inline pk_device_find_buffer(device, address, buffer, offset) =
+    @ccall gc_safe=true libpolykern.pk_device_find_buffer(device::pk_device, address::UInt64, buffer::Ptr{pk_buffer}, offset::Ptr{UInt64})::pk_status
+@inline pk_device_get_memory(device, free_size, total_size) =
+    @ccall gc_safe=true libpolykern.pk_device_get_memory(device::pk_device, free_size::Ptr{UInt64}, total_size::Ptr{UInt64})::pk_status
+@inline pk_device_get_properties(device, properties) =
+    @ccall gc_safe=true libpolykern.pk_device_get_properties(device::pk_device, properties::Ptr{pk_device_properties})::pk_status
+@inline pk_kernel_get_resources(kernel, resources) =
+    @ccall gc_safe=true libpolykern.pk_kernel_get_resources(kernel::pk_kernel, resources::Ptr{pk_kernel_resources})::pk_status
+@inline pk_kernel_get_occupancy(kernel, block_threads, dynamic_shared_size, blocks) =
+    @ccall gc_safe=true libpolykern.pk_kernel_get_occupancy(kernel::pk_kernel, block_threads::UInt32, dynamic_shared_size::UInt32, blocks::Ptr{UInt32})::pk_status
 @inline pk_compare_values(name, expected, actual, tolerance, comparison) =
     @ccall gc_safe=true libpolykern.pk_compare_values(name::Cstring, expected::Ptr{pk_value}, actual::Ptr{pk_value}, tolerance::Ptr{pk_tolerance}, comparison::Ptr{pk_comparison})::pk_status
 @inline pk_layout_create(queue, values, count, layout) =

@@ -133,6 +133,15 @@ pub struct pk_compile_options {
 }
 zeroed_by_default!(pk_compile_options, struct_size);
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_embedded_code {
+    pub data: *const c_void,
+    pub size: u64,
+    pub link_group: *const c_void,
+}
+zeroed_by_default!(pk_embedded_code);
+
 pub type pk_format = u32;
 
 #[repr(C)]
@@ -182,6 +191,7 @@ pub struct pk_module_info {
     pub kernel_count: u32,
     pub variable_count: u32,
     pub warnings: *const c_char,
+    pub cuda_arch: u64,
 }
 zeroed_by_default!(pk_module_info, struct_size);
 
@@ -362,6 +372,66 @@ pub struct pk_dlpack_device {
 }
 zeroed_by_default!(pk_dlpack_device);
 
+pub type pk_fault = u32;
+
+pub type pk_host_function = Option<unsafe extern "C" fn(*mut c_void)>;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_box {
+    pub width: u64,
+    pub rows: u64,
+    pub layers: u64,
+}
+zeroed_by_default!(pk_box);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_box_layout {
+    pub offset: u64,
+    pub row_pitch: u64,
+    pub layer_pitch: u64,
+}
+zeroed_by_default!(pk_box_layout);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_device_properties {
+    pub struct_size: u64,
+    pub uuid: [u8; 16],
+    pub cache_size: u64,
+    pub architecture_major: u32,
+    pub architecture_minor: u32,
+    pub clock_khz: u32,
+    pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
+    pub copy_engines: u32,
+    pub max_unit_threads: u32,
+    pub max_unit_blocks: u32,
+    pub unit_shared_size: u32,
+    pub unit_registers: u32,
+    pub max_block_registers: u32,
+    pub constant_size: u32,
+    pub pci_domain: u32,
+    pub pci_bus: u32,
+    pub pci_device: u32,
+    pub has_error_correction: u32,
+    pub has_watchdog: u32,
+    pub reserved: u32,
+}
+zeroed_by_default!(pk_device_properties, struct_size);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_kernel_resources {
+    pub struct_size: u64,
+    pub registers: u32,
+    pub local_size: u32,
+    pub constant_size: u32,
+    pub reserved: u32,
+}
+zeroed_by_default!(pk_kernel_resources, struct_size);
+
 pub type pk_layout = *mut pk_layout_t;
 
 #[repr(C)]
@@ -480,6 +550,8 @@ pub const PK_FEATURE_NO_PINNED_ATOMICS: u32 = 128;
 pub const PK_FEATURE_SHARED_MOVES_WHOLE: u32 = 256;
 pub const PK_QUEUE_UNORDERED: u32 = 1;
 pub const PK_QUEUE_LASTING_OUTPUT: u32 = 2;
+pub const PK_QUEUE_BLOCKING_STREAM: u32 = 4;
+pub const PK_QUEUE_HIGH_PRIORITY: u32 = 8;
 pub const PK_MEMORY_DEVICE: pk_memory_kind = 0;
 pub const PK_MEMORY_PINNED: pk_memory_kind = 1;
 pub const PK_MEMORY_SHARED: pk_memory_kind = 2;
@@ -640,6 +712,10 @@ pub const PK_SHARE_READ_ONLY: u32 = 1;
 pub const PK_SHARE_HOST: u32 = 2;
 pub const PK_SHARE_LEGACY: u32 = 4;
 pub const PK_SHARE_COPY: u32 = 8;
+pub const PK_FAULT_NONE: pk_fault = 0;
+pub const PK_FAULT_ASSERTION: pk_fault = 1;
+pub const PK_FAULT_TRAP: pk_fault = 2;
+pub const PK_FAULT_ACCESS: pk_fault = 3;
 pub const PK_TOLERANCE_RELATIVE: u32 = 1;
 pub const PK_TOLERANCE_ABSOLUTE: u32 = 2;
 pub const PK_TEST_CONSTANT: u32 = 1;
@@ -699,6 +775,7 @@ functions! {
     fn pk_module_link(device: pk_device, sources: *const pk_source, source_count: u64, options: *const pk_compile_options, module: *mut pk_module) -> pk_status;
     fn pk_module_from_bundle(device: pk_device, data: *const c_void, size: u64, module: *mut pk_module) -> pk_status;
     fn pk_module_from_bundle_file(device: pk_device, path: *const c_char, module: *mut pk_module) -> pk_status;
+    fn pk_module_from_embedded(device: pk_device, parts: *const pk_embedded_code, count: u64, module: *mut pk_module) -> pk_status;
     fn pk_module_from_native(device: pk_device, data: *const c_void, size: u64, module: *mut pk_module) -> pk_status;
     fn pk_module_get_kernel(module: pk_module, name: *const c_char, kernel: *mut pk_kernel) -> pk_status;
     fn pk_module_get_variable(module: pk_module, name: *const c_char, buffer: *mut pk_buffer) -> pk_status;
@@ -828,6 +905,23 @@ functions! {
     fn pk_array_from_dlpack(queue: pk_queue, tensor: *mut c_void, stream: pk_stream, flags: u64, result: *mut pk_array) -> pk_status;
     fn pk_dlpack_get_device(tensor: *const c_void, flags: u64, place: *mut pk_dlpack_device) -> pk_status;
     fn pk_dlpack_release(tensor: *mut c_void, flags: u64) -> pk_status;
+    fn pk_launch_raw(queue: pk_queue, kernel: pk_kernel, config: *const pk_launch_config, arguments: *const *const c_void) -> pk_status;
+    fn pk_status_fault(status: pk_status) -> pk_fault;
+    fn pk_queue_call(queue: pk_queue, function: pk_host_function, user_data: *mut c_void) -> pk_status;
+    fn pk_graph_add_call(graph: pk_graph, function: pk_host_function, user_data: *mut c_void) -> pk_status;
+    fn pk_event_record_untimed(queue: pk_queue, event: *mut pk_event) -> pk_status;
+    fn pk_buffer_copy_box(queue: pk_queue, destination: pk_buffer, destination_layout: *const pk_box_layout, source: pk_buffer, source_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
+    fn pk_buffer_fill_box(queue: pk_queue, buffer: pk_buffer, layout: *const pk_box_layout, r#box: *const pk_box, pattern: *const c_void, pattern_size: u32) -> pk_status;
+    fn pk_buffer_write_box(queue: pk_queue, buffer: pk_buffer, layout: *const pk_box_layout, source: *const c_void, source_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
+    fn pk_buffer_read_box(queue: pk_queue, buffer: pk_buffer, layout: *const pk_box_layout, destination: *mut c_void, destination_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
+    fn pk_graph_add_copy_box(graph: pk_graph, destination: pk_buffer, destination_layout: *const pk_box_layout, source: pk_buffer, source_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
+    fn pk_graph_add_fill_box(graph: pk_graph, buffer: pk_buffer, layout: *const pk_box_layout, r#box: *const pk_box, pattern: *const c_void, pattern_size: u32) -> pk_status;
+    fn pk_buffer_create_unified(device: pk_device, kind: pk_memory_kind, size: u64, buffer: *mut pk_buffer) -> pk_status;
+    fn pk_device_find_buffer(device: pk_device, address: u64, buffer: *mut pk_buffer, offset: *mut u64) -> pk_status;
+    fn pk_device_get_memory(device: pk_device, free_size: *mut u64, total_size: *mut u64) -> pk_status;
+    fn pk_device_get_properties(device: pk_device, properties: *mut pk_device_properties) -> pk_status;
+    fn pk_kernel_get_resources(kernel: pk_kernel, resources: *mut pk_kernel_resources) -> pk_status;
+    fn pk_kernel_get_occupancy(kernel: pk_kernel, block_threads: u32, dynamic_shared_size: u32, blocks: *mut u32) -> pk_status;
     fn pk_compare_values(name: *const c_char, expected: *const pk_value, actual: *const pk_value, tolerance: *const pk_tolerance, comparison: *mut pk_comparison) -> pk_status;
     fn pk_layout_create(queue: pk_queue, values: *const pk_value, count: u32, layout: *mut pk_layout) -> pk_status;
     fn pk_layout_get_length(layout: pk_layout, length: *mut u64) -> pk_status;
