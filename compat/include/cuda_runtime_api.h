@@ -161,7 +161,8 @@ __PK_CALL(cudaEventCreate, cudaEvent_t* event);
 __PK_CALL(cudaEventCreateWithFlags, cudaEvent_t* event, unsigned flags);
 __PK_CALL(cudaEventDestroy, cudaEvent_t event);
 __PK_STREAM_CALL(cudaEventRecord, cudaEvent_t event, cudaStream_t stream __PK_OR(0));
-__PK_STREAM_CALL(cudaEventRecordWithFlags, cudaEvent_t event, cudaStream_t stream __PK_OR(0), unsigned flags __PK_OR(0));
+__PK_STREAM_CALL(cudaEventRecordWithFlags, cudaEvent_t event, cudaStream_t stream __PK_OR(0),
+                 unsigned flags __PK_OR(0));
 __PK_CALL(cudaEventQuery, cudaEvent_t event);
 __PK_CALL(cudaEventSynchronize, cudaEvent_t event);
 __PK_CALL(cudaEventElapsedTime, float* milliseconds, cudaEvent_t start, cudaEvent_t end);

@@ -1,6 +1,7 @@
 /* Makers of the structs that describe 3-D memory. */
 #ifndef POLYKERN_CUDA_DRIVER_FUNCTIONS_H
 #define POLYKERN_CUDA_DRIVER_FUNCTIONS_H
+#define __DRIVER_FUNCTIONS_H__ /* keeps a toolkit's copy out */
 
 #include "driver_types.h"
 

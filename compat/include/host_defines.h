@@ -1,6 +1,7 @@
 /* CUDA's qualifiers, which mean nothing to a compiler of host code alone. */
 #ifndef POLYKERN_CUDA_HOST_DEFINES_H
 #define POLYKERN_CUDA_HOST_DEFINES_H
+#define __HOST_DEFINES_H__ /* keeps a toolkit's copy out */
 
 #ifdef __CUDA__
 #define __host__ __attribute__((host))

@@ -1,6 +1,7 @@
 /* make_float4 and its like. */
 #ifndef POLYKERN_CUDA_VECTOR_FUNCTIONS_H
 #define POLYKERN_CUDA_VECTOR_FUNCTIONS_H
+#define __VECTOR_FUNCTIONS_H__ /* keeps a toolkit's copy out */
 
 #include "vector_types.h"
 

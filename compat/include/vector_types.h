@@ -1,6 +1,7 @@
 /* CUDA's vector types, with its sizes and alignments, for C and C++. */
 #ifndef POLYKERN_CUDA_VECTOR_TYPES_H
 #define POLYKERN_CUDA_VECTOR_TYPES_H
+#define __VECTOR_TYPES_H__ /* keeps a toolkit's copy out */
 
 #include "host_defines.h"
 
@@ -11,9 +12,9 @@
 #endif
 
 /* Calls `each(name, T)` for each family of vectors, and `wide(name, T)` for those of 8-byte elements. */
-#define __PK_VECTOR_FAMILIES(each, wide)                                                                              \
-  each(char, signed char) each(uchar, unsigned char) each(short, short) each(ushort, unsigned short) each(int, int)   \
-      each(uint, unsigned) each(float, float) wide(long, long) wide(ulong, unsigned long) wide(longlong, long long)   \
+#define __PK_VECTOR_FAMILIES(each, wide)                                                                            \
+  each(char, signed char) each(uchar, unsigned char) each(short, short) each(ushort, unsigned short) each(int, int) \
+      each(uint, unsigned) each(float, float) wide(long, long) wide(ulong, unsigned long) wide(longlong, long long) \
           wide(ulonglong, unsigned long long) wide(double, double)
 
 #define __PK_VECTOR4(Vector, T, alignment)     \
@@ -21,10 +22,13 @@
     T x, y, z, w;                              \
   } Vector;
 
-#define __PK_VECTORS(name, T)                                           \
-  typedef struct name##1 { T x; } name##1;                              \
-  typedef struct __align__(2 * sizeof(T)) name##2 { T x, y; } name##2;  \
-  typedef struct name##3 { T x, y, z; } name##3;                        \
+#define __PK_VECTORS(name, T)                                 \
+  typedef struct name##1 { T x; }                             \
+  name##1;                                                    \
+  typedef struct __align__(2 * sizeof(T)) name##2 { T x, y; } \
+  name##2;                                                    \
+  typedef struct name##3 { T x, y, z; }                       \
+  name##3;                                                    \
   __PK_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
 
 #define __PK_WIDE_VECTORS(name, T) \
