@@ -136,7 +136,7 @@ std::shared_ptr<Kernel> find_kernel(const void* stub, Device& device) {
                                               std::min(room, info.max_dynamic_shared_size)});
   });
   require(kernel != nullptr, "the function is not a kernel that polykern-nvcc compiled",
-          cudaErrorInvalidDeviceFunction);
+          stub == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle);
   return kernel;
 }
 
