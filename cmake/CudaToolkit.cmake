@@ -2,11 +2,11 @@
 # Each file points into the rest of the tree by a relative path, and none is a symbolic link, which a wheel can't hold.
 block()
   set(toolkit ${PROJECT_BINARY_DIR}/lib/polykern/cuda)
-  function(polykern_write path text)
+  function(polykern_write_in_toolkit path text)
     file(CONFIGURE OUTPUT ${toolkit}/${path} CONTENT "${text}" @ONLY)
   endfunction()
 
-  polykern_write(bin/nvcc [=[#!/bin/sh
+  polykern_write_in_toolkit(bin/nvcc [=[#!/bin/sh
 exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
 ]=])
   file(CHMOD ${toolkit}/bin/nvcc PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
@@ -17,15 +17,16 @@ exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
   foreach(header IN LISTS headers)
     cmake_path(GET header PARENT_PATH folder)
     file(RELATIVE_PATH target ${toolkit}/include/${folder} ${PROJECT_BINARY_DIR}/include/polykern/cuda/${header})
-    polykern_write(include/${header} "#include \"${target}\"\n")
+    polykern_write_in_toolkit(include/${header} "#include \"${target}\"\n")
   endforeach()
 
   # Linker scripts. A linker looks for their input beside them first.
   foreach(library libcudart.so libcudart_static.a)
-    polykern_write(lib64/${library} "INPUT(../../../libpolykern-cudart.so.${PROJECT_VERSION_MAJOR})\n")
+    polykern_write_in_toolkit(lib64/${library} "INPUT(../../../libpolykern-cudart.so.${PROJECT_VERSION_MAJOR})\n")
   endforeach()
-  polykern_write(lib64/libcudadevrt.a "!<arch>\n")
-  polykern_write(nvvm/libdevice/README "CMake knows a toolkit by this folder. Polykern's compiler holds its own math library.\n")
+  polykern_write_in_toolkit(lib64/libcudadevrt.a "!<arch>\n")
+  polykern_write_in_toolkit(nvvm/libdevice/README
+                            "CMake knows a toolkit by this folder. Polykern's compiler holds its own math library.\n")
 
   configure_file(cmake/package/cuda-toolchain.cmake lib/cmake/polykern/cuda-toolchain.cmake COPYONLY)
   install(DIRECTORY ${toolkit} DESTINATION lib/polykern USE_SOURCE_PERMISSIONS COMPONENT compiler)

@@ -7,6 +7,7 @@ polykern_add_install_test(incomplete -DPOLYKERN_DEPS_DIR=${POLYKERN_DEPS_DIR})
 if(POLYKERN_BUILD_COMPILER OR POLYKERN_PREBUILT_COMPILER)
   polykern_add_install_test(tree)
   polykern_add_install_test(bundle)
+  polykern_add_install_test(cuda)
   polykern_add_install_test(getting-started)
   # xz takes a minute over the compiler. bundle.sh uses it on the runtime.
   if(POLYKERN_TEST_FULL)

@@ -9,5 +9,6 @@ tar -xf packages/*.tar.* -C unpacked
 mv -T unpacked/polykern-*-linux-x86_64 "$place"
 rmdir unpacked
 has_runtime "$place"
-prints polykern ls "$place/bin"
+prints $'polykern\npolykern-nvcc' ls "$place/bin"
 runs_the_cpp_page "$place"
+builds_cuda_projects "$place"

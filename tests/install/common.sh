@@ -48,10 +48,14 @@ package() {
 
 # has_runtime PREFIX
 has_runtime() {
-  prints "$(printf 'libpolykern_%s.so\n' cpu cuda hip level_zero vulkan)" ls "$1/lib/polykern"
+  prints "$(printf 'libpolykern_%s.so\n' cpu cuda hip level_zero vulkan)" ls --ignore=cuda "$1/lib/polykern"
   grep -q nlohmann "$1/share/doc/polykern/third-party-runtime.txt"
   [[ $(ldd "$1/bin/polykern") == *"libpolykern.so.0 => $1/"* ]]
+  [[ $(ldd "$1/lib/libpolykern-cudart.so.0") == *"libpolykern.so.0 => $1/"* ]]
 }
+
+# builds_cuda_projects PREFIX
+builds_cuda_projects() { "$source_dir/tests/install/cuda-builds.sh" "$1"; }
 
 # runs_the_cpp_page PREFIX: its kernel and its array job, built by the project of docs/installing.md.
 runs_the_cpp_page() {

@@ -21,3 +21,4 @@ done
 # On Debian, /lib is a link, and CMake may come that way.
 ln -s usr/lib "$place/lib"
 runs_the_cpp_page "$place"
+builds_cuda_projects "$place/usr"

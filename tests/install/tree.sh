@@ -7,7 +7,7 @@ cmake --install "$build_dir" --prefix installed >/dev/null
 mv installed "$place"
 if grep -rIlF -e "$source_dir" -e "$build_dir" -e "$scratch" "$place/lib" "$place/include"; then exit 1; fi
 for program in "$place"/bin/*; do
-  [[ $(ldd "$program") == *"=> $place/"*libpolykern.so* ]]
+  [[ $program == */polykern-nvcc || $(ldd "$program") == *"=> $place/"*libpolykern.so* ]]
 done
 
 echo '__global__ void twice(int* x) { x[threadIdx.x] *= 2; }' >twice.cu
@@ -21,7 +21,8 @@ prints "12 24 36 48" on cpu ./app
 prints "12 24 36 48" on vulkan ./app
 
 runs_the_cpp_page "$place"
+builds_cuda_projects "$place"
 
 cmake --install "$build_dir" --prefix runtime --component runtime >/dev/null
 prints $'bin\nlib\nshare' ls runtime
-prints $'libpolykern.so.0\npolykern' ls runtime/lib
+prints $'libpolykern-cudart.so.0\nlibpolykern.so.0\npolykern' env LC_ALL=C ls runtime/lib

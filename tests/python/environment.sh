@@ -37,3 +37,4 @@ for part in lib/polykern/libpolykern_{cpu,cuda,hip,level_zero,vulkan}.so libexec
 done
 ldd "$package/_core.abi3.so" | grep -F "=> $package/lib/libpolykern.so"
 "$environment/bin/polykern" devices | grep cpu
+POLYKERN_CACHE_DIR=$folder/cache "$root/tests/install/cuda-builds.sh" "$package" "$environment/bin"

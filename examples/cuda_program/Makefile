@@ -1,0 +1,4 @@
+NVCC ?= nvcc
+
+integrate: integrate.cu
+	$(NVCC) -O2 -arch=sm_80 -o $@ $<

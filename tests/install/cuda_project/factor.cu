@@ -1,0 +1,1 @@
+__device__ int factor(int index) { return index + 1; }

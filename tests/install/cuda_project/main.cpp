@@ -1,0 +1,14 @@
+#include <cuda_runtime.h>
+
+#include <cstdio>
+
+void scale(int* values, int count);
+
+int main() {
+  int* values = nullptr;
+  if (cudaMallocManaged(&values, 3 * sizeof *values) != cudaSuccess) return 1;
+  for (int index = 0; index < 3; ++index) values[index] = 10;
+  scale(values, 3);
+  if (cudaDeviceSynchronize() != cudaSuccess) return 1;
+  std::printf("%d %d %d\n", values[0], values[1], values[2]);
+}
