@@ -12,6 +12,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/resources.hpp"
 #include "format/embedded.hpp"
 
 namespace pk::compiler {
@@ -45,6 +46,21 @@ void trap_in_deleting_destructors(Module& module) {
   }
 }
 
+// Where our headers use it, as `new` does malloc, this is the place where the source calls them.
+const Instruction* use_in_source(const GlobalObject& object) {
+  SetVector<const Value*> used;
+  used.insert(&object);
+  for (size_t index = 0; index < used.size(); ++index) {
+    for (const User* user : used[index]->users()) {
+      const auto* instruction = dyn_cast<Instruction>(user);
+      if (instruction == nullptr) continue;
+      if (!source_line(*instruction).file.starts_with(resource_root)) return instruction;
+      used.insert(instruction->getFunction());
+    }
+  }
+  return nullptr;
+}
+
 void refuse_missing(Function& kernel, bool is_relocatable) {
   for (const GlobalObject* object : reachable(kernel)) {
     const bool allocates = is_missing(*object) && is_allocator(object->getName());
@@ -53,9 +69,7 @@ void refuse_missing(Function& kernel, bool is_relocatable) {
         "`" + demangle(object->getName()) +
         (allocates ? "`: allocating memory in a kernel is not supported; allocate it on the host"
                    : "` is used in device code but not defined; define it in this file, or compile with -rdc=true");
-    for (const User* user : object->users()) {
-      if (const auto* instruction = dyn_cast<Instruction>(user)) fail_at(*instruction, message);
-    }
+    if (const Instruction* use = use_in_source(*object)) fail_at(*use, message);
     fail(kernel.getParent()->getSourceFileName() + ": error: " + message);
   }
 }

@@ -52,6 +52,9 @@ __PK_HOST_TOO(end)
 #include <polykern/detail/unsupported.h>
 #include <polykern/detail/warps.h>
 
+// A toolkit's library headers include NVIDIA's header of this name, which would declare threadIdx again.
+#define __DEVICE_LAUNCH_PARAMETERS_H__
+
 // With _FORTIFY_SOURCE, printf is a macro for this.
 template <class... Arguments>
 __PK_BUILTIN int __printf_chk(int, const char* format, Arguments... arguments) {

@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# command.sh SOURCE_DIR BUILD_DIR: the options of polykern-nvcc.
+# shellcheck source=tests/install/common.sh
+source "$1/tests/install/common.sh"
+export POLYKERN_BACKEND=cpu
+nvcc=$build_dir/bin/polykern-nvcc
+
+mkdir 'my headers' toolkit
+echo '#define FROM_HEADER 5' >'my headers/both.h'
+echo '#define ON_DEVICE 6' >'my headers/device.h'
+echo '#error the toolkit hides our header' | tee toolkit/cuda_runtime.h >toolkit/cuda_runtime_api.h
+echo '#define FROM_TOOLKIT 7' >toolkit/library.h
+cat >'café.cpp' <<'CUDA'
+#include <cuda_runtime.h>
+#include <library.h>
+#include "both.h"
+#ifdef __CUDA_ARCH__
+#include "device.h"
+#else
+#define ON_DEVICE 0
+#endif
+__global__ void show(float a, float b, float c) {
+  printf("%s %d %d %d %d %d %g\n", TEXT, FIRST + SECOND, FROM_HEADER, ON_DEVICE, FROM_TOOLKIT, int(__cplusplus), a * b + c);
+}
+int main() {
+  show<<<1, 1>>>(4097, 4097, -16785408);
+  return cudaDeviceSynchronize();
+}
+CUDA
+printf '\xef\xbb\xbf-I "my headers" -Itoolkit\r\n-DFIRST=1,SECOND=2 -DTEXT=\\"a,b\\"\r\n' >options
+options=(--options-file options -x cu 'café.cpp')
+
+"$nvcc" "${options[@]}" -std=c++14 -fmad=false -gencode arch=compute_75,code=[sm_75,compute_75] -Xptxas -v,-O3 \
+  -maxrregcount 32 -lineinfo -ccbin gcc -g -O2 -MMD -MF made.d -MT made --target cpu -o finished
+POLYKERN_COMPILER=/absent prints 'a,b 3 5 6 7 201402 0' ./finished
+[[ $(tr -d '\\\n' <made.d | tr -s ' ') == 'made: café.cpp my headers/both.h my headers/device.h' ]]
+[[ $("$nvcc" "${options[@]}" -M) == 'café.o: '*/stdio.h* && $("$nvcc" "${options[@]}" -M) != *' /polykern/'* ]]
+
+# A tree that has moved needs nothing of its old place.
+mkdir -p "$place"/{bin,libexec}
+cp "$nvcc" "$place/bin"
+ln -s "$build_dir/libexec/polykern-compiler" "$place/libexec"
+cp -rL "$build_dir/include" "$place"
+ln -s "$build_dir/lib" "$place"
+"$place/bin/polykern-nvcc" "${options[@]}" -std=c++20 --default-stream per-thread -c -o per-thread.o
+[[ $(nm per-thread.o) == *pk_cudaLaunchKernel_ptsz* && $(nm per-thread.o) != *' U cuda'* ]]
+"$place/bin/polykern-nvcc" per-thread.o -o portable
+[[ $(./portable) == 'a,b 3 5 6 7 202002 '* ]]
+
+# The debug mode checks the pointers of a program that was built without it.
+cat >past.cu <<'CUDA'
+__global__ void overrun(int* values) { values[1000] = 1; }
+int main() {
+  int* values;
+  cudaMalloc(&values, 16);
+  overrun<<<1, 1>>>(values);
+  return cudaDeviceSynchronize() != cudaSuccess;
+}
+CUDA
+"$nvcc" past.cu -o past
+POLYKERN_DEBUG=1 fails_with past.cu:1 ./past
+
+echo '__global__ void grab(void** place) { *place = malloc(4); }' >heap.cu
+fails_with 'heap.cu:1:47: error: `malloc`: allocating memory' "$nvcc" -c heap.cu
+[[ ! -e heap.o ]]
+fails_with 'the option -fPIC is unknown' "$nvcc" -fPIC -c past.cu
+[[ $("$nvcc" -fPIC -forward-unknown-to-host-compiler -dryrun -c past.cu 2>&1) == *' -fPIC '* && ! -e past.o ]]
+fails_with "-ptx can't be honoured" "$nvcc" -ptx past.cu
+fails_with "-ftz=true can't be honoured" "$nvcc" -ftz=true past.cu
+fails_with "-m can't be honoured" "$nvcc" -m 32 past.cu
+fails_with 'is not an architecture' "$nvcc" -arch=sm_ninety past.cu
+fails_with 'is not a target' "$nvcc" --target metal past.cu
+fails_with '-o needs a value' "$nvcc" past.cu -o
+fails_with 'is also an input' "$nvcc" past.cu -o past.cu
+fails_with 'does not exist' "$nvcc" absent.cu
+fails_with 'is of no known kind' "$nvcc" options
+fails_with 'several inputs' "$nvcc" -c past.cu heap.cu -o one.o
+fails_with "can't be run" "$nvcc" -ccbin /absent/g++ past.cu
+echo '-optf again' >again
+fails_with 'include each other' "$nvcc" -optf again

@@ -1,0 +1,6 @@
+extern __managed__ int calls;
+
+__device__ int scaled(int value) {
+  ++calls;
+  return FACTOR * value;
+}
