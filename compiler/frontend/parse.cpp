@@ -40,7 +40,7 @@ bool repeats_integer_type(const clang::Diagnostic& diagnostic) {
       given);
 }
 
-Problem classify(const clang::Diagnostic& diagnostic, const AbsentHeaders& absent) {
+Problem classify(const clang::Diagnostic& diagnostic) {
   switch (diagnostic.getID()) {
     case clang::diag::err_asm_invalid_escape:
       return Problem::bare_percent;
@@ -52,7 +52,7 @@ Problem classify(const clang::Diagnostic& diagnostic, const AbsentHeaders& absen
     case clang::diag::err_redefinition_different_typedef:
       return repeats_integer_type(diagnostic) ? Problem::repeated_typedef : Problem::other;
     default:
-      return absent.may_explain(diagnostic) ? Problem::host_name : Problem::other;
+      return Problem::other;
   }
 }
 
@@ -73,13 +73,9 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     if (level != clang::DiagnosticsEngine::Note) in_error_ = level >= clang::DiagnosticsEngine::Error;
     if (level >= clang::DiagnosticsEngine::Error) {
-      ParseError& error = result_.errors.emplace_back();
-      if (absent_ != nullptr) error.problem = classify(diagnostic, *absent_);
-      if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
-        const clang::SourceManager& sources = diagnostic.getSourceManager();
-        std::tie(error.file, error.offset) =
-            position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
-      }
+      ParseError& error = result_.errors.emplace_back(locate_error(diagnostic));
+      if (error.problem == Problem::other && absent_ != nullptr && absent_->may_explain(diagnostic))
+        error.problem = Problem::host_name;
     }
     (in_error_ ? result_.errors.back().text : result_.warnings) += std::exchange(printed_, {});
   }
@@ -302,6 +298,16 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
 }
 
 }  // namespace
+
+ParseError locate_error(const clang::Diagnostic& diagnostic) {
+  ParseError error{.problem = classify(diagnostic)};
+  if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    std::tie(error.file, error.offset) =
+        position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
+  }
+  return error;
+}
 
 ParseResult parse(Program& program, size_t source, Files& files, const Repairs& repairs, llvm::LLVMContext& context) {
   const ParseCap cap;

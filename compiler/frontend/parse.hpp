@@ -11,6 +11,10 @@
 #include "compiler/frontend/left_out.hpp"
 #include "compiler/program.hpp"
 
+namespace clang {
+class Diagnostic;
+}
+
 namespace pk::compiler {
 
 // The errors that repair.hpp can do something about.
@@ -31,6 +35,9 @@ struct ParseError {
   Problem problem = Problem::other;
   std::string text;  // with its notes
 };
+
+// Its place and its problem, without the text. It never is Problem::host_name.
+ParseError locate_error(const clang::Diagnostic& diagnostic);
 
 struct ParseResult {
   std::unique_ptr<llvm::Module> module;  // null after errors

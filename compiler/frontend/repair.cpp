@@ -195,6 +195,32 @@ bool drop_stray_pragmas(const ParseResult& result, Files& files) {
   return changed;
 }
 
+bool join_launch_brackets(const ParseResult& result, Files& files) {
+  llvm::StringSet<> seen;
+  bool changed = false;
+  for (const ParseError& error : result.errors) {
+    if (!is_in_users_file(error) || !seen.insert(error.file).second) continue;
+    const llvm::StringRef original = read(files, error.file);
+    std::string text = original.str();
+    const std::vector<RawToken> tokens = raw_tokens(original);
+    bool is_in_launch = false;
+    for (size_t index = 1; index + 1 < tokens.size(); ++index) {
+      const llvm::StringRef first = tokens[index].text;
+      const llvm::StringRef second = tokens[index + 1].text;
+      const bool opens = first == "<<" && second == "<" && tokens[index - 1].text != "operator";
+      is_in_launch = opens || (is_in_launch && first != ";");
+      if (!opens && !(is_in_launch && first == ">>" && second == ">")) continue;
+      char* const gap = &text[first.end() - original.begin()];
+      char* const last = &text[second.begin() - original.begin()];
+      std::rotate(gap, last, last + 1);
+    }
+    if (text == original) continue;
+    files.set(error.file, std::move(text));
+    changed = true;
+  }
+  return changed;
+}
+
 bool accept_own_typedefs(const ParseResult& result, Repairs& repairs) {
   bool changed = false;
   for (const ParseError& error : result.errors) {

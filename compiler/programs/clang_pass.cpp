@@ -19,6 +19,7 @@
 #include "compiler/frontend/constant_operands.hpp"
 #include "compiler/frontend/files.hpp"
 #include "compiler/frontend/reflect.hpp"
+#include "compiler/frontend/repair.hpp"
 #include "compiler/passes/pipeline.hpp"
 #include "compiler/programs/dialect.hpp"
 #include "compiler/programs/invocation.hpp"
@@ -44,6 +45,21 @@ class Dependencies : public DependencyFileGenerator {
   void write(raw_ostream& stream) { outputDependencyFile(stream); }
 };
 
+// Also notes where the errors are, for their repair.
+class Printer : public TextDiagnosticPrinter {
+ public:
+  Printer(raw_ostream& stream, DiagnosticOptions& options, ParseResult& result)
+      : TextDiagnosticPrinter(stream, options), result_(result) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    if (level >= DiagnosticsEngine::Error) result_.errors.push_back(locate_error(diagnostic));
+  }
+
+ private:
+  ParseResult& result_;
+};
+
 // The same for the same command in the same folder, so that builds can be reproduced.
 std::string identify(const SourceOptions& options) {
   constexpr size_t digits = 16;
@@ -54,19 +70,31 @@ std::string identify(const SourceOptions& options) {
 
 }  // namespace
 
+// Of one attempt at the source.
 struct ClangPass::State {
-  State(const SourceOptions& options, uint32_t cuda_arch)
-      : is_host(cuda_arch == 0),
-        unit(options.is_relocatable ? "_" + identify(options) : ""),
-        clang(make_invocation(options, cuda_arch)) {}
+  State(const CompilerInvocation& invocation, IntrusiveRefCntPtr<Files> given_files, std::string unit)
+      : is_host(!invocation.getLangOpts().CUDAIsDevice),
+        unit(std::move(unit)),
+        files(std::move(given_files)),
+        clang(std::make_shared<CompilerInvocation>(invocation)),
+        dependencies(std::make_shared<Dependencies>(clang.getDependencyOutputOpts())),
+        dependency_file(std::exchange(clang.getDependencyOutputOpts().OutputFile, "")) {
+    clang.setVirtualFileSystem(files);
+    message_stream.enable_colors(clang.getDiagnosticOpts().ShowColors);
+    clang.createDiagnostics(new Printer(message_stream, clang.getDiagnosticOpts(), result));
+    clang.setVerboseOutputStream(llvm::nulls());
+    clang.addDependencyCollector(dependencies);
+  }
 
   bool is_host;
   std::string unit;  // sets a static name apart from its namesakes in the objects that it is linked with
-  CompilerInstance clang;
+  IntrusiveRefCntPtr<Files> files;
+  ParseResult result;
   std::string messages;
   llvm::raw_string_ostream message_stream{messages};
-  std::string dependency_file;
+  CompilerInstance clang;
   std::shared_ptr<Dependencies> dependencies;
+  std::string dependency_file;
   bool depends_on_cuda_arch = false;
   std::unique_ptr<llvm::Module> module;
   format::Image interface;
@@ -224,20 +252,23 @@ std::unique_ptr<FrontendAction> make_action(ClangPass::State& state) {
 }  // namespace
 
 ClangPass::ClangPass(const SourceOptions& options, uint32_t cuda_arch)
-    : state_(std::make_unique<State>(options, cuda_arch)) {
-  CompilerInstance& clang = state_->clang;
-  clang.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<Files>(""));
-  state_->message_stream.enable_colors(clang.getDiagnosticOpts().ShowColors);
-  clang.createDiagnostics(new TextDiagnosticPrinter(state_->message_stream, clang.getDiagnosticOpts()));
-  clang.setVerboseOutputStream(llvm::nulls());
-  state_->dependencies = std::make_shared<Dependencies>(clang.getDependencyOutputOpts());
-  state_->dependency_file = std::exchange(clang.getDependencyOutputOpts().OutputFile, "");
-  clang.addDependencyCollector(state_->dependencies);
-}
+    : invocation_(make_invocation(options, cuda_arch)),
+      state_(std::make_unique<State>(*invocation_, llvm::makeIntrusiveRefCnt<Files>(""),
+                                     options.is_relocatable ? "_" + identify(options) : "")) {}
 
 ClangPass::~ClangPass() = default;
 
-void ClangPass::run() { state_->clang.ExecuteAction(*make_action(*state_)); }
+void ClangPass::run() {
+  for (;;) {
+    state_->clang.ExecuteAction(*make_action(*state_));
+    const ParseResult& result = state_->result;
+    Files& files = *state_->files;
+    if (!escape_register_names(result, files) && !drop_stray_pragmas(result, files) &&
+        !join_launch_brackets(result, files))
+      return;
+    state_ = std::make_unique<State>(*invocation_, state_->files, state_->unit);
+  }
+}
 
 bool ClangPass::has_failed() const { return state_->clang.getDiagnostics().hasErrorOccurred(); }
 const std::string& ClangPass::messages() const { return state_->messages; }

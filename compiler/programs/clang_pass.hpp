@@ -9,6 +9,10 @@
 
 #include "format/image.hpp"
 
+namespace clang {
+class CompilerInvocation;
+}
+
 namespace pk::compiler {
 
 struct SourceOptions {
@@ -59,6 +63,7 @@ class ClangPass {
   struct State;
 
  private:
+  std::shared_ptr<clang::CompilerInvocation> invocation_;
   std::unique_ptr<State> state_;
 };
 

@@ -60,6 +60,17 @@ CUDA
 "$nvcc" past.cu -o past
 POLYKERN_DEBUG=1 fails_with past.cu:1 ./past
 
+# What nvcc lets through.
+cat >lenient.cu <<'CUDA'
+template <class T> __global__ void lane(T* place) {
+#pragma unroll
+  asm("mov.u32 %0, %laneid;" : "=r"(*place));
+}
+void start(unsigned* place) { lane<unsigned> << <1, 32 >> >(place); }
+CUDA
+"$nvcc" -c lenient.cu --target cuda --use_fast_math
+[[ $(strings lenient.o) == *', %laneid;'* ]]
+
 echo '__global__ void grab(void** place) { *place = malloc(4); }' >heap.cu
 fails_with 'heap.cu:1:47: error: `malloc`: allocating memory' "$nvcc" -c heap.cu
 [[ ! -e heap.o ]]
