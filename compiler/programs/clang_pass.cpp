@@ -113,7 +113,7 @@ class ArchWatcher : public PPCallbacks {
  public:
   explicit ArchWatcher(bool& is_used) : is_used_(is_used) {}
 
-  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+  void MacroExpands(const clang::Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
                     const MacroArgs* /*arguments*/) override {
     is_used_ |= name.getIdentifierInfo()->isStr("__CUDA_ARCH__");
   }
