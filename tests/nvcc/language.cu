@@ -17,7 +17,9 @@
 
 // These are keywords only from C++20 on.
 #if __cplusplus < 202002L
-const int concept = 1, requires = 2;
+const int concept = 1,
+          requires
+= 2;
 #endif
 
 template <class Function>

@@ -8,17 +8,17 @@
 __global__ void store(int* place, int value) { *place = value; }
 
 // Every round runs once, and the last one sets `last`.
-#define CHECK_LOOP(Index, count, directive)              \
-  {                                                      \
-    std::vector<int> runs(count);                        \
-    long sum = 0;                                        \
-    Index last = 0;                                      \
-    _Pragma(directive) for (Index i = 0; i < count; ++i) { \
-      ++runs[i];                                         \
-      sum += i;                                          \
-      last = i;                                          \
-    }                                                    \
-    CHECK(runs == std::vector<int>(count, 1));           \
+#define CHECK_LOOP(Index, count, directive)                                 \
+  {                                                                         \
+    std::vector<int> runs(count);                                           \
+    long sum = 0;                                                           \
+    Index last = 0;                                                         \
+    _Pragma(directive) for (Index i = 0; i < count; ++i) {                  \
+      ++runs[i];                                                            \
+      sum += i;                                                             \
+      last = i;                                                             \
+    }                                                                       \
+    CHECK(runs == std::vector<int>(count, 1));                              \
     CHECK(sum == long(count) * (long(count) - 1) / 2 && last == count - 1); \
   }
 

@@ -20,5 +20,5 @@ __host__ inline bool __pk_has(pk::detail::Trait) { return false; }
   }
 __PK_HOST_MATH(rsqrt, 1 / sqrt(x))
 __PK_HOST_MATH(rcbrt, 1 / cbrt(x))
-__PK_HOST_MATH(normcdf, double(erfcl(-x * M_SQRT1_2l) / 2))
+__PK_HOST_MATH(normcdf, double(erfcl(-x* M_SQRT1_2l) / 2))
 #undef __PK_HOST_MATH

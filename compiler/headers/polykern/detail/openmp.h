@@ -176,21 +176,21 @@ __PK_OPENMP void __kmpc_serialized_parallel(void*, int) {
 }
 __PK_OPENMP void __kmpc_end_serialized_parallel(void*, int) { GOMP_parallel_end(); }
 
-#define __PK_OPENMP_LOOPS(suffix, Index, Step)                                                                      \
-  __PK_OPENMP void __kmpc_for_static_init_##suffix(void*, int, int schedule, int* is_last, Index* lower,            \
-                                                   Index* upper, Step* stride, Step, Step chunk) {                  \
-    long wide_stride;                                                                                               \
-    pk::detail::openmp::share_statically(schedule, is_last, lower, upper, wide_stride, chunk);                      \
-    *stride = wide_stride;                                                                                          \
-  }                                                                                                                 \
-  __PK_OPENMP void __kmpc_dispatch_init_##suffix(void*, int, int schedule, Index lower, Index upper, Step,          \
-                                                 Step chunk) {                                                      \
-    pk::detail::openmp::start_loop(schedule, lower, upper, chunk);                                                  \
-  }                                                                                                                 \
-  __PK_OPENMP int __kmpc_dispatch_next_##suffix(void*, int, int* is_last, Index* lower, Index* upper, Step* step) { \
-    *step = 1;                                                                                                      \
-    return pk::detail::openmp::next_rounds(is_last, lower, upper);                                                  \
-  }                                                                                                                 \
+#define __PK_OPENMP_LOOPS(suffix, Index, Step)                                                                         \
+  __PK_OPENMP void __kmpc_for_static_init_##suffix(void*, int, int schedule, int* is_last, Index* lower, Index* upper, \
+                                                   Step* stride, Step, Step chunk) {                                   \
+    long wide_stride;                                                                                                  \
+    pk::detail::openmp::share_statically(schedule, is_last, lower, upper, wide_stride, chunk);                         \
+    *stride = wide_stride;                                                                                             \
+  }                                                                                                                    \
+  __PK_OPENMP void __kmpc_dispatch_init_##suffix(void*, int, int schedule, Index lower, Index upper, Step,             \
+                                                 Step chunk) {                                                         \
+    pk::detail::openmp::start_loop(schedule, lower, upper, chunk);                                                     \
+  }                                                                                                                    \
+  __PK_OPENMP int __kmpc_dispatch_next_##suffix(void*, int, int* is_last, Index* lower, Index* upper, Step* step) {    \
+    *step = 1;                                                                                                         \
+    return pk::detail::openmp::next_rounds(is_last, lower, upper);                                                     \
+  }                                                                                                                    \
   __PK_OPENMP void __kmpc_dispatch_fini_##suffix(void*, int) {}
 __PK_OPENMP_LOOPS(4, int, int)
 __PK_OPENMP_LOOPS(4u, unsigned, int)

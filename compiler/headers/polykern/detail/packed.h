@@ -24,7 +24,8 @@ __PK_BUILTIN unsigned each_lane(unsigned a, unsigned b, Operation operation) {
   unsigned result = 0;
 #pragma unroll
   for (unsigned lane = 0; lane < 4 / sizeof(Lane); ++lane) {
-    const unsigned bits = static_cast<UnsignedOfSize<sizeof(Lane)>>(operation(lane_of<Lane>(a, lane), lane_of<Lane>(b, lane)));
+    const unsigned bits =
+        static_cast<UnsignedOfSize<sizeof(Lane)>>(operation(lane_of<Lane>(a, lane), lane_of<Lane>(b, lane)));
     result |= bits << 8 * sizeof(Lane) * lane;
   }
   return result;

@@ -49,7 +49,8 @@ __PK_BUILTIN PrintItem print_item(T value, const char* format, unsigned index, c
   } else if constexpr (__is_integral(T)) {
     return {OutputItem::integer, sizeof(+value), static_cast<unsigned long long>(value)};
   } else if constexpr (__is_pointer(T) || __is_same(T, decltype(nullptr))) {
-    if constexpr (OneOf<__remove_cv(__remove_pointer(T)), char, signed char, unsigned char, __remove_cvref(decltype(*u8""))>) {
+    if constexpr (OneOf<__remove_cv(__remove_pointer(T)), char, signed char, unsigned char,
+                        __remove_cvref(decltype(*u8""))>) {
       const int limit = string_limit(format, index, static_cast<int>(previous.bits));
       if (limit >= 0)
         return {OutputItem::string, static_cast<unsigned>(limit), 0, value != nullptr ? (const char*)value : "(null)"};
