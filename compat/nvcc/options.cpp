@@ -28,7 +28,7 @@ void require_one_of(const std::string& given, const Words& choices) {
 }
 
 template <class Member>
-Action set(Member Options::* member, std::type_identity_t<Member> fixed) {
+Action set(Member Options::* member, const std::type_identity_t<Member>& fixed) {
   return [=](Options& options, const std::string&) { options.*member = fixed; };
 }
 

@@ -30,7 +30,7 @@ CUDA
 printf '\xef\xbb\xbf-I "my headers" -Itoolkit\r\n-DFIRST=1,SECOND=2 -DTEXT=\\"a,b\\"\r\n' >options
 options=(--options-file options -x cu 'café.cpp')
 
-"$nvcc" "${options[@]}" -std=c++14 -fmad=false -gencode arch=compute_75,code=[sm_75,compute_75] -Xptxas -v,-O3 \
+"$nvcc" "${options[@]}" -std=c++14 -fmad=false -gencode 'arch=compute_75,code=[sm_75,compute_75]' -Xptxas -v,-O3 \
   -maxrregcount 32 -lineinfo -ccbin gcc -g -O2 -MMD -MF made.d -MT made --target cpu -o finished
 POLYKERN_COMPILER=/absent prints 'a,b 3 5 6 7 201402 0' ./finished
 [[ $(tr -d '\\\n' <made.d | tr -s ' ') == 'made: café.cpp my headers/both.h my headers/device.h' ]]
@@ -72,7 +72,7 @@ CUDA
 [[ $(strings lenient.o) == *', %laneid;'* ]]
 
 echo '__global__ void grab(void** place) { *place = malloc(4); }' >heap.cu
-fails_with 'heap.cu:1:47: error: `malloc`: allocating memory' "$nvcc" -c heap.cu
+fails_with "heap.cu:1:47: error: \`malloc\`: allocating memory" "$nvcc" -c heap.cu
 [[ ! -e heap.o ]]
 fails_with 'the option -fPIC is unknown' "$nvcc" -fPIC -c past.cu
 [[ $("$nvcc" -fPIC -forward-unknown-to-host-compiler -dryrun -c past.cu 2>&1) == *' -fPIC '* && ! -e past.o ]]
