@@ -7,7 +7,6 @@
 
 #include "compiler/compile.hpp"
 #include "compiler/failure.hpp"
-#include "compiler/programs/managed.hpp"
 #include "compiler/programs/openmp.hpp"
 #include "compiler/programs/registration.hpp"
 #include "format/embedded.hpp"
@@ -68,11 +67,7 @@ std::list<ClangPass> run_device_passes(const SourceOptions& options, format::Emb
 DeviceSymbols store(const std::list<ClangPass>& passes, const SourceOptions& options, format::Embedded& embedded) {
   DeviceSymbols all;
   for (const ClangPass& pass : passes) {
-    for (llvm::GlobalVariable* variable : managed_variables(*pass.module())) {
-      reach_through_pointer(*variable);
-      variable->eraseFromParent();
-    }
-    DeviceSymbols symbols = prune(*pass.module(), pass.interface(), options.is_relocatable);
+    DeviceSymbols symbols = prepare_for_storing(*pass.module(), pass.interface(), options.is_relocatable);
     if (&pass == &passes.front()) all = std::move(symbols);
     embedded.codes.push_back(store_code(*pass.module(), pass.interface()));
   }

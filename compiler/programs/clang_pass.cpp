@@ -108,6 +108,12 @@ bool is_managed(const Decl& declaration) {
   return section != nullptr && section->getName() == managed_section;
 }
 
+bool is_registered(const Decl& declaration) {
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (variable == nullptr) return declaration.hasAttr<CUDAGlobalAttr>();
+  return is_managed(*variable) || (is_device_variable(*variable) && !variable->isConstexpr());
+}
+
 // Notes whether the source looks at the value of __CUDA_ARCH__, and not just at whether it is defined.
 class ArchWatcher : public PPCallbacks {
  public:
@@ -145,10 +151,22 @@ class Consumer : public MultiplexConsumer {
     }
     const SourceManager& sources = declaration.getASTContext().getSourceManager();
     if (!is_host_ && !sources.isInSystemHeader(declaration.getLocation())) define_constant_operations(declaration);
-    if (!isa<VarDecl>(declaration) || !is_managed(declaration)) return;
-    // Both sides need it if either does, and the host has its initial value.
-    declaration.addAttr(UsedAttr::CreateImplicit(declaration.getASTContext()));
-    if (is_host_) declaration.dropAttr<CUDADeviceAttr>();
+    auto* variable = dyn_cast<VarDecl>(&declaration);
+    if (variable == nullptr || variable->isTemplated() || !is_registered(*variable)) return;
+    if (is_host_) {
+      if (!is_managed(*variable)) return;
+      // The host has its initial value, even if only the device uses it.
+      variable->addAttr(UsedAttr::CreateImplicit(variable->getASTContext()));
+      variable->dropAttr<CUDADeviceAttr>();
+      return;
+    }
+    // Clang would put a const __device__ table in constant memory, which serves a warp's lanes one at a time.
+    const auto* constant = variable->getAttr<CUDAConstantAttr>();
+    if (constant != nullptr && constant->isImplicit() && !isa<VarTemplateSpecializationDecl>(variable))
+      variable->dropAttr<CUDAConstantAttr>();
+    // Clang renames a static variable at the host's first use of it, which kernels before that would miss.
+    if (variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly)
+      variable->getASTContext().CUDADeviceVarODRUsedByHost.insert(variable);
   }
 
   bool is_host_;
@@ -177,6 +195,8 @@ class Action : public ASTFrontendAction {
     }
     std::vector<Registered> registered;
     for (const auto& [object, declaration] : found) {
+      if (is_managed(*declaration) && cast<VarDecl>(declaration)->isStaticLocal())
+        fail_about(*declaration, "is __managed__ inside a function; declare it outside");
       const std::string symbol = device_symbol(*declaration);
       if (state_.is_host) {
         state_.handles.push_back({object, symbol, declaration->hasAttr<CUDAConstantAttr>()});
@@ -190,20 +210,6 @@ class Action : public ASTFrontendAction {
   }
 
  private:
-  // A constant table that the host never names may go wherever suits the target.
-  bool is_registered(const Decl& declaration) const {
-    const auto* variable = dyn_cast<VarDecl>(&declaration);
-    if (variable == nullptr) return declaration.hasAttr<CUDAGlobalAttr>();
-    if (is_managed(*variable)) {
-      if (variable->isStaticLocal()) fail_about(*variable, "is __managed__ inside a function; declare it outside");
-      return true;
-    }
-    const ASTContext& context = state_.clang.getASTContext();
-    const auto is_used_by_host = [&](const VarDecl* each) { return context.CUDADeviceVarODRUsedByHost.contains(each); };
-    return is_device_variable(*variable) &&
-           (!variable->getType().isConstant(context) || llvm::any_of(variable->redecls(), is_used_by_host));
-  }
-
   // The same in every pass. A mangler numbers the unnamed types as it meets them, so each name gets a new one.
   std::string device_symbol(const NamedDecl& declaration) const {
     ASTContext& context = state_.clang.getASTContext();

@@ -12,6 +12,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/programs/managed.hpp"
 #include "compiler/resources.hpp"
 #include "format/embedded.hpp"
 
@@ -125,8 +126,14 @@ void add_reflection(format::Image& image, format::DeviceCode& code) {
 
 }  // namespace
 
-DeviceSymbols prune(Module& module, const format::Image& interface, bool is_relocatable) {
+DeviceSymbols prepare_for_storing(Module& module, const format::Image& interface, bool is_relocatable) {
   removeFromUsedLists(module, [](Constant*) { return true; });
+  // Clang's list of what host code uses and other objects define.
+  if (GlobalVariable* list = module.getNamedGlobal("__clang_gpu_used_external")) list->eraseFromParent();
+  for (GlobalVariable* variable : managed_variables(module)) {
+    reach_through_pointer(*variable);
+    variable->eraseFromParent();
+  }
   trap_in_deleting_destructors(module);
   StringSet<> registered;
   for (const format::Kernel& kernel : interface.kernels) registered.insert(kernel.symbol);

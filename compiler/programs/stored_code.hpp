@@ -15,8 +15,8 @@ struct DeviceSymbols {
   std::vector<std::string> needed;
 };
 
-// Drops what nothing can use, and refuses the use of what no other object can define.
-DeviceSymbols prune(llvm::Module& module, const format::Image& interface, bool is_relocatable);
+// Makes managed variables pointers, drops what nothing can use, and refuses the use of what no other object can define.
+DeviceSymbols prepare_for_storing(llvm::Module& module, const format::Image& interface, bool is_relocatable);
 
 // An encoded DeviceCode.
 std::string store_code(const llvm::Module& module, const format::Image& interface);

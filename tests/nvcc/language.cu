@@ -42,6 +42,7 @@ double on_device(Function function) {
 __constant__ int factors[2];
 __device__ int counter = 40;
 static __device__ int only_for_host = 7;
+static __constant__ int step;
 const __device__ int primes[3] = {2, 3, 5};
 
 template <class Number>
@@ -60,6 +61,9 @@ __global__ void count() {
   if (threadIdx.x == 0) inner::table[2] += inner::table[0] + instance<int>;
 }
 }  // namespace
+
+// It comes before the host's first use of `step`.
+__global__ void add_step(int index) { counter += step * primes[index]; }
 
 struct Named {
   int number;
@@ -91,6 +95,9 @@ void check_variables() {
   CHECK(cudaMemcpyFromSymbol(&value, counter, sizeof value) == cudaSuccess && value == 46);
   CHECK(cudaMemcpyFromSymbol(&value, only_for_host, sizeof value) == cudaSuccess && value == 7);
   CHECK(cudaMemcpyFromSymbol(&value, primes, sizeof value, 2 * sizeof value) == cudaSuccess && value == 5);
+  CHECK(cudaMemcpyToSymbol(step, &value, sizeof value) == cudaSuccess);
+  add_step<<<1, 1>>>(1);
+  CHECK(cudaMemcpyFromSymbol(&value, counter, sizeof value) == cudaSuccess && value == 61);
 }
 
 void check_library() {
