@@ -55,6 +55,7 @@ __PK_CALL(cudaDeviceSetCacheConfig, enum cudaFuncCache preference);
 __PK_CALL(cudaDeviceGetCacheConfig, enum cudaFuncCache* preference);
 __PK_CALL(cudaDeviceSetSharedMemConfig, enum cudaSharedMemConfig banks);
 __PK_CALL(cudaDeviceGetSharedMemConfig, enum cudaSharedMemConfig* banks);
+__PK_CALL(cudaCtxResetPersistingL2Cache, void);
 __PK_CALL(cudaDeviceGetStreamPriorityRange, int* least, int* greatest);
 __PK_CALL(cudaDeviceCanAccessPeer, int* can_access, int device, int peer);
 __PK_CALL(cudaDeviceEnablePeerAccess, int peer, unsigned flags);
@@ -104,7 +105,11 @@ __PK_CALL(cudaMemPoolCreate, cudaMemPool_t* pool, const struct cudaMemPoolProps*
 __PK_CALL(cudaMemPoolDestroy, cudaMemPool_t pool);
 __PK_CALL(cudaMemPoolSetAttribute, cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void* value);
 __PK_CALL(cudaMemPoolGetAttribute, cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void* value);
+__PK_CALL(cudaMemPoolSetAccess, cudaMemPool_t pool, const struct cudaMemAccessDesc* grants, size_t count);
 __PK_CALL(cudaMemPoolTrimTo, cudaMemPool_t pool, size_t size_to_keep);
+__PK_CALL(cudaDeviceGetGraphMemAttribute, int device, enum cudaGraphMemAttributeType attribute, void* value);
+__PK_CALL(cudaDeviceSetGraphMemAttribute, int device, enum cudaGraphMemAttributeType attribute, void* value);
+__PK_CALL(cudaDeviceGraphMemTrim, int device);
 
 /* ---- Copies and fills ---- */
 
@@ -151,6 +156,8 @@ __PK_STREAM_CALL(cudaStreamGetFlags, cudaStream_t stream, unsigned* flags);
 __PK_STREAM_CALL(cudaStreamGetPriority, cudaStream_t stream, int* priority);
 __PK_STREAM_CALL(cudaStreamGetDevice, cudaStream_t stream, int* device);
 __PK_STREAM_CALL(cudaStreamGetId, cudaStream_t stream, unsigned long long* id);
+__PK_STREAM_CALL(cudaStreamSetAttribute, cudaStream_t stream, cudaStreamAttrID attribute,
+                 const cudaStreamAttrValue* value);
 __PK_STREAM_CALL(cudaStreamSynchronize, cudaStream_t stream);
 __PK_STREAM_CALL(cudaStreamQuery, cudaStream_t stream);
 __PK_STREAM_CALL(cudaStreamWaitEvent, cudaStream_t stream, cudaEvent_t event, unsigned flags __PK_OR(0));

@@ -28,18 +28,24 @@ bool can_access(const Device& device, const Device& peer) {
 constexpr size_t printf_buffer_size = 4 << 20;
 constexpr size_t usual_stack_size = 1 << 10;
 
+bool is_hint(cudaLimit limit) {
+  return limit == cudaLimitMaxL2FetchGranularity || limit == cudaLimitPersistingL2CacheSize;
+}
+
 size_t limit_of(const Device& device, cudaLimit limit) {
   if (limit == cudaLimitPrintfFifoSize) return printf_buffer_size;
-  size_t value = usual_stack_size;
+  size_t value = 0;
   if (device.is_cuda) {
     call_driver("cuCtxGetLimit", &value, limit);
-  } else {
+  } else if (!is_hint(limit)) {
     require(limit == cudaLimitStackSize, "this backend has no such limit", cudaErrorUnsupportedLimit);
+    value = usual_stack_size;
   }
   return value;
 }
 
-cudaError_t tell_profiler(const char* function) {
+// For a call that means something to NVIDIA's driver alone.
+cudaError_t tell_driver(const char* function) {
   return api([&] {
     if (current_device().is_cuda) call_driver(function);
   });
@@ -95,7 +101,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api([&] {
     const Device& device = current_device();
     if (device.is_cuda && limit != cudaLimitPrintfFifoSize) return call_driver("cuCtxSetLimit", limit, value);
-    require(value <= limit_of(device, limit), "the limit can't be raised", cudaErrorUnsupportedLimit);
+    require(is_hint(limit) || value <= limit_of(device, limit), "the limit can't be raised", cudaErrorUnsupportedLimit);
   });
 }
 
@@ -196,5 +202,6 @@ cudaError_t cudaDeviceReset() {
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
-cudaError_t cudaProfilerStart() { return tell_profiler("cuProfilerStart"); }
-cudaError_t cudaProfilerStop() { return tell_profiler("cuProfilerStop"); }
+cudaError_t cudaCtxResetPersistingL2Cache() { return tell_driver("cuCtxResetPersistingL2Cache"); }
+cudaError_t cudaProfilerStart() { return tell_driver("cuProfilerStart"); }
+cudaError_t cudaProfilerStop() { return tell_driver("cuProfilerStop"); }

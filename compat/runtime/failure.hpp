@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 #include <polykern/polykern.h>
 
+#include <span>
 #include <string>
 #include <type_traits>
 
@@ -39,6 +40,12 @@ template <class T>
 T& required(T* pointer) {
   require(pointer != nullptr, "a pointer that the call needs is null");
   return *pointer;
+}
+
+template <class T>
+std::span<const T> required_array(const T* items, size_t count) {
+  require(items != nullptr || count == 0, "an array is null");
+  return {items, count};
 }
 
 template <class T>

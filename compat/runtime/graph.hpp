@@ -40,12 +40,6 @@ struct Graph {
 std::shared_ptr<Graph> find_graph(cudaGraph_t handle);
 Node& find_node(cudaGraphNode_t handle);
 
-template <class T>
-std::span<const T> required_array(const T* items, size_t count) {
-  require(items != nullptr || count == 0, "an array is null");
-  return {items, count};
-}
-
 void require_plain_edges(const cudaGraphEdgeData* edges, size_t count);
 
 template <class Kind>

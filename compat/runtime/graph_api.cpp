@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compat/runtime/graph.hpp"
+#include "compat/runtime/memory_pool.hpp"
 
 using namespace pk::cudart;
 
@@ -138,7 +139,7 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, c
     require(location.type == cudaMemLocationTypeDevice && allocation->bytesize != 0,
             "a node needs a device and a size");
     require(allocation->accessDescCount == 0, "other devices can't be given access", cudaErrorNotSupported);
-    const AllocationRef memory = allocate(device_at(location.id), cudaMemoryTypeDevice, allocation->bytesize);
+    const AllocationRef memory = allocate_for_graph(device_at(location.id), allocation->bytesize);
     publish(memory);
     allocation->dptr = as_pointer(memory->address);
     return Allocate{memory};

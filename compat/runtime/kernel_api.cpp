@@ -24,6 +24,11 @@ constinit thread_local PendingLaunches pending{};
 
 std::shared_ptr<Kernel> kernel_here(const void* stub) { return find_kernel(stub, current_device()); }
 
+bool changes_only_speed(cudaLaunchAttributeID id) {
+  return id == cudaLaunchAttributeIgnore || id == cudaLaunchAttributePriority ||
+         id == cudaLaunchAttributeAccessPolicyWindow || id == cudaLaunchAttributeProgrammaticStreamSerialization;
+}
+
 uint32_t resident_blocks(const Kernel& kernel, int block_threads, size_t shared_size) {
   require(block_threads > 0, "a block needs threads");
   uint32_t blocks = 0;
@@ -66,18 +71,13 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
-  // These only allow a kernel to start sooner.
-  const cudaError_t error = api([&] {
-    for (unsigned index = 0; index < required(config).numAttrs; ++index) {
-      const cudaLaunchAttributeID id = (&required(config->attrs))[index].id;
-      require(id == cudaLaunchAttributeIgnore || id == cudaLaunchAttributePriority ||
-                  id == cudaLaunchAttributeProgrammaticStreamSerialization,
-              "the launch attribute is not supported", cudaErrorNotSupported);
+  return api([&] {
+    const auto& [grid, block, shared_size, stream, attributes, count] = required(config);
+    for (const cudaLaunchAttribute& attribute : required_array(attributes, count)) {
+      require(changes_only_speed(attribute.id), "the launch attribute is not supported", cudaErrorNotSupported);
     }
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared_size, stream);
   });
-  if (error != cudaSuccess) return error;
-  return cudaLaunchKernel(kernel, config->gridDim, config->blockDim, arguments, config->dynamicSmemBytes,
-                          config->stream);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {

@@ -1,7 +1,9 @@
-// Stream-ordered memory. It all comes from the core's pool, so one of CUDA's pools is only an account of its use.
+#include "compat/runtime/memory_pool.hpp"
+
 #include <map>
 
 #include "compat/runtime/capture.hpp"
+#include "compat/runtime/nvidia.hpp"
 
 namespace pk::cudart {
 namespace {
@@ -26,6 +28,7 @@ using Pools = Registry<cudaMemPool_t, Pool, cudaErrorInvalidValue>;
 struct DevicePools {
   cudaMemPool_t initial = nullptr;
   cudaMemPool_t current = nullptr;
+  cudaMemPool_t of_graphs = nullptr;
 };
 
 struct Choices {
@@ -39,14 +42,21 @@ auto with_pools_of(Device& device, Use use) {
   const std::lock_guard lock(the<Choices>().mutex);
   DevicePools& pools = the<Choices>().by_ordinal[device.ordinal];
   if (pools.initial == nullptr) {
-    pools.initial = pools.current =
-        the<Pools>().add(std::shared_ptr<Pool>(new Pool{.device = device, .is_default = true}));
+    const auto create = [&] {
+      return the<Pools>().add(std::shared_ptr<Pool>(new Pool{.device = device, .is_default = true}));
+    };
+    pools.initial = pools.current = create();
+    pools.of_graphs = create();
   }
   return use(pools);
 }
 
 cudaMemPool_t current_pool(Device& device) {
   return with_pools_of(device, [](const DevicePools& pools) { return pools.current; });
+}
+
+cudaMemPool_t graph_pool(Device& device) {
+  return with_pools_of(device, [](const DevicePools& pools) { return pools.of_graphs; });
 }
 
 std::shared_ptr<void> charge(const std::shared_ptr<Pool>& pool, uint64_t size) {
@@ -64,14 +74,49 @@ std::shared_ptr<void> charge(const std::shared_ptr<Pool>& pool, uint64_t size) {
           }};
 }
 
+AllocationRef take(const std::shared_ptr<Pool>& pool, size_t size) {
+  AllocationRef allocation = allocate(pool->device, cudaMemoryTypeDevice, size);
+  allocation->pool_charge = charge(pool, size);
+  return allocation;
+}
+
 void allocate_from(cudaMemPool_t handle, void** pointer, size_t size, const StreamRef& stream) {
   required(pointer) = nullptr;
   const std::shared_ptr<Pool> pool = the<Pools>().get(handle);
   if (size == 0) return;
-  const AllocationRef allocation = allocate(pool->device, cudaMemoryTypeDevice, size);
-  allocation->pool_charge = charge(pool, size);
+  const AllocationRef allocation = is_captured(*stream) ? allocate_for_graph(pool->device, size) : take(pool, size);
   submit(stream, Allocate{allocation});
   *pointer = as_pointer(allocation->address);
+}
+
+cudaMemPoolAttr as_pool_attribute(cudaGraphMemAttributeType attribute) {
+  switch (attribute) {
+    case cudaGraphMemAttrUsedMemCurrent:
+      return cudaMemPoolAttrUsedMemCurrent;
+    case cudaGraphMemAttrUsedMemHigh:
+      return cudaMemPoolAttrUsedMemHigh;
+    case cudaGraphMemAttrReservedMemCurrent:
+      return cudaMemPoolAttrReservedMemCurrent;
+    case cudaGraphMemAttrReservedMemHigh:
+      return cudaMemPoolAttrReservedMemHigh;
+  }
+  fail(cudaErrorInvalidValue, "there is no such attribute");
+}
+
+// All of a device's memory is alike, so a peer gets all of it.
+void grant(Device& owner, const cudaMemAccessDesc& access) {
+  require(access.location.type == cudaMemLocationTypeDevice, "only a device can be given access");
+  const Device& peer = device_at(access.location.id);
+  require(access.flags == cudaMemAccessFlagsProtReadWrite, "access can only be given, and for both reads and writes",
+          cudaErrorNotSupported);
+  if (&peer == &owner) return;
+  require(owner.is_cuda, "the device can't reach that one's memory", cudaErrorInvalidDevice);
+  peer.bind();
+  const cudaError_t result = try_driver("cuCtxEnablePeerAccess", owner.native.context, 0U);
+  current_device().bind();
+  require(result == cudaSuccess || result == cudaErrorPeerAccessAlreadyEnabled,
+          "the device can't reach that one's memory", cudaErrorInvalidDevice);
+  owner.has_peers = true;
 }
 
 // The others are of 64 bits.
@@ -81,6 +126,11 @@ bool is_int(cudaMemPoolAttr attribute) {
 }
 
 }  // namespace
+
+AllocationRef allocate_for_graph(Device& device, size_t size) {
+  return take(the<Pools>().get(graph_pool(device)), size);
+}
+
 }  // namespace pk::cudart
 
 using namespace pk::cudart;
@@ -184,4 +234,25 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t size_to_keep) {
     device.check(pk_device_get_pool_info(device.handle, &info));
     if (info.idle_size > size_to_keep) device.check(pk_device_trim_pool(device.handle));
   });
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* grants, size_t count) {
+  return api([&] {
+    Device& owner = the<Pools>().get(pool)->device;
+    for (const cudaMemAccessDesc& access : required_array(grants, count)) grant(owner, access);
+  });
+}
+
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
+  return api(
+      [&] { return cudaMemPoolGetAttribute(graph_pool(device_at(device)), as_pool_attribute(attribute), value); });
+}
+
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
+  return api(
+      [&] { return cudaMemPoolSetAttribute(graph_pool(device_at(device)), as_pool_attribute(attribute), value); });
+}
+
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+  return api([&] { return cudaMemPoolTrimTo(graph_pool(device_at(device)), 0); });
 }

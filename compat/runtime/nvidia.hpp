@@ -13,10 +13,14 @@ void* find_in_driver(const char* name);
 
 // The arguments must have the types of the function's parameters. The driver's error codes are the runtime's too.
 template <class... Arguments>
+cudaError_t try_driver(const char* name, Arguments... arguments) {
+  auto* function = reinterpret_cast<cudaError_t (*)(Arguments...)>(find_in_driver(name));
+  return function != nullptr ? function(arguments...) : cudaErrorCallRequiresNewerDriver;
+}
+
+template <class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
-  void* function = find_in_driver(name);
-  require(function != nullptr, name, cudaErrorCallRequiresNewerDriver);
-  const cudaError_t result = reinterpret_cast<cudaError_t (*)(Arguments...)>(function)(arguments...);
+  const cudaError_t result = try_driver(name, arguments...);
   require(result == cudaSuccess, name, result);
 }
 

@@ -62,6 +62,7 @@ cudaDeviceProp describe(const Device& device) {
   result.totalGlobalMem = info.memory_size;
   result.totalConstMem = known_or(facts.constant_size, 64 << 10);
   result.l2CacheSize = known_or(std::min<uint64_t>(facts.cache_size, INT_MAX), 1 << 20);
+  result.persistingL2CacheMaxSize = result.accessPolicyMaxWindowSize = result.l2CacheSize;
   result.memoryClockRate = known_or(facts.memory_clock_khz, 1'000'000);
   result.memoryBusWidth = known_or(facts.memory_bus_bits, 128);
   result.memPitch = largest_pitch;
@@ -82,6 +83,8 @@ cudaDeviceProp describe(const Device& device) {
       call_driver("cuDeviceGetAttribute", &value, attribute, static_cast<int>(device.native.device));
       return value;
     };
+    result.persistingL2CacheMaxSize = ask(cudaDevAttrMaxPersistingL2CacheSize);
+    result.accessPolicyMaxWindowSize = ask(cudaDevAttrMaxAccessPolicyWindowSize);
     result.computeMode = ask(cudaDevAttrComputeMode);
     result.computePreemptionSupported = ask(cudaDevAttrComputePreemptionSupported);
     result.streamPrioritiesSupported = ask(cudaDevAttrStreamPrioritiesSupported);

@@ -2,6 +2,7 @@
 #include <polykern_cuda.h>
 
 #include "compat/runtime/capture.hpp"
+#include "compat/runtime/nvidia.hpp"
 
 using namespace pk::cudart;
 
@@ -79,6 +80,17 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   return api([&] { required(id) = find_stream(stream)->id; });
+}
+
+// A hint, for which only NVIDIA's driver has a use.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue* value) {
+  return api([&] {
+    const StreamRef found = find_stream(stream);
+    require(attribute == cudaStreamAttributeAccessPolicyWindow, "a stream has no such attribute");
+    const float ratio = required(value).accessPolicyWindow.hitRatio;
+    require(ratio >= 0 && ratio <= 1, "the hit ratio is not between 0 and 1");
+    if (found->device.is_cuda) call_driver("cuStreamSetAttribute", found->handle, attribute, value);
+  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {

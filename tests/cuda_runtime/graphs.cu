@@ -157,6 +157,29 @@ void test_capture(cudaEvent_t event) {
   EQUAL(run(executable), 923);
 }
 
+// Memory that a graph does not free is the program's to free, after each launch.
+void test_memory_nodes() {
+  const cudaGraph_t graph = make_graph();
+  cudaMemAllocNodeParams allocation{};
+  allocation.poolProps.allocType = cudaMemAllocationTypePinned;
+  allocation.poolProps.location = {cudaMemLocationTypeDevice, 0};
+  allocation.bytesize = 1 << 20;
+  cudaGraphNode_t node = nullptr, next = nullptr;
+  OK(cudaGraphAddMemAllocNode(&node, graph, nullptr, 0, &allocation));
+  const cudaMemsetParams fill{allocation.dptr, 8, 0x102, 2, 2, 3};
+  OK(cudaGraphAddMemsetNode(&next, graph, &node, 1, &fill));
+  const cudaGraphExec_t executable = instantiate(graph);
+  for (int round = 0; round < 2; ++round) {
+    run(executable);
+    EQUAL(value_at(static_cast<int*>(allocation.dptr) + 4), 0x01020102);
+    size_t used = 0;
+    OK(cudaDeviceGetGraphMemAttribute(0, cudaGraphMemAttrUsedMemCurrent, &used));
+    HOLDS(used >= allocation.bytesize);
+    OK(cudaFree(allocation.dptr));
+  }
+  OK(cudaDeviceGraphMemTrim(0));
+}
+
 void test_launches_follow_each_other() {
   cudaGraph_t graph = nullptr;
   OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
@@ -219,6 +242,7 @@ int main() {
   test_edges_and_updates();
   test_kinds_of_node();
   test_capture(event);
+  test_memory_nodes();
   test_launches_follow_each_other();
   test_capture_errors(event);
   return finish();

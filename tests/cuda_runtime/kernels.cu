@@ -157,6 +157,16 @@ void test_reset(int* result) {
   EQUAL(value_at(result), 4);
 }
 
+// It is destroyed after the runtime has heard of the exit.
+struct FreedAtExit {
+  ~FreedAtExit() {
+    const cudaError_t error = cudaFree(memory);
+    if (error != cudaSuccess && error != cudaErrorCudartUnloading) _exit(100);
+  }
+
+  int* memory = nullptr;
+} freed_at_exit;
+
 int main() {
   test_variables();
   int* result = device_array<int>(64);
@@ -164,5 +174,6 @@ int main() {
   test_bad_launches(result);
   test_attributes(result);
   test_reset(result);
+  freed_at_exit.memory = device_array<int>(1);
   return finish();
 }

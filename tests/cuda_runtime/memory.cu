@@ -245,6 +245,8 @@ void test_stream_ordered() {
   OK(cudaDeviceSynchronize());
   OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &number));
   EQUAL(number, 0);
+  const cudaMemAccessDesc own{{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
+  OK(cudaMemPoolSetAccess(pool, &own, 1));
   OK(cudaMemPoolTrimTo(pool, 0));
   FAILS(cudaMemPoolDestroy(pool), cudaErrorInvalidValue);
 }

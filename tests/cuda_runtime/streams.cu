@@ -151,6 +151,11 @@ void test_handles(cudaStream_t apart) {
   OK(cudaStreamCreateWithPriority(&stream, cudaStreamDefault, -100));
   OK(cudaStreamGetPriority(stream, &priority));
   EQUAL(priority, greatest);
+  cudaStreamAttrValue hint{};
+  hint.accessPolicyWindow = {number, sizeof(int), 0.5F, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};
+  OK(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &hint));
+  hint.accessPolicyWindow.hitRatio = 2;
+  FAILS(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &hint), cudaErrorInvalidValue);
   OK(cudaStreamDestroy(stream));
   FAILS(cudaStreamCreateWithFlags(&stream, 2), cudaErrorInvalidValue);
   FAILS(cudaStreamDestroy(nullptr), cudaErrorInvalidResourceHandle);

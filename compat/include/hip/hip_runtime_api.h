@@ -374,6 +374,7 @@ static __inline__ cudaError_t hipMemcpyWithStream(void* destination, const void*
 #define hipMallocPitch cudaMallocPitch
 #define hipMemAccessDesc cudaMemAccessDesc
 #define hipMemAdvise cudaMemAdvise
+#define hipMemAccessFlagsProtReadWrite cudaMemAccessFlagsProtReadWrite
 #define hipMemAdviseSetAccessedBy cudaMemAdviseSetAccessedBy
 #define hipMemAdviseSetPreferredLocation cudaMemAdviseSetPreferredLocation
 #define hipMemAdviseSetReadMostly cudaMemAdviseSetReadMostly
@@ -411,6 +412,7 @@ static __inline__ cudaError_t hipMemcpyWithStream(void* destination, const void*
 #define hipMemPoolReuseAllowInternalDependencies cudaMemPoolReuseAllowInternalDependencies
 #define hipMemPoolReuseAllowOpportunistic cudaMemPoolReuseAllowOpportunistic
 #define hipMemPoolReuseFollowEventDependencies cudaMemPoolReuseFollowEventDependencies
+#define hipMemPoolSetAccess cudaMemPoolSetAccess
 #define hipMemPoolSetAttribute cudaMemPoolSetAttribute
 #define hipMemPoolTrimTo cudaMemPoolTrimTo
 #define hipMemPool_t cudaMemPool_t
