@@ -182,9 +182,10 @@ def check_the_checks(scratch: Path) -> list[str]:
 
 
 def record(scratch: Path, allow_breaks: bool) -> list[str]:
-    headers = Headers(scratch, [])
+    headers = Headers(scratch / "whole", [])
     layout = headers.layout()
-    if not allow_breaks and (breaks := abidiff_breaks(headers) + layout_breaks(layout)):
+    # The comparison cuts the structs that have grown, so it gets a copy of its own.
+    if not allow_breaks and (breaks := abidiff_breaks(Headers(scratch / "cut", [])) + layout_breaks(layout)):
         return [*breaks, "these changes break programs that exist; undo them, or pass --allow-breaks"]
     options = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed", "--type-id-style", "hash"]
     (RECORDED / "polykern.abi").write_text(run("abidw", *options, headers.build_stub()))
