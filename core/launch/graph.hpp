@@ -28,8 +28,8 @@ class Graph {
 
   // A copy or fill, which uses `buffers`.
   template <class Plan>
-  void add(Plan plan, std::vector<std::shared_ptr<void>> buffers) {
-    Step step{.buffers = std::move(buffers), .accesses = {plan.accesses().begin(), plan.accesses().end()}};
+  void add(Plan plan, std::initializer_list<std::shared_ptr<void>> buffers) {
+    Step step{.buffers = buffers, .accesses = {plan.accesses().begin(), plan.accesses().end()}};
     plan.emit([&](const MemoryStep& part) { step.memory_steps.push_back(part); });
     if constexpr (requires { plan.scratch; }) step.scratch = std::move(plan.scratch);
     append(std::move(step));

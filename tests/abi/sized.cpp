@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <polykern/interop.h>
 #include <polykern/plugin.h>
+#include <polykern/runtime.h>
 #include <polykern/testing.h>
 #include <sys/mman.h>
 
@@ -128,6 +129,8 @@ TEST_CASE("the library fills callers' structs of any length") {
   check_output<pk_buffer_info>([&](auto* info) { ok(pk_buffer_get_info(buffer.get(), info)); });
   check_output<pk_module_info>([&](auto* info) { ok(pk_module_get_info(module.get(), info)); });
   check_output<pk_kernel_info>([&](auto* info) { ok(pk_kernel_get_info(kernel.get(), info)); });
+  check_output<pk_device_properties>([](auto* properties) { ok(pk_device_get_properties(device(), properties)); });
+  check_output<pk_kernel_resources>([&](auto* resources) { ok(pk_kernel_get_resources(kernel.get(), resources)); });
   check_output<pk_cache_info>([](auto* info) { ok(pk_cache_get_info(info)); });
   check_output<pk_dtype_info>([](auto* info) { ok(pk_dtype_get_info(PK_DTYPE_COMPLEX64, info)); });
   check_output<pk_array_info>([&](auto* info) { ok(pk_array_get_info(array, info)); });

@@ -19,6 +19,11 @@ uint32_t* host_word(pk_buffer buffer) {
 
 void triple(void* word) { *static_cast<uint32_t*>(word) *= 3; }
 
+// It gives up in the end, so that a test fails and does not hang.
+void wait_a_while_for(const std::atomic<bool>& flag) {
+  for (int nap = 0; nap < 30'000 && !flag; ++nap) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
 bool is_reached(pk_event event) {
   uint32_t done = 0;
   ok(pk_event_query(event, &done));
@@ -57,13 +62,14 @@ TEST_CASE("a host function holds up its queue and those that wait for it, and no
   const auto pass = [](void* argument) {
     auto& own = *static_cast<Gate*>(argument);
     own.ran_in_call = std::this_thread::get_id() == own.caller;
-    while (!own.ran_in_call && !own.is_open) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    if (!own.ran_in_call) wait_a_while_for(own.is_open);
   };
   const auto held = make_queue();
   const auto follower = make_queue();
   const auto word = make_buffer(4);
   const auto unrelated = make_buffer(4);
-  // Loading a kernel or taking memory may wait for the whole device.
+  // Loading a kernel, and taking or freeing memory, may wait for the whole device.
+  ok(pk_device_trim_pool(device()));
   enqueue(held.get(), "set", word.get(), 1U);
   enqueue(held.get(), "step", word.get(), 0U);
   CHECK(read_word(held.get(), word.get()) == 31);
@@ -89,7 +95,7 @@ TEST_CASE("a host function holds up its queue and those that wait for it, and no
 TEST_CASE("a host function runs although its queue is released and nobody waits") {
   std::atomic<bool> has_run{false};
   ok(pk_queue_call(make_queue().get(), [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &has_run));
-  for (int nap = 0; nap < 30'000 && !has_run; ++nap) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  wait_a_while_for(has_run);
   CHECK(has_run);
 }
 
