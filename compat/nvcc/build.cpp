@@ -227,7 +227,6 @@ class Build {
     append(command, {"-isystem", headers_, "-isystem", "/polykern/program/include"});
     append(command, include_options());
     append(command, system_include_options());
-    append(command, {"-include", "polykern/cuda_device.h", "-include", "cuda_runtime.h"});
     return command;
   }
 

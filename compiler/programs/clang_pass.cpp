@@ -257,10 +257,11 @@ std::unique_ptr<FrontendAction> make_action(ClangPass::State& state) {
 
 }  // namespace
 
-ClangPass::ClangPass(const SourceOptions& options, uint32_t cuda_arch)
-    : invocation_(make_invocation(options, cuda_arch)),
-      state_(std::make_unique<State>(*invocation_, llvm::makeIntrusiveRefCnt<Files>(""),
-                                     options.is_relocatable ? "_" + identify(options) : "")) {}
+ClangPass::ClangPass(const SourceOptions& options, uint32_t cuda_arch) {
+  const auto files = llvm::makeIntrusiveRefCnt<Files>("");
+  invocation_ = make_invocation(options, cuda_arch, *files);
+  state_ = std::make_unique<State>(*invocation_, files, options.is_relocatable ? "_" + identify(options) : "");
+}
 
 ClangPass::~ClangPass() = default;
 

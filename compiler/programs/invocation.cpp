@@ -3,6 +3,8 @@
 #include <clang/Basic/TargetOptions.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "compiler/failure.hpp"
 
@@ -68,9 +70,25 @@ std::shared_ptr<clang::CompilerInvocation> translate(llvm::ArrayRef<const char*>
   return invocation;
 }
 
+// The headers that every source gets. A macro such as -DA=1 or -Dsize=8 would replace their own names, so it is hidden
+// from them. Macros that configure headers are in capitals, or start with an underscore.
+std::string prologue(const clang::PreprocessorOptions& options) {
+  std::string before;
+  std::string after;
+  for (const auto& macro : options.Macros) {
+    const llvm::StringRef text = macro.first;
+    const std::string name = text.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; }).str();
+    if (name.empty() || name.starts_with('_') || (name.size() > 2 && llvm::none_of(name, llvm::isLower))) continue;
+    before += (llvm::Twine("#pragma push_macro(\"") + name + "\")\n#undef " + name + "\n").str();
+    after += (llvm::Twine("#pragma pop_macro(\"") + name + "\")\n").str();
+  }
+  return before + "#include <polykern/cuda_device.h>\n#include <cuda_runtime.h>\n" + after;
+}
+
 }  // namespace
 
-std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& options, uint32_t cuda_arch) {
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& options, uint32_t cuda_arch,
+                                                           Files& files) {
   const bool is_host = cuda_arch == 0;
   const std::string arch_macro = "-D__CUDA_ARCH__=" + std::to_string(cuda_arch);
   std::vector<const char*> arguments(for_both.begin(), for_both.end());
@@ -85,6 +103,10 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
     arguments.push_back(options.fuses ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off");
   }
   std::shared_ptr<clang::CompilerInvocation> invocation = translate(arguments);
+  constexpr const char* prologue_path = "/polykern/prologue.h";
+  clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
+  files.set(prologue_path, prologue(preprocessor));
+  preprocessor.Includes.insert(preprocessor.Includes.begin(), prologue_path);
   // From this version on, a launch goes through cudaLaunchKernel.
   invocation->getTargetOpts().SDKVersion = llvm::VersionTuple(9, 2);
   invocation->getLangOpts().GPURelocatableDeviceCode = options.is_relocatable || !is_host;

@@ -20,14 +20,14 @@ cat >'café.cpp' <<'CUDA'
 #define ON_DEVICE 0
 #endif
 __global__ void show(float a, float b, float c) {
-  printf("%s %d %d %d %d %d %g\n", TEXT, FIRST + SECOND, FROM_HEADER, ON_DEVICE, FROM_TOOLKIT, int(__cplusplus), a * b + c);
+  printf("%s %d %d %d %d %d %g\n", TEXT, A + size, FROM_HEADER, ON_DEVICE, FROM_TOOLKIT, int(__cplusplus), a * b + c);
 }
 int main() {
   show<<<1, 1>>>(4097, 4097, -16785408);
   return cudaDeviceSynchronize();
 }
 CUDA
-printf '\xef\xbb\xbf-I "my headers" -Itoolkit\r\n-DFIRST=1,SECOND=2 -DTEXT=\\"a,b\\"\r\n' >options
+printf '\xef\xbb\xbf-I "my headers" -Itoolkit\r\n-DA=1,size=2 -DTEXT=\\"a,b\\"\r\n' >options
 options=(--options-file options -x cu 'café.cpp')
 
 "$nvcc" "${options[@]}" -std=c++14 -fmad=false -gencode 'arch=compute_75,code=[sm_75,compute_75]' -Xptxas -v,-O3 \
