@@ -13,8 +13,15 @@
 #include <polykern/cuda_device.h>
 #endif
 
+/* The headers of NVIDIA's libraries count on this one to bring their toolkit's shared constants. */
+#if __has_include(<library_types.h>)
+#include <library_types.h>
+#endif
+
 #ifdef __cplusplus
 extern "C++" {
+#include <utility>
+
 #include "polykern/cuda_overloads.h"
 }
 #endif

@@ -21,6 +21,12 @@
 #define __PK_STREAM_CALL(name, ...) cudaError_t name(__VA_ARGS__) __PK_SYMBOL(#name)
 #endif
 
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define __PK_NULL nullptr
+#else
+#define __PK_NULL 0
+#endif
+
 #ifdef __cplusplus
 #define __PK_OR(value) = value
 extern "C" {
@@ -87,7 +93,7 @@ __PK_CALL(cudaMemGetInfo, size_t* free_size, size_t* total_size);
 __PK_CALL(cudaMemAdvise, const void* pointer, size_t size, enum cudaMemoryAdvise advice,
           struct cudaMemLocation location);
 __PK_STREAM_CALL(cudaMemPrefetchAsync, const void* pointer, size_t size, struct cudaMemLocation location,
-                 unsigned flags, cudaStream_t stream __PK_OR(0));
+                 unsigned flags, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaStreamAttachMemAsync, cudaStream_t stream, void* pointer, size_t size __PK_OR(0),
                  unsigned flags __PK_OR(cudaMemAttachSingle));
 __PK_CALL(cudaGetSymbolAddress, void** pointer, const void* symbol);
@@ -115,36 +121,37 @@ __PK_CALL(cudaDeviceGraphMemTrim, int device);
 
 __PK_STREAM_CALL(cudaMemcpy, void* destination, const void* source, size_t size, enum cudaMemcpyKind kind);
 __PK_STREAM_CALL(cudaMemcpyAsync, void* destination, const void* source, size_t size, enum cudaMemcpyKind kind,
-                 cudaStream_t stream __PK_OR(0));
+                 cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpy2D, void* destination, size_t destination_pitch, const void* source, size_t source_pitch,
                  size_t width, size_t height, enum cudaMemcpyKind kind);
 __PK_STREAM_CALL(cudaMemcpy2DAsync, void* destination, size_t destination_pitch, const void* source,
                  size_t source_pitch, size_t width, size_t height, enum cudaMemcpyKind kind,
-                 cudaStream_t stream __PK_OR(0));
+                 cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpy3D, const struct cudaMemcpy3DParms* copy);
-__PK_STREAM_CALL(cudaMemcpy3DAsync, const struct cudaMemcpy3DParms* copy, cudaStream_t stream __PK_OR(0));
+__PK_STREAM_CALL(cudaMemcpy3DAsync, const struct cudaMemcpy3DParms* copy, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpyPeer, void* destination, int destination_device, const void* source, int source_device,
                  size_t size);
 __PK_STREAM_CALL(cudaMemcpyPeerAsync, void* destination, int destination_device, const void* source, int source_device,
-                 size_t size, cudaStream_t stream __PK_OR(0));
+                 size_t size, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpy3DPeer, const struct cudaMemcpy3DPeerParms* copy);
-__PK_STREAM_CALL(cudaMemcpy3DPeerAsync, const struct cudaMemcpy3DPeerParms* copy, cudaStream_t stream __PK_OR(0));
+__PK_STREAM_CALL(cudaMemcpy3DPeerAsync, const struct cudaMemcpy3DPeerParms* copy,
+                 cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpyToSymbol, const void* symbol, const void* source, size_t size, size_t offset __PK_OR(0),
                  enum cudaMemcpyKind kind __PK_OR(cudaMemcpyHostToDevice));
 __PK_STREAM_CALL(cudaMemcpyToSymbolAsync, const void* symbol, const void* source, size_t size, size_t offset,
-                 enum cudaMemcpyKind kind, cudaStream_t stream __PK_OR(0));
+                 enum cudaMemcpyKind kind, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemcpyFromSymbol, void* destination, const void* symbol, size_t size, size_t offset __PK_OR(0),
                  enum cudaMemcpyKind kind __PK_OR(cudaMemcpyDeviceToHost));
 __PK_STREAM_CALL(cudaMemcpyFromSymbolAsync, void* destination, const void* symbol, size_t size, size_t offset,
-                 enum cudaMemcpyKind kind, cudaStream_t stream __PK_OR(0));
+                 enum cudaMemcpyKind kind, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemset, void* pointer, int value, size_t size);
-__PK_STREAM_CALL(cudaMemsetAsync, void* pointer, int value, size_t size, cudaStream_t stream __PK_OR(0));
+__PK_STREAM_CALL(cudaMemsetAsync, void* pointer, int value, size_t size, cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemset2D, void* pointer, size_t pitch, int value, size_t width, size_t height);
 __PK_STREAM_CALL(cudaMemset2DAsync, void* pointer, size_t pitch, int value, size_t width, size_t height,
-                 cudaStream_t stream __PK_OR(0));
+                 cudaStream_t stream __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaMemset3D, struct cudaPitchedPtr pointer, int value, struct cudaExtent extent);
 __PK_STREAM_CALL(cudaMemset3DAsync, struct cudaPitchedPtr pointer, int value, struct cudaExtent extent,
-                 cudaStream_t stream __PK_OR(0));
+                 cudaStream_t stream __PK_OR(__PK_NULL));
 
 /* ---- Streams and events ---- */
 
@@ -167,8 +174,8 @@ __PK_STREAM_CALL(cudaLaunchHostFunc, cudaStream_t stream, cudaHostFn_t function,
 __PK_CALL(cudaEventCreate, cudaEvent_t* event);
 __PK_CALL(cudaEventCreateWithFlags, cudaEvent_t* event, unsigned flags);
 __PK_CALL(cudaEventDestroy, cudaEvent_t event);
-__PK_STREAM_CALL(cudaEventRecord, cudaEvent_t event, cudaStream_t stream __PK_OR(0));
-__PK_STREAM_CALL(cudaEventRecordWithFlags, cudaEvent_t event, cudaStream_t stream __PK_OR(0),
+__PK_STREAM_CALL(cudaEventRecord, cudaEvent_t event, cudaStream_t stream __PK_OR(__PK_NULL));
+__PK_STREAM_CALL(cudaEventRecordWithFlags, cudaEvent_t event, cudaStream_t stream __PK_OR(__PK_NULL),
                  unsigned flags __PK_OR(0));
 __PK_CALL(cudaEventQuery, cudaEvent_t event);
 __PK_CALL(cudaEventSynchronize, cudaEvent_t event);
@@ -193,7 +200,7 @@ __PK_CALL(cudaOccupancyAvailableDynamicSMemPerBlock, size_t* shared_size, const 
 
 /* What <<< >>> calls. */
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size __PK_OR(0),
-                                     cudaStream_t stream __PK_OR(0)) __PK_SYMBOL("__cudaPushCallConfiguration");
+                                     cudaStream_t stream __PK_OR(__PK_NULL)) __PK_SYMBOL("__cudaPushCallConfiguration");
 
 /* ---- Stream capture ---- */
 
@@ -201,9 +208,9 @@ __PK_STREAM_CALL(cudaStreamBeginCapture, cudaStream_t stream, enum cudaStreamCap
 __PK_STREAM_CALL(cudaStreamEndCapture, cudaStream_t stream, cudaGraph_t* graph);
 __PK_STREAM_CALL(cudaStreamIsCapturing, cudaStream_t stream, enum cudaStreamCaptureStatus* status);
 __PK_STREAM_CALL(cudaStreamGetCaptureInfo, cudaStream_t stream, enum cudaStreamCaptureStatus* status,
-                 unsigned long long* id __PK_OR(0), cudaGraph_t* graph __PK_OR(0),
-                 const cudaGraphNode_t** dependencies __PK_OR(0), const cudaGraphEdgeData** edges __PK_OR(0),
-                 size_t* count __PK_OR(0));
+                 unsigned long long* id __PK_OR(__PK_NULL), cudaGraph_t* graph __PK_OR(__PK_NULL),
+                 const cudaGraphNode_t** dependencies __PK_OR(__PK_NULL),
+                 const cudaGraphEdgeData** edges __PK_OR(__PK_NULL), size_t* count __PK_OR(__PK_NULL));
 __PK_STREAM_CALL(cudaStreamUpdateCaptureDependencies, cudaStream_t stream, cudaGraphNode_t* dependencies,
                  const cudaGraphEdgeData* edges, size_t count, unsigned flags __PK_OR(0));
 __PK_CALL(cudaThreadExchangeStreamCaptureMode, enum cudaStreamCaptureMode* mode);

@@ -113,6 +113,24 @@ void begin_capture(const StreamRef& stream, cudaStreamCaptureMode mode) {
   is_any_active = was_any_active = true;
 }
 
+std::shared_ptr<Graph> dissolve(const std::shared_ptr<Capture>& capture) {
+  for (const StreamRef& member : capture->streams) member->captured = {};
+  capture->streams.clear();
+  std::erase(the<Captures>().active, capture);
+  is_any_active = !the<Captures>().active.empty();
+  capture->graph->is_owned = false;
+  return std::move(capture->graph);
+}
+
+template <class Predicate>
+void abandon_if(Predicate is_origin) {
+  if (!is_any_active) return;
+  const auto lock = lock_captures();
+  for (const std::shared_ptr<Capture>& capture : std::vector(the<Captures>().active)) {
+    if (is_origin(*capture->streams.front())) dissolve(capture)->destroy();
+  }
+}
+
 cudaGraph_t end_capture(const StreamRef& stream) {
   const auto lock = lock_captures();
   const std::shared_ptr<Capture> capture = stream->captured.capture;
@@ -127,13 +145,7 @@ cudaGraph_t end_capture(const StreamRef& stream) {
   } else if (!is_joined(*capture)) {
     problem = cudaErrorStreamCaptureUnjoined;
   }
-  for (const StreamRef& member : capture->streams) member->captured = {};
-  capture->streams.clear();
-  std::erase(the<Captures>().active, capture);
-  is_any_active = !the<Captures>().active.empty();
-
-  const std::shared_ptr<Graph> graph = std::move(capture->graph);
-  graph->is_owned = false;
+  const std::shared_ptr<Graph> graph = dissolve(capture);
   if (problem == cudaSuccess) return graph->handle;
   graph->destroy();
   fail(problem, cudaGetErrorString(problem));
@@ -218,6 +230,14 @@ void forbid_capture(const Device& device) {
   invalidate_if(cudaErrorStreamCaptureUnsupported, [&](const Capture& capture) {
     return std::ranges::any_of(capture.streams, [&](const StreamRef& stream) { return &stream->device == &device; });
   });
+}
+
+void abandon_captures(const Stream& stream) {
+  abandon_if([&](const Stream& origin) { return &origin == &stream; });
+}
+
+void abandon_captures(const Device& device) {
+  abandon_if([&](const Stream& origin) { return &origin.device == &device; });
 }
 
 void forbid_strict_captures() {

@@ -20,6 +20,10 @@ void forbid_capture(Stream& stream);
 void forbid_capture(Event& event);
 void forbid_capture(const Device& device);
 
+// Ends the captures that began on the stream, or on the device, which is about to be destroyed or reset.
+void abandon_captures(const Stream& stream);
+void abandon_captures(const Device& device);
+
 // For a call such as cudaMalloc, which the capture modes govern.
 void forbid_strict_captures();
 

@@ -190,6 +190,7 @@ cudaError_t cudaDeviceReset() {
       if (!is_exiting()) print_problem(pk_status_message(status));
       device->drain();
     }
+    abandon_captures(*device);
     unload_modules(*device);
     withdraw_all(*device);
     device->flags = 0;

@@ -42,9 +42,7 @@ auto with_pools_of(Device& device, Use use) {
   const std::lock_guard lock(the<Choices>().mutex);
   DevicePools& pools = the<Choices>().by_ordinal[device.ordinal];
   if (pools.initial == nullptr) {
-    const auto create = [&] {
-      return the<Pools>().add(std::shared_ptr<Pool>(new Pool{.device = device, .is_default = true}));
-    };
+    const auto create = [&] { return the<Pools>().add(std::make_shared<Pool>(device, UINT64_MAX, true)); };
     pools.initial = pools.current = create();
     pools.of_graphs = create();
   }
@@ -184,7 +182,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
     require(properties->location.type == cudaMemLocationTypeDevice && properties->handleTypes == cudaMemHandleTypeNone,
             "a pool holds device memory for this process alone", cudaErrorNotSupported);
     const uint64_t limit = properties->maxSize != 0 ? properties->maxSize : UINT64_MAX;
-    *pool = the<Pools>().add(std::shared_ptr<Pool>(new Pool{device_at(properties->location.id), limit}));
+    *pool = the<Pools>().add(std::make_shared<Pool>(device_at(properties->location.id), limit));
   });
 }
 

@@ -131,9 +131,9 @@ std::shared_ptr<Kernel> find_kernel(const void* stub, Device& device) {
     device.check(pk_kernel_get_info(created, &info));
     device.check(pk_module_get_info(module, &origin));
     const uint32_t room = usual_shared_limit - std::min(usual_shared_limit, info.static_shared_size);
-    return std::shared_ptr<Kernel>(new Kernel{device, std::move(handle), info, stub, name,
-                                              static_cast<int>(origin.cuda_arch / 10),
-                                              std::min(room, info.max_dynamic_shared_size)});
+    return std::make_shared<Kernel>(device, std::move(handle), info, stub, name,
+                                    static_cast<int>(origin.cuda_arch / 10),
+                                    std::min(room, info.max_dynamic_shared_size));
   });
   require(kernel != nullptr, "the function is not a kernel that polykern-nvcc compiled",
           stub == nullptr ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle);

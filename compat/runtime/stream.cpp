@@ -174,7 +174,11 @@ cudaStream_t create_stream(Device& device, Stream::Kind kind, int priority) {
   return the<Streams>().add(stream, stream->handle);
 }
 
-void destroy_stream(cudaStream_t handle) { the<Streams>().remove(handle)->close(); }
+StreamRef destroy_stream(cudaStream_t handle) {
+  StreamRef stream = the<Streams>().remove(handle);
+  stream->close();
+  return stream;
+}
 
 const StreamRef& legacy_stream(Device& device) {
   DeviceStreams& streams = streams_of(device);

@@ -84,7 +84,9 @@ class Stream {
 inline int greatest_priority(const Device& device) { return device.is_cuda ? -1 : 0; }
 
 cudaStream_t create_stream(Device& device, Stream::Kind kind, int priority);
-void destroy_stream(cudaStream_t handle);
+
+// Gives the stream, whose handle is no longer valid.
+StreamRef destroy_stream(cudaStream_t handle);
 
 // It takes the default streams' handles too, and fails with the device's sticky error.
 StreamRef find_stream(cudaStream_t handle);

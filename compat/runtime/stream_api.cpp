@@ -60,7 +60,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  return api([&] { destroy_stream(stream); });
+  return api([&] { abandon_captures(*destroy_stream(stream)); });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
@@ -147,7 +147,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     cudaEvent_t& result = required(event);
     require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming), "there is no such flag");
     const bool is_timed = (flags & cudaEventDisableTiming) == 0;
-    result = the<Events>().add(std::shared_ptr<Event>(new Event{current_device(), is_timed}));
+    result = the<Events>().add(std::make_shared<Event>(current_device(), is_timed));
   });
 }
 

@@ -230,6 +230,9 @@ void test_capture_errors(cudaEvent_t event) {
   std::thread([&] { OK(cudaMalloc(&memory, 4)); }).join();
   OK(cudaStreamEndCapture(stream, &graph));
   EQUAL(node_count(graph), 0);
+
+  OK(cudaStreamBeginCapture(other, cudaStreamCaptureModeGlobal));
+  OK(cudaStreamDestroy(other));
   OK(cudaDeviceSynchronize());
 }
 
