@@ -13,6 +13,9 @@ set(CUDA_CUDART "${_polykern_toolkit}/lib64/libcudart.so" CACHE FILEPATH "The CU
 set(CUDA_cudart_LIBRARY "${_polykern_toolkit}/lib64/libcudart.so" CACHE FILEPATH "The CUDA runtime")
 set(CUDA_cudart_static_LIBRARY "${_polykern_toolkit}/lib64/libcudart_static.a" CACHE FILEPATH "The CUDA runtime")
 
+# For the older find_package(CUDA).
+set(CUDA_TOOLKIT_ROOT_DIR "${_polykern_toolkit}" CACHE PATH "The CUDA toolkit")
+
 # Polykern's runtime is a shared library, also where a project asks for the static one.
 foreach(_polykern_paths CMAKE_BUILD_RPATH CMAKE_INSTALL_RPATH)
   list(APPEND ${_polykern_paths} "${_polykern_prefix}/lib")
