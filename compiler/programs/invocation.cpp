@@ -70,6 +70,25 @@ std::shared_ptr<clang::CompilerInvocation> translate(llvm::ArrayRef<const char*>
   return invocation;
 }
 
+const char* contraction(bool fuses) { return fuses ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off"; }
+
+// Options such as -fPIE, -pg and --coverage would otherwise mark the device's code too.
+void forget_host_code_options(clang::CompilerInvocation& invocation, bool fuses) {
+  std::vector<const char*> arguments(for_both.begin(), for_both.end());
+  llvm::append_range(arguments, leniencies);
+  llvm::append_range(arguments, for_device);
+  arguments.insert(arguments.end(), {contraction(fuses), "-fno-pic", "-fomit-frame-pointer", "-x", "cuda", "-"});
+  clang::CodeGenOptions& code = invocation.getCodeGenOpts();
+  const std::string source = code.MainFileName;
+  code = translate(arguments)->getCodeGenOpts();
+  code.MainFileName = source;
+  code.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  code.DwarfVersion = 0;
+  code.DebugCompilationDir = ".";
+  invocation.getLangOpts().PICLevel = 0;
+  invocation.getLangOpts().PIE = false;
+}
+
 // The headers that every source gets. A macro such as -DA=1 or -Dsize=8 would replace their own names, so it is hidden
 // from them. Macros that configure headers are in capitals, or start with an underscore.
 std::string prologue(const clang::PreprocessorOptions& options) {
@@ -100,7 +119,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   } else {
     llvm::append_range(arguments, for_device);
     arguments.push_back(arch_macro.c_str());
-    arguments.push_back(options.fuses ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off");
+    arguments.push_back(contraction(options.fuses));
   }
   std::shared_ptr<clang::CompilerInvocation> invocation = translate(arguments);
   constexpr const char* prologue_path = "/polykern/prologue.h";
@@ -112,11 +131,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   invocation->getLangOpts().GPURelocatableDeviceCode = options.is_relocatable || !is_host;
   invocation->getFrontendOpts().OutputFile = options.output;
   invocation->getFrontendOpts().DisableFree = true;
-  if (!is_host) {
-    invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
-    invocation->getCodeGenOpts().DwarfVersion = 0;
-    invocation->getCodeGenOpts().DebugCompilationDir = ".";
-  }
+  if (!is_host) forget_host_code_options(*invocation, options.fuses);
   return invocation;
 }
 

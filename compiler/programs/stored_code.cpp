@@ -31,6 +31,13 @@ bool is_allocator(StringRef symbol) {
   return name == "malloc" || name == "free" || name.starts_with("operator new") || name.starts_with("operator delete");
 }
 
+// Null for a symbol that another object may define.
+const char* why_unsupported(StringRef symbol) {
+  if (is_allocator(symbol)) return "allocating memory in a kernel is not supported; allocate it on the host";
+  if (symbol != "cudaLaunchDevice" && symbol != "cudaGetParameterBuffer") return nullptr;
+  return "launches from a kernel are not supported; launch from the host";
+}
+
 // A virtual destructor has a form that frees its object, whether or not anything deletes one.
 void trap_in_deleting_destructors(Module& module) {
   for (Function& function : module) {
@@ -64,12 +71,11 @@ const Instruction* use_in_source(const GlobalObject& object) {
 
 void refuse_missing(Function& kernel, bool is_relocatable) {
   for (const GlobalObject* object : reachable(kernel)) {
-    const bool allocates = is_missing(*object) && is_allocator(object->getName());
-    if (!is_missing(*object) || (is_relocatable && !allocates)) continue;
-    const std::string message =
-        "`" + demangle(object->getName()) +
-        (allocates ? "`: allocating memory in a kernel is not supported; allocate it on the host"
-                   : "` is used in device code but not defined; define it in this file, or compile with -rdc=true");
+    if (!is_missing(*object)) continue;
+    const char* reason = why_unsupported(object->getName());
+    if (reason == nullptr && is_relocatable) continue;
+    if (reason == nullptr) reason = "device code uses it, and this file does not define it; compile with -rdc=true";
+    const std::string message = "`" + demangle(object->getName()) + "`: " + reason;
     if (const Instruction* use = use_in_source(*object)) fail_at(*use, message);
     fail(kernel.getParent()->getSourceFileName() + ": error: " + message);
   }
@@ -151,7 +157,8 @@ DeviceSymbols prepare_for_storing(Module& module, const format::Image& interface
   DeviceSymbols symbols;
   if (!is_relocatable) return symbols;
   for (const GlobalObject& object : module.global_objects()) {
-    if (is_missing(object) && !is_allocator(object.getName())) symbols.needed.push_back(object.getName().str());
+    if (is_missing(object) && why_unsupported(object.getName()) == nullptr)
+      symbols.needed.push_back(object.getName().str());
     if (!object.isDeclarationForLinker() && (object.hasExternalLinkage() || object.hasWeakLinkage()))
       symbols.defined.push_back({object.getName().str(), object.hasWeakLinkage()});
   }

@@ -60,6 +60,17 @@ CUDA
 "$nvcc" past.cu -o past
 POLYKERN_DEBUG=1 fails_with past.cu:1 ./past
 
+# Options for the host's code don't reach the device's, which on the CPU has variables for each thread.
+cat >recursive.cu <<'CUDA'
+__device__ int fibonacci(int n) { return n < 2 ? n + threadIdx.x : fibonacci(n - 1) + fibonacci(n - 2); }
+__global__ void show(int n) { printf("%d\n", fibonacci(n)); }
+int main() {
+  show<<<1, 1>>>(10);
+  return cudaDeviceSynchronize();
+}
+CUDA
+prints 55 "$nvcc" -Xcompiler -fPIE,-finstrument-functions,-fstack-protector-all recursive.cu -run
+
 # What nvcc lets through.
 cat >lenient.cu <<'CUDA'
 template <class T> __global__ void lane(T* place) {
@@ -74,6 +85,8 @@ CUDA
 echo '__global__ void grab(void** place) { *place = malloc(4); }' >heap.cu
 fails_with "heap.cu:1:47: error: \`malloc\`: allocating memory" "$nvcc" -c heap.cu
 [[ ! -e heap.o ]]
+echo '__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }' >nested.cu
+fails_with 'launches from a kernel are not supported' "$nvcc" -dc nested.cu
 fails_with 'the option -fPIC is unknown' "$nvcc" -fPIC -c past.cu
 [[ $("$nvcc" -fPIC -forward-unknown-to-host-compiler -dryrun -c past.cu 2>&1) == *' -fPIC '* && ! -e past.o ]]
 fails_with "-ptx can't be honoured" "$nvcc" -ptx past.cu

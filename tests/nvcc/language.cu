@@ -96,7 +96,7 @@ void check_variables() {
   CHECK(cudaMemcpyFromSymbol(&value, only_for_host, sizeof value) == cudaSuccess && value == 7);
   CHECK(cudaMemcpyFromSymbol(&value, primes, sizeof value, 2 * sizeof value) == cudaSuccess && value == 5);
   CHECK(cudaMemcpyToSymbol(step, &value, sizeof value) == cudaSuccess);
-  add_step<<<1, 1>>>(1);
+  [](int index) { add_step<<<1, 1>>>(index); }(1);
   CHECK(cudaMemcpyFromSymbol(&value, counter, sizeof value) == cudaSuccess && value == 61);
 }
 

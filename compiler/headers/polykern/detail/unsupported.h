@@ -45,10 +45,15 @@ __device__ void free(void* address) __PK_NO_HEAP;
 
 namespace pk::detail {
 
+#ifdef __POLYKERN_NVCC__
+// A host's lambda is parsed as device code too, so only a launch that a kernel reaches is an error.
+using NestedLaunch = dim3;
+#else
 struct NestedLaunch {
   template <class Size>
   __device__ NestedLaunch(Size) __PK_UNSUPPORTED("launches from a kernel are not supported; launch from the host");
 };
+#endif
 
 }  // namespace pk::detail
 
