@@ -22,7 +22,8 @@ exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
 
   # Linker scripts. A linker looks for their input beside them first.
   foreach(library libcudart.so libcudart_static.a)
-    polykern_write_in_toolkit(lib64/${library} "INPUT(../../../libpolykern-cudart.so.${PROJECT_VERSION_MAJOR})\n")
+    polykern_write_in_toolkit(lib64/${library}
+      "INPUT(libpolykern_undeclared_calls.a ../../../libpolykern-cudart.so.${PROJECT_VERSION_MAJOR})\n")
   endforeach()
   polykern_write_in_toolkit(lib64/libcudadevrt.a "!<arch>\n")
   polykern_write_in_toolkit(nvvm/libdevice/README

@@ -12,3 +12,9 @@ target_compile_options(polykern_cudart PRIVATE -fno-plt)
 target_link_options(polykern_cudart PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cudart.map"
                     "LINKER:--no-undefined" "LINKER:-z,nodelete" "LINKER:-Bsymbolic-functions")
 install(TARGETS polykern_cudart LIBRARY DESTINATION lib COMPONENT runtime NAMELINK_COMPONENT development)
+
+# It lies beside the linker script that stands for -lcudart, and is installed with that.
+add_library(polykern_undeclared_calls STATIC undeclared_calls.c)
+set_target_properties(polykern_undeclared_calls PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/polykern/cuda/lib64)
+add_dependencies(polykern_cudart polykern_undeclared_calls)
