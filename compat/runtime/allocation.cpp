@@ -10,6 +10,10 @@
 namespace pk::cudart {
 namespace {
 
+Located within(const AllocationRef& allocation, uint64_t offset) {
+  return allocation != nullptr && offset < allocation->size ? Located{allocation, offset} : Located{};
+}
+
 class Ranges {
  public:
   bool add(uint64_t start, const AllocationRef& allocation) {
@@ -31,7 +35,7 @@ class Ranges {
     auto entry = by_start_.upper_bound(address);
     if (entry == by_start_.begin()) return {};
     const auto& [start, allocation] = *--entry;
-    return address - start < allocation->size ? Located{allocation, address - start} : Located{};
+    return within(allocation, address - start);
   }
 
   const auto& entries() const { return by_start_; }
@@ -40,10 +44,31 @@ class Ranges {
   std::map<uint64_t, AllocationRef> by_start_;
 };
 
+// Memory that dies leaves its entry behind, until other memory takes its place.
+class GraphRanges {
+ public:
+  void add(const AllocationRef& allocation) {
+    by_start_.erase(by_start_.lower_bound(allocation->address),
+                    by_start_.lower_bound(allocation->address + allocation->size));
+    by_start_.emplace(allocation->address, allocation);
+  }
+
+  Located find(uint64_t address) const {
+    auto entry = by_start_.upper_bound(address);
+    if (entry == by_start_.begin()) return {};
+    const auto& [start, allocation] = *--entry;
+    return within(allocation.lock(), address - start);
+  }
+
+ private:
+  std::map<uint64_t, std::weak_ptr<Allocation>> by_start_;
+};
+
 struct Published {
   std::mutex mutex;
   Ranges on_host;
   std::array<Ranges, most_devices> on_device;
+  std::array<GraphRanges, most_devices> of_graphs;
 };
 
 Located find_published(uint64_t address, Side side, const Device& preferred) {
@@ -58,7 +83,7 @@ Located find_published(uint64_t address, Side side, const Device& preferred) {
   for (const Ranges& ranges : published.on_device) {
     if (Located found = ranges.find(address); found.allocation != nullptr) return found;
   }
-  return {};
+  return published.of_graphs[preferred.ordinal].find(address);
 }
 
 }  // namespace
@@ -84,7 +109,12 @@ AllocationRef allocate(Device& device, cudaMemoryType type, size_t size, Allocat
     if (code == PK_ERROR_UNSUPPORTED) fail_aloud(cudaErrorNotSupported, pk_status_message(status));
     device.check(status);
   }
-  return std::make_shared<Allocation>(device, buffer, origin);
+  auto allocation = std::make_shared<Allocation>(device, buffer, origin);
+  if (origin == Allocation::Origin::graph) {
+    const std::lock_guard lock(the<Published>().mutex);
+    the<Published>().of_graphs[device.ordinal].add(allocation);
+  }
+  return allocation;
 }
 
 bool publish(const AllocationRef& allocation) {

@@ -6,12 +6,13 @@
 namespace pk::cudart {
 
 struct Allocation {
-  enum class Origin { allocated, registered, variable, other_library };
+  enum class Origin { allocated, graph, registered, variable, other_library };
 
   // Takes over `memory`.
   Allocation(Device& owner, pk_buffer memory, Origin from);
 
   bool is_on_host() const { return host != 0; }
+  bool can_be_freed() const { return origin == Origin::allocated || origin == Origin::graph; }
 
   Device& device;
   const Owned<pk_buffer> buffer;
@@ -28,7 +29,8 @@ using AllocationRef = std::shared_ptr<Allocation>;
 
 inline void* as_pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 
-// No pointer leads to the result until it is published.
+// No pointer leads to the result until it is published. But nodes may name a graph's memory in any order and between
+// its launches, so that is found for as long as it lives.
 AllocationRef allocate(Device& device, cudaMemoryType type, size_t size,
                        Allocation::Origin origin = Allocation::Origin::allocated);
 

@@ -162,12 +162,7 @@ bool is_captured(Stream& stream) {
 void submit(const StreamRef& stream, Operation operation) {
   if (is_any_active) {
     const auto lock = lock_captures();
-    if (capture_of(*stream) != nullptr) {
-      // Later calls of the capture check their pointers as if these had run.
-      if (std::holds_alternative<Allocate>(operation) || std::holds_alternative<Free>(operation))
-        run(stream, operation);
-      return append(*stream, std::move(operation));
-    }
+    if (capture_of(*stream) != nullptr) return append(*stream, std::move(operation));
   }
   run(stream, operation);
 }

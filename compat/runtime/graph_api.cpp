@@ -140,7 +140,6 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, c
             "a node needs a device and a size");
     require(allocation->accessDescCount == 0, "other devices can't be given access", cudaErrorNotSupported);
     const AllocationRef memory = allocate_for_graph(device_at(location.id), allocation->bytesize);
-    publish(memory);
     allocation->dptr = as_pointer(memory->address);
     return Allocate{memory};
   });
@@ -148,16 +147,12 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, c
 
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                                     size_t count, void* pointer) {
-  AllocationRef memory;
-  const cudaError_t error = add_node(node, graph, dependencies, count, [&] {
+  return add_node(node, graph, dependencies, count, [&] {
     const Located found = locate(pointer, Side::device, current_device());
-    require(found.is_start() && found.allocation->origin == Allocation::Origin::allocated,
-            "the pointer is not the start of a live allocation");
-    memory = found.allocation;
-    return Free{memory};
+    require(found.is_start() && found.allocation->origin == Allocation::Origin::graph,
+            "the pointer is not the start of a graph's allocation");
+    return Free{found.allocation};
   });
-  if (error == cudaSuccess) withdraw(*memory);
-  return error;
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {

@@ -45,7 +45,7 @@ void release(const Allocation& allocation) {
       if (other != nullptr && other != &allocation.device) synchronize(*other);
     }
   }
-  require(withdraw(allocation), "another thread has freed the pointer");
+  require(withdraw(allocation), "the pointer has been freed");
 }
 
 cudaError_t free_memory(void* pointer, Side side) {
@@ -53,8 +53,7 @@ cudaError_t free_memory(void* pointer, Side side) {
     const Device& device = current_device();
     if (pointer == nullptr) return;
     const Located found = locate(pointer, side, device);
-    require(found.is_start() && found.allocation->origin == Origin::allocated,
-            "the pointer is not the start of a live allocation");
+    require(found.is_start() && found.allocation->can_be_freed(), "the pointer is not the start of a live allocation");
     require((found.allocation->type == cudaMemoryTypeHost) == (side == Side::host),
             "cudaFreeHost frees pinned memory, and cudaFree the other kinds");
     release(*found.allocation);

@@ -72,8 +72,8 @@ std::shared_ptr<void> charge(const std::shared_ptr<Pool>& pool, uint64_t size) {
           }};
 }
 
-AllocationRef take(const std::shared_ptr<Pool>& pool, size_t size) {
-  AllocationRef allocation = allocate(pool->device, cudaMemoryTypeDevice, size);
+AllocationRef take(const std::shared_ptr<Pool>& pool, size_t size, Allocation::Origin origin) {
+  AllocationRef allocation = allocate(pool->device, cudaMemoryTypeDevice, size, origin);
   allocation->pool_charge = charge(pool, size);
   return allocation;
 }
@@ -82,7 +82,8 @@ void allocate_from(cudaMemPool_t handle, void** pointer, size_t size, const Stre
   required(pointer) = nullptr;
   const std::shared_ptr<Pool> pool = the<Pools>().get(handle);
   if (size == 0) return;
-  const AllocationRef allocation = is_captured(*stream) ? allocate_for_graph(pool->device, size) : take(pool, size);
+  const AllocationRef allocation =
+      is_captured(*stream) ? allocate_for_graph(pool->device, size) : take(pool, size, Allocation::Origin::allocated);
   submit(stream, Allocate{allocation});
   *pointer = as_pointer(allocation->address);
 }
@@ -126,7 +127,7 @@ bool is_int(cudaMemPoolAttr attribute) {
 }  // namespace
 
 AllocationRef allocate_for_graph(Device& device, size_t size) {
-  return take(the<Pools>().get(graph_pool(device)), size);
+  return take(the<Pools>().get(graph_pool(device)), size, Allocation::Origin::graph);
 }
 
 }  // namespace pk::cudart
@@ -149,11 +150,14 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     const StreamRef found = find_stream(stream);
     if (pointer == nullptr) return;
     const Located memory = locate(pointer, Side::device, found->device);
-    require(memory.is_start() && memory.allocation->origin == Allocation::Origin::allocated &&
-                memory.allocation->type == cudaMemoryTypeDevice,
+    require(memory.is_start() && memory.allocation->can_be_freed() && memory.allocation->type == cudaMemoryTypeDevice,
             "the pointer is not the start of live device memory");
-    // The core's pool knows only the work of the memory's own device.
-    if (&memory.allocation->device != &found->device && !is_captured(*found)) found->synchronize();
+    if (is_captured(*found)) {
+      require(memory.allocation->origin == Allocation::Origin::graph, "a graph can free only what a graph allocates");
+    } else if (&memory.allocation->device != &found->device) {
+      // The core's pool knows only the work of the memory's own device.
+      found->synchronize();
+    }
     submit(found, Free{memory.allocation});
   });
 }

@@ -177,6 +177,13 @@ void test_memory_nodes() {
     HOLDS(used >= allocation.bytesize);
     OK(cudaFree(allocation.dptr));
   }
+
+  const cudaGraph_t freeing = make_graph();
+  OK(cudaGraphAddMemFreeNode(&node, freeing, nullptr, 0, allocation.dptr));
+  FAILS(cudaGraphAddMemFreeNode(&node, freeing, nullptr, 0, number), cudaErrorInvalidValue);
+  run(executable);
+  run(instantiate(freeing));
+  FAILS(cudaFree(allocation.dptr), cudaErrorInvalidValue);
   OK(cudaDeviceGraphMemTrim(0));
 }
 
