@@ -56,7 +56,12 @@ BasicBlock* start_function(Module& module, StringRef name) {
   return BasicBlock::Create(context, "", Function::Create(type, GlobalValue::InternalLinkage, name, module));
 }
 
-void register_kernel(Builder& builder, Value* code, const HostHandle& handle) {
+void register_kernel(Builder& builder, Value* code, const HostHandle& handle, bool is_relocatable) {
+  // Each object launches its own instance of a template, which uses that object's variables.
+  if (!is_relocatable && handle.object->hasLinkOnceLinkage()) {
+    handle.object->setComdat(nullptr);
+    handle.object->setLinkage(GlobalValue::InternalLinkage);
+  }
   Value* name = builder.CreateGlobalString(handle.symbol);
   Value* null = Constant::getNullValue(builder.getPtrTy());
   call(builder, "pk___cudaRegisterFunction", builder.getInt32Ty(),
@@ -113,7 +118,7 @@ void register_device_code(const ClangPass& host, const SourceOptions& options, c
   builder.CreateStore(registered, kept);
   for (const HostHandle& handle : host.handles()) {
     if (isa<Function>(handle.object)) {
-      register_kernel(builder, registered, handle);
+      register_kernel(builder, registered, handle, options.is_relocatable);
     } else {
       register_variable(builder, registered, handle, options.is_relocatable);
     }

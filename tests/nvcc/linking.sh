@@ -30,6 +30,19 @@ fails_with __device___Z6scaledi "$nvcc" "${objects[@]}" -L. -lown
 fails_with 'multiple definition' "$nvcc" "${objects[@]}" library.o -Xlinker --whole-archive libscaled.a
 fails_with 'compile with -rdc=true' "$nvcc" -c "$here/linked/main.cu" -o whole.o
 
+# Without -rdc, two objects share nothing on the device.
+cat >twice.cu <<'CUDA'
+__constant__ int number = NUMBER;
+template <class T> __global__ void show() { printf("%d", number); }
+void NAME() {
+  show<int><<<1, 1>>>();
+  cudaDeviceSynchronize();
+}
+CUDA
+echo 'void first(), second(); int main() { first(), second(); }' >both.cpp
+"$nvcc" -c twice.cu -DNUMBER=1 -DNAME=first -o first.o
+prints 12 "$nvcc" twice.cu -DNUMBER=2 -DNAME=second first.o both.cpp -run
+
 "$nvcc" -O1 -Xcompiler -fopenmp "$here/openmp.cu" -run
 printf 'int main() {\n#pragma omp task\n;\n}\n' >task.cu
 fails_with 'move that code to a .cpp file' "$nvcc" -Xcompiler -fopenmp -c task.cu
