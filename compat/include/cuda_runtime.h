@@ -11,6 +11,10 @@
 
 #ifdef __CUDA__
 #include <polykern/cuda_device.h>
+
+__device__ __forceinline__ void cudaGraphSetConditional(cudaGraphConditionalHandle condition, unsigned value) {
+  *reinterpret_cast<unsigned*>(condition) = value;
+}
 #endif
 
 /* The headers of NVIDIA's libraries count on this one to bring their toolkit's shared constants. */

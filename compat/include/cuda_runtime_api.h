@@ -205,6 +205,9 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size _
 /* ---- Stream capture ---- */
 
 __PK_STREAM_CALL(cudaStreamBeginCapture, cudaStream_t stream, enum cudaStreamCaptureMode mode);
+__PK_STREAM_CALL(cudaStreamBeginCaptureToGraph, cudaStream_t stream, cudaGraph_t graph,
+                 const cudaGraphNode_t* dependencies, const cudaGraphEdgeData* edges, size_t count,
+                 enum cudaStreamCaptureMode mode);
 __PK_STREAM_CALL(cudaStreamEndCapture, cudaStream_t stream, cudaGraph_t* graph);
 __PK_STREAM_CALL(cudaStreamIsCapturing, cudaStream_t stream, enum cudaStreamCaptureStatus* status);
 __PK_STREAM_CALL(cudaStreamGetCaptureInfo, cudaStream_t stream, enum cudaStreamCaptureStatus* status,
@@ -234,6 +237,10 @@ __PK_CALL(cudaGraphAddEventRecordNode, __PK_NEW_NODE, cudaEvent_t event);
 __PK_CALL(cudaGraphAddEventWaitNode, __PK_NEW_NODE, cudaEvent_t event);
 __PK_CALL(cudaGraphAddMemAllocNode, __PK_NEW_NODE, struct cudaMemAllocNodeParams* allocation);
 __PK_CALL(cudaGraphAddMemFreeNode, __PK_NEW_NODE, void* pointer);
+__PK_CALL(cudaGraphAddNode, cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+          const cudaGraphEdgeData* edges, size_t count, struct cudaGraphNodeParams* parameters);
+__PK_CALL(cudaGraphConditionalHandleCreate, cudaGraphConditionalHandle* condition, cudaGraph_t graph,
+          unsigned default_value __PK_OR(0), unsigned flags __PK_OR(0));
 __PK_CALL(cudaGraphDestroyNode, cudaGraphNode_t node);
 __PK_CALL(cudaGraphAddDependencies, cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
           const cudaGraphEdgeData* edges, size_t count);

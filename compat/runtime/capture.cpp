@@ -12,6 +12,7 @@ namespace pk::cudart {
 
 struct Capture {
   std::shared_ptr<Graph> graph;
+  bool has_made_graph;
   unsigned long long id;
   cudaStreamCaptureMode mode;
   pthread_t thread;
@@ -94,7 +95,9 @@ void require_mode(cudaStreamCaptureMode mode) {
   require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed, "there is no such capture mode");
 }
 
-void begin_capture(const StreamRef& stream, cudaStreamCaptureMode mode) {
+// Without `target`, the capture makes a graph.
+void begin_capture(const StreamRef& stream, cudaStreamCaptureMode mode, const std::shared_ptr<Graph>& target = nullptr,
+                   std::span<const cudaGraphNode_t> ends = {}) {
   require_mode(mode);
   require(stream->kind != Stream::Kind::legacy, "the legacy default stream can't be captured",
           cudaErrorStreamCaptureUnsupported);
@@ -105,21 +108,28 @@ void begin_capture(const StreamRef& stream, cudaStreamCaptureMode mode) {
   const auto lock = lock_captures();
   require(stream->captured.capture == nullptr, "the stream is being captured already", cudaErrorIllegalState);
   Captures& captures = the<Captures>();
-  const auto capture =
-      std::make_shared<Capture>(Capture{Graph::create(), ++captures.last_id, mode, pthread_self(), {stream}});
-  capture->graph->is_owned = true;
+  const auto capture = std::make_shared<Capture>(Capture{target != nullptr ? target : Graph::create(),
+                                                         target == nullptr,
+                                                         ++captures.last_id,
+                                                         mode,
+                                                         pthread_self(),
+                                                         {stream}});
+  ++capture->graph->capture_count;
   captures.active.push_back(capture);
   stream->captured = {capture};
+  add_ends(*stream, ends);
   is_any_active = was_any_active = true;
 }
 
-std::shared_ptr<Graph> dissolve(const std::shared_ptr<Capture>& capture) {
+cudaGraph_t dissolve(const std::shared_ptr<Capture>& capture, bool has_failed) {
   for (const StreamRef& member : capture->streams) member->captured = {};
   capture->streams.clear();
   std::erase(the<Captures>().active, capture);
   is_any_active = !the<Captures>().active.empty();
-  capture->graph->is_owned = false;
-  return std::move(capture->graph);
+  const std::shared_ptr<Graph> graph = std::move(capture->graph);
+  --graph->capture_count;
+  if (has_failed && capture->has_made_graph) graph->destroy();
+  return graph->handle;
 }
 
 template <class Predicate>
@@ -127,7 +137,7 @@ void abandon_if(Predicate is_origin) {
   if (!is_any_active) return;
   const auto lock = lock_captures();
   for (const std::shared_ptr<Capture>& capture : std::vector(the<Captures>().active)) {
-    if (is_origin(*capture->streams.front())) dissolve(capture)->destroy();
+    if (is_origin(*capture->streams.front())) dissolve(capture, true);
   }
 }
 
@@ -145,10 +155,9 @@ cudaGraph_t end_capture(const StreamRef& stream) {
   } else if (!is_joined(*capture)) {
     problem = cudaErrorStreamCaptureUnjoined;
   }
-  const std::shared_ptr<Graph> graph = dissolve(capture);
-  if (problem == cudaSuccess) return graph->handle;
-  graph->destroy();
-  fail(problem, cudaGetErrorString(problem));
+  cudaGraph_t graph = dissolve(capture, problem != cudaSuccess);
+  require(problem == cudaSuccess, cudaGetErrorString(problem), problem);
+  return graph;
 }
 
 }  // namespace
@@ -250,6 +259,16 @@ using namespace pk::cudart;
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return api([&] { begin_capture(find_stream(stream), mode); });
+}
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                                          const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode) {
+  return api([&] {
+    const std::shared_ptr<Graph> target = find_graph(graph);
+    require_plain_edges(edges, count);
+    for (cudaGraphNode_t node : required_array(dependencies, count)) target->own_node(node);
+    begin_capture(find_stream(stream), mode, target, {dependencies, count});
+  });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {

@@ -9,11 +9,14 @@
 namespace pk::cudart {
 namespace {
 
+class Executable;
+
 struct Step {
   cudaGraphNode_t node;
   Operation operation;
   std::vector<size_t> dependencies;  // the positions of steps
   bool is_enabled = true;
+  std::vector<std::shared_ptr<Executable>> bodies;  // of a conditional node
 
   bool has_work() const {
     return is_enabled && !std::holds_alternative<Nothing>(operation) && !std::holds_alternative<Child>(operation);
@@ -30,8 +33,18 @@ void flatten(const Graph& graph, std::vector<Step>& steps) {
   }
 }
 
+void add_defaults(const Graph& graph, std::vector<Step>& steps) {
+  for (const Fill& fill : graph.defaults) steps.push_back({new_handle<cudaGraphNode_t>(), fill});
+  for (const Node* node : graph.nodes) {
+    if (const auto* conditional = std::get_if<Conditional>(&node->operation)) {
+      for (cudaGraph_t body : conditional->bodies) add_defaults(*find_graph(body), steps);
+    }
+  }
+}
+
 std::vector<Step> steps_of(cudaGraph_t graph) {
   std::vector<Step> steps;
+  add_defaults(*find_graph(graph), steps);
   flatten(*find_graph(graph), steps);
   return steps;
 }
@@ -40,6 +53,15 @@ class Executable {
  public:
   explicit Executable(std::vector<Step> steps) : steps_(std::move(steps)) {
     for (size_t position = 0; position < steps_.size(); ++position) positions_[steps_[position].node] = position;
+    for (Step& step : steps_) {
+      const auto* conditional = std::get_if<Conditional>(&step.operation);
+      if (conditional == nullptr) continue;
+      for (cudaGraph_t body : conditional->bodies) {
+        std::vector<Step> inner;
+        flatten(*find_graph(body), inner);
+        step.bodies.push_back(std::make_shared<Executable>(std::move(inner)));
+      }
+    }
   }
 
   void prepare(Device& device) {
@@ -65,6 +87,7 @@ class Executable {
       const auto* copy = std::get_if<Copy>(&operation);
       if (copy != nullptr && copy->source.is_pageable()) stream->synchronize();
       run(stream, operation);
+      if (std::holds_alternative<Conditional>(operation)) branch(stream, steps_[batch.first]);
     }
   }
 
@@ -86,6 +109,7 @@ class Executable {
       if (type_of(step.operation) != type_of(steps_[position].operation)) {
         return {cudaGraphExecUpdateErrorNodeTypeChanged, step.node};
       }
+      if (!steps_[position].bodies.empty()) return {cudaGraphExecUpdateErrorNotSupported, step.node};
     }
     for (size_t position = 0; position < steps.size(); ++position)
       replace(position, std::move(steps[position].operation));
@@ -116,6 +140,25 @@ class Executable {
     pk_graph graph = nullptr;
     uint32_t index = 0;
   };
+
+  // The host reads the condition, and so waits for the work before it.
+  static void branch(const StreamRef& stream, const Step& step) {
+    const auto& conditional = std::get<Conditional>(step.operation);
+    const auto read = [&] {
+      unsigned value = 0;
+      stream->enqueue([&](pk_queue queue) {
+        return pk_buffer_read(queue, conditional.condition->buffer.get(), 0, &value, sizeof value);
+      });
+      return value;
+    };
+    if (conditional.type == cudaGraphCondTypeWhile) {
+      while (read() != 0) step.bodies.front()->launch(stream);
+      return;
+    }
+    size_t choice = read();
+    if (conditional.type == cudaGraphCondTypeIf) choice = choice != 0 ? 0 : 1;
+    if (choice < step.bodies.size()) step.bodies[choice]->launch(stream);
+  }
 
   size_t position_of(cudaGraphNode_t node) const {
     const auto found = positions_.find(node);
@@ -215,7 +258,7 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, c
   return api([&] {
     required(result) = {cudaGraphExecUpdateError};
     *result = find(executable)->update(steps_of(graph));
-    require(result->result == cudaGraphExecUpdateSuccess, "the graph has other nodes or edges",
+    require(result->result == cudaGraphExecUpdateSuccess, "the graph has other nodes or edges, or conditions",
             cudaErrorGraphExecUpdateFailure);
   });
 }

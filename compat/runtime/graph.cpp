@@ -11,6 +11,9 @@ using Nodes = Registry<cudaGraphNode_t, Node, cudaErrorInvalidValue>;
 
 void destroy_node(const Node& node) {
   if (const auto* child = std::get_if<Child>(&node.operation)) child->graph->destroy();
+  if (const auto* conditional = std::get_if<Conditional>(&node.operation)) {
+    for (cudaGraph_t body : conditional->bodies) find_graph(body)->destroy();
+  }
   the<Nodes>().remove(node.handle);
 }
 
@@ -23,6 +26,9 @@ std::shared_ptr<Graph> Graph::create() {
 }
 
 std::shared_ptr<Graph> Graph::clone() const {
+  const auto is_conditional = [](const Node* node) { return std::holds_alternative<Conditional>(node->operation); };
+  require(conditions.empty() && std::ranges::none_of(nodes, is_conditional), "a graph with conditions can't be copied",
+          cudaErrorNotSupported);
   std::shared_ptr<Graph> copy = create();
   std::unordered_map<const Node*, Node*> twins;
   for (const Node* node : nodes) {
@@ -51,6 +57,13 @@ Node& Graph::add(Operation operation, std::span<const cudaGraphNode_t> dependenc
   if (auto* child = std::get_if<Child>(&operation)) {
     child->graph = child->graph->clone();
     child->graph->is_owned = true;
+  }
+  if (auto* conditional = std::get_if<Conditional>(&operation)) {
+    for (cudaGraph_t& handle : conditional->bodies) {
+      const std::shared_ptr<Graph> body = create();
+      body->is_owned = true;
+      handle = body->handle;
+    }
   }
   const auto node =
       std::make_shared<Node>(Node{*this, new_handle<cudaGraphNode_t>(), std::move(operation), std::move(earlier)});

@@ -21,6 +21,7 @@ struct Graph {
   std::shared_ptr<Graph> clone() const;
   void destroy();
 
+  // The node gets graphs of its own: a copy of a child, or empty bodies.
   Node& add(Operation operation, std::span<const cudaGraphNode_t> dependencies);
   void remove(Node& node);
 
@@ -32,9 +33,12 @@ struct Graph {
 
   cudaGraph_t handle = nullptr;
   std::vector<Node*> nodes;
+  std::vector<AllocationRef> conditions;
+  std::vector<Fill> defaults;  // of conditions, for the start of each launch
 
-  // By a parent graph or by a capture, so that the program may not destroy it.
-  bool is_owned = false;
+  // Either keeps the program from destroying it.
+  bool is_owned = false;  // by a node
+  int capture_count = 0;
 };
 
 std::shared_ptr<Graph> find_graph(cudaGraph_t handle);

@@ -40,6 +40,17 @@ std::vector<Node*> nodes_where(const Graph& graph, Predicate predicate) {
   return nodes;
 }
 
+Conditional conditional_for(const cudaConditionalNodeParams& given) {
+  const Located found = locate(as_pointer(given.handle), Side::device, current_device());
+  require(found.is_start() && found.allocation->origin == Allocation::Origin::graph &&
+              found.allocation->size == sizeof(unsigned),
+          "the handle is not a condition's");
+  const bool fits = (given.type == cudaGraphCondTypeIf && given.size <= 2) ||
+                    (given.type == cudaGraphCondTypeWhile && given.size == 1) || given.type == cudaGraphCondTypeSwitch;
+  require(given.size != 0 && fits, "the node can't have that many bodies");
+  return {found.allocation, given.type, std::vector<cudaGraph_t>(given.size)};
+}
+
 cudaError_t set_edges(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                       const cudaGraphEdgeData* edges, size_t count, bool are_wanted) {
   return api([&] {
@@ -80,7 +91,7 @@ cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   return api([&] {
     const std::shared_ptr<Graph> found = find_graph(graph);
-    require(!found->is_owned, "the graph belongs to a node or to a capture");
+    require(!found->is_owned && found->capture_count == 0, "the graph belongs to a node or to a capture");
     found->destroy();
   });
 }
@@ -152,6 +163,59 @@ cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, co
     require(found.is_start() && found.allocation->origin == Allocation::Origin::graph,
             "the pointer is not the start of a graph's allocation");
     return Free{found.allocation};
+  });
+}
+
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                             const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters) {
+  return api([&] {
+    require_plain_edges(edges, count);
+    cudaGraphNodeParams& given = required(parameters);
+    const auto add = [&](auto function, auto... details) {
+      return function(node, graph, dependencies, count, details...);
+    };
+    switch (given.type) {
+      case cudaGraphNodeTypeKernel:
+        return add(cudaGraphAddKernelNode, &given.kernel);
+      case cudaGraphNodeTypeMemcpy:
+        return add(cudaGraphAddMemcpyNode, &given.memcpy.copyParams);
+      case cudaGraphNodeTypeMemset:
+        return add(cudaGraphAddMemsetNode, &given.memset);
+      case cudaGraphNodeTypeHost:
+        return add(cudaGraphAddHostNode, &given.host);
+      case cudaGraphNodeTypeGraph:
+        return add(cudaGraphAddChildGraphNode, given.graph.graph);
+      case cudaGraphNodeTypeEmpty:
+        return add(cudaGraphAddEmptyNode);
+      case cudaGraphNodeTypeWaitEvent:
+        return add(cudaGraphAddEventWaitNode, given.eventWait.event);
+      case cudaGraphNodeTypeEventRecord:
+        return add(cudaGraphAddEventRecordNode, given.eventRecord.event);
+      case cudaGraphNodeTypeMemAlloc:
+        return add(cudaGraphAddMemAllocNode, &given.alloc);
+      case cudaGraphNodeTypeMemFree:
+        return add(cudaGraphAddMemFreeNode, given.free.dptr);
+      case cudaGraphNodeTypeConditional: {
+        const cudaError_t error =
+            add_node(node, graph, dependencies, count, [&] { return conditional_for(given.conditional); });
+        if (error == cudaSuccess) given.conditional.phGraph_out = operation_of<Conditional>(*node).bodies.data();
+        return error;
+      }
+    }
+    fail(cudaErrorInvalidValue, "there is no such type of node");
+  });
+}
+
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* condition, cudaGraph_t graph,
+                                             unsigned default_value, unsigned flags) {
+  return api([&] {
+    cudaGraphConditionalHandle& result = required(condition);
+    require(flags <= cudaGraphCondAssignDefault, "there is no such flag");
+    const std::shared_ptr<Graph> found = find_graph(graph);
+    Device& device = current_device();
+    result = found->conditions.emplace_back(allocate_for_graph(device, sizeof(unsigned)))->address;
+    const cudaMemsetParams fill{as_pointer(result), sizeof(unsigned), default_value, sizeof(unsigned), 1, 1};
+    if (flags != 0) found->defaults.emplace_back(fill, device);
   });
 }
 

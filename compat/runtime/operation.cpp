@@ -244,6 +244,7 @@ cudaGraphNodeType type_of(const Operation& operation) {
           [](const Nothing&) { return cudaGraphNodeTypeEmpty; }, [](const Launch&) { return cudaGraphNodeTypeKernel; },
           [](const Copy&) { return cudaGraphNodeTypeMemcpy; }, [](const Fill&) { return cudaGraphNodeTypeMemset; },
           [](const Call&) { return cudaGraphNodeTypeHost; }, [](const Child&) { return cudaGraphNodeTypeGraph; },
+          [](const Conditional&) { return cudaGraphNodeTypeConditional; },
           [](const WaitForEvent&) { return cudaGraphNodeTypeWaitEvent; },
           [](const RecordEvent&) { return cudaGraphNodeTypeEventRecord; },
           [](const Allocate&) { return cudaGraphNodeTypeMemAlloc; },
@@ -253,7 +254,7 @@ cudaGraphNodeType type_of(const Operation& operation) {
 
 void run(const StreamRef& stream, const Operation& operation) {
   std::visit(
-      Overloaded{[](const Nothing&) {}, [](const Child&) {},
+      Overloaded{[](const Nothing&) {}, [](const Child&) {}, [](const Conditional&) {},
                  [&](const Launch& work) {
                    enqueue_on(work.kernel->device, *stream, [&](pk_queue queue) {
                      return pk_launch_raw(queue, work.kernel->handle.get(), &work.config, work.values->pointers.data());

@@ -81,6 +81,12 @@ struct Child {
   std::shared_ptr<Graph> graph;
 };
 
+struct Conditional {
+  AllocationRef condition;
+  cudaGraphConditionalNodeType type;
+  std::vector<cudaGraph_t> bodies;  // which the node owns
+};
+
 struct WaitForEvent {
   std::shared_ptr<Event> event;
 };
@@ -98,13 +104,14 @@ struct Free {
   AllocationRef allocation;
 };
 
-using Operation = std::variant<Nothing, Launch, Copy, Fill, Call, Child, WaitForEvent, RecordEvent, Allocate, Free>;
+using Operation =
+    std::variant<Nothing, Launch, Copy, Fill, Call, Child, Conditional, WaitForEvent, RecordEvent, Allocate, Free>;
 
 inline bool is_empty(const pk_box& box) { return box.width == 0 || box.rows == 0 || box.layers == 0; }
 
 cudaGraphNodeType type_of(const Operation& operation);
 
-// A child graph's nodes are the caller's to run.
+// A node's own graphs are the caller's to run.
 void run(const StreamRef& stream, const Operation& operation);
 
 // Whether the core's graphs can hold it.

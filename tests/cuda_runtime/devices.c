@@ -17,6 +17,7 @@ static void test_layouts(void) {
   EQUAL(sizeof(struct cudaMemsetParams), 40);
   EQUAL(sizeof(struct cudaMemPoolProps), 88);
   EQUAL(sizeof(struct cudaMemAllocNodeParams), 120);
+  EQUAL(sizeof(struct cudaGraphNodeParams), 256);
   EQUAL(sizeof(cudaLaunchAttribute), 72);
   EQUAL(sizeof(cudaLaunchConfig_t), 56);
   EQUAL(sizeof(float3), 12);

@@ -187,6 +187,44 @@ void test_memory_nodes() {
   OK(cudaDeviceGraphMemTrim(0));
 }
 
+__global__ void go_on_below(cudaGraphConditionalHandle condition, const int* value, int limit) {
+  cudaGraphSetConditional(condition, *value < limit);
+}
+
+cudaGraph_t* add_conditional(cudaGraph_t graph, cudaGraphNode_t& last, cudaGraphConditionalHandle condition,
+                             cudaGraphConditionalNodeType type, unsigned size) {
+  cudaGraphNodeParams parameters = {cudaGraphNodeTypeConditional};
+  parameters.conditional = {condition, type, size, nullptr};
+  const cudaGraphNode_t before = last;
+  OK(cudaGraphAddNode(&last, graph, &before, nullptr, 1, &parameters));
+  return parameters.conditional.phGraph_out;
+}
+
+void test_conditional_nodes() {
+  const cudaGraph_t graph = make_graph();
+  cudaGraphConditionalHandle loop = 0, test = 0, choice = 0;
+  OK(cudaGraphConditionalHandleCreate(&loop, graph, 1, cudaGraphCondAssignDefault));
+  OK(cudaGraphConditionalHandleCreate(&test, graph, 0, cudaGraphCondAssignDefault));
+  OK(cudaGraphConditionalHandleCreate(&choice, graph, 2, cudaGraphCondAssignDefault));
+  cudaGraphNode_t last = add_append(graph, 1);
+
+  cudaGraph_t body = *add_conditional(graph, last, loop, cudaGraphCondTypeWhile, 1);
+  OK(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0, cudaStreamCaptureModeGlobal));
+  append_digit<<<1, 1, 0, stream>>>(number, 2);
+  go_on_below<<<1, 1, 0, stream>>>(loop, number, 1000);
+  OK(cudaStreamEndCapture(stream, &body));
+
+  cudaGraph_t* bodies = add_conditional(graph, last, test, cudaGraphCondTypeIf, 2);
+  for (int index = 0; index < 2; ++index) add_append(bodies[index], 3 + index);
+  bodies = add_conditional(graph, last, choice, cudaGraphCondTypeSwitch, 4);
+  for (int index = 0; index < 4; ++index) add_append(bodies[index], 5 + index);
+  FAILS(cudaGraphClone(&body, graph), cudaErrorNotSupported);
+  const cudaGraphExec_t executable = instantiate(graph);
+  OK(cudaGraphDestroy(graph));
+  EQUAL(run(executable), 122247);
+  EQUAL(run(executable), 122247);
+}
+
 void test_launches_follow_each_other() {
   cudaGraph_t graph = nullptr;
   OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
@@ -253,6 +291,7 @@ int main() {
   test_kinds_of_node();
   test_capture(event);
   test_memory_nodes();
+  test_conditional_nodes();
   test_launches_follow_each_other();
   test_capture_errors(event);
   return finish();

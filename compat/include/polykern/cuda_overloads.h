@@ -249,6 +249,11 @@ __PK_OVERLOAD cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
   return error;
 }
 
+__PK_OVERLOAD cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                               size_t count, cudaGraphNodeParams* parameters) {
+  return ::cudaGraphAddNode(node, graph, dependencies, 0, count, parameters);
+}
+
 __PK_OVERLOAD cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                        size_t count) {
   return ::cudaGraphAddDependencies(graph, from, to, 0, count);
