@@ -6,7 +6,7 @@
 #include <mutex>
 #include <polykern/plugin.hpp>
 
-#include "system/threads.hpp"
+#include "support/threads.hpp"
 
 namespace pk::plugin {
 
@@ -21,7 +21,7 @@ class HostCalls {
 
   void add(Call call) {
     const std::lock_guard lock(state_->mutex);
-    if (state_->calls.empty()) system::start_thread("polykern-call", [state = state_] { run(*state); });
+    if (state_->calls.empty()) support::start_thread("polykern-call", [state = state_] { run(*state); });
     state_->calls.push_back(std::move(call));
   }
 

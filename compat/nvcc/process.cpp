@@ -7,7 +7,7 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "system/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace pk::nvcc {
 namespace {
@@ -40,7 +40,7 @@ void run(const Words& command) {
 }
 
 std::string run_for_messages(const Words& command) {
-  const system::Descriptor file = system::memory_file({});
+  const support::Descriptor file = support::memory_file({});
   const int status = run_with_errors_to(command, file.get());
   std::string messages(lseek(file.get(), 0, SEEK_END), '\0');
   messages.resize(std::max<ssize_t>(pread(file.get(), messages.data(), messages.size(), 0), 0));
