@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/programs/source_options.hpp"
 #include "format/image.hpp"
 
 namespace clang {
@@ -14,17 +15,6 @@ class CompilerInvocation;
 }
 
 namespace pk::compiler {
-
-struct SourceOptions {
-  std::vector<std::string> arguments;  // in the syntax of clang++, with the source
-  std::string output;                  // "-" is standard output
-  std::vector<uint32_t> cuda_archs;
-  std::vector<std::string> targets;
-  uint64_t flags = 0;  // PK_COMPILE_*
-  bool is_relocatable = false;
-  bool fuses = true;
-  bool has_stream_per_thread = false;
-};
 
 // What stands for a kernel or a variable in host code.
 struct HostHandle {

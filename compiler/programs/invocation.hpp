@@ -4,7 +4,7 @@
 #include <clang/Frontend/CompilerInvocation.h>
 
 #include "compiler/frontend/files.hpp"
-#include "compiler/programs/clang_pass.hpp"
+#include "compiler/programs/source_options.hpp"
 
 namespace pk::compiler {
 

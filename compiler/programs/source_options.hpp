@@ -1,0 +1,21 @@
+// How one source of a whole program is to be compiled.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace pk::compiler {
+
+struct SourceOptions {
+  std::vector<std::string> arguments;  // in the syntax of clang++, with the source
+  std::string output;                  // "-" is standard output
+  std::vector<uint32_t> cuda_archs;
+  std::vector<std::string> targets;
+  uint64_t flags = 0;  // PK_COMPILE_*
+  bool is_relocatable = false;
+  bool fuses = true;
+  bool has_stream_per_thread = false;
+};
+
+}  // namespace pk::compiler
