@@ -117,10 +117,11 @@ class SourceWriter {
   // Errors name the caller's own lines, and the preamble's functions need no __device__.
   std::string callers_function(const char* name, const std::string& parameters, const char* code,
                                const char* preamble) const {
-    const char* faults = spec_.may_fault
-                             ? ""
-                             : "#undef assert\n#define assert(...) pk::array::no_faults_here()\n#define __trap "
-                               "pk::array::no_faults_here\n";
+    // Including <cassert> defines assert anew, so the macro behind it is replaced.
+    std::string faults;
+    for (const char* ending : {"__PK_ASSERT_ON", "__trap", "__brkpt", "__builtin_trap"}) {
+      if (!spec_.may_fault) faults += text("#undef {0}\n#define {0}(...) pk::array::no_faults_here()\n", ending);
+    }
     const auto function = [&](const char* prefix, std::string_view body) {
       return text("PK_INLINE auto {}{}({}) {{ return (\n#line 1 \"expression\"\n{}\n\n); }}\n", prefix, name,
                   parameters, body);

@@ -104,3 +104,11 @@ def test_numpy_may_reuse_its_memory_once_an_operator_has_returned():
         doubled = shared * 2
         host[:] = 0
         assert pk.min(doubled).item() == 2 * round
+
+
+@pytest.mark.parametrize("ending", ["assert(x != 0);", "if (x == 0) __builtin_trap();"])
+@pytest.mark.parametrize("operation", [pk.map_reduce, pk.map_scan, pk.filter])
+def test_an_expression_that_could_leave_other_blocks_waiting_is_refused(operation, ending):
+    preamble = f"#include <cassert>\nint checked(int x) {{ {ending} return x; }}"
+    with pytest.raises(pk.CompileError, match="only the expression of a map"):
+        operation("checked(x)", pk.arange(1, 9, dtype=pk.int32), preamble=preamble)
