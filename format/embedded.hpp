@@ -3,8 +3,9 @@
 #pragma once
 
 #include <charconv>
+#include <string_view>
 
-#include "format/sealed.hpp"
+#include "format/image.hpp"
 
 namespace pk::format {
 
@@ -53,7 +54,5 @@ std::string encode(const DeviceCode& code);
 std::string encode(const Embedded& embedded);
 DeviceCode decode_device_code(std::string_view bytes);
 Embedded decode_embedded(std::string_view bytes);
-
-inline constexpr Seal embedded_seal{"\x89PKE\r\n\x1a\n", 1, "was not made by polykern-nvcc"};
 
 }  // namespace pk::format

@@ -56,4 +56,6 @@ struct Seal {
   }
 };
 
+inline constexpr Seal embedded_seal{"\x89PKE\r\n\x1a\n", 1, "was not made by polykern-nvcc"};
+
 }  // namespace pk::format

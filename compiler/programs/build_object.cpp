@@ -10,6 +10,7 @@
 #include "compiler/programs/openmp.hpp"
 #include "compiler/programs/registration.hpp"
 #include "format/embedded.hpp"
+#include "format/sealed.hpp"
 
 namespace pk::compiler {
 namespace {

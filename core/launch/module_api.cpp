@@ -5,6 +5,7 @@
 #include "core/launch/debug.hpp"
 #include "core/launch/launch.hpp"
 #include "format/embedded.hpp"
+#include "format/sealed.hpp"
 #include "support/caller.hpp"
 
 namespace pk::core {
