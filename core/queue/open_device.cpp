@@ -80,11 +80,18 @@ bool OpenDevice::flush(Deadline deadline) {
 
 void OpenDevice::finish() {
   // All the work is done on return, even if a fault is reported. Other queues keep theirs.
+  require_usable();
   Fence work = everything();
   if (Timeline* borrowers = all_streams()) work.add(borrowers->end());
   work.wait_interruptibly();
   imported_memory_reaper().settle();
-  flush(never);
+  // Less than `flush`, since each further wait for a shared stream would ask the driver again.
+  for_each_queue([&](Queue& queue) {
+    if (queue.has_messages()) queue.flush(never);
+  });
+  wrapped_memory_reaper().collect();
+  leftovers_.deliver_output();
+  Queue::examine(leftovers_.faults().unsettled_work(), never);
   FaultReport report(FaultReport::Occasion::wait);
   for_each_queue([&](Queue& queue) {
     if (!report.message()) queue.add_owed_faults(report);
