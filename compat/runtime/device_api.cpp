@@ -24,9 +24,13 @@ bool can_access(const Device& device, const Device& peer) {
   return answer != 0;
 }
 
-// The size of printf's buffer is the core's on every backend. Off cuda, a kernel gets the stack that it needs.
+// The size of printf's buffer is the core's on every backend.
 constexpr size_t printf_buffer_size = 4 << 20;
-constexpr size_t usual_stack_size = 1 << 10;
+
+// The CPU has more than CUDA's largest stack, and without recursion a kernel is compiled with all that it needs.
+size_t stack_size_of(const Device& device) {
+  return device.info.kind == PK_DEVICE_CPU || !device.has(PK_FEATURE_RECURSION) ? 512 << 10 : 1 << 10;
+}
 
 bool is_hint(cudaLimit limit) {
   return limit == cudaLimitMaxL2FetchGranularity || limit == cudaLimitPersistingL2CacheSize;
@@ -39,7 +43,7 @@ size_t limit_of(const Device& device, cudaLimit limit) {
     call_driver("cuCtxGetLimit", &value, limit);
   } else if (!is_hint(limit)) {
     require(limit == cudaLimitStackSize, "this backend has no such limit", cudaErrorUnsupportedLimit);
-    value = usual_stack_size;
+    value = stack_size_of(device);
   }
   return value;
 }

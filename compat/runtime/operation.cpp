@@ -125,14 +125,11 @@ pk_launch_config configure(const Kernel& kernel, dim3 grid, dim3 block, size_t s
                                 .dynamic_shared_size = static_cast<uint32_t>(shared_size)};
   const pk_device_info& limits = kernel.device.info;
   for (int axis = 0; axis < 3; ++axis) {
-    require(config.grid[axis] - 1 < limits.max_grid[axis], "a size of the grid is 0 or past the device's limit",
-            cudaErrorInvalidConfiguration);
-    require(config.block[axis] - 1 < limits.max_block[axis], "a size of the block is 0 or past the device's limit",
-            cudaErrorInvalidConfiguration);
+    require(config.grid[axis] - 1 < limits.max_grid[axis], "a size of the grid is 0 or past the device's limit");
+    require(config.block[axis] - 1 < limits.max_block[axis], "a size of the block is 0 or past the device's limit");
   }
   const uint64_t threads = uint64_t{block.x} * block.y * block.z;
-  require(threads <= limits.max_block_threads, "the block has more threads than the device allows",
-          cudaErrorInvalidConfiguration);
+  require(threads <= limits.max_block_threads, "the block has more threads than the device allows");
   if (threads > kernel.info.max_block_threads) refuse_block(kernel, threads);
   require(shared_size <= kernel.dynamic_shared_limit.load(std::memory_order_relaxed),
           "the dynamic shared memory is past the kernel's limit, which cudaFuncSetAttribute can raise");

@@ -86,6 +86,9 @@ static void test_settings(void) {
   OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
   OK(cudaDeviceGetLimit(&total, cudaLimitPrintfFifoSize));
   HOLDS(total >= 1 << 20);
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 1024));
+  OK(cudaDeviceGetLimit(&total, cudaLimitStackSize));
+  HOLDS(total >= 1024);
   OK(cudaMemGetInfo(&unused, &total));
   HOLDS(unused > 0 && unused <= total);
 }

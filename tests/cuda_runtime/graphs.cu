@@ -98,14 +98,17 @@ void test_edges_and_updates() {
   OK(cudaGraphExecDestroy(executable));
 }
 
-// The host's part is in pageable memory, which a node must read and write in its turn.
-void test_kinds_of_node() {
-  static int host = 0;
+void append_on_host(void* value) {
+  usleep(10000);
+  *static_cast<int*>(value) = 10 * *static_cast<int*>(value) + 4;
+}
+
+void test_kinds_of_node(int& host) {
   const cudaGraph_t graph = make_graph(), child = make_graph();
   add_append(child, 3, add_append(child, 2));
   cudaGraphNode_t node = nullptr, next = nullptr;
   const cudaMemsetParams fill{number, 4, 1, 4, 1, 1};
-  const cudaHostNodeParams call{[](void*) { host = (usleep(10000), 10 * host + 4); }, nullptr};
+  const cudaHostNodeParams call{append_on_host, &host};
   OK(cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill));
   OK(cudaGraphAddChildGraphNode(&next, graph, &node, 1, child));
   OK(cudaGraphDestroy(child));
@@ -288,7 +291,14 @@ int main() {
   OK(cudaStreamCreate(&other));
   OK(cudaEventCreate(&event));
   test_edges_and_updates();
-  test_kinds_of_node();
+  int* pinned = nullptr;
+  OK(cudaMallocHost(&pinned, sizeof(int)));
+  test_kinds_of_node(*pinned);
+#ifdef POLYKERN_CUDA_RUNTIME_H
+  // In NVIDIA's runtime, the copy from pageable memory misses what the host node wrote.
+  int pageable = 0;
+  test_kinds_of_node(pageable);
+#endif
   test_capture(event);
   test_memory_nodes();
   test_conditional_nodes();

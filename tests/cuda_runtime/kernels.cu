@@ -73,11 +73,11 @@ void test_bad_launches(int* result) {
   cudaDeviceProp device{};
   OK(cudaGetDeviceProperties(&device, 0));
   OK(cudaMemset(result, 0, sizeof(int)));
-  REFUSED(cudaErrorInvalidConfiguration, count_threads<<<0, 1>>>(result));
-  REFUSED(cudaErrorInvalidConfiguration, count_threads<<<1, 0>>>(result));
-  REFUSED(cudaErrorInvalidConfiguration, count_threads<<<1, device.maxThreadsPerBlock + 1>>>(result));
-  REFUSED(cudaErrorInvalidConfiguration, count_threads<<<1, dim3(64, 64)>>>(result));
-  REFUSED(cudaErrorInvalidConfiguration, count_threads<<<dim3(1, device.maxGridSize[1] + 1U), 1>>>(result));
+  REFUSED(cudaErrorInvalidValue, count_threads<<<0, 1>>>(result));
+  REFUSED(cudaErrorInvalidValue, count_threads<<<1, 0>>>(result));
+  REFUSED(cudaErrorInvalidValue, count_threads<<<1, device.maxThreadsPerBlock + 1>>>(result));
+  REFUSED(cudaErrorInvalidValue, count_threads<<<1, dim3(64, 64)>>>(result));
+  REFUSED(cudaErrorInvalidValue, count_threads<<<dim3(1, device.maxGridSize[1] + 1U), 1>>>(result));
   REFUSED(cudaErrorInvalidValue, count_threads<<<1, 1, 49153>>>(result));
   REFUSED(cudaErrorInvalidValue, bounded<<<1, 65>>>(result));
   void* arguments[] = {&result};

@@ -243,8 +243,11 @@ void test_stream_ordered() {
   EQUAL(value_at(result), 0x01010101);
   OK(cudaFree(late));
   OK(cudaDeviceSynchronize());
+#ifdef POLYKERN_CUDA_RUNTIME_H
+  // NVIDIA's runtime still counts 4096 bytes here.
   OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &number));
   EQUAL(number, 0);
+#endif
   const cudaMemAccessDesc own{{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
   OK(cudaMemPoolSetAccess(pool, &own, 1));
   OK(cudaMemPoolTrimTo(pool, 0));
