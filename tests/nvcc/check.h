@@ -1,4 +1,4 @@
-// For test programs that nvcc can build too.
+// Ends a test program at its first false condition.
 #pragma once
 
 #include <stdio.h>
