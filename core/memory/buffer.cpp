@@ -1,6 +1,7 @@
 #include "core/memory/buffer.hpp"
 
 #include "support/caller.hpp"
+#include "support/recycling_allocator.hpp"
 
 namespace pk::core {
 
@@ -12,7 +13,8 @@ std::shared_ptr<Buffer> Buffer::part(uint64_t offset, uint64_t part_size, std::s
 }
 
 std::shared_ptr<Buffer> allocate(PooledDevice& device, pk_memory_kind kind, uint64_t size) {
-  auto buffer = std::make_shared<Buffer>(device, device.pool().take(kind, size, Pool::Purpose::buffer), size, kind);
+  auto buffer = std::allocate_shared<Buffer>(RecyclingAllocator<Buffer>(), device,
+                                             device.pool().take(kind, size, Pool::Purpose::buffer), size, kind);
   // On most devices, the host pointer is an address for kernels too.
   if (kind != PK_MEMORY_DEVICE) expose(buffer);
   return buffer;

@@ -60,7 +60,7 @@ Pool::Pool(Device& device)
   block->counted_size = purpose == Purpose::buffer ? block->slab->block_size : 0;
   used_size_ += block->counted_size;
   block->usage.hand_on();
-  return {block, {this}};
+  return Lease(block);
 }
 
 // A block that another thread released is probably in use on another queue, which ours would then
@@ -119,6 +119,7 @@ Pool::Pool(Device& device)
   slab.taken = 1;
   for (uint64_t index = 0; index < count; ++index) {
     slab.blocks[index].memory = slab.memory + index * block_size;
+    slab.blocks[index].pool = this;
     slab.blocks[index].slab = created.begin();
   }
   lock.lock();

@@ -43,14 +43,14 @@ class Pool {
 
    private:
     friend Pool;
+    Pool* pool = nullptr;
     std::list<Slab>::iterator slab;
     uint64_t counted_size = 0;
     const void* released_by = nullptr;  // a thread
   };
 
   struct Return {
-    Pool* pool;
-    void operator()(Block* block) const { pool->give_back(*block); }
+    void operator()(Block* block) const { block->pool->give_back(*block); }
   };
   using Lease = std::unique_ptr<Block, Return>;
 
