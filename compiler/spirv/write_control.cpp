@@ -40,6 +40,24 @@ void Writer::place_blocks() {
     followers_[owner].push_back(block);
     is_follower_.insert(block);
   }
+  share_phi_variables();
+}
+
+// NVIDIA's driver counts these variables against its limit on local memory. A thread is on its way to one block at a
+// time, so all blocks can use the same few. Small kernels don't, which leaves drivers less to untangle.
+void Writer::share_phi_variables() {
+  constexpr size_t most_unshared = 256;
+  if (all<PHINode>(function_).size() <= most_unshared) return;
+  DenseMap<std::pair<Id, unsigned>, Id> shared;
+  for (const BasicBlock& block : function_) {
+    DenseMap<Id, unsigned> counts;
+    for (const PHINode& phi : block.phis()) {
+      const Id type = type_of(phi.getType());
+      Id& variable = shared[{type, counts[type]++}];
+      if (variable == 0) variable = variable_for(phi);
+      phi_variables_[&phi] = variable;
+    }
+  }
 }
 
 Id Writer::variable_for(const PHINode& phi) {

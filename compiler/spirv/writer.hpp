@@ -48,6 +48,7 @@ class Writer {
   void write_block(llvm::BasicBlock& block);
   Id goes_to(llvm::BasicBlock* block);
   void start_block(Id label) { binary_.add(Binary::body, spv::OpLabel, {label}); }
+  void share_phi_variables();
   Id variable_for(const llvm::PHINode& phi);
 
   // write_values.cpp

@@ -10,7 +10,7 @@ polykern_add_device_tests(random_kernels $<TARGET_FILE:polykern-random-kernels> 
 
 # Each of these seeds once showed a fault of NVIDIA's compilers that only a whole kernel brings out.
 foreach(device IN LISTS POLYKERN_TEST_GPUS)
-  foreach(seed 339 1112 1576 2112 2807 3531 3737)
+  foreach(seed 12 339 1112 1576 2112 2807 3531 3737)
     add_test(NAME random_kernel_${seed}_${device} COMMAND polykern-random-kernels --seed ${seed} --count 1)
     set_tests_properties(random_kernel_${seed}_${device} PROPERTIES ENVIRONMENT POLYKERN_BACKEND=${device})
   endforeach()
