@@ -6,7 +6,6 @@
 #include <numeric>
 
 namespace pk::test {
-namespace {
 
 const pk_dtype_info& type_of(pk_dtype dtype) {
   static const auto types = [] {
@@ -19,6 +18,8 @@ const pk_dtype_info& type_of(pk_dtype dtype) {
   }();
   return types.at(dtype);
 }
+
+namespace {
 
 template <class T>
 long double load(const char* place) {

@@ -30,6 +30,7 @@ struct Host {
 
 int64_t count_of(const Lengths& shape);
 Lengths index_of(int64_t position, const Lengths& shape);
+const pk_dtype_info& type_of(pk_dtype dtype);
 bool is_exact(pk_dtype dtype);
 
 // As C converts to that type.

@@ -139,8 +139,8 @@ TEST_CASE("array, at length: the kernels for large arrays agree with closed form
       }
     }
     // The multiplier shares no factor with n, so this is a permutation.
-    const Array mixed =
-        made(pk_array_map, queue, Code("x * 1000003LL % y", {pk_value_array(positions), count}), nullptr);
+    const Array mixed = made(pk_array_map, queue,
+                             Code("x * 1000003LL % y", {pk_value_array(positions), count}, PK_DTYPE_INT32), nullptr);
     CHECK(large.differences(made(pk_array_sort, queue, mixed, 0, nullptr, nullptr), positions) == 0);
     CHECK(large.differences(made(pk_array_take, queue, mixed, made(pk_array_argsort, queue, mixed, 0, nullptr), 0),
                             positions) == 0);

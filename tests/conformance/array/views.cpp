@@ -30,8 +30,12 @@ bool may_overlap(const Array& first, const Array& second) {
 ARRAY_PROPERTY("a copy converts any view", 7) {
   const Host host = trial.numbers(trial.any_type(), trial.shape_up_to(70000, 0), 100);
   const pk_dtype dtype = trial.below(2) == 0 ? host.dtype : trial.any_type();
-  trial.expect(made(pk_array_copy, trial.queue(), trial.upload_anyhow(host), dtype),
-               {dtype, host.shape, [&](const Lengths& index) { return host.at(index); }});
+  // Integers wrap around, and floats stop at the end of the type's range.
+  const bool stops_at_zero = !is_exact(host.dtype) && type_of(dtype).kind == PK_VALUE_UINT;
+  const auto converted = [&](const Lengths& index) {
+    return stops_at_zero && host.at(index).real() < 0 ? Number() : host.at(index);
+  };
+  trial.expect(made(pk_array_copy, trial.queue(), trial.upload_anyhow(host), dtype), {dtype, host.shape, converted});
 }
 
 ARRAY_PROPERTY("permuted axes are copied and reshaped in row-major order", 4) {
