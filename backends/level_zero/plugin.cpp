@@ -1,4 +1,5 @@
 // The Level Zero plugin's entry: the drivers, their devices, and the making of each kind of object.
+#include "background_call.hpp"
 #include "module.hpp"
 #include "queue.hpp"
 
@@ -84,6 +85,7 @@ class Backend : public plugin::Backend {
   Backend() {
     load_api();
     const ze_result_t result = api.zeInit(ZE_INIT_FLAG_GPU_ONLY);
+    BackgroundCall::wait_at_exit();
     if (result != ZE_RESULT_ERROR_UNINITIALIZED) {
       check(result, "zeInit");
       for (ze_driver_handle_t driver :

@@ -1,5 +1,6 @@
 #include "queue.hpp"
 
+#include "background_call.hpp"
 #include "module.hpp"
 
 namespace pk::level_zero {
@@ -12,6 +13,14 @@ constexpr size_t max_chunks = 16;
 
 void* pointer_to(const pk_plugin_memory& memory, uint64_t offset) {
   return reinterpret_cast<void*>(memory.address + offset);
+}
+
+// In slices, so that an exit need not wait for the work. Each is long enough to notice a hang.
+void wait_in_background(const Marker& marker) {
+  for (bool is_reached = false; !is_reached;) {
+    const BackgroundCall counted;
+    is_reached = marker.wait(std::chrono::milliseconds(500));
+  }
 }
 
 }  // namespace
@@ -78,10 +87,13 @@ void Queue::copy_rows(const pk_plugin_rows& rows) {
 void Queue::call(pk_host_function function, void* user_data) {
   const std::shared_ptr<const Marker> before = mark();
   const std::shared_ptr<const Marker> gate = context_.take_marker();
-  const auto open_gate = [gate] { PK_ZE(zeEventHostSignal, gate->event.get()); };
+  const auto open_gate = [gate] {
+    const BackgroundCall counted;
+    PK_ZE(zeEventHostSignal, gate->event.get());
+  };
   try {
     wait_for(gate);
-    calls_.add({[before] { before->wait(); }, function, user_data, open_gate});
+    calls_.add({[before] { wait_in_background(*before); }, function, user_data, open_gate});
   } catch (...) {
     open_gate();
     throw;

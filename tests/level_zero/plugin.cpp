@@ -1,5 +1,6 @@
 // What is particular to the Level Zero plugin, on the rig's two drivers.
 #include <dlfcn.h>
+#include <polykern/runtime.h>
 
 #include "kernels.hpp"
 #include "level_zero/api.hpp"
@@ -183,6 +184,16 @@ TEST_CASE("memory of another device in the same context is refused") {
     ok(pk_buffer_release(buffer));
     PK_ZE(zeMemFree, context, pointer);
   }
+}
+
+TEST_CASE("host function" * doctest::skip()) {
+  const auto queue = new_queue(modest_device().get());
+  ok(pk_queue_call(queue.get(), [](void* /*unused*/) {}, nullptr));
+  ok(pk_queue_wait(queue.get()));
+}
+
+TEST_CASE("an exit waits until a host function's thread has left the driver") {
+  check_alone("host function", {"POLYKERN_RIG_SLOW_SIGNAL=1"});
 }
 
 TEST_CASE("no driver" * doctest::skip()) {

@@ -108,6 +108,23 @@ void run(List& list) {
   }
 }
 
+// A real driver crashes if it shuts down under a call.
+struct LingeringCalls {
+  ~LingeringCalls() {
+    if (count != 0) std::abort();
+  }
+  std::atomic<int> count;
+} lingering_calls;
+
+// Stays in the driver after a call's effect, as a thread does that loses its core.
+void linger() {
+  ++lingering_calls.count;
+  state().mutex.unlock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  state().mutex.lock();
+  --lingering_calls.count;
+}
+
 void refuse_if_lost() {
   if (state().is_loss_known) throw Outcome{ZE_RESULT_ERROR_DEVICE_LOST};
 }
@@ -283,6 +300,7 @@ PK_RIG_TABLE(Event, ze_event_dditable_t) {
             "the host signals an event that is not visible to it, or not reset");
     event->is_signalled = true;
     state().changed.notify_all();
+    if (std::getenv("POLYKERN_RIG_SLOW_SIGNAL") != nullptr) linger();
   });
   set(table.pfnQueryStatus, [](auto event) { wait_on_host(event, 0); });
   set(table.pfnHostSynchronize, [](auto event, uint64_t timeout) { wait_on_host(event, timeout); });
