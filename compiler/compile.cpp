@@ -9,6 +9,7 @@
 #include "compiler/failure.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/passes/utilities.hpp"
+#include "compiler/programs/pieces.hpp"
 #include "compiler/programs/stored_code.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -76,6 +77,8 @@ format::Reply compile(const format::Request& request) {
     context.setDiscardValueNames(bundle);
     if (request.format == PK_FORMAT_LLVM_UNOPTIMIZED) {
       program.text = as_text(*program.module);
+    } else if (request.splits) {
+      split_into_pieces(program);
     } else {
       generate(program);
     }

@@ -23,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Image, kernel_abi, target, codes, types, kern
                                    fault_sites, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Source, name, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, sources, headers, include_dirs, defines, instantiations, targets, directory,
-                                   flags, format, is_embedded)
+                                   flags, format, is_embedded, splits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, hash)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, code, message, dependencies, images, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceCode, bitcode, types, kernels, variables)

@@ -28,6 +28,10 @@ struct Request {
   uint64_t flags = 0;                // PK_COMPILE_*
   uint32_t format = 0;               // PK_FORMAT_*
   bool is_embedded = false;          // each source's text is an encoded DeviceCode (embedded.hpp)
+
+  // Embedded code is linked and split, but not finished. The codes of the reply's image are then encoded DeviceCodes.
+  // A kernel's `code` and a variable's `offset` say which of them holds it.
+  bool splits = false;
 };
 
 // A file that the compiler read, or looked for and did not find.

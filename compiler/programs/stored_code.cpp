@@ -190,7 +190,7 @@ void link_stored_code(Program& program, LLVMContext& context) {
     }
   }
   if (!program.module) fail("no source was given", PK_ERROR_INVALID_ARGUMENT);
-  if (!program.is_debug() || program.target.is_spirv()) return;
+  if (!program.is_debug() || program.request.splits || program.target.is_spirv()) return;
   // PTX with whole tables would not be optimised.
   const bool is_cuda = program.target.backend == Backend::cuda;
   emit_line_tables(*program.module, is_cuda ? DICompileUnit::DebugDirectivesOnly : DICompileUnit::LineTablesOnly);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/compile/compile.hpp"
 #include "core/queue/memory_steps.hpp"
 #include "core/queue/open_device.hpp"
 #include "core/queue/transfer.hpp"
@@ -114,6 +115,15 @@ std::shared_ptr<Module> Module::load_embedded(PooledDevice& device, SharedImage 
   return module;
 }
 
+std::shared_ptr<Module> Module::load_pieces(PooledDevice& device, Origin origin, uint32_t cuda_arch) {
+  std::shared_ptr<Module> module = make(device);
+  module->describe({origin.reply, &origin.reply->images.at(0)});
+  module->origin_ = std::move(origin);
+  module->cuda_arch_ = cuda_arch;
+  module->pieces_.resize(module->image().codes.size());
+  return module;
+}
+
 std::shared_ptr<Module> Module::load_native(PooledDevice& device, const std::string& code) {
   std::shared_ptr<Module> module = make(device);
   module->is_native_ = true;
@@ -156,6 +166,22 @@ pk_plugin_module Module::loaded_code(uint32_t index) {
   return codes_[index];
 }
 
+// No lock is held meanwhile, so two threads may finish the same piece. Only the first result is ever used.
+Module& Module::finished_piece(uint64_t index) {
+  if (const auto held = lock(); pieces_.at(index) != nullptr) return *pieces_[index];
+  const format::Request& whole = origin_->request;
+  const std::shared_ptr<const format::Reply> reply =
+      compile({.sources = {{whole.sources[0].name, image_->codes[index]}},
+               .targets = whole.targets,
+               .flags = whole.flags,
+               .is_embedded = true},
+              device_.info().driver);
+  const std::shared_ptr<Module> piece = load(device_, {reply, &reply->images.at(0)});
+  const auto held = lock();
+  if (pieces_[index] == nullptr) pieces_[index] = piece;
+  return *pieces_[index];
+}
+
 // It waits, since kernels that only read constant tables are not ordered after anything.
 void Module::load_variable_block() {
   const format::VariableBlock& block = image_->variable_block;
@@ -179,6 +205,10 @@ void Module::load_variable_block() {
 
 Kernel& Module::kernel(const std::string& name) {
   device_.require_usable();
+  if (is_in_pieces()) {
+    const size_t index = reflection_->find_kernel(name);
+    return finished_piece(image_->kernels[index].code).kernel(reflection_->kernel_name(index));
+  }
   const auto held = lock();
   const format::Kernel* description = nullptr;
   if (is_native_ && image_->kernels.empty()) {
@@ -266,6 +296,7 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
 
 Buffer Module::variable(const std::string& name) {
   device_.require_usable();
+  if (is_in_pieces()) return finished_piece(reflection_->find_variable(name).offset).variable(name);
   const format::Variable native{.symbol = name};
   const format::Variable& found = is_native_ ? native : reflection_->find_variable(name);
   pk_plugin_memory memory{};

@@ -74,6 +74,8 @@ class Module {
 
   static std::shared_ptr<Module> load(PooledDevice& device, SharedImage image, std::optional<Origin> origin = {});
   static std::shared_ptr<Module> load_embedded(PooledDevice& device, SharedImage image, uint32_t cuda_arch);
+  // `origin` has the reply to a request that splits. Each piece is finished when one of its names is first asked for.
+  static std::shared_ptr<Module> load_pieces(PooledDevice& device, Origin origin, uint32_t cuda_arch);
   static std::shared_ptr<Module> load_native(PooledDevice& device, const std::string& code);
 
   Module(const Module&) = delete;
@@ -85,6 +87,7 @@ class Module {
   const Reflection& reflection() const { return *reflection_; }
   const std::optional<Origin>& origin() const { return origin_; }
   bool is_native() const { return is_native_; }
+  bool is_in_pieces() const { return origin_ && origin_->request.splits; }
   uint32_t cuda_arch() const { return cuda_arch_; }
 
   uint64_t variable_address() const { return variable_block_ != nullptr ? variable_block_->memory.address : 0; }
@@ -105,6 +108,7 @@ class Module {
   void describe(SharedImage image);
   pk_plugin_module load_code(const std::string& code);
   pk_plugin_module loaded_code(uint32_t index);
+  Module& finished_piece(uint64_t index);
   void load_variable_block();
   void check_fit(const format::Kernel& description, const std::string& name) const;
   Kernel& create_kernel(const format::Kernel& description, const std::string& name);
@@ -121,6 +125,7 @@ class Module {
   // The rest is guarded by lock().
   std::mutex mutex_;
   std::vector<pk_plugin_module> codes_;
+  std::vector<std::shared_ptr<Module>> pieces_;
   std::list<Kernel> kernels_;
   std::list<format::Kernel> unlisted_;  // a native image's kernels, where the driver lists none
 };

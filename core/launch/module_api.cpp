@@ -93,7 +93,8 @@ format::Embedded read_embedded(const pk_embedded_code& part) {
 std::shared_ptr<Module> from_embedded(PooledDevice& device, std::span<const pk_embedded_code> parts) {
   device.require_usable();
   if (parts.empty()) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "there is no part");
-  format::Request request{.targets = {device.target()}, .flags = PK_COMPILE_FAST_MATH, .is_embedded = true};
+  format::Request request{
+      .targets = {device.target()}, .flags = PK_COMPILE_FAST_MATH, .is_embedded = true, .splits = true};
   if (debugging()) request.flags |= PK_COMPILE_DEBUG;
   uint32_t cuda_arch = UINT32_MAX;
   for (const pk_embedded_code& part : parts) {
@@ -108,13 +109,14 @@ std::shared_ptr<Module> from_embedded(PooledDevice& device, std::span<const pk_e
     cuda_arch = std::min(cuda_arch, pass.cuda_arch);
     request.sources.push_back({embedded.name, std::move(embedded.codes[pass.code])});
   }
-  const std::shared_ptr<const format::Reply> reply = compile(std::move(request), device.info().driver);
-  return Module::load_embedded(device, SharedImage(reply, &reply->images.at(0)), cuda_arch);
+  std::shared_ptr<const format::Reply> reply = compile(request);
+  return Module::load_pieces(device, {std::move(request), std::move(reply)}, cuda_arch);
 }
 
 pk_blob code_of(const Module& module, pk_format format) {
   const pk_format requested = format_to_request(format);
-  if (format == PK_FORMAT_BUNDLE && !module.is_native()) return make_output({.images = {module.image()}}, format);
+  if (format == PK_FORMAT_BUNDLE && !module.is_native() && !module.is_in_pieces())
+    return make_output({.images = {module.image()}}, format);
   if (!module.origin()) fail<CallError>(PK_ERROR_UNSUPPORTED, "the module was not made from source");
   const auto require_unchanged = [&] {
     if (const format::Dependency* changed = changed_dependency(*module.origin()->reply)) {
@@ -124,6 +126,7 @@ pk_blob code_of(const Module& module, pk_format format) {
   };
   format::Request request = module.origin()->request;
   request.format = requested;
+  request.splits = false;
   require_unchanged();
   const std::shared_ptr<const format::Reply> reply = compile(std::move(request));
   require_unchanged();

@@ -13,6 +13,6 @@ get_directory_property(runs TESTS)
 list(FILTER runs INCLUDE REGEX "^nvcc_language")
 set_tests_properties(${runs} PROPERTIES FIXTURES_REQUIRED nvcc_language)
 
-foreach(name command linking)
+foreach(name command linking pieces)
   add_test(NAME nvcc_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()
