@@ -26,6 +26,8 @@ exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
       "INPUT(libpolykern_undeclared_calls.a ../../../libpolykern-cudart.so.${PROJECT_VERSION_MAJOR})\n")
   endforeach()
   polykern_write_in_toolkit(lib64/libcudadevrt.a "!<arch>\n")
+  # Many Makefiles name the driver's library and use none of it.
+  polykern_write_in_toolkit(lib64/libcuda.a "!<arch>\n")
   polykern_write_in_toolkit(nvvm/libdevice/README
                             "CMake knows a toolkit by this folder. Polykern's compiler holds its own math library.\n")
 

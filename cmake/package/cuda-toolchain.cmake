@@ -13,6 +13,12 @@ set(CUDA_CUDART "${_polykern_toolkit}/lib64/libcudart.so" CACHE FILEPATH "The CU
 set(CUDA_cudart_LIBRARY "${_polykern_toolkit}/lib64/libcudart.so" CACHE FILEPATH "The CUDA runtime")
 set(CUDA_cudart_static_LIBRARY "${_polykern_toolkit}/lib64/libcudart_static.a" CACHE FILEPATH "The CUDA runtime")
 
+# The answers to find_package(CCCL), and to the same for each of its libraries.
+foreach(_polykern_package CCCL CUB Thrust libcudacxx)
+  string(TOLOWER ${_polykern_package} _polykern_folder)
+  set(${_polykern_package}_DIR "${_polykern_toolkit}/lib64/cmake/${_polykern_folder}" CACHE PATH "Its CMake package")
+endforeach()
+
 # For the older find_package(CUDA).
 set(CUDA_TOOLKIT_ROOT_DIR "${_polykern_toolkit}" CACHE PATH "The CUDA toolkit")
 
@@ -22,5 +28,6 @@ foreach(_polykern_paths CMAKE_BUILD_RPATH CMAKE_INSTALL_RPATH)
   list(REMOVE_DUPLICATES ${_polykern_paths})
 endforeach()
 
+unset(_polykern_folder)
 unset(_polykern_prefix)
 unset(_polykern_toolkit)

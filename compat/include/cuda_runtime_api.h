@@ -11,6 +11,11 @@
 /* Programs test this to learn whether the runtime's functions are declared. */
 #define __CUDA_RUNTIME_API_H__
 
+/* Our cuda_fp16.h is for .cu files. Elsewhere, Thrust would find that of an installed toolkit and include it unasked. */
+#if !defined(__CUDA__) && !defined(CCCL_DISABLE_FP16_SUPPORT)
+#define CCCL_DISABLE_FP16_SUPPORT
+#endif
+
 #define __PK_SYMBOL(symbol) __asm__("pk_" symbol) __attribute__((visibility("default")))
 #define __PK_CALL(name, ...) cudaError_t name(__VA_ARGS__) __PK_SYMBOL(#name)
 

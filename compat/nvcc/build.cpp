@@ -75,7 +75,7 @@ class Build {
  private:
   // CMake reads these lines.
   void describe_toolkit() const {
-    std::cerr << "#$ TOP=" << toolkit_.string() << "\n#$ INCLUDES=\"-I" << headers_.string()
+    std::cerr << "#$ TOP=" << toolkit_.string() << "\n#$ INCLUDES=\"-I" << (toolkit_ / "include").string()
               << "\"\n#$ LIBRARIES=" << join_words({library_folder()})
               << "\n#$ portable device pass -arch compute_80\n";
   }
@@ -188,7 +188,8 @@ class Build {
     };
     add(options_.include_folders, "-I");
     add(options_.system_include_folders, "-isystem");
-    append(words, {"-idirafter", root_ / "include"});
+    // Thrust, CUB and libcu++, unless the project has its own.
+    append(words, {"-isystem", toolkit_ / "include", "-idirafter", root_ / "include"});
     return words;
   }
 
@@ -212,7 +213,7 @@ class Build {
     if (options_.debugs_device) command.emplace_back("--debug");
     if (!options_.fuses) command.emplace_back("--no-fma");
     if (options_.has_stream_per_thread) command.emplace_back("--stream-per-thread");
-    command.emplace_back("--");
+    append(command, {"--", "-I", "/polykern/program/include/polykern/cccl"});
 
     append(command, {"-D__CUDACC__", "-D__POLYKERN__", "-D__POLYKERN_NVCC__",
                      "-D__CUDACC_VER_MAJOR__=" + std::to_string(cuda_major),

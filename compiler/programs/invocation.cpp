@@ -5,8 +5,12 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <set>
 
 #include "compiler/failure.hpp"
+#include "format/embedded.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -104,6 +108,13 @@ std::string prologue(const clang::PreprocessorOptions& options) {
   return before + "#include <polykern/cuda_device.h>\n#include <cuda_runtime.h>\n" + after;
 }
 
+// CUB prepares a launch for each architecture of this list, and picks one by the kernel's `ptxVersion`.
+std::string arch_list_macro(const SourceOptions& options) {
+  std::set<uint32_t> archs(options.cuda_archs.begin(), options.cuda_archs.end());
+  archs.insert(format::portable_cuda_arch);
+  return llvm::formatv("-D__CUDA_ARCH_LIST__={0:$[,]}", llvm::iterator_range(archs));
+}
+
 }  // namespace
 
 std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& options, uint32_t cuda_arch,
@@ -113,7 +124,8 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   std::vector<const char*> arguments(for_both.begin(), for_both.end());
   llvm::append_range(arguments, leniencies);
   for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
-  arguments.push_back("-fno-lto");
+  const std::string arch_list = arch_list_macro(options);
+  arguments.insert(arguments.end(), {arch_list.c_str(), "-fno-lto"});
   if (is_host) {
     arguments.push_back("--cuda-host-only");
   } else {

@@ -17,6 +17,11 @@ cmake --install cuda_project/build --prefix cuda_project/installed
 [[ $(cuda_project/build/scaling) == "10 20 30" ]]
 [[ $(cuda_project/installed/bin/scaling) == "10 20 30" ]]
 
+toolkit=$prefix/lib/polykern/cuda
+grep -qxF "_THRUST_INCLUDE_DIR:INTERNAL=$toolkit/include" cuda_project/build/CMakeCache.txt
+grep -q "Boost Software License" "$prefix/share/doc/polykern/third-party-compiler.txt"
+if grep -rl "NVIDIA SOFTWARE LICENSE" "$toolkit"; then exit 1; fi
+
 for program in cuda_program/integrate cuda_project/installed/bin/scaling; do
   [[ $(ldd $program) == *"libpolykern-cudart.so.0 => $prefix/"* ]]
 done

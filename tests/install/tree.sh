@@ -22,6 +22,8 @@ prints "12 24 36 48" on vulkan ./app
 
 runs_the_cpp_page "$place"
 builds_cuda_projects "$place"
+cmake --build cuda_project/build --target counting
+prints "5 6 7" on cpu cuda_project/build/counting
 
 cmake --install "$build_dir" --prefix runtime --component runtime >/dev/null
 prints $'bin\nlib\nshare' ls runtime

@@ -38,3 +38,5 @@ done
 ldd "$package/_core.abi3.so" | grep -F "=> $package/lib/libpolykern.so"
 "$environment/bin/polykern" devices | grep cpu
 POLYKERN_CACHE_DIR=$folder/cache "$root/tests/install/cuda-builds.sh" "$package" "$environment/bin"
+cmake --build cuda_project/build --target counting
+[[ $(POLYKERN_CACHE_DIR=$folder/cache POLYKERN_BACKEND=cpu cuda_project/build/counting) == "5 6 7" ]]

@@ -22,6 +22,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import nvidia.cu13; print(nvidi
 if(cuda)
   set(ENV{CUDA_PATH} ${cuda})
 endif()
+if(IS_DIRECTORY "${cuda}/include/cccl")
+  set(POLYKERN_CCCL_DIR ${cuda})
+  set(ENV{POLYKERN_CCCL_DIR} ${cuda})
+endif()
 
 # A fresh clone lacks the packages that are only unpacked. Those that need root are for the user to install.
 if(NOT POLYKERN_DEPS_DIR AND IS_DIRECTORY ${root}/.deps)

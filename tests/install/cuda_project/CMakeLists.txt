@@ -11,3 +11,8 @@ set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESO
 add_executable(scaling main.cpp)
 target_link_libraries(scaling PRIVATE kernels CUDA::cudart_static)
 install(TARGETS scaling)
+
+# Thrust takes seconds to compile, so only some of the tests ask for this.
+find_package(CCCL 3 REQUIRED)
+add_executable(counting EXCLUDE_FROM_ALL counting.cpp count_up.cu)
+target_link_libraries(counting PRIVATE CUDA::cudart)

@@ -1,0 +1,18 @@
+// Every header of Thrust, CUB and libcu++ starts with the one of this name. So what they expect of a toolkit goes here,
+// where other sources don't pay for it. This folder comes first in the search, and serves a project's own copy too.
+#pragma once
+
+// Under Clang, they take the toolkit's version from it.
+#include <cuda.h>
+
+// They would look for headers of these types, and find those of an installed toolkit.
+#ifndef CCCL_DISABLE_NVFP8_SUPPORT
+#define CCCL_DISABLE_NVFP8_SUPPORT
+#endif
+
+__device__ unsigned __isGlobal(const void* address);
+__device__ size_t __cvta_generic_to_global(const void* address);
+__device__ void* __cvta_global_to_generic(size_t address);
+__device__ void* __cvta_shared_to_generic(size_t address);
+
+#include_next <cuda/std/__cccl/compiler.h>
