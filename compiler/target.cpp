@@ -8,6 +8,7 @@
 #include <map>
 
 #include "compiler/failure.hpp"
+#include "support/matrix_targets.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -44,7 +45,8 @@ bool is_known_trait(Backend backend, llvm::StringRef trait) {
     case Backend::level_zero:
       return llvm::is_contained(spirv, trait);
     case Backend::vulkan:
-      return llvm::is_contained(spirv, trait) || llvm::is_contained(vulkan, trait);
+      return llvm::is_contained(spirv, trait) || llvm::is_contained(vulkan, trait) ||
+             support::parse_matrix_trait(trait).has_value();
     default:
       return false;
   }
@@ -91,6 +93,13 @@ Target parse(llvm::StringRef name) {
   for (const llvm::StringRef trait : rest) {
     if (!is_known_trait(target.backend, trait)) refuse(name, words.front() + " has no trait `" + trait + "`");
     target.traits.push_back(trait.str());
+  }
+  for (const llvm::StringRef trait : target.traits) {
+    const auto unit = support::parse_matrix_trait(trait);
+    if (!unit) continue;
+    const unsigned lanes = 1U << unit->layouts[0].lane.size();
+    if (lanes != target.native_subgroup_size())
+      refuse(name, "`" + trait + "` needs the trait subgroup" + llvm::Twine(lanes));
   }
   return target;
 }

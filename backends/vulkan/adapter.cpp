@@ -5,6 +5,8 @@
 #include <map>
 #include <spirv/unified1/spirv.hpp>
 
+#include "support/cooperative_matrices.hpp"
+
 namespace pk::vulkan {
 namespace {
 
@@ -44,6 +46,8 @@ void Adapter::read_features(const std::set<std::string>& offered) {
   use("VK_KHR_shader_non_semantic_info");
   use("VK_EXT_shader_atomic_float", float_atomics);
   use("VK_EXT_subgroup_size_control", size_control);
+  use("VK_KHR_cooperative_matrix", matrices);
+  use("VK_KHR_shader_bfloat16", bfloat);
   use("VK_KHR_maintenance4", maintenance4);
   use("VK_KHR_shader_clock", clock);
   use("VK_KHR_shader_maximal_reconvergence", reconvergence);
@@ -52,6 +56,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
   chain(features, features12);
   vkGetPhysicalDeviceFeatures2(handle, &features);
 
+  matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
   using V10 = VkPhysicalDeviceFeatures;
   using V11 = VkPhysicalDeviceVulkan11Features;
   using V12 = VkPhysicalDeviceVulkan12Features;
@@ -276,6 +281,9 @@ std::optional<std::string> Adapter::missing_for_capability(uint32_t capability) 
     case spv::CapabilityDenormFlushToZero: return PK_FLOAT_CONTROL(shaderDenormFlushToZero);
     case spv::CapabilityRoundingModeRTE: return PK_FLOAT_CONTROL(shaderRoundingModeRTE);
     case spv::CapabilityRoundingModeRTZ: return PK_FLOAT_CONTROL(shaderRoundingModeRTZ);
+    case support::cooperative::capability: return PK_FEATURE(matrices, cooperativeMatrix);
+    case support::cooperative::bfloat_type_capability: return PK_FEATURE(bfloat, shaderBFloat16Type);
+    case support::cooperative::bfloat_matrix_capability: return PK_FEATURE(bfloat, shaderBFloat16CooperativeMatrix);
     default: return fmt::format("SPIR-V capability {}", capability);
   }
     // clang-format on
@@ -296,6 +304,8 @@ std::optional<std::string> Adapter::missing_for_extension(const std::string& ext
       {"SPV_KHR_variable_pointers", ""},
       {"SPV_KHR_vulkan_memory_model", ""},
       {"SPV_EXT_shader_atomic_float_add", "VK_EXT_shader_atomic_float"},
+      {support::cooperative::bfloat_extension, "VK_KHR_shader_bfloat16"},
+      {support::cooperative::extension, "VK_KHR_cooperative_matrix"},
       {"SPV_KHR_maximal_reconvergence", "VK_KHR_shader_maximal_reconvergence"},
       {"SPV_KHR_non_semantic_info", "VK_KHR_shader_non_semantic_info"},
       {"SPV_KHR_shader_clock", "VK_KHR_shader_clock"},

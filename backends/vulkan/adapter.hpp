@@ -65,6 +65,8 @@ struct Adapter : plugin::Object {
   VkPhysicalDeviceMaintenance4Features maintenance4{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES};
   VkPhysicalDeviceShaderClockFeaturesKHR clock{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
   ReconvergenceFeatures reconvergence;
+  MatrixFeatures matrices;
+  BfloatFeatures bfloat;
 
  private:
   void read_properties(const std::set<std::string>& offered);

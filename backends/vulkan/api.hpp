@@ -23,6 +23,21 @@ struct ReconvergenceFeatures {
 };
 inline constexpr uint32_t maximally_reconverges_mode = 6023;
 
+// So are VK_KHR_cooperative_matrix and VK_KHR_shader_bfloat16.
+struct MatrixFeatures {
+  VkStructureType sType = static_cast<VkStructureType>(1000506000);
+  void* pNext = nullptr;
+  VkBool32 cooperativeMatrix = VK_FALSE;
+  VkBool32 cooperativeMatrixRobustBufferAccess = VK_FALSE;
+};
+struct BfloatFeatures {
+  VkStructureType sType = static_cast<VkStructureType>(1000141000);
+  void* pNext = nullptr;
+  VkBool32 shaderBFloat16Type = VK_FALSE;
+  VkBool32 shaderBFloat16DotProduct = VK_FALSE;
+  VkBool32 shaderBFloat16CooperativeMatrix = VK_FALSE;
+};
+
 [[noreturn]] void fail(VkResult result, std::string_view call);
 
 inline void check(VkResult result, std::string_view call) {

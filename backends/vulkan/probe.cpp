@@ -6,6 +6,7 @@
 #include <limits>
 #include <random>
 
+#include "matrix_probe.hpp"
 #include "queue.hpp"
 
 namespace pk::vulkan {
@@ -91,10 +92,11 @@ std::string probe(Context& context, Transfers& transfers, const std::string& sta
 
 std::string probed_traits(Context& context, Transfers& transfers) {
   const std::string stated = context.adapter.stated_traits();
-  const std::string key = "vulkan probe 1 " + context.adapter.identity() + stated;
+  const std::string key = "vulkan probe 2 " + context.adapter.identity() + stated;
   if (const auto known = plugin::cache_load(key)) return *known;
   std::string traits = probe<float>(context, transfers, stated);
   if (context.adapter.features.features.shaderFloat64) traits += probe<double>(context, transfers, stated);
+  traits += probed_matrix_traits(context, transfers);
   plugin::cache_store(key, traits);
   return traits;
 }

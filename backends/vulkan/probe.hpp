@@ -6,7 +6,7 @@
 
 namespace pk::vulkan {
 
-// Those of fma32, exact32, fma64 and exact64 that hold, each followed by a comma.
+// Those of fma32, exact32, fma64 and exact64 that hold, and the matrix units, each followed by a comma.
 std::string probed_traits(Context& context, Transfers& transfers);
 
 }  // namespace pk::vulkan

@@ -4,6 +4,7 @@
 
 #include "spirv/types.hpp"
 #include "spirv/validate.hpp"
+#include "support/cooperative_matrices.hpp"
 
 namespace pk::vulkan {
 namespace {
@@ -113,6 +114,11 @@ void check_features(const spirv::Binary& binary, const Adapter& adapter, const s
 }
 
 void validate(const spirv::Binary& binary, const Adapter& adapter) {
+  if (binary.extensions.contains(support::cooperative::extension) ||
+      binary.extensions.contains(support::cooperative::bfloat_extension)) {
+    throw Error(PK_ERROR_UNSUPPORTED, "a native shader can't use cooperative matrices or bfloat16",
+                "write the kernel with nvcuda::wmma");
+  }
   // The validator may be older than maximal reconvergence, which changes no other rule that it knows.
   std::vector<uint32_t> words(binary.words.begin(), binary.words.begin() + spirv::Binary::header_size);
   binary.for_each([&](const Instruction& in) {

@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 #include <polykern/plugin.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
@@ -100,6 +101,7 @@ void prepare(Program& program, const Machine& machine) {
   inline_makers_of_generators(module);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
   count_generators(program);
+  lower_matrices(program);
   scope_atomics(module);
   localize_shared_tables(module, machine);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);

@@ -2,6 +2,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/OpenCL.std.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/spirv/writer.hpp"
 
 namespace pk::compiler {
@@ -106,6 +107,8 @@ Id Writer::write_call(CallInst& call) {
   if (is_contained({"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size"}, name))
     return launch_geometry(name, constant_argument(call, 0));
   if (name == specialized_name) return specialized(constant_argument(call, 0), constant_argument(call, 1));
+  if (name.starts_with(unit_product_prefix)) return write_matrix_product(call);
+  if (name.starts_with(unit_result_prefix)) return write_matrix_result(call);
   if (name == opaque_zero_name) return opaque_zero();
   if (name == arguments_address) return address_of_arguments();
   if (name == barrier_name || name == shared_barrier_name) {

@@ -2,6 +2,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/OpenCL.std.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/spirv/writer.hpp"
 
 namespace pk::compiler {
@@ -28,6 +29,7 @@ Writer::Writer(Function& function, format::Kernel& kernel, const Target& target,
     const StringRef callee = callee_name(&instruction);
     uses_subgroups_ |= is_contained(
         {"__pk_spirv_shuffle", "__pk_spirv_ballot", "__pk_spirv_lane", "__pk_spirv_subgroup_barrier"}, callee);
+    uses_subgroups_ |= callee.starts_with(unit_product_prefix);
     orders_memory_ |= callee.ends_with("_barrier") || callee.ends_with("_fence");
     orders_memory_ |= isStrongerThanMonotonic(synchronization_of(instruction).ordering);
     const Use* pointer = accessed_pointer(instruction);

@@ -12,6 +12,10 @@
 #include "compiler/spirv/binary.hpp"
 #include "compiler/spirv/spirv.hpp"
 
+namespace pk::support {
+struct MatrixUnit;
+}
+
 namespace pk::compiler {
 
 class Writer {
@@ -85,6 +89,11 @@ class Writer {
   Id write_subgroup_operation(llvm::CallInst& call);
   void write_barrier(spv::Scope execution, spv::Scope memory, bool orders_global_memory = true);
   spv::Scope device_scope() const { return is_shader_ ? spv::ScopeQueueFamily : spv::ScopeDevice; }
+
+  // write_matrices.cpp
+  Id write_matrix_product(llvm::CallInst& call);
+  Id write_matrix_result(llvm::CallInst& call);
+  Id matrix_component(const support::MatrixUnit& unit, unsigned operand);
 
   // write_memory.cpp
   Id write_access(llvm::Instruction& access);

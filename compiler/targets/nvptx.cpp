@@ -10,6 +10,7 @@
 
 #include <array>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -198,6 +199,7 @@ void generate_nvptx(Program& program) {
     pad_overaligned_parameters(program.function(kernel), kernel);
   move_tables_to_global_memory(module);
   optimize_for_gpu(program, machine, lower_nvptx_atomics);
+  narrow_matrix_pointers(module);
   take_magnitudes_by_minimum(module);
   for_each(module, leave_wide_shifts_to_hardware);
   // The code generator would copy a float4 in two halves.

@@ -4,6 +4,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "compiler/failure.hpp"
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/slow_passes.hpp"
 #include "compiler/spirv/spirv.hpp"
@@ -109,6 +110,12 @@ void generate_spirv(Program& program) {
   if (format == PK_FORMAT_LLVM) {
     program.text = as_text(*program.module);
     return;
+  }
+  if (format == PK_FORMAT_ASSEMBLY && any_of(*program.module, [](const Function& callee) {
+        return callee.getName().starts_with(unit_product_prefix);
+      })) {
+    fail("the built-in disassembler predates cooperative matrices; emit native code, and run a recent spirv-dis on it",
+         PK_ERROR_UNSUPPORTED);
   }
   Target target = program.target;
   if (format == PK_FORMAT_ASSEMBLY && std::erase(target.traits, "reconverge") != 0) {

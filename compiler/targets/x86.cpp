@@ -2,6 +2,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/locks.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
@@ -88,6 +89,7 @@ void generate_x86(Program& program) {
   drop_lines_unless_wanted(module);
   for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
   find_stack_start(module);
+  define_matrix_scratch(module);
   link_library(program, "cpu");
   finish_variables(module);
   allow_rare_calls_in_vector_loops(module);
