@@ -40,7 +40,7 @@ inline constexpr MatrixElement matrix_element = __is_same(T, __half)            
                                                                                               : MatrixElement::int32;
 
 template <class Use, int m, int n, int k, class T, class Layout>
-consteval bool is_fragment() {
+constexpr bool is_fragment() {
   using namespace nvcuda::wmma;
   const bool sums = __is_same(Use, accumulator);
   if (sums ? !__is_same(Layout, void) : !(OneOf<Use, matrix_a, matrix_b> && OneOf<Layout, row_major, col_major>))
