@@ -21,6 +21,7 @@ struct Release {
   void operator()(pk_buffer handle) const { pk_buffer_release(handle); }
   void operator()(pk_module handle) const { pk_module_release(handle); }
   void operator()(pk_kernel handle) const { pk_kernel_release(handle); }
+  void operator()(pk_graph handle) const { pk_graph_release(handle); }
   void operator()(pk_array handle) const { pk_array_release(handle); }
 };
 

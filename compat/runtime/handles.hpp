@@ -8,21 +8,11 @@
 #include <vector>
 
 #include "compat/runtime/failure.hpp"
+#include "support/owned.hpp"
 
 namespace pk::cudart {
 
-struct Release {
-  void operator()(pk_device handle) const { pk_device_release(handle); }
-  void operator()(pk_queue handle) const { pk_queue_release(handle); }
-  void operator()(pk_event handle) const { pk_event_release(handle); }
-  void operator()(pk_buffer handle) const { pk_buffer_release(handle); }
-  void operator()(pk_module handle) const { pk_module_release(handle); }
-  void operator()(pk_kernel handle) const { pk_kernel_release(handle); }
-  void operator()(pk_graph handle) const { pk_graph_release(handle); }
-};
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+using support::Owned;
 
 // The one object of a type. It is never destroyed, since static destructors call the runtime.
 template <class T>
