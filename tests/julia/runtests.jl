@@ -6,6 +6,7 @@ include("support.jl")
     include("arrays.jl")
     include("algorithms.jl")
     include("broadcast.jl")
+    include("element_types.jl")
     include("kernels.jl")
     include("layouts.jl")
 end

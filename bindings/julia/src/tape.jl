@@ -14,7 +14,7 @@ end
 
 Tape(queue::Queue) = Tape(queue, [], [], [], false)
 
-"A stand-in for an element of type `T`. It is no `Number`, so no generic method can take it for one."
+"A stand-in for an element of type `T`. It is no `Number`, so no compiled method can take it for one."
 struct Traced{T}
     tape::Tape
     name::String
@@ -27,9 +27,10 @@ Base.broadcastable(x::Traced) = Ref(x)
 # Base would hash the stand-in itself, and a look-up in a `Set` would miss in silence.
 Base.hash(x::Traced, seed::UInt) = throw(MethodError(hash, (x, seed)))
 
-# Its text, size and element type would be the stand-in's own too.
+# Its text, size and type would be the stand-in's own too.
 Base.show(::IO, ::Traced) = throw(ArgumentError("a device can't compute with String; copy the array with `Array(x)`"))
 Base.sizeof(::Traced{T}) where {T} = sizeof(T)
+Base.isbits(::Traced) = true
 Base.eltype(::Type{Traced{T}}) where {T} = T
 
 type_of(::Traced{T}) where {T} = T
@@ -117,11 +118,11 @@ end
 must agree. That finds a function that counts, or that carries an element into its next call.
 """
 function call_on(tape::Tape, f::F, arguments...) where {F}
-    is_stateless(f) && return f(arguments...)
+    is_stateless(f) && return interpret_call(f, arguments...)
     trial = Tape(tape.queue, copy(tape.operands), copy(tape.statements), copy(tape.headers), tape.may_fault)
     moved(x) = x isa Traced ? typeof(x)(trial, on_tape(tape, x).name) : x
-    expected = outcome(trial, f(map(moved, arguments)...))
-    result = f(arguments...)
+    expected = outcome(trial, interpret(f, Any[map(moved, arguments)...]))
+    result = interpret(f, Any[arguments...])
     outcome(tape, result) === expected && return result
     throw(ArgumentError("a function of device elements changes from call to call, but all elements would get the same \
         random number or count; pass an array of them, as from `rand!` or a range"))
@@ -135,7 +136,7 @@ function trace(run::F, tape::Tape) where {F}
     catch failure
         mentions_traced(failure) || rethrow()
         throw(ArgumentError(failure isa TypeError ?
-            "a function of device elements can't branch on them, or assert their type; use `ifelse`, `&` and `|`" :
+            "a function of device elements can't branch on them, or store them as numbers; use `ifelse`, `&` and `|`" :
             "`$(failure.f)` does not run on a device's elements; write a kernel, or copy the array with `Array(x)`"))
     end
     generator == Random.default_rng() ||

@@ -64,6 +64,7 @@ function compared(operator::String, orders::String, a, b)
 end
 
 @binary ==(a, b) = is_complex(a, b) ? (real(a) == real(b)) & (imag(a) == imag(b)) : compared("==", "== 0", a, b)
+@binary !=(a, b) = !(a == b)
 @binary <(a, b) = (result_type(<, a, b); compared("<", "< 0", a, b))
 @binary <=(a, b) = (result_type(<=, a, b); compared("<=", "<= 0", a, b))
 @binary isless(a, b) = (a < b) | (isnan(b) & !isnan(a)) | ((a == b) & signbit(a) & !signbit(b))
