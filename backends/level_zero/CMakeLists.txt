@@ -5,6 +5,6 @@ endif()
 include(../../cmake/Settings.cmake)
 include(../spirv/Spirv.cmake)
 
-polykern_add_plugin(level_zero adapter.cpp api.cpp context.cpp module.cpp one_row.cpp plugin.cpp queue.cpp)
+polykern_add_plugin(level_zero adapter.cpp api.cpp atomic_targets.cpp context.cpp module.cpp one_row.cpp plugin.cpp
+                    queue.cpp)
 target_link_libraries(polykern_level_zero PRIVATE polykern_spirv)
-target_include_directories(polykern_level_zero PRIVATE ${POLYKERN_ROOT})

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "atomic_targets.hpp"
 #include "signature.hpp"
 #include "spirv/validate.hpp"
 
@@ -135,6 +136,34 @@ Kernel::Kernel(const Adapter& adapter, const Module& source, ze_module_handle_t 
     local_index_ = 1;
   } else {
     read_native_parameters(binary, desc);
+  }
+  if (!adapter.has_pinned_atomics()) note_atomic_targets(binary);
+}
+
+void Kernel::note_atomic_targets(const spirv::Binary& binary) {
+  const bool is_compiled = (flags_ & PK_KERNEL_COMPILED) != 0;
+  for (const auto [parameter, offset] : find_atomic_targets(binary, symbol_, is_compiled)) {
+    if (parameter == local_index_) continue;
+    const uint32_t index = parameter - (local_index_ && parameter > *local_index_ ? 1 : 0);
+    atomic_targets_.push_back(offset + (is_compiled ? 0 : parameters_.at(index).offset));
+  }
+}
+
+void Kernel::refuse_pinned_atomics(const Context& context, const pk_plugin_launch& launch) const {
+  for (const uint32_t offset : atomic_targets_) {
+    void* address = nullptr;
+    if (offset + sizeof address > launch.argument_size) continue;
+    std::memcpy(static_cast<void*>(&address), static_cast<const std::byte*>(launch.arguments) + offset, sizeof address);
+    if (address == nullptr) continue;
+    ze_memory_allocation_properties_t memory{ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    PK_ZE(zeMemGetAllocProperties, context.handle(), address, &memory, nullptr);
+    if (memory.type != ZE_MEMORY_TYPE_HOST) continue;
+    const std::span parameters(launch.parameters, launch.parameter_count);
+    const auto later = std::ranges::upper_bound(parameters, offset, {}, &pk_plugin_parameter::offset);
+    throw Error(PK_ERROR_UNSUPPORTED,
+                fmt::format("argument {} is pinned memory that the kernel updates with atomics, which {} can't do",
+                            later - parameters.begin() - 1, adapter_.properties.name),
+                "pass device or shared memory");
   }
 }
 

@@ -41,6 +41,8 @@ class Kernel : public plugin::Kernel {
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
 
   bool has_indirect_arguments() const { return (flags_ & PK_KERNEL_INDIRECT_ARGUMENTS) != 0; }
+  // Such an atomic would not be one, on a device with PK_FEATURE_NO_PINNED_ATOMICS.
+  void refuse_pinned_atomics(const Context& context, const pk_plugin_launch& launch) const;
   // `copy` holds the arguments, for a kernel that takes them so.
   void append_to(ze_command_list_handle_t list, const pk_plugin_launch& launch, const void* copy);
 
@@ -52,6 +54,7 @@ class Kernel : public plugin::Kernel {
 
   ze_kernel_handle_t as_one_row(const Block& block);
   void read_native_parameters(const spirv::Binary& binary, const pk_plugin_kernel_desc& desc);
+  void note_atomic_targets(const spirv::Binary& binary);
   uint32_t max_block_threads() const;
 
   const Adapter& adapter_;
@@ -64,7 +67,8 @@ class Kernel : public plugin::Kernel {
   ze_kernel_properties_t properties_{ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
   std::vector<pk_plugin_parameter> parameters_;  // a native kernel's, without the local one
   std::optional<uint32_t> local_index_;
-  std::mutex mutex_;  // the arguments are state of the driver's kernel until it is appended
+  std::vector<uint32_t> atomic_targets_;  // the offsets of their addresses in the arguments
+  std::mutex mutex_;                      // the arguments are state of the driver's kernel until it is appended
 };
 
 }  // namespace pk::level_zero

@@ -1,5 +1,4 @@
 // The Level Zero plugin's entry: the drivers, their devices, and the making of each kind of object.
-#include "background_call.hpp"
 #include "module.hpp"
 #include "queue.hpp"
 
@@ -29,9 +28,7 @@ class Device : public plugin::Device {
 
   std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(context_); }
 
-  std::unique_ptr<plugin::Event> create_event(bool timed) override {
-    return std::make_unique<Event>(context_.adapter, timed);
-  }
+  std::unique_ptr<plugin::Event> create_event(bool timed) override { return std::make_unique<Event>(timer_, timed); }
 
   std::unique_ptr<plugin::Module> load_module(std::string_view code) override {
     return std::make_unique<Module>(context_, code);
@@ -72,6 +69,7 @@ class Device : public plugin::Device {
   }
 
   Context context_;
+  spirv::Timer timer_{context_.adapter.properties.timestampValidBits, context_.adapter.seconds_per_tick};
   std::string target_;
 };
 
@@ -85,7 +83,7 @@ class Backend : public plugin::Backend {
   Backend() {
     load_api();
     const ze_result_t result = api.zeInit(ZE_INIT_FLAG_GPU_ONLY);
-    BackgroundCall::wait_at_exit();
+    plugin::BackgroundCall::wait_at_exit();
     if (result != ZE_RESULT_ERROR_UNINITIALIZED) {
       check(result, "zeInit");
       for (ze_driver_handle_t driver :

@@ -1,11 +1,11 @@
 #include "queue.hpp"
 
-#include "background_call.hpp"
 #include "module.hpp"
 
 namespace pk::level_zero {
 namespace {
 
+using plugin::BackgroundCall;
 using spirv::max_transfer;
 
 constexpr uint64_t chunk_size = 1 << 20;
@@ -26,9 +26,7 @@ void wait_in_background(const Marker& marker) {
 }  // namespace
 
 double Event::seconds_since(plugin::Event& start) {
-  const int64_t ticks = spirv::ticks_between(*static_cast<Event&>(start).marker->timestamp, *marker->timestamp,
-                                             adapter.properties.timestampValidBits);
-  return static_cast<double>(ticks) * adapter.seconds_per_tick;
+  return timer.seconds_between({start, *static_cast<Event&>(start).marker->timestamp}, {*this, *marker->timestamp});
 }
 
 Queue::~Queue() {
@@ -50,6 +48,7 @@ ze_command_list_handle_t Queue::after_earlier_work() {
 
 void Queue::launch(const pk_plugin_launch& launch) {
   auto& kernel = plugin::kernel_of<Kernel>(launch);
+  kernel.refuse_pinned_atomics(context_, launch);
   const void* copy = kernel.has_indirect_arguments() ? stage(launch) : nullptr;
   kernel.append_to(after_earlier_work(), launch, copy);
 }
@@ -110,7 +109,9 @@ bool Queue::idle() {
 
 void Queue::record(plugin::Event& event) {
   auto& own = static_cast<Event&>(event);
+  if (own.is_timed) own.timer.forget(own);
   own.marker = own.is_timed ? add_checkpoint(true) : mark();
+  if (own.is_timed) own.timer.watch(own);
 }
 
 void Queue::wait_for(plugin::Event& event) { wait_for(static_cast<Event&>(event).marker); }

@@ -3,11 +3,13 @@
 
 #include "common/host_calls.hpp"
 #include "context.hpp"
+#include "spirv/timer.hpp"
 
 namespace pk::level_zero {
 
 struct Event : plugin::Event {
-  Event(const Adapter& adapter, bool timed) : adapter(adapter), is_timed(timed) {}
+  Event(spirv::Timer& timer, bool timed) : timer(timer), is_timed(timed) {}
+  ~Event() override { timer.forget(*this); }
 
   bool reached() override { return marker->reached(); }
 
@@ -19,7 +21,7 @@ struct Event : plugin::Event {
 
   double seconds_since(plugin::Event& start) override;
 
-  const Adapter& adapter;
+  spirv::Timer& timer;
   bool is_timed;
   std::shared_ptr<const Marker> marker;
 };

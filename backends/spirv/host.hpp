@@ -22,9 +22,4 @@ std::vector<Item> enumerate(Query query, const Item& blank = {}) {
   return items;
 }
 
-// A counter wraps at its own width, and `end` may be the earlier reading.
-constexpr int64_t ticks_between(uint64_t start, uint64_t end, uint32_t width) {
-  return static_cast<int64_t>((end - start) << (64 - width)) >> (64 - width);
-}
-
 }  // namespace pk::spirv

@@ -48,7 +48,8 @@ Context::Context(const Adapter& adapter) : adapter(adapter) {
     throw Error(PK_ERROR_UNAVAILABLE, "the device has no compute queue");
   }
   family_ = family - families.begin();
-  timestamp_bits_ = family->timestampValidBits;
+  if (family->timestampValidBits != 0)
+    timer_.emplace(family->timestampValidBits, adapter.limits().timestampPeriod * 1e-9);
 
   const std::vector<float> priorities(std::min(max_lanes, family->queueCount), 0.5F);
   const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -116,16 +117,12 @@ void Context::give_back(Timestamp timestamp) {
   free_timestamps_.push_back(timestamp);
 }
 
-double Context::seconds_between(Timestamp start, Timestamp end) const {
-  const auto read = [&](Timestamp timestamp) {
-    uint64_t ticks = 0;
-    check(vkGetQueryPoolResults(device(), timestamp.pool, timestamp.index, 1, sizeof ticks, &ticks, sizeof ticks,
-                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-          "vkGetQueryPoolResults");
-    return ticks;
-  };
-  const int64_t ticks = spirv::ticks_between(read(start), read(end), timestamp_bits_);
-  return static_cast<double>(ticks) * adapter.limits().timestampPeriod * 1e-9;
+uint64_t Context::read(Timestamp timestamp) const {
+  uint64_t ticks = 0;
+  check(vkGetQueryPoolResults(device(), timestamp.pool, timestamp.index, 1, sizeof ticks, &ticks, sizeof ticks,
+                              VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "vkGetQueryPoolResults");
+  return ticks;
 }
 
 }  // namespace pk::vulkan

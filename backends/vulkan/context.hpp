@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "adapter.hpp"
+#include "spirv/timer.hpp"
 
 namespace pk::vulkan {
 
@@ -29,10 +30,11 @@ class Context : plugin::Object {
   // The lane with the fewest holders.
   std::shared_ptr<Lane> share_lane();
 
-  bool has_timestamps() const { return timestamp_bits_ != 0; }
+  bool has_timestamps() const { return timer_.has_value(); }
+  spirv::Timer& timer() { return timer_.value(); }
   Timestamp take_timestamp();
   void give_back(Timestamp timestamp);
-  double seconds_between(Timestamp start, Timestamp end) const;
+  uint64_t read(Timestamp timestamp) const;
 
   const Adapter& adapter;
   // See job_limit.hpp. NVIDIA's driver and software have no such limit.
@@ -41,7 +43,7 @@ class Context : plugin::Object {
 
  private:
   uint32_t family_ = 0;
-  uint32_t timestamp_bits_ = 0;
+  std::optional<spirv::Timer> timer_;
   std::unique_ptr<VkDevice_T, void (*)(VkDevice)> device_{nullptr,
                                                           [](VkDevice device) { vkDestroyDevice(device, nullptr); }};
   Owned<VkPipelineLayout> layout_;

@@ -45,7 +45,9 @@ void JobTimes::Job::read_clock(Recorder& recorder) {
 
 void JobTimes::Job::learn() const {
   if (timestamps_.empty()) return;
-  const double taken = times_.context_.seconds_between(timestamps_.front(), timestamps_.back());
+  Context& context = times_.context_;
+  const double taken =
+      context.timer().seconds_between(context.read(timestamps_.front()), context.read(timestamps_.back()));
   if (times_.seconds_.size() > max_workloads) times_.seconds_.clear();
   for (const uint64_t workload : workloads_) {
     double& known = times_.seconds_[workload];

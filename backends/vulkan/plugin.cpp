@@ -129,6 +129,7 @@ class Backend : public plugin::Backend {
     end_children_before_driver(*adapters_.at(index));
     // Handlers run newest first, so this one precedes those that the driver has added by now.
     if (std::atexit(Stream::stop_all) != 0) throw std::bad_alloc();
+    plugin::BackgroundCall::wait_at_exit();
     return device;
   }
 

@@ -13,11 +13,14 @@ Event::Event(Context& context, bool timed) : context_(context) {
 }
 
 Event::~Event() {
-  if (timestamp_) context_.give_back(*timestamp_);
+  if (!timestamp_) return;
+  context_.timer().forget(*this);
+  context_.give_back(*timestamp_);
 }
 
 double Event::seconds_since(plugin::Event& start) {
-  return context_.seconds_between(static_cast<Event&>(start).timestamp_.value(), timestamp_.value());
+  return context_.timer().seconds_between({start, context_.read(static_cast<Event&>(start).timestamp_.value())},
+                                          {*this, context_.read(timestamp_.value())});
 }
 
 void Queue::launch(const pk_plugin_launch& launch) {
@@ -44,9 +47,13 @@ void Queue::write(const pk_plugin_memory& destination, std::span<const std::byte
 
 void Queue::record(plugin::Event& event) {
   auto& own = static_cast<Event&>(event);
-  if (own.timestamp_) stream_->push(*own.timestamp_);
+  if (own.timestamp_) {
+    own.context_.timer().forget(own);
+    stream_->push(*own.timestamp_);
+  }
   own.number_ = stream_->mark();
   own.stream_ = stream_;
+  if (own.timestamp_) own.context_.timer().watch(own);
 }
 
 void Queue::wait_for(plugin::Event& event) {

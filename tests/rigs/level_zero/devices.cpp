@@ -112,7 +112,7 @@ PK_RIG_TABLE(Device, ze_device_dditable_t) {
         .numSubslicesPerSlice = 2,
         .numSlices = 1,
         .timerResolution = gives_frequency ? Device::timer_frequency : 1'000'000'000 / Device::timer_frequency,
-        .timestampValidBits = Device::timer_width};
+        .timestampValidBits = Device::timer_width()};
     device->name.copy(properties->name, sizeof properties->name - 1);
   });
   set(table.pfnGetComputeProperties, [](auto device, auto* properties) {

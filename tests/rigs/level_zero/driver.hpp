@@ -109,7 +109,8 @@ struct Device : Object {
   static constexpr uint32_t max_argument_size = 2048;
   static constexpr uint32_t compute_group = 1;  // group 0 only copies
   static constexpr uint32_t timer_frequency = 19'200'000;
-  static constexpr uint32_t timer_width = 32;
+  // POLYKERN_RIG_SHORT_TIMER makes its period 1.7 s.
+  static uint32_t timer_width() { return std::getenv("POLYKERN_RIG_SHORT_TIMER") != nullptr ? 25 : 32; }
 };
 
 struct Context : Object {

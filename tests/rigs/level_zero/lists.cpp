@@ -183,7 +183,8 @@ uint64_t read_timer() {
   static const auto start = Clock::now();
   const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
   // It wraps a twentieth of a second after its first use.
-  return static_cast<uint32_t>(static_cast<int64_t>((seconds - 0.05) * Device::timer_frequency));
+  const auto ticks = static_cast<uint64_t>(static_cast<int64_t>((seconds - 0.05) * Device::timer_frequency));
+  return ticks % (uint64_t{1} << Device::timer_width());
 }
 
 }  // namespace

@@ -116,7 +116,9 @@ PK_RIG_TABLE(Mem, ze_mem_dditable_t) {
     require_type(properties, ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
     const auto allocation = allocation_at(pointer);
     const bool is_known = allocation && allocation->context == find<Context>(context);
-    properties->type = is_known ? ZE_MEMORY_TYPE_DEVICE : ZE_MEMORY_TYPE_UNKNOWN;
+    properties->type = !is_known                                                 ? ZE_MEMORY_TYPE_UNKNOWN
+                       : allocation->kind == ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST ? ZE_MEMORY_TYPE_HOST
+                                                                                 : ZE_MEMORY_TYPE_DEVICE;
     if (device != nullptr) *device = is_known ? allocation->device : nullptr;
   });
   set(table.pfnFree, [](auto context, void* pointer) {

@@ -16,6 +16,7 @@ struct Module : Object {
 
   spirv::Binary binary;
   std::shared_ptr<Context> context;
+  bool adds_atomically_on_arc = false;
   bool reaches_large_buffers = false;
   pocl::Program program;
 };
@@ -49,6 +50,10 @@ std::shared_ptr<Module> build(const Device& device, const ze_module_desc_t& desc
           "a module needs what its device lacks", ZE_RESULT_ERROR_MODULE_BUILD_FAILURE);
   const std::string_view flags = desc.pBuildFlags != nullptr ? desc.pBuildFlags : "";
   module->reaches_large_buffers = flags.find("-ze-opt-greater-than-4GB-buffer-required") != std::string_view::npos;
+  if (device.is_arc) {
+    module->binary.for_each(
+        [&](const spirv::Instruction& in) { module->adds_atomically_on_arc |= in.opcode == spv::OpAtomicIAdd; });
+  }
   return module;
 }
 
@@ -103,6 +108,11 @@ std::function<void()> prepare_launch(ze_kernel_handle_t handle, const ze_group_c
   }
   require(local_size <= Device::max_local_size, "a launch is past maxSharedLocalMemory");
   require(argument_size <= Device::max_argument_size, "a launch is past maxArgumentsSize");
+  const auto is_of_host = [](const auto& use) {
+    return dynamic_cast<const Allocation&>(*use).kind == ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST;
+  };
+  require(!kernel->module->adds_atomically_on_arc || uses.empty() || !std::ranges::all_of(uses, is_of_host),
+          "a kernel with atomics is given nothing but host allocations, on which the device has none");
   uses.push_back(kernel);
   return [compiled = kernel->compiled, arguments = kernel->arguments, block = kernel->block, grid] {
     try {

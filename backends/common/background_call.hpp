@@ -10,7 +10,7 @@
 #include <new>
 #include <thread>
 
-namespace pk::level_zero {
+namespace pk::plugin {
 
 class BackgroundCall {
  public:
@@ -45,4 +45,4 @@ class BackgroundCall {
   static inline pid_t process_;
 };
 
-}  // namespace pk::level_zero
+}  // namespace pk::plugin
