@@ -44,8 +44,12 @@ std::optional<std::string> deliver_messages(Deadline deadline) {
 // prompt exit matters more.
 void stop(OpenDevice& device, Deadline deadline) {
   guard("exit", [&] { device.everything().wait_interruptibly(deadline); });
-  device.disable("the process is exiting");
-  for (Reaper* reaper : device.reapers()) lock_until(reaper->collecting_mutex(), deadline);
+  {
+    // An object that is being destroyed would forget those parts that the plugin has yet to destroy.
+    std::vector<std::unique_lock<std::mutex>> held;
+    for (Reaper* reaper : device.reapers()) held.push_back(lock_until(reaper->collecting_mutex(), deadline));
+    device.disable("the process is exiting");
+  }
   device.for_each_queue([&](Queue& queue) { lock_until(queue.mutex(), deadline); });
 }
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
+#include <thread>
 
 extern "C" PK_API pk::test::DisguisedState disguised_state;
 pk::test::DisguisedState disguised_state;
@@ -54,6 +55,12 @@ void destroy(Arguments... arguments) {
   if (state.shut_down) std::abort();
   --state.live_objects;
   (cpu->*entry)(arguments...);
+}
+
+void destroy_kernel(pk_plugin_kernel kernel) {
+  ++state.kernels_destroyed;
+  if (disguise_is("slow-release")) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  destroy<&pk_plugin::kernel_destroy>(kernel);
 }
 
 template <auto entry, auto counter, class... Arguments>
@@ -116,7 +123,7 @@ const pk_plugin* pk_plugin_get(uint32_t version, const pk_plugin_host* host) {
   own.module_load = create<&pk_plugin::module_load>;
   own.module_unload = destroy<&pk_plugin::module_unload>;
   own.kernel_create = create<&pk_plugin::kernel_create>;
-  own.kernel_destroy = destroy<&pk_plugin::kernel_destroy>;
+  own.kernel_destroy = destroy_kernel;
   own.queue_launch = unless_lost<&pk_plugin::queue_launch, nullptr>;
   own.queue_query = unless_lost<&pk_plugin::queue_query, &State::queries>;
   own.event_query = unless_lost<&pk_plugin::event_query, &State::queries>;

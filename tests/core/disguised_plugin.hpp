@@ -16,7 +16,8 @@ struct DisguisedState {
   std::atomic<int> events_recorded;
   std::atomic<int> waits_between_queues;
   std::atomic<int> allocations;
-  std::atomic<int> live_objects;  // queues, modules, kernels and memory
+  std::atomic<int> live_objects;       // queues, modules, kernels and memory
+  std::atomic<int> kernels_destroyed;  // counted before the pause of the disguise "slow-release"
   std::atomic<bool> lost;
   std::atomic<bool> shut_down;  // from then on, destroying an object aborts
 };

@@ -52,6 +52,20 @@ TEST_CASE("an exit fails for a fault that nobody was told of") {
   }
 }
 
+TEST_CASE("an exit lets a release that is under way finish") {
+  if (passed_with_plugins({{"gpu", "slow-release"}})) return;
+  // It runs after the library's own handler.
+  std::atexit([] {
+    if (state_of("gpu")->kernels_destroyed != 2) _exit(3);
+  });
+  {
+    const Module module("__global__ void first() {} __global__ void second() {}");
+    module.kernel("first");
+    module.kernel("second");
+  }
+  while (state_of("gpu")->kernels_destroyed == 0) std::this_thread::yield();
+}
+
 TEST_CASE("a released queue's output is not lost") {
   static std::string kept;
   const auto say_and_release = [](uint64_t flags, uint32_t number) {
