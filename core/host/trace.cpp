@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/host/files.hpp"
+#include "support/file_replacement.hpp"
 #include "support/process.hpp"
 
 namespace pk::core {
@@ -13,37 +13,78 @@ using nlohmann::json;
 // Past any thread's id.
 constinit std::atomic<uint64_t> next_queue_track{uint64_t{1} << 24};
 
-// The file is whole JSON after each event, so a process that crashes still leaves a trace.
+// The file is whole JSON after each event, so a process that crashes still leaves a trace. An older file stays until
+// the exit, and for good if a write fails.
 class TraceFile {
  public:
   TraceFile() {
     const std::string path(environment("POLYKERN_TRACE"));
     if (path.empty()) return;
-    file_.emplace(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!*file_ || !file_->write(text("[{}", closing))) {
-      write_log(text("POLYKERN_TRACE: `{}` can't be written: {}", path, describe_errno(errno)));
-      file_.reset();
-    }
+    attempt([&] {
+      file_.emplace(output_.emplace(path).open());
+      if (!file_->write(text("[{}", closing))) output_->fail();
+      if (!output_->is_there()) output_->commit();
+    });
   }
 
-  bool is_open() const { return file_.has_value(); }
+  bool is_open() {
+    const std::lock_guard lock(global_mutex(Lock::trace));
+    return file_.has_value();
+  }
 
   void add(json event) {
-    // A forked child shares the file's position with its parent.
-    if (!file_ || getpid() != process_) return;
     event["pid"] = process_;
     const std::string line = event.dump(-1, ' ', false, json::error_handler_t::replace);
-    const std::lock_guard lock(global_mutex(Lock::trace));
-    lseek(file_->get(), -static_cast<off_t>(closing.size()), SEEK_CUR);
-    file_->write(text("{}\n{}{}", std::exchange(separator_, ","), line, closing));
+    with_file([&] {
+      const off_t end = lseek(file_->get(), -static_cast<off_t>(closing.size()), SEEK_CUR);
+      if (file_->write(text("{}\n{}{}", std::exchange(separator_, ","), line, closing))) return;
+      const int cause = errno;
+      if (ftruncate(file_->get(), end) == 0 && lseek(file_->get(), end, SEEK_SET) == end) file_->write(closing);
+      errno = cause;
+      output_->fail();
+    });
+  }
+
+  void finish() {
+    with_file([&] {
+      output_->finish(*file_);
+      output_->commit();
+    });
   }
 
  private:
+  template <class Step>
+  void with_file(Step step) {
+    // A forked child shares the file's position with its parent.
+    if (getpid() != process_) return;
+    const std::lock_guard lock(global_mutex(Lock::trace));
+    if (file_) attempt(step);
+  }
+
+  template <class Step>
+  void attempt(Step step) {
+    try {
+      step();
+    } catch (const std::runtime_error& error) {
+      write_log(text("POLYKERN_TRACE: {}", error.what()));
+      file_.reset();
+      output_.reset();
+    }
+  }
+
   static constexpr std::string_view closing = "\n]\n";
+  std::optional<support::FileReplacement> output_;
   std::optional<support::Descriptor> file_;
   pid_t process_ = getpid();
   const char* separator_ = "";
 };
+
+constinit std::atomic<bool> has_trace{false};
+
+// It runs after the exit handlers, which add the last events.
+[[gnu::destructor]] void finish_trace() {
+  if (has_trace) immortal<TraceFile>().finish();
+}
 
 }  // namespace
 
@@ -65,7 +106,7 @@ void add_span(std::string_view name, uint64_t track, double start, double durati
 }
 
 bool tracing() {
-  static const bool enabled = immortal<TraceFile>().is_open();
+  static const bool enabled = has_trace = immortal<TraceFile>().is_open();
   return enabled;
 }
 

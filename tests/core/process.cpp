@@ -1,4 +1,6 @@
 // Fork, exit, the log and the trace.
+#include <sys/resource.h>
+#include <csignal>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -145,6 +147,26 @@ TEST_CASE("a trace has compiles, copies and kernels by name") {
   CHECK(events["slow_set"][0]["dur"] > 0);
   CHECK(events["slow_set"][0]["tid"] != events["add"][0]["tid"]);
   CHECK(events["add"].back()["ts"] > events["add"].front()["ts"]);
+}
+
+TEST_CASE("a trace replaces an older file only if it is written whole") {
+  if (is_child()) {
+    std::signal(SIGXFSZ, SIG_IGN);
+    const rlimit limit{std::stoul(std::getenv("LIMIT")), RLIM_INFINITY};
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &limit) == 0);
+    for (int round = 0; round < 1000; ++round) ok(pk_queue_wait(queue()));
+    return;
+  }
+  const ScratchDirectory folder;
+  const auto trace = [&](const std::string& limit) {
+    passed_in_child({"POLYKERN_TRACE=" + folder.path() + "/trace.json", "LIMIT=" + limit});
+    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+    return folder.read("trace.json");
+  };
+  CHECK(nlohmann::json::parse(trace("20000")).size() < 1000);
+  const std::string whole = trace("10000000");
+  CHECK(nlohmann::json::parse(whole).size() >= 1000);
+  CHECK((trace("20000") == whole));
 }
 
 }  // namespace pk::test
