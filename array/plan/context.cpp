@@ -1,5 +1,7 @@
 #include "array/plan/context.hpp"
 
+#include <polykern/runtime.h>
+
 #include <pthread.h>
 
 #include <bit>
@@ -105,7 +107,9 @@ void Context::begin_operation() {
 void Context::end_launch(bool uses_scratch) {
   has_used_scratch_ = has_used_scratch_ || uses_scratch;
   // Unlike a wait for the queue, this leaves faults to whoever reads their results.
-  if (uses_lent_memory_) check(pk_event_wait(make<pk_event>(pk_event_record, queue_).get()));
+  uint32_t is_done = 0;
+  if (uses_lent_memory_)
+    check(pk_event_wait_quietly(make<pk_event>(pk_event_record, queue_).get(), UINT64_MAX, &is_done));
 }
 
 // Its holder may be compiling, or held back by a full queue.

@@ -117,8 +117,10 @@ Marker Stream::mark(bool is_timed) {
 }
 
 void Stream::wait_for(const Marker& marker, const Device& origin) {
+  uint32_t is_done = 0;
   enqueue([&](pk_queue queue) {
-    return &origin == &device ? pk_queue_wait_event(queue, marker.get()) : pk_event_wait(marker.get());
+    return &origin == &device ? pk_queue_wait_event(queue, marker.get())
+                              : pk_event_wait_quietly(marker.get(), UINT64_MAX, &is_done);
   });
 }
 
@@ -153,6 +155,10 @@ void Stream::check_others() const {
   for (const StreamRef& other : siblings_.list_others()) {
     if (other->is_awaited_ || (kind == Kind::legacy && other->kind == Kind::blocking)) other->poll();
   }
+  // A stream with later work is not idle, so its fault has not shown.
+  uint32_t has_fault = 0;
+  device.check(pk_device_has_fault(device.handle, &has_fault));
+  if (has_fault != 0) device.check(pk_device_wait(device.handle));
 }
 
 pk_queue Stream::lend_queue() {

@@ -32,7 +32,7 @@ bool is_reached(Event& event, const Event::Record& record) {
   return is_done != 0;
 }
 
-// The core's events bring neither faults nor printf output, and CUDA's do.
+// The core's events bring neither printf output nor other streams' faults, and CUDA's do.
 void check_stream(const Event::Record& record) {
   if (const StreamRef stream = record.stream.lock()) {
     stream->poll();

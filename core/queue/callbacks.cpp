@@ -1,5 +1,7 @@
 #include "core/queue/callbacks.hpp"
 
+#include "core/queue/queue.hpp"
+
 namespace pk::core {
 
 void Callbacks::add(const std::shared_ptr<Stream>& queue, pk_host_callback callback, void* user_data) {
@@ -22,6 +24,7 @@ void Callbacks::run() {
     pk_status status = guard("pk_queue_notify", [&] {
       entry->queue->wait(entry->ticket, never);
       entry->queue->device().wrapped_memory_reaper().collect();
+      Queue::of({entry->queue.get()}).raise_faults_before(entry->ticket, FaultReport::Occasion::preview);
     });
     if (!callbacks_are_stopped) entry->callback(entry->user_data, status);
   }

@@ -83,6 +83,10 @@ std::optional<pk_plugin_copy> FaultRecords::last_step(uint32_t index) const {
   return pk_plugin_copy{on_host_->memory + offset, on_device_->memory + offset, sizeof(FaultRecord)};
 }
 
+bool FaultRecords::is_claimed(uint32_t index) const {
+  return std::atomic_ref(static_cast<FaultRecord*>(on_host_->memory.host)[index].claimed) != 0;
+}
+
 std::shared_ptr<Fault> FaultRecords::fault(uint32_t index) {
   const FaultRecord& record = static_cast<const FaultRecord*>(on_host_->memory.host)[index];
   if (record.claimed == 0) return nullptr;

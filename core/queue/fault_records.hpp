@@ -32,6 +32,9 @@ class FaultRecords {
   std::optional<pk_plugin_copy> last_step(uint32_t index) const;
   void note_cleared() { is_cleared_ = true; }
 
+  // The launch may still be running.
+  bool is_claimed(uint32_t index) const;
+
   // Of a launch that is done, or null.
   std::shared_ptr<Fault> fault(uint32_t index);
 

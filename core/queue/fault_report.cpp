@@ -10,9 +10,11 @@ Fence unsettled_work_behind(Provenance& contents) {
   return contents.unsettled_work();
 }
 
-void OwedFaults::add(ThreadNumber thread, std::shared_ptr<Provenance> work) {
-  const auto known = std::ranges::find(debts_, thread, &Debt::thread);
-  Debt& debt = known != debts_.end() ? *known : debts_.emplace_back(Debt{thread, std::make_shared<Provenance>()});
+void OwedFaults::add(ThreadNumber thread, Point point, std::shared_ptr<Provenance> work) {
+  const auto known = std::ranges::find_if(
+      debts_, [&](const Debt& debt) { return debt.thread == thread && debt.first.queue == point.queue; });
+  Debt& debt =
+      known != debts_.end() ? *known : debts_.emplace_back(Debt{thread, point, std::make_shared<Provenance>()});
   debt.work->add_input(std::move(work));
 }
 
@@ -20,7 +22,7 @@ void OwedFaults::tidy() {
   // Threads come and go, and one that is gone is never told.
   constexpr size_t most_kept = 256;
   const bool is_crowded = debts_.size() > most_kept;
-  for (const auto& [thread, work] : debts_) {
+  for (const auto& [thread, first, work] : debts_) {
     work->update();
     std::erase_if(work->faults(), [is_crowded, debtor = thread](const std::shared_ptr<Fault>& fault) {
       return is_crowded ? fault->is_reported() : fault->is_known_to(debtor);
@@ -33,7 +35,7 @@ void OwedFaults::tidy() {
 void OwedFaults::take_over(OwedFaults& other) {
   if (other.is_empty()) return;
   const std::lock_guard lock(global_mutex(Lock::faults));
-  for (Debt& debt : std::exchange(other.debts_, {})) add(debt.thread, std::move(debt.work));
+  for (Debt& debt : std::exchange(other.debts_, {})) add(debt.thread, debt.first, std::move(debt.work));
   other.tidy();
   tidy();
 }
@@ -63,12 +65,13 @@ void FaultReport::add_data(Provenance& contents) {
   contents.note_known_to(thread);
 }
 
-void FaultReport::add_owed(OwedFaults& owed) {
+void FaultReport::add_owed(OwedFaults& owed, Point end) {
   if (owed.is_empty()) return;
   const std::lock_guard lock(global_mutex(Lock::faults));
   owed.tidy();
-  for (const auto& [thread, work] : owed.debts_) {
-    const bool is_own = occasion_ != Occasion::exit && thread == this_thread_number();
+  for (const auto& [thread, first, work] : owed.debts_) {
+    if (end.queue != nullptr && (first.queue != end.queue || first.ticket > end.ticket)) continue;
+    const bool is_own = (occasion_ == Occasion::read || occasion_ == Occasion::wait) && thread == this_thread_number();
     for (const std::shared_ptr<Fault>& fault : work->faults()) {
       if (is_own || (occasion_ != Occasion::read && !fault->is_reported())) add(*fault);
     }
@@ -81,7 +84,7 @@ void FaultReport::add(Fault& fault) {
     kind_ = fault.kind();
     message_ = fault.message();
   }
-  fault.tell();
+  if (occasion_ != Occasion::preview) fault.tell();
 }
 
 void FaultReport::raise() const {

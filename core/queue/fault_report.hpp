@@ -14,7 +14,7 @@ Fence unsettled_work_behind(Provenance& contents);
 class OwedFaults {
  public:
   // For a caller that holds the lock, and calls tidy() before it lets go.
-  void add(ThreadNumber thread, std::shared_ptr<Provenance> work);
+  void add(ThreadNumber thread, Point point, std::shared_ptr<Provenance> work);
   void tidy();
 
   void take_over(OwedFaults& other);
@@ -28,6 +28,7 @@ class OwedFaults {
 
   struct Debt {
     ThreadNumber thread;
+    Point first;  // the earliest of the work, which is all of one queue
     std::shared_ptr<Provenance> work;
   };
 
@@ -39,16 +40,19 @@ class OwedFaults {
 class FaultReport {
  public:
   enum class Occasion {
-    read,  // the faults of this thread's work
-    wait,  // those, and any that nobody knows of
-    exit   // only those that nobody knows of
+    read,    // the faults of this thread's work
+    wait,    // those, and any that nobody knows of
+    exit,    // only those that nobody knows of
+    preview  // the same, and they stay unknown
   };
 
   explicit FaultReport(Occasion occasion) : occasion_(occasion) {}
 
   // The faults that memory's contents come from, unless this thread has accepted them or read it before.
   void add_data(Provenance& contents);
-  void add_owed(OwedFaults& owed);
+
+  // With `end`, it skips other queues, and threads whose work on that one may have faulted only later.
+  void add_owed(OwedFaults& owed, Point end = {});
 
   const std::optional<std::string>& message() const { return message_; }
 

@@ -17,7 +17,7 @@ class FaultWatch {
   void adopt(std::shared_ptr<FaultRecords> records) { records_ = std::move(records); }
 
   // In the order of the tickets.
-  void watch(uint64_t ticket, std::shared_ptr<Provenance> work);
+  void watch(Point point, std::shared_ptr<Provenance> work);
 
   struct Record {
     FaultRecords& records;
@@ -30,13 +30,16 @@ class FaultWatch {
   // Reads the records of the work up to a ticket that is done.
   void settle(uint64_t completed);
 
+  // Whether work that is not settled has written a fault by now.
+  bool foresees_fault() const;
+
   OwedFaults& owed() { return owed_; }
   size_t unsettled_count() const { return unsettled_.size(); }
   bool is_empty() const { return unsettled_.empty() && owed_.is_empty(); }
 
  private:
   struct Entry {
-    uint64_t ticket;
+    Point point;
     ThreadNumber thread;
     std::shared_ptr<Provenance> work;
     std::shared_ptr<FaultRecords> records;  // null if it can't fault itself

@@ -46,7 +46,8 @@ void Queue::close() {
   const uint64_t ticket = end().ticket;
   faults_.settle(ticket);
   Output output = collect_output(ticket);
-  if (has_messages_.exchange(false)) leftovers_.keep(std::move(output), faults_.owed());
+  if (has_messages()) leftovers_.keep(std::move(output), faults_.owed());
+  has_messages_ = false;
   faults_.owed().clear();
   printed_ = {};
   faults_.adopt(nullptr);
@@ -111,6 +112,29 @@ void Queue::finish_read(const std::shared_ptr<Provenance>& data) {
 
 void Queue::add_owed_faults(FaultReport& report) {
   if (has_messages_.load(std::memory_order_acquire)) report.add_owed(faults_.owed());
+}
+
+void Queue::raise_faults_before(uint64_t ticket, FaultReport::Occasion occasion) {
+  FaultReport report(occasion);
+  if (has_messages()) {
+    std::unique_lock lock(mutex_);
+    faults_.settle(ticket);
+    lock.unlock();
+    examine(faults_.owed().unsettled_work(), never);
+    report.add_owed(faults_.owed(), {this, ticket});
+  }
+  examine(leftovers_.faults().unsettled_work(), never);
+  report.add_owed(leftovers_.faults(), {this, ticket});
+  report.raise();
+}
+
+bool Queue::has_fault() {
+  if (!has_messages()) return false;
+  FaultReport report(FaultReport::Occasion::preview);
+  const std::lock_guard lock(mutex_);
+  faults_.settle(completed_.load(std::memory_order_acquire));
+  report.add_owed(faults_.owed());
+  return report.message() || faults_.foresees_fault();
 }
 
 bool Queue::examine(const Fence& work, Deadline deadline) {

@@ -42,6 +42,12 @@ class Queue final : public Stream {
 
   void add_owed_faults(FaultReport& report);
 
+  // Throws a fault of the work up to a ticket that is done, even if the queue has closed since.
+  void raise_faults_before(uint64_t ticket, FaultReport::Occasion occasion);
+
+  // As pk_device_has_fault.
+  bool has_fault();
+
   // Finds the faults of as much of `work` as is done. False if the deadline came first.
   static bool examine(const Fence& work, Deadline deadline);
 

@@ -28,6 +28,15 @@ bool reach(const Marker& marker, Deadline deadline) {
   return true;
 }
 
+void raise_faults_before(const Marker& marker) {
+  Queue::of(marker.point).raise_faults_before(marker.point.ticket, FaultReport::Occasion::wait);
+}
+
+void finish(const Marker& marker) {
+  reach(marker, never);
+  raise_faults_before(marker);
+}
+
 }  // namespace
 
 pk_status pk_queue_create(pk_device device, pk_queue* queue) {
@@ -80,6 +89,18 @@ pk_status pk_queue_wait(pk_queue queue) {
 
 pk_status pk_device_wait(pk_device device) {
   return guard(__func__, [&] { OpenDevice::of(device_of(device)).finish(); });
+}
+
+pk_status pk_device_has_fault(pk_device device, uint32_t* has_fault) {
+  return guard(__func__, [&] {
+    uint32_t& result = cleared(has_fault, "has_fault");
+    OpenDevice& opened = OpenDevice::of(device_of(device));
+    opened.require_usable();
+    opened.for_each_queue([&](Queue& queue) { result |= queue.has_fault() ? 1 : 0; });
+    FaultReport report(FaultReport::Occasion::preview);
+    report.add_owed(opened.leftovers().faults());
+    if (report.message()) result = 1;
+  });
 }
 
 pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
@@ -160,13 +181,23 @@ pk_status pk_event_record_untimed(pk_queue queue, pk_event* event) {
 }
 
 pk_status pk_event_wait(pk_event event) {
-  return guard(__func__, [&] { reach(*Pin<Marker>(event), never); });
+  return guard(__func__, [&] { finish(*Pin<Marker>(event)); });
 }
 
 pk_status pk_event_query(pk_event event, uint32_t* done) {
   return guard(__func__, [&] {
     uint32_t& result = cleared(done, "done");
-    result = reach(*Pin<Marker>(event), pk::support::Clock::now()) ? 1 : 0;
+    const Pin<Marker> marker(event);
+    if (!reach(*marker, pk::support::Clock::now())) return;
+    raise_faults_before(*marker);
+    result = 1;
+  });
+}
+
+pk_status pk_event_wait_quietly(pk_event event, uint64_t nanoseconds, uint32_t* done) {
+  return guard(__func__, [&] {
+    uint32_t& result = cleared(done, "done");
+    result = reach(*Pin<Marker>(event), deadline_after(nanoseconds)) ? 1 : 0;
   });
 }
 
@@ -181,8 +212,8 @@ pk_status pk_event_elapsed(pk_event start, pk_event end, double* seconds) {
       fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`{}` is untimed; record it with pk_event_record",
                       first->is_timed() ? "end" : "start");
     }
-    reach(*first, never);
-    reach(*last, never);
+    finish(*first);
+    finish(*last);
     device.call(&pk_plugin::event_elapsed, first->event.get(), last->event.get(), &result);
   });
 }

@@ -137,7 +137,7 @@ bool Submission::take_ticket(std::span<const Access> accesses, bool can_fault) {
   }
   if (last_input != nullptr && are_inputs_known) made->note_known_to(this_thread_number());
   if (made != nullptr) {
-    queue_.faults_.watch(ticket_, made);
+    queue_.faults_.watch({&queue_, ticket_}, made);
     queue_.has_messages_.store(true, std::memory_order_release);
   }
   for (const Access access : accesses) {

@@ -174,7 +174,7 @@ PK_API pk_status pk_device_trim_pool(pk_device device);
 /* Receives the text of kernels' printf calls, on the thread that waits for the queue. */
 typedef void (*pk_output_callback)(void* user_data, const char* text, uint64_t size);
 
-/* Runs on a thread of the library's. `status` is a failure if the device was lost. */
+/* Runs on a thread of the library's. `status` is a lost device, or a fault that a wait has yet to report. */
 typedef void (*pk_host_callback)(void* user_data, pk_status status);
 
 typedef void (*pk_release_callback)(void* user_data);
@@ -224,10 +224,10 @@ PK_API pk_status pk_queue_release(pk_queue queue);
 
 /* Makes an event that is reached when the work so far on `queue` is done. */
 PK_API pk_status pk_event_record(pk_queue queue, pk_event* event);
-PK_API pk_status pk_event_wait(pk_event event);
-PK_API pk_status pk_event_query(pk_event event, uint32_t* done);
+PK_API pk_status pk_event_wait(pk_event event); /* reports a fault of that work, as pk_queue_wait does */
+PK_API pk_status pk_event_query(pk_event event, uint32_t* done); /* the same, once it is reached */
 
-/* Waits for both events, and gives the device's time from `start` to `end`. */
+/* Waits for both events as pk_event_wait does, and gives the device's time from `start` to `end`. */
 PK_API pk_status pk_event_elapsed(pk_event start, pk_event end, double* seconds);
 PK_API pk_status pk_event_release(pk_event event);
 

@@ -27,6 +27,9 @@ enum {
 
 PK_API pk_fault pk_status_fault(pk_status status);
 
+/* Whether a kernel on any queue has faulted, and no call has reported that yet. It neither waits nor reports. */
+PK_API pk_status pk_device_has_fault(pk_device device, uint32_t* has_fault);
+
 /* ---- Host functions and untimed events ---- */
 
 /* It must not call the library or the driver, nor wait for device work that was enqueued after it. */
@@ -43,6 +46,9 @@ PK_API pk_status pk_graph_add_call(pk_graph graph, pk_host_function function, vo
 
 /* As pk_event_record, and cheaper. pk_event_elapsed refuses the event. */
 PK_API pk_status pk_event_record_untimed(pk_queue queue, pk_event* event);
+
+/* Waits for the event, for at most that long, and leaves the faults to whoever reads their results. */
+PK_API pk_status pk_event_wait_quietly(pk_event event, uint64_t nanoseconds, uint32_t* done);
 
 /* ---- Strided copies and fills ---- */
 

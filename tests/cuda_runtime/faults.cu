@@ -46,6 +46,11 @@ int main(int count, char** words) {
     OK(cudaEventRecord(event, stream));
     OK(cudaStreamWaitEvent(other, event));
     EQUAL(cudaStreamSynchronize(other), fault);
+  } else if (choice == "busy_event" || choice == "busy_stream") {
+    OK(cudaEventRecord(event, stream));
+    OK(cudaStreamWaitEvent(other, event));
+    for (int round = 0; round < 5; ++round) delay(stream);
+    EQUAL(choice == "busy_event" ? cudaEventSynchronize(event) : cudaStreamSynchronize(other), fault);
   } else {
     EQUAL(cudaDeviceSynchronize(), fault);
   }

@@ -77,7 +77,7 @@ function await_quietly(queue::Queue)
     event = output(out -> C.pk_event_record(queue, out), C.pk_event)
     try
         start = time_ns()
-        while output(out -> C.pk_event_query(event, out), UInt32) == 0
+        while output(out -> C.pk_event_wait_quietly(event, 0, out), UInt32) == 0
             # Short work is over before a task could be woken.
             time_ns() - start > 1_000_000 && return await(queue)
         end

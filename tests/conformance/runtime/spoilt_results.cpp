@@ -1,6 +1,8 @@
 // Whoever reads what a faulted kernel wrote, or what was computed from it, gets the fault.
 #include <polykern/array.h>
+#include <polykern/runtime.h>
 
+#include <future>
 #include <thread>
 
 #include "conformance/runtime/common.hpp"
@@ -35,6 +37,52 @@ void gives_fault(pk_status status, const char* condition = "value != 0") {
 
 void on_another_thread(const std::function<void()>& body) {
   std::thread([&] { CHECK_NOTHROW(body()); }).join();
+}
+
+Owned<pk_event> record_on(pk_queue on) {
+  pk_event event = nullptr;
+  ok(pk_event_record(on, &event));
+  return {event, pk_event_release};
+}
+
+TEST_CASE("a wait for an event gets the faults of the work before it") {
+  const auto out = make_buffer(4);
+  for (const std::string_view how : {"wait", "query", "elapsed", "released"}) {
+    INFO(how);
+    auto own = make_queue();
+    launch(own.get(), "set", out.get(), 1U);
+    const auto before = record_on(own.get());
+    launch(own.get(), "set", out.get(), 0U);
+    const auto after = record_on(own.get());
+    uint32_t flag = 0;
+    ok(pk_event_wait_quietly(after.get(), UINT64_MAX, &flag));
+    ok(pk_device_has_fault(device(), &flag));
+    CHECK(flag == 1);
+    if (how == "released") {
+      own.reset();
+      ok(pk_device_trim_pool(device()));
+    }
+    ok(pk_event_wait(before.get()));
+    double seconds = 0;
+    gives_fault(how == "query"     ? pk_event_query(after.get(), &flag)
+                : how == "elapsed" ? pk_event_elapsed(before.get(), after.get(), &seconds)
+                                   : pk_event_wait(after.get()));
+    ok(pk_event_wait(after.get()));
+    ok(pk_device_has_fault(device(), &flag));
+    CHECK(flag == 0);
+    ok(pk_device_wait(device()));
+  }
+}
+
+TEST_CASE("a callback learns of a fault, and leaves it to the next wait") {
+  const auto own = make_queue();
+  const auto out = make_buffer(4);
+  launch(own.get(), "set", out.get(), 0U);
+  static std::promise<pk_code> code;
+  ok(pk_queue_notify(own.get(), [](void*, pk_status status) { code.set_value(pk_status_code(status)); }, nullptr));
+  CHECK(code.get_future().get() == PK_ERROR_KERNEL_FAULT);
+  on_another_thread([&] { gives_fault(pk_queue_wait(own.get())); });
+  gives_fault(pk_queue_wait(own.get()));
 }
 
 TEST_CASE("a read on another queue gets the fault of the kernel that wrote the buffer") {
