@@ -977,12 +977,16 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_launch_raw(queue::pk_queue, kernel::pk_kernel, config::Ptr{pk_launch_config}, arguments::Ptr{Ptr{Cvoid}})::pk_status
 @inline pk_status_fault(status) =
     @ccall libpolykern.pk_status_fault(status::pk_status)::pk_fault
+@inline pk_device_has_fault(device, has_fault) =
+    @ccall gc_safe=true libpolykern.pk_device_has_fault(device::pk_device, has_fault::Ptr{UInt32})::pk_status
 @inline pk_queue_call(queue, function_, user_data) =
     @ccall gc_safe=true libpolykern.pk_queue_call(queue::pk_queue, function_::pk_host_function, user_data::Ptr{Cvoid})::pk_status
 @inline pk_graph_add_call(graph, function_, user_data) =
     @ccall gc_safe=true libpolykern.pk_graph_add_call(graph::pk_graph, function_::pk_host_function, user_data::Ptr{Cvoid})::pk_status
 @inline pk_event_record_untimed(queue, event) =
     @ccall gc_safe=true libpolykern.pk_event_record_untimed(queue::pk_queue, event::Ptr{pk_event})::pk_status
+@inline pk_event_wait_quietly(event, nanoseconds, done) =
+    @ccall gc_safe=true libpolykern.pk_event_wait_quietly(event::pk_event, nanoseconds::UInt64, done::Ptr{UInt32})::pk_status
 @inline pk_buffer_copy_box(queue, destination, destination_layout, source, source_layout, box) =
     @ccall gc_safe=true libpolykern.pk_buffer_copy_box(queue::pk_queue, destination::pk_buffer, destination_layout::Ptr{pk_box_layout}, source::pk_buffer, source_layout::Ptr{pk_box_layout}, box::Ptr{pk_box})::pk_status
 @inline pk_buffer_fill_box(queue, buffer, layout, box, pattern, pattern_size) =

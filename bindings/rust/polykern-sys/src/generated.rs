@@ -907,9 +907,11 @@ functions! {
     fn pk_dlpack_release(tensor: *mut c_void, flags: u64) -> pk_status;
     fn pk_launch_raw(queue: pk_queue, kernel: pk_kernel, config: *const pk_launch_config, arguments: *const *const c_void) -> pk_status;
     fn pk_status_fault(status: pk_status) -> pk_fault;
+    fn pk_device_has_fault(device: pk_device, has_fault: *mut u32) -> pk_status;
     fn pk_queue_call(queue: pk_queue, function: pk_host_function, user_data: *mut c_void) -> pk_status;
     fn pk_graph_add_call(graph: pk_graph, function: pk_host_function, user_data: *mut c_void) -> pk_status;
     fn pk_event_record_untimed(queue: pk_queue, event: *mut pk_event) -> pk_status;
+    fn pk_event_wait_quietly(event: pk_event, nanoseconds: u64, done: *mut u32) -> pk_status;
     fn pk_buffer_copy_box(queue: pk_queue, destination: pk_buffer, destination_layout: *const pk_box_layout, source: pk_buffer, source_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
     fn pk_buffer_fill_box(queue: pk_queue, buffer: pk_buffer, layout: *const pk_box_layout, r#box: *const pk_box, pattern: *const c_void, pattern_size: u32) -> pk_status;
     fn pk_buffer_write_box(queue: pk_queue, buffer: pk_buffer, layout: *const pk_box_layout, source: *const c_void, source_layout: *const pk_box_layout, r#box: *const pk_box) -> pk_status;
