@@ -6,18 +6,39 @@ set(out ${CMAKE_CURRENT_BINARY_DIR})
 set(clang ${POLYKERN_CLANG} -cc1 @${here}/clang_options.txt)
 set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS headers/*)
+# Kernels share the types of CUDA's runtime with host code.
+set(runtime ${PROJECT_SOURCE_DIR}/compat/include)
+file(GLOB_RECURSE runtime_headers CONFIGURE_DEPENDS ${runtime}/*)
+list(APPEND kernel_headers ${runtime_headers})
 file(GLOB library_headers CONFIGURE_DEPENDS library/*.h)
 
 set(resources clang_options.txt=${here}/clang_options.txt include=${here}/headers c++=${POLYKERN_LIBCXX_DIR}
-              prelude.pch=${out}/prelude.pch)
+              runtime=${runtime} prelude.pch=${out}/prelude.pch)
 
 file(GLOB freestanding RELATIVE ${clang_headers} ${clang_headers}/std*.h ${clang_headers}/__std*.h
      ${clang_headers}/*float*.h ${clang_headers}/limits.h ${clang_headers}/iso646.h)
 list(TRANSFORM freestanding REPLACE ".+" "clang/\\0=${clang_headers}/\\0")
 file(STRINGS host_headers.txt host_headers REGEX "^[^#]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS host_headers.txt)
+
+# The macros that the real ones of the C, C++ and POSIX headers have.
+file(READ host_headers.txt text)
+string(REGEX REPLACE ".*# C and POSIX\n([^#]*).*" "\\1" text "${text}")
+separate_arguments(c_headers UNIX_COMMAND "${text} assert.h inttypes.h limits.h math.h memory.h stdint.h stdio.h stdlib.h string.h")
+set(cxx_headers ${host_headers})
+list(FILTER cxx_headers EXCLUDE REGEX "[./]|^execution$")
+set(macro_lists ${c_headers} c++ cuda_runtime.h)
+list(TRANSFORM macro_lists PREPEND ${out}/macros/ OUTPUT_VARIABLE macro_files)
+add_custom_command(
+  OUTPUT ${macro_files}
+  COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DFOLDER=${out}/macros "-DC_HEADERS=${c_headers}"
+          "-DCXX_HEADERS=${cxx_headers}" -P ${here}/list_macros.cmake
+  DEPENDS list_macros.cmake
+  VERBATIM)
+list(TRANSFORM macro_lists REPLACE ".+" "macros/\\0=${out}/macros/\\0")
+
 list(TRANSFORM host_headers REPLACE ".+" "host/\\0=")
-list(APPEND resources ${freestanding} ${host_headers})
+list(APPEND resources ${freestanding} ${host_headers} ${macro_lists})
 
 # Whole programs see the system's headers, and of ours only those for which the system has none.
 foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_bf16.h cuda_fp16.h
@@ -34,14 +55,15 @@ list(APPEND resources ${for_x86} program/wrappers=${clang_headers}/cuda_wrappers
 file(CONFIGURE OUTPUT ${out}/overlay.yaml @ONLY CONTENT [[
 {"version": 0, "use-external-names": false, "roots": [
   {"type": "directory-remap", "name": "/polykern/include", "external-contents": "@here@/headers"},
+  {"type": "directory-remap", "name": "/polykern/runtime", "external-contents": "@runtime@"},
   {"type": "directory-remap", "name": "/polykern/c++", "external-contents": "@POLYKERN_LIBCXX_DIR@"},
   {"type": "directory-remap", "name": "/polykern/clang", "external-contents": "@clang_headers@"}]}
 ]])
 file(CONFIGURE OUTPUT ${out}/prelude.cu CONTENT "#include <polykern/detail/prelude.h>\n")
 add_custom_command(
   OUTPUT ${out}/prelude.pch
-  COMMAND ${clang} -ivfsoverlay ${out}/overlay.yaml -isystem /polykern/include -isystem /polykern/c++
-          -isystem /polykern/clang -fno-pch-timestamp -fpch-instantiate-templates -emit-pch -o prelude.pch - < prelude.cu
+  COMMAND ${clang} -ivfsoverlay ${out}/overlay.yaml -isystem /polykern/include -isystem /polykern/runtime
+          -isystem /polykern/c++ -isystem /polykern/clang -fno-pch-timestamp -fpch-instantiate-templates -emit-pch -o prelude.pch - < prelude.cu
   DEPENDS clang_options.txt ${kernel_headers}
   VERBATIM)
 
@@ -50,7 +72,7 @@ foreach(source IN LISTS libraries)
   cmake_path(GET source STEM name)
   add_custom_command(
     OUTPUT ${out}/${name}.bc
-    COMMAND ${clang} -Wall -Werror -I ${here}/headers -ffreestanding -isystem ${clang_headers} -emit-llvm-bc -o ${name}.raw.bc ${source}
+    COMMAND ${clang} -Wall -Werror -I ${here}/headers -isystem ${runtime} -ffreestanding -isystem ${clang_headers} -emit-llvm-bc -o ${name}.raw.bc ${source}
     COMMAND ${POLYKERN_LLVM_BIN}/opt "-passes=always-inline,function(sroa,early-cse,simplifycfg),globaldce"
             -o ${name}.bc ${name}.raw.bc
     DEPENDS ${source} clang_options.txt ${library_headers} ${kernel_headers}

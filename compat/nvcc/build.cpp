@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
-#include <sstream>
 
 #include "compat/nvcc/process.hpp"
+#include "support/header_folders.hpp"
 
 namespace pk::nvcc {
 namespace {
@@ -244,30 +244,16 @@ class Build {
     }
   }
 
-  // The host compiler's folders. Clang's own headers take the place of that compiler's, which follow for <omp.h>.
   const Words& system_include_options() {
     if (!system_includes_.empty()) return system_includes_;
     Words command = {host_compiler_, "-x", "c++", "-E", "-v", "/dev/null", "-o", "/dev/null"};
     std::ranges::copy_if(options_.host, std::back_inserter(command), [](const std::string& option) {
       return option.starts_with("--sysroot=") || option.starts_with("-stdlib=");
     });
-    std::istringstream lines(run_for_messages(command));
-    system_includes_ = {"-isystem", "/polykern/program/wrappers"};
-    Words own;
-    bool is_in_list = false;
-    for (std::string line; std::getline(lines, line);) {
-      if (!is_in_list || !line.starts_with(' ')) {
-        is_in_list = line.starts_with('#') && line.find("<...>") != std::string::npos;
-      } else if (const fs::path folder = line.substr(1); fs::exists(folder / "stdarg.h")) {
-        append(system_includes_, {"-isystem", "/polykern/clang", "-isystem", "/polykern/program/clang"});
-        append(own, {"-isystem", folder});
-      } else {
-        append(system_includes_, {"-isystem", folder});
-      }
-    }
-    if (own.empty())
+    for (const std::string& folder : support::header_folders(run_for_messages(command)))
+      append(system_includes_, {"-isystem", folder});
+    if (system_includes_.empty())
       throw std::runtime_error("`" + host_compiler_ + "` does not list its headers; name g++ with -ccbin");
-    append(system_includes_, own);
     return system_includes_;
   }
 

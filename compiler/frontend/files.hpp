@@ -25,6 +25,10 @@ class Files : public llvm::vfs::ProxyFileSystem {
   // Takes the place of whatever is at `path`.
   void set(const llvm::Twine& path, std::string contents);
 
+  // Takes back all that was set after a call of `keep`.
+  void keep() { kept_ = entries_; }
+  void revert() { entries_ = kept_; }
+
   // What was read from the disk, and what was looked for there in vain.
   std::vector<format::Dependency> dependencies() const;
 
@@ -45,6 +49,7 @@ class Files : public llvm::vfs::ProxyFileSystem {
   Entry invent(llvm::StringRef contents, bool is_folder);
 
   std::map<std::string, llvm::ErrorOr<Entry>> entries_;
+  std::map<std::string, llvm::ErrorOr<Entry>> kept_;
   std::map<std::string, std::string> hashes_;
   std::vector<std::unique_ptr<std::string>> storage_;
   uint64_t invented_ = 0;

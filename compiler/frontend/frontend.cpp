@@ -6,6 +6,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/frontend/reflect.hpp"
+#include "compiler/frontend/system_headers.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -24,7 +25,8 @@ std::string instantiation_text(const std::vector<std::string>& names) {
       fail("the instantiation `" + view + "` is not a kernel's name, such as `tile<float, 16>`",
            PK_ERROR_INVALID_ARGUMENT);
     }
-    text += ("#line 1 \"<instantiation>\"\nauto* " + instantiation_prefix + llvm::Twine(number) + " = &" + view + ";\n")
+    text += ("#line 1 \"" + instantiation_file + "\"\nauto* " + instantiation_prefix + llvm::Twine(number) + " = &" +
+             view + ";\n")
                 .str();
   }
   return text;
@@ -43,8 +45,9 @@ void check_define(llvm::StringRef define) {
 
 std::string target_header(const Program& program) {
   std::string text = "#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ " + std::to_string(program.target.cuda_arch()) + "\n";
-  for (const char* name : {"__CUDACC__", "__POLYKERN__"}) {
-    text += (llvm::Twine("#ifndef ") + name + "\n#define " + name + " 1\n#endif\n").str();
+  for (const llvm::StringRef macro : {"__CUDACC__ 1", "__POLYKERN__ 1", "__CUDACC_VER_MAJOR__ 13",
+                                      "__CUDACC_VER_MINOR__ 0", "__CUDACC_VER_BUILD__ 0"}) {
+    text += ("#ifndef " + macro.split(' ').first + "\n#define " + macro + "\n#endif\n").str();
   }
   return text;
 }
@@ -67,9 +70,21 @@ Frontend::Frontend(const format::Request& request) : files_(new Files(request.di
     check_encoding(source.name, source.text);
     files_->set(source.name, request.instantiations.empty() ? source.text : source.text + instantiations);
   }
+  files_->keep();
 }
 
+void Frontend::begin(Attempt attempt) {
+  attempt_ = attempt;
+  repairs_ = {.has_system_headers = attempt == Attempt::system};
+  files_->revert();
+}
+
+// Null if the next attempt has begun.
 std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_t source, llvm::LLVMContext& context) {
+  const auto needs_host_header = [&](const ParseError& error) {
+    // Another source may have the template.
+    return error.may_need_host_header && !(error.is_in_instantiation && program.request.sources.size() > 1);
+  };
   for (;;) {
     ParseResult result = parse(program, source, *files_, repairs_, context);
     has_device_code_ |= has_device_mark(result.tokens);
@@ -77,30 +92,51 @@ std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
+    if (attempt_ == Attempt::built_in && llvm::any_of(result.errors, needs_host_header) && !system_folders().empty()) {
+      begin(Attempt::system);
+      return nullptr;
+    }
     if (escape_register_names(result, *files_) || drop_stray_pragmas(result, *files_) ||
         accept_own_typedefs(result, repairs_) || drop_host_declarations(result, *files_, repairs_))
       continue;
     std::string message;
     for (const ParseError& error : llvm::ArrayRef(result.errors).take_front(max_errors_shown)) message += error.text;
-    fail(message + dropped_note());
+    message += dropped_note();
+    if (attempt_ != Attempt::system) fail(system_errors_.empty() ? message : system_errors_);
+    // A source's names and macros may clash with the system's headers, and still be right without those.
+    if (!result.errors.empty() && !result.errors.front().is_in_system_header) system_errors_ = message;
+    begin(Attempt::leaving_out);
+    return nullptr;
   }
 }
 
 std::string Frontend::dropped_note() const {
-  return repairs_.errors.empty()
-             ? ""
-             : "note: declarations with these errors were taken for host code and left out:\n" + repairs_.errors;
+  if (repairs_.errors.empty()) return "";
+  return "note: declarations with these errors were taken for host code and left out:\n" + repairs_.errors +
+         (attempt_ == Attempt::built_in && system_folders().empty()
+              ? "note: with g++ installed, the system's own headers would be read\n"
+              : "");
 }
 
-void Frontend::translate(Program& program, llvm::LLVMContext& context) {
+bool Frontend::translate_sources(Program& program, llvm::LLVMContext& context) {
   files_->set(resource_root + "target.h", target_header(program));
   for (size_t source = 0; source < program.request.sources.size(); ++source) {
     std::unique_ptr<llvm::Module> module = translate_source(program, source, context);
+    if (!module) return false;
     if (program.module) {
       llvm::Linker::linkModules(*program.module, std::move(module));
     } else {
       program.module = std::move(module);
     }
+  }
+  return true;
+}
+
+void Frontend::translate(Program& program, llvm::LLVMContext& context) {
+  const format::Image empty = program.image;
+  while (!translate_sources(program, context)) {
+    program.image = empty;
+    program.module.reset();
   }
   const auto& kernels = program.image.kernels;
   if (!has_device_code_ && kernels.empty() && !repairs_.errors.empty()) fail(repairs_.errors);

@@ -17,12 +17,23 @@ class Frontend {
   std::vector<format::Dependency> dependencies() const { return files_->dependencies(); }
 
  private:
+  // Each is tried on all of a module's sources, since they must agree on the C++ library.
+  enum class Attempt : uint8_t {
+    built_in,     // the precompiled prelude and the stand-ins, unless a host header is missed
+    system,       // the system's headers, and stand-ins for those that it lacks
+    leaving_out,  // as the first, without the host declarations that need a host header
+  };
+
+  void begin(Attempt attempt);
+  bool translate_sources(Program& program, llvm::LLVMContext& context);
   std::unique_ptr<llvm::Module> translate_source(Program& program, size_t source, llvm::LLVMContext& context);
 
   std::string dropped_note() const;
 
   llvm::IntrusiveRefCntPtr<Files> files_;
   Repairs repairs_;
+  Attempt attempt_ = Attempt::built_in;
+  std::string system_errors_;
   bool has_device_code_ = false;
 };
 

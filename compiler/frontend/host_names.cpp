@@ -6,50 +6,13 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Regex.h>
 
-#include <array>
-
 #include "compiler/frontend/files.hpp"
 #include "compiler/frontend/raw_tokens.hpp"
+#include "compiler/frontend/system_headers.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
 namespace {
-
-struct HeaderMacros {
-  llvm::StringLiteral header;  // how its name begins
-  llvm::StringLiteral pattern;
-};
-
-// The macros that sources test. Wider patterns would take in the sources' own switches, such as MPI_ENABLED.
-constexpr auto header_macros = std::to_array<HeaderMacros>({
-    {"cublas", "CUBLAS_VER(SION|_MAJOR|_MINOR|_PATCH|_BUILD)"},
-    {"cudnn", "CUDNN_(VERSION|MAJOR|MINOR|PATCHLEVEL|DIM_MAX)"},
-    {"cufft", "CUFFT_(VER(SION|_MAJOR|_MINOR|_PATCH|_BUILD)|FORWARD|INVERSE)"},
-    {"curand", "CURAND_VER(SION|_MAJOR|_MINOR|_PATCH|_BUILD)"},
-    {"cusolver", "CUSOLVER_VER(SION|_MAJOR|_MINOR|_PATCH|_BUILD)"},
-    {"cusparse", "CUSPARSE_VER(SION|_MAJOR|_MINOR|_PATCH|_BUILD)"},
-    {"nccl", "NCCL_(VERSION|VERSION_CODE|MAJOR|MINOR|PATCH)"},
-    {"rccl", "NCCL_(VERSION|VERSION_CODE|MAJOR|MINOR|PATCH)"},
-    {"nvml", "NVML_API_VERSION"},
-    {"nvToolsExt", "NVTX_VERSION"},
-    {"nvtx3/", "NVTX_VERSION"},
-    {"thrust/", "THRUST_((MAJOR_|MINOR_|SUBMINOR_)?VERSION|(DEVICE|HOST)_SYSTEM.*)"},
-    {"hipblas/", "hipblasVersion(Major|Minor|Patch)"},
-    {"rocblas/", "ROCBLAS_VERSION_(MAJOR|MINOR|PATCH)"},
-    {"mpi.h", "MPI_((SUB)?VERSION|MAX_[A-Z_]+|SUCCESS|COMM_WORLD)"},
-    {"GL", "GL_((ES_)?VERSION_[0-9_]+|(ARB|EXT|NV)_[a-z].*|TRUE|FALSE)"},
-    {"vulkan/", "VK_((API_)?VERSION_[0-9_]+|HEADER_VERSION)"},
-    {"stdio.h", "BUFSIZ|FILENAME_MAX|FOPEN_MAX|TMP_MAX|SEEK_(SET|CUR|END)"},
-    {"errno.h", "E(DOM|RANGE|ILSEQ|INVAL|NOMEM|NOENT|AGAIN|INTR|IO|PERM|EXIST|BUSY|NOSYS|OVERFLOW)"},
-    {"time.h", "CLOCKS_PER_SEC|CLOCK_(REALTIME|MONOTONIC.*)|TIME_UTC"},
-    {"signal.h", "SIG(ABRT|FPE|ILL|INT|SEGV|TERM|KILL|BUS|USR[12])"},
-    {"fenv.h", "FE_(TONEAREST|UPWARD|DOWNWARD|TOWARDZERO|ALL_EXCEPT)"},
-    {"unistd.h", "_POSIX_(VERSION|TIMERS|THREADS)|_SC_[A-Z_]+|STD(IN|OUT|ERR)_FILENO"},
-    {"dirent.h", "(PATH|NAME)_MAX"},
-    {"sys/mman.h", "MAP_(ANON|ANONYMOUS|HUGETLB|SHARED|PRIVATE)"},
-    {"sys/types.h", "(__)?(BYTE_ORDER|(LITTLE|BIG)_ENDIAN)|FD_SETSIZE"},
-    {"stdlib.h", "(__)?(BYTE_ORDER|(LITTLE|BIG)_ENDIAN)"},
-});
 
 bool matches(llvm::StringRef pattern, llvm::StringRef name) {
   return llvm::Regex(("^(" + pattern + ")$").str()).match(name);
@@ -68,6 +31,19 @@ bool is_librarys_name(llvm::StringRef name) {
   return matches("(E?GL|gl|[Vv]k|MPI|cu|hip|roc|nv|[nr]ccl|__m).*|.*stream", name) ||
          find_resource("host/" + name.str()) || find_resource("host/" + name.str() + ".h");
 }
+
+bool declares_nothing(llvm::StringRef text) {
+  // Only comments and a guard against a second inclusion may be there, so a look at the start rules most out.
+  constexpr size_t start_size = 2048;
+  const auto is_empty = [&](size_t end) {
+    const std::vector<RawToken> tokens = raw_tokens(text, 0, end);
+    return llvm::all_of(tokens, [](const RawToken& token) { return token.in_directive && token.text != "include"; }) &&
+           llvm::count_if(tokens, [](const RawToken& token) { return token.text == "define"; }) <= 1;
+  };
+  return is_empty(start_size) && is_empty(text.size());
+}
+
+}  // namespace
 
 bool is_unknown_name(unsigned id) {
   using namespace clang::diag;
@@ -94,43 +70,22 @@ bool is_unknown_name(unsigned id) {
                                       id);
 }
 
-bool declares_nothing(llvm::StringRef text) {
-  // Only comments and a guard against a second inclusion may be there, so a look at the start rules most out.
-  constexpr size_t start_size = 2048;
-  const auto is_empty = [&](size_t end) {
-    const std::vector<RawToken> tokens = raw_tokens(text, 0, end);
-    return llvm::all_of(tokens, [](const RawToken& token) { return token.in_directive && token.text != "include"; }) &&
-           llvm::count_if(tokens, [](const RawToken& token) { return token.text == "define"; }) <= 1;
-  };
-  return is_empty(start_size) && is_empty(text.size());
-}
-
-}  // namespace
-
 void AbsentHeaders::InclusionDirective(clang::SourceLocation place, const clang::Token& /*directive*/,
                                        llvm::StringRef name, bool /*angled*/, clang::CharSourceRange /*range*/,
                                        clang::OptionalFileEntryRef file, llvm::StringRef /*folder*/,
                                        llvm::StringRef /*relative*/, const clang::Module* /*module*/, bool /*imported*/,
-                                       clang::SrcMgr::CharacteristicKind /*kind*/) {
-  if (!file || preprocessor_.getSourceManager().isWrittenInBuiltinFile(place)) return;
-  if (file->getName().starts_with(resource_root)) {
+                                       clang::SrcMgr::CharacteristicKind kind) {
+  const clang::SourceManager& sources = preprocessor_.getSourceManager();
+  if (!file || sources.isWrittenInBuiltinFile(place) || sources.isInSystemHeader(place)) return;
+  if (kind != clang::SrcMgr::C_User) {
+    if (!is_stand_in(file->getName())) return;
     has_any_ = true;
     // X11's names follow no rule, and OpenGL's headers bring them.
     may_have_any_name_ |= name.starts_with("X11/") || name.contains("GL") || name.contains("gl_interop");
-    for (const auto& [header, pattern] : header_macros) {
-      const bool is_cxx_form = name.starts_with("c") && header == (name.drop_front() + ".h").str();
-      if ((name.starts_with(header) || is_cxx_form) && !llvm::is_contained(macro_patterns_, pattern)) {
-        macro_patterns_.push_back(pattern);
-      }
-    }
   } else if (const auto text = preprocessor_.getFileManager().getBufferForFile(*file)) {
     check_encoding(file->getName(), (*text)->getBuffer());
     if (declares_nothing((*text)->getBuffer())) has_any_ = may_have_any_name_ = true;
   }
-}
-
-bool AbsentHeaders::would_define(llvm::StringRef macro) const {
-  return llvm::any_of(macro_patterns_, [&](llvm::StringRef pattern) { return matches(pattern, macro); });
 }
 
 bool AbsentHeaders::may_explain(const clang::Diagnostic& error) const {

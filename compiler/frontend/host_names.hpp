@@ -8,6 +8,9 @@
 
 namespace pk::compiler {
 
+// Whether the diagnostic with this number says that a name, or a type's definition, is missing.
+bool is_unknown_name(unsigned id);
+
 // Follows which headers a source includes without getting all of them.
 class AbsentHeaders : public clang::PPCallbacks {
  public:
@@ -15,9 +18,6 @@ class AbsentHeaders : public clang::PPCallbacks {
 
   // Whether the error is about a name that one of them may have.
   bool may_explain(const clang::Diagnostic& error) const;
-
-  // Whether one of them is known to define this macro.
-  bool would_define(llvm::StringRef macro) const;
 
   void InclusionDirective(clang::SourceLocation place, const clang::Token& directive, llvm::StringRef name, bool angled,
                           clang::CharSourceRange range, clang::OptionalFileEntryRef file, llvm::StringRef folder,
@@ -31,7 +31,6 @@ class AbsentHeaders : public clang::PPCallbacks {
   clang::Preprocessor& preprocessor_;
   bool has_any_ = false;
   bool may_have_any_name_ = false;
-  llvm::SmallVector<llvm::StringRef> macro_patterns_;
 };
 
 }  // namespace pk::compiler

@@ -283,6 +283,7 @@ class Finder : public DynamicRecursiveASTVisitor {
   bool is_built_in(SourceLocation place) const {
     const SourceManager& sources = context_.getSourceManager();
     return place.isInvalid() || sources.isLoadedSourceLocation(sources.getExpansionLoc(place)) ||
+           sources.isInSystemHeader(place) ||
            sources.getFilename(sources.getExpansionLoc(place)).starts_with(resource_root);
   }
 

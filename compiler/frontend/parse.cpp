@@ -2,6 +2,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -10,15 +11,16 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Serialization/ASTReader.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include "compiler/caps.hpp"
-#include "compiler/failure.hpp"
 #include "compiler/frontend/conditions.hpp"
 #include "compiler/frontend/constant_operands.hpp"
+#include "compiler/frontend/effects.hpp"
+#include "compiler/frontend/host_names.hpp"
+#include "compiler/frontend/module_invocation.hpp"
 #include "compiler/frontend/reflect.hpp"
+#include "compiler/frontend/system_headers.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -56,12 +58,6 @@ Problem classify(const clang::Diagnostic& diagnostic) {
   }
 }
 
-std::pair<std::string, unsigned> position(const clang::SourceManager& sources, clang::SourceLocation location) {
-  const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
-  const auto entry = sources.getFileEntryRefForID(file);
-  return {entry ? entry->getName().str() : "", offset};
-}
-
 // Sorts Clang's messages into errors and warnings, each with its notes.
 class Diagnostics : public clang::TextDiagnosticPrinter {
  public:
@@ -76,6 +72,8 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
       ParseError& error = result_.errors.emplace_back(locate_error(diagnostic));
       if (error.problem == Problem::other && absent_ != nullptr && absent_->may_explain(diagnostic))
         error.problem = Problem::host_name;
+      error.may_need_host_header =
+          is_unknown_name(diagnostic.getID()) || diagnostic.getID() == clang::diag::err_pp_file_not_found;
     }
     (in_error_ ? result_.errors.back().text : result_.warnings) += std::exchange(printed_, {});
   }
@@ -96,6 +94,7 @@ std::vector<clang::SourceLocation> describe_tokens(const clang::Preprocessor& pr
   for (const clang::Token& token : tokens) {
     const bool packs = token.is(clang::tok::annot_pragma_pack) && token.getLocation().isMacroID();
     if ((token.isAnnotation() && !packs) || token.is(clang::tok::eof)) continue;
+    if (sources.isInSystemHeader(token.getLocation())) continue;
     const auto [file, begin] = position(sources, token.getLocation());
     if (file.empty() || file.starts_with(resource_root)) continue;
     const auto [number, is_new] = numbers.try_emplace(file, result.files.size());
@@ -116,7 +115,7 @@ void report(const clang::SourceManager& sources, clang::SourceLocation place, Pr
             ParseResult& result) {
   const auto [file, offset] = position(sources, place);
   result.errors.push_back(
-      {file, offset, problem, sources.getExpansionLoc(place).printToString(sources) + ": error: " + text + "\n"});
+      {file, offset, problem, sources.getExpansionLoc(place).printToString(sources) + ": error: " + text + "\n", true});
 }
 
 void report_doubts(const clang::SourceManager& sources, llvm::ArrayRef<Doubt> doubts,
@@ -128,9 +127,7 @@ void report_doubts(const clang::SourceManager& sources, llvm::ArrayRef<Doubt> do
         places, [&](clang::SourceLocation other) { return sources.isBeforeInTranslationUnit(other, place); });
     if (!can_reach_device_code(doubt, next - places.begin(), declarations)) continue;
     report(sources, place, doubt.is_macro_use ? Problem::poisoned_name : Problem::doubtful_condition,
-           "this depends on the macro " + doubt.macro +
-               ", whose header is for host code and counts as empty; pass its value as a define",
-           result);
+           "this depends on " + doubt.cause, result);
   }
 }
 
@@ -195,14 +192,17 @@ class Action : public clang::ASTFrontendAction {
     auto absent = std::make_unique<AbsentHeaders>(preprocessor);
     absent_ = absent.get();
     preprocessor.addPPCallbacks(std::move(absent));
-    preprocessor.addPPCallbacks(std::make_unique<Conditions>(preprocessor, *absent_, doubts_));
-    preprocessor.setTokenWatcher([this](const clang::Token& token) {
-      // A long table's numbers would take much memory, and tell nothing about declarations.
-      constexpr size_t longest_run = 1024;
-      table_run_ = token.isLiteral() || token.isOneOf(clang::tok::comma, clang::tok::minus) ? table_run_ + 1 : 0;
-      if (table_run_ <= longest_run) tokens_.push_back(token);
-      if (!repairs_.own_typedefs.empty() && token.is(clang::tok::identifier)) give_way_to_typedef(token);
+    auto conditions = std::make_unique<Conditions>(preprocessor, doubts_);
+    // The watcher then sees the tokens of directives too. Only those for the parser are counted.
+    preprocessor.setPreprocessToken(true);
+    preprocessor.setTokenWatcher([this, &preprocessor, &watching = *conditions](const clang::Token& token) {
+      if (std::exchange(token_count_, preprocessor.getTokenCount()) != preprocessor.getTokenCount()) return note(token);
+      if (preprocessor.isParsingIfOrElifDirective() && token.is(clang::tok::identifier))
+        watching.test_name(token.getIdentifierInfo()->getName());
     });
+    preprocessor.addPPCallbacks(std::move(conditions));
+    preprocessor.addPPCallbacks(std::make_unique<Effects>(preprocessor, result_));
+    if (repairs_.has_system_headers) hide_program_macro(preprocessor);
     auto generator = clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();
     return std::make_unique<DeviceCodeConsumer>(std::move(generator));
@@ -227,6 +227,14 @@ class Action : public clang::ASTFrontendAction {
   }
 
  private:
+  void note(const clang::Token& token) {
+    // A long table's numbers would take much memory, and tell nothing about declarations.
+    constexpr size_t longest_run = 1024;
+    table_run_ = token.isLiteral() || token.isOneOf(clang::tok::comma, clang::tok::minus) ? table_run_ + 1 : 0;
+    if (table_run_ <= longest_run) tokens_.push_back(token);
+    if (!repairs_.own_typedefs.empty() && token.is(clang::tok::identifier)) give_way_to_typedef(token);
+  }
+
   // From the source's own typedef on, no lookup finds the built-in one.
   void give_way_to_typedef(const clang::Token& name) {
     clang::ASTContext& context = getCompilerInstance().getASTContext();
@@ -245,59 +253,17 @@ class Action : public clang::ASTFrontendAction {
   const AbsentHeaders* absent_ = nullptr;
   std::vector<Doubt> doubts_;
   std::vector<clang::Token> tokens_;
+  unsigned token_count_ = 0;
   size_t table_run_ = 0;
 };
 
-// Faults and late errors always name their line. PTX with whole tables would not be optimised.
-llvm::codegenoptions::DebugInfoKind debug_info_for(const Program& program) {
-  using namespace llvm::codegenoptions;
-  if (!program.is_debug() || program.target.is_spirv()) return LocTrackingOnly;
-  return program.target.backend == Backend::cuda ? DebugDirectivesOnly : DebugLineTablesOnly;
-}
-
-std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& program, const std::string& source) {
-  const format::Request& request = program.request;
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(resource("clang_options.txt"), words);
-  const std::vector<std::string> owned(words.begin(), words.end());
-  std::vector<const char*> arguments;
-  arguments.reserve(owned.size());
-  for (const std::string& word : owned) arguments.push_back(word.c_str());
-  for (const char* folder : {"/polykern/include", "/polykern/host", "/polykern/c++", "/polykern/clang"}) {
-    arguments.insert(arguments.end(), {"-isystem", folder});
-  }
-  if (is_overridden("include")) {
-    arguments.insert(arguments.end(), {"-include", "polykern/detail/prelude.h"});
-  } else {
-    arguments.insert(arguments.end(), {"-include-pch", "/polykern/prelude.pch", "-fno-validate-pch"});
-  }
-  arguments.insert(arguments.end(),
-                   {"-include", "/polykern/target.h", "-disable-free", "-ferror-limit", "100", "-Wno-c++11-narrowing",
-                    "-Wno-register", "-Wno-pragma-once-outside-header", "-Wno-reserved-user-defined-literal",
-                    "-fno-strict-return", "-fno-strict-float-cast-overflow"});
-
-  auto invocation = std::make_shared<clang::CompilerInvocation>();
-  clang::DiagnosticOptions options;
-  clang::DiagnosticsEngine ignored(clang::DiagnosticIDs::create(), options, new clang::IgnoringDiagConsumer);
-  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, ignored)) {
-    fail("Clang refused the compiler's own options", PK_ERROR_INTERNAL);
-  }
-  // What users supply goes in as data, where it can't be taken for an option.
-  auto& frontend = invocation->getFrontendOpts();
-  frontend.Inputs = {clang::FrontendInputFile(source, clang::InputKind(clang::Language::CUDA))};
-  frontend.SkipFunctionBodies = true;
-  frontend.UseGlobalModuleIndex = false;
-  auto& search = invocation->getHeaderSearchOpts();
-  if (!request.headers.empty()) search.AddPath(memory_header_folder, clang::frontend::Angled, false, true);
-  for (const std::string& folder : request.include_dirs) search.AddPath(folder, clang::frontend::Angled, false, true);
-  for (const std::string& define : request.defines) invocation->getPreprocessorOpts().addMacroDef(define);
-  invocation->getCodeGenOpts().setDebugInfo(debug_info_for(program));
-  invocation->getCodeGenOpts().DwarfVersion = program.is_debug() ? 4 : 0;
-  invocation->getCodeGenOpts().DebugCompilationDir = ".";
-  return invocation;
-}
-
 }  // namespace
+
+Position position(const clang::SourceManager& sources, clang::SourceLocation location) {
+  const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
+  const auto entry = sources.getFileEntryRefForID(file);
+  return {entry ? entry->getName().str() : "", offset};
+}
 
 ParseError locate_error(const clang::Diagnostic& diagnostic) {
   ParseError error{.problem = classify(diagnostic)};
@@ -305,6 +271,8 @@ ParseError locate_error(const clang::Diagnostic& diagnostic) {
     const clang::SourceManager& sources = diagnostic.getSourceManager();
     std::tie(error.file, error.offset) =
         position(sources, error.problem == Problem::bare_percent ? sources.getSpellingLoc(place) : place);
+    error.is_in_system_header = sources.isInSystemHeader(place);
+    error.is_in_instantiation = sources.getPresumedLoc(place).getFilename() == instantiation_file;
   }
   return error;
 }
@@ -314,7 +282,7 @@ ParseResult parse(Program& program, size_t source, Files& files, const Repairs& 
   ParseResult result;
   std::string printed;
   llvm::raw_string_ostream stream(printed);
-  clang::CompilerInstance clang(make_invocation(program, program.request.sources[source].name));
+  clang::CompilerInstance clang(make_invocation(program, source, repairs.has_system_headers, files));
   clang.setVirtualFileSystem(&files);
   Action action(program, source, repairs, context, result);
   clang.createDiagnostics(new Diagnostics(stream, clang.getDiagnosticOpts(), action.absent_headers(), result));

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@
 
 namespace clang {
 class Diagnostic;
-}
+class SourceManager;
+}  // namespace clang
 
 namespace pk::compiler {
 
@@ -29,11 +31,18 @@ enum class Problem : uint8_t {
   stray_pragma,      // #pragma unroll before something that is no loop
 };
 
+// A file and an offset in it. What a macro expands to is where the macro is used.
+using Position = std::pair<std::string, unsigned>;
+Position position(const clang::SourceManager& sources, clang::SourceLocation location);
+
 struct ParseError {
   std::string file;
   unsigned offset = 0;
   Problem problem = Problem::other;
   std::string text;  // with its notes
+  bool may_need_host_header = false;
+  bool is_in_system_header = false;
+  bool is_in_instantiation = false;  // one that the request asks for
 };
 
 // Its place and its problem, without the text. It never is Problem::host_name.
@@ -46,13 +55,16 @@ struct ParseResult {
   // What the preprocessor made of the user's files, if there are errors.
   std::vector<Token> tokens;
   std::vector<std::string> files;
+  std::map<Position, std::string> effects;     // each as a text that has the same one; see effects.hpp
+  std::map<std::string, unsigned> inclusions;  // how often each file was read
 };
 
 // What earlier parses have led to, besides edits of the files.
 struct Repairs {
   std::vector<LeftOut> left_out;
-  std::string errors;                                       // of the declarations that were left out
-  std::set<std::pair<std::string, unsigned>> own_typedefs;  // the places of their names
+  std::string errors;               // of the declarations that were left out
+  std::set<Position> own_typedefs;  // the places of their names
+  bool has_system_headers = false;
 };
 
 // Skips the bodies of host functions. On success it adds the kernels and variables to the image.

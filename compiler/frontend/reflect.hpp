@@ -14,6 +14,7 @@ namespace pk::compiler {
 
 // A source gets one such variable for each instantiation, with its number appended.
 inline constexpr llvm::StringLiteral instantiation_prefix = "__pk_instantiation_";
+inline constexpr llvm::StringLiteral instantiation_file = "<instantiation>";
 
 // Adds them to the image, and gives them symbols that survive linking with the other sources.
 void reflect(clang::ASTContext& context, clang::CodeGenerator& generator, size_t source, Program& program);

@@ -17,12 +17,24 @@ bool is_in_users_file(const ParseError& error) { return !error.file.empty() && !
 
 llvm::StringRef read(Files& files, const std::string& name) { return (*files.getBufferForFile(name))->getBuffer(); }
 
-// Turns the tokens in each range of offsets into spaces. Lines, columns and preprocessor directives stay.
+// Whether the directive that begins so is about the statements beside it. Without them, it would be about the file.
+bool belongs_to_statements(llvm::ArrayRef<RawToken> directive) {
+  if (directive.size() < 3 || directive[1].text != "pragma") return false;
+  const llvm::StringRef name = directive[directive[2].text == "clang" && directive.size() > 3 ? 3 : 2].text;
+  return llvm::is_contained({"STDC", "float_control", "fp", "loop", "unroll", "nounroll"}, name);
+}
+
+// Turns the tokens in each range of offsets into spaces. Lines, columns and the other directives stay.
 void blank(std::string& text, const std::map<unsigned, unsigned>& ranges) {
-  for (const RawToken& token : raw_tokens(text)) {
-    const auto begin = static_cast<unsigned>(token.text.data() - text.data());
+  const std::string original = text;
+  const std::vector<RawToken> tokens = raw_tokens(original);
+  bool directive_goes = false;
+  for (const auto& [index, token] : llvm::enumerate(tokens)) {
+    const auto begin = static_cast<unsigned>(token.text.data() - original.data());
     const auto later = ranges.upper_bound(begin);
-    if (token.in_directive || later == ranges.begin() || std::prev(later)->second <= begin) continue;
+    if (token.text == "#") directive_goes = belongs_to_statements(llvm::ArrayRef(tokens).drop_front(index));
+    if ((token.in_directive && !directive_goes) || later == ranges.begin() || std::prev(later)->second <= begin)
+      continue;
     std::replace_if(&text[begin], &text[begin + token.text.size()], [](char letter) { return letter != '\n'; }, ' ');
   }
 }
@@ -76,8 +88,13 @@ class Pruner {
       if (const std::string text = poison(declaration); !text.empty()) placeholders[first.file][first.begin] += text;
     }
     for (const auto& [file, blanked] : ranges) {
-      std::string text = read(files, result_.files[file]).str();
+      const llvm::StringRef original = read(files, result_.files[file]);
+      std::string text = original.str();
       blank(text, blanked);
+      for (const auto& [place, effect] : result_.effects) {
+        if (place.first == result_.files[file] && text[place.second] != original[place.second])
+          placeholders[file][place.second] += effect;
+      }
       for (const auto& [offset, placeholder] : llvm::reverse(placeholders[file])) {
         text.replace(offset, std::min(text.find_first_not_of(' ', offset) - offset, placeholder.size()), placeholder);
       }
@@ -109,11 +126,19 @@ class Pruner {
       if (!group.insert(*index).second) continue;
       for (const Token& token : tokens_of(declarations_[*index])) {
         if (!seen.insert({token.file, token.begin}).second) continue;
+        if (has_varying_effects(result_.files[token.file], token.begin, tokens_of(declarations_[*index]).back()))
+          return false;
         const std::vector<size_t>& same = tokens_at_.at({token.file, token.begin});
         if (same.size() > 1) llvm::append_range(pending, same);
       }
     }
     return !group.empty();
+  }
+
+  // In a file that is read twice, the same text may have another effect each time.
+  bool has_varying_effects(const std::string& file, unsigned begin, const Token& last) const {
+    const auto next = result_.effects.lower_bound({file, begin});
+    return next != result_.effects.end() && next->first < Position(file, last.end) && result_.inclusions.at(file) > 1;
   }
 
   bool must_stay_in_class(const Declaration& member) const {

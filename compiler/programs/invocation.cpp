@@ -4,12 +4,12 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <set>
 
 #include "compiler/failure.hpp"
+#include "compiler/frontend/system_headers.hpp"
 #include "format/embedded.hpp"
 
 namespace pk::compiler {
@@ -91,21 +91,6 @@ void forget_host_code_options(clang::CompilerInvocation& invocation, bool fuses)
   code.DebugCompilationDir = ".";
   invocation.getLangOpts().PICLevel = 0;
   invocation.getLangOpts().PIE = false;
-}
-
-// The headers that every source gets. A macro such as -DA=1 or -Dsize=8 would replace their own names, so it is hidden
-// from them. Macros that configure headers are in capitals, or start with an underscore.
-std::string prologue(const clang::PreprocessorOptions& options) {
-  std::string before;
-  std::string after;
-  for (const auto& macro : options.Macros) {
-    const llvm::StringRef text = macro.first;
-    const std::string name = text.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '_'; }).str();
-    if (name.empty() || name.starts_with('_') || (name.size() > 2 && llvm::none_of(name, llvm::isLower))) continue;
-    before += (llvm::Twine("#pragma push_macro(\"") + name + "\")\n#undef " + name + "\n").str();
-    after += (llvm::Twine("#pragma pop_macro(\"") + name + "\")\n").str();
-  }
-  return before + "#include <polykern/cuda_device.h>\n#include <cuda_runtime.h>\n" + after;
 }
 
 // CUB prepares a launch for each architecture of this list, and picks one by the kernel's `ptxVersion`.

@@ -1,11 +1,24 @@
-// Host declarations that need absent headers are left out, and that never changes what device code means.
-// The values are those that the sources have in C++ with every header present.
+// Where the system has no headers, host declarations that need them are left out. That never changes what device code
+// means. The values are those that the sources have in C++ with every header present.
+#include <cstdlib>
+
 #include "conformance/language/expressions.hpp"
 
 namespace pk::test::language {
 namespace {
 
 TEST_SUITE_BEGIN("language");
+
+class WithoutHostCompiler {
+ public:
+  WithoutHostCompiler() { setenv("PATH", "/nonexistent", 1); }
+  WithoutHostCompiler(const WithoutHostCompiler&) = delete;
+  WithoutHostCompiler& operator=(const WithoutHostCompiler&) = delete;
+  ~WithoutHostCompiler() { setenv("PATH", path_.c_str(), 1); }
+
+ private:
+  std::string path_ = std::getenv("PATH");
+};
 
 const std::string headers =
     "#include <concepts>\n#include <cstdio>\n#include <iostream>\n#include <string>\n#include <sys/types.h>\n#include "
@@ -30,7 +43,7 @@ void refused(const std::string& declarations, const std::string& expression, std
 
 const std::string primary = "template <class T> struct S { static constexpr int n = 1; };\n";
 
-TEST_CASE("a typing mistake outside device code is an error") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "a typing mistake outside device code is an error") {
   const auto mistake = [](const std::string& source, std::string_view name) {
     INFO(source);
     fails(try_compile(with_kernel(source, "0")), PK_ERROR_COMPILE, {name});
@@ -46,7 +59,7 @@ TEST_CASE("a typing mistake outside device code is an error") {
   mistake(headers + "struct P { int x; P(std::string); }; static_assert(sizeof(P) == 8, \"too small\");", "too small");
 }
 
-TEST_CASE("a class's host members are left out one by one") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "a class's host members are left out one by one") {
   gives(primary + R"(
     template <> struct S<float3> {
       static constexpr int n = 3;
@@ -65,7 +78,7 @@ TEST_CASE("a class's host members are left out one by one") {
         "100 * S<float3>::n + 10 * S<int*>::n + S<int>::n", 351);
 }
 
-TEST_CASE("a class keeps its layout and its kind without a host constructor") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "a class keeps its layout and its kind without a host constructor") {
   gives(R"(
     struct Base { int a; char b; Base(const std::string& text) : a{1}, b{2} {} };
     struct Derived : Base { char c; };
@@ -73,7 +86,7 @@ TEST_CASE("a class keeps its layout and its kind without a host constructor") {
         "100 * sizeof(Derived) + 10 * std::is_aggregate_v<Base> + std::is_default_constructible_v<Base>", 800);
 }
 
-TEST_CASE("host code may share its names with device code") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "host code may share its names with device code") {
   gives(R"(
     #include <optional>
     #include <tuple>
@@ -101,7 +114,8 @@ TEST_CASE("host code may share its names with device code") {
         "sum(V(3) << n) + Box<int>{100}.value + std::get<0>(std::tuple(V(1000), 1)).x + std::optional<V>(0)->x", 1112);
 }
 
-TEST_CASE("device code can't use a template in place of a specialization that was left out") {
+TEST_CASE_FIXTURE(WithoutHostCompiler,
+                  "device code can't use a template in place of a specialization that was left out") {
   refused(primary + "template <> struct S<float3> { static constexpr int n = 3; std::string text; };", "S<float3>::n",
           "string");
   refused(primary + "template <class T> struct S<T*> { static constexpr int n = 3; std::string text; };", "S<int*>::n",
@@ -123,7 +137,7 @@ TEST_CASE("device code can't use a template in place of a specialization that wa
           "std::numeric_limits<const P>::digits", "string");
 }
 
-TEST_CASE("device code can't use an overload in place of one that was left out") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "device code can't use an overload in place of one that was left out") {
   refused("constexpr int f(long) { return 1; } constexpr int f(pid_t) { return 2; }", "f(0)", "pid_t");
   refused(
       "namespace a { struct P {}; constexpr int f(P) { return BUFSIZ; } }\n"
@@ -143,7 +157,7 @@ TEST_CASE("device code can't use an overload in place of one that was left out")
   refused("template <class T> struct P { constexpr P(T) {} T x{}; }; P(pid_t) -> P<char>;", "sizeof(P(0))", "pid_t");
 }
 
-TEST_CASE("device code can't use a name that one which was left out would hide") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "device code can't use a name that one which was left out would hide") {
   const auto hidden = [](const std::string& outer, const std::string& inner, const std::string& use) {
     refused(outer + "\nnamespace a { " + inner + " __device__ int get() { return " + use + "; } }", "a::get()",
             "BUFSIZ");
@@ -170,7 +184,7 @@ TEST_CASE("device code can't use a name that one which was left out would hide")
   refused("struct alignas(BUFSIZ) P; struct P {};", "alignof(P)", "BUFSIZ");
 }
 
-TEST_CASE("device code can't ask about a member that was left out") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "device code can't ask about a member that was left out") {
   const std::string named = "struct P { std::string name() const; using Text = std::string; };\n";
   refused(named + "template <class T> concept Named = requires(T t) { t.name(); };", "Named<P>", "string");
   refused(named +
@@ -192,14 +206,16 @@ TEST_CASE("device code can't ask about a member that was left out") {
   refused("struct P { std::string operator()(int); };", "std::is_invocable_v<P, int>", "string");
 }
 
-TEST_CASE("a class is left out whole where a host member decides its layout or how it is copied") {
+TEST_CASE_FIXTURE(WithoutHostCompiler,
+                  "a class is left out whole where a host member decides its layout or how it is copied") {
   for (const char* member : {"std::string text;", "virtual std::string name();", "void (*report)(std::string);",
                              "union { pid_t id; };", "P(const P&, std::string = {});", "pid_t : 8;"}) {
     refused(std::string("struct P { char c; ") + member + " };", "sizeof(P)", "error");
   }
 }
 
-TEST_CASE("what one source leaves out of a header is missed by the others that include it") {
+TEST_CASE_FIXTURE(WithoutHostCompiler,
+                  "what one source leaves out of a header is missed by the others that include it") {
   const std::string text = headers + primary + "template <> struct S<int> { enum { n = 3 }; std::string text; };";
   const pk_source header{"shared.h", text.c_str()};
   const pk_compile_options options{.struct_size = sizeof options, .headers = &header, .header_count = 1};
@@ -215,7 +231,7 @@ TEST_CASE("what one source leaves out of a header is missed by the others that i
   ok(link(primary));
 }
 
-TEST_CASE("a source's own fixed-width integer has the type that the source gives it") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "a source's own fixed-width integer has the type that the source gives it") {
   gives(primary + R"(
     typedef unsigned long long uint64_t, *pointer;
     using int8_t = char;
@@ -227,7 +243,7 @@ TEST_CASE("a source's own fixed-width integer has the type that the source gives
         "100 * S<uint64_t>::n + 10 * S<int8_t>::n + sizeof(pointer)", 358);
 }
 
-TEST_CASE("device code can't depend on a test of an absent header's macro") {
+TEST_CASE_FIXTURE(WithoutHostCompiler, "device code can't depend on a test of an absent header's macro") {
   const auto doubtful = [](const std::string& source, const std::string& expression, std::string_view macro) {
     INFO(source);
     fails(try_compile(with_kernel(source, expression)), PK_ERROR_COMPILE, {macro, "define"});
@@ -241,6 +257,34 @@ TEST_CASE("device code can't depend on a test of an absent header's macro") {
   doubtful("#include <nccl.h>\n" + primary +
                "#if defined(NCCL_MAJOR)\ntemplate <> struct S<int> { enum { n = 2 }; };\n#endif",
            "S<int>::n", "NCCL_MAJOR");
+  const std::string tested = "\n1\n#else\n2\n#endif\n";
+  doubtful("#include <fcntl.h>", "\n#ifdef O_RDONLY" + tested, "O_RDONLY");
+  doubtful("#include <fcntl.h>\n#define FLAG(name) O_##name", "\n#if FLAG(WRONLY)" + tested, "O_WRONLY");
+  doubtful("#include <vector>", "\n#if 0\n#elifdef __GLIBCXX__" + tested, "__GLIBCXX__");
+  doubtful("#include <cmath>", "\n#if defined M_PIl" + tested, "M_PIl");
+  doubtful("#include <mpi.h>", "\n#ifdef MPI_INT" + tested, "MPI_INT");
+  doubtful("", "\n#if __has_include(<mpi.h>)" + tested, "mpi.h");
+  doubtful("#define EINVAL 3\n#include <errno.h>", "EINVAL", "EINVAL");
+  doubtful("#include <fcntl.h>\n#define QUOTE(x) #x\n#define TEXT(x) QUOTE(x)", "sizeof TEXT(O_RDONLY)", "O_RDONLY");
+  doubtful("#include <fcntl.h>\n#ifdef O_RDONLY\n#pragma pack(1)\n#endif\nstruct P { char c; int i; };", "sizeof(P)",
+           "O_RDONLY");
+  doubtful("#include <fcntl.h>\nvoid f() {\n#ifdef O_RDONLY\n__COUNTER__;\n#endif\n}", "__COUNTER__", "O_RDONLY");
+  gives(R"(
+    #include <fcntl.h>
+    #include <mpi.h>
+    #ifndef MPI_HELPERS_H
+    #define MPI_HELPERS_H
+    #ifndef BLOCK
+    #define BLOCK 16
+    #endif
+    #undef O_RDONLY
+    #if defined(USER_FLAG) || defined(O_RDONLY) || __has_include("absent.h")
+    const int n = 1;
+    #else
+    const int n = BLOCK;
+    #endif
+    #endif)",
+        "n", 16);
   gives(R"(
     #include <cublas_v2.h>
     #if CUBLAS_VERSION >= 11000
@@ -260,6 +304,31 @@ TEST_CASE("device code can't depend on a test of an absent header's macro") {
     const int n = 4;
     #endif)",
         "n", 4);
+}
+
+TEST_CASE_FIXTURE(WithoutHostCompiler, "what a declaration does to the preprocessor outlasts it") {
+  gives("std::string names[__COUNTER__ + 1];", "__COUNTER__", 1);
+  gives(R"(
+    #define TWICE(x) (__COUNTER__ + __COUNTER__ + x)
+    struct P {
+      static constexpr int before = __COUNTER__;
+      std::string name() const { return std::to_string(TWICE(__COUNTER__)); }
+      static constexpr int after = __COUNTER__;
+    };)",
+        "100 * P::before + 10 * P::after + __COUNTER__", 45);
+  gives(R"source(
+    #define N 1
+    #pragma push_macro("N")
+    #undef N
+    #define N 2
+    std::string name() {
+      _Pragma("pop_macro(\"N\")")
+      #define M 30
+      #pragma unroll
+      for (;;) {}
+    })source",
+        "M + N", 31);
+  gives("const int first = __LINE__; std::string\nname;\nconst int second = __LINE__;", "second - first", 2);
 }
 
 TEST_SUITE_END();

@@ -2,12 +2,12 @@
 // depend on the user's macros.
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <polykern/detail/assert.h>
 #include <polykern/detail/atomics.h>
 #include <polykern/detail/basics.h>
 #include <polykern/detail/bits.h>
 #include <polykern/detail/conversions.h>
-#include <polykern/detail/host_types.h>
 #include <polykern/detail/math.h>
 #include <polykern/detail/memory.h>
 #include <polykern/detail/min_max.h>
@@ -19,3 +19,9 @@
 #include <polykern/detail/unsupported.h>
 #include <polykern/detail/vectors.h>
 #include <polykern/detail/warps.h>
+
+// Sources test this to learn whether the runtime is declared.
+#define __CUDA_RUNTIME_H__
+
+// For the structs that kernels share with host code. No call makes one.
+typedef struct cudaGraphicsResource* cudaGraphicsResource_t;

@@ -1,11 +1,7 @@
 // What kernels can't use, declared so that the error says why.
 #pragma once
 
-#ifdef __POLYKERN_NVCC__
 #include <driver_types.h>
-#else
-#include <polykern/detail/host_types.h>
-#endif
 #include <polykern/detail/vectors.h>
 
 #define __PK_NO_TEXTURES __PK_UNSUPPORTED("textures and surfaces are not supported; pass a pointer or a pk::slice")
@@ -34,6 +30,8 @@ __PK_TEXTURE_SHAPE(CubemapLayered)
 #undef __PK_NO_TEXTURES
 
 #ifndef __POLYKERN_NVCC__
+typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaSurfaceObject_t;
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 

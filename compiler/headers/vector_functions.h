@@ -1,2 +1,0 @@
-// The prelude has what kernels use of this header.
-#pragma once
