@@ -58,8 +58,8 @@ Slot& take_slot() {
 }
 
 const char* name_of(uint64_t kind) {
-  static constexpr std::array names = {"device", "queue", "event", "buffer", "module",
-                                       "kernel", "graph", "blob",  "array",  "layout"};
+  static constexpr std::array names = {"device", "queue", "event", "buffer", "module", "kernel",
+                                       "graph",  "blob",  "array", "layout", "texture"};
   return kind - 1 < names.size() ? names.at(kind - 1) : nullptr;
 }
 

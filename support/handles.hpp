@@ -23,6 +23,7 @@ enum class Kind : uint64_t {
   blob,
   array,
   layout,
+  texture,
   test_call
 };
 

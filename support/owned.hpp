@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polykern/array.h>
+#include <polykern/texture.h>
 
 #include <memory>
 #include <type_traits>
@@ -23,6 +24,7 @@ struct Release {
   void operator()(pk_kernel handle) const { pk_kernel_release(handle); }
   void operator()(pk_graph handle) const { pk_graph_release(handle); }
   void operator()(pk_array handle) const { pk_array_release(handle); }
+  void operator()(pk_texture handle) const { pk_texture_release(handle); }
 };
 
 template <class Handle>

@@ -5,6 +5,7 @@
 /* Programs test this to learn whether the header is included. */
 #define __CUDA_RUNTIME_H__
 
+#include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
 #include "vector_functions.h"

@@ -11,7 +11,8 @@
 /* Programs test this to learn whether the runtime's functions are declared. */
 #define __CUDA_RUNTIME_API_H__
 
-/* Our cuda_fp16.h is for .cu files. Elsewhere, Thrust would find that of an installed toolkit and include it unasked. */
+/* Our cuda_fp16.h is for .cu files. Elsewhere, Thrust would find that of an installed toolkit and include it unasked.
+ */
 #if !defined(__CUDA__) && !defined(CCCL_DISABLE_FP16_SUPPORT)
 #define CCCL_DISABLE_FP16_SUPPORT
 #endif
@@ -157,6 +158,10 @@ __PK_STREAM_CALL(cudaMemset2DAsync, void* pointer, size_t pitch, int value, size
 __PK_STREAM_CALL(cudaMemset3D, struct cudaPitchedPtr pointer, int value, struct cudaExtent extent);
 __PK_STREAM_CALL(cudaMemset3DAsync, struct cudaPitchedPtr pointer, int value, struct cudaExtent extent,
                  cudaStream_t stream __PK_OR(__PK_NULL));
+
+/* ---- CUDA arrays, textures and surfaces ---- */
+
+#include "polykern/cuda_texture_calls.inc"
 
 /* ---- Streams and events ---- */
 

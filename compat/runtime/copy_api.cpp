@@ -1,34 +1,16 @@
 // Copies and fills, of symbols too.
-#include "compat/runtime/capture.hpp"
+#include "compat/runtime/timing.hpp"
 
 using namespace pk::cudart;
 
 namespace {
-
-// The stream of an asynchronous call, or none.
-struct Timing {
-  bool is_asynchronous;
-  cudaStream_t stream;
-};
-
-constexpr Timing synchronous{false, nullptr};
-Timing on(cudaStream_t stream) { return {true, stream}; }
-
-// As in CUDA, even a synchronous call does not wait for work that the host can't observe.
-void perform(const StreamRef& stream, Operation operation, Timing timing, bool touches_host) {
-  if (timing.is_asynchronous || !touches_host) return submit(stream, std::move(operation));
-  forbid_capture(*stream);
-  run(stream, operation);
-  stream->synchronize();
-}
 
 // `describe` gets the stream's device, and gives the Copy.
 template <class Describe>
 cudaError_t copy_as(Timing timing, Describe describe) {
   return api([&] {
     const StreamRef stream = find_stream(timing.stream);
-    const Copy work = describe(stream->device);
-    if (!is_empty(work.box)) perform(stream, work, timing, work.destination.is_on_host() || work.source.is_on_host());
+    perform(stream, describe(stream->device), timing);
   });
 }
 

@@ -2,8 +2,10 @@
 #include <cuda_profiler_api.h>
 #include <polykern_cuda.h>
 
+#include "compat/runtime/array.hpp"
 #include "compat/runtime/capture.hpp"
 #include "compat/runtime/nvidia.hpp"
+#include "compat/runtime/texture.hpp"
 
 using namespace pk::cudart;
 
@@ -196,6 +198,8 @@ cudaError_t cudaDeviceReset() {
     }
     abandon_captures(*device);
     unload_modules(*device);
+    destroy_textures(*device);
+    destroy_arrays(*device);
     withdraw_all(*device);
     device->flags = 0;
     device->cache_preference = cudaFuncCachePreferNone;

@@ -48,6 +48,12 @@ class Registry {
     return std::move(objects_.extract(locate(handle)).mapped());
   }
 
+  std::shared_ptr<Object> remove_if_present(Handle handle) {
+    const std::lock_guard lock(mutex_);
+    const auto node = objects_.extract(handle);
+    return node ? std::move(node.mapped()) : nullptr;
+  }
+
   template <class Predicate>
   std::vector<std::shared_ptr<Object>> remove_if(Predicate predicate) {
     std::vector<std::shared_ptr<Object>> removed;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "compat/runtime/array.hpp"
 #include "compat/runtime/properties.hpp"
 
 namespace pk::cudart {
@@ -195,20 +196,51 @@ Place::Place(const cudaPitchedPtr& pointer, const cudaPos& position, const pk_bo
   layout.offset = found.offset + offset_of(position.x, position.y, position.z);
 }
 
-Copy::Copy(const cudaMemcpy3DParms& parameters, const Device& destination_device, const Device& source_device)
+Place::Place(const Array& array, const cudaPos& position, const pk_box& box)
+    : allocation(array.memory),
+      layout{.row_pitch = array.row_pitch(), .layer_pitch = array.row_pitch() * array.rows()} {
+  require(multiply_add(1, position.x, box.width) <= array.row_size() &&
+              multiply_add(1, position.y, box.rows) <= array.rows() &&
+              multiply_add(1, position.z, box.layers) <= array.layers(),
+          "the box leaves its array");
+  layout.offset = position.z * layout.layer_pitch + position.y * layout.row_pitch + position.x;
+}
+
+Copy::Copy(const cudaMemcpy3DParms& parameters, const Device& destination_device, const Device& source_device,
+           Unit unit)
     : given(parameters), box{given.extent.width, given.extent.height, given.extent.depth} {
   const cudaMemcpyKind kind = given.kind;
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, "there is no such direction",
           cudaErrorInvalidMemcpyDirection);
-  require(given.srcArray == nullptr && given.dstArray == nullptr, "CUDA arrays are not supported",
-          cudaErrorNotSupported);
   if (is_empty(box)) return;
-  const auto side = [kind](cudaMemcpyKind device_here) {
-    if (kind == cudaMemcpyDefault) return Side::unknown;
-    return kind == device_here || kind == cudaMemcpyDeviceToDevice ? Side::device : Side::host;
+  const auto array_of = [](cudaArray_t array, const cudaPitchedPtr& pointer) {
+    require(array == nullptr || pointer.ptr == nullptr, "one side of the copy has both an array and a pointer");
+    return array != nullptr ? find_array(array) : nullptr;
   };
-  destination = Place(given.dstPtr, given.dstPos, box, side(cudaMemcpyHostToDevice), destination_device);
-  source = Place(given.srcPtr, given.srcPos, box, side(cudaMemcpyDeviceToHost), source_device);
+  const std::shared_ptr<Array> to = array_of(given.dstArray, given.dstPtr),
+                               from = array_of(given.srcArray, given.srcPtr);
+  const size_t texel_size = to != nullptr ? to->texel_size() : from != nullptr ? from->texel_size() : 1;
+  require(unit == Unit::bytes || from == nullptr || from->texel_size() == texel_size,
+          "the arrays' texels differ in size");
+  if (unit == Unit::texels) box.width = multiply_add(box.width, texel_size, 0);
+  given.extent.width = box.width / texel_size;
+
+  const auto place = [&](const Array* array, const cudaPitchedPtr& pointer, cudaPos& position,
+                         cudaMemcpyKind device_here, const Device& device) {
+    if (array != nullptr) {
+      const size_t x = unit == Unit::texels ? multiply_add(position.x, texel_size, 0) : position.x;
+      position.x = x / texel_size;
+      return Place(*array, {x, position.y, position.z}, box);
+    }
+    const bool is_on_device = kind == device_here || kind == cudaMemcpyDeviceToDevice;
+    return Place(pointer, position, box,
+                 kind == cudaMemcpyDefault ? Side::unknown
+                 : is_on_device            ? Side::device
+                                           : Side::host,
+                 device);
+  };
+  source = place(from.get(), given.srcPtr, given.srcPos, cudaMemcpyDeviceToHost, source_device);
+  destination = place(to.get(), given.dstPtr, given.dstPos, cudaMemcpyHostToDevice, destination_device);
 }
 
 cudaMemcpy3DParms linear_copy(void* destination, const void* source, size_t size, cudaMemcpyKind kind) {

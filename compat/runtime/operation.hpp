@@ -8,6 +8,7 @@
 
 namespace pk::cudart {
 
+struct Array;
 struct Graph;
 
 // Fails as CUDA does for a shape that the kernel can't run.
@@ -38,6 +39,7 @@ struct Launch {
 struct Place {
   Place() = default;
   Place(const cudaPitchedPtr& pointer, const cudaPos& position, const pk_box& box, Side side, const Device& preferred);
+  Place(const Array& array, const cudaPos& position, const pk_box& box);
 
   bool is_pageable() const { return allocation == nullptr; }
   bool is_on_host() const { return is_pageable() || allocation->is_on_host(); }
@@ -50,7 +52,11 @@ struct Place {
 };
 
 struct Copy {
-  Copy(const cudaMemcpy3DParms& parameters, const Device& destination_device, const Device& source_device);
+  // What the width, and x in an array, count when a CUDA array takes part.
+  enum class Unit { texels, bytes };
+
+  Copy(const cudaMemcpy3DParms& parameters, const Device& destination_device, const Device& source_device,
+       Unit unit = Unit::texels);
   Copy(const cudaMemcpy3DParms& parameters, const Device& device) : Copy(parameters, device, device) {}
 
   cudaMemcpy3DParms given;

@@ -21,6 +21,7 @@ std::tuple_element_t<index, std::tuple<Parameters...>> parameter_of(cudaError_t 
 #define PARAMETERS_6(function) PARAMETERS_5(function), PARAMETER(function, 5)
 #define PARAMETERS_7(function) PARAMETERS_6(function), PARAMETER(function, 6)
 #define PARAMETERS_8(function) PARAMETERS_7(function), PARAMETER(function, 7)
+#define PARAMETERS_9(function) PARAMETERS_8(function), PARAMETER(function, 8)
 #define ARGUMENTS_1 argument0
 #define ARGUMENTS_2 ARGUMENTS_1, argument1
 #define ARGUMENTS_3 ARGUMENTS_2, argument2
@@ -29,6 +30,7 @@ std::tuple_element_t<index, std::tuple<Parameters...>> parameter_of(cudaError_t 
 #define ARGUMENTS_6 ARGUMENTS_5, argument5
 #define ARGUMENTS_7 ARGUMENTS_6, argument6
 #define ARGUMENTS_8 ARGUMENTS_7, argument7
+#define ARGUMENTS_9 ARGUMENTS_8, argument8
 
 #define PER_THREAD_AS(symbol, function, count)                         \
   extern "C" PK_API cudaError_t symbol(PARAMETERS_##count(function)) { \
@@ -57,6 +59,16 @@ PER_THREAD(cudaMemcpyToSymbol, 5)
 PER_THREAD(cudaMemcpyToSymbolAsync, 6)
 PER_THREAD(cudaMemcpyFromSymbol, 5)
 PER_THREAD(cudaMemcpyFromSymbolAsync, 6)
+PER_THREAD(cudaMemcpy2DToArray, 8)
+PER_THREAD(cudaMemcpy2DToArrayAsync, 9)
+PER_THREAD(cudaMemcpy2DFromArray, 8)
+PER_THREAD(cudaMemcpy2DFromArrayAsync, 9)
+PER_THREAD(cudaMemcpy2DArrayToArray, 9)
+PER_THREAD(cudaMemcpyToArray, 6)
+PER_THREAD(cudaMemcpyToArrayAsync, 7)
+PER_THREAD(cudaMemcpyFromArray, 6)
+PER_THREAD(cudaMemcpyFromArrayAsync, 7)
+PER_THREAD(cudaMemcpyArrayToArray, 8)
 PER_THREAD(cudaMemset, 3)
 PER_THREAD(cudaMemsetAsync, 4)
 PER_THREAD(cudaMemset2D, 5)

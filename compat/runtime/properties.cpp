@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 
+#include "compat/runtime/array.hpp"
 #include "compat/runtime/nvidia.hpp"
 
 namespace pk::cudart {
@@ -19,7 +20,7 @@ bool can_unify(const Device& device, pk_memory_kind kind) {
   return pk_status_code(status) != PK_ERROR_UNSUPPORTED;
 }
 
-// What the runtime has no calls for, such as textures, stays 0.
+// What the runtime has no calls for stays 0.
 cudaDeviceProp describe(const Device& device) {
   const pk_device_info& info = device.info;
   pk_device_properties facts{.struct_size = sizeof facts};
@@ -67,7 +68,8 @@ cudaDeviceProp describe(const Device& device) {
   result.memoryBusWidth = known_or(facts.memory_bus_bits, 128);
   result.memPitch = largest_pitch;
   result.textureAlignment = result.surfaceAlignment = pitch_alignment;
-  result.texturePitchAlignment = 32;
+  result.texturePitchAlignment = texture_pitch_alignment;
+  set_texture_limits(result);
   result.memoryPoolsSupported = 1;
   result.unifiedAddressing = result.canMapHostMemory = device.is_cuda || can_unify(device, PK_MEMORY_PINNED);
   result.managedMemory = device.is_cuda || can_unify(device, PK_MEMORY_SHARED);

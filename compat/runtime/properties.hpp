@@ -9,6 +9,7 @@ namespace pk::cudart {
 constexpr uint32_t usual_shared_limit = 48 << 10;
 
 constexpr size_t pitch_alignment = 512;
+constexpr size_t texture_pitch_alignment = 32;
 constexpr size_t largest_pitch = INT_MAX;
 
 // Ten times the compute capability.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/texture/texture.hpp"
 #include "support/caller.hpp"
 
 namespace pk::core {
@@ -28,6 +29,8 @@ uint64_t packed_size_of(const pk_arg& arg) {
       return "a buffer";
     case PK_ARG_ADDRESS:
       return "an address";
+    case PK_ARG_TEXTURE:
+      return "a texture or surface";
     case PK_ARG_BYTES:
       return text("{} bytes", arg.size);
     default:
@@ -85,6 +88,8 @@ bool accepts(const pk_type& type, uint64_t size, const pk_arg& arg) {
       return is_pointer || type.kind == PK_TYPE_SLICE;
     case PK_ARG_ADDRESS:
       return is_pointer;
+    case PK_ARG_TEXTURE:
+      return type.kind == PK_TYPE_UINT && size == sizeof(uint64_t);
     case PK_ARG_BYTES:
       // An empty struct has one byte in C++, and none in most other languages.
       return arg.size == size || (arg.size == 0 && size == 1 && type.kind == PK_TYPE_STRUCT && type.field_count == 0);
@@ -156,6 +161,9 @@ QuickParameter QuickParameter::of(const pk_field& parameter) {
       pack(index, arg);
     }
   }
+  if (Texture::any_exists()) {
+    for (const uint32_t offset : kernel.object_offsets) follow_object(bytes().data() + offset);
+  }
   add_module_fields();
   if (kernel.offset_of(detail::LaunchField::device_buffers) != format::none) [[unlikely]] {
     set_launch_field(kernel, bytes().data(), detail::LaunchField::device_buffers, find_device_buffers(args));
@@ -213,6 +221,7 @@ uint32_t PackedArguments::packed_size() const {
                 kernel_.knows_parameters ? describe_wanted(type) : "a valid pk_arg"));
   }
   if (arg.kind == PK_ARG_BUFFER) return pack_buffer(index, {.offset = layout_[index].offset}, arg);
+  if (arg.kind == PK_ARG_TEXTURE) return pack_texture(index, arg);
   if (arg.kind == PK_ARG_BYTES) {
     if (arg.size == 0) return;
     if (arg.value == 0) reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT, "got bytes at a null pointer");
@@ -267,6 +276,30 @@ void PackedArguments::pack_buffer(size_t index, const QuickParameter& parameter,
     store(place + sizeof address, count, sizeof count);
   }
   accesses_.push_back({&buffer.usage, parameter.writes});
+}
+
+void PackedArguments::pack_texture(size_t index, const pk_arg& arg) {
+  auto* const handle = reinterpret_cast<pk_texture>(arg.value);
+  Pin<Texture> texture;
+  if (!texture.try_pin(handle)) {
+    reject(kernel_, index, PK_ERROR_INVALID_HANDLE, "is invalid: " + handles::describe_invalid(handle, Kind::texture));
+  }
+  if (const Device& device = texture->descriptor->device; &device != &kernel_.device) {
+    reject(kernel_, index, PK_ERROR_INVALID_ARGUMENT,
+           text("is a texture of the device {}; make one on {}", device.label(), kernel_.device.label()));
+  }
+  store(bytes().data() + layout_[index].offset, texture->object, sizeof texture->object);
+  addressed_.push_back({.owner = texture.share()});
+}
+
+[[gnu::noinline]] void PackedArguments::follow_object(const std::byte* place) {
+  uint64_t object = 0;
+  std::memcpy(&object, place, sizeof object);
+  const std::shared_ptr<Texture> texture = Texture::find(kernel_.device, object);
+  if (texture == nullptr) return;
+  for (const std::shared_ptr<Buffer>& level : texture->levels)
+    accesses_.push_back({&level->usage, texture->is_surface});
+  addressed_.push_back({.owner = texture});
 }
 
 void PackedArguments::follow_address(const std::byte* place, bool writes) {

@@ -19,7 +19,7 @@ class PackedArguments {
   std::span<const Access> accesses() const { return accesses_; }
   std::span<const Pin<Buffer>> buffers() const { return buffers_; }
 
-  // The memory that arguments name by its address, as a struct's fields do.
+  // The memory that arguments name by its address, as a struct's fields do, or through a texture.
   std::span<const AddressMap::Allocation> addressed() const { return addressed_; }
 
  private:
@@ -30,7 +30,9 @@ class PackedArguments {
   void add_module_fields();
   void pack(size_t index, const pk_arg& arg);
   void pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg);
+  void pack_texture(size_t index, const pk_arg& arg);
   void follow_address(const std::byte* place, bool writes);
+  void follow_object(const std::byte* place);
 
   const Kernel& kernel_;
   SmallVector<pk_plugin_parameter, usual_count> natural_layout_;

@@ -53,7 +53,13 @@ void take_native_parameters(Kernel& kernel, const pk_plugin_kernel_info& info) {
 
 using KnownAddressFields = std::map<const pk_type*, std::vector<AddressField>>;
 
+bool is_pointer(const pk_type& type) { return type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE; }
+
+// To the compiler, a cudaTextureObject_t is just such an integer.
+bool may_be_object(const pk_type& type) { return type.kind == PK_TYPE_UINT && type.size == sizeof(uint64_t); }
+
 // Without `known`, unions of unions would take exponential time.
+template <bool (*holds_address)(const pk_type&)>
 const std::vector<AddressField>& address_fields_of(const pk_type& type, KnownAddressFields& known) {
   const auto [entry, is_new] = known.try_emplace(&type);
   std::vector<AddressField>& fields = entry->second;
@@ -62,14 +68,14 @@ const std::vector<AddressField>& address_fields_of(const pk_type& type, KnownAdd
     for (const AddressField field : inner)
       fields.push_back({static_cast<uint32_t>(offset + field.offset), field.writes});
   };
-  if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
+  if (holds_address(type)) {
     fields.push_back({0, type.element_is_const == 0});
   } else if (type.kind == PK_TYPE_ARRAY) {
-    const std::vector<AddressField>& inner = address_fields_of(*type.element, known);
+    const std::vector<AddressField>& inner = address_fields_of<holds_address>(*type.element, known);
     for (uint64_t index = 0; !inner.empty() && index < type.length; ++index) add(inner, index * type.element->size);
   }
   for (const pk_field& field : std::span(type.fields, type.field_count)) {
-    add(address_fields_of(*field.type, known), field.offset);
+    add(address_fields_of<holds_address>(*field.type, known), field.offset);
   }
   std::erase_if(fields, [&](AddressField field) { return !fits(field.offset, sizeof(uint64_t), type.size); });
   std::ranges::sort(fields);
@@ -279,10 +285,13 @@ Kernel& Module::create_kernel(const format::Kernel& description, const std::stri
   kernels_.splice(kernels_.end(), created);
 
   if (is_native_) take_native_parameters(kernel, info);
-  KnownAddressFields known;
+  KnownAddressFields known, known_objects;
   for (const pk_field& parameter : kernel.parameters) {
     kernel.quick_parameters.push_back(QuickParameter::of(parameter));
-    kernel.address_fields.push_back(address_fields_of(*parameter.type, known));
+    kernel.address_fields.push_back(address_fields_of<is_pointer>(*parameter.type, known));
+    for (const AddressField field : address_fields_of<may_be_object>(*parameter.type, known_objects)) {
+      kernel.object_offsets.push_back(static_cast<uint32_t>(parameter.offset) + field.offset);
+    }
   }
   const pk_device_info& limits = device_.info();
   kernel.max_block_threads = limits.max_block_threads;

@@ -50,6 +50,7 @@ struct Kernel {
   std::vector<pk_plugin_parameter> layout;
   std::vector<QuickParameter> quick_parameters;
   std::vector<std::vector<AddressField>> address_fields;  // of each parameter, from its start
+  std::vector<uint32_t> object_offsets;                   // of the integers that may be textures or surfaces
   bool knows_parameters = true;
   uint32_t argument_size = 0;
   std::array<uint32_t, static_cast<size_t>(detail::LaunchField::count)> launch_fields{};

@@ -28,6 +28,9 @@ std::string describe_cause(const format::FaultSite& site, const FaultRecord& rec
     case FaultKind::access:
       if (record.values[2] == 0 && first >= 0) return text("{}, which is null or empty", site.text);
       return text("{}: {} bytes at offset {} of its {}", site.text, second, first, record.values[2]);
+    case FaultKind::surface:
+      return text("{}: byte {} of row {} in layer {}", site.text, first, static_cast<int64_t>(second),
+                  static_cast<int64_t>(record.values[2]));
     default:
       return site.text.empty() ? "the kernel trapped" : site.text;
   }

@@ -1,8 +1,8 @@
 // Polykern for C++17 and later: handles that release themselves, exceptions, and typed buffers and launches.
 //
-// It is a header alone, over polykern.h and array.h, whose rules hold here too. A copy of an object refers to the same
-// thing, and the last copy releases it. A failure throws pk::Error. For any other C function, pass get() and wrap the
-// call in pk::check.
+// It is a header alone, over polykern.h, array.h and texture.h, whose rules hold here too. A copy of an object refers
+// to the same thing, and the last copy releases it. A failure throws pk::Error. For any other C function, pass get()
+// and wrap the call in pk::check.
 #ifndef POLYKERN_POLYKERN_HPP
 #define POLYKERN_POLYKERN_HPP
 
@@ -12,5 +12,6 @@
 #include <polykern/cpp/launch.hpp>
 #include <polykern/cpp/module.hpp>
 #include <polykern/cpp/queue.hpp>
+#include <polykern/cpp/texture.hpp>
 
 #endif

@@ -4,6 +4,7 @@
 #include <polykern/plugin.h>
 #include <polykern/runtime.h>
 #include <polykern/testing.h>
+#include <polykern/texture.h>
 #include <sys/mman.h>
 
 #include <utility>
@@ -142,6 +143,24 @@ TEST_CASE("the library's own structs state their length") {
   ok(pk_kernel_get_info(kernel.get(), &info));
   CHECK(info.parameters[0].type->struct_size == bytes_of<pk_type>({}).size());
   CHECK(info.parameters[0].type->element->struct_size == sizeof(pk_type));
+}
+
+TEST_CASE("textures are made from callers' structs of any length") {
+  const Buffer<float> texels(4);
+  const pk_texture_level level{texels.get()};
+  const pk_texture_layout row{sizeof row, 0, PK_TYPE_FLOAT, 4, 1, 4, 1, 1, &level, 1};
+  const auto create = [](const pk_texture_layout* layout, const pk_sampler* sampler, int64_t& result) {
+    pk_texture texture = nullptr;
+    pk_status status = pk_texture_create(layout, sampler, &texture);
+    result = texture != nullptr ? 1 : 0;
+    pk_texture_release(texture);
+    return status;
+  };
+  check_callers_input<pk_texture_layout>(
+      row, 1, [&](auto* layout, int64_t& result) { return create(layout, nullptr, result); });
+  const pk_sampler levels{.flags = PK_SAMPLER_CLAMP_LEVELS, .min_level = 1, .max_level = 2};
+  check_callers_input<pk_sampler>(levels, 1,
+                                  [&](auto* sampler, int64_t& result) { return create(&row, sampler, result); });
 }
 
 TEST_CASE("the runtime reads callers' structs of any length") {

@@ -4,6 +4,7 @@
 
 #include "../cuda_profiler_api.h"
 #include "../cuda_runtime.h"
+#include "hip_texture_types.h"
 
 #define HIP_SYMBOL(name) name
 

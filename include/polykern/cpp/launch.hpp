@@ -4,6 +4,7 @@
 
 #include <polykern/array.h>
 #include <polykern/cpp/module.hpp>
+#include <polykern/cpp/texture.hpp>
 
 #include <array>
 #include <cstdint>
@@ -97,6 +98,8 @@ class Arguments {
     constexpr uint32_t kind = kind_of<T>();
     if constexpr (std::is_same_v<T, Array>) {
       values_[index] = pk_value_array(value.get());
+    } else if constexpr (std::is_same_v<T, Texture>) {
+      args_[index] = pk_arg_texture(value.get());
     } else if constexpr (std::is_same_v<T, pk_arg>) {
       args_[index] = value;
     } else if constexpr (std::is_null_pointer_v<T>) {

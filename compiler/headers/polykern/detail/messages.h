@@ -23,6 +23,7 @@ enum class FaultKind : unsigned {
   index,      // values: the index, the slice's length
   range,      // values: the sub-slice's begin and end, the slice's length
   access,     // the site's text says what was touched; values: the offset, the size, the object's size
+  surface,    // the site's text says what was wrong; values: the byte in the row, the row, the layer
 };
 
 // The first thread to fault swaps `claimed` from 0 to 1 and fills in the rest.

@@ -30,11 +30,6 @@ __PK_TEXTURE_SHAPE(CubemapLayered)
 #undef __PK_NO_TEXTURES
 
 #ifndef __POLYKERN_NVCC__
-typedef unsigned long long cudaTextureObject_t;
-typedef unsigned long long cudaSurfaceObject_t;
-enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
-enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
-
 #define __PK_NO_HEAP __PK_UNSUPPORTED("allocating memory in a kernel is not supported; pass a buffer")
 __device__ void* malloc(size_t size) __PK_NO_HEAP;
 __device__ void free(void* address) __PK_NO_HEAP;
