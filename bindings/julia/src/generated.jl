@@ -11,6 +11,7 @@ struct pk_blob_t end
 struct pk_status_t end
 struct pk_array_t end
 struct pk_layout_t end
+struct pk_texture_t end
 
 const pk_device = Ptr{pk_device_t}
 
@@ -292,6 +293,14 @@ end
     id::Int32 = zeroed(Int32)
 end
 
+@kwdef struct pk_matrix_shape
+    m::UInt32 = zeroed(UInt32)
+    n::UInt32 = zeroed(UInt32)
+    k::UInt32 = zeroed(UInt32)
+    input_type::UInt32 = zeroed(UInt32)
+    accumulator_type::UInt32 = zeroed(UInt32)
+end
+
 const pk_fault = UInt32
 
 const pk_host_function = Ptr{Cvoid}
@@ -400,6 +409,40 @@ end
     flags::UInt64 = zeroed(UInt64)
     seed::UInt64 = zeroed(UInt64)
     tolerance::pk_tolerance = zeroed(pk_tolerance)
+end
+
+const pk_texture = Ptr{pk_texture_t}
+
+@kwdef struct pk_texture_level
+    buffer::pk_buffer = zeroed(pk_buffer)
+    offset::UInt64 = zeroed(UInt64)
+    row_pitch::UInt64 = zeroed(UInt64)
+    layer_pitch::UInt64 = zeroed(UInt64)
+end
+
+@kwdef struct pk_texture_layout
+    struct_size::UInt64 = sizeof(pk_texture_layout)
+    flags::UInt64 = zeroed(UInt64)
+    channel_kind::UInt32 = zeroed(UInt32)
+    channel_size::UInt32 = zeroed(UInt32)
+    channel_count::UInt32 = zeroed(UInt32)
+    width::UInt32 = zeroed(UInt32)
+    height::UInt32 = zeroed(UInt32)
+    depth::UInt32 = zeroed(UInt32)
+    levels::Ptr{pk_texture_level} = zeroed(Ptr{pk_texture_level})
+    level_count::UInt64 = zeroed(UInt64)
+end
+
+@kwdef struct pk_sampler
+    struct_size::UInt64 = sizeof(pk_sampler)
+    flags::UInt64 = zeroed(UInt64)
+    address_modes::NTuple{3, UInt32} = zeroed(NTuple{3, UInt32})
+    max_anisotropy::UInt32 = zeroed(UInt32)
+    border::NTuple{4, Float64} = zeroed(NTuple{4, Float64})
+    level_bias::Float32 = zeroed(Float32)
+    min_level::Float32 = zeroed(Float32)
+    max_level::Float32 = zeroed(Float32)
+    reserved::UInt32 = zeroed(UInt32)
 end
 
 const PK_OK = pk_status(0)
@@ -599,6 +642,14 @@ const PK_SHARE_READ_ONLY = UInt32(1)
 const PK_SHARE_HOST = UInt32(2)
 const PK_SHARE_LEGACY = UInt32(4)
 const PK_SHARE_COPY = UInt32(8)
+const PK_MATRIX_FLOAT16 = UInt32(0)
+const PK_MATRIX_BFLOAT16 = UInt32(1)
+const PK_MATRIX_TF32 = UInt32(2)
+const PK_MATRIX_FLOAT32 = UInt32(3)
+const PK_MATRIX_FLOAT64 = UInt32(4)
+const PK_MATRIX_INT8 = UInt32(5)
+const PK_MATRIX_UINT8 = UInt32(6)
+const PK_MATRIX_INT32 = UInt32(7)
 const PK_FAULT_NONE = pk_fault(0)
 const PK_FAULT_ASSERTION = pk_fault(1)
 const PK_FAULT_TRAP = pk_fault(2)
@@ -608,6 +659,21 @@ const PK_TOLERANCE_ABSOLUTE = UInt32(2)
 const PK_TEST_CONSTANT = UInt32(1)
 const PK_TEST_WRITTEN = UInt32(2)
 const PK_CHECK_ACCUMULATE = UInt32(1)
+const PK_TEXTURE_LAYERED = UInt32(1)
+const PK_TEXTURE_CUBEMAP = UInt32(2)
+const PK_TEXTURE_RAW = UInt32(4)
+const PK_ADDRESS_CLAMP = UInt32(0)
+const PK_ADDRESS_WRAP = UInt32(1)
+const PK_ADDRESS_MIRROR = UInt32(2)
+const PK_ADDRESS_BORDER = UInt32(3)
+const PK_SAMPLER_LINEAR = UInt32(1)
+const PK_SAMPLER_NORMALIZED_COORDINATES = UInt32(2)
+const PK_SAMPLER_NORMALIZED_VALUES = UInt32(4)
+const PK_SAMPLER_SRGB = UInt32(8)
+const PK_SAMPLER_LINEAR_LEVELS = UInt32(16)
+const PK_SAMPLER_CLAMP_LEVELS = UInt32(32)
+const PK_SAMPLER_SEAMLESS = UInt32(64)
+const PK_ARG_TEXTURE = UInt32(8)
 
 @inline pk_version() =
     @ccall libpolykern.pk_version()::Ptr{Cchar}
@@ -973,6 +1039,12 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_dlpack_get_device(tensor::Ptr{Cvoid}, flags::UInt64, place::Ptr{pk_dlpack_device})::pk_status
 @inline pk_dlpack_release(tensor, flags) =
     @ccall gc_safe=true libpolykern.pk_dlpack_release(tensor::Ptr{Cvoid}, flags::UInt64)::pk_status
+@inline pk_device_get_matrix_shape_count(device, count) =
+    @ccall gc_safe=true libpolykern.pk_device_get_matrix_shape_count(device::pk_device, count::Ptr{UInt32})::pk_status
+@inline pk_device_get_matrix_shape(device, index, shape) =
+    @ccall gc_safe=true libpolykern.pk_device_get_matrix_shape(device::pk_device, index::UInt32, shape::Ptr{pk_matrix_shape})::pk_status
+@inline pk_matrix_type_get_name(type, name) =
+    @ccall gc_safe=true libpolykern.pk_matrix_type_get_name(type::UInt32, name::Ptr{Ptr{Cchar}})::pk_status
 @inline pk_launch_raw(queue, kernel, config, arguments) =
     @ccall gc_safe=true libpolykern.pk_launch_raw(queue::pk_queue, kernel::pk_kernel, config::Ptr{pk_launch_config}, arguments::Ptr{Ptr{Cvoid}})::pk_status
 @inline pk_status_fault(status) =
@@ -1031,3 +1103,13 @@ const PK_CHECK_ACCUMULATE = UInt32(1)
     @ccall gc_safe=true libpolykern.pk_check_forward(queue::pk_queue, function_::pk_test_callback, jvp::pk_test_callback, user_data::Ptr{Cvoid}, args::Ptr{pk_test_arg}, count::UInt32, options::Ptr{pk_check_options})::pk_status
 @inline pk_check_reverse(queue, function_, vjp, user_data, args, count, options) =
     @ccall gc_safe=true libpolykern.pk_check_reverse(queue::pk_queue, function_::pk_test_callback, vjp::pk_test_callback, user_data::Ptr{Cvoid}, args::Ptr{pk_test_arg}, count::UInt32, options::Ptr{pk_check_options})::pk_status
+@inline pk_texture_create(layout, sampler, texture) =
+    @ccall gc_safe=true libpolykern.pk_texture_create(layout::Ptr{pk_texture_layout}, sampler::Ptr{pk_sampler}, texture::Ptr{pk_texture})::pk_status
+@inline pk_texture_create_surface(layout, surface) =
+    @ccall gc_safe=true libpolykern.pk_texture_create_surface(layout::Ptr{pk_texture_layout}, surface::Ptr{pk_texture})::pk_status
+@inline pk_texture_get_object(texture, object) =
+    @ccall gc_safe=true libpolykern.pk_texture_get_object(texture::pk_texture, object::Ptr{UInt64})::pk_status
+@inline pk_texture_release(texture) =
+    @ccall gc_safe=true libpolykern.pk_texture_release(texture::pk_texture)::pk_status
+@inline pk_arg_texture(texture) =
+    @ccall libpolykern.pk_arg_texture(texture::pk_texture)::pk_arg

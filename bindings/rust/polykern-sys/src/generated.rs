@@ -13,6 +13,7 @@ opaque!(pk_blob_t);
 opaque!(pk_status_t);
 opaque!(pk_array_t);
 opaque!(pk_layout_t);
+opaque!(pk_texture_t);
 
 pub type pk_device = *mut pk_device_t;
 
@@ -372,6 +373,17 @@ pub struct pk_dlpack_device {
 }
 zeroed_by_default!(pk_dlpack_device);
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_matrix_shape {
+    pub m: u32,
+    pub n: u32,
+    pub k: u32,
+    pub input_type: u32,
+    pub accumulator_type: u32,
+}
+zeroed_by_default!(pk_matrix_shape);
+
 pub type pk_fault = u32;
 
 pub type pk_host_function = Option<unsafe extern "C" fn(*mut c_void)>;
@@ -514,6 +526,49 @@ pub struct pk_check_options {
     pub tolerance: pk_tolerance,
 }
 zeroed_by_default!(pk_check_options, struct_size);
+
+pub type pk_texture = *mut pk_texture_t;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_texture_level {
+    pub buffer: pk_buffer,
+    pub offset: u64,
+    pub row_pitch: u64,
+    pub layer_pitch: u64,
+}
+zeroed_by_default!(pk_texture_level);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_texture_layout {
+    pub struct_size: u64,
+    pub flags: u64,
+    pub channel_kind: u32,
+    pub channel_size: u32,
+    pub channel_count: u32,
+    pub width: u32,
+    pub height: u32,
+    pub depth: u32,
+    pub levels: *const pk_texture_level,
+    pub level_count: u64,
+}
+zeroed_by_default!(pk_texture_layout, struct_size);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_sampler {
+    pub struct_size: u64,
+    pub flags: u64,
+    pub address_modes: [u32; 3],
+    pub max_anisotropy: u32,
+    pub border: [f64; 4],
+    pub level_bias: f32,
+    pub min_level: f32,
+    pub max_level: f32,
+    pub reserved: u32,
+}
+zeroed_by_default!(pk_sampler, struct_size);
 
 pub const PK_OK: pk_status = std::ptr::null_mut();
 pub const PK_WHOLE_SIZE: u64 = 18446744073709551615;
@@ -712,6 +767,14 @@ pub const PK_SHARE_READ_ONLY: u32 = 1;
 pub const PK_SHARE_HOST: u32 = 2;
 pub const PK_SHARE_LEGACY: u32 = 4;
 pub const PK_SHARE_COPY: u32 = 8;
+pub const PK_MATRIX_FLOAT16: u32 = 0;
+pub const PK_MATRIX_BFLOAT16: u32 = 1;
+pub const PK_MATRIX_TF32: u32 = 2;
+pub const PK_MATRIX_FLOAT32: u32 = 3;
+pub const PK_MATRIX_FLOAT64: u32 = 4;
+pub const PK_MATRIX_INT8: u32 = 5;
+pub const PK_MATRIX_UINT8: u32 = 6;
+pub const PK_MATRIX_INT32: u32 = 7;
 pub const PK_FAULT_NONE: pk_fault = 0;
 pub const PK_FAULT_ASSERTION: pk_fault = 1;
 pub const PK_FAULT_TRAP: pk_fault = 2;
@@ -721,6 +784,21 @@ pub const PK_TOLERANCE_ABSOLUTE: u32 = 2;
 pub const PK_TEST_CONSTANT: u32 = 1;
 pub const PK_TEST_WRITTEN: u32 = 2;
 pub const PK_CHECK_ACCUMULATE: u32 = 1;
+pub const PK_TEXTURE_LAYERED: u32 = 1;
+pub const PK_TEXTURE_CUBEMAP: u32 = 2;
+pub const PK_TEXTURE_RAW: u32 = 4;
+pub const PK_ADDRESS_CLAMP: u32 = 0;
+pub const PK_ADDRESS_WRAP: u32 = 1;
+pub const PK_ADDRESS_MIRROR: u32 = 2;
+pub const PK_ADDRESS_BORDER: u32 = 3;
+pub const PK_SAMPLER_LINEAR: u32 = 1;
+pub const PK_SAMPLER_NORMALIZED_COORDINATES: u32 = 2;
+pub const PK_SAMPLER_NORMALIZED_VALUES: u32 = 4;
+pub const PK_SAMPLER_SRGB: u32 = 8;
+pub const PK_SAMPLER_LINEAR_LEVELS: u32 = 16;
+pub const PK_SAMPLER_CLAMP_LEVELS: u32 = 32;
+pub const PK_SAMPLER_SEAMLESS: u32 = 64;
+pub const PK_ARG_TEXTURE: u32 = 8;
 
 functions! {
     fn pk_version() -> *const c_char;
@@ -905,6 +983,9 @@ functions! {
     fn pk_array_from_dlpack(queue: pk_queue, tensor: *mut c_void, stream: pk_stream, flags: u64, result: *mut pk_array) -> pk_status;
     fn pk_dlpack_get_device(tensor: *const c_void, flags: u64, place: *mut pk_dlpack_device) -> pk_status;
     fn pk_dlpack_release(tensor: *mut c_void, flags: u64) -> pk_status;
+    fn pk_device_get_matrix_shape_count(device: pk_device, count: *mut u32) -> pk_status;
+    fn pk_device_get_matrix_shape(device: pk_device, index: u32, shape: *mut pk_matrix_shape) -> pk_status;
+    fn pk_matrix_type_get_name(r#type: u32, name: *mut *const c_char) -> pk_status;
     fn pk_launch_raw(queue: pk_queue, kernel: pk_kernel, config: *const pk_launch_config, arguments: *const *const c_void) -> pk_status;
     fn pk_status_fault(status: pk_status) -> pk_fault;
     fn pk_device_has_fault(device: pk_device, has_fault: *mut u32) -> pk_status;
@@ -934,4 +1015,9 @@ functions! {
     fn pk_compare_devices(function: pk_test_callback, user_data: *mut c_void, args: *const pk_test_arg, count: u32, options: *const pk_compare_options) -> pk_status;
     fn pk_check_forward(queue: pk_queue, function: pk_test_callback, jvp: pk_test_callback, user_data: *mut c_void, args: *const pk_test_arg, count: u32, options: *const pk_check_options) -> pk_status;
     fn pk_check_reverse(queue: pk_queue, function: pk_test_callback, vjp: pk_test_callback, user_data: *mut c_void, args: *const pk_test_arg, count: u32, options: *const pk_check_options) -> pk_status;
+    fn pk_texture_create(layout: *const pk_texture_layout, sampler: *const pk_sampler, texture: *mut pk_texture) -> pk_status;
+    fn pk_texture_create_surface(layout: *const pk_texture_layout, surface: *mut pk_texture) -> pk_status;
+    fn pk_texture_get_object(texture: pk_texture, object: *mut u64) -> pk_status;
+    fn pk_texture_release(texture: pk_texture) -> pk_status;
+    fn pk_arg_texture(texture: pk_texture) -> pk_arg;
 }
