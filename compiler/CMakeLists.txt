@@ -28,7 +28,7 @@ list(TRANSFORM omitted REPLACE ".+" "PK_OMIT_TARGET(\\0)\n")
 list(JOIN omitted "" omitted)
 file(CONFIGURE OUTPUT omitted_targets.inc CONTENT "${omitted}")
 
-file(GLOB pass_sources CONFIGURE_DEPENDS passes/*.cpp targets/*.cpp cpu/*.cpp spirv/*.cpp matrix/*.cpp)
+file(GLOB pass_sources CONFIGURE_DEPENDS passes/*.cpp targets/*.cpp cpu/*.cpp spirv/*.cpp matrix/*.cpp ptx/*.cpp)
 add_library(polykern_passes OBJECT ${pass_sources})
 target_link_libraries(polykern_passes PRIVATE polykern_llvm)
 target_include_directories(polykern_passes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

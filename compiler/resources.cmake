@@ -10,10 +10,10 @@ file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS headers/*)
 set(runtime ${PROJECT_SOURCE_DIR}/compat/include)
 file(GLOB_RECURSE runtime_headers CONFIGURE_DEPENDS ${runtime}/*)
 list(APPEND kernel_headers ${runtime_headers})
-file(GLOB library_headers CONFIGURE_DEPENDS library/*.h)
+file(GLOB library_headers CONFIGURE_DEPENDS library/*.h library/ptx/*.h)
 
 set(resources clang_options.txt=${here}/clang_options.txt include=${here}/headers c++=${POLYKERN_LIBCXX_DIR}
-              runtime=${runtime} prelude.pch=${out}/prelude.pch)
+              runtime=${runtime} prelude.pch=${out}/prelude.pch ptx.bc=${out}/ptx.bc)
 
 file(GLOB freestanding RELATIVE ${clang_headers} ${clang_headers}/std*.h ${clang_headers}/__std*.h
      ${clang_headers}/*float*.h ${clang_headers}/limits.h ${clang_headers}/iso646.h)
@@ -41,7 +41,8 @@ list(TRANSFORM host_headers REPLACE ".+" "host/\\0=")
 list(APPEND resources ${freestanding} ${host_headers} ${macro_lists})
 
 # Whole programs see the system's headers, and of ours only those for which the system has none.
-foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_bf16.h cuda_fp16.h
+foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_awbarrier.h
+             cuda_awbarrier_primitives.h cuda_pipeline.h cuda_pipeline_primitives.h cuda_bf16.h cuda_fp16.h
              device_atomic_functions.h device_functions.h math_constants.h math_functions.h mma.h)
   list(APPEND resources program/include/${name}=${here}/headers/${name})
 endforeach()

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "compiler/failure.hpp"
+#include "format/embedded.hpp"
 #include "support/matrix_targets.hpp"
 
 namespace pk::compiler {
@@ -134,7 +135,9 @@ unsigned Target::native_subgroup_size() const {
   return 0;
 }
 
-unsigned Target::cuda_arch() const { return 10 * (backend == Backend::cuda ? sm_number(architecture) : oldest_sm); }
+unsigned Target::cuda_arch() const {
+  return backend == Backend::cuda ? 10 * sm_number(architecture) : format::portable_cuda_arch;
+}
 
 std::vector<Target> parse_targets(const std::vector<std::string>& names, bool for_bundle) {
   std::vector<Target> targets;

@@ -10,6 +10,9 @@
 /* On a stack of this size, `run` gets to report that fault. Few kernels touch more than its first pages. */
 #define PK_CPU_STACK_SIZE (2 * PK_CPU_LOCAL_SIZE + (UINT64_C(2) << 20))
 
+/* No block has more shared memory. A kernel takes every address within that distance of its start for a shared one. */
+#define PK_CPU_SHARED_SIZE (UINT64_C(256) << 10)
+
 typedef struct pk_cpu_geometry {
   uint32_t grid[3];
   uint32_t block[3];

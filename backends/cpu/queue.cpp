@@ -31,8 +31,7 @@ class Queue final : public plugin::Queue {
   void launch(const pk_plugin_launch& launch) override {
     const auto& [x, y, z] = launch.grid;
     const Launch action{plugin::kernel_of<Kernel>(launch).code(),
-                        {{x, y, z}, {launch.block[0], launch.block[1], launch.block[2]}},
-                        launch.dynamic_shared_size};
+                        {{x, y, z}, {launch.block[0], launch.block[1], launch.block[2]}}};
     scheduler_.submit(stream_, action, uint64_t{x} * y * z, {}, launch.arguments, launch.argument_size);
   }
 

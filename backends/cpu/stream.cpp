@@ -147,7 +147,7 @@ bool Stream::drain(uint64_t number, uint64_t units, uint32_t lane, const Partici
 
 bool Stream::run(const Command& command, Range range, Pages& workspace) {
   if (const auto* launch = std::get_if<Launch>(&command.action)) {
-    std::byte* memory = workspace.reserve(launch->kernel.workspace_size + launch->dynamic_shared_size);
+    std::byte* memory = workspace.reserve(launch->kernel.workspace_size + PK_CPU_SHARED_SIZE);
     if (memory == nullptr) return false;
     launch->kernel.run(command.arguments.data(), &launch->geometry, range.first, range.end, memory);
   } else if (const auto* copy = std::get_if<pk_plugin_copy>(&command.action)) {

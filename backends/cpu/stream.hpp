@@ -27,7 +27,6 @@ inline constexpr uint64_t piece_size = uint64_t{32} << 10;
 struct Launch {
   pk_cpu_kernel kernel;
   pk_cpu_geometry geometry;
-  uint32_t dynamic_shared_size;
 };
 
 // Its pieces are cut as if the rows had no gaps.

@@ -50,6 +50,7 @@ struct CpuPlan {
 
 // A function (arguments, CpuBlock, arrays, locals, shared memory) that runs one part for many threads.
 llvm::Function* build_part(const CpuPlan& plan, unsigned part);
+inline constexpr unsigned part_locals_parameter = 3;
 inline constexpr unsigned part_shared_parameter = 4;
 
 // Replaces the kernel's function with its pk_cpu_kernel.

@@ -284,7 +284,8 @@ class PartBuilder {
       Value* offset = builder_.CreateMul(builder_.CreateZExt(thread, builder_.getInt64Ty()),
                                          builder_.getInt64(local_stride(*local)));
       copies_[local] = builder_.CreateInBoundsPtrAdd(
-          function_->getArg(3), builder_.CreateAdd(offset, builder_.getInt64(plan_.workspace.locals.at(local))));
+          function_->getArg(part_locals_parameter),
+          builder_.CreateAdd(offset, builder_.getInt64(plan_.workspace.locals.at(local))));
     }
     for (const Resumable::Slot& slot : resumable_.slots) {
       // Without a store, the value would seem to come from the thread before.
@@ -351,6 +352,8 @@ class PartBuilder {
     for (const auto& [name, values] : by_axis) {
       for (CallInst* use : calls_to(*function_, name)) replace(use, values.at(constant_argument(*use, 0)));
     }
+    for (CallInst* use : calls_to(*function_, "__pk_locals_base"))
+      replace(use, function_->getArg(part_locals_parameter));
     for (CallInst* use : calls_to(*function_, "__pk_shared_base"))
       replace(use, function_->getArg(part_shared_parameter));
     for (CallInst* use : calls_to(*function_, "__pk_static_shared_size"))

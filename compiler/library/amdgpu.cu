@@ -23,6 +23,8 @@ PK_INTRINSIC(unsigned read_lane_at(unsigned byte_offset, unsigned value), "ds.bp
 PK_INTRINSIC(unsigned swap_halves(unsigned value), "permlane64.i32");
 PK_INTRINSIC(unsigned ballot32(bool predicate), "ballot.i32");
 PK_INTRINSIC(u64 ballot64(bool predicate), "ballot.i64");
+PK_INTRINSIC(bool is_shared(const void* pointer), "is.shared");
+PK_INTRINSIC(bool is_private(const void* pointer), "is.private");
 PK_INTRINSIC(void block_barrier(), "s.barrier");
 PK_INTRINSIC(void wave_barrier(), "wave.barrier");
 PK_INTRINSIC(float reciprocal(float x), "rcp.f32");
@@ -53,6 +55,9 @@ PK_DEFINE unsigned __pk_block_index(unsigned axis) { return axis == 0 ? block_x(
 PK_DEFINE unsigned __pk_block_size(unsigned axis) { return hidden_arguments()->block_size[axis]; }
 PK_DEFINE unsigned __pk_grid_size(unsigned axis) { return hidden_arguments()->grid_size[axis]; }
 PK_DEFINE unsigned __pk_lane() { return wave_lane() & 31; }
+
+PK_DEFINE bool __pk_is_shared(const void* pointer) { return is_shared(pointer); }
+PK_DEFINE bool __pk_is_local(const void* pointer) { return is_private(pointer); }
 
 PK_DEFINE void __pk_barrier() {
   __pk_fence_workgroup();

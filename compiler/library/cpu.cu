@@ -7,6 +7,26 @@ using namespace pk::compiler;
 
 PK_DEFINE unsigned __pk_lane() { return linear_thread() & 31; }
 
+extern "C" {
+__PK_PURE const char* __pk_locals_base();
+__PK_PURE const char* __pk_shared_base();
+__PK_PURE const char* __pk_stack_start();
+}
+
+PK_HELPER u64 distance(const void* from, const void* to) {
+  return reinterpret_cast<u64>(to) - reinterpret_cast<u64>(from);
+}
+
+PK_DEFINE bool __pk_is_shared(const void* pointer) {
+  return distance(__pk_shared_base(), pointer) < PK_CPU_SHARED_SIZE;
+}
+
+// The variables that a thread keeps while others run come before the shared memory.
+PK_DEFINE bool __pk_is_local(const void* pointer) {
+  return distance(pointer, __pk_stack_start()) < 2 * PK_CPU_LOCAL_SIZE ||
+         distance(__pk_locals_base(), pointer) < distance(__pk_locals_base(), __pk_shared_base());
+}
+
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope != Scope::block) __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }

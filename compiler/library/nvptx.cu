@@ -12,6 +12,9 @@ PK_DEFINE unsigned __pk_block_size(unsigned axis) { return PK_REGISTER(ntid, axi
 PK_DEFINE unsigned __pk_grid_size(unsigned axis) { return PK_REGISTER(nctaid, axis); }
 PK_DEFINE unsigned __pk_lane() { return __nvvm_read_ptx_sreg_laneid(); }
 
+PK_DEFINE bool __pk_is_shared(const void* pointer) { return __nvvm_isspacep_shared(pointer); }
+PK_DEFINE bool __pk_is_local(const void* pointer) { return __nvvm_isspacep_local(pointer); }
+
 PK_DEFINE void __pk_barrier() { __syncthreads(); }
 PK_DEFINE unsigned __pk_barrier_count(bool predicate) { return __nvvm_bar0_popc(predicate); }
 

@@ -1,4 +1,5 @@
 // The primitives on Vulkan and Level Zero, and the warps and barriers of devices that lack CUDA's.
+#include "address_tags.h"
 #include "suspend.h"
 
 using pk::compiler::is_warp_operation;
@@ -20,6 +21,13 @@ PK_HELPER bool has_native_warps() { return __pk_native_subgroup_size() >= 32; }
 PK_HELPER unsigned first_lane_of_warp() { return __pk_native_subgroup_size() > 32 ? __pk_spirv_lane() & 32 : 0; }
 
 PK_DEFINE unsigned __pk_lane() { return (has_native_warps() ? __pk_spirv_lane() : linear_thread()) & 31; }
+
+PK_HELPER bool is_in(const void* pointer, pk::compiler::Spaces space) {
+  return reinterpret_cast<u64>(pointer) >> pk::compiler::tag_shift == pk::compiler::tag_of(space);
+}
+
+PK_DEFINE bool __pk_is_shared(const void* pointer) { return is_in(pointer, pk::compiler::in_shared); }
+PK_DEFINE bool __pk_is_local(const void* pointer) { return is_in(pointer, pk::compiler::in_private); }
 
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope == Scope::block) return __pk_spirv_block_fence();

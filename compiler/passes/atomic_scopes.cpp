@@ -4,7 +4,6 @@
 #include "compiler/passes/atomic_scopes.hpp"
 
 namespace pk::compiler {
-namespace {
 
 using namespace llvm;
 using detail::Scope;
@@ -14,8 +13,6 @@ SyncScope::ID identify(Scope scope, LLVMContext& context) {
   if (scope == Scope::system) return SyncScope::System;
   return context.getOrInsertSyncScopeID(scope == Scope::block ? "block" : "device");
 }
-
-}  // namespace
 
 void scope_atomics(Module& module) {
   for (CallInst* marker : calls_to(module, "__pk_in_scope")) {

@@ -10,6 +10,7 @@ namespace pk::compiler {
 // Gives each access through the result of __pk_in_scope that scope. All others keep the system's.
 void scope_atomics(llvm::Module& module);
 
+llvm::SyncScope::ID identify(detail::Scope scope, llvm::LLVMContext& context);
 detail::Scope scope_of(const llvm::Instruction& atomic);
 llvm::AtomicOrdering ordering_of(const llvm::Instruction& access);
 

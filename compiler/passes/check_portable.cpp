@@ -1,33 +1,23 @@
 // Runs after optimisation, so that code which the target never reaches may hold anything.
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/InlineAsm.h>
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/ptx/ptx.hpp"
 
 namespace pk::compiler {
 namespace {
 
 using namespace llvm;
 
-// Empty assembly only holds back the optimiser, whose work is done.
-bool remove_empty_assembly(CallInst& call) {
-  const auto* assembly = cast<InlineAsm>(call.getCalledOperand());
-  const bool passes_through = call.arg_size() == 1 && call.getArgOperand(0)->getType() == call.getType();
-  if (!assembly->getAsmString().trim().empty() || !(call.getType()->isVoidTy() || passes_through)) return false;
-  replace(&call, passes_through ? call.getArgOperand(0) : nullptr);
-  return true;
-}
-
-void check_instructions(const Target& target, Function& function) {
+void check_instructions(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
-    if (call->isInlineAsm() && !remove_empty_assembly(*call)) {
-      fail_at(*call, "inline PTX runs only on the cuda backend, not on " + StringRef(target.name).split(':').first);
-    }
-  }
-  for (const CallInst* call : all<CallInst>(function)) {
-    if (callee_name(call).starts_with("llvm.nvvm.")) {
-      fail_at(*call, "NVIDIA's own instruction " + callee_name(call).drop_front(5) + " runs only on the cuda backend");
+    if (is_empty_assembly(*call)) {
+      replace(call, call->getType()->isVoidTy() ? nullptr : call->getArgOperand(0));
+    } else if (call->hasFnAttr(refusal_attribute)) {
+      fail_at(*call, call->getFnAttr(refusal_attribute).getValueAsString());
+    } else if (call->isInlineAsm() || callee_name(call).starts_with("llvm.nvvm.")) {
+      fail_at(*call, "one of NVIDIA's own instructions was left untranslated");
     }
   }
 }
@@ -44,7 +34,7 @@ const Instruction* any_use(const Value& value) {
 
 void check_portable(Program& program) {
   if (program.target.backend != Backend::cuda) {
-    for (Function& function : *program.module) check_instructions(program.target, function);
+    for (Function& function : *program.module) check_instructions(function);
   }
   for (GlobalObject& object : program.module->global_objects()) {
     object.removeDeadConstantUsers();

@@ -5,6 +5,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/atomic_scopes.hpp"
+#include "compiler/passes/libraries.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/resources.hpp"
 
@@ -29,22 +30,29 @@ StringRef target_library(const Target& target) {
   return target.backend == Backend::cpu ? "cpu" : target.backend == Backend::cuda ? "nvptx" : "amdgpu";
 }
 
-void link_library(Program& program, StringRef name) {
-  Module& module = *program.module;
-  if (!is_needed(module, name)) return;
+std::unique_ptr<Module> open_library(Module& module, StringRef name) {
   auto library = getLazyBitcodeModule({resource((name + ".bc").str()), name}, module.getContext());
   if (!library) fail(toString(library.takeError()), PK_ERROR_INTERNAL);
   (*library)->setTargetTriple(module.getTargetTriple());
   (*library)->setDataLayout(module.getDataLayout());
-  Linker::linkModules(module, std::move(*library), Linker::LinkOnlyNeeded,
-                      [](Module& linked, const StringSet<>& added) {
-                        for (const auto& entry : added) {
-                          auto* object = dyn_cast_or_null<GlobalObject>(linked.getNamedValue(entry.getKey()));
-                          if (object == nullptr || object->isDeclaration()) continue;
-                          object->setComdat(nullptr);
-                          object->setLinkage(GlobalValue::InternalLinkage);
-                        }
-                      });
+  return std::move(*library);
+}
+
+void link_needed(Module& module, std::unique_ptr<Module> library) {
+  Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, [](Module& linked, const StringSet<>& added) {
+    for (const auto& entry : added) {
+      auto* object = dyn_cast_or_null<GlobalObject>(linked.getNamedValue(entry.getKey()));
+      if (object == nullptr || object->isDeclaration()) continue;
+      object->setComdat(nullptr);
+      object->setLinkage(GlobalValue::InternalLinkage);
+    }
+  });
+}
+
+void link_library(Program& program, StringRef name) {
+  Module& module = *program.module;
+  if (!is_needed(module, name)) return;
+  link_needed(module, open_library(module, name));
   specialize(program);
   scope_atomics(module);
 }

@@ -6,6 +6,7 @@
 #include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/ptx/ptx.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -96,10 +97,12 @@ void prepare(Program& program, const Machine& machine) {
   align_shared_arrays(module);
   for_each(module, call_library_for_remainders);
   keep_local_names(module);
-  define_arithmetic(program);
   specialize(program);
+  translate_ptx(program, machine);
+  define_arithmetic(program);
   inline_makers_of_generators(module);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
+  join_ptx_statements(module);
   count_generators(program);
   lower_matrices(program);
   scope_atomics(module);

@@ -44,7 +44,12 @@ constexpr std::array leniencies{"-fno-strict-return",
 
 // As in clang_options.txt. They follow the user's options, which are meant for the host.
 constexpr std::array for_device{"--cuda-device-only",
-                                "--cuda-feature=+ptx71",
+                                "--cuda-feature=+ptx90",
+                                "--cuda-feature=+sm_90a",
+                                "--cuda-feature=+sm_100a",
+                                "--cuda-feature=+sm_103a",
+                                "--cuda-feature=+sm_110a",
+                                "--cuda-feature=+sm_120a",
                                 "-emit-llvm",
                                 "-O2",
                                 "-g0",

@@ -15,9 +15,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned tag_shift = 56;
-
-uint64_t tag_of(Spaces space) { return 0x70 + space; }
 bool is_narrow(Spaces spaces) { return spaces != in_global && has_single_bit(spaces); }
 
 // A pointer as its root plus constant + sum(index * scale).

@@ -1,16 +1,10 @@
 // Which kinds of memory each pointer may point into.
 #pragma once
 
+#include "compiler/library/address_tags.h"
 #include "compiler/spirv/spirv.hpp"
 
 namespace pk::compiler {
-
-// A set of these.
-using Spaces = unsigned;
-inline constexpr Spaces in_global = 1;
-inline constexpr Spaces in_shared = 2;
-inline constexpr Spaces in_private = 4;
-inline constexpr Spaces in_arguments = 8;
 
 // Follows addresses through integers and through memory as well.
 class PointerSpaces {

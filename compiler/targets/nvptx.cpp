@@ -11,6 +11,7 @@
 #include <array>
 
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/ptx/versions.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -38,11 +39,17 @@ constexpr std::array<Architecture, 13> architectures{{{70, 71},
                                                       {120, 87},
                                                       {121, 88}}};
 
-Machine make_machine(const Target& target) {
-  // PTX runs on later architectures too, so one that LLVM does not know gets the one before it.
-  const unsigned sm = target.cuda_arch() / 10;
-  const Architecture chosen = *find_if(reverse(architectures), [&](Architecture known) { return known.sm <= sm; });
-  const bool is_specific = chosen.sm == sm && sm >= 90 && target.architecture.ends_with('a');
+// PTX runs on later architectures too, so one that LLVM does not know gets the one before it.
+Architecture choose_architecture(const Target& target, ptx::OwnInstructions own) {
+  Architecture chosen =
+      *find_if(reverse(architectures), [&](Architecture known) { return known.sm <= target.cuda_arch() / 10; });
+  if (own.has_intrinsics) chosen.ptx = std::max(chosen.ptx, ptx::open_version);
+  return chosen;
+}
+
+Machine make_machine(const Target& target, Architecture chosen) {
+  const bool is_specific =
+      chosen.sm == target.cuda_arch() / 10 && chosen.sm >= 90 && target.architecture.ends_with('a');
   return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(chosen.sm) + (is_specific ? "a" : ""),
           "+ptx" + std::to_string(chosen.ptx)};
 }
@@ -191,8 +198,10 @@ bool wait_comes_first(StringRef ptx) {
 }  // namespace
 
 void generate_nvptx(Program& program) {
-  const Machine machine = make_machine(program.target);
   Module& module = *program.module;
+  const ptx::OwnInstructions own = ptx::find_own_instructions(module);
+  const Architecture architecture = choose_architecture(program.target, own);
+  const Machine machine = make_machine(program.target, architecture);
   machine.adopt(module);
   prepare(program, machine);
   for (const format::Kernel& kernel : program.image.kernels)
@@ -211,6 +220,7 @@ void generate_nvptx(Program& program) {
     return;
   }
   program.text = unpack_by_shifting(machine.assembly(module));
+  if (own.has_assembly) ptx::raise_version(program.text, architecture.ptx);
   program.image.codes = {program.text};
   if (!can_await || !wait_comes_first(program.image.codes.front())) return;
   for (format::Kernel& kernel : program.image.kernels) kernel.flags |= PK_KERNEL_AWAITS_PREDECESSOR;

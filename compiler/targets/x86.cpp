@@ -79,7 +79,7 @@ void generate_x86(Program& program) {
   lay_out_shared_memory(program);
   spill_context(program,
                 {"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size", "__pk_launch_field",
-                 "__pk_shared_base", "__pk_static_shared_size", stack_start_name},
+                 "__pk_locals_base", "__pk_shared_base", "__pk_static_shared_size", stack_start_name},
                 [&](Type* type) {
                   return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
                                             Constant::getNullValue(type), "__pk_spilled", nullptr,

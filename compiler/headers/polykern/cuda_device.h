@@ -44,9 +44,11 @@ extern "C" __device__ void free(void* address);
 __PK_HOST_TOO(begin)
 #include <polykern/detail/bits.h>
 #include <polykern/detail/conversions.h>
+#include <polykern/detail/extremes.h>
 __PK_HOST_TOO(end)
 
 #include <polykern/detail/atomics.h>
+#include <polykern/detail/ordered_atomics.h>
 #include <polykern/detail/packed.h>
 #include <polykern/detail/threads.h>
 #include <polykern/detail/unsupported.h>

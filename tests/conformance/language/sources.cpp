@@ -251,13 +251,9 @@ TEST_CASE("what is not supported is an error that names it") {
   refused("", "} __global__ void __cluster_dims__(2, 1, 1) clustered() {", "clusters");
 }
 
-TEST_CASE("inline PTX runs on CUDA, and is an error that names it elsewhere") {
+TEST_CASE("inline PTX runs on every backend") {
   const char* source = R"(__global__ void run(int* out) { asm("mov.u32 %0, %%laneid;" : "=r"(out[threadIdx.x])); })";
-  if (backend_is("cuda")) {
-    check_run(Module(source, {.portable = false}), {1, 3}, {0, 1, 2});
-  } else {
-    fails(try_compile(source, {.portable = false}), PK_ERROR_COMPILE, {"PTX", ":1"});
-  }
+  check_run(Module(source), {1, 3}, {0, 1, 2});
 }
 
 TEST_SUITE_END();

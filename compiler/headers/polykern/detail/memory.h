@@ -1,7 +1,7 @@
 // Copies, fences, and loads and stores with cache hints.
 #pragma once
 
-#include <polykern/detail/basics.h>
+#include <polykern/detail/spaces.h>
 
 __PK_BUILTIN void* memcpy(void* to, const void* from, size_t size) { return __builtin_memcpy(to, from, size); }
 __PK_BUILTIN void* memset(void* to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
@@ -17,11 +17,6 @@ __host__ __device__ inline void operator delete[](void*, void*) noexcept {}
 __PK_BUILTIN void __threadfence_block() { __pk_fence(pk::detail::Scope::block); }
 __PK_BUILTIN void __threadfence() { __pk_fence(pk::detail::Scope::device); }
 __PK_BUILTIN void __threadfence_system() { __pk_fence(pk::detail::Scope::system); }
-
-// For the operands of inline PTX.
-__PK_BUILTIN size_t __cvta_generic_to_shared(const void* address) {
-  return (size_t)(const __attribute__((address_space(3))) void*)address;
-}
 
 namespace pk::detail {
 

@@ -8,9 +8,11 @@
 #include <polykern/detail/basics.h>
 #include <polykern/detail/bits.h>
 #include <polykern/detail/conversions.h>
+#include <polykern/detail/extremes.h>
 #include <polykern/detail/math.h>
 #include <polykern/detail/memory.h>
 #include <polykern/detail/min_max.h>
+#include <polykern/detail/ordered_atomics.h>
 #include <polykern/detail/packed.h>
 #include <polykern/detail/printf.h>
 #include <polykern/detail/small_float.h>

@@ -84,6 +84,7 @@ __PK_FUNCTION(rsqrt, ::rsqrt)
 __PK_FUNCTION(sin, ::sin)
 __PK_FUNCTION(sqrt, ::sqrt)
 __PK_FUNCTION(tanh, ::tanh)
+__PK_FUNCTION(tanh_approx, ::tanh)
 __PK_FUNCTION(trunc, ::trunc)
 __PK_FUNCTION(rcp, 1 /)
 #undef __PK_FUNCTION

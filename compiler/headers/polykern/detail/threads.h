@@ -53,3 +53,9 @@ __PK_BUILTIN void __nanosleep(unsigned nanoseconds) {
 __PK_BUILTIN int __syncthreads_count(int predicate) { return __pk_barrier_count(predicate != 0); }
 __PK_BUILTIN int __syncthreads_or(int predicate) { return __pk_barrier_count(predicate != 0) != 0; }
 __PK_BUILTIN int __syncthreads_and(int predicate) { return __pk_barrier_count(predicate == 0) == 0; }
+
+__PK_BUILTIN void __barrier_sync(unsigned) { __syncthreads(); }
+
+// Each kernel already waits for the end of the one before it.
+__PK_BUILTIN void cudaGridDependencySynchronize() {}
+__PK_BUILTIN void cudaTriggerProgrammaticLaunchCompletion() {}

@@ -10,9 +10,4 @@
 #define CCCL_DISABLE_NVFP8_SUPPORT
 #endif
 
-__device__ unsigned __isGlobal(const void* address);
-__device__ size_t __cvta_generic_to_global(const void* address);
-__device__ void* __cvta_global_to_generic(size_t address);
-__device__ void* __cvta_shared_to_generic(size_t address);
-
 #include_next <cuda/std/__cccl/compiler.h>

@@ -1,0 +1,11 @@
+// What PTX's instructions do, for targets that lack them. compiler/ptx finds each function by its pattern.
+#include "ptx/barriers.h"
+#include "ptx/bits.h"
+#include "ptx/comparisons.h"
+#include "ptx/conversions.h"
+#include "ptx/floats.h"
+#include "ptx/integers.h"
+#include "ptx/memory.h"
+#include "ptx/special_registers.h"
+#include "ptx/video.h"
+#include "ptx/warps.h"
