@@ -1,10 +1,8 @@
 #include "core/queue/callbacks.hpp"
 
-#include "core/queue/queue.hpp"
-
 namespace pk::core {
 
-void Callbacks::add(const std::shared_ptr<Stream>& queue, pk_host_callback callback, void* user_data) {
+void Callbacks::add(const std::shared_ptr<Stream>& queue, Check check, pk_host_callback callback, void* user_data) {
   const uint64_t ticket = queue->end().ticket;
   queue->device().require_usable();
   // Recorded now, so that the callback does not wait for later work. A failure recurs in its wait.
@@ -13,7 +11,7 @@ void Callbacks::add(const std::shared_ptr<Stream>& queue, pk_host_callback callb
     const std::lock_guard lock(mutex_);
     if (!has_thread_) support::start_thread("polykern-notify", [this] { run(); });
     has_thread_ = true;
-    entries_.push_back({queue, ticket, callback, user_data});
+    entries_.push_back({queue, ticket, check, callback, user_data});
   }
   added_.wake();
 }
@@ -24,7 +22,7 @@ void Callbacks::run() {
     pk_status status = guard("pk_queue_notify", [&] {
       entry->queue->wait(entry->ticket, never);
       entry->queue->device().wrapped_memory_reaper().collect();
-      Queue::of({entry->queue.get()}).raise_faults_before(entry->ticket, FaultReport::Occasion::preview);
+      entry->check({entry->queue.get(), entry->ticket});
     });
     if (!callbacks_are_stopped) entry->callback(entry->user_data, status);
   }

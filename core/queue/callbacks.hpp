@@ -14,7 +14,9 @@ namespace pk::core {
 
 class Callbacks {
  public:
-  void add(const std::shared_ptr<Stream>& queue, pk_host_callback callback, void* user_data);
+  // What `check` throws for the finished work is the callback's status.
+  using Check = void (*)(Point);
+  void add(const std::shared_ptr<Stream>& queue, Check check, pk_host_callback callback, void* user_data);
 
   // In a forked child: the callbacks are the parent's.
   void forget();
@@ -25,6 +27,7 @@ class Callbacks {
   struct Entry {
     std::shared_ptr<Stream> queue;
     uint64_t ticket;
+    Check check;
     pk_host_callback callback;
     void* user_data;
   };

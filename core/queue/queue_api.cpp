@@ -122,7 +122,10 @@ pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void* user_
   return guard(__func__, [&] {
     const Pin<Queue> pinned(queue);
     if (callback == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`callback` is null");
-    pinned->callbacks().add(pinned.share(), callback, user_data);
+    const auto preview_faults = [](Point end) {
+      Queue::of(end).raise_faults_before(end.ticket, FaultReport::Occasion::preview);
+    };
+    pinned->callbacks().add(pinned.share(), preview_faults, callback, user_data);
   });
 }
 
