@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "compat/runtime/array.hpp"
+#include "compat/runtime/capture.hpp"
 #include "compat/runtime/properties.hpp"
 
 namespace pk::cudart {
@@ -59,6 +60,7 @@ class Resource {
   const cudaResourceType type;
   pk_texture_layout layout{.struct_size = sizeof layout, .flags = PK_TEXTURE_RAW, .width = 1, .height = 1, .depth = 1};
   bool is_normalized = false;
+  bool is_aligned = true;  // to the device's textureAlignment
   size_t dimensions = 1;
 
  private:
@@ -73,8 +75,7 @@ class Resource {
   size_t take_memory(const void* pointer, size_t pitch) {
     const auto [allocation, offset] = locate(pointer, Side::device, current_device());
     require(allocation != nullptr, "the pointer is not in a live allocation");
-    require(offset % pitch_alignment == 0 || reinterpret_cast<uintptr_t>(pointer) % pitch_alignment == 0,
-            "the pointer is not aligned to the device's textureAlignment");
+    is_aligned = offset % pitch_alignment == 0 || reinterpret_cast<uintptr_t>(pointer) % pitch_alignment == 0;
     memory_.push_back(allocation);
     levels_.push_back({allocation->buffer.get(), offset, pitch});
     return allocation->size - offset;
@@ -83,9 +84,10 @@ class Resource {
   // CUDA takes a size that goes past the allocation. Fetches there give zeros.
   void take_linear(const void* pointer, const TexelFormat& format, size_t size) {
     take_format(format);
-    require(size / format.size() <= static_cast<size_t>(texture_limits().maxTexture1DLinear),
+    const size_t count = std::min(size, take_memory(pointer, 0)) / format.size();
+    require(std::cmp_less_equal(count, texture_limits().maxTexture1DLinear),
             "the size is past the device's maxTexture1DLinear");
-    layout.width = std::min(size, take_memory(pointer, 0)) / format.size();
+    layout.width = count;
   }
 
   void take_pitched(const cudaPitchedPtr& rows, const TexelFormat& format) {
@@ -220,18 +222,21 @@ cudaTextureObject_t add(Texture texture, auto create, const Arguments*... argume
 
 std::shared_ptr<Texture> find_texture(cudaTextureObject_t object) { return textures_of(current_device()).get(object); }
 
-}  // namespace
+cudaTextureObject_t create_texture(const Resource& texels, Texture texture) {
+  const pk_sampler sampler = sampler_for(texels, texture.sampler);
+  return add(std::move(texture), pk_texture_create, &texels.layout, &sampler);
+}
 
-cudaTextureObject_t create_texture(const cudaResourceDesc& resource, const cudaTextureDesc& sampler,
-                                   const cudaResourceViewDesc* view) {
-  const Resource texels(resource, view);
-  const pk_sampler translated = sampler_for(texels, sampler);
-  return add({resource, sampler, view != nullptr ? *view : cudaResourceViewDesc{}}, pk_texture_create, &texels.layout,
-             &translated);
+cudaSurfaceObject_t create_surface(const cudaResourceDesc& resource) {
+  require(resource.resType == cudaResourceTypeArray, "a surface needs a CUDA array");
+  const Resource texels(resource, nullptr);
+  return add({resource}, pk_texture_create_surface, &texels.layout);
 }
 
 // CUDA lets any value pass, and programs do destroy an object twice.
-void destroy_texture(cudaTextureObject_t object) { textures_of(current_device()).remove_if_present(object); }
+void destroy(cudaTextureObject_t object) { textures_of(current_device()).remove_if_present(object); }
+
+}  // namespace
 
 void destroy_textures(const Device& device) {
   textures_of(device).remove_if([](const Texture& /*texture*/) { return true; });
@@ -245,12 +250,14 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
                                     const cudaTextureDesc* sampler, const cudaResourceViewDesc* view) {
   return api([&] {
     required(texture) = 0;
-    *texture = create_texture(required(resource), required(sampler), view);
+    const Resource texels(required(resource), view);
+    require(texels.is_aligned, "the pointer is not aligned to the device's textureAlignment");
+    *texture = create_texture(texels, {*resource, required(sampler), view != nullptr ? *view : cudaResourceViewDesc{}});
   });
 }
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
-  return api([&] { destroy_texture(texture); });
+  return api([&] { destroy(texture); });
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t texture) {
@@ -276,9 +283,7 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, const cudaChanne
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource) {
   return api([&] {
     required(surface) = 0;
-    require(required(resource).resType == cudaResourceTypeArray, "a surface needs a CUDA array");
-    const Resource texels(*resource, nullptr);
-    *surface = add({*resource}, pk_texture_create_surface, &texels.layout);
+    *surface = create_surface(required(resource));
   });
 }
 
@@ -286,4 +291,28 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) { return cudaD
 
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t surface) {
   return cudaGetTextureObjectResourceDesc(resource, surface);
+}
+
+// See polykern/cuda_texture_references.h.
+extern "C" PK_API cudaError_t pk___cudaBindReference(const void* variable, const cudaResourceDesc* resource,
+                                                     const cudaTextureDesc* sampler) {
+  return api([&] {
+    Device& device = current_device();
+    require(variable != nullptr, "the reference is null", cudaErrorInvalidTexture);
+    const AllocationRef memory = find_variable(variable, device);
+    // Kernels that are under way keep what was bound at their launch.
+    forbid_capture(device);
+    synchronize(device);
+    const cudaTextureObject_t object = resource == nullptr ? 0
+                                       : sampler == nullptr
+                                           ? create_surface(*resource)
+                                           : create_texture({*resource, nullptr}, {*resource, *sampler});
+    cudaTextureObject_t earlier = 0;
+    legacy_stream(device)->enqueue(
+        [&](pk_queue queue) { return pk_buffer_read(queue, memory->buffer.get(), 0, &earlier, sizeof earlier); });
+    legacy_stream(device)->enqueue(
+        [&](pk_queue queue) { return pk_buffer_write(queue, memory->buffer.get(), 0, &object, sizeof object); });
+    legacy_stream(device)->synchronize();
+    destroy(earlier);
+  });
 }

@@ -6,6 +6,7 @@
 #include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/texture_ways.hpp"
 #include "compiler/ptx/ptx.hpp"
 
 namespace pk::compiler {
@@ -106,6 +107,7 @@ void prepare(Program& program, const Machine& machine) {
   count_generators(program);
   lower_matrices(program);
   scope_atomics(module);
+  choose_texture_ways(program, machine);
   localize_shared_tables(module, machine);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);
   number_faults(program);

@@ -24,6 +24,7 @@
 #include "compiler/programs/dialect.hpp"
 #include "compiler/programs/invocation.hpp"
 #include "compiler/programs/managed.hpp"
+#include "compiler/programs/texture_references.hpp"
 #include "compiler/resources.hpp"
 
 namespace pk::compiler {
@@ -48,16 +49,18 @@ class Dependencies : public DependencyFileGenerator {
 // Also notes where the errors are, for their repair.
 class Printer : public TextDiagnosticPrinter {
  public:
-  Printer(raw_ostream& stream, DiagnosticOptions& options, ParseResult& result)
-      : TextDiagnosticPrinter(stream, options), result_(result) {}
+  Printer(raw_ostream& stream, DiagnosticOptions& options, ParseResult& result, TextureReferences& references)
+      : TextDiagnosticPrinter(stream, options), result_(result), references_(references) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     if (level >= DiagnosticsEngine::Error) result_.errors.push_back(locate_error(diagnostic));
+    references_.note(diagnostic);
   }
 
  private:
   ParseResult& result_;
+  TextureReferences& references_;
 };
 
 // The same for the same command in the same folder, so that builds can be reproduced.
@@ -81,7 +84,7 @@ struct ClangPass::State {
         dependency_file(std::exchange(clang.getDependencyOutputOpts().OutputFile, "")) {
     clang.setVirtualFileSystem(files);
     message_stream.enable_colors(clang.getDiagnosticOpts().ShowColors);
-    clang.createDiagnostics(new Printer(message_stream, clang.getDiagnosticOpts(), result));
+    clang.createDiagnostics(new Printer(message_stream, clang.getDiagnosticOpts(), result, references));
     clang.setVerboseOutputStream(llvm::nulls());
     clang.addDependencyCollector(dependencies);
   }
@@ -90,6 +93,7 @@ struct ClangPass::State {
   std::string unit;  // sets a static name apart from its namesakes in the objects that it is linked with
   IntrusiveRefCntPtr<Files> files;
   ParseResult result;
+  TextureReferences references;
   std::string messages;
   llvm::raw_string_ostream message_stream{messages};
   CompilerInstance clang;
@@ -111,7 +115,8 @@ bool is_managed(const Decl& declaration) {
 bool is_registered(const Decl& declaration) {
   const auto* variable = dyn_cast<VarDecl>(&declaration);
   if (variable == nullptr) return declaration.hasAttr<CUDAGlobalAttr>();
-  return is_managed(*variable) || (is_device_variable(*variable) && !variable->isConstexpr());
+  return is_managed(*variable) || is_texture_reference(*variable) ||
+         (is_device_variable(*variable) && !variable->isConstexpr());
 }
 
 // Notes whether the source looks at the value of __CUDA_ARCH__, and not just at whether it is defined.
@@ -154,7 +159,7 @@ class Consumer : public MultiplexConsumer {
     auto* variable = dyn_cast<VarDecl>(&declaration);
     if (variable == nullptr || variable->isTemplated() || !is_registered(*variable)) return;
     if (is_host_) {
-      if (!is_managed(*variable)) return;
+      if (!is_managed(*variable) && !is_texture_reference(*variable)) return;
       // The host has its initial value, even if only the device uses it.
       variable->addAttr(UsedAttr::CreateImplicit(variable->getASTContext()));
       variable->dropAttr<CUDADeviceAttr>();
@@ -270,8 +275,8 @@ void ClangPass::run() {
     state_->clang.ExecuteAction(*make_action(*state_));
     const ParseResult& result = state_->result;
     Files& files = *state_->files;
-    if (!escape_register_names(result, files) && !drop_stray_pragmas(result, files) &&
-        !join_launch_brackets(result, files))
+    if (!state_->references.declare(files, *invocation_) && !escape_register_names(result, files) &&
+        !drop_stray_pragmas(result, files) && !join_launch_brackets(result, files))
       return;
     state_ = std::make_unique<State>(*invocation_, state_->files, state_->unit);
   }

@@ -50,6 +50,8 @@ __PK_HOST_TOO(end)
 #include <polykern/detail/atomics.h>
 #include <polykern/detail/ordered_atomics.h>
 #include <polykern/detail/packed.h>
+#include <polykern/detail/surfaces.h>
+#include <polykern/detail/textures.h>
 #include <polykern/detail/threads.h>
 #include <polykern/detail/unsupported.h>
 #include <polykern/detail/warps.h>

@@ -232,8 +232,6 @@ TEST_CASE("what is not supported is an error that names it") {
     INFO(body);
     fails(try_compile(before + "\n__global__ void run(float* out) {" + body + "}"), PK_ERROR_COMPILE, {name, ":2"});
   };
-  refused("", "*out = tex2D<float>(cudaTextureObject_t(), 1, 2);", "textures");
-  refused("", "surf2Dwrite(*out, cudaSurfaceObject_t(), 0, 0, cudaBoundaryModeTrap);", "surfaces");
   refused("__global__ void child() {}", "child<<<1, 1>>>();", "launches from a kernel");
   refused("", "*(void**)out = malloc(4);", "allocating memory");
   refused("", "*(void**)out = new int[3];", "allocating memory");

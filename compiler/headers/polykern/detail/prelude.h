@@ -17,6 +17,8 @@
 #include <polykern/detail/printf.h>
 #include <polykern/detail/small_float.h>
 #include <polykern/detail/std_names.h>
+#include <polykern/detail/surfaces.h>
+#include <polykern/detail/textures.h>
 #include <polykern/detail/threads.h>
 #include <polykern/detail/unsupported.h>
 #include <polykern/detail/vectors.h>

@@ -4,31 +4,6 @@
 #include <driver_types.h>
 #include <polykern/detail/vectors.h>
 
-#define __PK_NO_TEXTURES __PK_UNSUPPORTED("textures and surfaces are not supported; pass a pointer or a pk::slice")
-#define __PK_TEXTURE_FUNCTION(name)            \
-  template <class T = int, class... Arguments> \
-  __device__ T name(Arguments...) __PK_NO_TEXTURES;
-#define __PK_TEXTURE_SHAPE(shape)          \
-  __PK_TEXTURE_FUNCTION(tex##shape)        \
-  __PK_TEXTURE_FUNCTION(tex##shape##Lod)   \
-  __PK_TEXTURE_FUNCTION(tex##shape##Grad)  \
-  __PK_TEXTURE_FUNCTION(surf##shape##read) \
-  __PK_TEXTURE_FUNCTION(surf##shape##write)
-
-__PK_TEXTURE_FUNCTION(tex1Dfetch)
-__PK_TEXTURE_FUNCTION(tex2Dgather)
-__PK_TEXTURE_SHAPE(1D)
-__PK_TEXTURE_SHAPE(2D)
-__PK_TEXTURE_SHAPE(3D)
-__PK_TEXTURE_SHAPE(1DLayered)
-__PK_TEXTURE_SHAPE(2DLayered)
-__PK_TEXTURE_SHAPE(Cubemap)
-__PK_TEXTURE_SHAPE(CubemapLayered)
-
-#undef __PK_TEXTURE_SHAPE
-#undef __PK_TEXTURE_FUNCTION
-#undef __PK_NO_TEXTURES
-
 #ifndef __POLYKERN_NVCC__
 #define __PK_NO_HEAP __PK_UNSUPPORTED("allocating memory in a kernel is not supported; pass a buffer")
 __device__ void* malloc(size_t size) __PK_NO_HEAP;
