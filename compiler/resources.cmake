@@ -43,7 +43,7 @@ list(APPEND resources ${freestanding} ${host_headers} ${macro_lists})
 # Whole programs see the system's headers, and of ours only those for which the system has none.
 foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_awbarrier.h
              cuda_awbarrier_primitives.h cuda_pipeline.h cuda_pipeline_primitives.h cuda_bf16.h cuda_fp16.h
-             device_atomic_functions.h device_functions.h math_constants.h math_functions.h mma.h)
+             cuda_fp8.h device_atomic_functions.h device_functions.h math_constants.h math_functions.h mma.h)
   list(APPEND resources program/include/${name}=${here}/headers/${name})
 endforeach()
 file(GLOB for_x86 RELATIVE ${clang_headers} ${clang_headers}/*intrin*.h ${clang_headers}/mm*.h ${clang_headers}/cpuid.h

@@ -5,6 +5,7 @@
 #include "ptx/conversions.h"
 #include "ptx/floats.h"
 #include "ptx/integers.h"
+#include "ptx/matrices.h"
 #include "ptx/memory.h"
 #include "ptx/special_registers.h"
 #include "ptx/video.h"

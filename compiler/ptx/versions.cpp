@@ -11,15 +11,42 @@ using namespace llvm;
 
 bool may_need_sm80(const Statement& statement) {
   // An instruction is newer if it has all the words of one row.
-  static const std::vector<std::vector<StringRef>> newer{
-      {"cp"},           {"mbarrier"},       {"redux"},        {"elect"},
-      {"createpolicy"}, {"applypriority"},  {"discard"},      {"proxy"},
-      {"tanh"},         {"griddepcontrol"}, {"bf16"},         {"bf16x2"},
-      {"tf32"},         {"s16x2"},          {"u16x2"},        {"NaN"},
-      {"xorsign"},      {"relu"},           {"satfinite"},    {"pack"},
-      {"cvt", "f16x2"}, {"ex2", "f16"},     {"ex2", "f16x2"}, {"min", "f16"},
-      {"max", "f16"},   {"min", "f16x2"},   {"max", "f16x2"}, {"atom", "v2"},
-      {"atom", "v4"},   {"red", "v2"},      {"red", "v4"}};
+  static const std::vector<std::vector<StringRef>> newer{{"cp"},
+                                                         {"mbarrier"},
+                                                         {"redux"},
+                                                         {"elect"},
+                                                         {"createpolicy"},
+                                                         {"applypriority"},
+                                                         {"discard"},
+                                                         {"proxy"},
+                                                         {"tanh"},
+                                                         {"griddepcontrol"},
+                                                         {"bf16"},
+                                                         {"bf16x2"},
+                                                         {"tf32"},
+                                                         {"s16x2"},
+                                                         {"u16x2"},
+                                                         {"NaN"},
+                                                         {"xorsign"},
+                                                         {"relu"},
+                                                         {"satfinite"},
+                                                         {"pack"},
+                                                         {"cvt", "f16x2"},
+                                                         {"ex2", "f16"},
+                                                         {"ex2", "f16x2"},
+                                                         {"min", "f16"},
+                                                         {"max", "f16"},
+                                                         {"min", "f16x2"},
+                                                         {"max", "f16x2"},
+                                                         {"atom", "v2"},
+                                                         {"atom", "v4"},
+                                                         {"red", "v2"},
+                                                         {"red", "v4"},
+                                                         {"stmatrix"},
+                                                         {"mma", "m16n8k16"},
+                                                         {"mma", "m16n8k32"},
+                                                         {"mma", "m16n8k64"},
+                                                         {"mma", "f64"}};
   const Spelling& spelling = statement.spelling;
   const auto is_in = [&](const auto& row) { return all_of(row, [&](StringRef word) { return spelling.has(word); }); };
   const StringRef text = spelling.text;
