@@ -150,6 +150,9 @@ class Lowering {
                                                : vulkan_instruction(builder_, *unit, unit - units_.data(), a, b, c);
       });
     }
+    if (input == MatrixElement::tf32 &&
+        any_of(units_, [](const MatrixUnit& unit) { return unit.input == PK_MATRIX_BFLOAT16; }))
+      return multiply_as_bfloat16(builder_, product, [&](const Product& part) { return multiply(part, result); });
     const MatrixUnit one_lane{.shape = {1, 1, 1}};
     return multiply_in_tiles(builder_, target_, product, one_lane, [&](Elements a, Elements b, Elements c) {
       Value* left = widen(builder_, input, a[0]);

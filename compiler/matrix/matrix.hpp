@@ -14,6 +14,9 @@ void narrow_matrix_pointers(llvm::Module& module);
 // On the CPU, once the kernels are cut into parts.
 void define_matrix_scratch(llvm::Module& module);
 
+// On Vulkan, after optimisation.
+void join_products(llvm::Function& kernel, const Target& target);
+
 // On Vulkan, a product is a call of the first: (the unit's number, the registers of A, B and C) to a handle. Calls of
 // the second follow at once: (handle, number) to a register of the result. Both names end in the unit's number.
 inline constexpr llvm::StringLiteral unit_product_prefix = "__pk_matrix_unit.product.";

@@ -12,7 +12,11 @@ namespace {
 
 using namespace llvm;
 
-bool is_local(const Value* pointer) { return isa<AllocaInst>(getUnderlyingObject(pointer, /*MaxLookup=*/0)); }
+bool is_local(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return all_of(objects, IsaPred<AllocaInst>);
+}
 
 bool conflicts(const Instruction& other, bool with_write) {
   const StringRef callee = callee_name(&other);

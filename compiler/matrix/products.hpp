@@ -20,6 +20,10 @@ using Instructor = llvm::function_ref<Scalars(Elements a, Elements b, Elements c
 Fragment multiply_in_tiles(Builder& builder, const Target& target, const Product& product, const MatrixUnit& unit,
                            Instructor instruction);
 
+// split_tf32.cpp
+Fragment multiply_as_bfloat16(Builder& builder, const Product& product,
+                              llvm::function_ref<Fragment(const Product&)> multiply);
+
 // cpu_product.cpp
 Fragment multiply_on_cpu(Builder& builder, const Target& target, const Product& product);
 

@@ -1,5 +1,5 @@
 // nvcuda::wmma, against plain products on the host.
-#include <polykern/matrix.h>
+#include <bit>
 
 #include "conformance/language/matrix_numbers.hpp"
 
@@ -169,6 +169,58 @@ TEST_CASE("a tiled product through shared memory is exact for small integers") {
   }
   const Buffer<float> out(expected.size());
   module.run("k", {{2, 2}, 64}, Buffer(left), Buffer(right), out, size);
+  CHECK(out.read() == expected);
+}
+
+TEST_CASE("an infinite or NaN factor of tf32 reaches only its own row or column") {
+  const Module module(preamble + R"(
+    __global__ void k(const float* left, const float* right, float* out) {
+      fragment<matrix_a, 16, 16, 8, precision::tf32, row_major> a;
+      fragment<matrix_b, 16, 16, 8, precision::tf32, col_major> b;
+      fragment<accumulator, 16, 16, 8, float> sums;
+      load_matrix_sync(a, left, 8);
+      load_matrix_sync(b, right, 8);
+      fill_fragment(sums, 0);
+      mma_sync(sums, a, b, sums);
+      store_matrix_sync(out, sums, 16, mem_row_major);
+    })");
+  std::vector<float> left(128, 1);
+  std::vector<float> right(128, 1025);
+  left[3] = right[13] = INFINITY;
+  left[16] = std::bit_cast<float>(0x7f802000);
+  const Buffer<float> out(256);
+  module.run("k", {1, 32}, Buffer(left), Buffer(right), out);
+  const std::vector<float> sums = out.read();
+  int wrong = 0;
+  for (int index = 0; index < 256; ++index)
+    wrong +=
+        index / 16 == 2 ? !std::isnan(sums[index]) : sums[index] != (index < 16 || index % 16 == 1 ? INFINITY : 8200);
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("products of bytes add up along a chain") {
+  const Module module(preamble + R"(
+    __global__ void k(const signed char* left, const signed char* right, int* out) {
+      fragment<accumulator, 16, 16, 16, int> sums;
+      fill_fragment(sums, 0);
+      #pragma unroll
+      for (int depth = 0; depth < 80; depth += 16) {
+        fragment<matrix_a, 16, 16, 16, signed char, row_major> a;
+        fragment<matrix_b, 16, 16, 16, signed char, col_major> b;
+        load_matrix_sync(a, left + depth, 80);
+        load_matrix_sync(b, right + depth, 80);
+        mma_sync(sums, a, b, sums);
+      }
+      store_matrix_sync(out, sums, 16, mem_row_major);
+    })");
+  std::mt19937_64 random(1);
+  const Numbers a(s8, 1280, random);
+  const Numbers b(s8, 1280, random);
+  std::vector<int> expected(256);
+  for (int index = 0; index < 256 * 80; ++index)
+    expected[index / 80] += static_cast<int>(a[index / 1280 * 80 + index % 80] * b[index % 1280]);
+  const Buffer<int> out(expected.size());
+  module.run("k", {1, 32}, Buffer(a.words), Buffer(b.words), out);
   CHECK(out.read() == expected);
 }
 
