@@ -13,7 +13,9 @@ TEST_CASE_FIXTURE(Command, "devices --json has each backend, with a device or wi
   std::set<std::string> backends;
   for (const auto& device : survey["devices"]) {
     backends.insert(device["backend"]);
+    if (device["backend"] == "cuda") CHECK(device["matrix_shapes"][0]["input_type"] == "float16");
     if (device["selector"] != "cpu:0") continue;
+    CHECK(device["matrix_shapes"] == nlohmann::json::array());
     CHECK(device["name"] == device_info().name);
     CHECK(device["max_block"][2] == device_info().max_block[2]);
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <polykern/matrix.h>
 
+#include <map>
 #include <utility>
 
 #include "commands.hpp"
@@ -14,6 +16,7 @@ struct Device {
   std::string selector;
   pk_device_info info;
   std::string target;
+  std::vector<pk_matrix_shape> matrices;
 };
 
 struct Problem {
@@ -34,7 +37,12 @@ Device describe(const char* selector) {
   const pk_device_info info = get_info(pk_device_get_info, device.get());
   const char* target = nullptr;
   check(pk_device_get_target(device.get(), &target));
-  return {fmt::format("{}:{}", info.backend, info.index), info, target};
+  uint32_t count = 0;
+  check(pk_device_get_matrix_shape_count(device.get(), &count));
+  std::vector<pk_matrix_shape> matrices(count);
+  for (uint32_t index = 0; index < count; ++index)
+    check(pk_device_get_matrix_shape(device.get(), index, &matrices[index]));
+  return {fmt::format("{}:{}", info.backend, info.index), info, target, matrices};
 }
 
 Survey survey_backends() {
@@ -92,9 +100,38 @@ std::vector<std::string> feature_names(uint64_t features) {
   return names;
 }
 
+const char* matrix_type_name(uint32_t type) {
+  const char* name = nullptr;
+  check(pk_matrix_type_get_name(type, &name));
+  return name;
+}
+
+// A line for each pair of types.
+std::string matrices_as_text(const std::vector<pk_matrix_shape>& matrices) {
+  std::map<std::pair<uint32_t, uint32_t>, std::string> shapes;
+  for (const auto& [m, n, k, input, accumulator] : matrices)
+    shapes[{input, accumulator}] += fmt::format(" {}x{}x{}", m, n, k);
+  std::string text;
+  for (const auto& [types, list] : shapes) {
+    text += fmt::format("    {:<10}{} into {}:{}\n", text.empty() ? "matrices" : "", matrix_type_name(types.first),
+                        matrix_type_name(types.second), list);
+  }
+  return text;
+}
+
+std::string matrices_as_json(const std::vector<pk_matrix_shape>& matrices) {
+  std::vector<std::string> shapes;
+  shapes.reserve(matrices.size());
+  for (const auto& [m, n, k, input, accumulator] : matrices) {
+    shapes.push_back(fmt::format(R"({{"m": {}, "n": {}, "k": {}, "input_type": "{}", "accumulator_type": "{}"}})", m, n,
+                                 k, matrix_type_name(input), matrix_type_name(accumulator)));
+  }
+  return fmt::format("[{}]", fmt::join(shapes, ", "));
+}
+
 std::string to_text(const Survey& survey) {
   std::string text;
-  for (const auto& [selector, info, target] : survey.devices) {
+  for (const auto& [selector, info, target, matrices] : survey.devices) {
     text += fmt::format(
         "{:<14}{}{}\n"
         "    driver    {}\n"
@@ -107,6 +144,7 @@ std::string to_text(const Survey& survey) {
         info.compute_units != 0 ? fmt::format("{} compute units, ", info.compute_units) : "", info.subgroup_size,
         info.max_block_threads, info.max_shared_size, info.max_argument_size,
         fmt::join(feature_names(info.features), " "));
+    text += matrices_as_text(matrices);
   }
   for (const Problem& problem : survey.problems) {
     text += fmt::format("{:<13} unavailable: {}\n", problem.backend, problem.reason);
@@ -120,17 +158,18 @@ std::string string_or_null(const std::string& text) { return text.empty() ? "nul
 
 std::string to_json(const Survey& survey) {
   std::vector<std::string> devices, problems;
-  for (const auto& [selector, info, target] : survey.devices) {
+  for (const auto& [selector, info, target, matrices] : survey.devices) {
     std::vector<std::string> features = feature_names(info.features);
     for (std::string& feature : features) feature = json_string(feature);
     devices.push_back(fmt::format(
         R"({{"selector": {}, "backend": {}, "index": {}, "name": {}, "driver": {}, "target": {}, "kind": "{}", )"
         R"("memory_size": {}, "compute_units": {}, "subgroup_size": {}, "max_block_threads": {}, "max_block": [{}], )"
-        R"("max_grid": [{}], "max_shared_size": {}, "max_argument_size": {}, "features": [{}]}})",
+        R"("max_grid": [{}], "max_shared_size": {}, "max_argument_size": {}, "features": [{}], )"
+        R"("matrix_shapes": {}}})",
         json_string(selector), json_string(info.backend), info.index, json_string(info.name), json_string(info.driver),
         json_string(target), kind_name(info.kind), info.memory_size, info.compute_units, info.subgroup_size,
         info.max_block_threads, fmt::join(info.max_block, ", "), fmt::join(info.max_grid, ", "), info.max_shared_size,
-        info.max_argument_size, fmt::join(features, ", ")));
+        info.max_argument_size, fmt::join(features, ", "), matrices_as_json(matrices)));
   }
   for (const Problem& problem : survey.problems) {
     problems.push_back(fmt::format(R"({{"backend": {}, "reason": {}, "remedy": {}}})", json_string(problem.backend),
