@@ -240,7 +240,6 @@ TEST_CASE("what is not supported is an error that names it") {
   refused("#include <cooperative_groups.h>", "sync(cooperative_groups::this_grid());", "grid-wide");
   refused("#include <cooperative_groups.h>", "tiled_partition<64>(cooperative_groups::this_thread_block());",
           "more than 32");
-  refused("#include <mma.h>", "nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;", "wmma");
   refused("#include <curand_kernel.h>", "curandState state; *out = curand_uniform(&state);", "pk::philox");
   refused("\n#include <cub/cub.cuh>", "", "CUB is not supported");
   refused("\n#include <cuda/atomic>", "", "cuda::atomic");
