@@ -14,7 +14,7 @@ add_subdirectory(format)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME compiler)
 if(POLYKERN_BUILD_COMPILER OR POLYKERN_PREBUILT_COMPILER)
-  include(cmake/Cccl.cmake)
+  include(cmake/ToolkitHeaders.cmake)
 endif()
 if(POLYKERN_BUILD_COMPILER)
   add_subdirectory(compiler)

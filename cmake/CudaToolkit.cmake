@@ -28,6 +28,11 @@ exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
   polykern_write_in_toolkit(lib64/libcudadevrt.a "!<arch>\n")
   # Many Makefiles name the driver's library and use none of it.
   polykern_write_in_toolkit(lib64/libcuda.a "!<arch>\n")
+  # NVTX is all in its headers now. These are its earlier names.
+  polykern_write_in_toolkit(lib64/libnvToolsExt.a "!<arch>\n")
+  foreach(header nvToolsExt.h nvToolsExtCudaRt.h)
+    polykern_write_in_toolkit(include/${header} "#include <nvtx3/${header}>\n")
+  endforeach()
   polykern_write_in_toolkit(nvvm/libdevice/README
                             "CMake knows a toolkit by this folder. Polykern's compiler holds its own math library.\n")
 

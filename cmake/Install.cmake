@@ -38,7 +38,7 @@ block()
     polykern_install_notices(compiler ${in_both}
       "LLVM, Clang, LLD and Polly" ${doc}/llvm-22-dev/copyright
       "libc++" ${POLYKERN_DEPS_DIR}/libcxx${doc}/libc++-22-dev/copyright
-      ${polykern_cccl_notices}
+      ${polykern_toolkit_notices}
       "libclc" ${POLYKERN_DEPS_DIR}/libclc${doc}/libclc-22/copyright
       "Zstandard" ${doc}/libzstd-dev/copyright
       "zlib" ${doc}/zlib1g-dev/copyright

@@ -23,8 +23,8 @@ if(cuda)
   set(ENV{CUDA_PATH} ${cuda})
 endif()
 if(IS_DIRECTORY "${cuda}/include/cccl")
-  set(POLYKERN_CCCL_DIR ${cuda})
-  set(ENV{POLYKERN_CCCL_DIR} ${cuda})
+  file(REAL_PATH ${cuda}/../.. POLYKERN_NVIDIA_DIR)
+  set(ENV{POLYKERN_NVIDIA_DIR} ${POLYKERN_NVIDIA_DIR})
 endif()
 
 # A fresh clone lacks the packages that are only unpacked. Those that need root are for the user to install.

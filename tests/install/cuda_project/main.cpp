@@ -1,4 +1,5 @@
 #include <cuda_runtime.h>
+#include <nvtx3/nvToolsExt.h>
 
 #include <cstdio>
 
@@ -8,7 +9,9 @@ int main() {
   int* values = nullptr;
   if (cudaMallocManaged(&values, 3 * sizeof *values) != cudaSuccess) return 1;
   for (int index = 0; index < 3; ++index) values[index] = 10;
+  nvtxRangePushA("scale");
   scale(values, 3);
+  nvtxRangePop();
   if (cudaDeviceSynchronize() != cudaSuccess) return 1;
   std::printf("%d %d %d\n", values[0], values[1], values[2]);
 }

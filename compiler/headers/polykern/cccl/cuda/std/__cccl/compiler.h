@@ -5,9 +5,14 @@
 // Under Clang, they take the toolkit's version from it.
 #include <cuda.h>
 
-// They would look for headers of these types, and find those of an installed toolkit.
+// With the 8-bit floats, they would ask for further types that Polykern lacks.
 #ifndef CCCL_DISABLE_NVFP8_SUPPORT
 #define CCCL_DISABLE_NVFP8_SUPPORT
+#endif
+
+// CUB's ranges for NVIDIA's profilers would make every build slower.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
 #endif
 
 #include_next <cuda/std/__cccl/compiler.h>
