@@ -107,7 +107,9 @@ unsigned border_word(const pk_texture_layout& layout, TexelEncoding encoding, un
     return static_cast<unsigned>(std::llround(std::clamp(value, is_signed ? -top - 1 : 0, top)));
   }
   value = std::clamp(value, is_signed ? -1.0 : 0.0, 1.0);
-  return word_of(detail::is_srgb(encoding, channel, layout.channel_count) ? value : std::round(value * top));
+  return word_of(detail::is_srgb(encoding, channel, layout.channel_count)
+                     ? value
+                     : std::nearbyint(static_cast<float>(value * top)));
 }
 
 void describe_addressing(TextureDescriptor& descriptor, const pk_texture_layout& layout, const pk_sampler& sampler) {

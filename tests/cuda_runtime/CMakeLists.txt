@@ -11,14 +11,14 @@ file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/compat/include/*)
 function(add_program name source)
   add_custom_command(OUTPUT ${folder}/${name}
                      COMMAND polykern-nvcc ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${folder}/${name} ${ARGN}
-                     DEPENDS ${source} check.h ${headers} polykern-nvcc $<TARGET_NAME_IF_EXISTS:polykern-compiler>
+                     DEPENDS ${source} check.h texture_model.h ${headers} polykern-nvcc $<TARGET_NAME_IF_EXISTS:polykern-compiler>
                      VERBATIM)
   target_sources(cuda-runtime-tests PRIVATE ${folder}/${name})
 endfunction()
 
 add_custom_target(cuda-runtime-tests ALL)
 add_dependencies(cuda-runtime-tests polykern_cudart)
-foreach(name memory kernels streams graphs faults hip_names)
+foreach(name memory kernels streams graphs faults hip_names textures cuda_arrays texture_references)
   add_program(${name} ${name}.cu)
 endforeach()
 add_program(devices devices.c)

@@ -30,6 +30,16 @@ int main() {
   hipLaunchKernelGGL((scale<int, 2>), dim3(1), dim3(2), 0, stream, device);
   OK(hipMemcpyWithStream(host, device, 2 * sizeof(int), hipMemcpyDeviceToHost, stream));
   EQUAL(host[1], 89);
+
+  hipResourceDesc resource{hipResourceTypeArray};
+  const hipChannelFormatDesc format = hipCreateChannelDesc<int>();
+  const hipTextureDesc sampler{{hipAddressModeClamp}, hipFilterModePoint, hipReadModeElementType};
+  hipTextureObject_t texture = 0;
+  OK(hipMallocArray(&resource.res.array.array, &format, 2, 1, hipArrayDefault));
+  OK(hipMemcpy2DToArray(resource.res.array.array, 0, 0, host, 8, 8, 1, hipMemcpyHostToDevice));
+  OK(hipCreateTextureObject(&texture, &resource, &sampler, nullptr));
+  OK(hipDestroyTextureObject(texture));
+  OK(hipFreeArray(resource.res.array.array));
   OK(hipHostFree(host));
   OK(hipFree(device));
   const hipError_t error = hipFree(device);

@@ -40,7 +40,6 @@ __PK_BUILTIN float float_of(unsigned word) { return __builtin_bit_cast(float, wo
 // Texels of a layout that is known when the kernel is compiled.
 template <unsigned channel_size, unsigned count, bool is_normalized = false>
 struct KnownTexels {
-  static constexpr bool is_known = true;
   static constexpr unsigned layout = texture_tag::of_layout(channel_size, count);
 
   __PK_BUILTIN Channels<count> read(const char* row, unsigned x) const {
@@ -56,72 +55,93 @@ struct KnownTexels {
   }
 };
 
-// Texels of any format. Channels that the texture lacks are 0.
+// Texels of any format. Channels that the texture lacks are 0. Every branch is the same for all channels, since SPIR-V
+// has a copy of this for each fetch.
 template <unsigned count>
-struct AnyTexels {
-  static constexpr bool is_known = false;
-
+class AnyTexels {
+ public:
   __PK_BUILTIN explicit AnyTexels(unsigned long long object)
-      : descriptor(descriptor_of(object)),
-        encoding(unchanging(descriptor.encoding)),
-        size_log2(object & texture_tag::channel_size),
-        count_log2((object & texture_tag::channel_count) >> 2) {}
+      : descriptor_(descriptor_of(object)),
+        encoding_(unchanging(descriptor_.encoding)),
+        size_log2_(object & texture_tag::channel_size),
+        count_log2_((object & texture_tag::channel_count) >> 2) {}
 
-  __PK_BUILTIN Channels<count> read(const char* row, unsigned x) const {
-    const char* texel = row + (uint64_t{x} << (size_log2 + count_log2));
-    Channels<count> result;
-#pragma unroll
-    for (unsigned i = 0; i < count; ++i) result.words[i] = i >> count_log2 == 0 ? read_channel(texel, i) : 0;
-    return result;
+  __PK_BUILTIN bool are_normalized_bytes() const {
+    return encoding_ == TexelEncoding::unsigned_normalized && size_log2_ == 0;
   }
 
-  // Normalises or rounds what was read or blended. Hardware blends small formats to 16 bits.
-  __PK_BUILTIN Channels<count> finish(Channels<count> texel, bool is_blended) const {
-    if (encoding == TexelEncoding::unsigned_or_float || encoding == TexelEncoding::signed_integer) return texel;
-#pragma unroll
-    for (unsigned i = 0; i < count; ++i) {
-      const float value = float_of(texel.words[i]);
-      const bool is_float = encoding == TexelEncoding::half || is_srgb(encoding, i, 1 << count_log2);
-      texel.words[i] = word_of(!is_float                         ? normalize(value, is_blended)
-                               : encoding == TexelEncoding::half ? static_cast<float>(static_cast<_Float16>(value))
-                                                                 : value);
+  __PK_BUILTIN Channels<count> read(const char* row, unsigned x) const {
+    const Channels<count> packed = load(row + (uint64_t{x} << (size_log2_ + count_log2_)));
+    if (size_log2_ == 2) return packed;
+    const bool is_signed = encoding_ == TexelEncoding::signed_integer || encoding_ == TexelEncoding::signed_normalized;
+    const unsigned mask = size_log2_ == 0 ? 0xff : 0xffff, sign = is_signed ? mask / 2 + 1 : 0;
+    const Channels<count> whole = each(packed, [&](unsigned, unsigned i) {
+      const unsigned bits = size_log2_ == 0 ? packed.words[0] >> 8 * i : packed.words[i / 2] >> 16 * (i % 2);
+      return ((bits & mask) ^ sign) - sign;
+    });
+    if (encoding_ == TexelEncoding::half) {
+      return each(whole, [](uint16_t bits, unsigned) { return word_of(__builtin_bit_cast(_Float16, bits)); });
     }
+    if (encoding_ != TexelEncoding::srgb) {
+      return is_normalized() ? each(whole, [](int value, unsigned) { return word_of(value); }) : whole;
+    }
+    return each(whole, [&](unsigned byte, unsigned i) {
+      const float colour = unchanging(descriptor_.from_srgb[byte]);
+      return word_of(is_colour(i) ? colour : byte);
+    });
+  }
+
+  // Normalises what was read or blended. Hardware blends to 16 bits, and divides by 2^bits - 1.
+  __PK_BUILTIN Channels<count> finish(Channels<count> texel, bool is_blended) const {
+    if (!is_normalized()) return texel;
+    const bool is_signed = encoding_ == TexelEncoding::signed_normalized, is_byte = size_log2_ == 0;
+    const int widening = is_byte && !is_signed ? 257 : 1;
+    const bool widens_signed = is_byte && is_signed && is_blended, has_7_bits = is_byte && is_signed && !is_blended;
+    const int top = has_7_bits ? 127 : is_signed ? 32767 : 65535;
+    const float step = has_7_bits ? 0x1p-7f : is_signed ? 0x1p-15f : 0x1p-16f;
+    const float inverse = has_7_bits ? 1.f / 127 : is_signed ? 1.f / 32767 : 1.f / 65535;
+    return each(texel, [&](unsigned word, unsigned i) {
+      const int fixed = float_of(word) * 256;
+      const int whole = widens_signed ? fixed + (((fixed >> 4) * 257 + 1024) >> 11) : (fixed * widening + 128) >> 8;
+      // For each such integer, this sum rounds as the quotient does.
+      const float most = (whole < -top ? -top : whole) * step;
+      const unsigned quotient = word_of(most + most * inverse);
+      return is_colour(i) ? word : quotient;
+    });
+  }
+
+ private:
+  template <class Change>
+  static __PK_BUILTIN Channels<count> each(Channels<count> texel, Change change) {
+#pragma unroll
+    for (unsigned i = 0; i < count; ++i) texel.words[i] = change(texel.words[i], i);
     return texel;
   }
 
-  const TextureDescriptor& descriptor;
-  const TexelEncoding encoding;
-  const unsigned size_log2, count_log2;
-
- private:
-  __PK_BUILTIN unsigned read_channel(const char* texel, unsigned channel) const {
-    if (size_log2 == 2) return __ldg(reinterpret_cast<const unsigned*>(texel) + channel);
-    unsigned bits = size_log2 == 1 ? __ldg(reinterpret_cast<const uint16_t*>(texel) + channel)
-                                   : __ldg(reinterpret_cast<const uint8_t*>(texel) + channel);
-    if (encoding == TexelEncoding::half) return word_of(__builtin_bit_cast(_Float16, static_cast<uint16_t>(bits)));
-    if (is_srgb(encoding, channel, 1 << count_log2)) return word_of(unchanging(descriptor.from_srgb[bits]));
-    const bool is_signed = encoding == TexelEncoding::signed_integer || encoding == TexelEncoding::signed_normalized;
-    const unsigned sign = !is_signed ? 0 : size_log2 == 1 ? 0x8000 : 0x80;
-    bits = (bits ^ sign) - sign;
-    const bool is_integer = encoding == TexelEncoding::unsigned_or_float || encoding == TexelEncoding::signed_integer;
-    return is_integer ? bits : word_of(static_cast<int>(bits));
+  template <unsigned size, unsigned word_count>
+  static __PK_BUILTIN Channels<count> load_words(const char* address) {
+    constexpr unsigned wanted = word_count < count ? word_count : count;
+    const Channels<wanted> loaded = KnownTexels<size, wanted>().read(address, 0);
+    return each({}, [&](unsigned, unsigned i) { return i < wanted ? loaded.words[i] : 0; });
   }
 
-  // max(value / (2^bits - 1), -1). For each such integer, this sum rounds as the quotient does.
-  template <unsigned bits>
-  static __PK_BUILTIN float fraction(int value) {
-    constexpr int top = (1 << bits) - 1;
-    const float most = (value < -top ? -top : value) * (1.f / (top + 1));
-    return most + most * (1.f / top);
+  __PK_BUILTIN Channels<count> load(const char* texel) const {
+    const unsigned size_log2 = size_log2_ + count_log2_;
+    if (size_log2 < 2) return size_log2 == 0 ? load_words<1, 1>(texel) : load_words<2, 1>(texel);
+    if (count == 1 || size_log2 == 2) return load_words<4, 1>(texel);
+    return count == 2 || size_log2 == 3 ? load_words<4, 2>(texel) : load_words<4, 4>(texel);
   }
 
-  __PK_BUILTIN float normalize(float value, bool is_blended) const {
-    const int fixed = value * 256;
-    if (encoding != TexelEncoding::signed_normalized)
-      return fraction<16>((fixed * (size_log2 == 0 ? 257 : 1) + 128) >> 8);
-    if (size_log2 == 1) return fraction<15>((fixed + 128) >> 8);
-    return is_blended ? fraction<15>(fixed + (((fixed >> 4) * 257 + 1024) >> 11)) : fraction<7>(fixed >> 8);
+  __PK_BUILTIN bool is_normalized() const {
+    return encoding_ == TexelEncoding::unsigned_normalized || encoding_ == TexelEncoding::signed_normalized ||
+           encoding_ == TexelEncoding::srgb;
   }
+
+  __PK_BUILTIN bool is_colour(unsigned channel) const { return is_srgb(encoding_, channel, 1 << count_log2_); }
+
+  const TextureDescriptor& descriptor_;
+  const TexelEncoding encoding_;
+  const unsigned size_log2_, count_log2_;
 };
 
 }  // namespace pk::detail

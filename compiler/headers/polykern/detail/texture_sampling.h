@@ -57,14 +57,17 @@ struct Blend {
     }
   }
 
+  __PK_BUILTIN void add(Channels<count> texel, TextureTap tap) {
+    add(texel, tap.is_border ? 0 : tap.weight);
+    border_weight += tap.is_border ? tap.weight : 0;
+  }
+
   template <class Texels, class Taps>
   __PK_BUILTIN void add_taps(const Texels& texels, const Taps& taps) {
-    constexpr unsigned copies = Texels::is_known && !__is_same(Taps, CubemapFootprint) ? Taps::tap_count : 1;
-#pragma unroll copies
+#pragma unroll
     for (unsigned number = 0; number < Taps::tap_count; ++number) {
       const TextureTap tap = taps.tap(number);
-      add(texels.read(tap.row, tap.x), tap.is_border ? 0 : tap.weight);
-      border_weight += tap.is_border ? tap.weight : 0;
+      add(texels.read(tap.row, tap.x), tap);
     }
   }
 
@@ -80,11 +83,6 @@ __PK_BUILTIN Channels<count> border_of(unsigned long long object) {
   return border;
 }
 
-template <unsigned count, class Texels>
-__PK_BUILTIN Channels<count> read_tap(unsigned long long object, const Texels& texels, TextureTap tap) {
-  return tap.is_border ? border_of<count>(object) : texels.read(tap.row, tap.x);
-}
-
 // Any fetch but those by index. `level` is in 256ths. As on NVIDIA's hardware, the null object gives zeros.
 template <class Taps, class T>
 __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, float z, unsigned layer, int level) {
@@ -93,36 +91,35 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
   if (object == 0) return Result::from({});
   const TextureDescriptor& descriptor = descriptor_of(object);
   const AnyTexels<count> any(object);
-  const typename Result::Texels stored;
-  const KnownTexels<1, count, true> bytes;
-  const unsigned format = object & (texture_tag::stored | texture_tag::channel_size | texture_tag::channel_count);
   const bool is_linear = Result::is_float && (object & texture_tag::linear) != 0;
+  const unsigned format = object & (texture_tag::stored | texture_tag::channel_size | texture_tag::channel_count);
+  const KnownTexels<1, count, true> bytes;
+  const bool has_own_taps = is_linear && !__is_same(Taps, CubemapFootprint);
 
   level = clamped(level, unchanging(descriptor.lowest_level), unchanging(descriptor.highest_level));
   if (!Result::is_float || unchanging(descriptor.blends_levels) == 0) level = (level + 128) & ~255;
-  if (!is_linear && (level & 255) == 0) {
-    const TextureTap tap = Taps::any(object, {x, y, z}, layer, false, level >> 8, 256).tap(0);
-    if (format == Result::tag) return Result::from(read_tap<count>(object, stored, tap));
-    return Result::from(any.finish(read_tap<count>(object, any, tap), false));
-  }
-
+  const bool is_blended = is_linear || (level & 255) != 0;
   Blend<count> blend;
-  if constexpr (Result::is_float) {
+  Channels<count> nearest{};
 #pragma unroll 1
-    for (int index = level >> 8; index << 8 < level + 256; ++index) {
-      const unsigned share = index << 8 > level ? level & 255 : 256 - (level & 255);
-      const Taps taps = Taps::any(object, {x, y, z}, layer, is_linear, index, share);
-      if (format == Result::tag) {
-        blend.add_taps(stored, taps);
-      } else if (format == bytes.layout && any.encoding == TexelEncoding::unsigned_normalized) {
-        blend.add_taps(bytes, taps);
-      } else {
-        blend.add_taps(any, taps);
+  for (int index = level >> 8, share = 256 - (level & 255);; ++index, share = level & 255) {
+    const Taps taps = Taps::any(object, {x, y, z}, layer, is_linear, index, share);
+    if (has_own_taps && format == Result::tag) {
+      blend.add_taps(typename Result::Texels(), taps);
+    } else if (has_own_taps && format == bytes.layout && any.are_normalized_bytes()) {
+      blend.add_taps(bytes, taps);
+    } else {
+#pragma unroll 1
+      for (unsigned number = 0; number < (is_linear ? Taps::tap_count : 1); ++number) {
+        const TextureTap tap = taps.tap(number);
+        blend.add(nearest = any.read(tap.row, tap.x), tap);
       }
     }
-    blend.add(border_of<count>(object), blend.border_weight);
+    if (!Result::is_float || index << 8 >= level) break;
   }
-  return Result::from(any.finish(blend.sum, true));
+  const Channels<count> border = border_of<count>(object);
+  blend.add(border, blend.border_weight);
+  return Result::from(any.finish(is_blended ? blend.sum : blend.border_weight != 0 ? border : nearest, is_blended));
 }
 
 template <class Taps, class T>
@@ -174,7 +171,7 @@ __PK_BUILTIN T fetch_by_index(unsigned long long object, unsigned index) {
 template <class Taps, class T>
 __PK_BUILTIN T fetch_at_level(unsigned long long object, TexturePoint point, unsigned layer, float level) {
   const int bias = object != 0 ? unchanging(descriptor_of(object).level_bias) : 0;
-  const int biased = clamped(floor_to_int(level * 256), -(1 << 20), 1 << 20) + bias;
+  const int biased = clamped(level * 256, -(1 << 20), 1 << 20) + bias;
   return fetch_anyhow<Taps, T>(object, point.x, point.y, point.z, layer, biased);
 }
 
@@ -239,7 +236,8 @@ __PK_SHARED_FETCH T gather(unsigned long long object, float x, float y, unsigned
   const auto taps = Footprint<2>::any(object, {x, y, 0}, 0, true);
 #pragma unroll 1
   for (unsigned order = 0x10132; order != 1; order >>= 4) {
-    const auto [words] = texels.finish(read_tap<4>(object, texels, taps.tap(order & 3)), false);
+    const TextureTap tap = taps.tap(order & 3);
+    const auto [words] = texels.finish(tap.is_border ? border_of<4>(object) : texels.read(tap.row, tap.x), false);
     const unsigned word = channel & 2 ? (channel & 1 ? words[3] : words[2]) : (channel & 1 ? words[1] : words[0]);
     result = {{result.words[1], result.words[2], result.words[3], word}};
   }
