@@ -97,7 +97,7 @@ typedef struct pk_plugin_launch {
   const void* arguments;                 /* 16-byte aligned; read during the call */
   const pk_plugin_parameter* parameters; /* the declared ones, without the launch record */
   uint32_t parameter_count;
-  uint32_t reserved;
+  uint32_t flags; /* PK_LAUNCH_*; 0 in a graph's step */
 } pk_plugin_launch;
 
 /* Frozen. Any alignment; the ranges don't overlap. */
@@ -237,6 +237,10 @@ typedef struct pk_plugin {
   pk_code (*kernel_get_resources)(pk_plugin_kernel kernel, pk_kernel_resources* resources);
   pk_code (*kernel_get_occupancy)(pk_plugin_kernel kernel, uint32_t block_threads, uint32_t dynamic_shared_size,
                                   uint32_t* blocks);
+  /* How many such blocks are sure to run at once in a launch with PK_LAUNCH_COOPERATIVE. Without it, 1. The core never
+   * lets two such launches overlap. */
+  pk_code (*kernel_get_cooperative_blocks)(pk_plugin_kernel kernel, uint32_t block_threads,
+                                           uint32_t dynamic_shared_size, uint32_t* blocks);
 } pk_plugin;
 
 /* The one symbol that libpolykern_NAME.so exports. `version` is the newest that the core speaks, and

@@ -86,6 +86,7 @@ struct Kernel : Object {
   // Called only where the backend sets has_occupancy.
   virtual void describe_resources(pk_kernel_resources& /*resources*/) { not_implemented(); }
   virtual uint32_t occupancy(uint32_t /*block_threads*/, uint32_t /*dynamic_shared_size*/) { not_implemented(); }
+  virtual uint32_t cooperative_blocks(uint32_t /*block_threads*/, uint32_t /*dynamic_shared_size*/) { return 1; }
 };
 
 struct Module : Object {

@@ -228,6 +228,9 @@ pk_plugin make_table() {
         [](auto device, uint64_t size, auto memory) { *memory = object(device).create_unified_memory(size); });
   }
   if constexpr (Derived::has_occupancy) add_occupancy(table);
+  set(table.kernel_get_cooperative_blocks, [](auto kernel, uint32_t block_threads, uint32_t shared, uint32_t* blocks) {
+    *blocks = object(kernel).cooperative_blocks(block_threads, shared);
+  });
   return table;
 }
 

@@ -104,6 +104,11 @@ Kernel::Suggestion Kernel::suggest_size(uint32_t /*dynamic_shared_size*/) {
   return {256, 4 * Scheduler::instance().thread_count()};
 }
 
+// Each lane then holds at most one block, and every thread comes to take one.
+uint32_t Kernel::cooperative_blocks(uint32_t /*block_threads*/, uint32_t /*dynamic_shared_size*/) {
+  return Scheduler::instance().thread_count();
+}
+
 std::unique_ptr<plugin::Module> make_module(std::string_view code) { return std::make_unique<Module>(code); }
 
 }  // namespace pk::cpu

@@ -19,6 +19,7 @@ class Kernel final : public plugin::Kernel {
   const pk_cpu_kernel& code() const { return code_; }
   void describe(pk_plugin_kernel_info& info) override;
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+  uint32_t cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) override;
 
  private:
   pk_cpu_kernel code_;

@@ -72,6 +72,8 @@ void sleep_until_reached(EventHandle event) { driver->event_wait(event); }
 void enqueue_launch(Stream stream, const KernelCall& call) {
   CUlaunchAttribute early{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                           .value = {.programmaticStreamSerializationAllowed = 1}};
+  CUlaunchAttribute together{.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}};
+  const bool is_cooperative = (call.launch.flags & PK_LAUNCH_COOPERATIVE) != 0;
   const uint32_t* const grid = call.launch.grid;
   const uint32_t* const block = call.launch.block;
   const CUlaunchConfig config{grid[0],
@@ -82,8 +84,8 @@ void enqueue_launch(Stream stream, const KernelCall& call) {
                               block[2],
                               call.launch.dynamic_shared_size,
                               stream,
-                              &early,
-                              call.awaits_predecessor ? 1U : 0U};
+                              is_cooperative ? &together : &early,
+                              is_cooperative || call.awaits_predecessor ? 1U : 0U};
   driver->launch(&config, call.function, nullptr, call.extra);
 }
 

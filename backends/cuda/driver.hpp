@@ -41,6 +41,7 @@ inline constexpr auto integrated = CU_DEVICE_ATTRIBUTE_INTEGRATED;
 inline constexpr auto wraps_host_memory = CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED;
 inline constexpr auto concurrent_managed_access = CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
 inline constexpr auto compute_units = CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+inline constexpr auto cooperative_launches = CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH;
 inline constexpr auto subgroup_size = CU_DEVICE_ATTRIBUTE_WARP_SIZE;
 inline constexpr auto max_block_threads = CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 inline constexpr auto max_shared_size = CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN;

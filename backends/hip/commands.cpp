@@ -18,6 +18,21 @@ bool loses_host_atomics(uint32_t index) {
          attribute(index, hipDeviceAttributeHostNativeAtomicSupported) == 0;
 }
 
+// Each field of the launch record is a parameter too.
+std::vector<void*> parameter_addresses(const pk_plugin_launch& launch) {
+  auto* const start = static_cast<std::byte*>(const_cast<void*>(launch.arguments));
+  std::vector<void*> addresses;
+  uint32_t end = 0;
+  for (const auto [offset, size] : std::span(launch.parameters, launch.parameter_count)) {
+    addresses.push_back(start + offset);
+    end = offset + size;
+  }
+  constexpr uint32_t field_size = sizeof(uint64_t);
+  for (uint32_t field = (end + field_size - 1) / field_size; field < launch.argument_size / field_size; ++field)
+    addresses.push_back(start + size_t{field} * field_size);
+  return addresses;
+}
+
 }  // namespace
 
 // Atomics on coarse-grained memory happen in the device's cache, and an event or a query of the stream
@@ -105,6 +120,12 @@ void sleep_until_reached(EventHandle event) {
 
 void enqueue_launch(Stream stream, const KernelCall& call) {
   const KernelNode node = describe_kernel_node(call);
+  // One block needs no help, which not every device has.
+  if ((call.launch.flags & PK_LAUNCH_COOPERATIVE) != 0 && node.gridDim.x * node.gridDim.y * node.gridDim.z > 1) {
+    return driver->launch_cooperatively(call.function, node.gridDim.x, node.gridDim.y, node.gridDim.z, node.blockDim.x,
+                                        node.blockDim.y, node.blockDim.z, node.sharedMemBytes, stream,
+                                        parameter_addresses(call.launch).data());
+  }
   driver->launch(call.function, node.gridDim.x, node.gridDim.y, node.gridDim.z, node.blockDim.x, node.blockDim.y,
                  node.blockDim.z, node.sharedMemBytes, stream, nullptr, call.extra);
 }

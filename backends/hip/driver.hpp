@@ -45,6 +45,7 @@ inline constexpr auto integrated = hipDeviceAttributeIntegrated;
 inline constexpr auto wraps_host_memory = hipDeviceAttributeCanMapHostMemory;
 inline constexpr auto concurrent_managed_access = hipDeviceAttributeConcurrentManagedAccess;
 inline constexpr auto compute_units = hipDeviceAttributeMultiprocessorCount;
+inline constexpr auto cooperative_launches = hipDeviceAttributeCooperativeLaunch;
 inline constexpr auto subgroup_size = hipDeviceAttributeWarpSize;
 inline constexpr auto max_block_threads = hipDeviceAttributeMaxThreadsPerBlock;
 inline constexpr auto max_shared_size = hipDeviceAttributeMaxSharedMemoryPerBlock;
@@ -114,6 +115,9 @@ struct Table {
   PK_ENTRY(stream_query, hipStreamQuery);
   PK_ENTRY(stream_wait_event, hipStreamWaitEvent);
   PK_ENTRY(launch, hipModuleLaunchKernel);
+  // The oldest headers lack it.
+  Entry<Result(Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, void**)>
+      launch_cooperatively{library, "hipModuleLaunchCooperativeKernel"};
   PK_ENTRY(copy, hipMemcpyAsync);
   PK_ENTRY(copy_rows, hipMemcpy2DAsync);
   PK_ENTRY(call, hipLaunchHostFunc);

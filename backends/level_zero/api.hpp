@@ -23,7 +23,8 @@
   X(zeModuleGetGlobalPointer) X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) \
   X(zeKernelDestroy) X(zeKernelGetProperties) X(zeKernelSetArgumentValue) X(zeKernelSetGroupSize) \
   X(zeKernelSetIndirectAccess) X(zeMemGetAllocProperties) X(zeDeviceGetStatus) X(zeEventHostSignal) \
-  X(zeCommandListAppendMemoryCopyRegion)
+  X(zeCommandListAppendMemoryCopyRegion) X(zeKernelSuggestMaxCooperativeGroupCount) \
+  X(zeCommandListAppendLaunchCooperativeKernel)
 // clang-format on
 
 // Calls the driver, and throws if that fails.

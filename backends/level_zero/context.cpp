@@ -68,6 +68,7 @@ Context::Context(const Adapter& adapter, ze_context_handle_t imported) : adapter
   });
   if (group == groups.end()) throw Error(PK_ERROR_UNAVAILABLE, "the device has no queue for both kernels and copies");
   queue_group_ = group - groups.begin();
+  runs_cooperative_kernels_ = (group->flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS) != 0;
   if (imported != nullptr) {
     handle_ = {imported, [](ze_context_handle_t) { return ZE_RESULT_SUCCESS; }};
     return;

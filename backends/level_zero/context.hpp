@@ -56,6 +56,7 @@ class Context : plugin::Object {
   Allocation allocate(pk_memory_kind kind, uint64_t size) const;
   Owned<ze_command_list_handle_t> create_list() const;
   std::shared_ptr<const Marker> take_marker();
+  bool runs_cooperative_kernels() const { return runs_cooperative_kernels_; }
 
   const Adapter& adapter;
 
@@ -64,6 +65,7 @@ class Context : plugin::Object {
 
   Owned<ze_context_handle_t> handle_{nullptr, api.zeContextDestroy};
   uint32_t queue_group_ = 0;
+  bool runs_cooperative_kernels_ = false;
   HangWatch hang_watch_{adapter.device};
   std::mutex mutex_;
   std::vector<Allocation> timestamps_;

@@ -209,6 +209,23 @@ plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
   return {threads, std::max(1U, per_unit) * std::max(1U, device.numSlices * device.numSubslicesPerSlice)};
 }
 
+void Kernel::set_sizes(ze_kernel_handle_t kernel, const Block& block, uint32_t dynamic_shared_size) const {
+  if (local_index_) {
+    PK_ZE(zeKernelSetArgumentValue, kernel, *local_index_, std::max(16U, static_shared_size_ + dynamic_shared_size),
+          nullptr);
+  }
+  PK_ZE(zeKernelSetGroupSize, kernel, block[0], block[1], block[2]);
+}
+
+uint32_t Kernel::cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) {
+  if (!source_.context().runs_cooperative_kernels()) return 1;
+  const std::scoped_lock lock(mutex_);
+  set_sizes(handle_.get(), {block_threads, 1, 1}, dynamic_shared_size);
+  uint32_t blocks = 0;
+  PK_ZE(zeKernelSuggestMaxCooperativeGroupCount, handle_.get(), &blocks);
+  return blocks;
+}
+
 ze_kernel_handle_t Kernel::as_one_row(const Block& block) {
   auto found = one_rows_.find(block);
   if (found == one_rows_.end()) {
@@ -241,10 +258,13 @@ void Kernel::append_to(ze_command_list_handle_t list, const pk_plugin_launch& la
   } else {
     set(0, launch.argument_size, launch.arguments);
   }
-  if (local_index_) set(*local_index_, std::max(16U, static_shared_size_ + launch.dynamic_shared_size), nullptr);
-  PK_ZE(zeKernelSetGroupSize, kernel, block[0], block[1], block[2]);
+  set_sizes(kernel, block, launch.dynamic_shared_size);
   const ze_group_count_t grid{launch.grid[0], launch.grid[1], launch.grid[2]};
-  PK_ZE(zeCommandListAppendLaunchKernel, list, kernel, &grid, nullptr, 0, nullptr);
+  if ((launch.flags & PK_LAUNCH_COOPERATIVE) != 0 && source_.context().runs_cooperative_kernels()) {
+    PK_ZE(zeCommandListAppendLaunchCooperativeKernel, list, kernel, &grid, nullptr, 0, nullptr);
+  } else {
+    PK_ZE(zeCommandListAppendLaunchKernel, list, kernel, &grid, nullptr, 0, nullptr);
+  }
 }
 
 }  // namespace pk::level_zero

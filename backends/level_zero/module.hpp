@@ -14,6 +14,8 @@ class Module : public plugin::Module {
   Variable find_variable(const char* symbol) override;
   std::unique_ptr<plugin::Kernel> create_kernel(const pk_plugin_kernel_desc& desc) override;
 
+  const Context& context() const { return context_; }
+
   // The module of a compiled kernel that uses subgroups, for blocks of that shape.
   Owned<ze_module_handle_t> build_as_one_row(const Block& block) const;
 
@@ -39,6 +41,7 @@ class Kernel : public plugin::Kernel {
 
   void describe(pk_plugin_kernel_info& info) override;
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+  uint32_t cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) override;
 
   bool has_indirect_arguments() const { return (flags_ & PK_KERNEL_INDIRECT_ARGUMENTS) != 0; }
   // Such an atomic would not be one, on a device with PK_FEATURE_NO_PINNED_ATOMICS.
@@ -53,6 +56,7 @@ class Kernel : public plugin::Kernel {
   };
 
   ze_kernel_handle_t as_one_row(const Block& block);
+  void set_sizes(ze_kernel_handle_t kernel, const Block& block, uint32_t dynamic_shared_size) const;
   void read_native_parameters(const spirv::Binary& binary, const pk_plugin_kernel_desc& desc);
   void note_atomic_targets(const spirv::Binary& binary);
   uint32_t max_block_threads() const;

@@ -57,6 +57,11 @@ uint32_t Kernel::occupancy(uint32_t block_threads, uint32_t dynamic_shared_size)
   return static_cast<uint32_t>(blocks);
 }
 
+uint32_t Kernel::cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) {
+  if (attribute(context_.index(), attributes::cooperative_launches) == 0) return 1;
+  return occupancy(block_threads, dynamic_shared_size) * attribute(context_.index(), attributes::compute_units);
+}
+
 Module::Module(const Context& context, std::string_view code, std::string_view target, uint32_t max_shared_size)
     : context_(context), program_(context, code, target), max_shared_size_(max_shared_size) {}
 

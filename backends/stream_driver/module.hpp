@@ -29,6 +29,7 @@ class Kernel final : public plugin::Kernel {
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
   void describe_resources(pk_kernel_resources& resources) override;
   uint32_t occupancy(uint32_t block_threads, uint32_t dynamic_shared_size) override;
+  uint32_t cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) override;
 
  private:
   static size_t end_of(std::span<const pk_plugin_parameter> parameters) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <spirv/unified1/spirv.hpp>
 
+#include "residency.hpp"
+
 #include "support/cooperative_matrices.hpp"
 
 namespace pk::vulkan {
@@ -49,6 +51,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
   use("VK_KHR_cooperative_matrix", matrices);
   use("VK_KHR_shader_bfloat16", bfloat);
   use("VK_KHR_maintenance4", maintenance4);
+  use("VK_KHR_pipeline_executable_properties", statistics);
   use("VK_KHR_shader_clock", clock);
   use("VK_KHR_shader_maximal_reconvergence", reconvergence);
   use("VK_KHR_workgroup_memory_explicit_layout", explicit_layout);
@@ -96,6 +99,7 @@ void Adapter::read_properties(const std::set<std::string>& offered) {
   max_buffer_size = buffers.maxBufferSize;
   import_alignment = imports.minImportedHostPointerAlignment;
   compute_units = nvidia.shaderSMCount + amd.activeComputeUnitCount;
+  if (properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) compute_units = lavapipe_threads();
   max_unit_threads = nvidia.shaderWarpsPerSM * properties11.subgroupSize;
   max_block_threads = std::min({1024U, limits().maxComputeWorkGroupInvocations, limits().maxComputeWorkGroupSize[0]});
   subgroup_size = properties11.subgroupSize;

@@ -4,13 +4,24 @@
 
 #include <bit>
 
+#include "residency.hpp"
+
 namespace pk::vulkan {
 namespace {
 
-// Each size is a pipeline of its own. Eight steps to a doubling keep them few, and waste little.
-uint32_t round_shared_size(uint32_t size, uint32_t room) {
-  const uint32_t step = std::max(256U, std::bit_floor(size) / 8);
-  return std::min<uint64_t>(round_up(std::max(size, 1U), step), room);
+// Of each thread, as NVIDIA's driver states it; or the most that a thread can have.
+uint32_t register_count(VkDevice device, VkPipeline pipeline) {
+  constexpr uint32_t most = 255;
+  const VkPipelineExecutableInfoKHR shader{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr, pipeline, 0};
+  for (const auto& statistic : enumerate<VkPipelineExecutableStatisticKHR>(
+           [&](uint32_t* count, auto* items) {
+             check(vkGetPipelineExecutableStatisticsKHR(device, &shader, count, items),
+                   "reading a pipeline's statistics");
+           },
+           {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR})) {
+    if (std::string_view(statistic.name) == "Register Count") return std::clamp<uint64_t>(statistic.value.u64, 1, most);
+  }
+  return most;
 }
 
 }  // namespace
@@ -85,16 +96,57 @@ plugin::Kernel::Suggestion Kernel::suggest_size(uint32_t dynamic_shared_size) {
   return {threads, std::max(1U, per_unit) * (adapter.compute_units != 0 ? adapter.compute_units : 64)};
 }
 
+// Each size is a pipeline of its own. Eight steps to a doubling keep them few, and waste little.
+uint32_t Kernel::shared_size_for(uint32_t dynamic_shared_size) const {
+  const uint32_t room = context_.adapter.limits().maxComputeSharedMemorySize - interface_.static_shared_size;
+  const uint32_t step = std::max(256U, std::bit_floor(dynamic_shared_size) / 8);
+  return std::min<uint64_t>(round_up(std::max(dynamic_shared_size, 1U), step), room);
+}
+
+uint32_t Kernel::registers_for(const Block& shape) {
+  const std::scoped_lock lock(mutex_);
+  if (!registers_.contains(shape)) {
+    const Constants constants{shape[0], shape[1], shape[2], shared_size_for(0), 0};
+    registers_[shape] = register_count(context_.device(),
+                                       build(constants, nullptr, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR).get());
+  }
+  return registers_[shape];
+}
+
+// With the registers that a block of `shape` takes.
+uint32_t Kernel::resident_blocks(const Block& shape, uint32_t block_threads, uint32_t dynamic_shared_size) {
+  const Adapter& adapter = context_.adapter;
+  const uint32_t usual = usual_resident_blocks(adapter, block_threads);
+  if (scratch_size_ != 0) return std::min(usual, Scratch::slots_for(adapter, scratch_size_ * block_threads, usual));
+  if (!adapter.is_nvidia() || !adapter.statistics.pipelineExecutableInfo || adapter.compute_units == 0) return usual;
+  const uint32_t shared_size = interface_.static_shared_size + shared_size_for(dynamic_shared_size);
+  return adapter.compute_units * nvidia_unit_blocks(adapter, block_threads, shared_size, registers_for(shape));
+}
+
+// Programs ask about every size of block in turn, so two stand for all: a row, and one that needs all three indices.
+uint32_t Kernel::cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) {
+  return std::min(resident_blocks({256, 1, 1}, block_threads, dynamic_shared_size),
+                  resident_blocks({6, 6, 7}, block_threads, dynamic_shared_size));
+}
+
 VkPipeline Kernel::pipeline_for(const pk_plugin_launch& launch) {
   if (!is_compiled()) check_native(launch);
-  const uint32_t room = context_.adapter.limits().maxComputeSharedMemorySize - interface_.static_shared_size;
+  if ((launch.flags & PK_LAUNCH_COOPERATIVE) != 0) {
+    const auto [x, y, z] = launch.block;
+    const uint32_t limit = resident_blocks({x, y, z}, x * y * z, launch.dynamic_shared_size);
+    if (launch.grid[0] * launch.grid[1] * launch.grid[2] > limit) {
+      throw Error(PK_ERROR_OUT_OF_RANGE,
+                  fmt::format("blocks of this shape take more registers, and only {} run at once", limit),
+                  "launch fewer");
+    }
+  }
   const uint64_t slot_size = scratch_size_ * launch.block[0] * launch.block[1] * launch.block[2];
   const uint32_t slots =
       slot_size == 0
           ? 0
           : Scratch::slots_for(context_.adapter, slot_size, uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]);
   const Constants constants{launch.block[0], launch.block[1], launch.block[2],
-                            round_shared_size(launch.dynamic_shared_size, room), slots};
+                            shared_size_for(launch.dynamic_shared_size), slots};
   if (VkPipeline found = find(constants)) return found;
   const std::scoped_lock lock(mutex_);
   if (VkPipeline found = find(constants)) return found;
@@ -132,11 +184,11 @@ VkPipeline Kernel::find(const Constants& constants) const {
   return nullptr;
 }
 
-Owned<VkPipeline> Kernel::build(const Constants& constants, Scratch* scratch) const {
+Owned<VkPipeline> Kernel::build(const Constants& constants, Scratch* scratch, VkPipelineCreateFlags flags) const {
   VkDevice device = context_.device();
   const Adapter& adapter = context_.adapter;
-  const std::string key = fmt::format("vulkan pipeline {} {} {} {} {} {} {} {}", adapter.identity(), symbol_, flags_,
-                                      constants[0], constants[1], constants[2], constants[3], binary_.bytes());
+  const std::string key = fmt::format("vulkan pipeline {} {} {} {} {} {} {} {} {}", adapter.identity(), symbol_, flags_,
+                                      flags, constants[0], constants[1], constants[2], constants[3], binary_.bytes());
   // Code that holds the address of scratch memory is of no use to another process.
   const bool is_cached = scratch == nullptr;
   const std::string stored = is_cached ? plugin::cache_load(key).value_or("") : "";
@@ -162,6 +214,7 @@ Owned<VkPipeline> Kernel::build(const Constants& constants, Scratch* scratch) co
   const VkSpecializationInfo specialisation{static_cast<uint32_t>(entries.size()), entries.data(), 4 * values.size(),
                                             values.data()};
   VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                   .flags = flags,
                                    .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                              .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                                              .module = shader.get(),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 
 #include "context.hpp"
 #include "scratch.hpp"
@@ -37,6 +38,7 @@ class Kernel : public plugin::Kernel {
 
   void describe(pk_plugin_kernel_info& info) override;
   Suggestion suggest_size(uint32_t dynamic_shared_size) override;
+  uint32_t cooperative_blocks(uint32_t block_threads, uint32_t dynamic_shared_size) override;
 
   // Checks what the core can't know of a native kernel. Takes no lock once the pipeline exists.
   VkPipeline pipeline_for(const pk_plugin_launch& launch);
@@ -46,6 +48,7 @@ class Kernel : public plugin::Kernel {
  private:
   // The block's size, the dynamic shared size and the number of scratch slots.
   using Constants = std::array<uint32_t, 5>;
+  using Block = std::array<uint32_t, 3>;
 
   struct Variant {
     Constants constants;
@@ -56,7 +59,10 @@ class Kernel : public plugin::Kernel {
 
   void check_native(const pk_plugin_launch& launch) const;
   VkPipeline find(const Constants& constants) const;
-  Owned<VkPipeline> build(const Constants& constants, Scratch* scratch) const;
+  uint32_t shared_size_for(uint32_t dynamic_shared_size) const;
+  uint32_t resident_blocks(const Block& shape, uint32_t block_threads, uint32_t dynamic_shared_size);
+  uint32_t registers_for(const Block& shape);
+  Owned<VkPipeline> build(const Constants& constants, Scratch* scratch, VkPipelineCreateFlags flags = 0) const;
 
   const Context& context_;
   const spirv::Binary& binary_;
@@ -66,6 +72,7 @@ class Kernel : public plugin::Kernel {
   uint64_t scratch_size_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;
+  std::map<Block, uint32_t> registers_;
   std::atomic<const Variant*> newest_ = nullptr;
 };
 

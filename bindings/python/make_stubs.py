@@ -11,7 +11,8 @@ from polykern import _core
 # What the generator leaves untyped or gets wrong.
 REPAIRS = {
     r"def __call__.*\n.*": (
-        "def __call__(self, *args, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> None: ..."
+        "def __call__(self, *args, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0, "
+        "cooperative: bool = False) -> None: ..."
     ),
     r"(def .*[( ]\*[a-z_]+)([,)])": r"\1: Any\2",
     r"(def .* \*\*[a-z_]+)\)": r"\1: Any)",

@@ -206,6 +206,7 @@ struct cudaAccessPolicyWindow {
 typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeAccessPolicyWindow = 1,
+  cudaLaunchAttributeCooperative = 2,
   cudaLaunchAttributeProgrammaticStreamSerialization = 6,
   cudaLaunchAttributePriority = 8
 } cudaLaunchAttributeID;
@@ -213,6 +214,7 @@ typedef enum cudaLaunchAttributeID {
 typedef union cudaLaunchAttributeValue {
   char pad[64];
   struct cudaAccessPolicyWindow accessPolicyWindow;
+  int cooperative;
   int programmaticStreamSerializationAllowed;
   int priority;
 } cudaLaunchAttributeValue;
@@ -220,6 +222,9 @@ typedef union cudaLaunchAttributeValue {
 #define cudaStreamAttrID cudaLaunchAttributeID
 #define cudaStreamAttrValue cudaLaunchAttributeValue
 #define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttrID cudaLaunchAttributeID
+#define cudaKernelNodeAttrValue cudaLaunchAttributeValue
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
 
 typedef struct cudaLaunchAttribute_st {
   cudaLaunchAttributeID id;

@@ -1,5 +1,6 @@
 #include "core/launch/graph.hpp"
 
+#include "core/launch/cooperative.hpp"
 #include "core/launch/debug.hpp"
 #include "support/caller.hpp"
 
@@ -14,13 +15,14 @@ void Graph::Step::take(PackedArguments& packed, std::span<const pk_arg> args) {
   arguments.assign(packed.bytes().begin(), packed.bytes().end());
   layout.assign(packed.layout().begin(), packed.layout().end());
   accesses.assign(packed.accesses().begin(), packed.accesses().end());
+  if (is_cooperative(launch)) accesses = cooperate(*kernel, arguments.data(), accesses);
   if (is_debugged(*kernel)) extents = extents_of(packed, args);
   buffers = std::move(held);
   attach(launch, arguments, layout);
 }
 
 bool Graph::Step::is_direct() const {
-  return call ||
+  return call || is_cooperative(launch) ||
          std::ranges::any_of(memory_steps, [](auto& part) { return std::holds_alternative<pk_plugin_rows>(part); });
 }
 
@@ -85,7 +87,7 @@ void Graph::set_args(uint32_t position, std::span<const pk_arg> args) {
   }
   if (!std::ranges::equal(packed.accesses(), step.accesses)) is_summarized_ = false;
   step.take(packed, args);
-  if (!step.launches()) return;
+  if (!step.launches() || step.is_direct()) return;
   for (Instance& instance : instances_) instance.mark_stale(position);
 }
 
@@ -103,10 +105,11 @@ void Graph::summarize() {
     needs_waits_ = needs_waits_ || (step.call && device_.table().queue_call == nullptr);
     if (step.kernel == nullptr) continue;
     needs_waits_ = needs_waits_ || is_debugged(*step.kernel);
-    if (step.kernel->offset_of(detail::LaunchField::seed) != format::none) seeded_.push_back(position);
+    if (step.kernel->offset_of(detail::LaunchField::seed) != format::none && !step.is_direct())
+      seeded_.push_back(position);
     const MessageNeeds& needs = step.kernel->messages;
     if (!needs.any()) continue;
-    reporting_.push_back(position);
+    if (!step.is_direct()) reporting_.push_back(position);
     needs_.fault = needs_.fault || needs.fault;
     needs_.output = needs_.output || needs.output;
     if (std::ranges::count(images_, needs.images[0]) == 0) images_.push_back(needs.images[0]);

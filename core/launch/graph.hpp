@@ -1,7 +1,7 @@
 // Work that is recorded once and replayed: by the plugin where it can, else step by step.
 //
-// A plugin's graph holds no host functions or row copies. Those are enqueued directly, between the segments that they
-// cut the graph into.
+// A plugin's graph holds no host functions, row copies or cooperative launches. Those are enqueued directly, between
+// the segments that they cut the graph into.
 #pragma once
 
 #include <list>

@@ -1,5 +1,6 @@
 #include "core/launch/launch.hpp"
 
+#include "core/launch/cooperative.hpp"
 #include "core/launch/debug.hpp"
 #include "support/caller.hpp"
 
@@ -37,11 +38,15 @@ using detail::LaunchField;
     }
   }
   check_dynamic_shared(kernel, given.dynamic_shared_size);
-  return {.struct_size = sizeof(pk_plugin_launch),
-          .kernel = kernel.native,
-          .grid = {given.grid[0], given.grid[1], given.grid[2]},
-          .block = {x, y, z},
-          .dynamic_shared_size = given.dynamic_shared_size};
+  const pk_plugin_launch launch{.struct_size = sizeof launch,
+                                .kernel = kernel.native,
+                                .grid = {given.grid[0], given.grid[1], given.grid[2]},
+                                .block = {x, y, z},
+                                .dynamic_shared_size = given.dynamic_shared_size,
+                                .flags = given.reserved};
+  if (launch.flags != 0) [[unlikely]]
+    check_launch_flags(kernel, launch);
+  return launch;
 }
 
 [[gnu::hot]] void attach(pk_plugin_launch& launch, std::span<const std::byte> arguments,
@@ -91,12 +96,15 @@ void submit(Queue& queue, const Kernel& kernel, pk_plugin_launch& launch, Packed
             std::span<const pk_arg> args) {
   if (is_empty(launch)) return;
   attach(launch, arguments.bytes(), arguments.layout());
+  std::span<const Access> accesses = arguments.accesses();
+  std::vector<Access> all_accesses;
+  if (is_cooperative(launch)) [[unlikely]]
+    accesses = all_accesses = cooperate(kernel, arguments.bytes().data(), accesses);
   if (is_debugged(kernel)) [[unlikely]] {
-    return launch_and_wait(queue, kernel, launch, arguments.bytes().data(), arguments.accesses(),
-                           extents_of(arguments, args));
+    return launch_and_wait(queue, kernel, launch, arguments.bytes().data(), accesses, extents_of(arguments, args));
   }
   try {
-    Submission submission(queue, arguments.accesses(), kernel.messages);
+    Submission submission(queue, accesses, kernel.messages);
     set_queue_fields(kernel, arguments.bytes().data(), submission);
     submission.launch(launch, kernel.name);
   } catch (const Error& error) {

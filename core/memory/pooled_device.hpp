@@ -20,6 +20,9 @@ class PooledDevice : public Device {
   AddressMap& addresses() { return addresses_; }
   CopyTeam& copy_team() { return copy_team_; }
 
+  // Two at once might each get some of the compute units, and wait for the rest for ever.
+  Usage& cooperative_launches() { return cooperative_launches_; }
+
   // For wrapped memory, which must be let go before its owner can see that the work is done.
   Reaper& wrapped_memory_reaper() { return wrapped_memory_reaper_; }
 
@@ -37,6 +40,7 @@ class PooledDevice : public Device {
   Reaper imported_memory_reaper_{*this};
   AddressMap addresses_;
   CopyTeam copy_team_;
+  Usage cooperative_launches_{Usage::Sharing::exclusive};
   alignas(64) Pool pool_{*this};
 };
 

@@ -13,6 +13,11 @@ namespace pk::core {
 // Whoever holds the last reference to the resource may use it without the lock.
 class Usage {
  public:
+  // The reads of an exclusive one follow each other, even on unordered queues.
+  enum class Sharing : bool { usual, exclusive };
+  Usage() = default;
+  explicit Usage(Sharing sharing) : sharing_(sharing) {}
+
   // `owner` is any address that only this thread uses. It may lock twice, and then unlocks at once.
   bool try_lock(const void* owner) {
     const void* holder = nullptr;
@@ -41,7 +46,7 @@ class Usage {
   void for_each_conflict(bool writes, bool is_ordered, Visit visit) const {
     if (!is_ordered || !has_ordered_write_) std::ranges::for_each(inherited_.points(), visit);
     if (is_ordered) std::ranges::for_each(writes_.points(), visit);
-    if (is_ordered && writes) std::ranges::for_each(reads_.points(), visit);
+    if ((is_ordered && writes) || sharing_ == Sharing::exclusive) std::ranges::for_each(reads_.points(), visit);
   }
 
   // An ordered access is one that comes after all of its conflicts.
@@ -82,6 +87,7 @@ class Usage {
   Fence writes_;
   Fence inherited_;                 // the uses by the memory's last owner
   bool has_ordered_write_ = false;  // so that what follows writes_ follows inherited_ too
+  Sharing sharing_ = Sharing::usual;
   uint32_t loans_ = 0;
   uint32_t writing_loans_ = 0;
 };

@@ -17,6 +17,17 @@ extern "C" {
 PK_API pk_status pk_launch_raw(pk_queue queue, pk_kernel kernel, const pk_launch_config* config,
                                const void* const* arguments);
 
+/* The flags of a pk_launch_config. */
+enum {
+  /* All blocks run at once, and so may wait for each other, as in a grid-wide sync. A grid that is larger than
+   * pk_kernel_get_cooperative_blocks allows is PK_ERROR_OUT_OF_RANGE. A device runs one such launch at a time. */
+  PK_LAUNCH_COOPERATIVE = 1 << 0
+};
+
+/* The most blocks that a cooperative launch can have; 0 if such a block is past the kernel's limits. */
+PK_API pk_status pk_kernel_get_cooperative_blocks(pk_kernel kernel, uint32_t block_threads,
+                                                  uint32_t dynamic_shared_size, uint32_t* blocks);
+
 typedef uint32_t pk_fault;
 enum {
   PK_FAULT_NONE = 0, /* the status is not a PK_ERROR_KERNEL_FAULT that a wait or a read gave */
@@ -142,7 +153,8 @@ typedef struct pk_kernel_resources {
 PK_API pk_status pk_kernel_get_resources(pk_kernel kernel, pk_kernel_resources* resources);
 
 /* How many such blocks one compute unit runs at once; 0 if they are past the kernel's limits. Where the driver does
- * not say, it is as many as the unit's threads and shared memory allow, or 1 if those are unknown too. */
+ * not say, it is as many as the unit's threads and shared memory allow, or 1 if those are unknown too. For a kernel
+ * with a grid-wide sync, it is a unit's share of pk_kernel_get_cooperative_blocks. */
 PK_API pk_status pk_kernel_get_occupancy(pk_kernel kernel, uint32_t block_threads, uint32_t dynamic_shared_size,
                                          uint32_t* blocks);
 

@@ -1,4 +1,6 @@
 // Modules, kernels, their arguments, and graphs of launches.
+#include <polykern/runtime.h>
+
 #include <span>
 #include <string>
 
@@ -77,8 +79,9 @@ class Arguments {
   std::vector<Packed> packed_;
 };
 
-pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t shared) {
+pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t shared, bool cooperative) {
   pk_launch_config config{.struct_size = sizeof config, .dynamic_shared_size = shared};
+  if (cooperative) config.reserved = PK_LAUNCH_COOPERATIVE;
   const auto set = [](const char* name, const Shape& given, uint32_t (&lengths)[3]) {
     if (given.size() == 0 || given.size() > 3)
       fail(PyExc_ValueError, "the %s has %u axes; pass one to three", name, given.size());
@@ -96,18 +99,24 @@ pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t share
 
 pk_launch_config config_from(PyObject* keywords) {
   static const std::array names = {PyUnicode_InternFromString("grid"), PyUnicode_InternFromString("block"),
-                                   PyUnicode_InternFromString("shared")};
+                                   PyUnicode_InternFromString("shared"), PyUnicode_InternFromString("cooperative")};
   const Py_ssize_t count = keywords != nullptr ? PyDict_Size(keywords) : 0;
   std::array<PyObject*, names.size()> values{};
-  for (Py_ssize_t index = 0; index < count; ++index) {
-    if (index >= std::ssize(names) || (values[index] = PyDict_GetItem(keywords, names[index])) == nullptr) values = {};
+  Py_ssize_t found = 0;
+  for (size_t index = 0; index < names.size() && found < count; ++index) {
+    values[index] = PyDict_GetItem(keywords, names[index]);
+    found += values[index] != nullptr ? 1 : 0;
   }
-  if (values[0] == nullptr || values[1] == nullptr)
-    fail(PyExc_TypeError, "a kernel takes its arguments by position, and then grid=, block= and optionally shared=");
+  if (found < count || values[0] == nullptr || values[1] == nullptr)
+    fail(PyExc_TypeError,
+         "a kernel takes its arguments by position, and then grid=, block= and optionally shared= and cooperative=");
   uint32_t shared = 0;
   if (values[2] != nullptr && !nb::try_cast(nb::handle(values[2]), shared))
     fail(PyExc_ValueError, "`shared` is %.100R; pass a count of bytes", values[2]);
-  return config_of(Shape(values[0]), Shape(values[1]), shared);
+  bool cooperative = false;
+  if (values[3] != nullptr && !nb::try_cast(nb::handle(values[3]), cooperative))
+    fail(PyExc_TypeError, "`cooperative` is %.100R; pass True or False", values[3]);
+  return config_of(Shape(values[0]), Shape(values[1]), shared, cooperative);
 }
 
 // As a method, __call__ would have its arguments repacked twice, which takes a third of a microsecond.
@@ -200,10 +209,12 @@ struct Graph {
 
 void bind_kernel(nb::module_& module) {
   static const std::array<PyType_Slot, 2> slots = {{{Py_tp_call, reinterpret_cast<void*>(call)}, {}}};
-  nb::class_<Kernel>(module, "Kernel", nb::is_final(), nb::type_slots(slots.data()),
-                     "A compiled kernel, from its Module.\n\n"
-                     "kernel(*args, grid, block, shared=0) enqueues `grid` blocks of `block` threads, each with\n"
-                     "`shared` bytes of dynamic shared memory.")
+  nb::class_<Kernel>(
+      module, "Kernel", nb::is_final(), nb::type_slots(slots.data()),
+      "A compiled kernel, from its Module.\n\n"
+      "kernel(*args, grid, block, shared=0, cooperative=False) enqueues `grid` blocks of `block` threads,\n"
+      "each with `shared` bytes of dynamic shared memory. The blocks of a cooperative launch all run at\n"
+      "once, as a grid-wide sync needs.")
       .def_prop_ro("name", [](const Kernel& kernel) { return kernel.info.name; })
       .def_prop_ro(
           "device", [](const Kernel& kernel) { return &kernel.device; }, nb::rv_policy::reference)
@@ -216,6 +227,14 @@ void bind_kernel(nb::module_& module) {
             return nb::make_tuple(grid, block);
           },
           "shared"_a = 0, "The fewest blocks that fill the device, and a block size that keeps it busy.")
+      .def(
+          "cooperative_blocks",
+          [](const Kernel& kernel, uint32_t block_threads, uint32_t shared) {
+            uint32_t blocks = 0;
+            run(pk_kernel_get_cooperative_blocks, kernel.handle.get(), block_threads, shared, &blocks);
+            return blocks;
+          },
+          "block_threads"_a, "shared"_a = 0, "The most blocks of that size that a cooperative launch can have.")
       .def("__repr__", [](const Kernel& kernel) { return nb::str("<Kernel {}>").format(kernel.signature()); });
 }
 
@@ -267,16 +286,17 @@ void bind_graph(nb::module_& module) {
       .def(
           "add_launch",
           [](Graph& graph, nb::pointer_and_handle<Kernel> kernel, const nb::args& args, const Shape& grid,
-             const Shape& block, uint32_t shared) {
+             const Shape& block, uint32_t shared, bool cooperative) {
             Arguments arguments(*kernel.p, args);
-            const pk_launch_config config = config_of(grid, block, shared);
+            const pk_launch_config config = config_of(grid, block, shared, cooperative);
             uint32_t step = 0;
             run(pk_graph_add_launch, graph.handle.get(), kernel.p->handle.get(), &config,
                 arguments.converted(*kernel.p), arguments.count(), &step);
             graph.steps[nb::int_(step)] = nb::make_tuple(kernel.h, arguments.arrays_in_structs());
             return step;
           },
-          "kernel"_a, "args"_a, "grid"_a, "block"_a, "shared"_a = 0, "Record a launch, and give its step's number.")
+          "kernel"_a, "args"_a, "grid"_a, "block"_a, "shared"_a = 0, "cooperative"_a = false,
+          "Record a launch, and give its step's number.")
       .def(
           "set_args",
           [](Graph& graph, uint32_t step, const nb::args& args) {

@@ -692,11 +692,12 @@ class Kernel:
     """
     A compiled kernel, from its Module.
 
-    kernel(*args, grid, block, shared=0) enqueues `grid` blocks of `block` threads, each with
-    `shared` bytes of dynamic shared memory.
+    kernel(*args, grid, block, shared=0, cooperative=False) enqueues `grid` blocks of `block` threads,
+    each with `shared` bytes of dynamic shared memory. The blocks of a cooperative launch all run at
+    once, as a grid-wide sync needs.
     """
 
-    def __call__(self, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> None: ...
+    def __call__(self, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0, cooperative: bool = False) -> None: ...
 
     @property
     def name(self) -> str: ...
@@ -746,7 +747,7 @@ class Graph:
 
     def __init__(self, device: Device | str | None = None) -> None: ...
 
-    def add_launch(self, kernel: Kernel, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0) -> int:
+    def add_launch(self, kernel: Kernel, *args: Any, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0, cooperative: bool = False) -> int:
         """Record a launch, and give its step's number."""
 
     def set_args(self, step: int, *args: Any) -> None:

@@ -2,6 +2,7 @@
 #ifndef POLYKERN_CPP_MODULE_HPP
 #define POLYKERN_CPP_MODULE_HPP
 
+#include <polykern/runtime.h>
 #include <polykern/cpp/buffer.hpp>
 
 #include <cstdint>
@@ -17,6 +18,11 @@ class Kernel : public detail::Handle<pk_kernel, pk_kernel_release> {
       : Handle(adopt, handle), info_(detail::info_of<pk_kernel_info>(pk_kernel_get_info, handle)) {}
 
   const pk_kernel_info& info() const { return info_; }
+
+  // The most blocks that a cooperative launch can have.
+  uint32_t cooperative_blocks(uint32_t block_threads, uint32_t shared_size = 0) const {
+    return detail::result_of<uint32_t>(pk_kernel_get_cooperative_blocks, get(), block_threads, shared_size);
+  }
 
  private:
   pk_kernel_info info_{};

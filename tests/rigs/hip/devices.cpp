@@ -23,6 +23,7 @@ int attribute_of(hipDeviceAttribute_t attribute) {
     case hipDeviceAttributeIntegrated:
       return 0;
     case hipDeviceAttributeCanMapHostMemory:
+    case hipDeviceAttributeCooperativeLaunch:
       return 1;
     case hipDeviceAttributeMultiprocessorCount:
       return static_cast<int>(info.compute_units);

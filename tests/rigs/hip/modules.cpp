@@ -190,7 +190,8 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFu
   return call([&] {
     require(block_threads > 0, "a block must have threads");
     const size_t shared = std::max<size_t>(use<Function>(function).info.static_shared_size + dynamic_shared_size, 1);
-    *blocks = std::min(unit_threads / block_threads, static_cast<int>(shared_size / shared));
+    // Each thread of the CPU's holds one block.
+    *blocks = std::min({unit_threads / block_threads, static_cast<int>(shared_size / shared), 1});
   });
 }
 
@@ -211,5 +212,26 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
   return call([&] {
     enqueue(stream, launch_command(
                         {{block_x, block_y, block_z}, extra, function, {grid_x, grid_y, grid_z}, parameters, shared}));
+  });
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                                            hipStream_t stream, void** parameters) {
+  return call([&] {
+    if (uint64_t{grid_x} * grid_y * grid_z > executor().info.compute_units)
+      throw Refusal{hipErrorCooperativeLaunchTooLarge};
+    const auto& function = use<Function>(handle);
+    size_t size = function.size;
+    std::vector<std::byte> packed(size);
+    for (const auto [offset, length] : function.parameters) std::memcpy(&packed[offset], *parameters++, length);
+    for (const uint32_t offset : function.fields) {
+      if (offset != pk::format::none) std::memcpy(&packed[offset], *parameters++, sizeof(uint64_t));
+    }
+    std::array<void*, 5> extra{HIP_LAUNCH_PARAM_BUFFER_POINTER, packed.data(), HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                               HIP_LAUNCH_PARAM_END};
+    enqueue(
+        stream,
+        launch_command({{block_x, block_y, block_z}, extra.data(), handle, {grid_x, grid_y, grid_z}, nullptr, shared}));
   });
 }

@@ -141,8 +141,9 @@ PK_RIG_TABLE(Device, ze_device_dditable_t) {
   set(table.pfnGetCommandQueueGroupProperties, [](auto /*device*/, uint32_t* count, auto* output) {
     constexpr auto type = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
     constexpr uint32_t copy = ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY;
-    list({{type, nullptr, copy, 1, 1}, {type, nullptr, copy | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE, 4, 1}},
-         count, output);
+    constexpr uint32_t compute =
+        ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE | ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
+    list({{type, nullptr, copy, 1, 1}, {type, nullptr, copy | compute, 4, 1}}, count, output);
   });
 }
 

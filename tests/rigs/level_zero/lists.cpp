@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "driver.hpp"
+#include "pocl.hpp"
 
 namespace pk::rig {
 namespace {
@@ -257,10 +258,16 @@ PK_RIG_TABLE(CommandList, ze_command_list_dditable_t) {
     require(reinterpret_cast<uintptr_t>(to) % 8 == 0, "a timestamp is misaligned");
     append(list, {[=] { *to = read_timer(); }, {use_range(list, to, 8)}}, signal, waits);
   });
-  set(table.pfnAppendLaunchKernel, [](auto list, auto kernel, auto* grid, auto signal, uint32_t waits, auto*) {
+  static constexpr auto launch = [](auto list, auto kernel, auto* grid, auto signal, uint32_t waits, auto*) {
     Command command;
     command.action = prepare_launch(kernel, *grid, *find<List>(list)->context, command.uses);
     append(list, std::move(command), signal, waits);
+  };
+  set(table.pfnAppendLaunchKernel, launch);
+  set(table.pfnAppendLaunchCooperativeKernel, [](auto list, auto kernel, auto* grid, auto... events) {
+    require(uint64_t{grid->groupCountX} * grid->groupCountY * grid->groupCountZ <= pocl::concurrent_groups(),
+            "a cooperative launch has more groups than run at once");
+    launch(list, kernel, grid, events...);
   });
 }
 

@@ -179,6 +179,10 @@ PK_RIG_TABLE(Kernel, ze_kernel_dditable_t) {
             ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION);
     find<Kernel>(kernel)->block = {x, y, z};
   });
+  set(table.pfnSuggestMaxCooperativeGroupCount, [](auto kernel, uint32_t* count) {
+    require(find<Kernel>(kernel)->block[0] != 0, "Intel's driver aborts if the kernel has no group size yet");
+    *count = pocl::concurrent_groups();
+  });
   set(table.pfnSetArgumentValue, [](auto handle, uint32_t index, size_t size, const void* value) {
     using Kind = pocl::Argument::Kind;
     const auto kernel = find<Kernel>(handle);

@@ -97,6 +97,13 @@ uint32_t local_size_of(const Kernel& kernel) {
   return size;
 }
 
+uint32_t concurrent_groups() {
+  cl_uint threads = 0;
+  check(PK_CL(clGetDeviceInfo)(session().device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof threads, &threads, nullptr),
+        "clGetDeviceInfo");
+  return std::min(threads, 2U);
+}
+
 void run(const Kernel& kernel, const std::vector<Argument>& arguments, std::array<size_t, 3> grid,
          std::array<size_t, 3> block) {
   std::unique_lock lock(session().arguments_mutex);

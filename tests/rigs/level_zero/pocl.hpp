@@ -25,6 +25,8 @@ struct Argument {
 Program build(std::string_view spirv, bool is_simple);
 Kernel create_kernel(const Program& program, const char* name);
 uint32_t local_size_of(const Kernel& kernel);
+// At most one for each of the subslices that the rig claims.
+uint32_t concurrent_groups();
 void run(const Kernel& kernel, const std::vector<Argument>& arguments, std::array<size_t, 3> grid,
          std::array<size_t, 3> block);
 

@@ -1,0 +1,42 @@
+// How many blocks a device runs at once. Vulkan promises nothing, so this is what each driver is known to do.
+#pragma once
+
+#include <algorithm>
+#include <thread>
+
+#include "adapter.hpp"
+#include "support/setting.hpp"
+
+namespace pk::vulkan {
+
+// Lavapipe gives a block to each thread of its pool, which it sizes so.
+inline uint32_t lavapipe_threads() {
+  constexpr uint32_t most = 32;
+  const support::NumberSetting setting{.name = "LP_NUM_THREADS", .usual = std::thread::hardware_concurrency()};
+  return std::clamp(setting.read().value_or(1), 1U, most);
+}
+
+// `registers` are those of each thread.
+inline uint32_t nvidia_unit_blocks(const Adapter& adapter, uint32_t block_threads, uint32_t shared_size,
+                                   uint32_t registers) {
+  // A unit has four schedulers, each with a quarter of the registers, which go to warps in steps of 8 a thread.
+  constexpr uint32_t schedulers = 4;
+  constexpr uint32_t lane_registers = 512;
+  // The least that any GPU with Vulkan 1.2 has, and what the later ones keep back for each block.
+  constexpr uint32_t unit_shared_size = 64 << 10;
+  constexpr uint32_t reserved_shared_size = 1 << 10;
+  const uint32_t unit_warps = adapter.max_unit_threads / 32;
+  const uint32_t warps = std::min<uint32_t>(unit_warps, schedulers * (lane_registers / round_up(registers, 8)));
+  const uint32_t by_warps = warps / ((block_threads + 31) / 32);
+  const uint32_t by_shared_size = unit_shared_size / (round_up(shared_size, 256) + reserved_shared_size);
+  // The driver builds a pipeline so that one block fits.
+  return std::max(1U, std::min({by_warps, by_shared_size, unit_warps == 64 ? 32U : 16U}));
+}
+
+// Elsewhere a unit is counted on for one block. On AMD's later GPUs, one of over 256 threads may take two units.
+inline uint32_t usual_resident_blocks(const Adapter& adapter, uint32_t block_threads) {
+  const bool takes_two = !adapter.is_nvidia() && adapter.kind() != PK_DEVICE_SOFTWARE && block_threads > 256;
+  return std::max(1U, adapter.compute_units / (takes_two ? 2 : 1));
+}
+
+}  // namespace pk::vulkan
