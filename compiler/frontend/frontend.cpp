@@ -45,6 +45,10 @@ void check_define(llvm::StringRef define) {
 
 std::string target_header(const Program& program) {
   std::string text = "#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ " + std::to_string(program.target.cuda_arch()) + "\n";
+  if (program.target.backend == Backend::cuda && program.target.architecture.ends_with('a')) {
+    text += "#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__\n#define __CUDA_ARCH_FEAT_SM" +
+            std::to_string(program.target.cuda_arch() / 10) + "_ALL 1\n";
+  }
   for (const llvm::StringRef macro : {"__CUDACC__ 1", "__POLYKERN__ 1", "__CUDACC_VER_MAJOR__ 13",
                                       "__CUDACC_VER_MINOR__ 0", "__CUDACC_VER_BUILD__ 0"}) {
     text += ("#ifndef " + macro.split(' ').first + "\n#define " + macro + "\n#endif\n").str();

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/wide_conversions.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -122,6 +123,7 @@ void define_arithmetic(Program& program) {
     for (Instruction* instruction : all(function)) {
       if (Value* defined = define(*instruction, program.target.backend == Backend::cuda)) replace(instruction, defined);
     }
+    expand_wide_conversions(function);
   }
 }
 

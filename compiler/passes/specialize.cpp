@@ -21,6 +21,7 @@ bool has(const Program& program, Trait trait) {
     case Trait::fused_fma64:
       return program.target.fuses(64);
     case Trait::fused_bfloat_fma:
+    case Trait::warp_reductions:
       return program.target.backend == Backend::cuda && program.target.cuda_arch() >= 800;
     case Trait::gpu_approximate:
       return program.target.backend != Backend::cpu;

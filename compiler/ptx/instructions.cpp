@@ -91,9 +91,7 @@ class Emitter {
     const unsigned address = spelling_.has("atom") ? 1 : 0;
     require_operands(address + 2);
     const StringRef name = spelling_.type(0);
-    Type* type = name.starts_with("f16")    ? builder_.getHalfTy()
-                 : name.starts_with("bf16") ? builder_.getBFloatTy()
-                                            : element_type();
+    Type* type = name.starts_with("f16") ? builder_.getHalfTy() : element_type();
     const unsigned bits = type->getPrimitiveSizeInBits();
     Type* word = builder_.getIntNTy(type_bits(name));
     Value* start = pointer(address);
@@ -285,7 +283,7 @@ constexpr std::array<std::pair<StringLiteral, void (Emitter::*)()>, 8> written_h
     {"st.weak|volatile|relaxed|release?.wb|cg|cs|wt?." PK_ACCESS PK_TYPES, &Emitter::store},
     {"atom.cas." PK_ATOMIC "b16|b32|b64", &Emitter::compare_and_swap},
     {"atom|red.add|and|or|xor|exch|min|max|inc|dec." PK_ATOMIC "b32|b64|u32|u64|s32|s64", &Emitter::update},
-    {"atom|red.add.noftz?.v2|v4|v8?." PK_ATOMIC "f16|f16x2|bf16|bf16x2|f32|f64", &Emitter::update},
+    {"atom|red.add.noftz?.v2|v4|v8?." PK_ATOMIC "f16|f16x2|f32|f64", &Emitter::update},
     {"cvta.to?.global|shared|local|const.u64", &Emitter::convert_address},
     {"isspacep.global|shared|local|const", &Emitter::test_space},
 }};

@@ -229,6 +229,18 @@ void translate(const Group& group, Context& context, Module& module) {
     replace(call, Builder(call).CreateCall(function, SmallVector<Value*>(call->args())));
 }
 
+constexpr StringLiteral barrier_start_name = "__pk_ptx_clear_barriers";
+
+// The barriers for a part of a block keep their state in shared memory.
+void start_barriers(Program& program) {
+  for (const format::Kernel& kernel : program.image.kernels) {
+    Function& function = program.function(kernel);
+    if (!reachable(function).contains(program.module->getNamedGlobal("__pk_ptx_barriers"))) continue;
+    Builder builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    builder.CreateCall(program.module->getFunction(barrier_start_name));
+  }
+}
+
 }  // namespace
 
 bool is_empty_assembly(const CallInst& call) {
@@ -248,7 +260,9 @@ void translate_ptx(Program& program, const Machine& machine) {
   Context context{program.target, InstructionLibrary(module)};
   for (const Group& group : groups) note_lasting_registers(group.whole, context.lasting_registers);
   for (const Group& group : groups) translate(group, context, module);
+  module.getOrInsertFunction(barrier_start_name, Type::getVoidTy(module.getContext()));
   context.library.define();
+  start_barriers(program);
   specialize(program);
   machine.run(module, "globaldce");
   inline_users_of(module, [](const GlobalObject& object) { return object.getName() == ptx::exit_name; });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polykern/detail/threads.h>
+#include <polykern/detail/warps.h>
 
 #include "instruction.h"
 
@@ -12,13 +13,38 @@ PK_PTX(bool, "bar|barrier.cta?.red.and|or.aligned?.pred", u32, bool predicate) {
   return has("and") ? __syncthreads_and(predicate) : __syncthreads_or(predicate);
 }
 
+PK_PTX_HELPER u32* in_block(u32& word) { return pk::detail::scoped<pk::detail::Scope::block>(&word); }
+
+// Each has the threads that have arrived in its lower half, and counts its rounds in the upper one.
+__shared__ u32 __pk_ptx_barriers[16];
+
+// The compiler starts each kernel that uses those with this.
+extern "C" __device__ __attribute__((always_inline, nothrow)) void __pk_ptx_clear_barriers() {
+  for (u32 number = pk::detail::thread_rank(); number < 16; number += pk::detail::block_threads())
+    __pk_ptx_barriers[number] = 0;
+  __syncthreads();
+}
+
+// A warp counts as 32 threads, however many it has.
+PK_PTX(void, "bar|barrier.cta?.sync|arrive.aligned?", u32 number, u32 threads) {
+  __syncwarp();
+  if (__pk_lane() == static_cast<u32>(__builtin_ctz(__ballot_sync(~0U, true)))) {
+    u32* state = in_block(__pk_ptx_barriers[number % 16]);
+    u32 before = __atomic_load_n(state, __ATOMIC_RELAXED);
+    const auto after = [&] { return (before & 0xffff) + 32 >= threads ? (before | 0xffff) + 1 : before + 32; };
+    while (!__atomic_compare_exchange_n(state, &before, after(), false, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
+    }
+    while (has("sync") && __atomic_load_n(state, __ATOMIC_ACQUIRE) >> 16 == before >> 16) {
+    }
+  }
+  __syncwarp();
+}
+
 // Two words, since not every device has 64-bit atomics in shared memory.
 struct MemoryBarrier {
   u32 state;  // the arrivals that are still to come, above one bit for the phase
   u32 expected;
 };
-
-PK_PTX_HELPER u32* in_block(u32& word) { return pk::detail::scoped<pk::detail::Scope::block>(&word); }
 
 // Gives the state before. The last to arrive starts the next phase.
 PK_PTX_HELPER u32 arrive(MemoryBarrier* barrier, u32 count) {

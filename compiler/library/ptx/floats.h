@@ -82,7 +82,9 @@ PK_PTX(u32, "fma.rn.ftz?.sat|relu?." PK_SMALL, u32 a, u32 b, u32 c) {
 }
 
 PK_PTX(u32, "min|max.ftz?.NaN?.xorsign?.abs?." PK_SMALL, u32 a, u32 b) {
-  return each_small([](float x, float y) { return float_extreme(x, y); }, a, b);
+  const u32 chosen = each_small([](float x, float y) { return float_extreme(x, y); }, a, b);
+  // Some devices drop a NaN's sign when they widen it.
+  return has("xorsign") ? (chosen & 0x7fff7fff) | ((a ^ b) & 0x80008000) : chosen;
 }
 
 PK_PTX(u32, "abs|neg.ftz?." PK_SMALL, u32 a) {

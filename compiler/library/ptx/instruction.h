@@ -18,7 +18,7 @@
 
 #define PK_PTX_HELPER [[maybe_unused]] static __device__ __attribute__((always_inline, flatten)) inline
 
-// The compiler answers these for each spelling. Their arguments are constants.
+// The compiler answers these for each spelling. Their arguments are constants, and they must be inlined into the entry.
 extern "C" {
 __PK_PURE bool __pk_ptx_has(const char* word);
 __PK_PURE unsigned __pk_ptx_type_bits(unsigned index);

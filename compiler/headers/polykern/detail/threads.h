@@ -54,7 +54,8 @@ __PK_BUILTIN int __syncthreads_count(int predicate) { return __pk_barrier_count(
 __PK_BUILTIN int __syncthreads_or(int predicate) { return __pk_barrier_count(predicate != 0) != 0; }
 __PK_BUILTIN int __syncthreads_and(int predicate) { return __pk_barrier_count(predicate == 0) == 0; }
 
-__PK_BUILTIN void __barrier_sync(unsigned) { __syncthreads(); }
+__PK_BUILTIN void __barrier_sync(unsigned number) { __nvvm_barrier_sync(number); }
+__PK_BUILTIN void __barrier_sync_count(unsigned number, unsigned threads) { __nvvm_barrier_sync_cnt(number, threads); }
 
 // Each kernel already waits for the end of the one before it.
 __PK_BUILTIN void cudaGridDependencySynchronize() {}

@@ -11,7 +11,8 @@ enum class Trait : unsigned {
   fused_bfloat_fma,   // LLVM would otherwise compute it in float, and round twice
   gpu_approximate,    // the __pk_approximate functions are single instructions
   tight_approximate,  // and are as accurate as NVIDIA's, whatever the API promises
-  nvidia,             // __nvvm builtins and inline PTX work
+  nvidia,             // __nvvm builtins and inline PTX are the device's own instructions
+  warp_reductions,    // NVIDIA's `redux` is one too
 };
 
 }  // namespace pk::detail

@@ -110,18 +110,19 @@ __PK_BUILTIN unsigned __match_all_sync(unsigned mask, T value, int* predicate) {
   return *predicate ? mask : 0;
 }
 
-#define __PK_REDUCE(name, T, expression)                                                    \
-  __PK_BUILTIN T __reduce_##name##_sync(unsigned mask, T value) {                           \
-    return pk::detail::reduce_lanes(mask, value, [](T a, T b) -> T { return expression; }); \
+#define __PK_REDUCE(name, instruction, T, expression)                                                      \
+  __PK_BUILTIN T __reduce_##name##_sync(unsigned mask, T value) {                                          \
+    if (__pk_has(pk::detail::Trait::warp_reductions)) return __nvvm_redux_sync_##instruction(value, mask); \
+    return pk::detail::reduce_lanes(mask, value, [](T a, T b) -> T { return expression; });                \
   }
 
-__PK_REDUCE(add, unsigned, a + b)
-__PK_REDUCE(add, int, unsigned(a) + unsigned(b))
-__PK_REDUCE(min, unsigned, b < a ? b : a)
-__PK_REDUCE(min, int, b < a ? b : a)
-__PK_REDUCE(max, unsigned, a < b ? b : a)
-__PK_REDUCE(max, int, a < b ? b : a)
-__PK_REDUCE(and, unsigned, (a & b))
-__PK_REDUCE(or, unsigned, a | b)
-__PK_REDUCE(xor, unsigned, a ^ b)
+__PK_REDUCE(add, add, unsigned, a + b)
+__PK_REDUCE(add, add, int, unsigned(a) + unsigned(b))
+__PK_REDUCE(min, umin, unsigned, b < a ? b : a)
+__PK_REDUCE(min, min, int, b < a ? b : a)
+__PK_REDUCE(max, umax, unsigned, a < b ? b : a)
+__PK_REDUCE(max, max, int, a < b ? b : a)
+__PK_REDUCE(and, and, unsigned, (a & b))
+__PK_REDUCE(or, or, unsigned, a | b)
+__PK_REDUCE(xor, xor, unsigned, a ^ b)
 #undef __PK_REDUCE
