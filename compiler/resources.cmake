@@ -79,7 +79,7 @@ foreach(source IN LISTS libraries)
     DEPENDS ${source} clang_options.txt ${library_headers} ${kernel_headers}
     VERBATIM)
 endforeach()
-foreach(name amdgpu cpu math nvptx spirv)
+foreach(name amdgpu cpu heap math nvptx spirv)
   add_custom_command(
     OUTPUT ${out}/${name}.txt
     COMMAND ${POLYKERN_LLVM_BIN}/llvm-nm --defined-only --extern-only --just-symbol-name ${name}.bc > ${name}.txt

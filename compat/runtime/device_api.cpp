@@ -1,5 +1,6 @@
 // The calls that choose, configure and reset devices.
 #include <cuda_profiler_api.h>
+#include <polykern/heap.h>
 #include <polykern_cuda.h>
 
 #include "compat/runtime/array.hpp"
@@ -41,7 +42,9 @@ bool is_hint(cudaLimit limit) {
 size_t limit_of(const Device& device, cudaLimit limit) {
   if (limit == cudaLimitPrintfFifoSize) return printf_buffer_size;
   size_t value = 0;
-  if (device.is_cuda) {
+  if (limit == cudaLimitMallocHeapSize) {
+    check(pk_device_get_heap_size(device.handle, &value));
+  } else if (device.is_cuda) {
     call_driver("cuCtxGetLimit", &value, limit);
   } else if (!is_hint(limit)) {
     require(limit == cudaLimitStackSize, "this backend has no such limit", cudaErrorUnsupportedLimit);
@@ -106,6 +109,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return api([&] {
     const Device& device = current_device();
+    if (limit == cudaLimitMallocHeapSize) return check(pk_device_set_heap_size(device.handle, value));
     if (device.is_cuda && limit != cudaLimitPrintfFifoSize) return call_driver("cuCtxSetLimit", limit, value);
     require(is_hint(limit) || value <= limit_of(device, limit), "the limit can't be raised", cudaErrorUnsupportedLimit);
   });
@@ -205,6 +209,7 @@ cudaError_t cudaDeviceReset() {
     device->cache_preference = cudaFuncCachePreferNone;
     device->sticky_error = cudaSuccess;
     destroy_streams_and_events(*device);
+    device->check(pk_device_reset_heap(device->handle));
     device->check(pk_device_trim_pool(device->handle));
   });
 }

@@ -42,11 +42,8 @@ void check_portable(Program& program) {
     if (!object.isDeclaration() || object.use_empty() || is_shared(&object) || name.starts_with("llvm.") ||
         name.starts_with("__pk_"))
       continue;
-    const std::string written = demangle(name);
-    const bool allocates = written.starts_with("operator new") || written.starts_with("operator delete");
-    const std::string message = "`" + written +
-                                (allocates ? "`: allocating memory in a kernel is not supported; pass a buffer"
-                                           : "` is used but not defined; add the file that defines it to the module");
+    const std::string message =
+        "`" + demangle(name) + "` is used but not defined; add the file that defines it to the module";
     if (const Instruction* use = any_use(object)) fail_at(*use, message);
     fail("error: " + message);
   }

@@ -45,11 +45,6 @@ constexpr std::array leniencies{"-fno-strict-return",
 // As in clang_options.txt. They follow the user's options, which are meant for the host.
 constexpr std::array for_device{"--cuda-device-only",
                                 "--cuda-feature=+ptx90",
-                                "--cuda-feature=+sm_90a",
-                                "--cuda-feature=+sm_100a",
-                                "--cuda-feature=+sm_103a",
-                                "--cuda-feature=+sm_110a",
-                                "--cuda-feature=+sm_120a",
                                 "-emit-llvm",
                                 "-O2",
                                 "-g0",
@@ -58,6 +53,7 @@ constexpr std::array for_device{"--cuda-device-only",
                                 "-fno-fast-math",
                                 "-fno-threadsafe-statics",
                                 "-fno-builtin",
+                                "-fcheck-new",
                                 "-fno-strict-float-cast-overflow",
                                 "-fno-stack-protector",
                                 "-fno-sanitize=all",
@@ -133,7 +129,11 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   invocation->getLangOpts().GPURelocatableDeviceCode = options.is_relocatable || !is_host;
   invocation->getFrontendOpts().OutputFile = options.output;
   invocation->getFrontendOpts().DisableFree = true;
-  if (!is_host) forget_host_code_options(*invocation, options.fuses);
+  if (is_host) return invocation;
+  forget_host_code_options(*invocation, options.fuses);
+  // The driver passes on only one --cuda-feature.
+  llvm::append_values(invocation->getTargetOpts().FeaturesAsWritten, "+sm_90a", "+sm_100a", "+sm_103a", "+sm_110a",
+                      "+sm_120a");
   return invocation;
 }
 

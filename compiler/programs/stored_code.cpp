@@ -8,9 +8,9 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-#include <polykern/detail/messages.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/define_allocators.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/programs/managed.hpp"
 #include "compiler/resources.hpp"
@@ -23,38 +23,16 @@ using namespace llvm;
 
 bool is_missing(const GlobalObject& object) {
   return object.isDeclaration() && !is_shared(&object) && !object.getName().starts_with("llvm.") &&
-         !object.getName().starts_with("__pk_");
-}
-
-bool is_allocator(StringRef symbol) {
-  const std::string name = demangle(symbol);
-  return name == "malloc" || name == "free" || name.starts_with("operator new") || name.starts_with("operator delete");
+         !object.getName().starts_with("__pk_") && !is_allocator(object.getName());
 }
 
 // Null for a symbol that another object may define.
 const char* why_unsupported(StringRef symbol) {
-  if (is_allocator(symbol)) return "allocating memory in a kernel is not supported; allocate it on the host";
   if (symbol != "cudaLaunchDevice" && symbol != "cudaGetParameterBuffer") return nullptr;
   return "launches from a kernel are not supported; launch from the host";
 }
 
-// A virtual destructor has a form that frees its object, whether or not anything deletes one.
-void trap_in_deleting_destructors(Module& module) {
-  for (Function& function : module) {
-    if (function.isDeclaration() || !function.getName().ends_with("D0Ev")) continue;
-    for (CallInst* site : all<CallInst>(function)) {
-      if (!is_allocator(callee_name(site))) continue;
-      Builder builder(site);
-      Value* zero = builder.getInt64(0);
-      Value* text = builder.CreateGlobalString("freeing memory in a kernel is not supported");
-      call(builder, "__pk_fault", builder.getVoidTy(),
-           {builder.getInt32(static_cast<unsigned>(detail::FaultKind::trap)), text, zero, zero, zero});
-      site->eraseFromParent();
-    }
-  }
-}
-
-// Where our headers use it, as `new` does malloc, this is the place where the source calls them.
+// Where our headers use it, this is the place where the source calls them.
 const Instruction* use_in_source(const GlobalObject& object) {
   SetVector<const Value*> used;
   used.insert(&object);
@@ -140,7 +118,6 @@ DeviceSymbols prepare_for_storing(Module& module, const format::Image& interface
     reach_through_pointer(*variable);
     variable->eraseFromParent();
   }
-  trap_in_deleting_destructors(module);
   StringSet<> registered;
   for (const format::Kernel& kernel : interface.kernels) registered.insert(kernel.symbol);
   for (const format::Variable& variable : interface.variables) registered.insert(variable.symbol);

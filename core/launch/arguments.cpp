@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/launch/heap.hpp"
 #include "core/texture/texture.hpp"
 #include "support/caller.hpp"
 
@@ -188,6 +189,16 @@ void PackedArguments::add_module_fields() {
   if (kernel_.variables.usage != nullptr) accesses_.emplace_back(kernel_.variables);
   set_launch_field(kernel_, bytes().data(), detail::LaunchField::kernel_id, kernel_id(kernel_.description));
   set_launch_field(kernel_, bytes().data(), detail::LaunchField::variables, kernel_.module.variable_address());
+  if (kernel_.offset_of(detail::LaunchField::heap) != format::none) [[unlikely]]
+    add_heap();
+}
+
+// As a read, so that kernels on several queues can use it at once.
+[[gnu::noinline]] void PackedArguments::add_heap() {
+  const std::shared_ptr<Buffer> heap = heap_of(kernel_.device);
+  set_launch_field(kernel_, bytes().data(), detail::LaunchField::heap, heap->memory.address);
+  accesses_.push_back({&heap->usage, false});
+  addressed_.push_back({.extent = heap->whole, .usage = &heap->usage, .owner = heap});
 }
 
 [[gnu::noinline]] std::span<const pk_plugin_parameter> PackedArguments::lay_out_naturally(

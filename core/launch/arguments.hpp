@@ -28,6 +28,7 @@ class PackedArguments {
   std::span<const pk_plugin_parameter> lay_out_naturally(std::span<const pk_arg> args);
   uint32_t packed_size() const;
   void add_module_fields();
+  void add_heap();
   void pack(size_t index, const pk_arg& arg);
   void pack_buffer(size_t index, const QuickParameter& parameter, const pk_arg& arg);
   void pack_texture(size_t index, const pk_arg& arg);

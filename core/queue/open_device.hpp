@@ -1,6 +1,7 @@
 // A device with its queues. Every device is one.
 #pragma once
 
+#include "core/memory/buffer.hpp"
 #include "core/queue/queue.hpp"
 
 namespace pk::core {
@@ -37,6 +38,13 @@ class OpenDevice final : public PooledDevice {
 
   Leftovers& leftovers() { return leftovers_; }
 
+  // For malloc in kernels. It is guarded by lists_mutex().
+  struct Heap {
+    uint64_t size = uint64_t{8} << 20;
+    std::shared_ptr<Buffer> memory;  // null until a kernel needs it
+  };
+  Heap& heap() { return heap_; }
+
   // Queue::flush for every queue.
   bool flush(Deadline deadline);
 
@@ -52,6 +60,7 @@ class OpenDevice final : public PooledDevice {
   // These are guarded by lists_mutex().
   std::vector<Queue*> closed_queues_;
   std::vector<std::shared_ptr<Queue>> spare_queues_;
+  Heap heap_;
 };
 
 }  // namespace pk::core

@@ -82,9 +82,9 @@ CUDA
 "$nvcc" -c lenient.cu --target cuda --use_fast_math
 [[ $(strings lenient.o) == *', %laneid;'* ]]
 
-echo '__global__ void grab(void** place) { *place = malloc(4); }' >heap.cu
-fails_with "heap.cu:1:47: error: \`malloc\`: allocating memory" "$nvcc" -c heap.cu
-[[ ! -e heap.o ]]
+echo '__device__ int absent(); __global__ void use(int* place) { *place = absent(); }' >lacking.cu
+fails_with "lacking.cu:1:74: error: \`absent()\`: device code uses it" "$nvcc" -c lacking.cu
+[[ ! -e lacking.o ]]
 echo '__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }' >nested.cu
 fails_with 'launches from a kernel are not supported' "$nvcc" -dc nested.cu
 fails_with 'the option -fPIC is unknown' "$nvcc" -fPIC -c past.cu
@@ -98,7 +98,7 @@ fails_with '-o needs a value' "$nvcc" past.cu -o
 fails_with 'is also an input' "$nvcc" past.cu -o past.cu
 fails_with 'does not exist' "$nvcc" absent.cu
 fails_with 'is of no known kind' "$nvcc" options
-fails_with 'several inputs' "$nvcc" -c past.cu heap.cu -o one.o
+fails_with 'several inputs' "$nvcc" -c past.cu lacking.cu -o one.o
 fails_with "can't be run" "$nvcc" -ccbin /absent/g++ past.cu
 echo '-optf again' >again
 fails_with 'include each other' "$nvcc" -optf again

@@ -8,6 +8,7 @@
 // These come before the C++ library. Its constexpr overloads then stay host functions, and don't take the place of
 // the device's.
 #include <polykern/detail/assert.h>
+#include <polykern/detail/heap.h>
 #include <polykern/detail/std_names.h>
 
 // The C library defines these as enumerators first.
@@ -16,10 +17,6 @@
 #undef FP_ZERO
 #undef FP_SUBNORMAL
 #undef FP_NORMAL
-
-// Nothing defines them, so a kernel that reaches one fails to build. A function for both sides may still name them.
-extern "C" __device__ void* malloc(size_t size);
-extern "C" __device__ void free(void* address);
 
 // nvcc gives a source all of these without an #include.
 #include <assert.h>

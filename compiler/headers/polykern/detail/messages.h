@@ -14,6 +14,8 @@ enum class LaunchField : unsigned {
   variables,       // the address of the module's variable block
   extents,         // the address of an ExtentTable, for CPU code that checks its pointers
   device_buffers,  // bit i is set if argument i is a buffer in the device's own memory
+  heap,            // the address of the device's HeapHeader
+  cooperative,     // 0 in an ordinary launch; else how often a grid-wide sync polls for a block that has yet to start
   count
 };
 

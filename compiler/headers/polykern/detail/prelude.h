@@ -9,6 +9,7 @@
 #include <polykern/detail/bits.h>
 #include <polykern/detail/conversions.h>
 #include <polykern/detail/extremes.h>
+#include <polykern/detail/heap.h>
 #include <polykern/detail/math.h>
 #include <polykern/detail/memory.h>
 #include <polykern/detail/min_max.h>

@@ -4,13 +4,6 @@
 #include <driver_types.h>
 #include <polykern/detail/vectors.h>
 
-#ifndef __POLYKERN_NVCC__
-#define __PK_NO_HEAP __PK_UNSUPPORTED("allocating memory in a kernel is not supported; pass a buffer")
-__device__ void* malloc(size_t size) __PK_NO_HEAP;
-__device__ void free(void* address) __PK_NO_HEAP;
-#undef __PK_NO_HEAP
-#endif
-
 namespace pk::detail {
 
 #ifdef __POLYKERN_NVCC__
