@@ -70,6 +70,7 @@ class alignas(8) fragment {
   static constexpr Role use = __is_same(Use, matrix_a)   ? Role::a
                               : __is_same(Use, matrix_b) ? Role::b
                                                          : Role::accumulator;
+  static constexpr pk::detail::MatrixElement element = pk::detail::matrix_element<T>;
   static constexpr int distinct_elements = (use == Role::b ? k : m) * (use == Role::a ? k : n) / 32;
 
  public:
@@ -82,9 +83,11 @@ class alignas(8) fragment {
 
   storage_element_type x[num_elements];
 
-  template <bool is_column_major = __is_same(Layout, col_major)>
-  static constexpr pk::detail::MatrixKind __pk_kind{
-      use, pk::detail::matrix_element<T>, m, n, k, num_elements, is_column_major, false};
+  // An accumulator's is row-major.
+  static constexpr auto __pk_kind =
+      pk::detail::bits_of_kind({use, element, m, n, k, num_elements, __is_same(Layout, col_major), false});
+  static constexpr auto __pk_column_major_kind =
+      pk::detail::bits_of_kind({use, element, m, n, k, num_elements, true, false});
 };
 
 template <class Use, int m, int n, int k, class T, class Layout>
@@ -99,57 +102,46 @@ template <pk::detail::OneOf<matrix_a, matrix_b> Use, int m, int n, int k, class 
 __PK_BUILTIN void load_matrix_sync(fragment<Use, m, n, k, T, Layout>& matrix,
                                    const typename fragment<Use, m, n, k, T, Layout>::storage_element_type* memory,
                                    unsigned stride) {
-  pk::detail::load_matrix<fragment<Use, m, n, k, T, Layout>::template __pk_kind<>>(matrix.x, memory, stride);
+  __pk_matrix_load(matrix.x, matrix.__pk_kind, memory, stride);
 }
 
 template <int m, int n, int k, class T>
 __PK_BUILTIN void load_matrix_sync(fragment<accumulator, m, n, k, T>& matrix, const pk::detail::Exactly<T>* memory,
                                    unsigned stride, layout_t layout) {
-  using Matrix = fragment<accumulator, m, n, k, T>;
-  if (layout == mem_row_major)
-    return pk::detail::load_matrix<Matrix::template __pk_kind<false>>(matrix.x, memory, stride);
-  pk::detail::load_matrix<Matrix::template __pk_kind<true>>(matrix.x, memory, stride);
+  if (layout == mem_row_major) return __pk_matrix_load(matrix.x, matrix.__pk_kind, memory, stride);
+  __pk_matrix_load(matrix.x, matrix.__pk_column_major_kind, memory, stride);
 }
 
 template <int m, int n, int k, class T>
 __PK_BUILTIN void store_matrix_sync(pk::detail::Exactly<T>* memory, const fragment<accumulator, m, n, k, T>& matrix,
                                     unsigned stride, layout_t layout) {
-  using Matrix = fragment<accumulator, m, n, k, T>;
-  if (layout == mem_row_major)
-    return pk::detail::store_matrix<Matrix::template __pk_kind<false>>(matrix.x, memory, stride);
-  pk::detail::store_matrix<Matrix::template __pk_kind<true>>(matrix.x, memory, stride);
+  if (layout == mem_row_major) return __pk_matrix_store(matrix.x, matrix.__pk_kind, memory, stride);
+  __pk_matrix_store(matrix.x, matrix.__pk_column_major_kind, memory, stride);
 }
-
-}  // namespace nvcuda::wmma
-
-namespace pk::detail {
-
-template <bool saturates, class D, class A, class B, class C>
-__PK_BUILTIN void multiply_add_fragments(D& d, const A& a, const B& b, const C& c) {
-  multiply_add_matrices<D::template __pk_kind<>, A::template __pk_kind<>, B::template __pk_kind<>,
-                        C::template __pk_kind<>, saturates>(d.x, a.x, b.x, c.x);
-}
-
-}  // namespace pk::detail
-
-namespace nvcuda::wmma {
 
 template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, class C>
   requires(pk::detail::SumsIn<T, D> && pk::detail::SumsIn<T, C>)
 __PK_BUILTIN void mma_sync(fragment<accumulator, m, n, k, D>& d, const fragment<matrix_a, m, n, k, T, LayoutA>& a,
                            const fragment<matrix_b, m, n, k, T, LayoutB>& b,
                            const fragment<accumulator, m, n, k, C>& c) {
-  pk::detail::multiply_add_fragments<false>(d, a, b, c);
+  __pk_matrix_multiply_add(d.x, d.__pk_kind, a.x, a.__pk_kind, b.x, b.__pk_kind, c.x, c.__pk_kind, false);
 }
 
 template <int m, int n, int k, pk::detail::OneOf<signed char, unsigned char> T, class LayoutA, class LayoutB>
 __PK_BUILTIN void mma_sync(fragment<accumulator, m, n, k, int>& d, const fragment<matrix_a, m, n, k, T, LayoutA>& a,
                            const fragment<matrix_b, m, n, k, T, LayoutB>& b,
                            const fragment<accumulator, m, n, k, int>& c, bool saturates = false) {
-  if (saturates) return pk::detail::multiply_add_fragments<true>(d, a, b, c);
-  pk::detail::multiply_add_fragments<false>(d, a, b, c);
+  if (saturates)
+    return __pk_matrix_multiply_add(d.x, d.__pk_kind, a.x, a.__pk_kind, b.x, b.__pk_kind, c.x, c.__pk_kind, true);
+  __pk_matrix_multiply_add(d.x, d.__pk_kind, a.x, a.__pk_kind, b.x, b.__pk_kind, c.x, c.__pk_kind, false);
 }
 
-__PK_BUILTIN float __float_to_tf32(float x) { return pk::detail::round_to_tf32(x); }
+// To nearest, with ties away from zero.
+__PK_BUILTIN float __float_to_tf32(float x) {
+  constexpr unsigned last_place = 1 << 13;
+  const unsigned bits = __float_as_uint(x);
+  const bool is_finite = (bits & 0x7f800000) != 0x7f800000;
+  return __uint_as_float((is_finite ? bits + last_place / 2 : bits) & -last_place);
+}
 
 }  // namespace nvcuda::wmma

@@ -22,12 +22,12 @@ PK_PTX_HELPER auto registers(T... values) {
 
 template <int m, int k, Element left, Element right, Element sum, bool saturates = false, class A, class B, class Sums>
 PK_PTX_HELPER Sums multiply_add(A a, B b, Sums c) {
-  using pk::detail::MatrixKind;
+  using pk::detail::bits_of_kind;
   using pk::detail::MatrixUse;
-  constexpr MatrixKind sums{MatrixUse::accumulator, sum, m, 8, k, m * 8 / 32, false, true};
-  constexpr MatrixKind rows{MatrixUse::a, left, m, 8, k, m * k / 32, false, true};
-  constexpr MatrixKind columns{MatrixUse::b, right, m, 8, k, k * 8 / 32, true, true};
-  pk::detail::multiply_add_matrices<sums, rows, columns, sums, saturates>(&c, a.at, b.at, &c);
+  constexpr u64 sums = bits_of_kind({MatrixUse::accumulator, sum, m, 8, k, m * 8 / 32, false, true});
+  constexpr u64 rows = bits_of_kind({MatrixUse::a, left, m, 8, k, m * k / 32, false, true});
+  constexpr u64 columns = bits_of_kind({MatrixUse::b, right, m, 8, k, k * 8 / 32, true, true});
+  __pk_matrix_multiply_add(&c, sums, a.at, rows, b.at, columns, &c, sums, saturates);
   return c;
 }
 
@@ -68,12 +68,12 @@ PK_PTX_HELPER Sums multiply_nibbles(A a, B b, Sums c) {
                                                                widen_each<1>(b, bytes(is_signed(2))), c);
 }
 
-template <int k, pk::detail::Float8 left, pk::detail::Float8 right, class A, class B>
+template <int k, class Left, class Right, class A, class B>
 PK_PTX_HELPER Floats<4> multiply_float8(A a, B b, Floats<4> c) {
   using pk::detail::widen_float8_pair;
   return multiply_add<16, k, Element::float16, Element::float16, Element::float32>(
-      widen_each<2>(a, [](u32 four, int half) { return widen_float8_pair<left>(four >> 16 * half); }),
-      widen_each<1>(b, [](u32 four, int half) { return widen_float8_pair<right>(four >> 16 * half); }), c);
+      widen_each<2>(a, [](u32 four, int half) { return widen_float8_pair<Left>(four >> 16 * half); }),
+      widen_each<1>(b, [](u32 four, int half) { return widen_float8_pair<Right>(four >> 16 * half); }), c);
 }
 
 #define PK_PARAMETERS_1(T, x) T x##0

@@ -68,6 +68,12 @@ __PK_BUILTIN Integer to_integer(Float x) {
   if constexpr (mode == Rounding::nearest) x = __builtin_elementwise_roundeven(x);
   if constexpr (mode == Rounding::down) x = __builtin_elementwise_floor(x);
   if constexpr (mode == Rounding::up) x = __builtin_elementwise_ceil(x);
+#if defined(__POLYKERN_NVCC__) && !defined(__CUDA_ARCH__)
+  // The host's casts don't. It converts only floats, for the 8- and 16-bit types.
+  if (x != x) return sizeof(Integer) == 8 ? static_cast<Integer>(lowest<long long>) : 0;
+  if (x >= beyond<Float, Integer>) return highest<Integer>;
+  if (x <= lowest<Integer>) return lowest<Integer>;
+#endif
   if constexpr (sizeof(Integer) >= sizeof(int)) {
     return static_cast<Integer>(x);
   } else {
