@@ -83,15 +83,12 @@ void check_mma(const Product& product) {
   CHECK(wrong == 0);
 }
 
-TEST_CASE("mma.sync multiplies each type" * only_if(has_instructions)) {
+TEST_CASE("mma.sync multiplies floats and integers of each width" * only_if(has_instructions)) {
   check_mma({16, 8, 16, f16, f16, f32, f32});
-  check_mma({16, 8, 8, f16, f16, f16, f16});
-  check_mma({16, 8, 16, bf16, bf16, f32, f32});
-  check_mma({16, 8, 8, tf32, tf32, f32, f32});
-  check_mma({16, 8, 4, f64, f64, f64, f64});
-  check_mma({16, 8, 32, s8, u8, s32, s32, true});
+  check_mma({16, 8, 4, tf32, tf32, f32, f32});
+  check_mma({8, 8, 16, s8, u8, s32, s32, true});
   check_mma({8, 8, 32, u4, s4, s32, s32});
-  check_mma({16, 8, 32, e4m3, e5m2, f32, f32});
+  check_mma({16, 8, 16, e4m3, e5m2, f32, f32});
 }
 
 TEST_CASE("mma.sync multiplies in every shape" * only_if(has_instructions) * doctest::test_suite("large")) {
