@@ -138,11 +138,8 @@ struct Table {
   // CUDA 13's header renames it to a version with the same signature, which drivers before 12.8 lack.
   Entry<decltype(cuEventElapsedTime)> event_elapsed{library, "cuEventElapsedTime"};
 
-  PK_ENTRY(link_create, cuLinkCreate);
-  PK_ENTRY(link_add, cuLinkAddData);
-  PK_ENTRY(link_complete, cuLinkComplete);
-  PK_ENTRY(link_destroy, cuLinkDestroy);
   PK_ENTRY(module_load, cuModuleLoadData);
+  PK_ENTRY(module_load_with_options, cuModuleLoadDataEx);
   PK_ENTRY(module_unload, cuModuleUnload);
   PK_ENTRY(module_function, cuModuleGetFunction);
   PK_ENTRY(module_variable, cuModuleGetGlobal);

@@ -1,9 +1,5 @@
 // Loads PTX, cubins and fatbins.
-#include <link.h>
-
 #include <algorithm>
-#include <filesystem>
-#include <memory>
 
 #include "instruction_set.hpp"
 #include "stream_driver/elf.hpp"
@@ -74,76 +70,40 @@ void require_architecture(uint32_t number, std::string_view target) {
   }
 }
 
-// The file's name holds the driver's exact release, which no call reports.
-std::string driver_release() {
-  const link_map* library = nullptr;
-  dlinfo(driver->library, RTLD_DI_LINKMAP, static_cast<void*>(&library));
-  std::error_code ignored;
-  return driver_description() + " " + std::filesystem::canonical(library->l_name, ignored).string();
-}
-
-std::string assemble(std::string_view ptx) {
+// The driver's linker would give us a cubin to keep, but it compiles as for -rdc=true, which can take a quarter more
+// registers. So the driver assembles the PTX as a whole program, and keeps the result in its own cache.
+CUmodule load_ptx(const std::string& ptx) {
+  if (ptx.find(".version") == std::string::npos) {
+    throw Error(PK_ERROR_INVALID_IMAGE, "the image is not PTX, a cubin or a fatbin");
+  }
   constexpr size_t log_capacity = 4096;
   std::array<char, log_capacity + 1> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GENERATE_LINE_INFO};
-  const size_t has_lines = ptx.find("\t.loc") != std::string_view::npos ? 1 : 0;
+  const size_t has_lines = ptx.find("\t.loc") != std::string::npos ? 1 : 0;
   std::array<void*, 3> values{log.data(), std::bit_cast<void*>(log_capacity), std::bit_cast<void*>(has_lines)};
-  CUlinkState state = nullptr;
-  driver->link_create(options.size(), options.data(), values.data(), &state);
-  const auto destroy = [](CUlinkState ended) { driver->link_destroy.attempt(ended); };
-  const std::unique_ptr<CUlinkState_st, decltype(destroy)> owner(state);
   try {
-    driver->link_add(state, CU_JIT_INPUT_PTX, const_cast<char*>(ptx.data()), ptx.size() + 1, "module", 0, nullptr,
-                     nullptr);
-    void* cubin = nullptr;
-    size_t size = 0;
-    driver->link_complete(state, &cubin, &size);
-    return {static_cast<const char*>(cubin), size};
+    CUmodule module = nullptr;
+    driver->module_load_with_options(&module, ptx.c_str(), options.size(), options.data(), values.data());
+    return module;
   } catch (const Error& error) {
-    // The linker has no code of its own for what is wrong with its input, such as a missing symbol.
+    // The driver has no code of its own for all that can be wrong with the input, such as a missing symbol.
     const bool blames_input = log[0] != '\0' && error.code != PK_ERROR_OUT_OF_MEMORY;
     if (!blames_input) throw;
     throw Error(PK_ERROR_INVALID_IMAGE, std::string(error.what()) + ": " + log.data(), error.remedy);
   }
 }
 
-// Only the assembler knows what inline PTX needs, and whether the driver is too old for the version that the text
-// names.
-std::string assemble_for(std::string_view ptx, std::string_view target) {
-  try {
-    return assemble(ptx);
-  } catch (const Error&) {
-    if (!ptx.starts_with(generated_start)) throw;
-    int version = 0;
-    driver->version(&version);
-    return assemble(for_whole_instruction_set(ptx, version, target));
-  }
-}
-
-std::string cubin_of(std::string_view ptx, std::string_view target) {
-  if (ptx.find(".version") == std::string_view::npos) {
-    throw Error(PK_ERROR_INVALID_IMAGE, "the image is not PTX, a cubin or a fatbin");
-  }
-  static const std::string release = driver_release();
-  const std::string key = "cubin\n" + release + "\n" + std::string(target) + "\n" + std::string(ptx);
-  if (auto cached = plugin::cache_load(key)) return *std::move(cached);
-  std::string cubin = assemble_for(ptx, target);
-  plugin::cache_store(key, cubin);
-  return cubin;
-}
-
 }  // namespace
 
 Program::Program(const Context& context, std::string_view code, std::string_view target) {
   const Current current(context);
-  std::string cubin;
   if (is_elf(code)) {
     require_architecture(check_cubin(code), target);
   } else if (is_fatbin(code)) {
     check_fatbin(code);
   } else {
-    cubin = cubin_of(code, target);
-    code = cubin;
+    handle_ = load_ptx(std::string(code));
+    return;
   }
   driver->module_load(&handle_, code.data());
 }

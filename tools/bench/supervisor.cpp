@@ -21,7 +21,7 @@ class ScratchCache {
     if (mkdtemp(folder_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), folder_);
     setenv("POLYKERN_CACHE_DIR", folder_.c_str(), 1);
     setenv("POCL_CACHE_DIR", (folder_ + "/pocl").c_str(), 1);
-    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("CUDA_CACHE_PATH", (folder_ + "/cuda").c_str(), 1);
     setenv("__GL_SHADER_DISK_CACHE", "0", 1);
   }
   ScratchCache(const ScratchCache&) = delete;

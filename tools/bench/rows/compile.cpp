@@ -35,7 +35,9 @@ double time_process(std::vector<std::string> arguments, const std::string& cache
   argument_list.push_back(nullptr);
   // The first setting of a name is the one that counts.
   std::string cache_setting = "POLYKERN_CACHE_DIR=" + cache;
-  std::vector<char*> environment(cache.empty() ? 0 : 1, cache_setting.data());
+  std::string driver_cache_setting = "CUDA_CACHE_PATH=" + cache + "/cuda";
+  std::vector<char*> environment;
+  if (!cache.empty()) environment = {cache_setting.data(), driver_cache_setting.data()};
   for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
   environment.push_back(nullptr);
 
