@@ -195,6 +195,8 @@ __PK_CALL(cudaEventElapsedTime, float* milliseconds, cudaEvent_t start, cudaEven
 
 __PK_STREAM_CALL(cudaLaunchKernel, const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_size,
                  cudaStream_t stream);
+__PK_STREAM_CALL(cudaLaunchCooperativeKernel, const void* kernel, dim3 grid, dim3 block, void** arguments,
+                 size_t shared_size, cudaStream_t stream);
 __PK_STREAM_CALL(cudaLaunchKernelExC, const cudaLaunchConfig_t* config, const void* kernel, void** arguments);
 __PK_CALL(cudaFuncGetAttributes, struct cudaFuncAttributes* attributes, const void* kernel);
 __PK_CALL(cudaFuncSetAttribute, const void* kernel, enum cudaFuncAttribute attribute, int value);
@@ -268,6 +270,10 @@ __PK_CALL(cudaGraphNodeGetType, cudaGraphNode_t node, enum cudaGraphNodeType* ty
 __PK_CALL(cudaGraphNodeFindInClone, cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone);
 __PK_CALL(cudaGraphChildGraphNodeGetGraph, cudaGraphNode_t node, cudaGraph_t* child);
 __PK_CALL(cudaGraphKernelNodeGetParams, cudaGraphNode_t node, struct cudaKernelNodeParams* launch);
+__PK_CALL(cudaGraphKernelNodeGetAttribute, cudaGraphNode_t node, cudaLaunchAttributeID id,
+          cudaLaunchAttributeValue* value);
+__PK_CALL(cudaGraphKernelNodeSetAttribute, cudaGraphNode_t node, cudaLaunchAttributeID id,
+          const cudaLaunchAttributeValue* value);
 __PK_CALL(cudaGraphKernelNodeSetParams, cudaGraphNode_t node, const struct cudaKernelNodeParams* launch);
 __PK_CALL(cudaGraphMemcpyNodeGetParams, cudaGraphNode_t node, struct cudaMemcpy3DParms* copy);
 __PK_CALL(cudaGraphMemcpyNodeSetParams, cudaGraphNode_t node, const struct cudaMemcpy3DParms* copy);

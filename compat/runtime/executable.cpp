@@ -95,7 +95,8 @@ class Executable {
   void set(cudaGraphNode_t node, Kind operation) {
     const std::lock_guard lock(mutex_);
     const size_t position = position_of(node);
-    operation_as<Kind>(steps_[position].operation);
+    [[maybe_unused]] const Kind& before = operation_as<Kind>(steps_[position].operation);
+    if constexpr (std::is_same_v<Kind, Launch>) operation.keep_attributes_of(before);
     replace(position, std::move(operation));
   }
 

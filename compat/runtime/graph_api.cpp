@@ -298,7 +298,28 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
-  return api([&] { operation_of<Launch>(node) = Launch(required(launch), current_device()); });
+  return api([&] {
+    Launch changed(required(launch), current_device());
+    changed.keep_attributes_of(operation_of<Launch>(node));
+    operation_of<Launch>(node) = std::move(changed);
+  });
+}
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            cudaLaunchAttributeValue* value) {
+  return api([&] {
+    require(id == cudaLaunchAttributeCooperative, "the node attribute is not supported", cudaErrorNotSupported);
+    required(value).cooperative = is_cooperative(operation_of<Launch>(node).config);
+  });
+}
+
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                            const cudaLaunchAttributeValue* value) {
+  return api([&] {
+    require(id == cudaLaunchAttributeCooperative, "the node attribute is not supported", cudaErrorNotSupported);
+    Launch& work = operation_of<Launch>(node);
+    set_cooperative(*work.kernel, work.config, required(value).cooperative != 0);
+  });
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* copy) {

@@ -37,6 +37,17 @@ uint32_t resident_blocks(const Kernel& kernel, int block_threads, size_t shared_
   return blocks;
 }
 
+void launch_kernel(const void* kernel, const Configuration& given, void** arguments, bool is_cooperative) {
+  const StreamRef runner = find_stream(given.stream);
+  require(runner->device.ordinal == current_ordinal(), "the stream is not of the current device",
+          cudaErrorInvalidResourceHandle);
+  const std::shared_ptr<Kernel> found = find_kernel(kernel, runner->device);
+  pk_launch_config config = configure(*found, given.grid, given.block, given.shared_size);
+  set_cooperative(*found, config, is_cooperative);
+  if (is_captured(*runner)) return submit(runner, Launch(found, config, arguments));
+  launch(*runner, *found, config, arguments);
+}
+
 }  // namespace
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_size, cudaStream_t stream) {
@@ -59,24 +70,26 @@ extern "C" PK_API cudaError_t pk___cudaPopCallConfiguration(dim3* grid, dim3* bl
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_size,
                              cudaStream_t stream) {
-  return api([&] {
-    const StreamRef runner = find_stream(stream);
-    require(runner->device.ordinal == current_ordinal(), "the stream is not of the current device",
-            cudaErrorInvalidResourceHandle);
-    const std::shared_ptr<Kernel> found = find_kernel(kernel, runner->device);
-    const pk_launch_config config = configure(*found, grid, block, shared_size);
-    if (is_captured(*runner)) return submit(runner, Launch(found, config, arguments));
-    launch(*runner, *found, config, arguments);
-  });
+  return api([&] { launch_kernel(kernel, {grid, block, shared_size, stream}, arguments, false); });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_size,
+                                        cudaStream_t stream) {
+  return api([&] { launch_kernel(kernel, {grid, block, shared_size, stream}, arguments, true); });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
   return api([&] {
     const auto& [grid, block, shared_size, stream, attributes, count] = required(config);
+    bool is_cooperative = false;
     for (const cudaLaunchAttribute& attribute : required_array(attributes, count)) {
-      require(changes_only_speed(attribute.id), "the launch attribute is not supported", cudaErrorNotSupported);
+      if (attribute.id == cudaLaunchAttributeCooperative) {
+        is_cooperative = attribute.val.cooperative != 0;
+      } else {
+        require(changes_only_speed(attribute.id), "the launch attribute is not supported", cudaErrorNotSupported);
+      }
     }
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared_size, stream);
+    launch_kernel(kernel, {grid, block, shared_size, stream}, arguments, is_cooperative);
   });
 }
 

@@ -137,6 +137,18 @@ pk_launch_config configure(const Kernel& kernel, dim3 grid, dim3 block, size_t s
   return config;
 }
 
+void set_cooperative(const Kernel& kernel, pk_launch_config& config, bool is_cooperative) {
+  if (is_cooperative) {
+    uint32_t limit = 0;
+    kernel.device.check(pk_kernel_get_cooperative_blocks(
+        kernel.handle.get(), config.block[0] * config.block[1] * config.block[2], config.dynamic_shared_size, &limit));
+    require(uint64_t{config.grid[0]} * config.grid[1] * config.grid[2] <= limit,
+            "the device can't run all the blocks at once; size the grid by the kernel's occupancy",
+            cudaErrorCooperativeLaunchTooLarge);
+  }
+  config.reserved = is_cooperative ? PK_LAUNCH_COOPERATIVE : 0;
+}
+
 void launch(Stream& stream, const Kernel& kernel, const pk_launch_config& config, void** arguments) {
   require_arguments(kernel, arguments);
   stream.enqueue([&](pk_queue queue) { return pk_launch_raw(queue, kernel.handle.get(), &config, arguments); });

@@ -14,6 +14,10 @@ struct Graph;
 // Fails as CUDA does for a shape that the kernel can't run.
 pk_launch_config configure(const Kernel& kernel, dim3 grid, dim3 block, size_t shared_size);
 
+// Fails as CUDA does for a cooperative grid whose blocks can't all run at once.
+void set_cooperative(const Kernel& kernel, pk_launch_config& config, bool is_cooperative);
+inline bool is_cooperative(const pk_launch_config& config) { return (config.reserved & PK_LAUNCH_COOPERATIVE) != 0; }
+
 // `arguments` has a pointer to each parameter's value.
 void launch(Stream& stream, const Kernel& kernel, const pk_launch_config& config, void** arguments);
 
@@ -22,6 +26,8 @@ struct Launch {
   Launch(std::shared_ptr<Kernel> function, const pk_launch_config& shape, void** arguments);
   Launch(const cudaKernelNodeParams& given, Device& device);
 
+  // A node keeps its attributes when it gets new parameters.
+  void keep_attributes_of(const Launch& before) { set_cooperative(*kernel, config, is_cooperative(before.config)); }
   cudaKernelNodeParams describe() const;
   std::vector<pk_arg> as_args() const;
 

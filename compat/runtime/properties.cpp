@@ -70,6 +70,7 @@ cudaDeviceProp describe(const Device& device) {
   result.textureAlignment = result.surfaceAlignment = pitch_alignment;
   result.texturePitchAlignment = texture_pitch_alignment;
   set_texture_limits(result);
+  result.cooperativeLaunch = info.compute_units != 0;
   result.memoryPoolsSupported = 1;
   result.unifiedAddressing = result.canMapHostMemory = device.is_cuda || can_unify(device, PK_MEMORY_PINNED);
   result.managedMemory = device.is_cuda || can_unify(device, PK_MEMORY_SHARED);

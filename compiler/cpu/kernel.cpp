@@ -6,7 +6,7 @@
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/library/cpu_block.h"
 #include "compiler/passes/local_names.hpp"
-#include "compiler/passes/locks.hpp"
+#include "compiler/passes/waits.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -119,10 +119,8 @@ Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
 
 void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Machine& machine) {
   Function& thread = program.function(kernel);
-  if (!volatile_shared_accesses(thread).empty()) {
-    const auto round_ends = keep_releases_in_loops(thread, [](Builder&, Value* way) { return way; });
-    for (Instruction* place : places_in_step(thread, round_ends)) add_site(place, Sync::active);
-  }
+  add_poll_sites(thread);
+  for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
   machine.run(thread, "unreachableblockelim,loop-simplify");
   if (kernel.max_block_threads != 1) interchange_loops(thread);
   share_loop_counters(thread);

@@ -1,5 +1,7 @@
 // The primitives on AMD's GPUs. A warp is a wave of 32 lanes, or half of one of 64.
 #include "common.h"
+#include "grid.h"
+#include "turns.h"
 
 // The front end is NVIDIA's, so AMD's intrinsics are reached by their names.
 #define PK_INTRINSIC(declaration, name) __device__ declaration __asm("llvm.amdgcn." name)
@@ -66,6 +68,8 @@ PK_DEFINE void __pk_barrier() {
 }
 
 PK_DEFINE unsigned __pk_barrier_count(bool predicate) { return count_with_barriers(predicate); }
+
+PK_HELPER void let_blocks_run() {}
 
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope == Scope::block) return __pk_fence_workgroup();

@@ -1,6 +1,7 @@
 // The primitives on the CPU, and the scheduler that runs a block's threads part by part.
 #include "../../abi/polykern/cpu_kernel.h"
 #include "cpu_block.h"
+#include "grid.h"
 #include "suspend.h"
 
 using namespace pk::compiler;
@@ -42,6 +43,11 @@ PK_DEFINE unsigned __pk_subgroup_shuffle(unsigned value, unsigned lane) {
   return __pk_suspend(Sync::shuffle, ~0U, value, lane & 31);
 }
 PK_DEFINE u64 __pk_subgroup_ballot(bool predicate) { return __pk_ballot(~0U, predicate); }
+
+extern "C" __device__ int sched_yield();
+
+// The system may have fewer cores to spare than the pool has threads.
+PK_HELPER void let_blocks_run() { sched_yield(); }
 
 // The compiler makes it thread-local.
 static __device__ bool __pk_abandoned;
@@ -129,13 +135,15 @@ __device__ __attribute__((noinline)) void give_results_to_all(CpuThreads& thread
 }
 
 // Releases the lanes of one warp whose partners have all arrived. If there are none, it releases
-// the earliest __activemask; failing that, masks name lanes that will never come, and all go on.
+// the earliest __activemask, or else those that poll; failing that, masks name lanes that will never come, and all go
+// on.
 PK_HELPER void release_warp(CpuThreads& threads, const CpuSite* sites, u64 base, unsigned waiting) {
   unsigned* states = threads.state + base;
   const unsigned* masks = threads.mask + base;
   const unsigned live = lanes_where([&](u64 lane) { return states[lane] != cpu_exited; });
   unsigned ready = 0;
   unsigned unmasked_site = ~0U;
+  const auto rank_of = [&](u64 lane) { return rank_of_site(sites[states[lane]].kind, states[lane]); };
   for (unsigned rest = waiting; rest != 0;) {
     const unsigned leader = __builtin_ctz(rest);
     const unsigned group = waiting & lanes_where([&](u64 lane) { return masks[lane] == masks[leader]; });
@@ -145,10 +153,13 @@ PK_HELPER void release_warp(CpuThreads& threads, const CpuSite* sites, u64 base,
       continue;
     }
     for (unsigned lanes = group; lanes != 0; lanes &= lanes - 1)
-      unmasked_site = __builtin_elementwise_min(unmasked_site, states[__builtin_ctz(lanes)]);
+      unmasked_site = __builtin_elementwise_min(unmasked_site, rank_of(__builtin_ctz(lanes)));
   }
-  if (ready == 0)
-    ready = unmasked_site == ~0U ? waiting : lanes_where([&](u64 lane) { return states[lane] == unmasked_site; });
+  if (ready == 0 && unmasked_site == ~0U) ready = waiting;
+  if (ready == 0) {
+    for (unsigned rest = waiting; rest != 0; rest &= rest - 1)
+      ready |= rank_of(__builtin_ctz(rest)) == unmasked_site ? rest & -rest : 0;
+  }
 
   const unsigned* values = threads.value + base;
   const unsigned votes = ready & lanes_where([&](u64 lane) { return values[lane] != 0; });

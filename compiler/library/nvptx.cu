@@ -1,5 +1,6 @@
 // The primitives on NVIDIA's GPUs.
 #include "common.h"
+#include "grid.h"
 
 #define PK_REGISTER(name, axis)                      \
   ((axis) == 0   ? __nvvm_read_ptx_sreg_##name##_x() \
@@ -17,6 +18,8 @@ PK_DEFINE bool __pk_is_local(const void* pointer) { return __nvvm_isspacep_local
 
 PK_DEFINE void __pk_barrier() { __syncthreads(); }
 PK_DEFINE unsigned __pk_barrier_count(bool predicate) { return __nvvm_bar0_popc(predicate); }
+
+PK_HELPER void let_blocks_run() {}
 
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope == Scope::block) return __nvvm_membar_cta();

@@ -1,6 +1,8 @@
 // The primitives on Vulkan and Level Zero, and the warps and barriers of devices that lack CUDA's.
 #include "address_tags.h"
+#include "grid.h"
 #include "suspend.h"
+#include "turns.h"
 
 using pk::compiler::is_warp_operation;
 using pk::compiler::waits_for_mask;
@@ -28,6 +30,8 @@ PK_HELPER bool is_in(const void* pointer, pk::compiler::Spaces space) {
 
 PK_DEFINE bool __pk_is_shared(const void* pointer) { return is_in(pointer, pk::compiler::in_shared); }
 PK_DEFINE bool __pk_is_local(const void* pointer) { return is_in(pointer, pk::compiler::in_private); }
+
+PK_HELPER void let_blocks_run() {}
 
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope == Scope::block) return __pk_spirv_block_fence();
@@ -125,9 +129,9 @@ PK_DEFINE bool __pk_rendezvous(unsigned round, bool is_live) {
 }
 
 // The same, for threads that wait at any kind of site. It releases the lanes whose partners have all
-// arrived. In a warp with none it releases the earliest __activemask; failing that, masks name lanes
-// that will never come, and all go on. A barrier opens once no thread waits at a warp operation.
-// The result is in the low word; bit 32 says that the thread may go on, and bit 33 that any is live.
+// arrived. In a warp with none it releases the earliest __activemask, or else the lanes that poll; failing that, masks
+// name lanes that will never come, and all go on. A barrier opens once no thread waits at a warp operation. The result
+// is in the low word; bit 32 says that the thread may go on, and bit 33 that any is live.
 PK_DEFINE u64 __pk_exchange(Sync kind, unsigned site, unsigned mask, unsigned value, unsigned source) {
   constexpr unsigned any_live = 1;
   constexpr unsigned any_waiting = 2;
@@ -152,7 +156,8 @@ PK_DEFINE u64 __pk_exchange(Sync kind, unsigned site, unsigned mask, unsigned va
   }
   if (waits) add(waiting[warp], self);
   if (kind == Sync::ballot && value != 0) add(votes[warp], self);
-  if (kind == Sync::active) __atomic_fetch_min(&unmasked_site[warp], site, __ATOMIC_RELAXED);
+  const unsigned rank = rank_of_site(kind, site);
+  if (waits && !waits_for_mask(kind)) __atomic_fetch_min(&unmasked_site[warp], rank, __ATOMIC_RELAXED);
 
   __pk_spirv_barrier();
   const unsigned partners = mask & live[warp];
@@ -164,7 +169,7 @@ PK_DEFINE u64 __pk_exchange(Sync kind, unsigned site, unsigned mask, unsigned va
   __pk_spirv_barrier();
   const bool goes = !waits
                         ? (kinds & any_waiting) == 0
-                        : is_ready || (ready[warp] == 0 && (unmasked_site[warp] == ~0U || unmasked_site[warp] == site));
+                        : is_ready || (ready[warp] == 0 && (unmasked_site[warp] == ~0U || unmasked_site[warp] == rank));
   words[thread] = value;
   if (goes && waits) add(released[warp], self);
 

@@ -12,11 +12,15 @@ enum class Sync : unsigned {
   shuffle,  // gives the value of lane `source`
   ballot,   // gives the lanes whose value is not zero
   active,   // gives the lanes that wait at the same place
+  poll,     // waits until no other lane of its warp can go on
   exit
 };
 
 constexpr bool waits_for_mask(Sync kind) { return kind >= Sync::warp && kind <= Sync::ballot; }
-constexpr bool is_warp_operation(Sync kind) { return kind >= Sync::warp && kind <= Sync::active; }
+constexpr bool is_warp_operation(Sync kind) { return kind >= Sync::warp && kind <= Sync::poll; }
+
+// Of a warp's lanes that wait for no mask, those of the lowest rank go on first.
+constexpr unsigned rank_of_site(Sync kind, unsigned site) { return kind == Sync::poll ? ~0U - 1 : site; }
 
 inline constexpr unsigned max_block_threads = 1024;
 

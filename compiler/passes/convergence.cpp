@@ -91,6 +91,9 @@ class Analysis {
     for (Instruction& instruction : instructions(function)) {
       if (is_source_of_difference(instruction)) mark(&instruction);
     }
+    for (BasicBlock& block : function) {
+      if (site_of(&block) != nullptr && site_kind(*site_of(&block)) == Sync::poll) run_ahead_from(&block);
+    }
     while (!pending_.empty()) {
       Instruction* instruction = pending_.pop_back_val();
       if (instruction->isTerminator()) diverge(instruction->getParent());
@@ -107,6 +110,23 @@ class Analysis {
 
   void mark_phis(BasicBlock* block) {
     for (PHINode& phi : block->phis()) mark(&phi);
+  }
+
+  // While some threads wait, the others go on as far as a barrier. Each may read what another wrote before its turn.
+  void run_ahead_from(BasicBlock* poll) {
+    SetVector<BasicBlock*> region;
+    region.insert(poll);
+    for (size_t index = 0; index < region.size(); ++index) {
+      if (const CallInst* site = site_of(region[index])) {
+        if (site_kind(*site) == Sync::barrier) continue;
+        result.partial.insert(site);
+      }
+      for (Instruction& instruction : *region[index]) {
+        const auto* load = dyn_cast<LoadInst>(&instruction);
+        if (load != nullptr && !isa<Argument>(getUnderlyingObject(load->getPointerOperand()))) mark(&instruction);
+      }
+      region.insert_range(successors(region[index]));
+    }
   }
 
   void diverge(BasicBlock* branch) {

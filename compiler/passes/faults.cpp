@@ -7,6 +7,7 @@
 #include <polykern/detail/messages.h>
 
 #include "compiler/passes/calls.hpp"
+#include "compiler/passes/grid_sync.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace pk::compiler {
@@ -138,6 +139,7 @@ void lower_faults(Program& program) {
     }
     lower(function, is_kernel(function));
   }
+  lower_grid_sync(program);
 }
 
 }  // namespace pk::compiler

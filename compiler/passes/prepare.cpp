@@ -7,6 +7,7 @@
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/texture_ways.hpp"
+#include "compiler/passes/waits.hpp"
 #include "compiler/ptx/ptx.hpp"
 
 namespace pk::compiler {
@@ -114,6 +115,7 @@ void prepare(Program& program, const Machine& machine) {
   apply_fast_math(program);
   relax_restrict(program, machine);
   if (program.target.backend != Backend::cpu) for_each(module, widen_indices);
+  mark_meetings(module, program.target);
   link_library(program, "math");
   link_library(program, target_library(program.target));
   for (format::Kernel& kernel : program.image.kernels) describe_memory_use(program, kernel);

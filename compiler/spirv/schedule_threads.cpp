@@ -7,8 +7,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/passes/locks.hpp"
 #include "compiler/passes/resumable.hpp"
+#include "compiler/passes/waits.hpp"
 #include "compiler/spirv/spirv.hpp"
 
 namespace pk::compiler {
@@ -153,7 +153,12 @@ void build_state_machine(Function& kernel, const Resumable& parts) {
 }  // namespace
 
 void schedule_threads(Function& kernel, const Target& target, const Machine& machine) {
-  for (Instruction* access : places_in_step(kernel, keep_releases_in_loops(kernel, hide))) {
+  if (target.has_native_warps()) {
+    take_turns(kernel, target, hide);
+  } else {
+    add_poll_sites(kernel);
+  }
+  for (Instruction* access : volatile_shared_accesses(kernel)) {
     Builder builder(access);
     if (target.has_native_warps()) {
       call(builder, "__pk_spirv_subgroup_barrier", builder.getVoidTy());

@@ -8,7 +8,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/locks.hpp"
+#include "compiler/passes/waits.hpp"
 #include "compiler/spirv/spirv.hpp"
 
 namespace pk::compiler {
@@ -30,7 +30,7 @@ Function* defined_callee(const Instruction& instruction) {
   return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
 }
 
-// Jumps would let lanes get out of step, and hide which function a pointer holds.
+// Jumps would let lanes get out of step.
 bool prevents_sharing(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     const Function* callee = call->getCalledFunction();
@@ -193,7 +193,7 @@ void share_calls(Program& program) {
     if (after.of(program.function(kernel)).size <= max_kernel_size) continue;
     fail("error: " + kernel.names.front() + " has more than " + Twine(max_kernel_size) +
          " instructions once its calls are inlined. SPIR-V (vulkan and level_zero) needs a copy for each call of a "
-         "function that leads to a barrier, a warp operation, a lock or a function pointer; call such functions "
+         "function that leads to a barrier, a warp operation or a lock; call such functions "
          "from fewer places, as in a loop");
   }
 }

@@ -86,8 +86,13 @@ Id Writer::write_math(CallInst& call) {
   }
   if (name == "__pk_approximate_reciprocal")
     return emit(OpFDiv, type_of(call.getType()), {id_of(ConstantFP::get(call.getType(), 1.0)), first()});
-  if (name == "llvm.readcyclecounter")
-    fail_at(call, "clock() and clock64() are not supported on vulkan and level_zero");
+  if (name == "llvm.readcyclecounter") {
+    if (!is_shader_)
+      fail_at(call, "clock() and clock64() are not supported on level_zero, whose API offers kernels no clock");
+    // Like CUDA's, this clock is a compute unit's own.
+    binary_.require(CapabilityShaderClockKHR, "SPV_KHR_shader_clock");
+    return emit(OpReadClockKHR, u64(), {number(ScopeSubgroup)});
+  }
   const auto found = math_instructions.find(name);
   if (found == math_instructions.end())
     fail_at(call, "`" + name + "` can't be expressed in SPIR-V (vulkan and level_zero)");

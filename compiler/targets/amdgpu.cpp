@@ -4,7 +4,7 @@
 #include <llvm/TargetParser/TargetParser.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/passes/locks.hpp"
+#include "compiler/passes/waits.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -176,8 +176,10 @@ void generate_amdgpu(Program& program) {
   move_variables_to_global_memory(module);
   lower_library_requests(module, target);
   optimize_for_gpu(program, machine, lower_amdgpu_atomics);
-  inline_locks(module, machine);
-  for (Function& function : module) keep_releases_in_loops(function, hide_in_register);
+  inline_waits(module, machine);
+  bool calls_library = false;
+  for (Function& function : module) calls_library |= take_turns(function, target, hide_in_register);
+  if (calls_library) inline_late_calls(program, machine);
   // What was linked since then uses inputs that the optimiser had marked as unneeded.
   for (Function& function : module) {
     for (const Attribute attribute : function.getAttributes().getFnAttrs()) {

@@ -8,6 +8,7 @@
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/slow_passes.hpp"
 #include "compiler/spirv/spirv.hpp"
+#include "compiler/spirv/switch_on_pointers.hpp"
 #include "compiler/spirv/wide_integers.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -27,6 +28,7 @@ uint32_t max_direct_argument_size(const Target& target) {
 void optimize(Program& program, const Machine& machine) {
   Module& module = *program.module;
   refuse_recursion(module);
+  switch_on_pointers(program);
   share_calls(program);
   flatten_address_spaces(module);
   pack_arguments(program);

@@ -3,7 +3,7 @@
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/matrix/matrix.hpp"
-#include "compiler/passes/locks.hpp"
+#include "compiler/passes/waits.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -69,7 +69,7 @@ void generate_x86(Program& program) {
   inline_sites(module, machine);
   inline_for_vectorisation(module);
   machine.run(module, program.is_debug() ? light_optimization : early_optimization);
-  inline_locks(module, machine);
+  inline_waits(module, machine);
   check_portable(program);
   refuse_sites_outside_kernels(program);
   check_stack(program);

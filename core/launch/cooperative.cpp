@@ -29,7 +29,10 @@ void check_launch_flags(const Kernel& kernel, const pk_plugin_launch& launch) {
   }
 }
 
-std::vector<Access> cooperate(const Kernel& kernel, std::byte* /*arguments*/, std::span<const Access> accesses) {
+std::vector<Access> cooperate(const Kernel& kernel, std::byte* arguments, std::span<const Access> accesses) {
+  // About 20 s on a GPU, whose limit may be an estimate. A processor polls faster, and its limit is sure.
+  const bool is_processor = kernel.device.is_host() || kernel.device.info().kind == PK_DEVICE_SOFTWARE;
+  set_launch_field(kernel, arguments, detail::LaunchField::cooperative, uint64_t{1} << (is_processor ? 40 : 25));
   std::vector<Access> all(accesses.begin(), accesses.end());
   // As a write, it would hand one launch's fault on to the next.
   all.push_back({&kernel.device.cooperative_launches(), false});

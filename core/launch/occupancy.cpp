@@ -1,5 +1,5 @@
 // The public functions that say what a kernel takes of a compute unit.
-#include "core/launch/module.hpp"
+#include "core/launch/cooperative.hpp"
 #include "support/caller.hpp"
 
 using namespace pk::core;
@@ -38,7 +38,11 @@ pk_status pk_kernel_get_occupancy(pk_kernel kernel, uint32_t block_threads, uint
     const Pin<Kernel> pinned(kernel);
     if (block_threads == 0) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`block_threads` is 0");
     if (block_threads > pinned->max_block_threads || dynamic_shared_size > pinned->max_dynamic_shared_size) return;
-    if (pinned->device.table().kernel_get_occupancy == nullptr) {
+    // Programs size their cooperative grids by it, so an estimate won't do.
+    if (pinned->offset_of(pk::detail::LaunchField::cooperative) != pk::format::none) {
+      const uint32_t units = std::max(pinned->device.info().compute_units, 1U);
+      result = std::max(max_cooperative_blocks(*pinned, block_threads, dynamic_shared_size) / units, 1U);
+    } else if (pinned->device.table().kernel_get_occupancy == nullptr) {
       result = estimate_occupancy(*pinned, block_threads, dynamic_shared_size);
     } else {
       pinned->device.call(&pk_plugin::kernel_get_occupancy, pinned->native, block_threads, dynamic_shared_size,

@@ -351,12 +351,14 @@ static __inline__ cudaError_t hipMemcpyWithStream(void* destination, const void*
 #define hipInvalidDeviceId cudaInvalidDeviceId
 #define hipKernelNodeParams cudaKernelNodeParams
 #define hipLaunchAttribute cudaLaunchAttribute
+#define hipLaunchAttributeCooperative cudaLaunchAttributeCooperative
 #define hipLaunchAttributeID cudaLaunchAttributeID
 #define hipLaunchAttributePriority cudaLaunchAttributePriority
 #define hipLaunchAttributeValue cudaLaunchAttributeValue
 #define hipLaunchAttribute_st cudaLaunchAttribute_st
 #define hipLaunchConfig_st cudaLaunchConfig_st
 #define hipLaunchConfig_t cudaLaunchConfig_t
+#define hipLaunchCooperativeKernel cudaLaunchCooperativeKernel
 #define hipLaunchHostFunc cudaLaunchHostFunc
 #define hipLaunchKernel cudaLaunchKernel
 #define hipLaunchKernelEx cudaLaunchKernelEx

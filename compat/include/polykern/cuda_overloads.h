@@ -106,6 +106,12 @@ __PK_OVERLOAD cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** argument
   return ::cudaLaunchKernel((const void*)kernel, grid, block, arguments, shared_size, stream);
 }
 
+template <class T>
+__PK_OVERLOAD cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_size = 0,
+                                          cudaStream_t stream = 0) {
+  return ::cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared_size, stream);
+}
+
 #if __cplusplus >= 201103L
 template <class... Parameters, class... Arguments>
 __PK_OVERLOAD cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),

@@ -36,12 +36,12 @@ struct Dim {
 };
 
 struct LaunchConfig : pk_launch_config {
-  LaunchConfig(Dim blocks, Dim threads, uint32_t shared_size = 0)
+  LaunchConfig(Dim blocks, Dim threads, uint32_t shared_size = 0, uint32_t launch_flags = 0)
       : pk_launch_config{sizeof(pk_launch_config),
                          {blocks.x, blocks.y, blocks.z},
                          {threads.x, threads.y, threads.z},
                          shared_size,
-                         0} {}
+                         launch_flags} {}
 };
 
 namespace detail {

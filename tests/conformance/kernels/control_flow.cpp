@@ -200,7 +200,7 @@ TEST_CASE("a loop may run more than 65,535 rounds") {
   });
 }
 
-TEST_CASE("recursion and function pointers work, or are a compile error with a line") {
+TEST_CASE("recursion works, or is a compile error with a line") {
   if (has_feature(PK_FEATURE_RECURSION)) {
     compare_with_host(indirect, {NAMED(recursive), NAMED(mutual), NAMED(through_pointer)}, {.portable = false});
     return;
@@ -208,8 +208,6 @@ TEST_CASE("recursion and function pointers work, or are a compile error with a l
   fails(try_compile("\n__device__ int walk(int n) { return n < 2 ? n : walk(n - 1) * 3 + walk(n - 2); }\n"
                     "__global__ void k(int* x) { *x = walk(*x); }"),
         PK_ERROR_COMPILE, {":2", "walk", "recurs"});
-  fails(try_compile("\n\n__global__ void k(int (**function)(int), int* x) { *x = (*function)(*x); }"), PK_ERROR_COMPILE,
-        {":3", "pointer"});
 }
 
 TEST_CASE("a function pointer that is known at compile time works everywhere") {

@@ -234,10 +234,7 @@ TEST_CASE("what is not supported is an error that names it") {
   };
   refused("__global__ void child() {}", "child<<<1, 1>>>();", "launches from a kernel");
   refused("", "*out = __shfl_down(*out, 32, 64);", "32 lanes");
-  refused("#include <cooperative_groups.h>", "cooperative_groups::this_grid().sync();", "grid-wide");
-  refused("#include <cooperative_groups.h>", "sync(cooperative_groups::this_grid());", "grid-wide");
-  refused("#include <cooperative_groups.h>", "tiled_partition<64>(cooperative_groups::this_thread_block());",
-          "more than 32");
+  refused("#include <cooperative_groups.h>", "cooperative_groups::this_cluster();", "clusters");
   refused("\n#include <cub/cub.cuh>", "", "CUB is not supported");
   refused("\n#include <cuda/atomic>", "", "cuda::atomic");
   refused("\n#include <cuda/barrier>", "", "cuda::barrier");
