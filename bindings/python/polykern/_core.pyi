@@ -713,6 +713,9 @@ class Kernel:
         The fewest blocks that fill the device, and a block size that keeps it busy.
         """
 
+    def cooperative_blocks(self, block_threads: int, shared: int = 0) -> int:
+        """The most blocks of that size that a cooperative launch can have."""
+
     def __repr__(self) -> str: ...
 
 class Module:
