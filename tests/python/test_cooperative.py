@@ -15,7 +15,7 @@ __global__ void reverse(int* values, int* spare, unsigned count) {
 
 
 def test_a_cooperative_launch_syncs_its_grid() -> None:
-    reverse = pk.Module(SOURCE).reverse
+    reverse = pk.compile(SOURCE).reverse
     blocks = reverse.cooperative_blocks(64)
     values, spare = pk.arange(1000, dtype=pk.int32), pk.empty(1000, dtype=pk.int32)
     reverse(values, spare, 1000, grid=blocks, block=64, cooperative=True)
