@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
 #include <iostream>
 #include <map>
 
@@ -59,6 +61,7 @@ class Build {
     }
     switch (options_.phase) {
       case Phase::compile:
+      case Phase::host_source:
       case Phase::preprocess:
       case Phase::dependencies:
         return translate_each();
@@ -99,10 +102,26 @@ class Build {
       const fs::path object = fs::path(input).filename().replace_extension(".o");
       if (options_.phase == Phase::compile) {
         compile(input, "-c", output_or(object), output_or(object));
+      } else if (options_.phase == Phase::host_source) {
+        write_host_source(input, output_or(fs::path(input).filename() += ".cpp.ii"));
       } else {
         compile(input, "-E", options_.output.empty() ? "-" : options_.output, options_.output_folder / object);
       }
     }
+  }
+
+  // A file from which the host compiler alone makes the object. It holds that object's assembly.
+  void write_host_source(const std::string& source, const std::string& output) {
+    if (language_of(options_, source) != "cu") throw std::runtime_error("-cuda takes only CUDA files, not " + source);
+    const fs::path assembly = object_folder() / fs::path(source).filename().replace_extension(".s");
+    compile(source, "-S", assembly, output);
+    if (options_.is_dry_run) return;
+    std::ifstream lines(assembly);
+    std::ofstream text(output);
+    text << "__asm__(\n";
+    for (std::string line; std::getline(lines, line);) text << std::quoted(line) << "\"\\n\"\n";
+    text << "\".text\");\n";
+    if (!text.flush()) throw std::system_error(errno, std::generic_category(), output);
   }
 
   Words objects() {
@@ -175,6 +194,8 @@ class Build {
         append(command, {"-MF", is_all ? fs::path(output) : fs::path(made).replace_extension(".d")});
       }
     }
+    // The host compiler's assembler takes neither Clang's table of addresses nor a second list of source files.
+    if (options_.phase == Phase::host_source) append(command, {"-fno-addrsig", "-g0"});
     append(command, {step, "-x", language == "cu" ? "cuda" : language, source});
     execute(command);
   }

@@ -113,6 +113,7 @@ std::vector<Option> make_table() {
       {"link", "link", nothing, phase(Phase::link)},
       {"lib", "lib", nothing, phase(Phase::archive)},
       {"run", "run", nothing, phase(Phase::run)},
+      {"cuda", "cuda", nothing, phase(Phase::host_source)},
       {"preprocess", "E", nothing, phase(Phase::preprocess)},
       {"version", "V", nothing, phase(Phase::version)},
       {"help", "h", nothing, phase(Phase::help)},
@@ -231,7 +232,6 @@ std::vector<Option> make_table() {
       {"diag-suppress", "diag-suppress", value, ignore},
       {"diag-warn", "diag-warn", value, ignore},
 
-      {"cuda", "cuda", nothing, no_nvidia_code},
       {"cubin", "cubin", nothing, no_nvidia_code},
       {"fatbin", "fatbin", nothing, no_nvidia_code},
       {"ptx", "ptx", nothing, no_nvidia_code},

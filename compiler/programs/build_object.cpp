@@ -113,7 +113,7 @@ void build_object(llvm::ArrayRef<char*> arguments) {
     register_device_code(host, options, is_needed ? format::embedded_seal.close(format::encode(embedded)) : "",
                          symbols);
     adapt_openmp(*host.module());
-    host.write_object();
+    host.write_object(llvm::is_contained(options.arguments, "-S"));
   }
   host.write_dependencies();
   llvm::outs().flush();

@@ -302,7 +302,7 @@ void ClangPass::write_dependencies() {
   if (error) fail("error: the dependencies can't be written: " + toString(std::move(error)));
 }
 
-void ClangPass::write_object() {
+void ClangPass::write_object(bool as_text) {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
@@ -312,8 +312,9 @@ void ClangPass::write_object() {
   CompilerInstance& clang = state_->clang;
   SmallString<0> bytes;
   state_->messages.clear();
-  emitBackendOutput(clang, clang.getCodeGenOpts(), clang.getTarget().getDataLayoutString(), module(), Backend_EmitObj,
-                    clang.getVirtualFileSystemPtr(), std::make_unique<llvm::raw_svector_ostream>(bytes));
+  emitBackendOutput(clang, clang.getCodeGenOpts(), clang.getTarget().getDataLayoutString(), module(),
+                    as_text ? Backend_EmitAssembly : Backend_EmitObj, clang.getVirtualFileSystemPtr(),
+                    std::make_unique<llvm::raw_svector_ostream>(bytes));
   if (has_failed()) fail(state_->messages);
   llvm::Error error = llvm::writeToOutput(clang.getFrontendOpts().OutputFile, [&](raw_ostream& stream) {
     stream << bytes;

@@ -48,7 +48,7 @@ class ClangPass {
   const std::vector<HostHandle>& handles() const;
   void add_dependencies_of(const ClangPass& other);
   void write_dependencies();
-  void write_object();
+  void write_object(bool as_text);
 
   struct State;
 

@@ -46,3 +46,9 @@ prints 12 "$nvcc" twice.cu -DNUMBER=2 -DNAME=second first.o both.cpp -run
 "$nvcc" -O1 -Xcompiler -fopenmp "$here/openmp.cu" -run
 printf 'int main() {\n#pragma omp task\n;\n}\n' >task.cu
 fails_with 'move that code to a .cpp file' "$nvcc" -Xcompiler -fopenmp -c task.cu
+
+# The host compiler makes an object of what -cuda writes, and a needless -lcuda does no harm.
+"$nvcc" -cuda -g twice.cu -DNUMBER=3 -DNAME=second
+g++ -g twice.cu.cpp.ii first.o both.cpp -L"$build_dir/lib/polykern/cuda/lib64" -lcuda -lcudart \
+  -Wl,-rpath,"$build_dir/lib" -o from-host-source
+prints 13 ./from-host-source
