@@ -22,6 +22,7 @@ foreach(name memory kernels streams graphs cooperative faults hip_names textures
   add_program(${name} ${name}.cu)
 endforeach()
 add_program(devices devices.c)
+add_program(matrices matrices.cu -std=c++14)
 add_program(undeclared undeclared.c)
 add_program(streams_per_thread streams.cu --default-stream per-thread)
 add_program(arrays arrays.cu -I${PROJECT_SOURCE_DIR}/include -L$<TARGET_FILE_DIR:polykern> -lpolykern)

@@ -1,6 +1,7 @@
 #include "devices.hpp"
 
 #include <polykern/interop.h>
+#include <polykern/matrix.h>
 
 #include <algorithm>
 #include <cstring>
@@ -97,6 +98,26 @@ bool query(pk_status (*function)(Handle, uint32_t*), Handle handle) {
   return done != 0;
 }
 
+using MatrixShape = nb::typed<nb::tuple, int, int, int, nb::str, nb::str>;
+
+nb::typed<nb::list, MatrixShape> matrix_shapes(const Device& device) {
+  const auto name_of = [](uint32_t type) {
+    const char* name = nullptr;
+    run(pk_matrix_type_get_name, type, &name);
+    return name;
+  };
+  uint32_t count = 0;
+  run(pk_device_get_matrix_shape_count, device.handle, &count);
+  nb::list shapes;
+  for (uint32_t index = 0; index < count; ++index) {
+    pk_matrix_shape shape{};
+    run(pk_device_get_matrix_shape, device.handle, index, &shape);
+    shapes.append(
+        nb::make_tuple(shape.m, shape.n, shape.k, name_of(shape.input_type), name_of(shape.accumulator_type)));
+  }
+  return shapes;
+}
+
 void bind_device(nb::class_<Device>& type) {
   type.def(nb::new_([](const DeviceChoice& selector) { return &*selector; }), "selector"_a = nb::none(),
            nb::rv_policy::reference)
@@ -115,6 +136,8 @@ void bind_device(nb::class_<Device>& type) {
           },
           "One of cpu, discrete_gpu, integrated_gpu and software.")
       .def_prop_ro("has_float64", [](const Device& device) { return device.default_float == PK_DTYPE_FLOAT64; })
+      .def_prop_ro("matrix_shapes", matrix_shapes,
+                   "What its matrix units multiply: m, n, k, and the names of the inputs' and the accumulator's types.")
       .def_prop_ro(
           "queue", [](const Device& device) { return nb::borrow<nb::typed<nb::object, Queue>>(device.own_queue); },
           "The queue that all threads use outside `with` statements.")

@@ -35,6 +35,12 @@ class Device:
     def has_float64(self) -> bool: ...
 
     @property
+    def matrix_shapes(self) -> list[tuple[int, int, int, str, str]]:
+        """
+        What its matrix units multiply: m, n, k, and the names of the inputs' and the accumulator's types.
+        """
+
+    @property
     def queue(self) -> Queue:
         """The queue that all threads use outside `with` statements."""
 
