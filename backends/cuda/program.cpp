@@ -93,6 +93,18 @@ CUmodule load_ptx(const std::string& ptx) {
   }
 }
 
+// Only the driver knows what inline PTX needs, and whether it is too old for the version that the text names.
+CUmodule load_ptx_for(std::string_view ptx, std::string_view target) {
+  try {
+    return load_ptx(std::string(ptx));
+  } catch (const Error&) {
+    if (!ptx.starts_with(generated_start)) throw;
+    int version = 0;
+    driver->version(&version);
+    return load_ptx(for_whole_instruction_set(ptx, version, target));
+  }
+}
+
 }  // namespace
 
 Program::Program(const Context& context, std::string_view code, std::string_view target) {
@@ -102,7 +114,7 @@ Program::Program(const Context& context, std::string_view code, std::string_view
   } else if (is_fatbin(code)) {
     check_fatbin(code);
   } else {
-    handle_ = load_ptx(std::string(code));
+    handle_ = load_ptx_for(code, target);
     return;
   }
   driver->module_load(&handle_, code.data());
