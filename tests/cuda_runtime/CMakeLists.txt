@@ -18,7 +18,7 @@ endfunction()
 
 add_custom_target(cuda-runtime-tests ALL)
 add_dependencies(cuda-runtime-tests polykern_cudart)
-foreach(name memory kernels streams graphs cooperative faults hip_names textures cuda_arrays texture_references)
+foreach(name memory kernels streams graphs cooperative faults hip_names textures cuda_arrays texture_references inline_ptx)
   add_program(${name} ${name}.cu)
 endforeach()
 add_program(devices devices.c)
