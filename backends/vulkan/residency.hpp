@@ -22,9 +22,10 @@ inline uint32_t nvidia_unit_blocks(const Adapter& adapter, uint32_t block_thread
   // A unit has four schedulers, each with a quarter of the registers, which go to warps in steps of 8 a thread.
   constexpr uint32_t schedulers = 4;
   constexpr uint32_t lane_registers = 512;
-  // The least that any GPU with Vulkan 1.2 has, and what the later ones keep back for each block.
-  constexpr uint32_t unit_shared_size = 64 << 10;
-  constexpr uint32_t reserved_shared_size = 1 << 10;
+  // Driver 580 gives Hopper's shaders 100 KiB. Every other GPU with Vulkan 1.2 has 64 KiB or more.
+  const bool is_hopper = adapter.properties.properties.deviceID >> 7 == 0x2300 >> 7;
+  const uint32_t unit_shared_size = (is_hopper ? 100 : 64) << 10;
+  constexpr uint32_t reserved_shared_size = 1 << 10;  // for each block
   const uint32_t unit_warps = adapter.max_unit_threads / 32;
   const uint32_t warps = std::min<uint32_t>(unit_warps, schedulers * (lane_registers / round_up(registers, 8)));
   const uint32_t by_warps = warps / ((block_threads + 31) / 32);

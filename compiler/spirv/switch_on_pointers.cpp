@@ -142,8 +142,8 @@ void unroll(Program& program, ArrayRef<Function*> cycle) {
     function->removeFnAttr(Attribute::AlwaysInline);
     function->addFnAttr(Attribute::NoInline);
   }
-  // Deep enough for a chain that passes through each of them.
-  const size_t depth = std::max<size_t>(entered.size() + 1, 4);
+  // Deep enough for a chain that passes through each of them. Each further level may multiply the code.
+  const size_t depth = std::max<size_t>(entered.size() + 1, 3);
   std::vector<std::vector<Function*>> levels(depth);
   levels.front() = cycle;
   for (std::vector<Function*>& level : drop_begin(levels)) {

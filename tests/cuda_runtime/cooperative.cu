@@ -74,7 +74,9 @@ int main() {
   OK(cudaGraphLaunch(executable, stream));
   EQUAL(value_at(total), (3 + 2 + 3 + 2 + 1) * blocks);
 
+#ifdef __POLYKERN__  // CUDA leaves it undefined
   count_blocks<<<blocks, 128>>>(arrived, total, 1);
   EQUAL(cudaDeviceSynchronize(), cudaErrorLaunchFailure);
+#endif
   return finish();
 }

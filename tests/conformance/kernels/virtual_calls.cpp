@@ -88,9 +88,9 @@ TEST_CASE("without a call stack, a wild pointer and deep recursion through point
       *out = step(n);
     })");
   const Buffer<u32> out(1);
-  module.run("run", {1, 1}, out, 3U, true);
-  check_values(out, {3});
-  fails(module.try_run("run", {1, 1}, out, 50U, true), PK_ERROR_KERNEL_FAULT, {"recurse more than 4 deep", ":3"});
+  module.run("run", {1, 1}, out, 2U, true);
+  check_values(out, {2});
+  fails(module.try_run("run", {1, 1}, out, 50U, true), PK_ERROR_KERNEL_FAULT, {"recurse more than 3 deep", ":3"});
   fails(module.try_run("run", {1, 1}, out, 3U, false), PK_ERROR_KERNEL_FAULT, {"no function of its type", ":6"});
 }
 

@@ -16,7 +16,7 @@ constexpr const char* waits = R"(
     const u32 ticket = words[1]++;
     unlock(words);
     __syncthreads();
-    atomicAdd(out + ticket, 1);
+    out[ticket] = 1;
   }
 
   __global__ void flag(volatile u32* word, u32* out, u32 setter) {
@@ -30,6 +30,7 @@ constexpr const char* waits = R"(
     __syncthreads();
     const u32 own = threadIdx.x == blockDim.x - 1 ? 1 : await(values + threadIdx.x + 1) + 1;
     values[threadIdx.x] = own;
+    __threadfence_block();  // or NVIDIA's assembler moves the store behind the shuffle
     out[threadIdx.x] = __shfl_xor_sync(~0u, own, 1);
   }
 
