@@ -122,7 +122,9 @@ void describe_addressing(TextureDescriptor& descriptor, const pk_texture_layout&
     fail<CallError>(PK_ERROR_OUT_OF_RANGE, "{} texels are past the limit of {} for a filter or normalised coordinates",
                     layout.width, detail::largest_filtered_size);
   }
-  descriptor.has_normalized_coordinates = is_normalized ? 1 : 0;
+  // Hardware keeps 21 bits of a coordinate's fraction, and more for a large texture.
+  const uint32_t side = longest_side(layout);
+  descriptor.normalized_step = !is_normalized ? 0 : side <= 8192 ? 4 : side <= 65536 ? 2 : 1;
   descriptor.is_seamless = has(PK_SAMPLER_SEAMLESS) && has(PK_SAMPLER_LINEAR) ? 1 : 0;
   constexpr auto modes =
       std::to_array<std::pair<uint32_t, TextureAddressing>>({{PK_ADDRESS_CLAMP, TextureAddressing::clamp},
@@ -174,10 +176,9 @@ unsigned describe_sampler(TextureDescriptor& descriptor, const pk_texture_layout
   const bool is_stored = encoding == TexelEncoding::unsigned_or_float || encoding == TexelEncoding::signed_integer;
   const bool is_linear = (sampler.flags & PK_SAMPLER_LINEAR) != 0;
   const bool is_plain =
-      descriptor.has_normalized_coordinates == 0 &&
-      std::ranges::count(descriptor.addressing, TextureAddressing::clamp) == 3 &&
+      descriptor.normalized_step == 0 && std::ranges::count(descriptor.addressing, TextureAddressing::clamp) == 3 &&
       (!is_linear || std::max({layout.width, layout.height, layout.depth}) <= detail::largest_plain_filtered_size);
-  return (is_stored ? texture_tag::stored : 0) | (is_plain ? texture_tag::plain : 0) |
+  return (is_stored && descriptor.lowest_level == 0 ? texture_tag::stored : 0) | (is_plain ? texture_tag::plain : 0) |
          (is_linear ? texture_tag::linear : 0);
 }
 

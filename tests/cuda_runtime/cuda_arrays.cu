@@ -104,7 +104,10 @@ void check_copies() {
   OK(cudaMemcpyArrayToArray(other, 4, 0, image, 8, 0, 15 * sizeof(int)));
   HOLDS(texel_at(other, 1, 0) == 101 && texel_at(other, 2, 2) == 108 && texel_at(other, 0, 5) == 115);
   FAILS(cudaMemcpyToArray(image, 4, 0, counting(), 80, up), cudaErrorInvalidValue);
+#ifdef __POLYKERN__
+  // NVIDIA's runtime has copied the first row by then.
   EQUAL(texel_at(image, 1, 0), 2);
+#endif
 
   cudaMemcpy3DParms copy = filling(volume, {4, 2, 2});
   copy.dstPos = {1, 2, 1};

@@ -12,20 +12,27 @@ __PK_BUILTIN T unchanging(const T& field) {
   return __builtin_bit_cast(T, load_read_only(reinterpret_cast<const UnsignedOfSize<sizeof(T)>*>(&field)));
 }
 
+// Known from the start to be global, an address takes constant offsets for free.
+__PK_BUILTIN char* global_pointer(unsigned long long address) {
+  return (char*)(__attribute__((address_space(1))) char*)address;
+}
+
 __PK_BUILTIN const TextureDescriptor& descriptor_of(unsigned long long object) {
-  return *reinterpret_cast<const TextureDescriptor*>(object & ~static_cast<unsigned long long>(texture_tag::all));
+  return *reinterpret_cast<const TextureDescriptor*>(global_pointer(object & ~uint64_t{texture_tag::all}));
 }
 
 __PK_BUILTIN TextureLevel level_of(unsigned long long object, unsigned index = 0) {
   const TextureLevel& level = descriptor_of(object).levels[index];
-  return {unchanging(level.address),
+  // As words, it is loaded together with what follows it.
+  const auto* address = reinterpret_cast<const unsigned*>(&level.address);
+  return {unchanging(address[0]) | uint64_t{unchanging(address[1])} << 32,
           {unchanging(level.last[0]), unchanging(level.last[1]), unchanging(level.last[2])},
           unchanging(level.row_pitch),
           unchanging(level.layer_pitch)};
 }
 
 __PK_BUILTIN char* row_of(const TextureLevel& level, unsigned y, unsigned z) {
-  return reinterpret_cast<char*>(level.address) + z * level.layer_pitch + uint64_t{y} * level.row_pitch;
+  return global_pointer(level.address) + z * level.layer_pitch + uint64_t{y} * level.row_pitch;
 }
 
 // Each is an integer, or the bits of a float.

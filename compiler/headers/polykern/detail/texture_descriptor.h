@@ -9,7 +9,7 @@ namespace texture_tag {
 
 inline constexpr unsigned channel_size = 0x03;   // log2 of a channel's bytes
 inline constexpr unsigned channel_count = 0x0c;  // log2 of their number
-inline constexpr unsigned stored = 0x10;         // a fetch gives the channels as they are stored
+inline constexpr unsigned stored = 0x10;         // a fetch gives the first level's channels as they are stored
 inline constexpr unsigned plain = 0x20;          // coordinates count texels, and are clamped
 inline constexpr unsigned linear = 0x40;
 inline constexpr unsigned surface = 0x80;
@@ -18,6 +18,9 @@ inline constexpr unsigned all = 0xff;
 constexpr unsigned of_layout(unsigned size, unsigned count) { return size / 2 | count / 2 << 2; }
 
 }  // namespace texture_tag
+
+// What __pk_texture_way gives. The first two occur only in copies of a kernel that are made for them.
+enum class TextureWay : unsigned { nearest, linear, plain_nearest, plain_linear, general };
 
 // Past these sizes a position, with its fraction, overflows: a float on the plain way, and an int on the other.
 inline constexpr unsigned largest_plain_filtered_size = 1 << 15;
@@ -49,7 +52,7 @@ struct TextureLevel {
 // Memory ends after the last level, unless the encoding is srgb.
 struct TextureDescriptor {
   TextureAddressing addressing[3];
-  unsigned has_normalized_coordinates;
+  unsigned normalized_step;  // 0 where coordinates count texels; else they are cut to a multiple of this, over 2^23
   int lowest_level, highest_level;  // in 256ths
   unsigned blends_levels;
   TexelEncoding encoding;

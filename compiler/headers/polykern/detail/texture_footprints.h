@@ -32,41 +32,38 @@ __PK_BUILTIN TextureAxis plain_axis(float coordinate, unsigned last, bool is_lin
   return {0, position >> 8, (position + 255) >> 8, false, false, position & 255};
 }
 
-// Hardware cuts a normalised coordinate to 21 bits of fraction, or 22 on a long axis, before it scales it.
-__PK_BUILTIN int scale_normalized(float coordinate, unsigned last, TextureAddressing mode, unsigned fraction_bits) {
-  constexpr int one = 1 << 22;
-  const bool repeats = mode == TextureAddressing::wrap || mode == TextureAddressing::mirror;
-  if (repeats) coordinate -= 2 * __builtin_truncf(coordinate / 2);
-  const int period = mode == TextureAddressing::wrap ? one : repeats ? 2 * one : 0;
-  const int fixed = clamped(floor_to_int(coordinate * one), -2 * one, 2 * one) & (period - (last < 8192 ? 2 : 1));
-  return int64_t{fixed} * static_cast<int>(last + 1) >> (22 - fraction_bits);
-}
+// It has no branches, so that fetches with a coordinate in common share it.
+__PK_BUILTIN TextureAxis any_axis(float coordinate, unsigned last, TextureAddressing mode, int step, bool is_linear) {
+  const bool wraps = mode == TextureAddressing::wrap, mirrors = mode == TextureAddressing::mirror;
+  const bool repeats = wraps | mirrors;
+  const float reduced = coordinate - 2 * __builtin_truncf(coordinate / 2);
+  coordinate = repeats ? reduced : coordinate;
 
-// `index` is at most one step outside a period.
-__PK_BUILTIN unsigned apply_addressing(int index, int last, TextureAddressing mode) {
-  if (mode == TextureAddressing::wrap) index = index < 0 ? last : index > last ? 0 : index;
-  if (mode == TextureAddressing::mirror) index = at_most(index, 2 * last + 1 - index);
-  return clamped(index, 0, last);
-}
+  constexpr int one = 1 << 23;
+  const bool is_normalized = step != 0;
+  const unsigned fraction_bits = is_linear ? 9 : 0;
+  const int fixed = floor_to_int(coordinate * (is_normalized ? one : 1 << fraction_bits));
+  const int period = wraps ? one : mirrors ? 2 * one : 0;
+  const int cut = clamped(fixed, -2 * one, 2 * one) & (period - step);
+  const int scaled = int64_t{cut} * static_cast<int>(last + 1) >> (23 - fraction_bits);
+  const int position = is_normalized ? scaled : fixed;
 
-__PK_BUILTIN TextureAxis any_axis(float coordinate, unsigned last, TextureAddressing mode, bool is_normalized,
-                                  bool is_linear) {
-  int start = is_normalized ? scale_normalized(coordinate, last, mode, is_linear ? 9 : 0)
-                            : floor_to_int(coordinate * (is_linear ? 512 : 1));
-  unsigned weight = 0;
-  if (is_linear) {
-    const int position = ((start < -512 ? -512 : start) - 255) >> 1;
-    start = position >> 8;
-    weight = mode == TextureAddressing::clamp && static_cast<unsigned>(start) >= last ? 0 : position & 255;
-  }
-  const unsigned next = start + 1u;
+  const int centred = ((position < -512 ? -512 : position) - 255) >> 1;
+  const int start = is_linear ? centred >> 8 : position;
+  const bool is_clamped = (mode == TextureAddressing::clamp) & (static_cast<unsigned>(start) >= last);
+
+  // Where the texture repeats, the neighbours are at most one step outside a period.
+  const unsigned reflection = mirrors ? 2 * last + 1 : UINT_MAX, next = start + 1u, inside = start < 0 ? 0 : next;
+  const unsigned first = at_most(at_most<unsigned>(start, reflection - start), last);
+  const unsigned second = at_most(inside, reflection - inside);
+  const unsigned before = wraps ? last : 0, after = repeats ? 0 : last;
   const bool has_border = mode == TextureAddressing::border;
   return {start,
-          apply_addressing(start, last, mode),
-          apply_addressing(next, last, mode),
-          has_border && static_cast<unsigned>(start) > last,
-          has_border && next > last,
-          weight};
+          start < 0 ? before : first,
+          second > last ? after : second,
+          static_cast<bool>(has_border & (static_cast<unsigned>(start) > last)),
+          static_cast<bool>(has_border & (next > last)),
+          is_linear & !is_clamped ? centred & 255u : 0};
 }
 
 struct TextureTap {
@@ -95,11 +92,11 @@ struct Footprint {
                                     unsigned level_index = 0, unsigned share = 256) {
     const TextureDescriptor& descriptor = descriptor_of(object);
     const TextureLevel level = level_of(object, level_index);
-    const bool is_normalized = unchanging(descriptor.has_normalized_coordinates) != 0;
+    const int step = unchanging(descriptor.normalized_step);
     return {level,
-            any_axis(point.x, level.last[0], unchanging(descriptor.addressing[0]), is_normalized, is_linear),
-            any_axis(point.y, level.last[1], unchanging(descriptor.addressing[1]), is_normalized, is_linear),
-            any_axis(point.z, level.last[2], unchanging(descriptor.addressing[2]), is_normalized, is_linear),
+            any_axis(point.x, level.last[0], unchanging(descriptor.addressing[0]), step, is_linear),
+            any_axis(point.y, level.last[1], unchanging(descriptor.addressing[1]), step, is_linear),
+            any_axis(point.z, level.last[2], unchanging(descriptor.addressing[2]), step, is_linear),
             at_most(layer, level.last[2]),
             share};
   }

@@ -4,11 +4,12 @@
 #include <polykern/detail/math_intrinsics.h>
 #include <polykern/detail/texture_footprints.h>
 
-#define __PK_SHARED_FETCH __device__ inline __attribute__((noinline, pure))
+// compiler/passes/texture_ways.cpp knows these by their section, and inlines the short ones.
+#define __PK_SHORT_FETCH __device__ inline __attribute__((section("__pk_fetch")))
+#define __PK_SHARED_FETCH __PK_SHORT_FETCH __attribute__((noinline, pure))
 
-// 0 if `object & mask` is `first`, else 1 if it is `second`, else 2. The last three are constants.
-extern "C" __PK_PURE unsigned __pk_texture_way(unsigned long long object, unsigned mask, unsigned first,
-                                               unsigned second);
+// The last two are constants: the tag that the short ways need, and which of `plain` and `linear` they tell apart.
+extern "C" __PK_PURE pk::detail::TextureWay __pk_texture_way(unsigned long long object, unsigned tag, unsigned choices);
 
 namespace pk::detail {
 
@@ -92,7 +93,7 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
   const TextureDescriptor& descriptor = descriptor_of(object);
   const AnyTexels<count> any(object);
   const bool is_linear = Result::is_float && (object & texture_tag::linear) != 0;
-  const unsigned format = object & (texture_tag::stored | texture_tag::channel_size | texture_tag::channel_count);
+  const unsigned layout = object & (texture_tag::channel_size | texture_tag::channel_count);
   const KnownTexels<1, count, true> bytes;
   const bool has_own_taps = is_linear && !__is_same(Taps, CubemapFootprint);
 
@@ -104,9 +105,9 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
 #pragma unroll 1
   for (int index = level >> 8, share = 256 - (level & 255);; ++index, share = level & 255) {
     const Taps taps = Taps::any(object, {x, y, z}, layer, is_linear, index, share);
-    if (has_own_taps && format == Result::tag) {
+    if (has_own_taps && layout == Result::Texels::layout) {
       blend.add_taps(typename Result::Texels(), taps);
-    } else if (has_own_taps && format == bytes.layout && any.are_normalized_bytes()) {
+    } else if (has_own_taps && layout == bytes.layout && any.are_normalized_bytes()) {
       blend.add_taps(bytes, taps);
     } else {
 #pragma unroll 1
@@ -122,25 +123,39 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
   return Result::from(any.finish(is_blended ? blend.sum : blend.border_weight != 0 ? border : nearest, is_blended));
 }
 
+template <class Taps, class T, bool is_plain, bool is_linear>
+__PK_SHORT_FETCH T fetch_stored(unsigned long long object, float x, float y, float z, unsigned layer) {
+  using Result = Fetched<T>;
+  const typename Result::Texels texels;
+  const Taps taps =
+      is_plain ? Taps::plain(object, {x, y, z}, layer, is_linear) : Taps::any(object, {x, y, z}, layer, is_linear);
+  const auto border = border_of<Result::count>(object);
+  if constexpr (is_linear) {
+    Blend<Result::count> blend;
+    blend.add_taps(texels, taps);
+    if (!is_plain) blend.add(border, blend.border_weight);
+    return Result::from(blend.sum);
+  }
+  const TextureTap tap = taps.tap(0);
+  const auto texel = texels.read(tap.row, tap.x);
+  return Result::from(tap.is_border ? border : texel);
+}
+
 template <class Taps, class T>
 __PK_BUILTIN T fetch(unsigned long long object, TexturePoint point, unsigned layer) {
+  const auto [x, y, z] = point;
   if constexpr (!__is_same(Taps, CubemapFootprint)) {
-    using Result = Fetched<T>;
-    const typename Result::Texels texels;
-    constexpr unsigned nearest = Result::tag | texture_tag::plain;
-    constexpr unsigned filtered = Result::is_float ? nearest | texture_tag::linear : nearest;
-    const unsigned way = __pk_texture_way(object, texture_tag::all, nearest, filtered);
-    if (way == 0) {
-      const TextureTap tap = Taps::plain(object, point, layer, false).tap(0);
-      return Result::from(texels.read(tap.row, tap.x));
-    }
-    if (Result::is_float && way == 1) {
-      Blend<Result::count> blend;
-      blend.add_taps(texels, Taps::plain(object, point, layer, true));
-      return Result::from(blend.sum);
+    constexpr bool is_float = Fetched<T>::is_float;
+    const TextureWay way =
+        __pk_texture_way(object, Fetched<T>::tag, texture_tag::plain | (is_float ? texture_tag::linear : 0));
+    if (way == TextureWay::plain_nearest) return fetch_stored<Taps, T, true, false>(object, x, y, z, layer);
+    if (way == TextureWay::nearest) return fetch_stored<Taps, T, false, false>(object, x, y, z, layer);
+    if constexpr (is_float) {
+      if (way == TextureWay::plain_linear) return fetch_stored<Taps, T, true, true>(object, x, y, z, layer);
+      if (way == TextureWay::linear) return fetch_stored<Taps, T, false, true>(object, x, y, z, layer);
     }
   }
-  return fetch_anyhow<Taps, T>(object, point.x, point.y, point.z, layer, 0);
+  return fetch_anyhow<Taps, T>(object, x, y, z, layer, 0);
 }
 
 template <class T, class Texels>
@@ -163,8 +178,7 @@ __PK_SHARED_FETCH T fetch_by_index_anyhow(unsigned long long object, unsigned in
 template <class T>
 __PK_BUILTIN T fetch_by_index(unsigned long long object, unsigned index) {
   using Result = Fetched<T>;
-  constexpr unsigned mask = texture_tag::all & ~(texture_tag::plain | texture_tag::linear);
-  if (__pk_texture_way(object, mask, Result::tag, Result::tag) != 0) return fetch_by_index_anyhow<T>(object, index);
+  if (__pk_texture_way(object, Result::tag, 0) == TextureWay::general) return fetch_by_index_anyhow<T>(object, index);
   return Result::from(read_by_index<T>(object, typename Result::Texels(), index));
 }
 
@@ -246,4 +260,5 @@ __PK_SHARED_FETCH T gather(unsigned long long object, float x, float y, unsigned
 
 }  // namespace pk::detail
 
+#undef __PK_SHORT_FETCH
 #undef __PK_SHARED_FETCH
