@@ -228,6 +228,17 @@ TEST_CASE_FIXTURE(Fixture, "arrays share memory with buffers and kernels") {
          [&] { wrapped.queue().launch(saxpy, {1, 4}, 1.0F, pk::Array::wrap(wrapped.queue(), x.as<int>()), y); });
 }
 
+TEST_CASE_FIXTURE(Fixture, "textures and surfaces are arguments") {
+  const pk::Kernel blur = pk::Module::from_source(device, R"(
+    __global__ void blur(cudaTextureObject_t from, cudaSurfaceObject_t to) {
+      surf2Dwrite(tex2D<float>(from, 1, 1), to, 0, 1);
+    })")
+                              .kernel("blur");
+  queue.launch(blur, {1, 1}, pk::Texture(x, {2, 2}, pk::Sampler(PK_SAMPLER_LINEAR)), pk::Texture::surface(y, {2, 2}));
+  CHECK(queue.read(y) == Floats{10, 20, 2.5, 40});
+  throws(PK_ERROR_OUT_OF_RANGE, "24 bytes", [&] { pk::Texture(x, {2, 3}); });
+}
+
 static_assert(pk::dtype_of<int8_t>() == PK_DTYPE_INT8 && pk::dtype_of<int16_t>() == PK_DTYPE_INT16 &&
               pk::dtype_of<int>() == PK_DTYPE_INT32 && pk::dtype_of<long long>() == PK_DTYPE_INT64 &&
               pk::dtype_of<uint8_t>() == PK_DTYPE_UINT8 && pk::dtype_of<size_t>() == PK_DTYPE_UINT64 &&

@@ -19,6 +19,7 @@ EXTENSIONS = {"fft", "linalg"}
 STANDARD = {name for name in standard.__all__ if "strict" not in name.lower() and name[0] != "_"} - EXTENSIONS
 OURS = {
     *("Array", "DType", "Event", "Graph", "Kernel", "Module", "Queue", "bfloat16", "float16", "random"),
+    *("Surface", "Texture"),
     *("compile", "compile_file", "load_bundle", "devices", "wait"),
     *("map", "map_reduce", "map_scan", "filter", "find_all"),
     *("Error", "CompileError", "DeviceLostError", "KernelFaultError", "OutOfRangeError"),

@@ -39,7 +39,7 @@ class Arguments {
       values_[index] = operand ? operand->value() : pk_value{};
       if (operand && !would_write_value(operand->array(), *parameter.type)) continue;
       const std::string name = std::string(kernel.info.name) + ": " + parameter.name;
-      const std::vector<char>& bytes = packed_.emplace_back(pack(object, *parameter.type, name)).bytes;
+      const std::vector<char>& bytes = packed_.emplace_back(pack(object, *parameter.type, name, kernel.device)).bytes;
       raw()[index] = pk_arg_bytes(bytes.data(), bytes.size());
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "calls.hpp"
+#include "textures.hpp"
 
 namespace pk::python {
 namespace {
@@ -102,6 +103,7 @@ NB_MODULE(_core, module) {
   bind_functions(module);
   bind_reductions(module);
   bind_kernels(module);
+  bind_textures(module);
   bind_dlpack(module);
   bind_testing(module);
 }

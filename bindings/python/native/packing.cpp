@@ -3,6 +3,8 @@
 #include <cstring>
 #include <span>
 
+#include "textures.hpp"
+
 namespace pk::python {
 namespace {
 
@@ -19,6 +21,8 @@ class Packer {
       pack_bytes(helper("_records", "address_bytes")(object, type_.size / sizeof(uint64_t), name()));
     } else if (const std::optional<Operand> operand = Operand::from(object)) {
       pack_operand(object, *operand);
+    } else if (const TextureObject* texture = TextureObject::from(object)) {
+      pack_texture(object, *texture);
     } else if (points) {
       if (!object.is_none()) refuse(object, "an array from polykern.asarray, or None");
     } else if (type_.kind != PK_TYPE_ARRAY && type_.kind != PK_TYPE_STRUCT && type_.kind != PK_TYPE_UNION) {
@@ -61,6 +65,18 @@ class Packer {
       fail(PyExc_TypeError, "%U got a record's field of integers; give the field a float type", name().ptr());
     check_here(pk_value_to_bytes(&value, &type_, bytes_));
     if (operand.array() != nullptr) whole_.arrays.push_back(nb::borrow(object));
+  }
+
+  void pack_texture(nb::handle object, const TextureObject& texture) const {
+    uint64_t value = 0;
+    if (type_.kind != PK_TYPE_UINT || type_.size != sizeof value)
+      fail(PyExc_TypeError, "%U got a texture or surface, which only a cudaTextureObject_t or its like takes",
+           name().ptr());
+    if (&texture.device != &whole_.device)
+      fail(PyExc_ValueError, "%U got a texture or surface of another device than the kernel's", name().ptr());
+    check(pk_texture_get_object(texture.handle.get(), &value));
+    std::memcpy(bytes_, &value, sizeof value);
+    whole_.arrays.push_back(nb::borrow(object));
   }
 
   void pack_bytes(nb::handle object) const {
@@ -131,8 +147,8 @@ class Packer {
 
 }  // namespace
 
-Packed pack(nb::handle object, const pk_type& type, std::string name) {
-  Packed whole{std::vector<char>(type.size)};
+Packed pack(nb::handle object, const pk_type& type, std::string name, const Device& device) {
+  Packed whole{device, std::vector<char>(type.size)};
   Packer(type, whole.bytes.data(), std::move(name), whole).pack(object);
   return whole;
 }

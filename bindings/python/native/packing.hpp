@@ -8,11 +8,12 @@
 namespace pk::python {
 
 struct Packed {
+  const Device& device;  // of the kernel
   std::vector<char> bytes;
-  std::vector<nb::object> arrays;  // to which the bytes point
+  std::vector<nb::object> arrays;  // and textures, to which the bytes point
 };
 
 // `name` stands for the value in errors.
-Packed pack(nb::handle object, const pk_type& type, std::string name);
+Packed pack(nb::handle object, const pk_type& type, std::string name, const Device& device);
 
 }  // namespace pk::python

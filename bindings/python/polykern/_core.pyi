@@ -764,6 +764,23 @@ class Graph:
 
     def launch(self) -> None: ...
 
+class Texture:
+    """
+    A kernel's cudaTextureObject_t over an array, or over a list of them as mipmap levels. Nothing is copied.
+
+    The axes are (z, y, x), of which the first may count layers or cubemap faces, and then `channels` if that is 2 or 4.
+    The filters are 'nearest' or 'linear'. `address` is 'clamp', 'wrap', 'mirror' or 'border', for all or for x, y, z.
+    """
+
+    def __init__(self, texels: Array | Sequence[Array], *, channels: int = 1, layered: bool = False, cubemap: bool = False, filter: str = 'nearest', address: str | Sequence[str] = 'clamp', border: float | Sequence[float] = 0.0, normalized_coordinates: bool = False, normalized_values: bool = False, srgb: bool = False, seamless: bool = False, level_filter: str = 'nearest', level_bias: float = 0.0, level_range: tuple[float, float] | None = None, max_anisotropy: int = 1) -> None: ...
+
+class Surface:
+    """
+    A kernel's cudaSurfaceObject_t over an array, whose axes are as for a Texture.
+    """
+
+    def __init__(self, texels: Array, *, channels: int = 1, layered: bool = False) -> None: ...
+
 def _device_at(place: object) -> Device: ...
 
 def _borrow(device: Device | str, capsule: object) -> Array: ...
