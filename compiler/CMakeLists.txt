@@ -47,4 +47,14 @@ file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libL
 target_link_libraries(polykern-compiler PRIVATE polykern_passes polykern_llvm ${archives} ${LLVM_LIBRARY_DIR}/liblldELF.a
                       ${LLVM_LIBRARY_DIR}/liblldCommon.a ${SPIRV_TOOLS_LIBRARY} ${ZLIB_STATIC_LIBRARY} ${ZSTD_STATIC_LIBRARY})
 target_link_options(polykern-compiler PRIVATE -static -B${POLYKERN_LLVM_BIN} -fuse-ld=lld LINKER:--gc-sections)
+
+# See frontend/hook.hpp.
+foreach(name host_calls late_templates lenient_marks lenient_statements undefined_templates)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS frontend/${name}.cpp)
+  file(READ frontend/${name}.cpp text)
+  string(REGEX REPLACE "\"\n *\"" "" text "${text}")
+  string(REGEX MATCHALL "_ZN5clang[A-Za-z0-9_]+" symbols "${text}")
+  list(TRANSFORM symbols PREPEND LINKER:--wrap=)
+  target_link_options(polykern-compiler PRIVATE ${symbols})
+endforeach()
 install(TARGETS polykern-compiler RUNTIME DESTINATION libexec)

@@ -11,8 +11,7 @@
 /* Programs test this to learn whether the runtime's functions are declared. */
 #define __CUDA_RUNTIME_API_H__
 
-/* Our cuda_fp16.h is for .cu files. Elsewhere, Thrust would find that of an installed toolkit and include it unasked.
- */
+/* Outside .cu files, Thrust would go on from cuda_fp16.h to an installed toolkit's cuda_fp8.h. */
 #if !defined(__CUDA__) && !defined(CCCL_DISABLE_FP16_SUPPORT)
 #define CCCL_DISABLE_FP16_SUPPORT
 #endif

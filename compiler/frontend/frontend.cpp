@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/frontend/leniencies.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/frontend/system_headers.hpp"
 #include "compiler/resources.hpp"
@@ -56,6 +57,24 @@ std::string target_header(const Program& program) {
   return text;
 }
 
+// Static kernels and variables of different sources may have one name. `files` has the source of each.
+void tell_namesakes_apart(std::vector<format::Kernel>& kernels, llvm::ArrayRef<std::string> files) {
+  llvm::StringMap<unsigned> bearers;
+  for (const format::Kernel& kernel : kernels) ++bearers[kernel.names[1]];
+  for (const auto& [kernel, file] : llvm::zip_equal(kernels, files)) {
+    if (bearers[kernel.names[1]] == 1) continue;
+    for (const std::string& name : std::vector(kernel.names)) kernel.names.push_back(file + ":" + name);
+  }
+}
+
+void tell_namesakes_apart(std::vector<format::Variable>& variables, llvm::ArrayRef<std::string> files) {
+  llvm::StringMap<unsigned> bearers;
+  for (const format::Variable& variable : variables) ++bearers[variable.name];
+  for (const auto& [variable, file] : llvm::zip_equal(variables, files)) {
+    if (bearers[variable.name] > 1) variable.name = file + ":" + variable.name;
+  }
+}
+
 }  // namespace
 
 Frontend::Frontend(const format::Request& request) : files_(new Files(request.directory)) {
@@ -96,6 +115,7 @@ std::unique_ptr<llvm::Module> Frontend::translate_source(Program& program, size_
       program.image.warnings += result.warnings;
       return std::move(result.module);
     }
+    if (put_off_templates()) continue;
     if (attempt_ == Attempt::built_in && llvm::any_of(result.errors, needs_host_header) && !system_folders().empty()) {
       begin(Attempt::system);
       return nullptr;
@@ -124,15 +144,21 @@ std::string Frontend::dropped_note() const {
 
 bool Frontend::translate_sources(Program& program, llvm::LLVMContext& context) {
   files_->set(resource_root + "target.h", target_header(program));
+  std::vector<std::string> kernel_files;
+  std::vector<std::string> variable_files;
   for (size_t source = 0; source < program.request.sources.size(); ++source) {
     std::unique_ptr<llvm::Module> module = translate_source(program, source, context);
     if (!module) return false;
+    kernel_files.resize(program.image.kernels.size(), program.request.sources[source].name);
+    variable_files.resize(program.image.variables.size(), program.request.sources[source].name);
     if (program.module) {
       llvm::Linker::linkModules(*program.module, std::move(module));
     } else {
       program.module = std::move(module);
     }
   }
+  tell_namesakes_apart(program.image.kernels, kernel_files);
+  tell_namesakes_apart(program.image.variables, variable_files);
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/frontend/leniencies.hpp"
 #include "compiler/frontend/system_headers.hpp"
 #include "compiler/resources.hpp"
 
@@ -66,9 +67,9 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
   arguments.reserve(owned.size());
   for (const std::string& word : owned) arguments.push_back(word.c_str());
   has_system_headers ? use_system_headers(arguments) : use_built_in_headers(arguments);
-  arguments.insert(arguments.end(), {"-disable-free", "-ferror-limit", "100", "-Wno-c++11-narrowing", "-Wno-register",
-                                     "-Wno-pragma-once-outside-header", "-Wno-reserved-user-defined-literal",
-                                     "-fno-strict-return", "-fno-strict-float-cast-overflow"});
+  llvm::append_range(arguments, lenient_options);
+  arguments.insert(arguments.end(), {"-disable-free", "-ferror-limit", "100", "-Wno-pragma-once-outside-header",
+                                     "-fno-strict-float-cast-overflow"});
 
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   clang::DiagnosticOptions options;

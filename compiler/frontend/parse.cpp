@@ -17,7 +17,9 @@
 #include "compiler/frontend/conditions.hpp"
 #include "compiler/frontend/constant_operands.hpp"
 #include "compiler/frontend/effects.hpp"
+#include "compiler/frontend/host_calls.hpp"
 #include "compiler/frontend/host_names.hpp"
+#include "compiler/frontend/leniencies.hpp"
 #include "compiler/frontend/module_invocation.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/frontend/system_headers.hpp"
@@ -47,6 +49,9 @@ Problem classify(const clang::Diagnostic& diagnostic) {
     case clang::diag::err_asm_invalid_escape:
       return Problem::bare_percent;
     case clang::diag::err_pragma_loop_precedes_nonloop:
+    case clang::diag::err_requires_positive_value:
+    case clang::diag::err_pragma_loop_compatibility:
+    case clang::diag::err_expected_statement:
       return Problem::stray_pragma;
     case clang::diag::err_static_assert_failed:
     case clang::diag::err_static_assert_requirement_failed:
@@ -61,9 +66,13 @@ Problem classify(const clang::Diagnostic& diagnostic) {
 // Sorts Clang's messages into errors and warnings, each with its notes.
 class Diagnostics : public clang::TextDiagnosticPrinter {
  public:
-  Diagnostics(llvm::raw_string_ostream& stream, clang::DiagnosticOptions& options, const AbsentHeaders* const& absent,
+  Diagnostics(llvm::raw_string_ostream& stream, clang::CompilerInstance& clang, const AbsentHeaders* const& absent,
               ParseResult& result)
-      : TextDiagnosticPrinter(stream, options), printed_(stream.str()), absent_(absent), result_(result) {}
+      : TextDiagnosticPrinter(stream, clang.getDiagnosticOpts()),
+        clang_(clang),
+        printed_(stream.str()),
+        absent_(absent),
+        result_(result) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
@@ -72,6 +81,7 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
       ParseError& error = result_.errors.emplace_back(locate_error(diagnostic));
       if (error.problem == Problem::other && absent_ != nullptr && absent_->may_explain(diagnostic))
         error.problem = Problem::host_name;
+      note_incomplete_type(clang_, diagnostic.getID());
       error.may_need_host_header =
           is_unknown_name(diagnostic.getID()) || diagnostic.getID() == clang::diag::err_pp_file_not_found;
     }
@@ -79,6 +89,7 @@ class Diagnostics : public clang::TextDiagnosticPrinter {
   }
 
  private:
+  clang::CompilerInstance& clang_;
   std::string& printed_;
   const AbsentHeaders* const& absent_;  // null until there is a preprocessor
   ParseResult& result_;
@@ -165,7 +176,7 @@ class DeviceCodeConsumer : public clang::MultiplexConsumer {
   bool shouldSkipFunctionBody(clang::Decl* declaration) override {
     const clang::FunctionDecl* function = declaration->getAsFunction();
     return function != nullptr && !function->hasAttr<clang::CUDADeviceAttr>() &&
-           !function->hasAttr<clang::CUDAGlobalAttr>();
+           !function->hasAttr<clang::CUDAGlobalAttr>() && !will_be_empty(*function);
   }
 };
 
@@ -222,6 +233,7 @@ class Action : public clang::ASTFrontendAction {
 
   void EndSourceFileAction() override {
     if (!result_.errors.empty() || generator_ == nullptr) return;
+    fault_at_host_exits(*generator_);
     reflect(getCompilerInstance().getASTContext(), *generator_, source_, program_);
     result_.module = generator_->ReleaseModule();
   }
@@ -284,8 +296,9 @@ ParseResult parse(Program& program, size_t source, Files& files, const Repairs& 
   llvm::raw_string_ostream stream(printed);
   clang::CompilerInstance clang(make_invocation(program, source, repairs.has_system_headers, files));
   clang.setVirtualFileSystem(&files);
+  allow_late_templates(clang);
   Action action(program, source, repairs, context, result);
-  clang.createDiagnostics(new Diagnostics(stream, clang.getDiagnosticOpts(), action.absent_headers(), result));
+  clang.createDiagnostics(new Diagnostics(stream, clang, action.absent_headers(), result));
   clang.setVerboseOutputStream(llvm::nulls());
   clang.ExecuteAction(action);
   return result;

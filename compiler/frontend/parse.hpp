@@ -28,7 +28,7 @@ enum class Problem : uint8_t {
   failed_assertion,
   repeated_typedef,  // of a built-in integer type, by another type of the same size and sign
   bare_percent,      // in inline PTX; the place is where it is spelled
-  stray_pragma,      // #pragma unroll before something that is no loop
+  stray_pragma,      // #pragma unroll before something that is no loop, twice, or with a count under 1
 };
 
 // A file and an offset in it. What a macro expands to is where the macro is used.

@@ -246,6 +246,22 @@ bool join_launch_brackets(const ParseResult& result, Files& files) {
   return changed;
 }
 
+bool name_launch_shapes(const ParseResult& result, Files& files) {
+  std::set<Position> places;
+  for (const ParseError& error : result.errors) {
+    if (!is_in_users_file(error)) continue;
+    const llvm::StringRef text = read(files, error.file);
+    const llvm::StringRef before = text.take_front(error.offset).rtrim();
+    const size_t start = before.rfind("<<<");
+    if (start != llvm::StringRef::npos && !before.substr(start).contains(">>>") &&
+        (before.ends_with("<") || before.ends_with(",")) && text.substr(error.offset).starts_with("{"))
+      places.emplace(error.file, error.offset);
+  }
+  for (const auto& [file, offset] : llvm::reverse(places))
+    files.set(file, read(files, file).str().insert(offset, "dim3"));
+  return !places.empty();
+}
+
 bool accept_own_typedefs(const ParseResult& result, Repairs& repairs) {
   bool changed = false;
   for (const ParseError& error : result.errors) {

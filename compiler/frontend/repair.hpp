@@ -14,6 +14,9 @@ bool drop_stray_pragmas(const ParseResult& result, Files& files);
 // kernel << <grid, block>> >()   ->   kernel <<< grid, block>>> (), as formatters of C++ leave launches
 bool join_launch_brackets(const ParseResult& result, Files& files);
 
+// kernel<<<{2, 3}, 4>>>()   ->   kernel<<<dim3{2, 3}, 4>>>()
+bool name_launch_shapes(const ParseResult& result, Files& files);
+
 // typedef unsigned long long uint64_t;   replaces the built-in name, which is that of unsigned long.
 bool accept_own_typedefs(const ParseResult& result, Repairs& repairs);
 

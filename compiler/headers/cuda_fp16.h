@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polykern/detail/host_too.h>
+#include <polykern/small_float_constants.h>
 
 __PK_HOST_TOO(begin)
 #include <polykern/detail/small_float.h>
@@ -19,11 +20,3 @@ __PK_HOST_TOO(end)
 
 typedef __half half, __nv_half, nv_half;
 typedef __half2 half2, __nv_half2, nv_half2;
-
-#define CUDART_ZERO_FP16 __ushort_as_half(0x0000)
-#define CUDART_NEG_ZERO_FP16 __ushort_as_half(0x8000)
-#define CUDART_MIN_DENORM_FP16 __ushort_as_half(0x0001)
-#define CUDART_ONE_FP16 __ushort_as_half(0x3c00)
-#define CUDART_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
-#define CUDART_INF_FP16 __ushort_as_half(0x7c00)
-#define CUDART_NAN_FP16 __ushort_as_half(0x7fff)

@@ -107,6 +107,7 @@ void build_object(llvm::ArrayRef<char*> arguments) {
 
   if (host.module() != nullptr) {
     embedded.name = host.module()->getSourceFileName();
+    host.add_managed_locals_of(passes);
     const DeviceSymbols symbols = store(passes, options, embedded);
     const bool is_needed = options.is_relocatable || !host.handles().empty();
     if (!options.targets.empty()) finish_for_targets(options, embedded);

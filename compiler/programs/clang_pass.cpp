@@ -18,6 +18,8 @@
 #include "compiler/failure.hpp"
 #include "compiler/frontend/constant_operands.hpp"
 #include "compiler/frontend/files.hpp"
+#include "compiler/frontend/host_calls.hpp"
+#include "compiler/frontend/leniencies.hpp"
 #include "compiler/frontend/reflect.hpp"
 #include "compiler/frontend/repair.hpp"
 #include "compiler/passes/pipeline.hpp"
@@ -49,16 +51,21 @@ class Dependencies : public DependencyFileGenerator {
 // Also notes where the errors are, for their repair.
 class Printer : public TextDiagnosticPrinter {
  public:
-  Printer(raw_ostream& stream, DiagnosticOptions& options, ParseResult& result, TextureReferences& references)
-      : TextDiagnosticPrinter(stream, options), result_(result), references_(references) {}
+  Printer(raw_ostream& stream, CompilerInstance& clang, ParseResult& result, TextureReferences& references)
+      : TextDiagnosticPrinter(stream, clang.getDiagnosticOpts()),
+        clang_(clang),
+        result_(result),
+        references_(references) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
     if (level >= DiagnosticsEngine::Error) result_.errors.push_back(locate_error(diagnostic));
     references_.note(diagnostic);
+    note_incomplete_type(clang_, diagnostic.getID());
   }
 
  private:
+  CompilerInstance& clang_;
   ParseResult& result_;
   TextureReferences& references_;
 };
@@ -84,7 +91,7 @@ struct ClangPass::State {
         dependency_file(std::exchange(clang.getDependencyOutputOpts().OutputFile, "")) {
     clang.setVirtualFileSystem(files);
     message_stream.enable_colors(clang.getDiagnosticOpts().ShowColors);
-    clang.createDiagnostics(new Printer(message_stream, clang.getDiagnosticOpts(), result, references));
+    clang.createDiagnostics(new Printer(message_stream, clang, result, references));
     clang.setVerboseOutputStream(llvm::nulls());
     clang.addDependencyCollector(dependencies);
   }
@@ -103,6 +110,7 @@ struct ClangPass::State {
   std::unique_ptr<llvm::Module> module;
   format::Image interface;
   std::vector<HostHandle> handles;
+  std::set<std::string> managed_locals;  // the symbols of those inside device functions
 };
 
 namespace {
@@ -192,6 +200,7 @@ class Action : public ASTFrontendAction {
 
   void EndSourceFileAction() override {
     if (generator_ == nullptr || state_.clang.getDiagnostics().hasErrorOccurred()) return;
+    if (!state_.is_host) fault_at_host_exits(*generator_);
     std::vector<std::pair<llvm::GlobalObject*, const NamedDecl*>> found;
     for (llvm::GlobalObject& object : generator_->GetModule()->global_objects()) {
       const Decl* declaration = object.isDeclaration() ? nullptr : generator_->GetDeclForMangledName(object.getName());
@@ -200,14 +209,16 @@ class Action : public ASTFrontendAction {
     }
     std::vector<Registered> registered;
     for (const auto& [object, declaration] : found) {
-      if (is_managed(*declaration) && cast<VarDecl>(declaration)->isStaticLocal())
-        fail_about(*declaration, "is __managed__ inside a function; declare it outside");
+      const bool is_local = is_managed(*declaration) && cast<VarDecl>(declaration)->isStaticLocal();
+      if (is_local && state_.is_host)
+        fail_about(*declaration, "is __managed__ inside a host function; declare it outside");
       const std::string symbol = device_symbol(*declaration);
       if (state_.is_host) {
         state_.handles.push_back({object, symbol, declaration->hasAttr<CUDAConstantAttr>()});
       } else {
         publish(*object, *declaration, symbol);
         registered.push_back({declaration, symbol, is_managed(*declaration)});
+        if (is_local) state_.managed_locals.insert(symbol);
       }
     }
     state_.interface = reflect_registered(state_.clang.getASTContext(), registered);
@@ -272,11 +283,13 @@ ClangPass::~ClangPass() = default;
 
 void ClangPass::run() {
   for (;;) {
+    allow_late_templates(state_->clang);
     state_->clang.ExecuteAction(*make_action(*state_));
     const ParseResult& result = state_->result;
     Files& files = *state_->files;
     if (!state_->references.declare(files, *invocation_) && !escape_register_names(result, files) &&
-        !drop_stray_pragmas(result, files) && !join_launch_brackets(result, files))
+        !drop_stray_pragmas(result, files) && !join_launch_brackets(result, files) &&
+        !name_launch_shapes(result, files) && !put_off_templates())
       return;
     state_ = std::make_unique<State>(*invocation_, state_->files, state_->unit);
   }
@@ -288,6 +301,17 @@ llvm::Module* ClangPass::module() const { return state_->module.get(); }
 const format::Image& ClangPass::interface() const { return state_->interface; }
 bool ClangPass::depends_on_cuda_arch() const { return state_->depends_on_cuda_arch; }
 const std::vector<HostHandle>& ClangPass::handles() const { return state_->handles; }
+
+void ClangPass::add_managed_locals_of(const std::list<ClangPass>& passes) {
+  const State& portable = *passes.front().state_;
+  for (const ClangPass& pass : passes) {
+    if (pass.state_->managed_locals == portable.managed_locals) continue;
+    fail(module()->getSourceFileName() +
+         ": error: a __managed__ variable inside a function depends on __CUDA_ARCH__; declare it outside");
+  }
+  for (const std::string& symbol : portable.managed_locals)
+    state_->handles.push_back({copy_to_host(*portable.module->getNamedGlobal(symbol), *module()), symbol, false});
+}
 
 void ClangPass::add_dependencies_of(const ClangPass& other) {
   for (const std::string& name : other.state_->dependencies->getDependencies()) state_->dependencies->add(name);

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include <list>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +47,8 @@ class ClangPass {
 
   // Of the host's pass.
   const std::vector<HostHandle>& handles() const;
+  // Only the device's passes see the __managed__ variables inside device functions, and the host must allocate them.
+  void add_managed_locals_of(const std::list<ClangPass>& passes);
   void add_dependencies_of(const ClangPass& other);
   void write_dependencies();
   void write_object(bool as_text);

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "compiler/failure.hpp"
+#include "compiler/frontend/leniencies.hpp"
 #include "compiler/frontend/system_headers.hpp"
 #include "format/embedded.hpp"
 
@@ -29,18 +30,9 @@ constexpr std::array for_both{"clang++",
                               "-nobuiltininc",
                               "-fuse-cuid=none",
                               "-Qunused-arguments",
+                              "-Wno-pass-failed",
                               "-Wno-unknown-warning-option",
                               "-Wno-ignored-optimization-argument"};
-
-// What nvcc and g++ let through.
-constexpr std::array leniencies{"-fno-strict-return",
-                                "-Wno-c++11-narrowing",
-                                "-Wno-register",
-                                "-Wno-reserved-user-defined-literal",
-                                "-Wno-vla-cxx-extension",
-                                "-Wno-error=non-pod-varargs",
-                                "-Wno-error=missing-template-arg-list-after-template-kw",
-                                "-Wno-pass-failed"};
 
 // As in clang_options.txt. They follow the user's options, which are meant for the host.
 constexpr std::array for_device{"--cuda-device-only",
@@ -80,7 +72,7 @@ const char* contraction(bool fuses) { return fuses ? "-ffp-contract=fast-honor-p
 // Options such as -fPIE, -pg and --coverage would otherwise mark the device's code too.
 void forget_host_code_options(clang::CompilerInvocation& invocation, bool fuses) {
   std::vector<const char*> arguments(for_both.begin(), for_both.end());
-  llvm::append_range(arguments, leniencies);
+  llvm::append_range(arguments, lenient_options);
   llvm::append_range(arguments, for_device);
   arguments.insert(arguments.end(), {contraction(fuses), "-fno-pic", "-fomit-frame-pointer", "-x", "cuda", "-"});
   clang::CodeGenOptions& code = invocation.getCodeGenOpts();
@@ -108,7 +100,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   const bool is_host = cuda_arch == 0;
   const std::string arch_macro = "-D__CUDA_ARCH__=" + std::to_string(cuda_arch);
   std::vector<const char*> arguments(for_both.begin(), for_both.end());
-  llvm::append_range(arguments, leniencies);
+  llvm::append_range(arguments, lenient_options);
   for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
   const std::string arch_list = arch_list_macro(options);
   arguments.insert(arguments.end(), {arch_list.c_str(), "-fno-lto"});

@@ -13,6 +13,9 @@ inline constexpr llvm::StringLiteral managed_section = "__pk_managed";
 // Gives the pointer, which takes over the variable's name and linkage. The variable is left without uses.
 llvm::GlobalVariable* reach_through_pointer(llvm::GlobalVariable& variable);
 
+// Defines a variable with the same first bytes in the host's module, which has another context.
+llvm::GlobalVariable* copy_to_host(llvm::GlobalVariable& variable, llvm::Module& host);
+
 // A snapshot, with the declarations too.
 std::vector<llvm::GlobalVariable*> managed_variables(llvm::Module& module);
 

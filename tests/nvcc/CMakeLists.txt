@@ -13,6 +13,15 @@ get_directory_property(runs TESTS)
 list(FILTER runs INCLUDE REGEX "^nvcc_language")
 set_tests_properties(${runs} PROPERTIES FIXTURES_REQUIRED nvcc_language)
 
+set(dialect ${CMAKE_CURRENT_BINARY_DIR}/dialect)
+add_test(NAME nvcc_build_dialect COMMAND polykern-nvcc -std=c++14 dialect.cu host_types.cpp host_types.c -o ${dialect}
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(nvcc_build_dialect PROPERTIES FIXTURES_SETUP nvcc_dialect)
+polykern_add_device_tests(nvcc_dialect ${dialect})
+get_directory_property(runs TESTS)
+list(FILTER runs INCLUDE REGEX "^nvcc_dialect")
+set_tests_properties(${runs} PROPERTIES FIXTURES_REQUIRED nvcc_dialect)
+
 foreach(name command linking pieces)
   add_test(NAME nvcc_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()

@@ -199,6 +199,9 @@ TEST_CASE_FIXTURE(WithoutHostCompiler, "device code can't ask about a member tha
           "string");
   refused("struct P {}; std::string show(P); template <class T> concept Shown = requires(T t) { show(t); };",
           "Shown<P>", "string");
+  fails(try_compile(
+            with_kernel("#include <complex>\n#include <tuple>", "std::is_convertible_v<float, std::complex<float>>")),
+        PK_ERROR_COMPILE, {"std::complex"});
   refused("struct P { P(std::string); };", "std::is_constructible_v<P, const char*>", "string");
   refused("struct P {}; bool operator==(P, P) noexcept(BUFSIZ > 0);", "std::equality_comparable<P>", "BUFSIZ");
   refused("struct P { P(int = BUFSIZ); };", "std::is_default_constructible_v<P>", "BUFSIZ");

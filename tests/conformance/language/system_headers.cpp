@@ -68,6 +68,7 @@ TEST_CASE("device code sees the macros of host headers") {
   gives("#include <climits>\n#ifndef PATH_MAX\n#define PATH_MAX 7\n#endif", "PATH_MAX", {PATH_MAX});
   gives("#include <sys/time.h>\n#include <sys/sysinfo.h>\n#include <stdio.h>",
         "sizeof(timeval), sizeof(struct sysinfo), BUFSIZ", {sizeof(timeval), sizeof(struct sysinfo), BUFSIZ});
+  gives("#include <complex>\n#include <tuple>", "std::is_convertible_v<double, std::complex<double>>", {1});
   gives("", "\n#if __has_include(<sys/sysinfo.h>)\n1\n#else\n2\n#endif", {1});
 }
 
