@@ -53,6 +53,21 @@ SmallSetVector<const Value*, 8> sources_of(const Value* value, const Value* end 
   return sources;
 }
 
+// A `break` often passes through the latch, with a flag that then ends the loop. Its values reach no further round.
+SmallVector<const Value*> values_for_next_round(const Value* next, const BasicBlock* latch, const Loop& loop) {
+  const auto* merged = dyn_cast<PHINode>(next);
+  const auto* branch = dyn_cast<BranchInst>(latch->getTerminator());
+  const auto* flag = branch != nullptr && branch->isConditional() ? dyn_cast<PHINode>(branch->getCondition()) : nullptr;
+  if (merged == nullptr || flag == nullptr || merged->getParent() != latch || flag->getParent() != latch) return {next};
+  SmallVector<const Value*> values;
+  for (const BasicBlock* from : merged->blocks()) {
+    const auto* known = dyn_cast<ConstantInt>(flag->getIncomingValueForBlock(from));
+    if (known == nullptr || loop.contains(branch->getSuccessor(known->isOne() ? 0 : 1)))
+      values.push_back(merged->getIncomingValueForBlock(from));
+  }
+  return values;
+}
+
 // Whether it may be the same from one round to the next, unlike the address in a search.
 bool may_stay(const Value* value, const Loop& loop, unsigned depth = 0) {
   if (loop.isLoopInvariant(value) || depth > max_depth) return true;
@@ -63,7 +78,9 @@ bool may_stay(const Value* value, const Loop& loop, unsigned depth = 0) {
            all_of(instruction->operands(), [&](const Value* operand) { return may_stay(operand, loop, depth + 1); });
   }
   return any_of(phi->incoming_values(), [&](const Use& next) {
-    return loop.contains(phi->getIncomingBlock(next)) && sources_of(next, phi).contains(phi);
+    const BasicBlock* from = phi->getIncomingBlock(next);
+    return loop.contains(from) && any_of(values_for_next_round(next, from, loop),
+                                         [&](const Value* kept) { return sources_of(kept, phi).contains(phi); });
   });
 }
 
@@ -87,24 +104,34 @@ bool any_in(const Loop& loop, function_ref<bool(const Instruction&)> matches) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, matches); });
 }
 
-// Whether the loop branches on the instruction's result. The branches of `retries`, a loop inside it, count only by
-// what they hand on.
-bool steers(const Instruction& instruction, const Loop& loop, const Loop* retries = nullptr) {
+// Whether the instruction's result may decide when the loop ends.
+bool steers(const Instruction& instruction, const Loop& loop) {
   SmallSetVector<const Instruction*, 16> derived;
   derived.insert(&instruction);
-  const BasicBlock* after = retries != nullptr ? retries->getUniqueExitBlock() : nullptr;
-  if (after != nullptr) derived.insert_range(make_pointer_range(after->phis()));
+  bool branches = false;
   for (size_t index = 0; index < derived.size(); ++index) {
-    if (derived[index]->isTerminator() && (after == nullptr || !retries->contains(derived[index]))) return true;
+    // Wherever ways join, the branch may have chosen between them.
+    if (derived[index]->isTerminator() && !std::exchange(branches, true)) {
+      for (const BasicBlock* block : loop.blocks()) {
+        if (block != loop.getHeader() || loop.getNumBackEdges() > 1)
+          derived.insert_range(make_pointer_range(block->phis()));
+      }
+    }
     for (const User* user : derived[index]->users()) {
       if (loop.contains(cast<Instruction>(user))) derived.insert(cast<Instruction>(user));
     }
   }
-  return false;
+  SmallVector<BasicBlock*> exits;
+  loop.getExitingBlocks(exits);
+  return any_of(exits, [&](const BasicBlock* exit) {
+    const bool is_always_reached = exit == loop.getHeader() || exit == loop.getLoopLatch();
+    return derived.contains(exit->getTerminator()) || (branches && !is_always_reached);
+  });
 }
 
 // Whether the loop only repeats an update until no other thread comes between, and so never waits.
 bool is_retried_update(const Instruction& poll, const Loop& loop) {
+  if (isa<AtomicCmpXchgInst>(poll) && sources_of(poll.getOperand(1)).contains(&poll)) return true;
   // The loop goes round only when an exchange has failed that expected what was last read.
   const auto is_attempt = [&](const Instruction& exchange) {
     if (!isa<AtomicCmpXchgInst>(exchange) || !look_alike(address_of(poll), address_of(exchange))) return false;
@@ -137,8 +164,7 @@ bool only_counts(const Instruction& poll, const Loop& loop) {
 
 bool waits_with(const Instruction& poll, const Loop& loop, const Loop& innermost) {
   if (is_grid_state(address_of(poll)) || only_counts(poll, loop)) return false;
-  const bool is_retried = is_retried_update(poll, innermost);
-  if ((is_retried && &innermost == &loop) || !steers(poll, loop, is_retried ? &innermost : nullptr)) return false;
+  if ((&innermost == &loop && is_retried_update(poll, loop)) || !steers(poll, loop)) return false;
   // A count beside nothing but the poll is a limit on the wait.
   const auto is_work = [&](const Instruction& other) {
     return (isa<LoadInst, StoreInst>(other) || is_update(other)) && !look_alike(address_of(poll), address_of(other));

@@ -138,7 +138,7 @@ TEST_CASE("a block makes its own barrier and semaphore of atomics") {
   check_each(had_room, [](u32) { return 1; });
 }
 
-TEST_CASE("a retried update and a loop that draws its jobs take no turns") {
+TEST_CASE("a retried update, a search and a loop that draws its jobs take no turns") {
   const char* source = R"(
     __global__ void k(int* largest, unsigned* next, float* values, unsigned count) {
       for (unsigned job; (job = atomicAdd(next, 1)) < count;) {
@@ -147,6 +147,16 @@ TEST_CASE("a retried update and a loop that draws its jobs take no turns") {
           expected = seen;
           seen = atomicCAS(largest, expected, __float_as_int(fmaxf(values[job], __int_as_float(expected))));
         } while (seen != expected);
+      }
+    }
+    __global__ void insert(unsigned* table, const unsigned* keys, unsigned count) {
+      for (unsigned i = threadIdx.x; i < count; i += blockDim.x) {
+        unsigned slot = keys[i] % 1024;
+        while (true) {
+          const unsigned found = atomicCAS(table + slot, 0, keys[i]);
+          if (found == 0 || found == keys[i]) { table[1024 + slot] = i; break; }
+          slot = (slot + 1) % 1024;
+        }
       }
     })";
   CHECK(compile_to(source, "vulkan", PK_FORMAT_ASSEMBLY).find("OpControlBarrier") == std::string::npos);
