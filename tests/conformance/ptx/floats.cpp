@@ -225,7 +225,7 @@ Instructions conversions_from(const FloatType& from, size_t first_rounding) {
   size_t turn = first_rounding;
   for (const char* name : {"s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64"}) {
     const IntegerType to = integer_type(name);
-    const std::string rounding = roundings.at(turn++ % 4);
+    const std::string& rounding = roundings.at(turn++ % 4);
     if (to.bits == 8 && &from == &bf16) continue;
     all.push_back(instruction(
         "cvt" + rounding + "i." + to.name + "." + from.name, to.kinds(1) + from.kind, [=](u64 a, u64, u64) -> u64 {
