@@ -13,7 +13,7 @@
 namespace pk::cpu {
 namespace {
 
-constexpr uint32_t max_shared_size = 256 << 10;
+constexpr uint32_t max_shared_size = PK_CPU_SHARED_SIZE;
 constexpr std::array<std::string_view, 4> levels = {"cpu:x86-64", "cpu:x86-64-v2", "cpu:x86-64-v3", "cpu:x86-64-v4"};
 
 size_t host_level() {
