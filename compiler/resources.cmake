@@ -14,6 +14,9 @@ file(GLOB library_headers CONFIGURE_DEPENDS library/*.h library/ptx/*.h)
 
 set(resources clang_options.txt=${here}/clang_options.txt include=${here}/headers c++=${POLYKERN_LIBCXX_DIR}
               runtime=${runtime} prelude.pch=${out}/prelude.pch ptx.bc=${out}/ptx.bc)
+foreach(library cub cuda nv thrust)
+  list(APPEND resources cccl/${library}=${polykern_toolkit_headers}/${library})
+endforeach()
 
 file(GLOB freestanding RELATIVE ${clang_headers} ${clang_headers}/std*.h ${clang_headers}/__std*.h
      ${clang_headers}/*float*.h ${clang_headers}/limits.h ${clang_headers}/iso646.h)
@@ -41,7 +44,7 @@ list(TRANSFORM host_headers REPLACE ".+" "host/\\0=")
 list(APPEND resources ${freestanding} ${host_headers} ${macro_lists})
 
 # Whole programs see the system's headers, and of ours only those for which the system has none.
-foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda_awbarrier.h
+foreach(name polykern cooperative_groups cooperative_groups.h cuComplex.h cuda cuda_awbarrier.h
              cuda_awbarrier_primitives.h cuda_pipeline.h cuda_pipeline_primitives.h cuda_bf16.h cuda_fp16.h
              cuda_fp8.h device_atomic_functions.h device_functions.h math_constants.h math_functions.h mma.h)
   list(APPEND resources program/include/${name}=${here}/headers/${name})
@@ -79,7 +82,7 @@ foreach(source IN LISTS libraries)
     DEPENDS ${source} clang_options.txt ${library_headers} ${kernel_headers}
     VERBATIM)
 endforeach()
-foreach(name amdgpu cpu heap math nvptx spirv)
+foreach(name amdgpu cpu heap math nvptx spirv wide_accesses)
   add_custom_command(
     OUTPUT ${out}/${name}.txt
     COMMAND ${POLYKERN_LLVM_BIN}/llvm-nm --defined-only --extern-only --just-symbol-name ${name}.bc > ${name}.txt

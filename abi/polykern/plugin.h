@@ -63,7 +63,8 @@ enum {
   PK_KERNEL_COMPILED = 1 << 0, /* by Polykern's compiler, not a native image */
   PK_KERNEL_INDIRECT_ARGUMENTS = 1 << 1,
   PK_KERNEL_USES_SUBGROUPS = 1 << 2,
-  PK_KERNEL_AWAITS_PREDECESSOR = 1 << 3
+  PK_KERNEL_AWAITS_PREDECESSOR = 1 << 3,
+  PK_KERNEL_WAITS = 1 << 4
 };
 
 typedef struct pk_plugin_kernel_desc {

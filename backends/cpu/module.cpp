@@ -69,7 +69,7 @@ class Module final : public plugin::Module {
   std::unique_ptr<plugin::Kernel> create_kernel(const pk_plugin_kernel_desc& desc) override {
     const pk_cpu_kernel* code = as_kernel(find(desc.symbol));
     if (code == nullptr) throw plugin::Error(PK_ERROR_NOT_FOUND, "`" + std::string(desc.symbol) + "` is not a kernel");
-    return std::make_unique<Kernel>(*code, desc.static_shared_size);
+    return std::make_unique<Kernel>(*code, desc);
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "backends/cpu/stream.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace pk::cpu {
 namespace {
@@ -63,6 +64,10 @@ void Stream::push(const Action& action, uint64_t units, Point after, const void*
     std::memcpy(command.arguments.data(), arguments, argument_size);
   }
   command.action = action;
+  const auto* launch = std::get_if<Launch>(&action);
+  const bool is_in_order = launch != nullptr && launch->is_in_order;
+  command.first_ticket.store(is_in_order ? std::exchange(tickets_end_, tickets_end_ + units) : 0,
+                             std::memory_order_release);
   command.units.store(units, std::memory_order_release);
   command.after_stream.store(after.stream, std::memory_order_release);
   command.after_count.store(after.count, std::memory_order_release);
@@ -75,18 +80,20 @@ Stream::Head Stream::head() const {
     if (number >= submitted() || number < exhausted_.load()) return {};
     const Command& command = commands_[number % capacity];
     const uint64_t units = command.units.load();
+    const uint64_t first_ticket = command.first_ticket.load();
     const Point after{command.after_stream.load(), command.after_count.load()};
     if (finished() != number) continue;
-    return {number, after.stream == nullptr || after.stream->finished() >= after.count ? units : 0};
+    return {number, after.stream == nullptr || after.stream->finished() >= after.count ? units : 0, first_ticket};
   }
 }
 
 Stream::Outcome Stream::work(const Participant& participant) {
-  const auto [number, units] = head();
+  const Head command = head();
+  const auto [number, units, first_ticket] = command;
   Outcome outcome{.number = number};
   if (units == 0 || number >= participant.limit) return outcome;
 
-  drain(number, units, participant.lane, participant, outcome);
+  drain(command, participant.lane, participant, outcome);
 
   // With a thread on every lane, the others are about to finish, and taking their work would only
   // move their data.
@@ -97,7 +104,7 @@ Stream::Outcome Stream::work(const Participant& participant) {
     }
   }
   for (uint32_t lane = 0; lane < std::min<uint64_t>(lanes_.size(), units); ++lane) {
-    if (finished() != number || !drain(number, units, lane, participant, outcome)) return outcome;
+    if (finished() != number || !drain(command, lane, participant, outcome)) return outcome;
   }
   if (finished() == number) exhausted_.store(number + 1);
   return outcome;
@@ -122,11 +129,20 @@ Stream::Range Stream::claim(uint64_t number, uint64_t units, uint32_t lane) {
   return {};
 }
 
-bool Stream::drain(uint64_t number, uint64_t units, uint32_t lane, const Participant& participant, Outcome& outcome) {
+Stream::Range Stream::claim_next(const Head& head) {
+  for (uint64_t ticket = next_ticket_.load(); ticket < head.first_ticket + head.units;) {
+    const uint64_t unit = ticket - head.first_ticket;
+    if (next_ticket_.compare_exchange_weak(ticket, ticket + 1)) return {unit, unit + 1};
+  }
+  return {};
+}
+
+bool Stream::drain(const Head& head, uint32_t lane, const Participant& participant, Outcome& outcome) {
+  const auto [number, units, first_ticket] = head;
   uint64_t done = 0;
   bool emptied = false;
   while (!emptied && !is_recalled(participant)) {
-    const Range range = claim(number, units, lane);
+    const Range range = first_ticket != 0 ? claim_next(head) : claim(number, units, lane);
     emptied = range.first == range.end;
     if (!emptied && !run(commands_[number % capacity], range, participant.workspace)) {
       // The command stays unfinished, so that nobody takes its results for good ones.

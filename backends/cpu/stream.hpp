@@ -27,6 +27,7 @@ inline constexpr uint64_t piece_size = uint64_t{32} << 10;
 struct Launch {
   pk_cpu_kernel kernel;
   pk_cpu_geometry geometry;
+  bool is_in_order;  // a block may wait for earlier ones, so those must have started
 };
 
 // Its pieces are cut as if the rows had no gaps.
@@ -88,6 +89,7 @@ class Stream {
   struct Head {
     uint64_t number = 0;
     uint64_t units = 0;  // 0 if it can't start yet or has nothing left to claim
+    uint64_t first_ticket = 0;
   };
   Head head() const;
 
@@ -112,6 +114,7 @@ class Stream {
   // The atomic members are read by threads that have no share yet, while the slot may be reused.
   struct alignas(64) Command {
     std::atomic<uint64_t> units{0};
+    std::atomic<uint64_t> first_ticket{0};  // 0 unless its units start in order
     std::atomic<Stream*> after_stream{nullptr};
     std::atomic<uint64_t> after_count{0};
     Action action;
@@ -129,14 +132,18 @@ class Stream {
   };
 
   Range claim(uint64_t number, uint64_t units, uint32_t lane);
+  Range claim_next(const Head& head);
   // Runs what is left of a lane. False if it stopped early.
-  bool drain(uint64_t number, uint64_t units, uint32_t lane, const Participant& participant, Outcome& outcome);
+  bool drain(const Head& head, uint32_t lane, const Participant& participant, Outcome& outcome);
   static bool run(const Command& command, Range range, Pages& workspace);
 
   alignas(128) std::atomic<uint64_t> submitted_{0};
   std::atomic<uint64_t> finished_{0};
   std::atomic<uint64_t> exhausted_{0};  // commands before this one have nothing left to claim
   alignas(128) std::atomic<uint64_t> units_done_{0};
+  // Units that start in order are numbered across commands, so these need no reset.
+  alignas(128) std::atomic<uint64_t> next_ticket_{1};
+  uint64_t tickets_end_ = 1;
   alignas(128) std::vector<Lane> lanes_;
   std::array<Command, capacity> commands_;
 };

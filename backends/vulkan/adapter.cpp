@@ -217,6 +217,9 @@ std::string Adapter::stated_traits() const {
   // Vulkan leaves a barrier undefined once a thread has returned. NVIDIA's hardware defines it, for CUDA.
   add(is_nvidia(), "exit");
   add(is_nvidia(), "tight");
+  add(is_nvidia(), "progress");
+  add(is_nvidia(), "access128");
+  add(limits().maxComputeSharedMemorySize == 32 << 10, "shared32k");
   add(push_size() == 256, "push256");
   add(reconvergence.shaderMaximalReconvergence, "reconverge");
   add(controls.shaderSignedZeroInfNanPreserveFloat16, "special16");

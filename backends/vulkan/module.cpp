@@ -59,7 +59,8 @@ Kernel::Kernel(const Context& context, const spirv::Binary& binary, const pk_plu
   uint64_t push_size = 0;
   if (is_compiled()) {
     interface_ = {.parameters = std::nullopt, .static_shared_size = desc.static_shared_size};
-    scratch_size_ = read_scratch_size(binary);
+    scratch_size_ = read_scratch_size(binary, scratch_size_constant);
+    block_scratch_size_ = read_scratch_size(binary, block_scratch_size_constant);
     push_size = (has_indirect_arguments() ? sizeof(uint64_t) : desc.argument_size) + sizeof(GridConstants);
   } else {
     interface_ = read_interface(binary, symbol_);
@@ -117,7 +118,7 @@ uint32_t Kernel::registers_for(const Block& shape) {
 uint32_t Kernel::resident_blocks(const Block& shape, uint32_t block_threads, uint32_t dynamic_shared_size) {
   const Adapter& adapter = context_.adapter;
   const uint32_t usual = usual_resident_blocks(adapter, block_threads);
-  if (scratch_size_ != 0) return std::min(usual, Scratch::slots_for(adapter, scratch_size_ * block_threads, usual));
+  if (const uint64_t size = slot_size_for(block_threads)) return std::min(usual, Scratch::slots_for(adapter, size, usual));
   if (!adapter.is_nvidia() || !adapter.statistics.pipelineExecutableInfo || adapter.compute_units == 0) return usual;
   const uint32_t shared_size = interface_.static_shared_size + shared_size_for(dynamic_shared_size);
   return adapter.compute_units * nvidia_unit_blocks(adapter, block_threads, shared_size, registers_for(shape));
@@ -140,7 +141,7 @@ VkPipeline Kernel::pipeline_for(const pk_plugin_launch& launch) {
                   "launch fewer");
     }
   }
-  const uint64_t slot_size = scratch_size_ * launch.block[0] * launch.block[1] * launch.block[2];
+  const uint64_t slot_size = slot_size_for(launch.block[0] * launch.block[1] * launch.block[2]);
   const uint32_t slots =
       slot_size == 0
           ? 0

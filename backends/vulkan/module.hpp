@@ -60,6 +60,7 @@ class Kernel : public plugin::Kernel {
   void check_native(const pk_plugin_launch& launch) const;
   VkPipeline find(const Constants& constants) const;
   uint32_t shared_size_for(uint32_t dynamic_shared_size) const;
+  uint64_t slot_size_for(uint32_t block_threads) const { return block_scratch_size_ + scratch_size_ * block_threads; }
   uint32_t resident_blocks(const Block& shape, uint32_t block_threads, uint32_t dynamic_shared_size);
   uint32_t registers_for(const Block& shape);
   Owned<VkPipeline> build(const Constants& constants, Scratch* scratch, VkPipelineCreateFlags flags = 0) const;
@@ -70,6 +71,7 @@ class Kernel : public plugin::Kernel {
   uint32_t flags_;
   Interface interface_;
   uint64_t scratch_size_ = 0;
+  uint64_t block_scratch_size_ = 0;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;
   std::map<Block, uint32_t> registers_;

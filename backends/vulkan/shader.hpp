@@ -10,8 +10,9 @@ namespace pk::vulkan {
 
 // The specialisation constants: 0 to 2 are the block's size.
 inline constexpr uint32_t shared_size_constant = 3;
-// For scratch memory, 4 to 7 are two addresses and 8 is the number of slots. The kernel sets this one.
+// For scratch memory, 4 to 7 are two addresses and 8 is the number of slots. The kernel sets these two.
 inline constexpr uint32_t scratch_size_constant = 9;
+inline constexpr uint32_t block_scratch_size_constant = 10;
 
 struct Interface {
   // The push constant block's members, where each has a size that we know.
@@ -24,8 +25,8 @@ struct Interface {
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel);
 Interface read_interface(const spirv::Binary& binary, const std::string& symbol);
 
-// The bytes of scratch memory that each thread of a compiled kernel needs.
-uint32_t read_scratch_size(const spirv::Binary& binary);
+// The bytes of scratch memory that a compiled kernel needs for each thread, or for each block, by the constant's number.
+uint32_t read_scratch_size(const spirv::Binary& binary, uint32_t number);
 
 void validate(const spirv::Binary& binary, const Adapter& adapter);
 

@@ -29,7 +29,8 @@ void search(Arguments& arguments, llvm::ArrayRef<const char*> folders) {
 }
 
 void use_built_in_headers(Arguments& arguments) {
-  search(arguments, {"/polykern/include", "/polykern/host", "/polykern/runtime", "/polykern/c++", "/polykern/clang"});
+  search(arguments, {"/polykern/include", "/polykern/host", "/polykern/runtime", "/polykern/c++", "/polykern/clang",
+                     "/polykern/cccl"});
   if (is_overridden("include")) {
     arguments.insert(arguments.end(), {"-include", "polykern/detail/prelude.h"});
   } else {
@@ -40,7 +41,7 @@ void use_built_in_headers(Arguments& arguments) {
 
 // As in the device pass of polykern-nvcc, with the stand-ins last.
 void use_system_headers(Arguments& arguments) {
-  search(arguments, {"/polykern/runtime", "/polykern/program/include"});
+  search(arguments, {"/polykern/runtime", "/polykern/program/include", "/polykern/cccl"});
   for (const std::string& folder : system_folders()) search(arguments, folder.c_str());
   search(arguments, {"/polykern/include", "/polykern/host"});
   llvm::erase_if(arguments, [](llvm::StringRef word) { return word == "-fno-rtti"; });
@@ -66,6 +67,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const Program& progra
   Arguments arguments;
   arguments.reserve(owned.size());
   for (const std::string& word : owned) arguments.push_back(word.c_str());
+  arguments.insert(arguments.end(), {"-I", "/polykern/include/polykern/cccl"});
   has_system_headers ? use_system_headers(arguments) : use_built_in_headers(arguments);
   llvm::append_range(arguments, lenient_options);
   arguments.insert(arguments.end(), {"-disable-free", "-ferror-limit", "100", "-Wno-pragma-once-outside-header",

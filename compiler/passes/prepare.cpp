@@ -4,6 +4,7 @@
 
 #include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/atomic_scopes.hpp"
+#include "compiler/passes/between_blocks.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/texture_ways.hpp"
@@ -112,6 +113,8 @@ void prepare(Program& program, const Machine& machine) {
   localize_shared_tables(module, machine);
   if (program.is_debug() && program.target.backend == Backend::cpu) check_pointers(program, machine);
   number_faults(program);
+  limit_waits(program);
+  lower_wide_accesses(program);
   apply_fast_math(program);
   relax_restrict(program, machine);
   if (program.target.backend != Backend::cpu) for_each(module, widen_indices);

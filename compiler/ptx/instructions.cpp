@@ -227,8 +227,8 @@ class Emitter {
 
   bool is_ordered() const { return has_any({"relaxed", "acquire", "release"}); }
 
-  // No target has wider atomics. A wider access stays in one piece, which CUB's scans rely on.
-  bool is_one_atomic() const { return is_ordered() && access_bits() <= 64; }
+  // PTX promises less for vectors, but CUB's scans rely on this.
+  bool is_one_atomic() const { return is_ordered() && access_bits() <= 128; }
 
   // Programs use these hints to see each other's writes.
   bool bypasses_caches() const {

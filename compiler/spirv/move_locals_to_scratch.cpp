@@ -2,10 +2,11 @@
 //
 // Vulkan drivers limit a thread's own memory without saying so: NVIDIA's to under 16 KiB, spilled
 // registers included. Larger variables go into a buffer of the plugin's. Blocks take turns at its
-// slots, each of which has a word that counts the threads still using it.
+// slots, each of which has a word that counts the threads still using it. A slot starts with the shared
+// variables that were moved there.
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/spirv/spirv.hpp"
+#include "compiler/spirv/scratch.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -19,6 +20,7 @@ constexpr unsigned memory_constant = 4;
 constexpr unsigned counters_constant = 6;
 constexpr unsigned slots_constant = 8;
 constexpr unsigned size_constant = 9;
+constexpr unsigned block_size_constant = 10;
 
 Value* specialized(Builder& builder, unsigned number, uint32_t fallback) {
   return call_pure(builder, specialized_name, builder.getInt32Ty(),
@@ -58,8 +60,10 @@ Value* update(Builder& builder, AtomicRMWInst::BinOp operation, Value* address, 
 }  // namespace
 
 void move_locals_to_scratch(Function& kernel, MemoryPlan& plan) {
-  if (plan.private_size <= max_size_in_driver) return;
-  const uint32_t size = std::exchange(plan.private_size, 0);
+  const std::vector<CallInst*> shared = calls_to(kernel, block_scratch_name);
+  const bool moves_locals = plan.private_size > max_size_in_driver;
+  if (!moves_locals && shared.empty()) return;
+  const uint32_t size = moves_locals ? alignTo(std::exchange(plan.private_size, 0), dynamic_shared_alignment) : 0;
   Instruction* start = &kernel.getEntryBlock().front();
   Builder builder(start);
   const auto [thread, threads] = linear(builder, "__pk_thread_index", "__pk_block_size");
@@ -67,10 +71,11 @@ void move_locals_to_scratch(Function& kernel, MemoryPlan& plan) {
                                    specialized(builder, slots_constant, 1));
   Value* word_size = builder.getInt32(4);
   Value* counter = address_in(builder, counters_constant, builder.CreateMul(slot, word_size));
-  Value* slot_size = builder.CreateMul(threads, specialized(builder, size_constant, size));
+  Value* shared_size = specialized(builder, block_size_constant, shared.empty() ? 0 : constant_argument(*shared[0], 0));
+  Value* slot_size = builder.CreateAdd(shared_size, builder.CreateMul(threads, specialized(builder, size_constant, size)));
+  Value* slot_start = address_in(builder, memory_constant, builder.CreateMul(slot, slot_size));
   Value* first_word =
-      address_in(builder, memory_constant,
-                 builder.CreateAdd(builder.CreateMul(slot, slot_size), builder.CreateMul(thread, word_size)));
+      builder.CreateAdd(slot_start, widen(builder, builder.CreateAdd(shared_size, builder.CreateMul(thread, word_size))));
   Value* stride = builder.CreateMul(threads, word_size);
 
   Instruction* end = SplitBlockAndInsertIfThen(builder.CreateIsNull(thread), start->getIterator(), false);
@@ -85,7 +90,8 @@ void move_locals_to_scratch(Function& kernel, MemoryPlan& plan) {
   fence(builder);
   call(builder, barrier_name, builder.getVoidTy());
 
-  for (CallInst* place : calls_to(kernel, private_place)) {
+  for (CallInst* address : shared) replace(address, slot_start);
+  for (CallInst* place : moves_locals ? calls_to(kernel, private_place) : std::vector<CallInst*>()) {
     builder.SetInsertPoint(place);
     // A stray index must not reach another block's slot, or other buffers.
     Value* last = builder.getInt32(size / 4 - 1);

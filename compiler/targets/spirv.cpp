@@ -7,6 +7,7 @@
 #include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/slow_passes.hpp"
+#include "compiler/spirv/scratch.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/switch_on_pointers.hpp"
 #include "compiler/spirv/wide_integers.hpp"
@@ -25,6 +26,19 @@ uint32_t max_direct_argument_size(const Target& target) {
   return (target.has("push256") ? 256 : 128) - grid_record_size;
 }
 
+// libcu++'s waits read the clock only to choose how long to sleep, and not every device has one.
+void drop_unused_clock_reads(Module& module) {
+  for (CallInst* read : calls_to(module, "llvm.readcyclecounter")) {
+    if (read->use_empty()) read->eraseFromParent();
+  }
+}
+
+// Vulkan's validation refuses a longer name, and those of templates go far past it. Each kernel is a module by itself.
+void shorten_symbol(format::Kernel& kernel) {
+  constexpr size_t longest = 255;
+  kernel.symbol.resize(std::min(kernel.symbol.size(), longest));
+}
+
 void optimize(Program& program, const Machine& machine) {
   Module& module = *program.module;
   refuse_recursion(module);
@@ -35,8 +49,10 @@ void optimize(Program& program, const Machine& machine) {
   inline_users_of(module, [](const GlobalObject&) { return true; });
   let_huge_functions_skip_slow_passes(module);
   machine.run(module, full_optimization);
+  drop_unused_clock_reads(module);
   check_portable(program);
   refuse_calls(program);
+  mark_movable_shared(module, program.target);
   lower_faults(program);
   for (const format::Kernel& kernel : program.image.kernels) {
     machine.run(program.function(kernel), scalarize);
@@ -52,6 +68,8 @@ void optimize(Program& program, const Machine& machine) {
   for (const format::Kernel& kernel : program.image.kernels)
     reserve_shared_lock(program.function(kernel), program.target);
   flatten_address_spaces(module);
+  for (const format::Kernel& kernel : program.image.kernels)
+    move_shared_to_scratch(program.function(kernel), program.target);
   build_variable_block(program);
   lay_out_shared_memory(program);
   read_launch_fields_from_arguments(program);
@@ -126,6 +144,7 @@ void generate_spirv(Program& program) {
   }
   for (format::Kernel& kernel : program.image.kernels) {
     Function& function = program.function(kernel);
+    shorten_symbol(kernel);
     const std::vector<uint32_t> words = write_spirv(function, kernel, target, lower(function, kernel, target, machine));
     kernel.code = program.image.codes.size();
     program.image.codes.emplace_back(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));

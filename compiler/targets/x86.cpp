@@ -3,6 +3,7 @@
 
 #include "compiler/cpu/cpu.hpp"
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/passes/between_blocks.hpp"
 #include "compiler/passes/waits.hpp"
 #include "compiler/targets/native.hpp"
 #include "compiler/targets/targets.hpp"
@@ -70,6 +71,7 @@ void generate_x86(Program& program) {
   inline_for_vectorisation(module);
   machine.run(module, program.is_debug() ? light_optimization : early_optimization);
   inline_waits(module, machine);
+  mark_waiting_kernels(program);
   check_portable(program);
   refuse_sites_outside_kernels(program);
   check_stack(program);

@@ -235,10 +235,6 @@ TEST_CASE("what is not supported is an error that names it") {
   refused("__global__ void child() {}", "child<<<1, 1>>>();", "launches from a kernel");
   refused("", "*out = __shfl_down(*out, 32, 64);", "32 lanes");
   refused("#include <cooperative_groups.h>", "cooperative_groups::this_cluster();", "clusters");
-  refused("\n#include <cub/cub.cuh>", "", "CUB is not supported");
-  refused("\n#include <cuda/atomic>", "", "cuda::atomic");
-  refused("\n#include <cuda/barrier>", "", "cuda::barrier");
-  refused("\n#include <cuda/pipeline>", "", "cuda::pipeline");
   refused("", "} __global__ void __cluster_dims__(2, 1, 1) clustered() {", "clusters");
 }
 

@@ -5,6 +5,10 @@
 // Under Clang, they take the toolkit's version from it.
 #include <cuda.h>
 
+#ifndef __POLYKERN_NVCC__
+#include <polykern/cccl/host_names.h>
+#endif
+
 // With the 8-bit floats, they would ask for further types that Polykern lacks.
 #ifndef CCCL_DISABLE_NVFP8_SUPPORT
 #define CCCL_DISABLE_NVFP8_SUPPORT
