@@ -4,8 +4,9 @@
 
 #include <map>
 #include <spirv/unified1/spirv.hpp>
+#include <thread>
 
-#include "residency.hpp"
+#include "support/setting.hpp"
 
 #include "support/cooperative_matrices.hpp"
 
@@ -18,6 +19,13 @@ void keep_only(Features& features, Members... members) {
   Features kept{};
   ((kept.*members = features.*members), ...);
   features = kept;
+}
+
+// Lavapipe gives a block to each thread of its pool, which it sizes so.
+uint32_t lavapipe_threads() {
+  constexpr uint32_t most = 32;
+  const support::NumberSetting setting{.name = "LP_NUM_THREADS", .usual = std::thread::hardware_concurrency()};
+  return std::clamp(setting.read().value_or(1), 1U, most);
 }
 
 }  // namespace

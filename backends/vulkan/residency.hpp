@@ -2,19 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <thread>
 
 #include "adapter.hpp"
-#include "support/setting.hpp"
 
 namespace pk::vulkan {
-
-// Lavapipe gives a block to each thread of its pool, which it sizes so.
-inline uint32_t lavapipe_threads() {
-  constexpr uint32_t most = 32;
-  const support::NumberSetting setting{.name = "LP_NUM_THREADS", .usual = std::thread::hardware_concurrency()};
-  return std::clamp(setting.read().value_or(1), 1U, most);
-}
 
 // `registers` are those of each thread.
 inline uint32_t nvidia_unit_blocks(const Adapter& adapter, uint32_t block_threads, uint32_t shared_size,
