@@ -192,12 +192,21 @@ class Lowering {
 
   Value* place(StringRef kind, Value* position) { return call(builder_, kind, builder_.getPtrTy(), position); }
 
+  // Lavapipe reads an address that all lanes agree on even in a branch that none takes, where it may be a tagged one.
+  Value* global_address(const Instruction& access, Value* pointer) {
+    Value* own = address(pointer, in_global);
+    if (!isa<LoadInst>(access) || spaces_.of(pointer) == in_global) return own;
+    Value* thread = call_pure(builder_, "__pk_thread_index", builder_.getInt32Ty(), builder_.getInt32(0));
+    return builder_.CreateAdd(
+        own, builder_.CreateZExt(builder_.CreateAnd(hide(builder_, builder_.getInt32(0)), thread), own->getType()));
+  }
+
   Value* access_one(Instruction& access, Value* pointer, Spaces space) {
     Type* type = accessed_type(access);
     if (space == in_global || space == in_shared) {
       Instruction* copy = access.clone();
       const auto size = static_cast<int64_t>(kernel_.getDataLayout().getTypeStoreSize(type));
-      accessed_pointer(*copy)->set(space == in_global ? place(global_place, address(pointer, space))
+      accessed_pointer(*copy)->set(space == in_global ? place(global_place, global_address(access, pointer))
                                                       : place(shared_place, index_of(pointer, space, size)));
       return builder_.Insert(copy);
     }
