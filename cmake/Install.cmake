@@ -40,6 +40,7 @@ block()
       "libc++" ${POLYKERN_DEPS_DIR}/libcxx${doc}/libc++-22-dev/copyright
       ${polykern_toolkit_notices}
       "libclc" ${POLYKERN_DEPS_DIR}/libclc${doc}/libclc-22/copyright
+      "rocRAND's table of Sobol direction numbers" ${POLYKERN_DEPS_DIR}/rocrand${doc}/librocrand-dev/copyright
       "Zstandard" ${doc}/libzstd-dev/copyright
       "zlib" ${doc}/zlib1g-dev/copyright
       "The GNU C Library" ${doc}/libc6-dev/copyright

@@ -1,7 +1,9 @@
 // The calls of <curand.h>.
 #include <new>
 #include <utility>
+#include <vector>
 
+#include "directions.hpp"
 #include "generator.cuh"
 
 using namespace pk::rand;
@@ -43,6 +45,11 @@ std::unique_ptr<curandGenerator_st> make(curandRngType_t type) {
       return make_mrg32k3a();
     case CURAND_RNG_PSEUDO_PHILOX4_32_10:
       return make_philox();
+    case CURAND_RNG_QUASI_DEFAULT:
+    case CURAND_RNG_QUASI_SOBOL32:
+      return make_sobol32();
+    case CURAND_RNG_QUASI_SOBOL64:
+      return make_sobol64();
     default:
       throw CURAND_STATUS_TYPE_ERROR;
   }
@@ -73,6 +80,20 @@ curandStatus_t generate(curandGenerator_t generator, const Shape& shape, typenam
   });
 }
 
+template <class Word, size_t width>
+curandStatus_t get_directions(Word (**vectors)[width], bool is_their_set) {
+  return api([&] {
+    require(vectors != nullptr && is_their_set, CURAND_STATUS_OUT_OF_RANGE);
+    static std::vector<Word> all = [] {
+      std::vector<Word> words(most_dimensions * width);
+      for (unsigned dimension = 0; dimension < most_dimensions; ++dimension)
+        write_directions(dimension, &words[dimension * width]);
+      return words;
+    }();
+    *vectors = reinterpret_cast<Word(*)[width]>(all.data());
+  });
+}
+
 }  // namespace
 
 curandStatus_t curandGetVersion(int* version) {
@@ -100,6 +121,7 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
   return with(generator, [&] {
+    require(generator->dimensions == 0, CURAND_STATUS_TYPE_ERROR);
     if (std::exchange(generator->seed, seed) != seed) generator->is_started = false;
   });
 }
@@ -115,12 +137,32 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
   });
 }
 
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned dimensions) {
+  return change(generator, [&] {
+    require(generator->dimensions != 0, CURAND_STATUS_TYPE_ERROR);
+    require(dimensions != 0 && dimensions <= most_dimensions, CURAND_STATUS_OUT_OF_RANGE);
+    generator->dimensions = dimensions;
+  });
+}
+
+curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors, curandDirectionVectorSet_t set) {
+  return get_directions(vectors, set == CURAND_DIRECTION_VECTORS_32_JOEKUO6);
+}
+
+curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors, curandDirectionVectorSet_t set) {
+  return get_directions(vectors, set == CURAND_DIRECTION_VECTORS_64_JOEKUO6);
+}
+
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
   return with(generator, [&] { start(*generator); });
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* output, size_t count) {
   return generate(generator, Words<unsigned>{}, output, count);
+}
+
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* output, size_t count) {
+  return generate(generator, Words<unsigned long long>{}, output, count);
 }
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t count) {

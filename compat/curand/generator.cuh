@@ -75,6 +75,7 @@ struct curandGenerator_st {
   bool is_on_host = false;
   bool is_started = false;
   cudaStream_t stream = nullptr;
+  unsigned dimensions = 0;  // of a quasi-random one
   unsigned long long seed = 0;
   unsigned long long position = 0;
   curandOrdering_t ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
@@ -85,5 +86,7 @@ namespace pk::rand {
 std::unique_ptr<curandGenerator_st> make_xorwow();
 std::unique_ptr<curandGenerator_st> make_mrg32k3a();
 std::unique_ptr<curandGenerator_st> make_philox();
+std::unique_ptr<curandGenerator_st> make_sobol32();
+std::unique_ptr<curandGenerator_st> make_sobol64();
 
 }  // namespace pk::rand

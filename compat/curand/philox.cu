@@ -68,7 +68,7 @@ class Philox final : public curandGenerator_st {
   }
 
   void generate(const AnyRequest& request, size_t count) override {
-    std::visit([&](const auto& each) { draw(each, count); }, request);
+    visit_fitting<unsigned>(request, [&](const auto& each) { draw(each, count); });
   }
 
  private:

@@ -1,4 +1,5 @@
-// The distributions of the host calls. One draw from a state writes `width` values.
+// The distributions of the host calls. One draw from a state writes `width` values, and a quasi-random point
+// gives one.
 #pragma once
 
 #include <curand_kernel.h>
@@ -17,6 +18,8 @@ struct Words {
   __host__ __device__ void operator()(State* state, Value* values) const {
     *values = curand(state);
   }
+
+  __host__ __device__ Value of_point(Word point) const { return point; }
 };
 
 template <class Real>
@@ -31,6 +34,11 @@ struct Uniform {
     } else {
       *values = detail::draw_double(state);
     }
+  }
+
+  template <class Word>
+  __host__ __device__ Value of_point(Word point) const {
+    return sizeof(Real) == 4 ? Real(detail::unit_float(point)) : Real(detail::unit_double(point));
   }
 };
 
@@ -50,6 +58,11 @@ struct Normal {
     values[1] = of_standard(pair.y);
   }
 
+  template <class Word>
+  __host__ __device__ Value of_point(Word point) const {
+    return of_standard(detail::normal_of_point<Real>(point));
+  }
+
   Real mean, deviation;
   bool is_logarithmic;
 };
@@ -66,7 +79,9 @@ class Poisson {
     for (unsigned count = mode_; probability > 1e-20; probability *= count-- / mean) up_to_mode_ += probability;
   }
 
-  __host__ __device__ Value of_word(unsigned word) const {
+  template <class Word>
+  __host__ __device__ Value of_point(Word point) const {
+    const unsigned word = point >> (8 * sizeof point - 32);
     double rest = (word + 0.5) * 0x1p-32 - up_to_mode_, probability = at_mode_;
     unsigned count = mode_;
     if (rest > 0) {
@@ -79,7 +94,7 @@ class Poisson {
 
   template <class State>
   __host__ __device__ void operator()(State* state, Value* values) const {
-    *values = of_word(curand(state));
+    *values = of_point(curand(state));
   }
 
  private:
@@ -95,7 +110,23 @@ struct Request {
   typename Shape::Value* output;
 };
 
-using AnyRequest = std::variant<Request<Words<unsigned>>, Request<Uniform<float>>, Request<Uniform<double>>,
-                                Request<Normal<float>>, Request<Normal<double>>, Request<Poisson>>;
+using AnyRequest =
+    std::variant<Request<Words<unsigned>>, Request<Words<unsigned long long>>, Request<Uniform<float>>,
+                 Request<Uniform<double>>, Request<Normal<float>>, Request<Normal<double>>, Request<Poisson>>;
+
+// A generator has plain words of only one size.
+template <class Word, class Visitor>
+void visit_fitting(const AnyRequest& request, Visitor visitor) {
+  std::visit(
+      [&](const auto& each) {
+        using Shape = decltype(each.shape);
+        if constexpr (std::is_same_v<Shape, Words<typename Shape::Value>> && !std::is_same_v<Shape, Words<Word>>) {
+          throw CURAND_STATUS_TYPE_ERROR;
+        } else {
+          visitor(each);
+        }
+      },
+      request);
+}
 
 }  // namespace pk::rand

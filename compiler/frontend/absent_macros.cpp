@@ -21,7 +21,6 @@ constexpr auto libraries = std::to_array<Library>({
     {"cublas", "CUBLAS"},
     {"cudnn", "CUDNN"},
     {"cufft", "CUFFT"},
-    {"curand\\.h", "CURAND"},
     {"cusolver", "CUSOLVER"},
     {"cusparse", "CUSPARSE"},
     {"nccl|rccl/", "[NR]CCL"},

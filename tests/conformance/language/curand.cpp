@@ -1,5 +1,6 @@
 // cuRAND's device functions. The expected values come from the same source with cuRAND 10.4's header, on the host.
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 
@@ -11,6 +12,9 @@ namespace {
 TEST_SUITE_BEGIN("language");
 
 bool has_doubles() { return has_feature(PK_FEATURE_FLOAT64); }
+
+// Its kernels take seconds to compile for each target.
+bool draws_all() { return has_doubles() && (is_cpu_backend() || std::getenv("POLYKERN_TEST_FULL") != nullptr); }
 
 constexpr const char* draws = R"(
   #include <curand_kernel.h>
@@ -96,7 +100,7 @@ constexpr const char* draws = R"(
     sums[threadIdx.x] = drawn.sum;
   })";
 
-TEST_CASE("cuRAND's generators give NVIDIA's numbers" * only_if(has_doubles)) {
+TEST_CASE("cuRAND's generators give NVIDIA's numbers" * only_if(draws_all)) {
   const std::vector<std::pair<uint64_t, double>> expected{{0xa51b245b58049757, 13106.2257},
                                                           {0x8aff0fd9d58289a7, 12549.9275},
                                                           {0x401b6a97c6dd5ecf, 21161.6150},

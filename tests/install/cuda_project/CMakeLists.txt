@@ -9,7 +9,7 @@ set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESO
                                          CUDA_ARCHITECTURES 80)
 
 add_executable(scaling main.cpp)
-target_link_libraries(scaling PRIVATE kernels CUDA::cudart_static)
+target_link_libraries(scaling PRIVATE kernels CUDA::cudart_static CUDA::curand)
 install(TARGETS scaling)
 
 # Thrust takes seconds to compile, so only some of the tests ask for this.

@@ -10,7 +10,7 @@ concept SobolState =
 template <class Word>
 __PK_RANDOM Word sobol_point(const Word* directions, Word index) {
   Word point = 0;
-  for (Word gray = index ^ index >> 1; gray != 0; gray /= 2, ++directions) point ^= gray % 2 != 0 ? *directions : 0;
+  for (Word gray = index ^ index >> 1; gray != 0; gray &= gray - 1) point ^= directions[__builtin_ctzg(gray)];
   return point;
 }
 
