@@ -5,6 +5,7 @@
 #include "compiler/matrix/matrix.hpp"
 #include "compiler/passes/atomic_scopes.hpp"
 #include "compiler/passes/between_blocks.hpp"
+#include "compiler/passes/define_allocators.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/texture_ways.hpp"
@@ -102,6 +103,7 @@ void prepare(Program& program, const Machine& machine) {
   keep_local_names(module);
   specialize(program);
   translate_ptx(program, machine);
+  define_allocators(program);
   define_arithmetic(program);
   inline_makers_of_generators(module);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
