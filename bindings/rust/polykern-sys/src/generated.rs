@@ -775,6 +775,7 @@ pub const PK_MATRIX_FLOAT64: u32 = 4;
 pub const PK_MATRIX_INT8: u32 = 5;
 pub const PK_MATRIX_UINT8: u32 = 6;
 pub const PK_MATRIX_INT32: u32 = 7;
+pub const PK_LAUNCH_COOPERATIVE: u32 = 1;
 pub const PK_FAULT_NONE: pk_fault = 0;
 pub const PK_FAULT_ASSERTION: pk_fault = 1;
 pub const PK_FAULT_TRAP: pk_fault = 2;
@@ -970,6 +971,9 @@ functions! {
     fn pk_array_matmul(queue: pk_queue, left: pk_array, right: pk_array, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_tensordot(queue: pk_queue, left: pk_array, right: pk_array, left_axes: *const i32, right_axes: *const i32, count: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_vecdot(queue: pk_queue, left: pk_array, right: pk_array, axis: i32, result: *mut pk_array) -> pk_status;
+    fn pk_device_get_heap_size(device: pk_device, size: *mut u64) -> pk_status;
+    fn pk_device_set_heap_size(device: pk_device, size: u64) -> pk_status;
+    fn pk_device_reset_heap(device: pk_device) -> pk_status;
     fn pk_device_get_native(device: pk_device, native: *mut pk_native_device) -> pk_status;
     fn pk_device_import(backend: *const c_char, native: *const pk_native_device, device: *mut pk_device) -> pk_status;
     fn pk_queue_get_stream(queue: pk_queue, stream: *mut pk_stream) -> pk_status;
@@ -987,6 +991,7 @@ functions! {
     fn pk_device_get_matrix_shape(device: pk_device, index: u32, shape: *mut pk_matrix_shape) -> pk_status;
     fn pk_matrix_type_get_name(r#type: u32, name: *mut *const c_char) -> pk_status;
     fn pk_launch_raw(queue: pk_queue, kernel: pk_kernel, config: *const pk_launch_config, arguments: *const *const c_void) -> pk_status;
+    fn pk_kernel_get_cooperative_blocks(kernel: pk_kernel, block_threads: u32, dynamic_shared_size: u32, blocks: *mut u32) -> pk_status;
     fn pk_status_fault(status: pk_status) -> pk_fault;
     fn pk_device_has_fault(device: pk_device, has_fault: *mut u32) -> pk_status;
     fn pk_queue_call(queue: pk_queue, function: pk_host_function, user_data: *mut c_void) -> pk_status;
