@@ -4,6 +4,8 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/Expr.h>
 
+#include "compiler/frontend/shared_casts.hpp"
+
 namespace pk::compiler {
 namespace {
 
@@ -67,7 +69,10 @@ bool define_in(Stmt* root, ASTContext& context) {
   }
   bool changed = false;
   for (Stmt* statement : reverse(statements)) {
-    if (auto* cast = dyn_cast_or_null<CastExpr>(statement)) changed |= define_cast(*cast, context);
+    if (auto* cast = dyn_cast_or_null<CastExpr>(statement)) {
+      changed |= define_cast(*cast, context);
+      trust_cast_of_shared(*cast, context);
+    }
     auto* operation = dyn_cast_or_null<BinaryOperator>(statement);
     const std::optional<APInt> result = operation != nullptr ? result_of(*operation, context) : std::nullopt;
     if (!result) continue;

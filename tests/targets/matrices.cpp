@@ -57,6 +57,19 @@ TEST_CASE("a Vulkan target's matrix unit takes its operands with no exchange bet
   check(target, bfloats, "shuffle", "__pk_matrix_unit", PK_FORMAT_LLVM);
 }
 
+TEST_CASE("a tile goes into shared memory in the vectors that its casts name") {
+  const std::string source = R"(
+    __global__ void k(const int4* in, float4* out, int row) {
+      extern __shared__ unsigned char bytes[][48];
+      __shared__ float floats[4][64];
+      *((int4*)&bytes[row][0] + threadIdx.x) = in[0];
+      reinterpret_cast<int4&>(floats[row][threadIdx.x]) = in[1];
+      __syncthreads();
+      *out = reinterpret_cast<float4*>(floats[0] + row)[0];
+    })";
+  check("cuda:sm_90", source, R"(ld\.shared\.v[24]\.b(32|64))", R"((ld|st)\.shared\.b)");
+}
+
 TEST_CASE("a matrix trait that no device could have is refused") {
   const auto refuses = [](const char* target, std::string_view part) {
     CHECK_THROWS_WITH(compile_to(halves.c_str(), target, PK_FORMAT_LLVM), doctest::Contains(std::string(part).c_str()));
