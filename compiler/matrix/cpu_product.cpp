@@ -14,7 +14,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral scratch_name = "__pk_matrix_scratch";
 constexpr unsigned warp_size = 32;
 
 // Each register has an array with an element for each thread.
@@ -128,7 +127,7 @@ Fragment multiply_on_cpu(Builder& builder, const Target& target, const Product& 
     append_range(registers, pack(builder, fragment->element, fragment->elements));
   }
   Type* type = registers.back()->getType();
-  Value* scratch = call_pure(builder, scratch_name, builder.getPtrTy(),
+  Value* scratch = call_pure(builder, cpu_scratch_name, builder.getPtrTy(),
                              {builder.getInt32(type->getScalarSizeInBits() / 8), builder.getInt32(registers.size())});
   Value* thread = linear_thread(builder);
   Value* own = builder.CreateInBoundsGEP(type, scratch, thread);
@@ -152,7 +151,7 @@ Fragment multiply_on_cpu(Builder& builder, const Target& target, const Product& 
 // Warps may be at different products, so registers of each size have their own.
 void define_matrix_scratch(Module& module) {
   std::map<uint64_t, std::vector<CallInst*>> by_size;
-  for (CallInst* use : calls_to(module, scratch_name)) by_size[constant_argument(*use, 0)].push_back(use);
+  for (CallInst* use : calls_to(module, cpu_scratch_name)) by_size[constant_argument(*use, 0)].push_back(use);
   for (const auto& [size, uses] : by_size) {
     uint64_t count = 0;
     for (const CallInst* use : uses) count = std::max(count, constant_argument(*use, 1));

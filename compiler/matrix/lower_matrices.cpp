@@ -90,17 +90,21 @@ class Lowering {
 
   void run() {
     const MatrixKind kind = kind_of(primitive_, 0);
-    Value* memory = primitive_.getArgOperand(2);
-    Value* stride = primitive_.getArgOperand(3);
-    if (callee_name(&primitive_) == matrix_store_name) {
-      store_fragment(builder_, kind, operand(0), memory, stride);
+    const MatrixLayout layout = layout_of(kind, units_);
+    Value* elements = primitive_.getArgOperand(0);
+    if (callee_name(&primitive_) == matrix_product_name) {
+      write_elements(builder_, elements, rearrange(builder_, target_, product(), layout));
       return;
     }
-    const MatrixLayout layout = layout_of(kind, units_);
-    const Fragment result = callee_name(&primitive_) == matrix_load_name
-                                ? load_fragment(builder_, kind, layout, memory, stride)
-                                : rearrange(builder_, target_, product(), layout);
-    write_elements(builder_, primitive_.getArgOperand(0), result);
+    Value* memory = primitive_.getArgOperand(2);
+    Value* stride = primitive_.getArgOperand(3);
+    add_meeting(builder_);
+    if (callee_name(&primitive_) == matrix_store_name) {
+      store_fragment(builder_, kind, operand(0), memory, stride);
+    } else {
+      write_elements(builder_, elements, load_fragment(builder_, kind, layout, memory, stride));
+    }
+    add_meeting(builder_);
   }
 
  private:
@@ -196,14 +200,14 @@ void lower_matrices(Program& program) {
     }
     units.clear();
   }
-  for (Function* function : functions) {
-    if (schedules_lanes(target)) keep_loops_over_tiles(*function);
-    order_matrix_accesses(*function, target);
-  }
+  if (schedules_lanes(target)) for_each(make_pointee_range(functions), keep_loops_over_tiles);
   for (CallInst* primitive : primitives) {
     Lowering(target, units, *primitive).run();
     primitive->eraseFromParent();
   }
+  // These targets have no later chance, and their meetings cost little.
+  if (target.backend != Backend::cuda && target.backend != Backend::hip) return;
+  for (Function* function : functions) settle_matrix_meetings(*function, target);
 }
 
 }  // namespace pk::compiler

@@ -11,6 +11,9 @@ void lower_matrices(Program& program);
 // On CUDA, after optimisation: tells each load and store which memory it accesses.
 void narrow_matrix_pointers(llvm::Module& module);
 
+// On the CPU and for SPIR-V, after optimisation: decides where a warp must meet around its loads and stores.
+void settle_matrix_meetings(llvm::Function& function, const Target& target);
+
 // On the CPU, once the kernels are cut into parts.
 void define_matrix_scratch(llvm::Module& module);
 

@@ -1,82 +1,109 @@
 // tile[lane] = x;  load_matrix(tile)   ->   tile[lane] = x;  sync_warp();  load_matrix(tile)
 //
 // A matrix's load or store acts for the whole warp at once. When each lane makes its own accesses instead, the warp
-// must meet between those and any access that they may conflict with, unless it does so already.
+// must meet before and after them. Most such meetings separate nothing that could conflict, and are dropped.
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/matrix/matrix.hpp"
 #include "compiler/matrix/products.hpp"
+#include "compiler/passes/convergence.hpp"
 
 namespace pk::compiler {
 namespace {
 
 using namespace llvm;
 
-bool is_local(const Value* pointer) {
+constexpr StringLiteral meeting_name = "__pk_matrix_meeting";
+constexpr StringLiteral subgroup_barrier_name = "__pk_spirv_subgroup_barrier";
+
+bool is_own(const Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
-  return all_of(objects, IsaPred<AllocaInst>);
+  return all_of(objects,
+                [](const Value* object) { return isa<AllocaInst>(object) || callee_name(object) == cpu_scratch_name; });
 }
 
-bool conflicts(const Instruction& other, bool with_write) {
-  const StringRef callee = callee_name(&other);
-  if (callee == matrix_product_name || isa<LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(other)) return false;
-  if (callee == matrix_load_name) return with_write;
-  if (const Value* pointer = getLoadStorePointerOperand(&other); pointer != nullptr && is_local(pointer)) return false;
-  if (const auto* fill = dyn_cast<MemIntrinsic>(&other); fill != nullptr && is_local(fill->getDest())) {
+// What it does to memory that other lanes can reach.
+ModRefInfo effect_of(const Instruction& instruction) {
+  const auto unless_own = [](const Value* pointer, ModRefInfo effect) {
+    return is_own(pointer) ? ModRefInfo::NoModRef : effect;
+  };
+  if (const Value* pointer = getLoadStorePointerOperand(&instruction))
+    return unless_own(pointer, isa<LoadInst>(instruction) ? ModRefInfo::Ref : ModRefInfo::Mod);
+  if (const auto* fill = dyn_cast<MemIntrinsic>(&instruction)) {
     const auto* copy = dyn_cast<MemTransferInst>(fill);
-    return with_write && copy != nullptr && !is_local(copy->getSource());
+    return unless_own(fill->getDest(), ModRefInfo::Mod) |
+           (copy != nullptr ? unless_own(copy->getSource(), ModRefInfo::Ref) : ModRefInfo::NoModRef);
   }
-  return with_write ? other.mayReadOrWriteMemory() : other.mayWriteToMemory();
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (isa<LifetimeIntrinsic>(instruction) || (call != nullptr && call->onlyAccessesInaccessibleMemory()))
+    return ModRefInfo::NoModRef;
+  return instruction.mayReadOrWriteMemory() ? ModRefInfo::ModRef : ModRefInfo::NoModRef;
+}
+
+bool is_meeting(const Instruction& instruction) {
+  const StringRef callee = callee_name(&instruction);
+  if (callee != suspend_name) return callee == meeting_name || callee == "__pk_barrier";
+  const Sync kind = site_kind(cast<CallInst>(instruction));
+  const auto* mask = dyn_cast<ConstantInt>(instruction.getOperand(1));
+  return kind == Sync::barrier || (waits_for_mask(kind) && mask != nullptr && mask->isMinusOne());
 }
 
 enum class Way : uint8_t { back, forward };
 
-bool reaches_conflict(CallInst& access, Way way, bool products_synchronize) {
-  const bool writes = callee_name(&access) == matrix_store_name;
+// Of all that lies between `start` and the nearest meetings.
+ModRefInfo effects_from(Instruction& start, Way way) {
   SmallSetVector<Instruction*, 32> reached;
-  // Returns whether it leaves the function for a caller, which may do anything.
-  const auto step_from = [&](Instruction* place) {
+  reached.insert(&start);
+  ModRefInfo effects = ModRefInfo::NoModRef;
+  for (size_t index = 0; index < reached.size() && !isModSet(effects); ++index) {
+    Instruction* place = reached[index];
+    if (index != 0 && is_meeting(*place)) continue;
+    if (index != 0) effects |= effect_of(*place);
     BasicBlock* block = place->getParent();
     if (Instruction* next = way == Way::back ? place->getPrevNode() : place->getNextNode()) {
       reached.insert(next);
-      return false;
-    }
-    if (way == Way::back) {
+    } else if (way == Way::back ? block->isEntryBlock() : isa<ReturnInst>(place)) {
+      // A caller may do anything.
+      if (block->getParent()->hasLocalLinkage()) return ModRefInfo::ModRef;
+    } else if (way == Way::back) {
       for (BasicBlock* before : predecessors(block)) reached.insert(before->getTerminator());
     } else {
       for (BasicBlock* after : successors(block)) reached.insert(&after->front());
     }
-    return block->getParent()->hasLocalLinkage() && (way == Way::back ? block->isEntryBlock() : isa<ReturnInst>(place));
-  };
-  if (step_from(&access)) return true;
-  for (size_t index = 0; index < reached.size(); ++index) {
-    Instruction* other = reached[index];
-    const StringRef callee = callee_name(other);
-    if (callee == "__pk_barrier" || callee == "__pk_barrier_count" ||
-        (callee == "__pk_sync_warp" && isa<ConstantInt>(other->getOperand(0)) &&
-         cast<ConstantInt>(other->getOperand(0))->isMinusOne()) ||
-        (callee == matrix_product_name && products_synchronize))
-      continue;
-    if (conflicts(*other, writes) || step_from(other)) return true;
   }
-  return false;
+  return effects;
 }
 
 }  // namespace
 
-void order_matrix_accesses(Function& function, const Target& target) {
-  std::vector<CallInst*> accesses = all<CallInst>(function);
-  std::erase_if(accesses,
-                [](CallInst* call) { return !is_contained({matrix_load_name, matrix_store_name}, callee_name(call)); });
-  const auto order = [&](CallInst* access, Way way) {
-    if (!reaches_conflict(*access, way, schedules_lanes(target))) return;
-    Builder builder(way == Way::back ? access : access->getNextNode());
-    sync_warp(builder);
-  };
-  // In these orders, one meeting serves a whole row of loads.
-  for (CallInst* access : accesses) order(access, Way::back);
-  for (CallInst* access : reverse(accesses)) order(access, Way::forward);
+void add_meeting(Builder& builder) {
+  Function* callee = call(builder, meeting_name, builder.getVoidTy())->getCalledFunction();
+  for (const auto attribute : {Attribute::Convergent, Attribute::NoMerge, Attribute::NoUnwind})
+    callee->addFnAttr(attribute);
+}
+
+void settle_matrix_meetings(Function& function, const Target& target) {
+  if (function.getParent()->getFunction(meeting_name) == nullptr) return;
+  std::vector<CallInst*> meetings = all<CallInst>(function);
+  std::erase_if(meetings, [](const CallInst* call) { return callee_name(call) != meeting_name; });
+  for (CallInst* meeting : meetings) {
+    const ModRefInfo after = effects_from(*meeting, Way::forward);
+    const ModRefInfo before = isNoModRef(after) ? after : effects_from(*meeting, Way::back);
+    if (isNoModRef(before) || !isModSet(before | after)) meeting->eraseFromParent();
+  }
+  for (CallInst* meeting : calls_to(function, meeting_name)) {
+    Builder builder(meeting);
+    if (schedules_lanes(target)) {
+      add_site(meeting, Sync::warp)->setArgOperand(1, builder.getInt32(UINT32_MAX));
+    } else if (target.is_spirv()) {
+      call(builder, subgroup_barrier_name, builder.getVoidTy())->getCalledFunction()->setConvergent();
+    } else {
+      sync_warp(builder);
+    }
+    meeting->eraseFromParent();
+  }
 }
 
 }  // namespace pk::compiler

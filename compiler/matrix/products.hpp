@@ -25,12 +25,13 @@ Fragment multiply_as_bfloat16(Builder& builder, const Product& product,
                               llvm::function_ref<Fragment(const Product&)> multiply);
 
 // cpu_product.cpp
+inline constexpr llvm::StringLiteral cpu_scratch_name = "__pk_matrix_scratch";
 Fragment multiply_on_cpu(Builder& builder, const Target& target, const Product& product);
 
 // nvidia.cpp: replaces a primitive whose operands are in the target's own layout.
 void lower_to_wmma(llvm::CallInst& primitive);
 
 // order_accesses.cpp
-void order_matrix_accesses(llvm::Function& function, const Target& target);
+void add_meeting(Builder& builder);
 
 }  // namespace pk::compiler

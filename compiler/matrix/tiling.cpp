@@ -74,7 +74,7 @@ MatrixLayout layout_of(MatrixKind kind, ArrayRef<MatrixUnit> units) {
   const auto operand = static_cast<unsigned>(kind.use);
   const MatrixShape shape = shape_of(kind);
   const std::string letters = shape.letters(operand);
-  const MatrixLayout usual = fit(support::ptx_layout(operand, shape, bits_of(kind.element)), letters, kind.count);
+  MatrixLayout usual = fit(support::ptx_layout(operand, shape, bits_of(kind.element)), letters, kind.count);
   const MatrixUnit* unit = best_unit(units, shape, [&](const MatrixUnit& candidate) {
     if (kind.has_ptx_layout || kind.element == MatrixElement::float64) return false;
     return candidate.accumulator != PK_MATRIX_FLOAT16 &&

@@ -61,6 +61,7 @@ void optimize(Program& program, const Machine& machine) {
   inline_late_calls(program, machine);
   for (const format::Kernel& kernel : program.image.kernels) {
     machine.run(program.function(kernel), "sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse");
+    settle_matrix_meetings(program.function(kernel), program.target);
     join_products(program.function(kernel), program.target);
     schedule_threads(program.function(kernel), program.target, machine);
   }

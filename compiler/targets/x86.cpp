@@ -72,6 +72,7 @@ void generate_x86(Program& program) {
   machine.run(module, program.is_debug() ? light_optimization : early_optimization);
   inline_waits(module, machine);
   mark_waiting_kernels(program);
+  for (Function& function : module) settle_matrix_meetings(function, program.target);
   check_portable(program);
   refuse_sites_outside_kernels(program);
   check_stack(program);
