@@ -18,5 +18,14 @@ foreach(name IN LISTS programs)
                      DEPENDS ${name}.cu polykern-nvcc $<TARGET_NAME_IF_EXISTS:polykern-compiler> DEPFILE ${program}.d
                      VERBATIM)
   target_sources(cccl-tests PRIVATE ${program})
-  polykern_add_device_tests(cccl_${name} ${program})
+  if(POLYKERN_TEST_FULL)
+    polykern_add_device_tests(cccl_${name} ${program})
+  endif()
 endforeach()
+
+# Each of CUB's kernels takes seconds to compile for the CPU or a rig.
+add_test(NAME cccl_scan_cpu COMMAND ${CMAKE_CURRENT_BINARY_DIR}/basics scan)
+set_tests_properties(cccl_scan_cpu PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)
+if(TARGET polykern_vulkan)
+  polykern_add_rig_test(cccl_scan_vulkan_rig vulkan ${CMAKE_CURRENT_BINARY_DIR}/basics scan)
+endif()
