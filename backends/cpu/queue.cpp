@@ -31,8 +31,8 @@ class Queue final : public plugin::Queue {
   void launch(const pk_plugin_launch& launch) override {
     const auto& [x, y, z] = launch.grid;
     const Kernel& kernel = plugin::kernel_of<Kernel>(launch);
-    const Launch action{kernel.code(),
-                        {{x, y, z}, {launch.block[0], launch.block[1], launch.block[2]}}, kernel.waits()};
+    const Launch action{
+        kernel.code(), {{x, y, z}, {launch.block[0], launch.block[1], launch.block[2]}}, kernel.waits()};
     scheduler_.submit(stream_, action, uint64_t{x} * y * z, {}, launch.arguments, launch.argument_size);
   }
 
