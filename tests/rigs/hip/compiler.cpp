@@ -44,7 +44,8 @@ format::Reply compile(format::Request request) {
   format::Reply reply = run_compiler(request);
   const bool is_native = request.format == PK_FORMAT_NATIVE && std::ranges::any_of(request.targets, is_for_hip);
   const bool has_image = std::ranges::any_of(reply.images, is_for_hip, &format::Image::target);
-  if (reply.code != PK_SUCCESS || !(is_native || has_image)) return reply;
+  // The pieces of split code get their twins when they are finished.
+  if (reply.code != PK_SUCCESS || request.splits || !(is_native || has_image)) return reply;
 
   request.targets = {std::getenv("HIP_RIG_TARGET")};
   request.format = PK_FORMAT_BUNDLE;
