@@ -57,7 +57,7 @@ enum cudaResourceType {
   cudaResourceTypePitch2D
 };
 
-struct cudaResourceDesc {
+struct cudaResourceDesc { /* NOLINT(bugprone-tagged-union-member-count) */
   enum cudaResourceType resType;
   union {
     struct {

@@ -15,15 +15,15 @@ struct Probe {
   float detail;
 };
 
-__global__ void fetch(Function function, cudaTextureObject_t texture, const Probe* probes, float4* results) {
+template <Function function>
+__global__ void fetch(cudaTextureObject_t texture, const Probe* probes, float4* results) {
   const auto [x, y, z, layer, detail] = probes[threadIdx.x];
   float4& result = results[threadIdx.x];
-  if (function == row || function == rows) {
-    result = function == row ? tex1D<float4>(texture, x) : tex1DLayered<float4>(texture, x, layer);
-  }
+  if (function == row) result = tex1D<float4>(texture, x);
   if (function == image) result = tex2D<float4>(texture, x, y);
-  if (function == images) tex2DLayered(&result, texture, x, y, layer);
   if (function == volume) result = tex3D<float4>(texture, x, y, z);
+  if (function == rows) result = tex1DLayered<float4>(texture, x, layer);
+  if (function == images) tex2DLayered(&result, texture, x, y, layer);
   if (function == cubemap) result = texCubemap<float4>(texture, x, y, z);
   if (function == cubemaps) result = texCubemapLayeredLod<float4>(texture, x, y, z, layer, detail);
   if (function == detailed) result = tex2DLod<float4>(texture, x, y, detail);
@@ -33,6 +33,10 @@ __global__ void fetch(Function function, cudaTextureObject_t texture, const Prob
   }
   if (function == integers) *reinterpret_cast<int4*>(&result) = tex2D<int4>(texture, x, y);
 }
+
+const std::array kernels{fetch<row>,    fetch<image>,    fetch<volume>,   fetch<rows>,
+                         fetch<images>, fetch<cubemap>,  fetch<cubemaps>, fetch<detailed>,
+                         fetch<sloped>, fetch<gathered>, fetch<integers>};
 
 struct Pair {
   cudaTextureObject_t bytes, shorts;
@@ -55,7 +59,7 @@ std::vector<float4> run(Function function, const cudaResourceDesc& resource, con
   cudaTextureObject_t texture = 0;
   cudaCreateTextureObject(&texture, &resource, &sampler, view);
   cudaMemcpy(given, probes.data(), probes.size() * sizeof(Probe), cudaMemcpyHostToDevice);
-  fetch<<<1, probes.size()>>>(function, texture, given, fetched);
+  kernels[function]<<<1, probes.size()>>>(texture, given, fetched);
   cudaMemcpy(results.data(), fetched, results.size() * sizeof(float4), cudaMemcpyDeviceToHost);
   cudaDestroyTextureObject(texture);
   if (cudaPeekAtLastError() != cudaSuccess) OK(cudaGetLastError());

@@ -97,14 +97,18 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
   const KnownTexels<1, count, true> bytes;
   const bool has_own_taps = is_linear && !__is_same(Taps, CubemapFootprint);
 
-  level = clamped(level, unchanging(descriptor.lowest_level), unchanging(descriptor.highest_level));
-  if (!Result::is_float || unchanging(descriptor.blends_levels) == 0) level = (level + 128) & ~255;
+  const int lowest = unchanging(descriptor.lowest_level), highest = unchanging(descriptor.highest_level);
+  const bool blends_levels = Result::is_float && unchanging(descriptor.blends_levels) != 0 && highest != 0;
+  level = clamped(level, lowest, highest);
+  if (!blends_levels) level = (level + 128) & ~255;
   const bool is_blended = is_linear || (level & 255) != 0;
   Blend<count> blend;
   Channels<count> nearest{};
+  // All threads take the same number of rounds.
 #pragma unroll 1
-  for (int index = level >> 8, share = 256 - (level & 255);; ++index, share = level & 255) {
-    const Taps taps = Taps::any(object, {x, y, z}, layer, is_linear, index, share);
+  for (int part = 0; part < (blends_levels ? 2 : 1); ++part) {
+    const int share = part == 0 ? 256 - (level & 255) : level & 255;
+    const Taps taps = Taps::any(object, {x, y, z}, layer, is_linear, (level + 255 * part) >> 8, share);
     if (has_own_taps && layout == Result::Texels::layout) {
       blend.add_taps(typename Result::Texels(), taps);
     } else if (has_own_taps && layout == bytes.layout && any.are_normalized_bytes()) {
@@ -116,7 +120,6 @@ __PK_SHARED_FETCH T fetch_anyhow(unsigned long long object, float x, float y, fl
         blend.add(nearest = any.read(tap.row, tap.x), tap);
       }
     }
-    if (!Result::is_float || index << 8 >= level) break;
   }
   const Channels<count> border = border_of<count>(object);
   blend.add(border, blend.border_weight);
