@@ -7,4 +7,7 @@
 
 #define CUDA_VERSION 13000
 
+/* Old programs compare the runtime's results with this. */
+typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
+
 #endif
