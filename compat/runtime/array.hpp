@@ -33,6 +33,14 @@ struct Array {
   AllocationRef memory;
 };
 
+struct MipmappedArray {
+  const Device& device;
+  std::vector<cudaArray_t> levels;
+};
+
+using Arrays = Registry<cudaArray_const_t, Array, cudaErrorInvalidResourceHandle>;
+using MipmappedArrays = Registry<cudaMipmappedArray_const_t, MipmappedArray, cudaErrorInvalidResourceHandle>;
+
 std::shared_ptr<Array> find_array(cudaArray_const_t handle);
 std::vector<std::shared_ptr<Array>> find_levels(cudaMipmappedArray_const_t handle);
 void destroy_arrays(const Device& device);
