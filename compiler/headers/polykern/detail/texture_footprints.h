@@ -63,7 +63,7 @@ __PK_BUILTIN TextureAxis any_axis(float coordinate, unsigned last, TextureAddres
           second > last ? after : second,
           static_cast<bool>(has_border & (static_cast<unsigned>(start) > last)),
           static_cast<bool>(has_border & (next > last)),
-          is_linear & !is_clamped ? centred & 255u : 0};
+          (is_linear & !is_clamped) ? centred & 255u : 0};
 }
 
 struct TextureTap {
