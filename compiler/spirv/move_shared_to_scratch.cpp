@@ -61,7 +61,7 @@ void move_shared_to_scratch(Function& kernel, const Target& target) {
   }
   if (total <= room || total > most_moved) return;
   convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables.begin(), variables.end()), &kernel);
-  stable_sort(variables, [](const GlobalVariable* a, const GlobalVariable* b) { return size_of(a) > size_of(b); });
+  std::ranges::sort(variables, std::greater(), size_of);
 
   Builder builder(&kernel.getEntryBlock().front());
   CallInst* start = call_pure(builder, block_scratch_name, builder.getInt64Ty(), builder.getInt32(0));
