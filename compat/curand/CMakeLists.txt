@@ -17,7 +17,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_library(polykern_curand STATIC ${objects} directions.cpp)
-target_include_directories(polykern_curand PRIVATE ../include)
+target_include_directories(polykern_curand SYSTEM PRIVATE ../include)
 
 find_path(POLYKERN_ROCRAND_DIR include/rocrand/rocrand_sobol32_precomputed.h HINTS ${POLYKERN_DEPS_DIR}/rocrand/usr
           NO_DEFAULT_PATH DOC "The files of Debian 12's librocrand-dev, for its table of Sobol's direction numbers")

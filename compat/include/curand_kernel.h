@@ -32,8 +32,8 @@ typedef struct curandStateMRG32k3a {
 
 #undef __PK_SPARE_NORMALS
 
-#define __PK_SOBOL_STATE(name, Word)                  \
-  typedef struct name {                               \
+#define __PK_SOBOL_STATE(name, Word)                   \
+  typedef struct name {                                \
     Word i, x, c, direction_vectors[8 * sizeof(Word)]; \
   } name##_t;
 __PK_SOBOL_STATE(curandStateSobol32, unsigned)

@@ -83,7 +83,7 @@ CUDA
 [[ $(strings lenient.o) == *', %laneid;'* ]]
 
 echo '__device__ int absent(); __global__ void use(int* place) { *place = absent(); }' >lacking.cu
-fails_with "lacking.cu:1:74: error: \`absent()\`: device code uses it" "$nvcc" -c lacking.cu
+fails_with "lacking.cu:1:69: error: \`absent()\`: device code uses it" "$nvcc" -c lacking.cu
 [[ ! -e lacking.o ]]
 echo '__global__ void child() {} __global__ void parent() { child<<<1, 1>>>(); }' >nested.cu
 fails_with 'launches from a kernel are not supported' "$nvcc" -dc nested.cu

@@ -225,14 +225,14 @@ __PK_RANDOM double4 curand_uniform4_double(State* state) {
   return {first.x, first.y, second.x, second.y};
 }
 
-#define __PK_NORMALS(Real, suffix, width, States, draw)                                       \
-  template <pk::detail::States State>                                                         \
-  __PK_RANDOM Real##width curand_normal##width##suffix(State* state) {                        \
-    return pk::detail::draw<Real>(state, pk::detail::Unshaped{});                             \
-  }                                                                                           \
-  template <pk::detail::States State>                                                         \
+#define __PK_NORMALS(Real, suffix, width, States, draw)                                               \
+  template <pk::detail::States State>                                                                 \
+  __PK_RANDOM Real##width curand_normal##width##suffix(State* state) {                                \
+    return pk::detail::draw<Real>(state, pk::detail::Unshaped{});                                     \
+  }                                                                                                   \
+  template <pk::detail::States State>                                                                 \
   __PK_RANDOM Real##width curand_log_normal##width##suffix(State* state, Real mean, Real deviation) { \
-    return pk::detail::draw<Real>(state, pk::detail::LogNormal<Real>{mean, deviation});       \
+    return pk::detail::draw<Real>(state, pk::detail::LogNormal<Real>{mean, deviation});               \
   }
 __PK_NORMALS(float, , , RandomState, draw_one)
 __PK_NORMALS(float, , 2, PseudoState, draw_two)
