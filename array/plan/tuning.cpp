@@ -114,7 +114,11 @@ Tuning tuning_for(const pk_device_info& device) {
   tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
   tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
   tuning.blocks_may_wait = (device.features & for_waiting) == for_waiting;
-  tuning.starts_in_order = std::string_view(device.backend) == "cuda";
+  // NVIDIA's GPUs do. No other driver for Vulkan promises progress.
+  tuning.starts_in_order = std::string_view(device.backend) == "cuda" ||
+                           (std::string_view(device.backend) == "vulkan" && tuning.blocks_may_wait);
+  // On Vulkan, a sort is faster with tickets even where it could do without.
+  tuning.sorts_by_ticket = std::string_view(device.backend) != "cuda";
   // Caches grow with the multiprocessors. The kernel language has a prefetch for this backend alone.
   if (std::string_view(device.backend) == "cuda") tuning.prefetch_size = tuning.units * (32 << 10);
   tuning.always_wide = is_cpu;

@@ -52,6 +52,7 @@ struct Tuning : KernelSizes {
   bool doubles;
   bool blocks_may_wait;  // a block may wait for one that has started
   bool starts_in_order;  // blocks start in the order of their numbers
+  bool sorts_by_ticket;  // a sort's blocks take their tiles in the order in which they start
   bool always_wide;      // 32-bit indices gain nothing
   bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order
 

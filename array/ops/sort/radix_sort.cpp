@@ -91,7 +91,7 @@ class RadixSort {
                                        .prefetch_stride = cache_line_size / passes_,
                                        .has_payload = sort_.has_values(),
                                        .blocks_may_wait = blocks_may_wait_,
-                                       .by_ticket = blocks_may_wait_ && !tuning_.starts_in_order,
+                                       .by_ticket = blocks_may_wait_ && tuning_.sorts_by_ticket,
                                        .odd_lanes_first = tuning_.odd_lanes_first});
   }
 

@@ -105,8 +105,9 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(RadixSortA
         prefetch(keys + line_start + tile_start + keys_ahead + place);
     }
   }
+  // Each count starts below its digit, so that counting gives a whole entry, in one register.
   PK_UNROLL
-  for (unsigned digit = 0; digit < digit_count; digit += lanes) counts[warp()][digit + lane()] = 0;
+  for (unsigned digit = 0; digit < digit_count; digit += lanes) counts[warp()][digit + lane()] = (digit + lane()) << 16;
 
   // First a digit above its rank in the warp. Places past the end count as the last digit, and so stay at the end.
   unsigned own_entries[items];
@@ -117,9 +118,9 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(RadixSortA
         digit_of<settings.order>(own_keys[item], arguments.descending ? Key(-1) : 0, arguments.byte) |
         (int(item * lanes) < rest ? 0 : digit_count - 1);
     const bool is_late = odd_lanes_first && lane() % 2 == 0;
-    if (!is_late) own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
+    if (!is_late) own_entries[item] = count_up(counts[warp()][digit]);
     if constexpr (odd_lanes_first) __syncwarp();
-    if (is_late) own_entries[item] = digit << 16 | count_up(counts[warp()][digit]);
+    if (is_late) own_entries[item] = count_up(counts[warp()][digit]);
   }
   barrier();
 
@@ -133,7 +134,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(RadixSortA
   unsigned totals[own_digits] = {}, starts[own_digits] = {}, line_starts[own_digits] = {};
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
 #pragma unroll
-    for (unsigned other = 0; other < warps; ++other) totals[own] += counts[other][digit];
+    for (unsigned other = 0; other < warps; ++other) totals[own] += counts[other][digit] - (digit << 16);
     starts[own] = totals[own];
     if constexpr (blocks_may_wait) {
       if (tile != 0) return store_relaxed(cells + digit, uint64_t(arguments.epoch) << 32 | totals[own]);
@@ -155,7 +156,7 @@ __global__ __launch_bounds__(threads, blocks_per_unit) void move_keys(RadixSortA
   each_digit([&](unsigned own, unsigned digit) PK_LAMBDA {
     unsigned next = starts[own];
 #pragma unroll
-    for (unsigned other = 0; other < warps; ++other) next += std::exchange(counts[other][digit], next);
+    for (unsigned other = 0; other < warps; ++other) next += std::exchange(counts[other][digit], next) - (digit << 16);
   });
   barrier();
 
