@@ -9,6 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "compiler/failure.hpp"
+#include "compiler/passes/gpu_optimization.hpp"
 #include "compiler/passes/shared_variables.hpp"
 #include "compiler/passes/slow_passes.hpp"
 
@@ -85,6 +86,7 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   // A thread of NVIDIA's gains nothing from vectors, and ptxas gets half-defined ones wrong.
   tuning.LoopVectorization = tuning.SLPVectorization = !machine.getTargetTriple().isNVPTX();
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  if (machine.getTargetTriple().isNVPTX()) add_gpu_passes(builder);
   // A user's function may be called `exp` or `abs`, and no target has a C library for LLVM to call.
   TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();

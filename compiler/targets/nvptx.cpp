@@ -13,6 +13,7 @@
 #include "compiler/matrix/matrix.hpp"
 #include "compiler/ptx/versions.hpp"
 #include "compiler/targets/native.hpp"
+#include "compiler/targets/nvptx_tuning.hpp"
 #include "compiler/targets/targets.hpp"
 
 namespace pk::compiler {
@@ -211,6 +212,7 @@ void generate_nvptx(Program& program) {
   narrow_matrix_pointers(module);
   take_magnitudes_by_minimum(module);
   for_each(module, leave_wide_shifts_to_hardware);
+  for_each(module, count_rounds_apart);
   // The code generator would copy a float4 in two halves.
   for_each(module, expand_short_memory_intrinsics);
   const bool can_await = program.target.cuda_arch() >= 900;
@@ -219,7 +221,7 @@ void generate_nvptx(Program& program) {
     program.text = as_text(module);
     return;
   }
-  program.text = unpack_by_shifting(machine.assembly(module));
+  program.text = extract_fields_by_shifting(unpack_by_shifting(machine.assembly(module)));
   if (own.has_assembly) ptx::raise_version(program.text, architecture.ptx);
   program.image.codes = {program.text};
   if (!can_await || !wait_comes_first(program.image.codes.front())) return;
