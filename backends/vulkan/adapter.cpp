@@ -53,6 +53,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
   use("VK_EXT_external_memory_host");
   use("VK_EXT_memory_budget");
   use("VK_KHR_portability_subset");
+  use("VK_KHR_push_descriptor");
   use("VK_KHR_shader_non_semantic_info");
   use("VK_EXT_shader_atomic_float", float_atomics);
   use("VK_EXT_subgroup_size_control", size_control);
@@ -76,7 +77,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
             &V11::uniformAndStorageBuffer16BitAccess, &V11::variablePointers, &V11::variablePointersStorageBuffer);
   keep_only(features12, &V12::sType, &V12::pNext, &V12::storageBuffer8BitAccess, &V12::storagePushConstant8,
             &V12::uniformAndStorageBuffer8BitAccess, &V12::shaderBufferInt64Atomics, &V12::shaderSharedInt64Atomics,
-            &V12::shaderFloat16, &V12::shaderInt8, &V12::scalarBlockLayout, &V12::shaderSubgroupExtendedTypes,
+            &V12::shaderFloat16, &V12::shaderInt8, &V12::scalarBlockLayout, &V12::uniformBufferStandardLayout, &V12::shaderSubgroupExtendedTypes,
             &V12::subgroupBroadcastDynamicId, &V12::timelineSemaphore, &V12::bufferDeviceAddress,
             &V12::vulkanMemoryModel, &V12::vulkanMemoryModelDeviceScope,
             &V12::vulkanMemoryModelAvailabilityVisibilityChains);
@@ -229,6 +230,10 @@ std::string Adapter::stated_traits() const {
   add(is_nvidia(), "access128");
   add(limits().maxComputeSharedMemorySize == 32 << 10, "shared32k");
   add(push_size() == 256, "push256");
+  add(is_nvidia(), "ordered");
+  add(has("VK_KHR_push_descriptor") && features12.uniformBufferStandardLayout &&
+          limits().maxUniformBufferRange >= 64 << 10,
+      "uniforms");
   add(reconvergence.shaderMaximalReconvergence, "reconverge");
   add(controls.shaderSignedZeroInfNanPreserveFloat16, "special16");
   add(controls.shaderSignedZeroInfNanPreserveFloat32, "special32");

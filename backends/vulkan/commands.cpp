@@ -39,6 +39,7 @@ Dispatch::Dispatch(const Context& context, const pk_plugin_launch& launch, uint6
     : workload(context.has_job_limit ? workload_of(context, launch) : 0), grid(std::to_array(launch.grid)) {
   auto& kernel = plugin::kernel_of<Kernel>(launch);
   pipeline = kernel.pipeline_for(launch);
+  uniforms = kernel.binding_for(launch);
   takes_grid = kernel.is_compiled();
   size = kernel.has_indirect_arguments() ? sizeof copy : launch.argument_size;
   if (size != 0) std::memcpy(constants.data(), kernel.has_indirect_arguments() ? &copy : launch.arguments, size);
@@ -68,15 +69,21 @@ void Recorder::finish() {
   check(vkEndCommandBuffer(buffer_), "vkEndCommandBuffer");
 }
 
-void Recorder::order_before(VkPipelineStageFlags stages) {
-  const VkPipelineStageFlags earlier = std::exchange(last_stage_, stages);
+void Recorder::order_before(VkPipelineStageFlags stages, bool reads_uniforms) {
+  VkPipelineStageFlags earlier = std::exchange(last_stage_, stages);
+  // The barrier that ended the last buffer did not name uniforms.
+  if (earlier == 0 && reads_uniforms) earlier = compute | transfer;
   if (earlier == 0) return;
-  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, accesses_of(earlier), accesses_of(stages)};
+  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, accesses_of(earlier),
+                                accesses_of(stages) | (reads_uniforms ? VK_ACCESS_UNIFORM_READ_BIT : 0)};
   vkCmdPipelineBarrier(buffer_, earlier, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
 void Recorder::record(const Dispatch& dispatch) {
-  order_before(compute);
+  const bool reads_uniforms = dispatch.uniforms.layout != nullptr;
+  order_before(compute, reads_uniforms);
+  VkPipelineLayout layout = reads_uniforms ? dispatch.uniforms.layout : context_.layout();
+  if (reads_uniforms) dispatch.uniforms.push(buffer_);
   if (std::exchange(bound_, dispatch.pipeline) != dispatch.pipeline) {
     vkCmdBindPipeline(buffer_, VK_PIPELINE_BIND_POINT_COMPUTE, bound_);
   }
@@ -91,7 +98,7 @@ void Recorder::record(const Dispatch& dispatch) {
         const GridConstants place{{x, y, z}, grid};
         if (dispatch.takes_grid) std::memcpy(&constants.at(dispatch.size), &place, sizeof place);
         if (size != 0) {
-          vkCmdPushConstants(buffer_, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, size, constants.data());
+          vkCmdPushConstants(buffer_, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, size, constants.data());
         }
         vkCmdDispatch(buffer_, part(0, x), part(1, y), part(2, z));
       }

@@ -13,6 +13,7 @@ struct Dispatch {
   Dispatch(const Context& context, const pk_plugin_launch& launch, uint64_t copy);
 
   VkPipeline pipeline;
+  Uniforms::Binding uniforms;
   uint64_t workload;  // only under a job limit
   std::array<uint32_t, 3> grid;
   bool takes_grid;
@@ -53,7 +54,7 @@ class Recorder {
   void record(const Copy& copy);
   void record(const Fill& fill);
   void record(const Context::Timestamp& timestamp);
-  void order_before(VkPipelineStageFlags stages);
+  void order_before(VkPipelineStageFlags stages, bool reads_uniforms = false);
 
   const Context& context_;
   VkCommandBuffer buffer_;

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "adapter.hpp"
+#include "buffer_map.hpp"
 #include "spirv/timer.hpp"
 
 namespace pk::vulkan {
@@ -40,6 +41,7 @@ class Context : plugin::Object {
   // See job_limit.hpp. NVIDIA's driver and software have no such limit.
   const bool has_job_limit = !adapter.is_nvidia() && adapter.kind() != PK_DEVICE_SOFTWARE;
   std::atomic<uint64_t> modules_loaded = 0;
+  mutable BufferMap device_buffers;
 
  private:
   uint32_t family_ = 0;

@@ -51,9 +51,17 @@ Memory::Memory(const Context& context, pk_memory_kind kind, uint64_t size, void*
   // Whole words, since kernels build narrow atomics from wide ones.
   size = round_up(size, 8);
   allocate(context, kind, size, nullptr);
-  if (address_ % address_alignment == 0) return;
-  allocate(context, kind, size + address_alignment, nullptr);
-  start_ = round_up(address_, address_alignment) - address_;
+  if (address_ % address_alignment != 0) {
+    allocate(context, kind, size + address_alignment, nullptr);
+    start_ = round_up(address_, address_alignment) - address_;
+  }
+  if (kind != PK_MEMORY_DEVICE) return;
+  map_ = &context.device_buffers;
+  map_->add(address_, buffer_.get());
+}
+
+Memory::~Memory() {
+  if (map_ != nullptr) map_->remove(address_);
 }
 
 // The driver chooses the address, so the pages are imported first and then mapped there too.
@@ -97,7 +105,7 @@ void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size
                     .pNext = import != nullptr ? &external : nullptr,
                     .size = size,
                     .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
+                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
                    "vkCreateBuffer");
   memory_.reset();
   VkMemoryRequirements needs{};
@@ -108,6 +116,10 @@ void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size
   VkImportMemoryHostPointerInfoEXT pointer{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr, host_handle,
                                            import};
   chain(info, flags);
+  // Without this, scattered reads take twice as long on NVIDIA's driver.
+  VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+                                          .buffer = buffer_.get()};
+  if (kind == PK_MEMORY_DEVICE) chain(info, dedicated);
   if (import != nullptr) {
     VkMemoryHostPointerPropertiesEXT importable{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
     check(vkGetMemoryHostPointerPropertiesEXT(device, host_handle, import, &importable), "importing host memory");

@@ -9,15 +9,10 @@ namespace pk::vulkan {
 // A kind beside PK_MEMORY_*: the host only writes it, and it is as close to the device as can be.
 inline constexpr pk_memory_kind upload_memory = UINT32_MAX;
 
-// A place as transfer commands name it.
-struct Place {
-  VkBuffer buffer;
-  uint64_t offset;
-};
-
 class Memory : plugin::Object {
  public:
   Memory(const Context& context, pk_memory_kind kind, uint64_t size, void* wrapped = nullptr);
+  ~Memory() override;
 
   // Pinned memory whose host pointer is its address.
   static std::unique_ptr<Memory> unified(const Context& context, uint64_t size);
@@ -28,6 +23,7 @@ class Memory : plugin::Object {
  private:
   void allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import);
 
+  BufferMap* map_ = nullptr;  // which has device memory alone
   std::unique_ptr<SharedPages> pages_;  // under unified memory
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;

@@ -59,8 +59,9 @@ Kernel::Kernel(const Context& context, const spirv::Binary& binary, const pk_plu
   uint64_t push_size = 0;
   if (is_compiled()) {
     interface_ = {.parameters = std::nullopt, .static_shared_size = desc.static_shared_size};
-    scratch_size_ = read_scratch_size(binary, scratch_size_constant);
-    block_scratch_size_ = read_scratch_size(binary, block_scratch_size_constant);
+    scratch_size_ = read_default(binary, scratch_size_constant);
+    block_scratch_size_ = read_default(binary, block_scratch_size_constant);
+    if (Uniforms::are_read_by(binary)) uniforms_.emplace(context, binary);
     push_size = (has_indirect_arguments() ? sizeof(uint64_t) : desc.argument_size) + sizeof(GridConstants);
   } else {
     interface_ = read_interface(binary, symbol_);
@@ -221,7 +222,7 @@ Owned<VkPipeline> Kernel::build(const Constants& constants, Scratch* scratch, Vk
                                              .module = shader.get(),
                                              .pName = symbol_.c_str(),
                                              .pSpecializationInfo = &specialisation},
-                                   .layout = context_.layout()};
+                                   .layout = uniforms_ ? uniforms_->layout() : context_.layout()};
   VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, adapter.subgroup_size};
   if (flags_ & PK_KERNEL_USES_SUBGROUPS) {

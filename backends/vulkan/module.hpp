@@ -7,6 +7,7 @@
 #include "context.hpp"
 #include "scratch.hpp"
 #include "shader.hpp"
+#include "uniforms.hpp"
 
 namespace pk::vulkan {
 
@@ -42,6 +43,9 @@ class Kernel : public plugin::Kernel {
 
   // Checks what the core can't know of a native kernel. Takes no lock once the pipeline exists.
   VkPipeline pipeline_for(const pk_plugin_launch& launch);
+  Uniforms::Binding binding_for(const pk_plugin_launch& launch) const {
+    return uniforms_ ? uniforms_->binding_for(launch) : Uniforms::Binding{};
+  }
   bool is_compiled() const { return (flags_ & PK_KERNEL_COMPILED) != 0; }
   bool has_indirect_arguments() const { return (flags_ & PK_KERNEL_INDIRECT_ARGUMENTS) != 0; }
 
@@ -72,6 +76,7 @@ class Kernel : public plugin::Kernel {
   Interface interface_;
   uint64_t scratch_size_ = 0;
   uint64_t block_scratch_size_ = 0;
+  std::optional<Uniforms> uniforms_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Variant>> variants_;
   std::map<Block, uint32_t> registers_;

@@ -86,14 +86,14 @@ Interface read_interface(const spirv::Binary& binary, const std::string& symbol)
   return result;
 }
 
-uint32_t read_scratch_size(const spirv::Binary& binary, uint32_t number) {
+uint32_t read_default(const spirv::Binary& binary, uint32_t number) {
   uint32_t constant = 0;
-  uint32_t size = 0;
+  uint32_t value = 0;
   binary.for_each([&](const Instruction& in) {
     if (in.opcode == spv::OpDecorate && in[1] == spv::DecorationSpecId && in[2] == number) constant = in[0];
-    if (in.opcode == spv::OpSpecConstant && in[1] == constant) size = in[2];
+    if (in.opcode == spv::OpSpecConstant && in[1] == constant) value = in[2];
   });
-  return size;
+  return value;
 }
 
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel) {

@@ -25,8 +25,8 @@ struct Interface {
 void check_features(const spirv::Binary& binary, const Adapter& adapter, const std::string& kernel);
 Interface read_interface(const spirv::Binary& binary, const std::string& symbol);
 
-// The bytes of scratch memory that a compiled kernel needs for each thread, or for each block, by the constant's number.
-uint32_t read_scratch_size(const spirv::Binary& binary, uint32_t number);
+// A compiled kernel tells its needs by the defaults of specialisation constants. One that it lacks counts as 0.
+uint32_t read_default(const spirv::Binary& binary, uint32_t number);
 
 void validate(const spirv::Binary& binary, const Adapter& adapter);
 

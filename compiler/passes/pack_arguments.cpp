@@ -3,6 +3,7 @@
 
 #include "compiler/failure.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/restricted_arguments.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -25,7 +26,9 @@ Value* read_argument(Builder& builder, Value* arguments, Argument& parameter, ui
   }
   if (parameter.getType()->isIntegerTy(1))
     return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), place));
-  return builder.CreateAlignedLoad(parameter.getType(), place, alignment);
+  LoadInst* value = builder.CreateAlignedLoad(parameter.getType(), place, alignment);
+  if (parameter.hasNoAliasAttr()) value->setMetadata(restricted_argument, MDNode::get(builder.getContext(), {}));
+  return value;
 }
 
 }  // namespace

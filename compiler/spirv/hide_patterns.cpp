@@ -1,6 +1,6 @@
 // x   ->   x ^ zero, where the driver does not know that it is zero
 //
-// NVIDIA's Vulkan driver (580) recognises some valid code and then compiles it wrongly. A bundle may
+// NVIDIA's Vulkan driver (580) recognises some valid code and then compiles it wrongly or badly. A bundle may
 // meet that driver under any traits, so every Vulkan target hides such code.
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -30,15 +30,41 @@ void keep_width(IntrinsicInst& count) {
   count.setArgOperand(0, hide(builder, count.getArgOperand(0)));
 }
 
+// Whether it is an integer of up to 32 bits that comes from no wider one, except by way of memory.
+bool is_narrow(Value* index) {
+  constexpr size_t max_sources = 32;
+  SmallSetVector<Value*, 8> sources;
+  sources.insert(isa<SExtInst, ZExtInst>(index) ? cast<CastInst>(index)->getOperand(0) : index);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (next == max_sources || sources[next]->getType()->getScalarSizeInBits() > 32) return false;
+    auto* step = dyn_cast<Instruction>(sources[next]);
+    if (step != nullptr && !isa<LoadInst>(step)) sources.insert_range(step->operands());
+  }
+  return true;
+}
+
 // It turns a 64-bit index of few values into a comparison, whose constant it may then damage.
 void keep_index(GetElementPtrInst& address) {
   if (!isa<AllocaInst>(getUnderlyingObject(&address))) return;
   Builder builder(&address);
   for (Use& index : address.indices()) {
-    if (!isa<Constant>(index))
+    if (!isa<Constant>(index) && !is_narrow(index))
       index.set(builder.CreateSExt(hide(builder, builder.CreateSExtOrTrunc(index, builder.getInt32Ty())),
                                    builder.getInt64Ty()));
   }
+}
+
+// Where a subgroup's lanes update by the same amount, it first tests whether they have the same address too. That
+// takes longer than the update.
+void keep_apart(AtomicRMWInst& update, const SetVector<Value*>& differing) {
+  Value* amount = update.getValOperand();
+  if (update.use_empty() || !amount->getType()->isIntegerTy() || differing.contains(amount) ||
+      !differing.contains(update.getPointerOperand()))
+    return;
+  Builder builder(&update);
+  Value* zero = builder.CreateAnd(hide(builder, builder.getInt32(0)),
+                                  call_pure(builder, "__pk_thread_index", builder.getInt32Ty(), builder.getInt32(0)));
+  update.setOperand(1, builder.CreateXor(amount, builder.CreateZExtOrTrunc(zero, amount->getType())));
 }
 
 }  // namespace
@@ -49,6 +75,10 @@ Value* hide(Builder& builder, Value* value) {
 }
 
 void hide_patterns(Function& kernel) {
+  if (const std::vector<AtomicRMWInst*> updates = all<AtomicRMWInst>(kernel); !updates.empty()) {
+    const SetVector<Value*> differing = values_that_differ_by_lane(kernel);
+    for (AtomicRMWInst* update : updates) keep_apart(*update, differing);
+  }
   for (FPTruncInst* rounding : all<FPTruncInst>(kernel)) keep_rounding(*rounding);
   for (IntrinsicInst* call : all<IntrinsicInst>(kernel)) keep_width(*call);
   for (GetElementPtrInst* address : all<GetElementPtrInst>(kernel)) keep_index(*address);

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/spirv/pointer_spaces.hpp"
+#include "compiler/spirv/separate_locals.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -29,7 +30,8 @@ class Lowering {
   Lowering(Function& kernel, const PointerSpaces& spaces)
       : kernel_(kernel), spaces_(spaces), builder_(kernel.getContext()) {}
 
-  uint64_t run() {
+  MemoryPlan run() {
+    owners_ = separate_locals(kernel_, plan_.local_arrays);
     std::vector<Instruction*> originals;
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel_))
       append_range(originals, make_pointer_range(*block));
@@ -57,7 +59,7 @@ class Lowering {
     }
     for (Instruction* original : replaced) original->dropAllReferences();
     for (Instruction* original : replaced) original->eraseFromParent();
-    return private_size_;
+    return plan_;
   }
 
  private:
@@ -93,10 +95,11 @@ class Lowering {
   }
 
   Value* allocate(AllocaInst& local) {
+    if (owners_.contains(&local)) return builder_.getInt32(0);
     const auto size = local.getAllocationSize(kernel_.getDataLayout());
     if (!size) fail_at(local, "an array's length must be a constant in SPIR-V (vulkan and level_zero)");
-    const uint64_t offset = alignTo(private_size_, std::max(local.getAlign(), Align(4)));
-    private_size_ = alignTo(offset + *size, 4);
+    const uint64_t offset = alignTo(plan_.private_size, std::max(local.getAlign(), Align(4)));
+    plan_.private_size = alignTo(offset + *size, 4);
     return builder_.getInt32(offset);
   }
 
@@ -167,10 +170,18 @@ class Lowering {
   // Divides each term by itself where it can, so that the driver sees which accesses are neighbours.
   Value* index_of(Value* pointer, Spaces space, int64_t unit) {
     Offsets offsets{pointer};
+    bool is_in_bounds = true;
     for (; isa<GetElementPtrInst>(offsets.root);
          offsets.root = cast<GetElementPtrInst>(offsets.root)->getPointerOperand()) {
       cast<GetElementPtrInst>(offsets.root)
           ->collectOffset(kernel_.getDataLayout(), 64, offsets.terms, offsets.constant);
+      is_in_bounds &= cast<GetElementPtrInst>(offsets.root)->isInBounds();
+    }
+    // LLVM may split a small index into huge terms that cancel. Their bytes wrap around, so they must be added first.
+    if (!is_in_bounds && any_of(offsets.terms, [&](const auto& term) { return term.second.srem(unit) != 0; })) {
+      const int64_t whole = offsets.constant.isSignedIntN(24) ? offsets.constant.getSExtValue() / unit : 0;
+      Value* moved = add(address(pointer, space), builder_.getInt32(-whole * unit));
+      return add(builder_.CreateAShr(moved, Log2_64(unit)), builder_.getInt32(whole));
     }
     IntegerType* word = builder_.getInt32Ty();
     Value* bytes = address(offsets.root, space);
@@ -201,7 +212,42 @@ class Lowering {
         own, builder_.CreateZExt(builder_.CreateAnd(hide(builder_, builder_.getInt32(0)), thread), own->getType()));
   }
 
+  // A part is a scalar, which may span several of the array's elements.
+  Value* access_local(Instruction& access, Value* pointer, unsigned array) {
+    Type* type = accessed_type(access);
+    Type* element = plan_.local_arrays[array].element;
+    const unsigned bits = element->getIntegerBitWidth();
+    const unsigned count = type->getPrimitiveSizeInBits() / bits;
+    Value* first = index_of(pointer, in_private, bits / 8);
+    const auto place_of = [&](unsigned index) {
+      return call(builder_, local_place, builder_.getPtrTy(),
+                  {add(first, builder_.getInt32(index)), builder_.getInt32(array)});
+    };
+    auto* vector = dyn_cast<FixedVectorType>(type);
+    const unsigned parts = vector != nullptr ? vector->getNumElements() : 1;
+    Type* part_type = builder_.getIntNTy(count / parts * bits);
+    Type* whole_type = parts > 1 ? vector : part_type;
+    const bool stores = isa<StoreInst>(access);
+    Value* whole = stores ? builder_.Insert(new BitCastInst(access.getOperand(0), whole_type))
+                          : static_cast<Value*>(PoisonValue::get(whole_type));
+    Value* last = nullptr;
+    for (unsigned part = 0, index = 0; part < parts; ++part) {
+      Value* value = !stores ? nullptr : parts > 1 ? builder_.CreateExtractElement(whole, part) : whole;
+      for (unsigned shift = 0; shift < part_type->getIntegerBitWidth(); shift += bits, ++index) {
+        if (stores) {
+          last = builder_.CreateStore(builder_.CreateTrunc(builder_.CreateLShr(value, shift), element), place_of(index));
+        } else {
+          Value* piece = builder_.CreateZExt(builder_.CreateLoad(element, place_of(index)), part_type);
+          value = shift == 0 ? piece : builder_.CreateOr(value, builder_.CreateShl(piece, shift));
+        }
+      }
+      if (!stores) whole = parts > 1 ? builder_.CreateInsertElement(whole, value, part) : value;
+    }
+    return stores ? last : builder_.CreateBitCast(whole, type);
+  }
+
   Value* access_one(Instruction& access, Value* pointer, Spaces space) {
+    if (owners_.contains(pointer)) return access_local(access, pointer, owners_.at(pointer));
     Type* type = accessed_type(access);
     if (space == in_global || space == in_shared) {
       Instruction* copy = access.clone();
@@ -276,7 +322,8 @@ class Lowering {
   const PointerSpaces& spaces_;
   Builder builder_;
   DenseMap<Value*, Value*> addresses_;
-  uint64_t private_size_ = 0;
+  DenseMap<const Value*, unsigned> owners_;
+  MemoryPlan plan_;
 };
 
 }  // namespace
@@ -284,7 +331,9 @@ class Lowering {
 MemoryPlan lower_pointers(Function& kernel, bool indirect_arguments) {
   const PointerSpaces spaces(kernel, indirect_arguments ? in_global : in_arguments);
   if (!indirect_arguments && spaces.arguments_need_an_address()) return lower_pointers(kernel, true);
-  return {Lowering(kernel, spaces).run(), indirect_arguments};
+  MemoryPlan plan = Lowering(kernel, spaces).run();
+  plan.indirect_arguments = indirect_arguments;
+  return plan;
 }
 
 }  // namespace pk::compiler

@@ -13,8 +13,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr uint64_t max_size_in_driver = 12 << 10;
-
 // The specialisation constants of docs/kernel-abi.md. An address takes two.
 constexpr unsigned memory_constant = 4;
 constexpr unsigned counters_constant = 6;
@@ -61,7 +59,7 @@ Value* update(Builder& builder, AtomicRMWInst::BinOp operation, Value* address, 
 
 void move_locals_to_scratch(Function& kernel, MemoryPlan& plan) {
   const std::vector<CallInst*> shared = calls_to(kernel, block_scratch_name);
-  const bool moves_locals = plan.private_size > max_size_in_driver;
+  const bool moves_locals = plan.private_size > max_private_size;
   if (!moves_locals && shared.empty()) return;
   const uint32_t size = moves_locals ? alignTo(std::exchange(plan.private_size, 0), dynamic_shared_alignment) : 0;
   Instruction* start = &kernel.getEntryBlock().front();

@@ -13,15 +13,28 @@ void schedule_threads(llvm::Function& kernel, const Target& target, const Machin
 void reserve_shared_lock(llvm::Function& kernel, const Target& target);
 void build_variable_block(Program& program);
 
+void mark_unchanging_loads(llvm::Function& kernel);
 void expand_vector_intrinsics(llvm::Function& kernel);
 void expand_atomics(llvm::Function& kernel, const Target& target);
+void narrow_divisions(llvm::Function& kernel);
+void divide_by_reciprocals(llvm::Function& kernel);
 void expand_intrinsics(llvm::Function& kernel, const Target& target);
 void hide_patterns(llvm::Function& kernel);
 void split_values(llvm::Function& kernel);
 
+// Of local variables, in bytes. Beyond it, Vulkan's go to scratch memory.
+inline constexpr uint64_t max_private_size = 12 << 10;
+
+struct LocalArray {
+  llvm::Type* element;
+  uint64_t length;
+};
+
 struct MemoryPlan {
   uint64_t private_size = 0;
   bool indirect_arguments = false;
+  std::vector<LocalArray> local_arrays;
+  uint32_t uniform_size = 0;
 };
 
 MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
@@ -29,6 +42,9 @@ MemoryPlan lower_pointers(llvm::Function& kernel, bool indirect_arguments);
 void move_locals_to_scratch(llvm::Function& kernel, MemoryPlan& plan);
 void lock_shared_atomics(llvm::Function& kernel);
 void narrow_barriers(llvm::Function& kernel, const Target& target);
+
+// Only speed may depend on this, since it ignores branches.
+llvm::SetVector<llvm::Value*> values_that_differ_by_lane(llvm::Function& kernel);
 
 // `value`, in a form that a driver can't see through. It calls `opaque_zero_name`.
 llvm::Value* hide(Builder& builder, llvm::Value* value);
@@ -53,6 +69,8 @@ llvm::Type* accessed_type(const llvm::Instruction& instruction);
 inline constexpr llvm::StringLiteral global_place = "pk.global";
 inline constexpr llvm::StringLiteral shared_place = "pk.shared";
 inline constexpr llvm::StringLiteral private_place = "pk.private";
+// This one takes the index of an element, and the position of its array in the plan.
+inline constexpr llvm::StringLiteral local_place = "pk.local";
 inline constexpr llvm::StringLiteral argument_place = "pk.argument";
 inline constexpr llvm::StringLiteral arguments_address = "pk.arguments_address";
 

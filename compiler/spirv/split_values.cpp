@@ -156,6 +156,7 @@ class Splitter {
     for (const Part& chunk : chunks_of(original)) {
       LoadInst* piece = builder_.CreateAlignedLoad(chunk.type, place_of(original, chunk), Align(chunk.size / 8));
       copy_ordering(original, *piece, chunk);
+      piece->copyMetadata(original, LLVMContext::MD_invariant_load);
       const size_t first = parts.size();
       add_parts(chunk.type, chunk.offset, parts);
       for (size_t index = 0; first + index < parts.size(); ++index)

@@ -4,7 +4,7 @@
 #include <polykern/detail/messages.h>
 
 #include "compiler/failure.hpp"
-#include "compiler/spirv/spirv.hpp"
+#include "compiler/spirv/uniforms.hpp"
 
 namespace pk::compiler {
 namespace {
@@ -52,12 +52,21 @@ void build_variable_block(Program& program) {
   format::VariableBlock& block = program.image.variable_block;
   Offsets offsets;
   SmallVector<Constant*> variables;
-  for (GlobalVariable& variable : module.globals()) {
-    if (variable.isDeclaration() || variable.getName().starts_with("llvm.")) continue;
-    variables.push_back(&variable);
-    offsets[&variable] = block.size = alignTo(block.size, variable.getPointerAlignment(module.getDataLayout()));
-    block.size += module.getDataLayout().getTypeAllocSize(variable.getValueType());
-  }
+  // Those that fit into a uniform buffer come first.
+  const auto add_variables = [&](bool as_uniforms) {
+    for (GlobalVariable& variable : module.globals()) {
+      if (variable.isDeclaration() || variable.getName().starts_with("llvm.") || offsets.contains(&variable)) continue;
+      const uint64_t start = alignTo(block.size, variable.getPointerAlignment(module.getDataLayout()));
+      const uint64_t end = start + module.getDataLayout().getTypeAllocSize(variable.getValueType());
+      if (as_uniforms && (!variable.isConstant() || end > max_uniform_size)) continue;
+      variables.push_back(&variable);
+      offsets[&variable] = start;
+      block.size = end;
+    }
+  };
+  if (program.target.has("uniforms")) add_variables(true);
+  const uint64_t uniform_size = block.size = alignTo(block.size, uniform_alignment);
+  add_variables(false);
   for (Constant* variable : variables)
     write(block, offsets[variable], *cast<GlobalVariable>(variable)->getInitializer(), offsets, module.getDataLayout());
   for (format::Variable& variable : program.image.variables)
@@ -68,6 +77,7 @@ void build_variable_block(Program& program) {
     Function& function = program.function(kernel);
     Builder builder(&function.getEntryBlock().front());
     Value* base = nullptr;
+    Value* constants = nullptr;
     DenseMap<Value*, Value*> addresses;
     for (Instruction* instruction : all(function)) {
       for (Use& operand : instruction->operands()) {
@@ -77,8 +87,12 @@ void build_variable_block(Program& program) {
           base = builder.CreateIntToPtr(call_pure(builder, "__pk_launch_field", builder.getInt64Ty(), field),
                                         builder.getPtrTy());
         }
+        const bool is_uniform = offsets[operand] < uniform_size;
+        if (is_uniform && constants == nullptr)
+          constants = call_pure(builder, constants_name, builder.getPtrTy(), {base, builder.getInt32(uniform_size)});
         Value*& address = addresses[operand];
-        if (address == nullptr) address = builder.CreatePtrAdd(base, builder.getInt64(offsets[operand]));
+        if (address == nullptr)
+          address = builder.CreatePtrAdd(is_uniform ? constants : base, builder.getInt64(offsets[operand]));
         operand.set(address);
       }
     }

@@ -3,6 +3,7 @@
 #include <spirv/unified1/OpenCL.std.h>
 
 #include "compiler/matrix/matrix.hpp"
+#include "compiler/spirv/uniforms.hpp"
 #include "compiler/spirv/writer.hpp"
 
 namespace pk::compiler {
@@ -115,9 +116,14 @@ Id Writer::write_call(CallInst& call) {
   if (name.starts_with(unit_product_prefix)) return write_matrix_product(call);
   if (name.starts_with(unit_result_prefix)) return write_matrix_result(call);
   if (name == opaque_zero_name) return opaque_zero();
+  if (name.starts_with(uniform_prefix)) return write_uniform_read(call);
   if (name == arguments_address) return address_of_arguments();
   if (name == barrier_name || name == shared_barrier_name) {
-    write_barrier(ScopeWorkgroup, ScopeWorkgroup, name == barrier_name);
+    // For the workgroup's scope, NVIDIA's driver would add a slow fence that its hardware does not need.
+    const bool needs_only_own_order = name == barrier_name && target_.has("ordered");
+    if (needs_only_own_order) write_barrier(ScopeInvocation, ScopeSubgroup);
+    write_barrier(ScopeWorkgroup, ScopeWorkgroup, name == barrier_name && !needs_only_own_order);
+    if (needs_only_own_order) write_barrier(ScopeInvocation, ScopeSubgroup);
   } else if (name == "__pk_spirv_block_fence" || name == "__pk_spirv_device_fence") {
     write_barrier(ScopeInvocation, name.contains("block") ? ScopeWorkgroup : device_scope());
   } else if (name == "__pk_spirv_system_fence") {

@@ -30,6 +30,20 @@ Id Writer::global_pointer(Type* type, Id address) {
       {address});
 }
 
+// Only a struct's member can say that nothing writes it.
+Id Writer::read_only_pointer(Type* type, Id address) {
+  const Id pointer = pointer_type(StorageClassPhysicalStorageBuffer, type_of(type));
+  Id& block = read_only_blocks_[pointer];
+  if (block == 0) {
+    block = binary_.define(Binary::globals, OpTypeStruct, 0, {type_of(type)});
+    binary_.decorate(block, DecorationBlock);
+    binary_.add(Binary::decorations, OpMemberDecorate, {block, 0, DecorationOffset, 0});
+    binary_.add(Binary::decorations, OpMemberDecorate, {block, 0, DecorationNonWritable});
+  }
+  return emit(OpAccessChain, pointer,
+              {emit(OpConvertUToPtr, pointer_type(StorageClassPhysicalStorageBuffer, block), {address}), number(0)});
+}
+
 // All of shared memory, as an array of one type. Several such views need an explicit layout.
 Id Writer::shared_view(Type* type) {
   Id& view = shared_views_[type];
@@ -62,6 +76,17 @@ Id Writer::shared_pointer(Type* type, Id index) {
   const bool is_declared_type = stored_type(type) == vector_type(u32(), 4);
   return emit(OpInBoundsPtrAccessChain, pointer,
               {is_declared_type ? shared_ : emit(OpBitcast, pointer, {shared_}), index});
+}
+
+Id Writer::local_pointer(unsigned array, Id index) {
+  const Id element = stored_type(plan_.local_arrays[array].element);
+  Id& variable = local_arrays_[array];
+  if (variable == 0) {
+    const Id type = binary_.define(Binary::globals, OpTypeArray, 0, {element, number(plan_.local_arrays[array].length)});
+    variable =
+        binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, type), {StorageClassFunction});
+  }
+  return emit(OpInBoundsAccessChain, pointer_type(StorageClassFunction, element), {variable, index});
 }
 
 Operands Writer::access_operands(const Instruction& access, bool is_global) {
@@ -130,7 +155,10 @@ Id Writer::write_access(Instruction& access) {
   const Id position = id_of(place->getArgOperand(0));
   if (kind == argument_place) return argument_word(position);
   Type* type = accessed_type(access);
+  if (is_shader_ && kind == global_place && bytes_of(type) >= 4 && access.hasMetadata(LLVMContext::MD_invariant_load))
+    return emit(OpLoad, type_of(type), {read_only_pointer(type, position), MemoryAccessAlignedMask, bytes_of(type)});
   const Id pointer = kind == global_place ? global_pointer(type, position)
+                     : kind == local_place ? local_pointer(constant_argument(*place, 1), position)
                      : kind == shared_place
                          ? shared_pointer(type, position)
                          : emit(OpInBoundsAccessChain, pointer_type(StorageClassFunction, u32()), {private_, position});
@@ -138,7 +166,7 @@ Id Writer::write_access(Instruction& access) {
     return write_atomic(access, pointer,
                         kind == global_place ? memory_scope(synchronization_of(access).scope) : ScopeWorkgroup);
 
-  Operands operands = kind == private_place ? Operands{} : access_operands(access, kind == global_place);
+  Operands operands = kind == private_place || kind == local_place ? Operands{} : access_operands(access, kind == global_place);
   const auto convert = [&](Id value, Id to) { return bytes_of(type) < 4 ? emit(OpUConvert, to, {value}) : value; };
   if (isa<StoreInst>(access)) {
     binary_.add(Binary::body, OpStore, {pointer, convert(id_of(access.getOperand(0)), stored_type(type))}, {},

@@ -95,6 +95,10 @@ class Writer {
   Id write_matrix_result(llvm::CallInst& call);
   Id matrix_component(const support::MatrixUnit& unit, unsigned operand);
 
+  // write_uniforms.cpp
+  Id write_uniform_read(llvm::CallInst& read);
+  Id uniform_view(llvm::Type* type);
+
   // write_memory.cpp
   Id write_access(llvm::Instruction& access);
   Id write_atomic(llvm::Instruction& access, Id pointer, spv::Scope scope);
@@ -104,6 +108,8 @@ class Writer {
   Id global_pointer(llvm::Type* type, Id address);
   Id shared_pointer(llvm::Type* type, Id index);
   Id shared_view(llvm::Type* type);
+  Id read_only_pointer(llvm::Type* type, Id address);
+  Id local_pointer(unsigned array, Id index);
   Operands access_operands(const llvm::Instruction& access, bool is_global);
 
   llvm::Function& function_;
@@ -132,6 +138,9 @@ class Writer {
   llvm::DenseMap<const llvm::Value*, Id> ids_;
   llvm::DenseMap<const llvm::PHINode*, Id> phi_variables_;
   llvm::DenseMap<llvm::Type*, Id> shared_views_;
+  llvm::DenseMap<llvm::Type*, Id> uniform_views_;
+  llvm::DenseMap<Id, Id> read_only_blocks_;
+  llvm::DenseMap<unsigned, Id> local_arrays_;
   std::map<spv::BuiltIn, Id> builtins_;
   std::set<unsigned> float_widths_;
   Operands interface_;

@@ -10,6 +10,7 @@
 #include "compiler/spirv/scratch.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/switch_on_pointers.hpp"
+#include "compiler/spirv/uniforms.hpp"
 #include "compiler/spirv/wide_integers.hpp"
 #include "compiler/targets/targets.hpp"
 
@@ -93,16 +94,21 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   for (AllocaInst* local : all<AllocaInst>(function)) local->setAlignment(std::max(local->getAlign(), Align(4)));
   machine.run(function, "instcombine<no-verify-fixpoint>,infer-alignment");
   expand_memory_intrinsics(function);
+  mark_unchanging_loads(function);
   machine.run(function, "lower-switch,unreachableblockelim,instsimplify,load-store-vectorizer");
   expand_vector_intrinsics(function);
   expand_atomics(function, target);
   machine.run(function, scalarize);
+  narrow_divisions(function);
   expand_wide_divisions(function);
+  if (target.backend == Backend::vulkan) divide_by_reciprocals(function);
   expand_intrinsics(function, target);
   if (target.backend == Backend::vulkan) hide_patterns(function);
   split_values(function);
+  const uint32_t uniform_size = read_constants_as_uniforms(function);
   machine.run(function, "adce");
   MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
+  plan.uniform_size = uniform_size;
   if (target.backend == Backend::vulkan) move_locals_to_scratch(function, plan);
   lock_shared_atomics(function);
   machine.run(function, "early-cse,adce,lower-switch,unreachableblockelim");

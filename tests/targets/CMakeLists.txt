@@ -18,7 +18,7 @@ function(add_target_check name)
   endif()
 endfunction()
 
-add_executable(targets-instructions instructions.cpp matrices.cpp)
+add_executable(targets-instructions fast_forms.cpp instructions.cpp matrices.cpp)
 target_link_libraries(targets-instructions PRIVATE polykern_test_images)
 add_test(NAME targets_instructions COMMAND targets-instructions)
 

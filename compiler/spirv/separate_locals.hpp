@@ -1,0 +1,11 @@
+// Which local variables can be arrays of 8- or 16-bit elements, apart from the words that hold all the others.
+#pragma once
+
+#include "compiler/spirv/spirv.hpp"
+
+namespace pk::compiler {
+
+// Appends to `arrays`. For each pointer into one of them, the result has that array's position there.
+llvm::DenseMap<const llvm::Value*, unsigned> separate_locals(llvm::Function& kernel, std::vector<LocalArray>& arrays);
+
+}  // namespace pk::compiler
