@@ -10,6 +10,7 @@ void add_kernel_rows(std::vector<Row>& rows);
 void add_integration_rows(std::vector<Row>& rows);
 void add_indexing_rows(std::vector<Row>& rows);
 void add_math_rows(std::vector<Row>& rows);
+void add_pattern_rows(std::vector<Row>& rows);
 void add_launch_rows(std::vector<Row>& rows);
 void add_wait_rows(std::vector<Row>& rows);
 void add_memory_rows(std::vector<Row>& rows);
