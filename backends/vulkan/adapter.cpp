@@ -77,9 +77,9 @@ void Adapter::read_features(const std::set<std::string>& offered) {
             &V11::uniformAndStorageBuffer16BitAccess, &V11::variablePointers, &V11::variablePointersStorageBuffer);
   keep_only(features12, &V12::sType, &V12::pNext, &V12::storageBuffer8BitAccess, &V12::storagePushConstant8,
             &V12::uniformAndStorageBuffer8BitAccess, &V12::shaderBufferInt64Atomics, &V12::shaderSharedInt64Atomics,
-            &V12::shaderFloat16, &V12::shaderInt8, &V12::scalarBlockLayout, &V12::uniformBufferStandardLayout, &V12::shaderSubgroupExtendedTypes,
-            &V12::subgroupBroadcastDynamicId, &V12::timelineSemaphore, &V12::bufferDeviceAddress,
-            &V12::vulkanMemoryModel, &V12::vulkanMemoryModelDeviceScope,
+            &V12::shaderFloat16, &V12::shaderInt8, &V12::scalarBlockLayout, &V12::uniformBufferStandardLayout,
+            &V12::shaderSubgroupExtendedTypes, &V12::subgroupBroadcastDynamicId, &V12::timelineSemaphore,
+            &V12::bufferDeviceAddress, &V12::vulkanMemoryModel, &V12::vulkanMemoryModelDeviceScope,
             &V12::vulkanMemoryModelAvailabilityVisibilityChains);
 }
 

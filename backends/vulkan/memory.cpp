@@ -105,7 +105,8 @@ void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size
                     .pNext = import != nullptr ? &external : nullptr,
                     .size = size,
                     .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
+                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                             VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
                    "vkCreateBuffer");
   memory_.reset();
   VkMemoryRequirements needs{};

@@ -23,7 +23,7 @@ class Memory : plugin::Object {
  private:
   void allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import);
 
-  BufferMap* map_ = nullptr;  // which has device memory alone
+  BufferMap* map_ = nullptr;            // which has device memory alone
   std::unique_ptr<SharedPages> pages_;  // under unified memory
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;

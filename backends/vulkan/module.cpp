@@ -119,7 +119,8 @@ uint32_t Kernel::registers_for(const Block& shape) {
 uint32_t Kernel::resident_blocks(const Block& shape, uint32_t block_threads, uint32_t dynamic_shared_size) {
   const Adapter& adapter = context_.adapter;
   const uint32_t usual = usual_resident_blocks(adapter, block_threads);
-  if (const uint64_t size = slot_size_for(block_threads)) return std::min(usual, Scratch::slots_for(adapter, size, usual));
+  if (const uint64_t size = slot_size_for(block_threads))
+    return std::min(usual, Scratch::slots_for(adapter, size, usual));
   if (!adapter.is_nvidia() || !adapter.statistics.pipelineExecutableInfo || adapter.compute_units == 0) return usual;
   const uint32_t shared_size = interface_.static_shared_size + shared_size_for(dynamic_shared_size);
   return adapter.compute_units * nvidia_unit_blocks(adapter, block_threads, shared_size, registers_for(shape));

@@ -235,7 +235,8 @@ class Lowering {
       Value* value = !stores ? nullptr : parts > 1 ? builder_.CreateExtractElement(whole, part) : whole;
       for (unsigned shift = 0; shift < part_type->getIntegerBitWidth(); shift += bits, ++index) {
         if (stores) {
-          last = builder_.CreateStore(builder_.CreateTrunc(builder_.CreateLShr(value, shift), element), place_of(index));
+          last =
+              builder_.CreateStore(builder_.CreateTrunc(builder_.CreateLShr(value, shift), element), place_of(index));
         } else {
           Value* piece = builder_.CreateZExt(builder_.CreateLoad(element, place_of(index)), part_type);
           value = shift == 0 ? piece : builder_.CreateOr(value, builder_.CreateShl(piece, shift));

@@ -70,10 +70,11 @@ void move_locals_to_scratch(Function& kernel, MemoryPlan& plan) {
   Value* word_size = builder.getInt32(4);
   Value* counter = address_in(builder, counters_constant, builder.CreateMul(slot, word_size));
   Value* shared_size = specialized(builder, block_size_constant, shared.empty() ? 0 : constant_argument(*shared[0], 0));
-  Value* slot_size = builder.CreateAdd(shared_size, builder.CreateMul(threads, specialized(builder, size_constant, size)));
+  Value* slot_size =
+      builder.CreateAdd(shared_size, builder.CreateMul(threads, specialized(builder, size_constant, size)));
   Value* slot_start = address_in(builder, memory_constant, builder.CreateMul(slot, slot_size));
-  Value* first_word =
-      builder.CreateAdd(slot_start, widen(builder, builder.CreateAdd(shared_size, builder.CreateMul(thread, word_size))));
+  Value* first_word = builder.CreateAdd(
+      slot_start, widen(builder, builder.CreateAdd(shared_size, builder.CreateMul(thread, word_size))));
   Value* stride = builder.CreateMul(threads, word_size);
 
   Instruction* end = SplitBlockAndInsertIfThen(builder.CreateIsNull(thread), start->getIterator(), false);

@@ -82,7 +82,8 @@ Id Writer::local_pointer(unsigned array, Id index) {
   const Id element = stored_type(plan_.local_arrays[array].element);
   Id& variable = local_arrays_[array];
   if (variable == 0) {
-    const Id type = binary_.define(Binary::globals, OpTypeArray, 0, {element, number(plan_.local_arrays[array].length)});
+    const Id type =
+        binary_.define(Binary::globals, OpTypeArray, 0, {element, number(plan_.local_arrays[array].length)});
     variable =
         binary_.define(Binary::variables, OpVariable, pointer_type(StorageClassFunction, type), {StorageClassFunction});
   }
@@ -157,7 +158,7 @@ Id Writer::write_access(Instruction& access) {
   Type* type = accessed_type(access);
   if (is_shader_ && kind == global_place && bytes_of(type) >= 4 && access.hasMetadata(LLVMContext::MD_invariant_load))
     return emit(OpLoad, type_of(type), {read_only_pointer(type, position), MemoryAccessAlignedMask, bytes_of(type)});
-  const Id pointer = kind == global_place ? global_pointer(type, position)
+  const Id pointer = kind == global_place  ? global_pointer(type, position)
                      : kind == local_place ? local_pointer(constant_argument(*place, 1), position)
                      : kind == shared_place
                          ? shared_pointer(type, position)
@@ -166,7 +167,8 @@ Id Writer::write_access(Instruction& access) {
     return write_atomic(access, pointer,
                         kind == global_place ? memory_scope(synchronization_of(access).scope) : ScopeWorkgroup);
 
-  Operands operands = kind == private_place || kind == local_place ? Operands{} : access_operands(access, kind == global_place);
+  Operands operands =
+      kind == private_place || kind == local_place ? Operands{} : access_operands(access, kind == global_place);
   const auto convert = [&](Id value, Id to) { return bytes_of(type) < 4 ? emit(OpUConvert, to, {value}) : value; };
   if (isa<StoreInst>(access)) {
     binary_.add(Binary::body, OpStore, {pointer, convert(id_of(access.getOperand(0)), stored_type(type))}, {},
