@@ -1,7 +1,7 @@
 """Which of the benchmark's rows the manual shows, and under what names."""
 
 import statistics
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from results import FASTEST, PYTHON, Figure, Results
 
@@ -150,7 +150,6 @@ TABLES = {
         Line("vulkan", "Short kernel and its wait", "kernel/indexing", "NVRTC"),
         Line("vulkan", "Short kernel within a graph of 1,000", "launch/graph_of_1000_saxpy", "NVRTC"),
         Line("vulkan", "`sqrt` of doubles", "math/sqrt/double", "NVRTC"),
-        replace(LARGE_ARRAYS, backend="vulkan", peer="Polykern on CUDA"),
         Line("vulkan", "New process to first result, cache warm", "latency/ttfp/warm", "Vulkan driver"),
     ],
 }
