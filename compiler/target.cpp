@@ -40,7 +40,7 @@ bool is_known_trait(Backend backend, llvm::StringRef trait) {
                               "fma64",     "exact32",   "exact64",    "add32",      "add64",      "exit"};
   static const Names vulkan = {"push256",    "reconverge", "special16", "special32", "special64", "denormal16",
                                "denormal32", "denormal64", "nearest",   "tight",     "shared64",  "progress",
-                               "access128",  "shared32k",  "uniforms",  "ordered"};
+                               "access128",  "shared32k",  "uniforms",  "ordered",   "narrow"};
   switch (backend) {
     case Backend::hip:
       return llvm::is_contained(amd, trait);

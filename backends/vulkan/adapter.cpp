@@ -231,6 +231,7 @@ std::string Adapter::stated_traits() const {
   add(limits().maxComputeSharedMemorySize == 32 << 10, "shared32k");
   add(push_size() == 256, "push256");
   add(is_nvidia(), "ordered");
+  add(features12.shaderInt8 && features.features.shaderInt16, "narrow");
   add(has("VK_KHR_push_descriptor") && features12.uniformBufferStandardLayout &&
           limits().maxUniformBufferRange >= 64 << 10,
       "uniforms");

@@ -35,6 +35,7 @@ uint64_t element_size(AllocaInst& local, SetVector<Value*>& pointers) {
 DenseMap<const Value*, unsigned> separate_locals(Function& kernel, std::vector<LocalArray>& arrays) {
   const std::vector<AllocaInst*> locals = all<AllocaInst>(kernel);
   DenseMap<const Value*, unsigned> owners;
+  if (!kernel.hasFnAttribute(has_narrow_types)) return owners;
   uint64_t total = 0;
   for (const AllocaInst* local : locals) {
     const auto size = local->getAllocationSize(kernel.getDataLayout());

@@ -8,6 +8,7 @@
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/slow_passes.hpp"
 #include "compiler/spirv/scratch.hpp"
+#include "compiler/spirv/separate_locals.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/switch_on_pointers.hpp"
 #include "compiler/spirv/uniforms.hpp"
@@ -107,6 +108,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   split_values(function);
   const uint32_t uniform_size = read_constants_as_uniforms(function);
   machine.run(function, "adce");
+  if (target.has("narrow")) function.addFnAttr(has_narrow_types);
   MemoryPlan plan = lower_pointers(function, kernel.argument_size > max_direct_argument_size(target));
   plan.uniform_size = uniform_size;
   if (target.backend == Backend::vulkan) move_locals_to_scratch(function, plan);

@@ -75,7 +75,7 @@ TEST_CASE("Vulkan's driver learns which loads no store can change, and which arr
   CHECK(declarations("*p = *q") == 0);
   CHECK(declarations("p[*q] = p[1]") == 0);
   CHECK(declarations("*q = *(volatile int*)p") == 0);
-  CHECK(count("vulkan", "__global__ void k(int* p) { char c[9] = {}; c[p[0]] = 1; *p = c[p[1]]; }",
+  CHECK(count("vulkan:narrow", "__global__ void k(int* p) { char c[9] = {}; c[p[0]] = 1; *p = c[p[1]]; }",
               "OpTypeArray %uchar") == 1);
 }
 
