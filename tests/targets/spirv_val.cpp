@@ -18,7 +18,8 @@ void validate(const std::string& target, const std::vector<std::string>& command
 TEST_CASE("every test kernel is valid SPIR-V for Vulkan") {
   const std::string traits =
       common_traits +
-      ",push256,reconverge,special16,special32,special64,denormal16,denormal32,denormal64,nearest,shared64";
+      ",push256,reconverge,special16,special32,special64,denormal16,denormal32,denormal64,nearest,shared64"
+      ",uniforms,ordered,narrow";
   for (const std::string& target : {std::string("vulkan"), "vulkan:" + traits})
     validate(target, {"spirv-val", "--target-env", "vulkan1.2", "{}"});
 }
