@@ -334,6 +334,10 @@ TEST_CASE_FIXTURE(WithoutHostCompiler, "what a declaration does to the preproces
   gives("const int first = __LINE__; std::string\nname;\nconst int second = __LINE__;", "second - first", 2);
 }
 
+TEST_CASE_FIXTURE(WithoutHostCompiler, "Thrust's headers for host code count as empty") {
+  gives("#include <thrust/iterator/discard_iterator.h>\n#include <thrust/sort.h>", "3", 3);
+}
+
 TEST_SUITE_END();
 
 }  // namespace
