@@ -21,7 +21,7 @@ TEST_CASE("every test kernel is valid SPIR-V for Vulkan") {
       ",push256,reconverge,special16,special32,special64,denormal16,denormal32,denormal64,nearest,shared64"
       ",uniforms,ordered,narrow";
   for (const std::string& target : {std::string("vulkan"), "vulkan:" + traits})
-    validate(target, {"spirv-val", "--target-env", "vulkan1.2", "{}"});
+    validate(target, {"spirv-val", "--target-env", "vulkan1.2", "--uniform-buffer-standard-layout", "{}"});
 }
 
 TEST_CASE("every test kernel is valid SPIR-V for Level Zero") {
