@@ -146,7 +146,7 @@ void set_cooperative(const Kernel& kernel, pk_launch_config& config, bool is_coo
             "the device can't run all the blocks at once; size the grid by the kernel's occupancy",
             cudaErrorCooperativeLaunchTooLarge);
   }
-  config.reserved = is_cooperative ? PK_LAUNCH_COOPERATIVE : 0;
+  config.flags = is_cooperative ? PK_LAUNCH_COOPERATIVE : 0;
 }
 
 void launch(Stream& stream, const Kernel& kernel, const pk_launch_config& config, void** arguments) {

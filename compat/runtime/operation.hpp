@@ -16,7 +16,7 @@ pk_launch_config configure(const Kernel& kernel, dim3 grid, dim3 block, size_t s
 
 // Fails as CUDA does for a cooperative grid whose blocks can't all run at once.
 void set_cooperative(const Kernel& kernel, pk_launch_config& config, bool is_cooperative);
-inline bool is_cooperative(const pk_launch_config& config) { return (config.reserved & PK_LAUNCH_COOPERATIVE) != 0; }
+inline bool is_cooperative(const pk_launch_config& config) { return (config.flags & PK_LAUNCH_COOPERATIVE) != 0; }
 
 // `arguments` has a pointer to each parameter's value.
 void launch(Stream& stream, const Kernel& kernel, const pk_launch_config& config, void** arguments);

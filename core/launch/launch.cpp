@@ -43,7 +43,7 @@ using detail::LaunchField;
                                 .grid = {given.grid[0], given.grid[1], given.grid[2]},
                                 .block = {x, y, z},
                                 .dynamic_shared_size = given.dynamic_shared_size,
-                                .flags = given.reserved};
+                                .flags = given.flags};
   if (launch.flags != 0) [[unlikely]]
     check_launch_flags(kernel, launch);
   return launch;

@@ -111,7 +111,7 @@ enum {
   PK_FEATURE_FLOAT32_DENORMALS = 1 << 2, /* without it, they may be flushed to zero */
   PK_FEATURE_FLOAT64_DENORMALS = 1 << 3,
   PK_FEATURE_WRAP_HOST_MEMORY = 1 << 4,
-  PK_FEATURE_RECURSION = 1 << 5,         /* and calls through function pointers */
+  PK_FEATURE_RECURSION = 1 << 5,         /* functions may call themselves */
   PK_FEATURE_BLOCK_PROGRESS = 1 << 6,    /* a block that has started keeps running while others wait */
   PK_FEATURE_NO_PINNED_ATOMICS = 1 << 7, /* kernels can't use atomics on pinned or wrapped memory */
   PK_FEATURE_SHARED_MOVES_WHOLE = 1 << 8 /* a host access moves all of a shared buffer, even while kernels use it */
@@ -503,7 +503,7 @@ typedef struct pk_launch_config {
   uint32_t grid[3]; /* in blocks; a zero makes the launch do nothing */
   uint32_t block[3];
   uint32_t dynamic_shared_size;
-  uint32_t reserved;
+  uint32_t flags; /* PK_LAUNCH_* of runtime.h */
 } pk_launch_config;
 
 /* A one-dimensional configuration. */

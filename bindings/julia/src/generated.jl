@@ -181,7 +181,7 @@ end
     grid::NTuple{3, UInt32} = zeroed(NTuple{3, UInt32})
     block::NTuple{3, UInt32} = zeroed(NTuple{3, UInt32})
     dynamic_shared_size::UInt32 = zeroed(UInt32)
-    reserved::UInt32 = zeroed(UInt32)
+    flags::UInt32 = zeroed(UInt32)
 end
 
 const pk_array = Ptr{pk_array_t}

@@ -81,7 +81,7 @@ class Arguments {
 
 pk_launch_config config_of(const Shape& grid, const Shape& block, uint32_t shared, bool cooperative) {
   pk_launch_config config{.struct_size = sizeof config, .dynamic_shared_size = shared};
-  if (cooperative) config.reserved = PK_LAUNCH_COOPERATIVE;
+  if (cooperative) config.flags = PK_LAUNCH_COOPERATIVE;
   const auto set = [](const char* name, const Shape& given, uint32_t (&lengths)[3]) {
     if (given.size() == 0 || given.size() > 3)
       fail(PyExc_ValueError, "the %s has %u axes; pass one to three", name, given.size());

@@ -47,7 +47,7 @@ const Module& grid_kernels() {
 struct Cooperative {
   Cooperative(const char* name, Dim block, uint32_t shared = 0)
       : kernel(grid_kernels().kernel(name)), config(Shape{1, block, shared}.config()) {
-    config.reserved = PK_LAUNCH_COOPERATIVE;
+    config.flags = PK_LAUNCH_COOPERATIVE;
     ok(pk_kernel_get_cooperative_blocks(kernel.get(), block.x * block.y * block.z, shared, &config.grid[0]));
     REQUIRE(blocks() >= 1);
   }
@@ -73,7 +73,7 @@ TEST_CASE("all blocks of the largest cooperative launch run at once, and one mor
 
   ++launch.config.grid[0];
   fails(launch.launch(queue(), seen, seen), PK_ERROR_OUT_OF_RANGE, {"by_hand", "cooperative", "at once"});
-  launch.config.reserved = 2;
+  launch.config.flags = 2;
   fails(launch.launch(queue(), seen, seen), PK_ERROR_INVALID_ARGUMENT, {"by_hand", "flags"});
 
   uint32_t blocks = 1;

@@ -227,7 +227,7 @@ pub struct pk_launch_config {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_size: u32,
-    pub reserved: u32,
+    pub flags: u32,
 }
 zeroed_by_default!(pk_launch_config, struct_size);
 
