@@ -4,7 +4,7 @@
 #include <clang/Lex/PPCallbacks.h>
 #include <llvm/ADT/StringMap.h>
 
-#include "compiler/frontend/parse.hpp"
+#include "compiler/frontend/parse_result.hpp"
 
 namespace pk::compiler {
 

@@ -271,12 +271,6 @@ class Action : public clang::ASTFrontendAction {
 
 }  // namespace
 
-Position position(const clang::SourceManager& sources, clang::SourceLocation location) {
-  const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
-  const auto entry = sources.getFileEntryRefForID(file);
-  return {entry ? entry->getName().str() : "", offset};
-}
-
 ParseError locate_error(const clang::Diagnostic& diagnostic) {
   ParseError error{.problem = classify(diagnostic)};
   if (const clang::SourceLocation place = diagnostic.getLocation(); place.isValid()) {
