@@ -101,6 +101,8 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   const std::string arch_macro = "-D__CUDA_ARCH__=" + std::to_string(cuda_arch);
   std::vector<const char*> arguments(for_both.begin(), for_both.end());
   llvm::append_range(arguments, lenient_options);
+  // Programs that were tried with g++ alone often let a hash or a random number overflow.
+  if (is_host) arguments.push_back("-fwrapv");
   for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
   const std::string arch_list = arch_list_macro(options);
   arguments.insert(arguments.end(), {arch_list.c_str(), "-fno-lto"});
