@@ -1,4 +1,4 @@
-// File descriptors, for the core and the CPU plugin.
+// File descriptors.
 #pragma once
 
 #include <fcntl.h>
@@ -22,6 +22,7 @@ class Descriptor {
   }
 
   int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
   // On failure, errno says why.
@@ -37,6 +38,12 @@ class Descriptor {
  private:
   int number_;
 };
+
+inline Descriptor duplicate(int number) {
+  Descriptor copy(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (!copy) throw std::system_error(errno, std::generic_category(), "a file descriptor can't be copied");
+  return copy;
+}
 
 // A nameless file, positioned at its start. Its number is never that of a standard stream, even
 // where the host has closed those.

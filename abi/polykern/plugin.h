@@ -64,7 +64,8 @@ enum {
   PK_KERNEL_INDIRECT_ARGUMENTS = 1 << 1,
   PK_KERNEL_USES_SUBGROUPS = 1 << 2,
   PK_KERNEL_AWAITS_PREDECESSOR = 1 << 3,
-  PK_KERNEL_WAITS = 1 << 4
+  PK_KERNEL_WAITS = 1 << 4,
+  PK_KERNEL_RACES_WITH_HOST = 1 << 5 /* see pk_kernel_resources; the core fills that member */
 };
 
 typedef struct pk_plugin_kernel_desc {
@@ -242,6 +243,13 @@ typedef struct pk_plugin {
    * lets two such launches overlap. */
   pk_code (*kernel_get_cooperative_blocks)(pk_plugin_kernel kernel, uint32_t block_threads,
                                            uint32_t dynamic_shared_size, uint32_t* blocks);
+
+  /* Optional, all three or none. Memory from the first and from the last is destroyed as PK_MEMORY_DEVICE. */
+  pk_code (*memory_create_ipc)(pk_plugin_device device, uint64_t size, pk_plugin_memory* memory);
+  /* `memory` lies in what memory_create_ipc gave. It fills all of `described` but `size` and `backend`. */
+  pk_code (*memory_describe_ipc)(pk_plugin_device device, const pk_plugin_memory* memory, pk_ipc_memory* described);
+  /* Gives the start of the whole allocation, and leaves the descriptor open. */
+  pk_code (*memory_open_ipc)(pk_plugin_device device, const pk_ipc_memory* described, pk_plugin_memory* memory);
 } pk_plugin;
 
 /* The one symbol that libpolykern_NAME.so exports. `version` is the newest that the core speaks, and

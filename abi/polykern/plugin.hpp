@@ -146,6 +146,10 @@ struct Device : Object {
   virtual std::unique_ptr<Queue> create_queue_with(uint64_t /*flags*/) { not_implemented(); }
   // Called only where it sets has_unified_allocations.
   virtual pk_plugin_memory create_unified_memory(uint64_t /*size*/) { not_implemented(); }
+  // Called only where it sets has_ipc.
+  virtual pk_plugin_memory create_ipc_memory(uint64_t /*size*/) { not_implemented(); }
+  virtual void describe_ipc(const pk_plugin_memory& /*memory*/, pk_ipc_memory& /*described*/) { not_implemented(); }
+  virtual pk_plugin_memory open_ipc(const pk_ipc_memory& /*described*/) { not_implemented(); }
   // These two give what the driver says, which may be nothing.
   virtual std::optional<uint64_t> free_memory_size() { return std::nullopt; }
   virtual void describe_properties(pk_device_properties& /*properties*/) {}
@@ -163,6 +167,7 @@ struct Backend : Object {
   static constexpr bool has_queue_flags = false;
   static constexpr bool has_unified_allocations = false;
   static constexpr bool has_occupancy = false;
+  static constexpr bool has_ipc = false;
 
   struct Import {
     uint32_t index;

@@ -179,6 +179,15 @@ inline void add_streams(pk_plugin& table) {
   set(table.event_record_all, [](auto device, auto event) { object(device).record_all(object(event)); });
 }
 
+inline void add_ipc(pk_plugin& table) {
+  set(table.memory_create_ipc,
+      [](auto device, uint64_t size, auto memory) { *memory = object(device).create_ipc_memory(size); });
+  set(table.memory_describe_ipc,
+      [](auto device, auto memory, auto described) { object(device).describe_ipc(*memory, *described); });
+  set(table.memory_open_ipc,
+      [](auto device, auto described, auto memory) { *memory = object(device).open_ipc(*described); });
+}
+
 inline void add_occupancy(pk_plugin& table) {
   set(table.kernel_get_resources, [](auto kernel, auto resources) {
     write_sized(resources, [&](auto& ours) { object(kernel).describe_resources(ours); });
@@ -228,6 +237,7 @@ pk_plugin make_table() {
         [](auto device, uint64_t size, auto memory) { *memory = object(device).create_unified_memory(size); });
   }
   if constexpr (Derived::has_occupancy) add_occupancy(table);
+  if constexpr (Derived::has_ipc) add_ipc(table);
   set(table.kernel_get_cooperative_blocks, [](auto kernel, uint32_t block_threads, uint32_t shared, uint32_t* blocks) {
     *blocks = object(kernel).cooperative_blocks(block_threads, shared);
   });

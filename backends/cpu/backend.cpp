@@ -1,6 +1,7 @@
 // The CPU as a device.
 #include <cpuid.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include <cstring>
 #include <fstream>
@@ -9,6 +10,7 @@
 #include "backends/cpu/module.hpp"
 #include "backends/cpu/queue.hpp"
 #include "backends/cpu/scheduler.hpp"
+#include "support/descriptor.hpp"
 
 namespace pk::cpu {
 namespace {
@@ -21,6 +23,8 @@ size_t host_level() {
   if (__builtin_cpu_supports("x86-64-v3")) return 2;
   return __builtin_cpu_supports("x86-64-v2") ? 1 : 0;
 }
+
+uint64_t installed_memory() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
 
 std::string processor_name() {
   constexpr unsigned first_name_leaf = 0x80000002;
@@ -45,12 +49,30 @@ class Device final : public plugin::Device {
 
   pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
     if (kind == PK_MEMORY_WRAPPED) return {.address = reinterpret_cast<uintptr_t>(wrapped), .host = wrapped};
-    const uint64_t offset = next_stagger();
-    void* mapping = mmap(nullptr, offset + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) throw plugin::Error(PK_ERROR_OUT_OF_MEMORY, "the host is out of memory");
-    madvise(mapping, offset + size, MADV_HUGEPAGE);
-    void* host = static_cast<std::byte*>(mapping) + offset;
-    return {.handle = new Mapping{mapping, offset + size}, .address = reinterpret_cast<uintptr_t>(host), .host = host};
+    const uint64_t offset = margin + next_stagger();
+    return map(support::Descriptor(-1), offset + size + margin, offset);
+  }
+
+  pk_plugin_memory create_ipc_memory(uint64_t size) override {
+    const uint64_t length = margin + size + margin;
+    support::Descriptor file = support::memory_file({});
+    // A file in memory is granted at any size, and fails only when it is touched.
+    if (size > installed_memory() || ftruncate(file.get(), static_cast<off_t>(length)) != 0) throw out_of_memory();
+    return map(std::move(file), length, margin);
+  }
+
+  void describe_ipc(const pk_plugin_memory& memory, pk_ipc_memory& described) override {
+    const auto& mapping = *static_cast<const Mapping*>(memory.handle);
+    described.offset = memory.address - reinterpret_cast<uintptr_t>(mapping.start);
+    described.allocation_size = mapping.size;
+    described.descriptor = support::duplicate(mapping.file.get()).release();
+  }
+
+  pk_plugin_memory open_ipc(const pk_ipc_memory& described) override {
+    struct stat file{};
+    if (fstat(described.descriptor, &file) != 0 || static_cast<uint64_t>(file.st_size) != described.allocation_size)
+      throw plugin::Error(PK_ERROR_INVALID_ARGUMENT, "the descriptor is not that of the memory");
+    return map(support::duplicate(described.descriptor), described.allocation_size, 0);
   }
 
   void destroy_memory(pk_memory_kind kind, const pk_plugin_memory& memory) noexcept override {
@@ -80,10 +102,27 @@ class Device final : public plugin::Device {
   }
 
  private:
+  // Stencils often load the row beyond their array's edge and discard it, which a GPU's large pages let pass.
+  static constexpr uint64_t margin = 64 << 10;
+
   struct Mapping {
     void* start;
     uint64_t size;
+    support::Descriptor file;  // of memory that other processes may map
   };
+
+  static plugin::Error out_of_memory() { return {PK_ERROR_OUT_OF_MEMORY, "the host is out of memory"}; }
+
+  static pk_plugin_memory map(support::Descriptor file, uint64_t length, uint64_t offset) {
+    void* mapping =
+        mmap(nullptr, length, PROT_READ | PROT_WRITE, file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file.get(), 0);
+    if (mapping == MAP_FAILED) throw out_of_memory();
+    madvise(mapping, length, MADV_HUGEPAGE);
+    void* host = static_cast<std::byte*>(mapping) + offset;
+    return {.handle = new Mapping{mapping, length, std::move(file)},
+            .address = reinterpret_cast<uintptr_t>(host),
+            .host = host};
+  }
 
   // Arrays that agree in their low address bits compete for cache sets, and loads from one wait for
   // stores to the other. So each starts at its own offset, in a page and in a huge page.
@@ -100,6 +139,7 @@ class Backend final : public plugin::Backend {
  public:
   static constexpr bool has_row_copies = true;
   static constexpr bool has_host_functions = true;
+  static constexpr bool has_ipc = true;
 
   uint32_t device_count() override { return 1; }
 
@@ -112,7 +152,7 @@ class Backend final : public plugin::Backend {
         .features = PK_FEATURE_FLOAT64 | PK_FEATURE_ATOMIC64 | PK_FEATURE_FLOAT32_DENORMALS |
                     PK_FEATURE_FLOAT64_DENORMALS | PK_FEATURE_WRAP_HOST_MEMORY | PK_FEATURE_RECURSION |
                     PK_FEATURE_BLOCK_PROGRESS,
-        .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+        .memory_size = installed_memory(),
         .compute_units = thread_count_,
         .subgroup_size = 32,
         .max_block_threads = max_block_threads,

@@ -56,6 +56,12 @@ std::string driver_description() {
   return "CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
 
+uint32_t max_argument_size() {
+  int version = 0;
+  driver->version(&version);
+  return version >= 12010 ? 32760 : 4096;
+}
+
 std::string device_target(uint32_t index) {
   return "cuda:sm_" + std::to_string(attribute(index, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                                      attribute(index, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));

@@ -28,6 +28,7 @@ using Uuid = CUuuid;
 using Pattern32 = unsigned;
 
 inline constexpr bool has_inline_writes = true;
+inline constexpr bool has_ipc = true;
 inline constexpr Result not_ready = CUDA_ERROR_NOT_READY;
 inline constexpr unsigned independent_stream = CU_STREAM_NON_BLOCKING;
 inline constexpr unsigned sleeping_event = CU_EVENT_BLOCKING_SYNC;
@@ -113,6 +114,10 @@ struct Table {
   PK_ENTRY(host_register, cuMemHostRegister);
   PK_ENTRY(host_unregister, cuMemHostUnregister);
   PK_ENTRY(pointer_attributes, cuPointerGetAttributes);
+  PK_ENTRY(address_range, cuMemGetAddressRange);
+  PK_ENTRY(ipc_describe, cuIpcGetMemHandle);
+  PK_ENTRY(ipc_open, cuIpcOpenMemHandle);
+  PK_ENTRY(ipc_close, cuIpcCloseMemHandle);
 
   PK_ENTRY(stream_create, cuStreamCreate);
   PK_ENTRY(stream_create_with_priority, cuStreamCreateWithPriority);

@@ -33,6 +33,7 @@ using Pattern32 = int;
 
 // A copy from pageable memory may wait for all of the stream's earlier work.
 inline constexpr bool has_inline_writes = false;
+inline constexpr bool has_ipc = false;
 inline constexpr Result not_ready = hipErrorNotReady;
 inline constexpr unsigned independent_stream = hipStreamNonBlocking;
 inline constexpr unsigned sleeping_event = hipEventBlockingSync;

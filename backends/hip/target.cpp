@@ -42,6 +42,8 @@ bool runs_generic_code(std::string_view architecture, std::string_view generic) 
 
 }  // namespace
 
+uint32_t max_argument_size() { return 4096; }
+
 std::string device_target(uint32_t index) {
   hipDeviceProp_t properties{};
   driver->device_properties(&properties, static_cast<int>(index));

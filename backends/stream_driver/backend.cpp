@@ -12,7 +12,6 @@
 namespace pk::stream_driver {
 namespace {
 
-constexpr uint32_t max_argument_size = 4096;
 constexpr uint32_t max_grid_height = 65535;
 
 pk_device_info query_device(uint32_t index) {
@@ -33,7 +32,7 @@ pk_device_info query_device(uint32_t index) {
       .max_grid = {get(attributes::max_grid[0]), std::min(get(attributes::max_grid[1]), max_grid_height),
                    std::min(get(attributes::max_grid[2]), max_grid_height)},
       .max_shared_size = get(attributes::max_shared_size),
-      .max_argument_size = max_argument_size,
+      .max_argument_size = max_argument_size(),
   };
 }
 
@@ -76,9 +75,26 @@ class Device final : public plugin::Device {
       delete static_cast<Wrapping*>(memory.handle);
     } else if (is_pinned(kind)) {
       release(*context_, driver->host_free, memory.host);
+    } else if (memory.handle == this) {
+      if constexpr (has_ipc) close_ipc(*context_, memory.address);
     } else {
       release(*context_, driver->free, to_driver(memory.address));
     }
+  }
+
+  pk_plugin_memory create_ipc_memory(uint64_t size) override { return create_memory(PK_MEMORY_DEVICE, nullptr, size); }
+
+  void describe_ipc(const pk_plugin_memory& memory, pk_ipc_memory& described) override {
+    const Current current(*context_);
+    if constexpr (has_ipc) stream_driver::describe_ipc(memory.address, described);
+  }
+
+  // The handle tells it from memory of this process.
+  pk_plugin_memory open_ipc(const pk_ipc_memory& described) override {
+    const Current current(*context_);
+    pk_plugin_memory memory{.handle = this};
+    if constexpr (has_ipc) memory.address = stream_driver::open_ipc(described);
+    return memory;
   }
 
   std::unique_ptr<plugin::Queue> create_queue() override { return std::make_unique<Queue>(*context_); }
@@ -160,6 +176,7 @@ class Backend final : public plugin::Backend {
   static constexpr bool has_host_functions = true;
   static constexpr bool has_queue_flags = true;
   static constexpr bool has_occupancy = true;
+  static constexpr bool has_ipc = stream_driver::has_ipc;
 
   Backend() : names_(start_driver()), description_(driver_description()) {
     for (uint32_t index = 0; index < names_.size(); ++index) {

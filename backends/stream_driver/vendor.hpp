@@ -35,6 +35,7 @@ struct HostMemory {
 // Sets `driver`, and returns the number of devices, which is not zero.
 uint32_t start_driver();
 std::string driver_description();
+uint32_t max_argument_size();
 std::string device_target(uint32_t index);
 uint32_t rank_target(std::string_view candidate, std::string_view device_target);
 
@@ -65,6 +66,11 @@ void enqueue_rows(Stream stream, const pk_plugin_rows& rows);
 
 // Defined only under `has_inline_writes`.
 void write_inline(Stream stream, uint64_t destination, std::span<const std::byte> source);
+
+// Defined only under `has_ipc`.
+void describe_ipc(uint64_t address, pk_ipc_memory& described);
+uint64_t open_ipc(const pk_ipc_memory& described);
+void close_ipc(const Context& context, uint64_t start) noexcept;
 
 std::unique_ptr<plugin::Graph> make_graph(const Context& context, std::span<const pk_plugin_step> steps);
 KernelNode describe_kernel_node(const KernelCall& call);

@@ -52,6 +52,7 @@ void Adapter::read_features(const std::set<std::string>& offered) {
   };
   use("VK_EXT_external_memory_host");
   use("VK_EXT_memory_budget");
+  use("VK_KHR_external_memory_fd");
   use("VK_KHR_portability_subset");
   use("VK_KHR_push_descriptor");
   use("VK_KHR_shader_non_semantic_info");

@@ -2,11 +2,42 @@
 
 #include <fmt/core.h>
 
+#include "support/descriptor.hpp"
+
 namespace pk::vulkan {
 namespace {
 
 constexpr uint64_t address_alignment = 256;
 constexpr auto host_handle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+
+constexpr auto file_handle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+constexpr VkBufferUsageFlags buffer_usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                            VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+
+// Only the same driver can import a descriptor, for the same device and as the same type.
+struct IpcKey {
+  using Identity = std::array<std::array<uint8_t, VK_UUID_SIZE>, 2>;
+  static Identity identity_of(const Adapter& adapter) {
+    return {std::to_array(adapter.properties11.driverUUID), std::to_array(adapter.properties11.deviceUUID)};
+  }
+
+  Identity identity;
+  uint32_t memory_type;
+};
+
+void require_ipc(const Adapter& adapter) {
+  constexpr VkExternalMemoryFeatureFlags needed =
+      VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
+  const VkPhysicalDeviceExternalBufferInfo buffer{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+                                                  .usage = buffer_usage,
+                                                  .handleType = file_handle};
+  VkExternalBufferProperties found{VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+  vkGetPhysicalDeviceExternalBufferProperties(adapter.handle, &buffer, &found);
+  if (!adapter.has("VK_KHR_external_memory_fd") ||
+      (found.externalMemoryProperties.externalMemoryFeatures & needed) != needed)
+    throw Error(PK_ERROR_UNSUPPORTED, "sharing memory between processes needs VK_KHR_external_memory_fd");
+}
 
 // The memory types that can serve, best first.
 std::vector<uint32_t> types_for(const VkPhysicalDeviceMemoryProperties& memory, pk_memory_kind kind, uint32_t allowed,
@@ -35,27 +66,63 @@ std::vector<uint32_t> types_for(const VkPhysicalDeviceMemoryProperties& memory, 
 }  // namespace
 
 Memory::Memory(const Context& context, pk_memory_kind kind, uint64_t size, void* wrapped) {
-  if (size > context.adapter.max_buffer_size || size > INT64_MAX) {
-    throw Error(
-        PK_ERROR_OUT_OF_MEMORY,
-        fmt::format("a buffer on this device holds at most {} bytes (maxBufferSize)", context.adapter.max_buffer_size),
-        "split the data over several buffers");
-  }
-  if (kind == PK_MEMORY_WRAPPED) {
-    const uint64_t page = context.adapter.import_alignment;
-    if (page == 0) throw Error(PK_ERROR_UNSUPPORTED, "wrapping host memory needs VK_EXT_external_memory_host");
-    start_ = reinterpret_cast<uintptr_t>(wrapped) % page;
-    allocate(context, kind, round_up(start_ + size, page), static_cast<std::byte*>(wrapped) - start_);
+  if (kind != PK_MEMORY_WRAPPED) {
+    allocate_aligned(context, kind, size, {});
     return;
   }
+  const uint64_t page = context.adapter.import_alignment;
+  if (page == 0) throw Error(PK_ERROR_UNSUPPORTED, "wrapping host memory needs VK_EXT_external_memory_host");
+  start_ = reinterpret_cast<uintptr_t>(wrapped) % page;
+  host_ = static_cast<std::byte*>(wrapped) - start_;
+  VkMemoryHostPointerPropertiesEXT importable{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+  check(vkGetMemoryHostPointerPropertiesEXT(context.device(), host_handle, host_, &importable),
+        "importing host memory");
+  const VkImportMemoryHostPointerInfoEXT pointer{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr,
+                                                 host_handle, host_};
+  allocate(context, kind, round_up(start_ + size, page), {host_handle, &pointer, importable.memoryTypeBits});
+}
+
+Memory::Memory(const Context& context, uint64_t size) {
+  require_ipc(context.adapter);
+  const VkExportMemoryAllocateInfo exported{VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO, nullptr, file_handle};
+  allocate_aligned(context, PK_MEMORY_DEVICE, size, {file_handle, &exported});
+}
+
+Memory::Memory(const Context& context, const pk_ipc_memory& described) {
+  require_ipc(context.adapter);
+  IpcKey key{};
+  std::memcpy(&key, described.key, sizeof key);
+  if (key.identity != IpcKey::identity_of(context.adapter) || key.memory_type >= VK_MAX_MEMORY_TYPES)
+    throw Error(PK_ERROR_INVALID_ARGUMENT, "the memory is of another device or driver");
+  support::Descriptor file = support::duplicate(described.descriptor);
+  const VkImportMemoryFdInfoKHR imported{VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, nullptr, file_handle, file.get()};
+  allocate(context, PK_MEMORY_DEVICE, described.allocation_size, {file_handle, &imported, 1U << key.memory_type});
+  // The driver owns it now.
+  file.release();
+  list_as_device_buffer(context);
+}
+
+void Memory::describe(const Context& context, uint64_t address, pk_ipc_memory& described) const {
+  const IpcKey key{IpcKey::identity_of(context.adapter), type_};
+  std::memcpy(described.key, &key, sizeof key);
+  described.offset = address - address_;
+  described.allocation_size = size_;
+  const VkMemoryGetFdInfoKHR wanted{VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR, nullptr, memory_.get(), file_handle};
+  check(vkGetMemoryFdKHR(context.device(), &wanted, &described.descriptor), "vkGetMemoryFdKHR");
+}
+
+void Memory::allocate_aligned(const Context& context, pk_memory_kind kind, uint64_t size, const Outside& outside) {
   // Whole words, since kernels build narrow atomics from wide ones.
   size = round_up(size, 8);
-  allocate(context, kind, size, nullptr);
+  allocate(context, kind, size, outside);
   if (address_ % address_alignment != 0) {
-    allocate(context, kind, size + address_alignment, nullptr);
+    allocate(context, kind, size + address_alignment, outside);
     start_ = round_up(address_, address_alignment) - address_;
   }
-  if (kind != PK_MEMORY_DEVICE) return;
+  if (kind == PK_MEMORY_DEVICE) list_as_device_buffer(context);
+}
+
+void Memory::list_as_device_buffer(const Context& context) {
   map_ = &context.device_buffers;
   map_->add(address_, buffer_.get());
 }
@@ -96,37 +163,35 @@ std::unique_ptr<Memory> Memory::unified(const Context& context, uint64_t size) {
   throw refuse("the driver's addresses are taken or out of reach in this process");
 }
 
-void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size, std::byte* import) {
+void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size, const Outside& outside) {
+  if (size > context.adapter.max_buffer_size || size > INT64_MAX) {
+    throw Error(
+        PK_ERROR_OUT_OF_MEMORY,
+        fmt::format("a buffer on this device holds at most {} bytes (maxBufferSize)", context.adapter.max_buffer_size),
+        "split the data over several buffers");
+  }
   VkDevice device = context.device();
   const VkExternalMemoryBufferCreateInfo external{.sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
-                                                  .handleTypes = host_handle};
+                                                  .handleTypes = outside.type};
   buffer_ = create(device, vkCreateBuffer, vkDestroyBuffer,
                    {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                    .pNext = import != nullptr ? &external : nullptr,
+                    .pNext = outside.type != 0 ? &external : nullptr,
                     .size = size,
-                    .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-                             VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT},
+                    .usage = buffer_usage},
                    "vkCreateBuffer");
   memory_.reset();
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device, buffer_.get(), &needs);
-  VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
+  VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .pNext = outside.info, .allocationSize = needs.size};
   VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                   .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-  VkImportMemoryHostPointerInfoEXT pointer{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr, host_handle,
-                                           import};
   chain(info, flags);
-  // Without this, scattered reads take twice as long on NVIDIA's driver.
+  // Without this, scattered reads take twice as long on NVIDIA's driver, and some drivers can't share the memory.
   VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
                                           .buffer = buffer_.get()};
   if (kind == PK_MEMORY_DEVICE) chain(info, dedicated);
-  if (import != nullptr) {
-    VkMemoryHostPointerPropertiesEXT importable{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-    check(vkGetMemoryHostPointerPropertiesEXT(device, host_handle, import, &importable), "importing host memory");
-    needs.memoryTypeBits &= importable.memoryTypeBits;
-    chain(info, pointer);
-  }
+  needs.memoryTypeBits &= outside.memory_types;
 
   // maxMemoryAllocationSize is not checked: NVIDIA's driver states 4 GiB and gives more, and others fail cleanly.
   VkDeviceMemory allocated = nullptr;
@@ -141,10 +206,11 @@ void Memory::allocate(const Context& context, pk_memory_kind kind, uint64_t size
   check(vkBindBufferMemory(device, buffer_.get(), allocated, 0), "vkBindBufferMemory");
   const VkBufferDeviceAddressInfo where{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer_.get()};
   address_ = vkGetBufferDeviceAddress(device, &where);
-  void* host = import;
-  if (kind != PK_MEMORY_DEVICE && import == nullptr) {
-    check(vkMapMemory(device, allocated, 0, VK_WHOLE_SIZE, 0, &host), "vkMapMemory");
-  }
+  size_ = size;
+  type_ = info.memoryTypeIndex;
+  if (kind == PK_MEMORY_DEVICE || kind == PK_MEMORY_WRAPPED) return;
+  void* host = nullptr;
+  check(vkMapMemory(device, allocated, 0, VK_WHOLE_SIZE, 0, &host), "vkMapMemory");
   host_ = static_cast<std::byte*>(host);
 }
 

@@ -27,6 +27,15 @@ class Device : public plugin::Device {
     return Memory::unified(context_, size).release()->at(0);
   }
 
+  pk_plugin_memory create_ipc_memory(uint64_t size) override { return (new Memory(context_, size))->at(0); }
+  pk_plugin_memory open_ipc(const pk_ipc_memory& described) override {
+    return (new Memory(context_, described))->at(0);
+  }
+
+  void describe_ipc(const pk_plugin_memory& memory, pk_ipc_memory& described) override {
+    static_cast<const Memory*>(memory.handle)->describe(context_, memory.address, described);
+  }
+
   void destroy_memory(pk_memory_kind /*kind*/, const pk_plugin_memory& memory) noexcept override {
     delete static_cast<Memory*>(memory.handle);
   }
@@ -97,6 +106,7 @@ class Backend : public plugin::Backend {
   static constexpr bool has_row_copies = true;
   static constexpr bool has_host_functions = true;
   static constexpr bool has_unified_allocations = true;
+  static constexpr bool has_ipc = true;
 
   Backend() {
     VkInstance instance = create_instance();

@@ -305,6 +305,8 @@ __PK_CALL(cudaGraphExecHostNodeSetParams, cudaGraphExec_t executable, cudaGraphN
 __PK_CALL(cudaGraphNodeSetEnabled, cudaGraphExec_t executable, cudaGraphNode_t node, unsigned is_enabled);
 __PK_CALL(cudaGraphNodeGetEnabled, cudaGraphExec_t executable, cudaGraphNode_t node, unsigned* is_enabled);
 
+#include "polykern/cuda_ipc.h"
+
 #ifdef __cplusplus
 }
 #endif

@@ -64,6 +64,28 @@ class GraphRanges {
   std::map<uint64_t, std::weak_ptr<Allocation>> by_start_;
 };
 
+// Stencils often load the row beyond their array's edge and discard it. Under NVIDIA's runtime that lands in a
+// neighbour, since it places large allocations side by side. The CPU's plugin has margins of its own.
+constexpr size_t margin = size_t{64} << 10;
+constexpr size_t least_padded_size = size_t{4} << 20;
+constexpr size_t most_padded_size = size_t{1} << 30;
+
+constinit std::atomic<bool> shares_with_other_processes{false};
+
+// On a device that can't share memory, only the call that tries to is an error.
+pk_status create_on_device(const Device& device, size_t size, pk_buffer& buffer) {
+  if (shares_with_other_processes.load(std::memory_order_relaxed)) {
+    pk_status status = pk_buffer_create_ipc(device.handle, size, &buffer);
+    if (pk_status_code(status) != PK_ERROR_UNSUPPORTED) return status;
+  }
+  const bool is_padded = size >= least_padded_size && size <= most_padded_size && device.info.kind != PK_DEVICE_CPU;
+  if (!is_padded) return pk_buffer_create(device.handle, PK_MEMORY_DEVICE, size, &buffer);
+  pk_buffer padded = nullptr;
+  if (pk_status status = pk_buffer_create(device.handle, PK_MEMORY_DEVICE, margin + size + margin, &padded))
+    return status;
+  return pk_buffer_subrange(Owned<pk_buffer>(padded).get(), margin, size, &buffer);
+}
+
 struct Published {
   std::mutex mutex;
   Ranges on_host;
@@ -101,7 +123,7 @@ AllocationRef allocate(Device& device, cudaMemoryType type, size_t size, Allocat
   pk_buffer buffer = nullptr;
   const pk_memory_kind host_kind = type == cudaMemoryTypeHost ? PK_MEMORY_PINNED : PK_MEMORY_SHARED;
   const pk_status status = type == cudaMemoryTypeDevice
-                               ? pk_buffer_create(device.handle, PK_MEMORY_DEVICE, size, &buffer)
+                               ? create_on_device(device, size, buffer)
                                : pk_buffer_create_unified(device.handle, host_kind, size, &buffer);
   if (status != PK_OK) {
     const pk_code code = pk_status_code(status);
@@ -109,6 +131,7 @@ AllocationRef allocate(Device& device, cudaMemoryType type, size_t size, Allocat
     if (code == PK_ERROR_UNSUPPORTED) fail_aloud(cudaErrorNotSupported, pk_status_message(status));
     device.check(status);
   }
+  if (type == cudaMemoryTypeManaged) device.has_managed_memory = true;
   auto allocation = std::make_shared<Allocation>(device, buffer, origin);
   if (origin == Allocation::Origin::graph) {
     const std::lock_guard lock(the<Published>().mutex);
@@ -116,6 +139,8 @@ AllocationRef allocate(Device& device, cudaMemoryType type, size_t size, Allocat
   }
   return allocation;
 }
+
+void allocate_for_other_processes() { shares_with_other_processes = true; }
 
 bool publish(const AllocationRef& allocation) {
   Published& published = the<Published>();

@@ -6,7 +6,7 @@
 namespace pk::cudart {
 
 struct Allocation {
-  enum class Origin { allocated, graph, registered, variable, other_library };
+  enum class Origin { allocated, graph, registered, variable, other_library, other_process };
 
   // Takes over `memory`.
   Allocation(Device& owner, pk_buffer memory, Origin from);
@@ -33,6 +33,9 @@ inline void* as_pointer(uint64_t address) { return reinterpret_cast<void*>(addre
 // its launches, so that is found for as long as it lives.
 AllocationRef allocate(Device& device, cudaMemoryType type, size_t size,
                        Allocation::Origin origin = Allocation::Origin::allocated);
+
+// From now on, other processes can open what cudaMalloc gives.
+void allocate_for_other_processes();
 
 // False if it was published already, or if it is host memory that overlaps some that is.
 bool publish(const AllocationRef& allocation);

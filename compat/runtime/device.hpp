@@ -46,7 +46,8 @@ class Device {
   const pk_native_device native;
 
   std::atomic<cudaError_t> sticky_error{cudaSuccess};
-  std::atomic<bool> has_peers{false};  // whose kernels may use its memory
+  std::atomic<bool> has_peers{false};           // whose kernels may use its memory
+  std::atomic<bool> has_managed_memory{false};  // or has had
 
   // Hints that are only read back.
   std::atomic<unsigned> flags{0};

@@ -130,9 +130,11 @@ std::shared_ptr<Kernel> find_kernel(const void* stub, Device& device) {
     pk_module_info origin{.struct_size = sizeof origin};
     device.check(pk_kernel_get_info(created, &info));
     device.check(pk_module_get_info(module, &origin));
+    pk_kernel_resources resources{.struct_size = sizeof resources};
+    device.check(pk_kernel_get_resources(created, &resources));
     const uint32_t room = usual_shared_limit - std::min(usual_shared_limit, info.static_shared_size);
     return std::make_shared<Kernel>(device, std::move(handle), info, stub, name,
-                                    static_cast<int>(origin.cuda_arch / 10),
+                                    static_cast<int>(origin.cuda_arch / 10), resources.races_with_host != 0,
                                     std::min(room, info.max_dynamic_shared_size));
   });
   require(kernel != nullptr, "the function is not a kernel that polykern-nvcc compiled",

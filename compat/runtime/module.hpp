@@ -12,6 +12,7 @@ struct Kernel {
   const void* stub;  // the host function that stands for it
   const char* symbol;
   int architecture;  // a tenth of its __CUDA_ARCH__
+  bool races_with_host;
 
   // Of cudaFuncSetAttribute.
   std::atomic<uint32_t> dynamic_shared_limit;

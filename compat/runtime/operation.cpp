@@ -152,6 +152,8 @@ void set_cooperative(const Kernel& kernel, pk_launch_config& config, bool is_coo
 void launch(Stream& stream, const Kernel& kernel, const pk_launch_config& config, void** arguments) {
   require_arguments(kernel, arguments);
   stream.enqueue([&](pk_queue queue) { return pk_launch_raw(queue, kernel.handle.get(), &config, arguments); });
+  // CUDA makes such atomics on managed memory atomic against the host's. Here only taking turns does.
+  if (kernel.races_with_host && kernel.device.has_managed_memory) stream.synchronize();
 }
 
 Launch::Launch(std::shared_ptr<Kernel> function, const pk_launch_config& shape, void** arguments)

@@ -71,7 +71,7 @@ cudaDeviceProp describe(const Device& device) {
   result.texturePitchAlignment = texture_pitch_alignment;
   set_texture_limits(result);
   result.cooperativeLaunch = info.compute_units != 0;
-  result.memoryPoolsSupported = 1;
+  result.memoryPoolsSupported = result.ipcEventSupported = 1;
   result.unifiedAddressing = result.canMapHostMemory = device.is_cuda || can_unify(device, PK_MEMORY_PINNED);
   result.managedMemory = device.is_cuda || can_unify(device, PK_MEMORY_SHARED);
   result.concurrentManagedAccess = result.managedMemory && !device.has(PK_FEATURE_SHARED_MOVES_WHOLE);

@@ -214,18 +214,24 @@ void synchronize(Device& device) {
 
 void Event::record(const StreamRef& stream) {
   require(&stream->device == &device, "the event is of another device than the stream", cudaErrorInvalidResourceHandle);
-  Record next{stream->mark(is_timed), stream};
+  Record next{.stream = stream};
+  if (ipc != nullptr) stream->enqueue([&](pk_queue queue) { return ipc->record(queue, next.number); });
+  next.marker = stream->mark(is_timed);
   const std::lock_guard lock(mutex);
   std::swap(last, next);
 }
 
 Event::Record Event::latest() {
   const std::lock_guard lock(mutex);
-  return last;
+  const uint64_t number = ipc != nullptr ? ipc->latest() : 0;
+  return number == last.number ? last : Record{.number = number};
 }
 
 void Event::hold_up(Stream& stream) {
   const Record awaited = latest();
+  // Waiting in a host function could hold up the one that another process waits for, since a driver has one thread for
+  // all.
+  if (awaited.marker == nullptr && awaited.number != 0) ipc->wait(awaited.number);
   if (awaited.marker == nullptr) return;
   if (const StreamRef origin = awaited.stream.lock()) origin->note_awaited();
   stream.wait_for(awaited.marker, device);

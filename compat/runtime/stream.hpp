@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compat/runtime/device.hpp"
+#include "compat/runtime/ipc_event.hpp"
 
 namespace pk::cudart {
 
@@ -107,6 +108,7 @@ struct Event {
   struct Record {
     Marker marker;  // null until it is first recorded
     std::weak_ptr<Stream> stream;
+    uint64_t number = 0;  // in `ipc`; a record that was made through another handle has only this
   };
 
   void record(const StreamRef& stream);
@@ -115,7 +117,8 @@ struct Event {
 
   Device& device;
   const bool is_timed;
-  CapturePoint captured;  // under the lock of the captures
+  const std::shared_ptr<IpcEvent> ipc;  // null unless other processes may use it
+  CapturePoint captured;                // under the lock of the captures
   std::mutex mutex;
   Record last;
 };

@@ -27,6 +27,7 @@ Event::Record record_of(Event& event) {
 }
 
 bool is_reached(Event& event, const Event::Record& record) {
+  if (record.marker == nullptr && record.number != 0) return event.ipc->is_reached(record.number);
   uint32_t is_done = 1;
   if (record.marker != nullptr) event.device.check(pk_event_query(record.marker.get(), &is_done));
   return is_done != 0;
@@ -145,9 +146,12 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlag
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api([&] {
     cudaEvent_t& result = required(event);
-    require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming), "there is no such flag");
+    require(flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess), "there is no such flag");
     const bool is_timed = (flags & cudaEventDisableTiming) == 0;
-    result = the<Events>().add(std::make_shared<Event>(current_device(), is_timed));
+    const bool is_shared = (flags & cudaEventInterprocess) != 0;
+    require(!is_timed || !is_shared, "cudaEventInterprocess needs cudaEventDisableTiming");
+    result = the<Events>().add(
+        std::make_shared<Event>(current_device(), is_timed, is_shared ? std::make_shared<IpcEvent>() : nullptr));
   });
 }
 
@@ -180,6 +184,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return api([&] {
     const std::shared_ptr<Event> found = the<Events>().get(event);
     const Event::Record record = record_of(*found);
+    if (record.marker == nullptr && record.number != 0) found->ipc->wait(record.number);
     if (record.marker != nullptr) found->device.check(pk_event_wait(record.marker.get()));
     check_stream(record);
   });

@@ -6,6 +6,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Regex.h>
+#include <polykern/detail/messages.h>
 #include <polykern/plugin.h>
 
 #include <array>
@@ -46,6 +47,14 @@ Architecture choose_architecture(const Target& target, ptx::OwnInstructions own)
       *find_if(reverse(architectures), [&](Architecture known) { return known.sm <= target.cuda_arch() / 10; });
   if (own.has_intrinsics) chosen.ptx = std::max(chosen.ptx, ptx::open_version);
   return chosen;
+}
+
+// Before PTX 8.1, the parameters and the launch record together can't take more than 4 KiB.
+bool has_long_parameters(const format::Image& image, const format::Kernel& kernel) {
+  if (kernel.parameters.empty()) return false;
+  const format::Field& last = kernel.parameters.back();
+  return last.offset + image.types[last.type].size >
+         4096 - sizeof(uint64_t) * static_cast<size_t>(detail::LaunchField::count);
 }
 
 Machine make_machine(const Target& target, Architecture chosen) {
@@ -201,7 +210,10 @@ bool wait_comes_first(StringRef ptx) {
 void generate_nvptx(Program& program) {
   Module& module = *program.module;
   const ptx::OwnInstructions own = ptx::find_own_instructions(module);
-  const Architecture architecture = choose_architecture(program.target, own);
+  Architecture architecture = choose_architecture(program.target, own);
+  if (any_of(program.image.kernels,
+             [&](const format::Kernel& kernel) { return has_long_parameters(program.image, kernel); }))
+    architecture.ptx = std::max(architecture.ptx, 81U);
   const Machine machine = make_machine(program.target, architecture);
   machine.adopt(module);
   prepare(program, machine);

@@ -1,6 +1,8 @@
 // LLVM IR to SPIR-V, one module for each kernel.
 
+#include <polykern/plugin.h>
 #include <polykern/polykern.h>
+
 #include <spirv-tools/libspirv.hpp>
 
 #include "compiler/failure.hpp"
@@ -9,6 +11,7 @@
 #include "compiler/passes/slow_passes.hpp"
 #include "compiler/spirv/scratch.hpp"
 #include "compiler/spirv/separate_locals.hpp"
+#include "compiler/spirv/shared_counters.hpp"
 #include "compiler/spirv/spirv.hpp"
 #include "compiler/spirv/switch_on_pointers.hpp"
 #include "compiler/spirv/uniforms.hpp"
@@ -55,6 +58,9 @@ void optimize(Program& program, const Machine& machine) {
   check_portable(program);
   refuse_calls(program);
   mark_movable_shared(module, program.target);
+  for (format::Kernel& kernel : program.image.kernels) {
+    if (updates_system_memory_unaided(program.function(kernel))) kernel.flags |= PK_KERNEL_RACES_WITH_HOST;
+  }
   lower_faults(program);
   for (const format::Kernel& kernel : program.image.kernels) {
     machine.run(program.function(kernel), scalarize);
@@ -98,6 +104,7 @@ MemoryPlan lower(Function& function, const format::Kernel& kernel, const Target&
   mark_unchanging_loads(function);
   machine.run(function, "lower-switch,unreachableblockelim,instsimplify,load-store-vectorizer");
   expand_vector_intrinsics(function);
+  combine_counters(function, target);
   expand_atomics(function, target);
   machine.run(function, scalarize);
   narrow_divisions(function);

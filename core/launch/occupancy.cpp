@@ -24,9 +24,10 @@ pk_status pk_kernel_get_resources(pk_kernel kernel, pk_kernel_resources* resourc
   return guard(__func__, [&] {
     const SizedOutput output(resources, "resources");
     const Pin<Kernel> pinned(kernel);
-    if (pinned->device.table().kernel_get_resources == nullptr) return;
     pk_kernel_resources found{.struct_size = sizeof found};
-    pinned->device.call(&pk_plugin::kernel_get_resources, pinned->native, &found);
+    if (pinned->device.table().kernel_get_resources != nullptr)
+      pinned->device.call(&pk_plugin::kernel_get_resources, pinned->native, &found);
+    found.races_with_host = (pinned->description.flags & PK_KERNEL_RACES_WITH_HOST) != 0 ? 1 : 0;
     output.set(found);
   });
 }

@@ -28,7 +28,14 @@ SizeClass classify(uint64_t size) {
           round_up((last_unit + 1) * alignment, std::min(alignment << shift, large_page_size))};
 }
 
+pk_memory_kind public_kind(pk_memory_kind kind) {
+  if (kind == ipc_memory) return PK_MEMORY_DEVICE;
+  return kind == unified_memory ? pk_memory_kind{PK_MEMORY_PINNED} : kind;
+}
+
 }  // namespace
+
+pk_memory_kind Pool::Block::kind() const { return slab->kind; }
 
 Pool::Pool(Device& device)
     : device_(device),
@@ -136,6 +143,7 @@ pk_plugin_memory Pool::allocate(pk_memory_kind kind, uint64_t size) {
     make_room_for([&] {
       if (kind == unified_memory)
         return device_.call(&pk_plugin::memory_create_unified, device_.native(), size, &memory);
+      if (kind == ipc_memory) return device_.call(&pk_plugin::memory_create_ipc, device_.native(), size, &memory);
       device_.call(&pk_plugin::memory_create, device_.native(), kind, nullptr, size, &memory);
     });
   } catch (const Error& error) {
@@ -199,7 +207,7 @@ void Pool::vacate(Block& block) {
     Fence fence;
     for (const Block& block : slab.blocks) fence.add(block.usage.fence());
     retiring_size_ += slab.size();
-    const pk_memory_kind kind = slab.kind == unified_memory ? pk_memory_kind{PK_MEMORY_PINNED} : slab.kind;
+    const pk_memory_kind kind = public_kind(slab.kind);
     device_.reaper().retire(std::move(fence), [this, kind, memory = slab.memory, size = slab.size()] {
       device_.destroy(&pk_plugin::memory_destroy, device_.native(), kind, &memory);
       retiring_size_ -= size;
@@ -221,7 +229,7 @@ pk_pool_info Pool::info() {
 std::pair<uint64_t, uint64_t> Pool::device_memory() {
   const auto size_of = [](const std::list<Slab>& slabs) {
     uint64_t size = 0;
-    for (const Slab& slab : slabs) size += slab.kind == PK_MEMORY_DEVICE ? slab.size() : 0;
+    for (const Slab& slab : slabs) size += public_kind(slab.kind) == PK_MEMORY_DEVICE ? slab.size() : 0;
     return size;
   };
   device_.require_usable();

@@ -24,8 +24,9 @@ inline pk_plugin_memory operator+(pk_plugin_memory memory, uint64_t offset) {
   return memory;
 }
 
-// A kind beside PK_MEMORY_*: what a plugin's memory_create_unified gives.
+// Kinds beside PK_MEMORY_*: what a plugin's memory_create_unified and memory_create_ipc give.
 inline constexpr pk_memory_kind unified_memory = 4;
+inline constexpr pk_memory_kind ipc_memory = 5;
 
 class Pool {
   struct Slab;
@@ -40,6 +41,8 @@ class Pool {
   struct Block {
     pk_plugin_memory memory{};
     Usage usage;
+
+    pk_memory_kind kind() const;
 
    private:
     friend Pool;
@@ -109,7 +112,7 @@ class Pool {
   const uint64_t default_limit_;
   std::atomic<uint64_t> retiring_size_{0};
   support::SpinLock mutex_;
-  std::array<std::unique_ptr<Bin>, (unified_memory + 1) * bins_per_kind> bins_;
+  std::array<std::unique_ptr<Bin>, (ipc_memory + 1) * bins_per_kind> bins_;
   std::list<Slab> busy_;
   std::list<Slab> idle_;  // with no block taken; the longest idle first
   uint64_t used_size_ = 0;

@@ -342,15 +342,15 @@ typedef struct pk_embedded_code {
   const void* link_group;
 } pk_embedded_code;
 
-/* Links the parts and finishes them for the device, or takes the result from the cache. Kernels and variables are
- * found by the names under which the objects register them. */
+/* Links the parts. Kernels and variables are found by the names under which the objects register them. Each is finished
+ * for the device, or taken from the cache, when it is first asked for. */
 PK_API pk_status pk_module_from_embedded(pk_device device, const pk_embedded_code* parts, uint64_t count,
                                          pk_module* module);
 
 /* Loads the backend's own format: PTX or a cubin, an AMD code object, SPIR-V, or a shared object. */
 PK_API pk_status pk_module_from_native(pk_device device, const void* data, uint64_t size, pk_module* module);
 
-/* `name` is as written: "saxpy", "image::blur" or "tile<float, 16>". It never compiles. */
+/* `name` is as written: "saxpy", "image::blur" or "tile<float, 16>". It compiles only embedded code. */
 PK_API pk_status pk_module_get_kernel(pk_module module, const char* name, pk_kernel* kernel);
 
 /* A buffer over a __device__ or __constant__ variable. */

@@ -108,6 +108,30 @@ PK_API pk_status pk_buffer_create_unified(pk_device device, pk_memory_kind kind,
  * PK_ERROR_NOT_FOUND. Of wrapped or imported buffers that overlap there, it gives the one that ends last. */
 PK_API pk_status pk_device_find_buffer(pk_device device, uint64_t address, pk_buffer* buffer, uint64_t* offset);
 
+/* ---- Memory that several processes use ---- */
+
+/* Frozen. What another process needs to open a buffer. Send it the bytes as they are, and `descriptor`, unless it is
+ * -1, over a Unix socket. Each process closes its own descriptor when it likes. */
+typedef struct pk_ipc_memory {
+  int32_t descriptor;
+  uint32_t reserved;
+  uint64_t size;
+  uint64_t offset; /* in the driver's allocation */
+  uint64_t allocation_size;
+  char backend[16];
+  uint8_t key[64]; /* the plugin's own */
+} pk_ipc_memory;
+
+/* As pk_buffer_create for PK_MEMORY_DEVICE, but other processes can open the buffer. They can then reach its neighbours
+ * of this kind too, and so can a forked child on the CPU. PK_ERROR_UNSUPPORTED where the backend can't share memory. */
+PK_API pk_status pk_buffer_create_ipc(pk_device device, uint64_t size, pk_buffer* buffer);
+
+/* Keep the buffer until the other processes are done with it. Nothing orders their work with this process's. */
+PK_API pk_status pk_buffer_get_ipc(pk_buffer buffer, pk_ipc_memory* memory);
+
+/* For a process other than the one that made the buffer, with the same backend. */
+PK_API pk_status pk_buffer_open_ipc(pk_device device, const pk_ipc_memory* memory, pk_buffer* buffer);
+
 /* ---- Facts of devices and kernels ---- */
 
 /* `free_size` includes the pool's idle memory. Where the driver does not say, it is all that buffers don't hold. */
@@ -147,7 +171,9 @@ typedef struct pk_kernel_resources {
   uint32_t registers;  /* of each thread */
   uint32_t local_size; /* of each thread */
   uint32_t constant_size;
-  uint32_t reserved;
+  /* It has atomic updates of the system's scope, which on this device are not atomic against the host's. It also has no
+   * loop that waits for the host, so the host can wait for it before it goes on. */
+  uint32_t races_with_host;
 } pk_kernel_resources;
 
 PK_API pk_status pk_kernel_get_resources(pk_kernel kernel, pk_kernel_resources* resources);
