@@ -317,6 +317,16 @@ end
     layer_pitch::UInt64 = zeroed(UInt64)
 end
 
+@kwdef struct pk_ipc_memory
+    descriptor::Int32 = zeroed(Int32)
+    reserved::UInt32 = zeroed(UInt32)
+    size::UInt64 = zeroed(UInt64)
+    offset::UInt64 = zeroed(UInt64)
+    allocation_size::UInt64 = zeroed(UInt64)
+    backend::NTuple{16, Cchar} = zeroed(NTuple{16, Cchar})
+    key::NTuple{64, UInt8} = zeroed(NTuple{64, UInt8})
+end
+
 @kwdef struct pk_device_properties
     struct_size::UInt64 = sizeof(pk_device_properties)
     uuid::NTuple{16, UInt8} = zeroed(NTuple{16, UInt8})
@@ -346,7 +356,7 @@ end
     registers::UInt32 = zeroed(UInt32)
     local_size::UInt32 = zeroed(UInt32)
     constant_size::UInt32 = zeroed(UInt32)
-    reserved::UInt32 = zeroed(UInt32)
+    races_with_host::UInt32 = zeroed(UInt32)
 end
 
 const pk_layout = Ptr{pk_layout_t}
@@ -1084,6 +1094,12 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_buffer_create_unified(device::pk_device, kind::pk_memory_kind, size::UInt64, buffer::Ptr{pk_buffer})::pk_status
 @inline pk_device_find_buffer(device, address, buffer, offset) =
     @ccall gc_safe=true libpolykern.pk_device_find_buffer(device::pk_device, address::UInt64, buffer::Ptr{pk_buffer}, offset::Ptr{UInt64})::pk_status
+@inline pk_buffer_create_ipc(device, size, buffer) =
+    @ccall gc_safe=true libpolykern.pk_buffer_create_ipc(device::pk_device, size::UInt64, buffer::Ptr{pk_buffer})::pk_status
+@inline pk_buffer_get_ipc(buffer, memory) =
+    @ccall gc_safe=true libpolykern.pk_buffer_get_ipc(buffer::pk_buffer, memory::Ptr{pk_ipc_memory})::pk_status
+@inline pk_buffer_open_ipc(device, memory, buffer) =
+    @ccall gc_safe=true libpolykern.pk_buffer_open_ipc(device::pk_device, memory::Ptr{pk_ipc_memory}, buffer::Ptr{pk_buffer})::pk_status
 @inline pk_device_get_memory(device, free_size, total_size) =
     @ccall gc_safe=true libpolykern.pk_device_get_memory(device::pk_device, free_size::Ptr{UInt64}, total_size::Ptr{UInt64})::pk_status
 @inline pk_device_get_properties(device, properties) =

@@ -408,6 +408,19 @@ zeroed_by_default!(pk_box_layout);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
+pub struct pk_ipc_memory {
+    pub descriptor: i32,
+    pub reserved: u32,
+    pub size: u64,
+    pub offset: u64,
+    pub allocation_size: u64,
+    pub backend: [c_char; 16],
+    pub key: [u8; 64],
+}
+zeroed_by_default!(pk_ipc_memory);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct pk_device_properties {
     pub struct_size: u64,
     pub uuid: [u8; 16],
@@ -440,7 +453,7 @@ pub struct pk_kernel_resources {
     pub registers: u32,
     pub local_size: u32,
     pub constant_size: u32,
-    pub reserved: u32,
+    pub races_with_host: u32,
 }
 zeroed_by_default!(pk_kernel_resources, struct_size);
 
@@ -1006,6 +1019,9 @@ functions! {
     fn pk_graph_add_fill_box(graph: pk_graph, buffer: pk_buffer, layout: *const pk_box_layout, r#box: *const pk_box, pattern: *const c_void, pattern_size: u32) -> pk_status;
     fn pk_buffer_create_unified(device: pk_device, kind: pk_memory_kind, size: u64, buffer: *mut pk_buffer) -> pk_status;
     fn pk_device_find_buffer(device: pk_device, address: u64, buffer: *mut pk_buffer, offset: *mut u64) -> pk_status;
+    fn pk_buffer_create_ipc(device: pk_device, size: u64, buffer: *mut pk_buffer) -> pk_status;
+    fn pk_buffer_get_ipc(buffer: pk_buffer, memory: *mut pk_ipc_memory) -> pk_status;
+    fn pk_buffer_open_ipc(device: pk_device, memory: *const pk_ipc_memory, buffer: *mut pk_buffer) -> pk_status;
     fn pk_device_get_memory(device: pk_device, free_size: *mut u64, total_size: *mut u64) -> pk_status;
     fn pk_device_get_properties(device: pk_device, properties: *mut pk_device_properties) -> pk_status;
     fn pk_kernel_get_resources(kernel: pk_kernel, resources: *mut pk_kernel_resources) -> pk_status;
