@@ -192,6 +192,25 @@ std::string unpack_by_shifting(StringRef ptx) {
   return result + ptx.str();
 }
 
+// ptxas 13.0 multiplies all 32 bits of a byte that was sign-extended into a 16-bit register, even as an unsigned
+// number. It gets that right if the extension is to 32 bits.
+std::string extend_bytes_through_words(StringRef ptx) {
+  const Regex extension(R"(cvt\.(s8\.s32|s8\.s64|s16\.s8) .(%rs[0-9]+), (%[a-z]+[0-9]+);$)");
+  std::string result;
+  for (const StringRef line : split(ptx, '\n')) {
+    SmallVector<StringRef, 4> parts;
+    if (!line.starts_with("\tcvt.s") || !extension.match(line, &parts)) {
+      result += line;
+    } else {
+      result += formatv("\t{{ .reg .b32 word; cvt.{0} word, {2}; cvt.u16.u32 {1}, word; }",
+                        parts[1] == "s16.s8" ? "s32.s8" : parts[1], parts[2], parts[3]);
+    }
+    result += '\n';
+  }
+  result.pop_back();
+  return result;
+}
+
 // From sm_90 on, a kernel that starts by waiting for the one before it is cheaper to launch.
 void await_predecessors(Program& program) {
   for (const format::Kernel& kernel : program.image.kernels) {
@@ -233,7 +252,7 @@ void generate_nvptx(Program& program) {
     program.text = as_text(module);
     return;
   }
-  program.text = extract_fields_by_shifting(unpack_by_shifting(machine.assembly(module)));
+  program.text = extend_bytes_through_words(extract_fields_by_shifting(unpack_by_shifting(machine.assembly(module))));
   if (own.has_assembly) ptx::raise_version(program.text, architecture.ptx);
   program.image.codes = {program.text};
   if (!can_await || !wait_comes_first(program.image.codes.front())) return;

@@ -32,7 +32,8 @@ HOST_AND_DEVICE(copies,
   }
   __device__ u64 copied_in_some_rounds(u64 a, u64 b) {
     Table table = filled(a), copy;
-    for (u32 round = 0; round < 3 + b % 5; ++round) {
+    // With a bound of 64 bits, the Level Zero rig's LLVM 19 runs too many rounds.
+    for (u32 round = 0; round < 3 + u32(b) % 5; ++round) {
       if (round % 3 == 0) copy = table;
       a = a * 3 + copy.cells[(b + round) % 40];
       table.cells[(b + round + 1) % 40] = u32(a);
@@ -98,7 +99,22 @@ HOST_AND_DEVICE(loops_and_divisions,
     return sum;
   }
 )
+
+HOST_AND_DEVICE(widened_bytes,
+  __device__ u64 divided(u64 a, u64 b) {
+    const signed char byte = (a * 0x9E3779B97F4A7C15) >> 12;
+    return 7ull * byte + 5ull * (u16(byte) / 10) + b;
+  }
+  __device__ u64 multiplied(u64 a, u64 b) {
+    const signed char byte = u32(a) * 77 >> 3;
+    return 3ull * byte + u32(u16(byte)) * 52429u + u32(u16(byte)) * u16(b);
+  }
+)
 // clang-format on
+
+TEST_CASE("a negative byte that becomes an unsigned short has 16 bits in a product") {
+  compare_with_host(widened_bytes, {NAMED(divided), NAMED(multiplied)});
+}
 
 TEST_CASE("a struct's copy keeps its values, whatever happens to the original") {
   compare_with_host(copies, {NAMED(only_read), NAMED(original_changes), NAMED(copy_changes),
