@@ -55,6 +55,8 @@ SmallSetVector<const Value*, 8> sources_of(const Value* value, const Value* end 
 
 // A `break` often passes through the latch, with a flag that then ends the loop. Its values reach no further round.
 SmallVector<const Value*> values_for_next_round(const Value* next, const BasicBlock* latch, const Loop& loop) {
+  while (latch->getSingleSuccessor() != nullptr && latch->getSinglePredecessor() != nullptr)
+    latch = latch->getSinglePredecessor();
   const auto* merged = dyn_cast<PHINode>(next);
   const auto* branch = dyn_cast<BranchInst>(latch->getTerminator());
   const auto* flag = branch != nullptr && branch->isConditional() ? dyn_cast<PHINode>(branch->getCondition()) : nullptr;
