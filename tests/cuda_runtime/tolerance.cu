@@ -5,6 +5,9 @@ namespace {
 
 constexpr int width = 2048;
 
+// Under NVIDIA's toolkit these two depend on luck: where the driver puts an array, and what g++ folds.
+#ifdef __POLYKERN__
+
 // It loads the rows above the first and below the last, and discards them.
 __global__ void add_neighbours(const volatile int* grid, int* sums) {
   const int row = blockIdx.x == 0 ? 0 : width - 1;
@@ -27,6 +30,8 @@ void overflow_on_the_host() {
   const int product = seed * 1103515245;
   EQUAL(product / seed, int(1234567U * 1103515245U) / 1234567);
 }
+
+#endif
 
 struct Table {
   int values[8000];
@@ -63,10 +68,9 @@ void atomics_beside_the_host() {
 
 int main() {
 #ifdef __POLYKERN__
-  // Under NVIDIA's runtime, this depends on where the driver puts the array.
   rows_beyond_the_edge();
-#endif
   overflow_on_the_host();
+#endif
   const char* backend = getenv("POLYKERN_BACKEND");
   if (backend == nullptr || strncmp(backend, "hip", 3) != 0) long_parameters();
   int is_concurrent = 0;

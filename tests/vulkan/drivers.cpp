@@ -120,7 +120,7 @@ TEST_CASE("exit" * doctest::skip()) {
 
 TEST_CASE("cold" * doctest::skip()) {
   launch_once();
-  CHECK(quirks().pipelines == 3);  // with the two probes
+  CHECK(quirks().pipelines == 4);  // with the three probes
   CHECK(quirks().warm_pipeline_caches == 0);
 }
 

@@ -1,6 +1,7 @@
 // Where the system has no headers, host declarations that need them are left out. That never changes what device code
 // means. The values are those that the sources have in C++ with every header present.
 #include <cstdlib>
+#include <filesystem>
 
 #include "conformance/language/expressions.hpp"
 
@@ -9,15 +10,27 @@ namespace {
 
 TEST_SUITE_BEGIN("language");
 
+// A g++ that fails hides the real one. The other programs stay, since a driver may run the linker.
 class WithoutHostCompiler {
  public:
-  WithoutHostCompiler() { setenv("PATH", "/nonexistent", 1); }
+  WithoutHostCompiler() {
+    std::string folder = std::filesystem::temp_directory_path() / "polykern-XXXXXX";
+    REQUIRE(mkdtemp(folder.data()) != nullptr);
+    folder_ = folder;
+    std::filesystem::create_symlink("/bin/false", folder_ / "g++");
+    setenv("PATH", (folder + ":" + path_).c_str(), 1);
+  }
   WithoutHostCompiler(const WithoutHostCompiler&) = delete;
   WithoutHostCompiler& operator=(const WithoutHostCompiler&) = delete;
-  ~WithoutHostCompiler() { setenv("PATH", path_.c_str(), 1); }
+  ~WithoutHostCompiler() {
+    setenv("PATH", path_.c_str(), 1);
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
 
  private:
   std::string path_ = std::getenv("PATH");
+  std::filesystem::path folder_;
 };
 
 const std::string headers =
