@@ -3,6 +3,7 @@
 // NVIDIA's Vulkan driver (580) recognises some valid code and then compiles it wrongly or badly. A bundle may
 // meet that driver under any traits, so every Vulkan target hides such code.
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -67,6 +68,31 @@ void keep_apart(AtomicRMWInst& update, const SetVector<Value*>& differing) {
   update.setOperand(1, builder.CreateXor(amount, builder.CreateZExtOrTrunc(zero, amount->getType())));
 }
 
+// It turns a choice between a value and zero into a mask. It makes one mask for all the choices of a condition, in a
+// block that the others may bypass.
+void make_own_mask(Instruction& condition) {
+  const auto is_zero = [](const Value* value) {
+    return isa<ConstantInt>(value) && cast<Constant>(value)->isNullValue();
+  };
+  SmallVector<SelectInst*> choices;
+  for (User* user : condition.users()) {
+    auto* choice = dyn_cast<SelectInst>(user);
+    if (choice != nullptr && !choice->getType()->isIntegerTy(1) &&
+        (is_zero(choice->getTrueValue()) || is_zero(choice->getFalseValue())))
+      choices.push_back(choice);
+  }
+  if (all_equal(map_range(choices, [](const SelectInst* choice) { return choice->getParent(); }))) return;
+  Builder early(&**condition.getInsertionPointAfterDef());
+  Value* mask = hide(early, early.CreateSExt(&condition, early.getInt32Ty()));
+  for (SelectInst* choice : choices) {
+    Builder builder(choice);
+    Value* if_true = builder.CreateSExtOrTrunc(mask, choice->getType());
+    const bool keeps_if_true = is_zero(choice->getFalseValue());
+    replace(choice, builder.CreateAnd(keeps_if_true ? if_true : builder.CreateNot(if_true),
+                                      builder.CreateFreeze(choice->getOperand(keeps_if_true ? 1 : 2))));
+  }
+}
+
 }  // namespace
 
 Value* hide(Builder& builder, Value* value) {
@@ -79,6 +105,8 @@ void hide_patterns(Function& kernel) {
     const SetVector<Value*> differing = values_that_differ_by_lane(kernel);
     for (AtomicRMWInst* update : updates) keep_apart(*update, differing);
   }
+  const auto is_condition = [](const Instruction* value) { return value->getType()->isIntegerTy(1); };
+  for (Instruction* condition : filter_to_vector(all(kernel), is_condition)) make_own_mask(*condition);
   for (FPTruncInst* rounding : all<FPTruncInst>(kernel)) keep_rounding(*rounding);
   for (IntrinsicInst* call : all<IntrinsicInst>(kernel)) keep_width(*call);
   for (GetElementPtrInst* address : all<GetElementPtrInst>(kernel)) keep_index(*address);
