@@ -8,7 +8,18 @@
 
 namespace pk::nvcc {
 
-enum class Phase : uint8_t { link, compile, host_source, preprocess, dependencies, device_link, archive, run, version, help };
+enum class Phase : uint8_t {
+  link,
+  compile,
+  host_source,
+  preprocess,
+  dependencies,
+  device_link,
+  archive,
+  run,
+  version,
+  help
+};
 
 struct Options {
   Phase phase = Phase::link;
