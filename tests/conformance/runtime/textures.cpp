@@ -125,7 +125,7 @@ TEST_CASE("a bad access to a surface is a fault, and writes nothing") {
 
 TEST_CASE("a layout or a sampler that makes no sense is refused") {
   const auto buffer = make_buffer(64);
-  const auto create = [&](std::function<void(pk_texture_layout&, pk_texture_level&, pk_sampler&)> change) {
+  const auto create = [&](const std::function<void(pk_texture_layout&, pk_texture_level&, pk_sampler&)>& change) {
     pk_texture_level level{buffer.get()};
     pk_texture_layout layout = layout_of(level, 4, 4);
     pk_sampler sampler{.struct_size = sizeof sampler};
