@@ -16,7 +16,7 @@ set_tests_properties(python_wheel PROPERTIES FIXTURES_SETUP python COST 150)
 set_tests_properties(python_uninstall PROPERTIES FIXTURES_CLEANUP python)
 
 set(pytest ${environment} run -B -m pytest -q -p no:cacheprovider)
-set(users python_vulkan_rig python_bench)
+set(users python_vulkan_rig python_bench python_programs)
 foreach(device cpu ${POLYKERN_TEST_GPUS})
   add_test(NAME python_${device} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(python_${device} PROPERTIES COST 150 ENVIRONMENT
@@ -33,7 +33,9 @@ polykern_add_rig_test(python_vulkan_rig vulkan ${pytest} ${CMAKE_CURRENT_SOURCE_
 
 add_test(NAME python_bench COMMAND ${environment} run -B ${PROJECT_SOURCE_DIR}/tools/bench/python/bench.py
                                    "launch|^map/")
-set_tests_properties(python_bench PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)
+add_test(NAME python_programs COMMAND ${environment} run -B ${PROJECT_SOURCE_DIR}/tools/bench/python/programs.py
+                                      --small "^whole/rosenbrock")
+set_tests_properties(python_bench python_programs PROPERTIES ENVIRONMENT POLYKERN_BACKEND=cpu)
 set_tests_properties(${users} PROPERTIES FIXTURES_REQUIRED python)
 
 if(POLYKERN_TEST_FULL)
