@@ -15,9 +15,15 @@ exec "$(dirname "$(readlink -f "$0")")/../../../../bin/polykern-nvcc" "$@"
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/compat/include
        ${PROJECT_SOURCE_DIR}/compat/include/*)
   foreach(header IN LISTS headers)
-    cmake_path(GET header PARENT_PATH folder)
+    # The headers of cuBLAS and the like are found only through these, which give way where NVIDIA's are asked for.
+    string(REGEX REPLACE "^libraries/" "" name ${header})
+    cmake_path(GET name PARENT_PATH folder)
     file(RELATIVE_PATH target ${toolkit}/include/${folder} ${PROJECT_BINARY_DIR}/include/polykern/cuda/${header})
-    polykern_write_in_toolkit(include/${header} "#include \"${target}\"\n")
+    set(text "#include \"${target}\"\n")
+    if(NOT name STREQUAL header)
+      set(text "#ifdef POLYKERN_NVIDIA_LIBRARIES\n#include_next <${name}>\n#else\n${text}#endif\n")
+    endif()
+    polykern_write_in_toolkit(include/${name} "${text}")
   endforeach()
 
   # Linker scripts. A linker looks for their input beside them first.

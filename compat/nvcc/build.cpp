@@ -8,6 +8,7 @@
 #include <iomanip>
 #include <iostream>
 #include <map>
+#include <optional>
 
 #include "compat/nvcc/process.hpp"
 #include "support/header_folders.hpp"
@@ -158,6 +159,20 @@ class Build {
     execute(command);
   }
 
+  // The file that an option such as -lcublas names, where -L names a folder of NVIDIA's that has it.
+  std::optional<std::string> nvidia_library(const std::string& option) const {
+    const auto is_named = [&](const char* library) { return option.starts_with(library); };
+    if (std::ranges::none_of(std::array{"-lcublas", "-lcufft", "-lcusolver"}, is_named)) return std::nullopt;
+    for (const std::string& word : options_.linker) {
+      if (!word.starts_with("-L") || fs::exists(fs::path(word.substr(2)) / "libpolykern_undeclared_calls.a")) continue;
+      for (const char* ending : {".so", ".a"}) {
+        const fs::path file = fs::path(word.substr(2)) / ("lib" + option.substr(2) + ending);
+        if (fs::exists(file)) return file;
+      }
+    }
+    return std::nullopt;
+  }
+
   void link() {
     const std::string output = output_or("a.out");
     // Our folder comes first, so that -lcudart is ours even beside a toolkit's -L.
@@ -166,7 +181,7 @@ class Build {
     append(command, options_.linker);
     append(command, {"-o", output, "-Wl,--start-group"});
     append(command, objects());
-    append(command, options_.libraries);
+    for (const std::string& library : options_.libraries) command.push_back(nvidia_library(library).value_or(library));
     if (options_.links_runtime) command.emplace_back("-lcudart");
     append(command, {"-Wl,--end-group", "-lstdc++", "-lm", "-Xlinker", "-rpath", "-Xlinker", root_ / "lib"});
     execute(command);
@@ -204,8 +219,11 @@ class Build {
   Words include_options() const {
     Words words = {"-isystem", headers_};
     const auto add = [&](const Words& folders, const char* option) {
-      for (const std::string& folder : folders)
-        append(words, {fs::exists(fs::path(folder) / "cuda_runtime_api.h") ? "-idirafter" : option, folder});
+      for (const fs::path folder : folders) {
+        append(words, {fs::exists(folder / "cuda_runtime_api.h") ? "-idirafter" : option, folder});
+        // Of the two toolkits, only NVIDIA's has this file.
+        if (fs::exists(folder / "cublasXt.h")) words.emplace_back("-DPOLYKERN_NVIDIA_LIBRARIES");
+      }
     };
     add(options_.include_folders, "-I");
     add(options_.system_include_folders, "-isystem");

@@ -1,7 +1,9 @@
 // Matrix products, and the sums of products that are built on them or on reductions.
+#include "array/ops/matmul/matmul.hpp"
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/map/map.hpp"
 #include "array/ops/matmul/interface.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/plan/context.hpp"
@@ -222,6 +224,31 @@ Array as_matrix(Context& context, const Array& array, const AxisList& summed, Sh
 }
 
 }  // namespace
+
+void multiply_into(Context& context, const Array& left, const Array& right, const Array& result,
+                   const ProductOptions& options) {
+  if (result.size() == 0) return;
+  const auto factor = [&](const Array& array, bool conjugates) {
+    if (!conjugates || !is_complex(array.dtype)) return array;
+    return map(context, {.code = "conjugate(x)", .operands = {Operand::elements(array)}, .dtype = array.dtype});
+  };
+  const Array sums =
+      multiply(context, factor(left, options.conjugate_left), factor(right, options.conjugate_right), nullptr);
+  const pk_dtype dtype = widened(result.dtype);
+  const Expression finish{
+      .code = options.part == ResultPart::all     ? "add(scale(alpha, sum), scale(beta, old))"
+              : options.part == ResultPart::lower ? "row >= column ? add(scale(alpha, sum), scale(beta, old)) : old"
+                                                  : "row <= column ? add(scale(alpha, sum), scale(beta, old)) : old",
+      .operands = {Operand::elements(sums, dtype), Operand::elements(result, dtype),
+                   Operand::of_number(options.alpha, dtype), Operand::of_number(options.beta, dtype),
+                   Operand::position(result.shape, result.rank() - 2),
+                   Operand::position(result.shape, result.rank() - 1)},
+      .dtype = result.dtype,
+      .names = "sum, old, alpha, beta, row, column",
+      .header = "array/ops/matmul/scaling.cuh"};
+  run_map(context, finish, {&result, 1}, result.shape);
+}
+
 }  // namespace pk::array
 
 using namespace pk::array;

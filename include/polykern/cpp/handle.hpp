@@ -31,6 +31,10 @@ inline void check(pk_status status) {
 inline constexpr struct Adopt {
 } adopt;
 
+// Marks one that leaves the handle to its owner, who keeps it alive meanwhile.
+inline constexpr struct Borrow {
+} borrow;
+
 namespace detail {
 
 // Calls a C function whose last parameter is its result.
@@ -60,6 +64,7 @@ class Handle {
  public:
   Handle() = default;
   Handle(Adopt, Raw handle) : handle_(handle, release) {}
+  Handle(Borrow, Raw handle) : handle_(std::shared_ptr<void>(), handle) {}
 
   Raw get() const noexcept { return handle_.get(); }
   explicit operator bool() const noexcept { return get() != nullptr; }

@@ -1,0 +1,2 @@
+/* cuBLAS, over Polykern's array library. */
+#include "cublas_types.h"
