@@ -38,15 +38,16 @@ target_precompile_headers(polykern_passes PRIVATE <llvm/IR/IRBuilder.h> <llvm/IR
                           <llvm/Transforms/Utils/Local.h> <map> <set>)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp frontend/*.cpp programs/*.cpp)
-add_executable(polykern-compiler ${sources} ${resource_table})
-set_target_properties(polykern-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+add_library(polykern_frontend OBJECT ${sources} ${resource_table})
+target_link_libraries(polykern_frontend PUBLIC polykern_llvm)
 
 # One static executable without relocations starts several times sooner than one over libLLVM.so.
 # LLD takes from the archives only what is used, in any order.
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a ${LLVM_LIBRARY_DIR}/libPolly*.a)
-target_link_libraries(polykern-compiler PRIVATE polykern_passes polykern_llvm ${archives} ${LLVM_LIBRARY_DIR}/liblldELF.a
+target_link_libraries(polykern_frontend INTERFACE ${archives} ${LLVM_LIBRARY_DIR}/liblldELF.a
                       ${LLVM_LIBRARY_DIR}/liblldCommon.a ${SPIRV_TOOLS_LIBRARY} ${ZLIB_STATIC_LIBRARY} ${ZSTD_STATIC_LIBRARY})
-target_link_options(polykern-compiler PRIVATE -static -B${POLYKERN_LLVM_BIN} -fuse-ld=lld LINKER:--gc-sections)
+target_link_options(polykern_frontend INTERFACE -static -B${POLYKERN_LLVM_BIN} -fuse-ld=lld LINKER:--gc-sections)
 
 # See frontend/hook.hpp.
 foreach(name host_calls late_templates lenient_marks lenient_statements undefined_templates)
@@ -55,6 +56,22 @@ foreach(name host_calls late_templates lenient_marks lenient_statements undefine
   string(REGEX REPLACE "\"\n *\"" "" text "${text}")
   string(REGEX MATCHALL "_ZN5clang[A-Za-z0-9_]+" symbols "${text}")
   list(TRANSFORM symbols PREPEND LINKER:--wrap=)
-  target_link_options(polykern-compiler PRIVATE ${symbols})
+  target_link_options(polykern_frontend INTERFACE ${symbols})
 endforeach()
+
+add_executable(polykern-compiler main.cpp)
+target_link_libraries(polykern-compiler PRIVATE polykern_frontend polykern_passes)
+set_target_properties(polykern-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
 install(TARGETS polykern-compiler RUNTIME DESTINATION libexec)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(polykern_list_calls layout/list_calls.cpp)
+  target_link_libraries(polykern_list_calls PRIVATE polykern_frontend polykern_passes)
+  target_link_options(polykern_list_calls PRIVATE LINKER:--strip-debug)
+  set(calls ${CMAKE_CURRENT_BINARY_DIR}/calls.txt)
+  set(samples ${CMAKE_CURRENT_SOURCE_DIR}/layout/small_sample.cu ${CMAKE_CURRENT_SOURCE_DIR}/layout/generic_sample.cu)
+  add_custom_command(OUTPUT ${calls} COMMAND polykern_list_calls ${calls} ${samples} DEPENDS polykern_list_calls ${samples} VERBATIM)
+  target_sources(polykern-compiler PRIVATE ${calls})
+  set_target_properties(polykern-compiler PROPERTIES LINK_DEPENDS ${calls})
+  target_link_options(polykern-compiler PRIVATE LINKER:--symbol-ordering-file=${calls},--no-warn-symbol-ordering)
+endif()
