@@ -1,0 +1,157 @@
+#include "array/ops/fft/sizes.hpp"
+
+#include "array/plan/iteration_space.hpp"
+
+namespace pk::array::fft {
+namespace {
+
+struct Sizes {
+  int64_t largest_radix = 0;  // but for a prime
+  int64_t largest_prime = 0;  // a length with a larger factor is chirped
+  int64_t tile_scale = 0;     // the most that a block holds, in tiles of a transposing map
+  int64_t usual_elements = 0;  // of a block with short lines
+};
+
+constexpr Sizes gpu = {.largest_radix = 16, .largest_prime = 31, .tile_scale = 4, .usual_elements = 2048};
+constexpr Sizes cpu = {.largest_radix = largest_vector_radix,
+                       .largest_prime = largest_vector_prime,
+                       .tile_scale = 32,
+                       .usual_elements = 8192};
+
+constexpr int64_t sector_size = 32;  // the least that a GPU's memory moves
+constexpr int64_t unit_registers = 65536, most_threads = 512, least_threads = 64, most_blocks_per_unit = 16;
+constexpr int64_t shortest_vector_split = 256;  // the CPU fills its lanes by splitting a lone line this long
+
+const Sizes& sizes_of(const Tuning& tuning) { return tuning.serial() ? cpu : gpu; }
+
+int64_t vector_width(int64_t element_size) { return 2 * vector_bytes / element_size; }
+
+int64_t tile_elements(const Tuning& tuning, int64_t element_size) {
+  return sizes_of(tuning).tile_scale * tuning.tile_bytes / element_size;
+}
+
+// The prime factors that a stage can take, in rising order, and the product of the others.
+std::pair<Factors, int64_t> small_primes(const Tuning& tuning, int64_t number) {
+  const int twos = log2_of(number);
+  Factors primes(twos, 2);
+  number >>= twos;
+  for (int64_t odd = 3; odd <= sizes_of(tuning).largest_prime && number > 1; odd += 2) {
+    for (; number % odd == 0; number /= odd) primes.push_back(odd);
+  }
+  return {primes, number};
+}
+
+// At least `count` factors of about one size, the largest first. Only a prime may be above `limit`.
+Factors grouped(const Factors& primes, int64_t limit, size_t count) {
+  for (;; ++count) {
+    Factors factors(count, 1);
+    bool fits = true;
+    for (size_t index = primes.size(); fits && index-- > 0;) {
+      int64_t& least = *std::ranges::min_element(factors);
+      fits = least == 1 || least * primes[index] <= limit;
+      least *= primes[index];
+    }
+    if (!fits) continue;
+    std::ranges::sort(factors, std::greater());
+    return factors;
+  }
+}
+
+// A GPU's short lines would be read and written in parts of sectors, so they change hands in shared memory.
+void add_copying_stages(BlockSettings& settings, int64_t element_size) {
+  PassForm& form = settings.form;
+  const auto is_scattered = [&](int64_t radix) { return form.size / radix * element_size < sector_size; };
+  if (form.size * element_size < sector_size / 2) return;
+  const bool first_is_scattered = !settings.input.is_across && is_scattered(form.radices[0]);
+  if (!settings.output.is_across && form.symmetry != Symmetry::folded_output &&
+      is_scattered(form.radices[form.stage_count - 1])) {
+    form.radices[form.stage_count++] = 1;
+  }
+  if (!first_is_scattered) return;
+  const std::span radices(form.radices, ++form.stage_count);
+  std::shift_right(radices.begin(), radices.end(), 1);
+  radices[0] = 1;
+}
+
+// Each thread takes as many butterflies as make up about the largest radix.
+int64_t threads_for(const Tuning& tuning, const PassForm& form, int64_t lines) {
+  const std::span radices(form.radices, form.stage_count);
+  const int64_t items = power_above(std::max(gpu.largest_radix, std::ranges::max(radices)));
+  int64_t threads = 1;
+  for (const int64_t radix : radices) threads = std::max(threads, divide_up(lines * form.size / radix, items / radix));
+  const bool is_modest = tuning.merge_threads < most_threads;
+  return std::min<int64_t>(round_up(threads, tuning.lanes()), is_modest ? tuning.threads : most_threads);
+}
+
+}  // namespace
+
+int64_t chirped_size(int64_t length) {
+  const int64_t least = 2 * length - 1;
+  const int64_t eighth = power_above(least) / 8;
+  return eighth * (5 * eighth >= least ? 5 : 6 * eighth >= least ? 6 : 8);
+}
+
+Factors pass_lengths(const Tuning& tuning, int64_t length, const Batch& batch) {
+  const int64_t tile = tile_elements(tuning, batch.element_size);
+  const int64_t width = vector_width(batch.element_size);
+  // A block of a split transform holds enough lines to fill sectors, and on the CPU to stay in its cache.
+  const int64_t longest = tuning.serial() ? tile / width : tile;
+  const int64_t longest_across = tuning.serial() ? longest / 4 : tile * batch.element_size / sector_size;
+  const int64_t longest_whole = tuning.serial() ? longest / 2 : batch.is_across ? longest_across : longest;
+  const bool lacks_lines = tuning.serial() && 2 * batch.lines <= width && length >= shortest_vector_split;
+
+  const auto [primes, rest] = small_primes(tuning, length);
+  if (rest == 1) {
+    if (length <= longest_whole && !lacks_lines) return {length};
+    return grouped(primes, longest_across, 2);
+  }
+  if (chirped_size(rest) > longest) return {};
+  const bool is_worth_splitting = chirped_size(length) > longest_whole || (lacks_lines && length / rest >= width / 2);
+  if (primes.empty() || !is_worth_splitting) return {length};
+  Factors lengths = grouped(primes, longest_across, 1);
+  lengths.insert(0, rest);
+  return lengths;
+}
+
+PassForm form_for(const Tuning& tuning, int64_t length) {
+  auto [primes, rest] = small_primes(tuning, length);
+  PassForm form{.size = rest == 1 ? length : chirped_size(length), .is_chirped = rest != 1};
+  if (rest != 1) primes = small_primes(tuning, form.size).first;
+  Factors radices = grouped(primes, sizes_of(tuning).largest_radix, 1);
+  // If the last radix is the first, a chirped line stays in its registers between the two transforms.
+  if (radices.size() > 2 && radices[0] == radices[1]) std::swap(radices[1], radices.back());
+  form.stage_count = std::ranges::copy(radices, form.radices).out - form.radices;
+  return form;
+}
+
+int64_t shape_block(const Tuning& tuning, const Batch& batch, BlockSettings& settings) {
+  add_copying_stages(settings, batch.element_size);
+  const PassForm& form = settings.form;
+  const int64_t tile = tile_elements(tuning, batch.element_size);
+  const int64_t fewest = batch.is_across ? sector_size / batch.element_size : 1;
+  int64_t lines = power_below(std::min(gpu.usual_elements, tile / 2) / form.size);
+  if (batch.is_across) lines = std::max(lines, std::min(cache_line_size / batch.element_size, power_below(tile / form.size)));
+  // A small batch is spread over more of the device.
+  while (lines > 1 && threads_for(tuning, form, lines / 2) >= least_threads && batch.lines < 2 * tuning.units * lines &&
+         (lines > fewest || lines / 2 >= batch.lines)) {
+    lines /= 2;
+  }
+  const int64_t threads = threads_for(tuning, form, lines);
+
+  // A thread needs as many registers again as its elements fill, and more where tables multiply them.
+  int64_t items = gpu.largest_radix;
+  for (const int64_t radix : std::span(form.radices, form.stage_count))
+    items = std::max(items, divide_up(lines * form.size / radix, threads) * radix);
+  const int64_t registers = items * batch.element_size / 2 + (form.is_chirped != 0 ? 32 : 0);
+  settings.lines = lines;
+  settings.blocks_per_unit = std::clamp<int64_t>(unit_registers / (threads * registers), 1, most_blocks_per_unit);
+  settings.shared_size = tuning.shared_size;
+  return threads;
+}
+
+int64_t vector_block_lines(int64_t size, int64_t element_size) {
+  const int64_t width = vector_width(element_size);
+  return width * divide_up(cpu.usual_elements, width * size);
+}
+
+}  // namespace pk::array::fft

@@ -1,0 +1,26 @@
+// The constants of transforms. A queue keeps those that it has used lately, within a bound.
+#pragma once
+
+#include "array/ops/fft/interface.hpp"
+#include "array/plan/context.hpp"
+
+namespace pk::array::fft {
+
+// Root k of n is exp(-2 pi i k / n). All tables have the complex type `dtype`.
+
+// For a stage after transforms of `span`: at r * span + k, root r * k of span * radix. After the form's size follow all
+// roots of each radix that the CPU has no butterfly for.
+Array stage_twiddles(Context& context, pk_dtype dtype, const PassForm& form);
+
+// The first `length` roots of twice that.
+Array fold_roots(Context& context, pk_dtype dtype, int64_t length);
+
+// All roots of `length`, in the room of twice its square root: the first 2^shift, each less one, and then every
+// 2^shift-th.
+Array split_roots(Context& context, pk_dtype dtype, int64_t length);
+int64_t split_shift(int64_t length);
+
+// Row 0 is the chirp of Bluestein's method for `length`, and row 1 is its transform, divided by its size.
+Array chirp_rows(Context& context, pk_dtype dtype, int64_t length);
+
+}  // namespace pk::array::fft
