@@ -270,6 +270,18 @@ end
     position::UInt64 = zeroed(UInt64)
 end
 
+const pk_fft_transform = UInt32
+
+const pk_fft_norm = UInt32
+
+@kwdef struct pk_fft_options
+    struct_size::UInt64 = sizeof(pk_fft_options)
+    axes::Ptr{Int32} = zeroed(Ptr{Int32})
+    lengths::Ptr{Int64} = zeroed(Ptr{Int64})
+    axis_count::UInt32 = zeroed(UInt32)
+    norm::pk_fft_norm = zeroed(pk_fft_norm)
+end
+
 @kwdef struct pk_native_device
     struct_size::UInt64 = sizeof(pk_native_device)
     driver::UInt64 = zeroed(UInt64)
@@ -646,6 +658,15 @@ const PK_SCAN_EXCLUSIVE = UInt32(2)
 const PK_SCAN_BOTH_ENDS = UInt32(4)
 const PK_SORT_DESCENDING = UInt32(1)
 const PK_SORT_SIGNED_ZEROS = UInt32(2)
+const PK_FFT_FORWARD = pk_fft_transform(0)
+const PK_FFT_INVERSE = pk_fft_transform(1)
+const PK_FFT_FORWARD_FROM_REAL = pk_fft_transform(2)
+const PK_FFT_INVERSE_TO_REAL = pk_fft_transform(3)
+const PK_FFT_FORWARD_TO_REAL = pk_fft_transform(4)
+const PK_FFT_INVERSE_FROM_REAL = pk_fft_transform(5)
+const PK_FFT_NORM_BACKWARD = pk_fft_norm(0)
+const PK_FFT_NORM_ORTHO = pk_fft_norm(1)
+const PK_FFT_NORM_FORWARD = pk_fft_norm(2)
 const PK_STREAM_NONE = Int32(-1)
 const PK_STREAM_DEFAULT = Int32(0)
 const PK_SHARE_READ_ONLY = UInt32(1)
@@ -1024,6 +1045,12 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_array_tensordot(queue::pk_queue, left::pk_array, right::pk_array, left_axes::Ptr{Int32}, right_axes::Ptr{Int32}, count::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_array_vecdot(queue, left, right, axis, result) =
     @ccall gc_safe=true libpolykern.pk_array_vecdot(queue::pk_queue, left::pk_array, right::pk_array, axis::Int32, result::Ptr{pk_array})::pk_status
+@inline pk_array_fft(queue, transform, array, options, into, result) =
+    @ccall gc_safe=true libpolykern.pk_array_fft(queue::pk_queue, transform::pk_fft_transform, array::pk_array, options::Ptr{pk_fft_options}, into::pk_array, result::Ptr{pk_array})::pk_status
+@inline pk_array_fft_frequencies(queue, dtype, length, spacing, from_real, result) =
+    @ccall gc_safe=true libpolykern.pk_array_fft_frequencies(queue::pk_queue, dtype::pk_dtype, length::Int64, spacing::Float64, from_real::UInt32, result::Ptr{pk_array})::pk_status
+@inline pk_array_fft_shift(queue, array, axes, count, inverse, result) =
+    @ccall gc_safe=true libpolykern.pk_array_fft_shift(queue::pk_queue, array::pk_array, axes::Ptr{Int32}, count::UInt32, inverse::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_device_get_heap_size(device, size) =
     @ccall gc_safe=true libpolykern.pk_device_get_heap_size(device::pk_device, size::Ptr{UInt64})::pk_status
 @inline pk_device_set_heap_size(device, size) =

@@ -341,6 +341,21 @@ pub struct pk_generator {
 }
 zeroed_by_default!(pk_generator);
 
+pub type pk_fft_transform = u32;
+
+pub type pk_fft_norm = u32;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_fft_options {
+    pub struct_size: u64,
+    pub axes: *const i32,
+    pub lengths: *const i64,
+    pub axis_count: u32,
+    pub norm: pk_fft_norm,
+}
+zeroed_by_default!(pk_fft_options, struct_size);
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct pk_native_device {
@@ -774,6 +789,15 @@ pub const PK_SCAN_EXCLUSIVE: u32 = 2;
 pub const PK_SCAN_BOTH_ENDS: u32 = 4;
 pub const PK_SORT_DESCENDING: u32 = 1;
 pub const PK_SORT_SIGNED_ZEROS: u32 = 2;
+pub const PK_FFT_FORWARD: pk_fft_transform = 0;
+pub const PK_FFT_INVERSE: pk_fft_transform = 1;
+pub const PK_FFT_FORWARD_FROM_REAL: pk_fft_transform = 2;
+pub const PK_FFT_INVERSE_TO_REAL: pk_fft_transform = 3;
+pub const PK_FFT_FORWARD_TO_REAL: pk_fft_transform = 4;
+pub const PK_FFT_INVERSE_FROM_REAL: pk_fft_transform = 5;
+pub const PK_FFT_NORM_BACKWARD: pk_fft_norm = 0;
+pub const PK_FFT_NORM_ORTHO: pk_fft_norm = 1;
+pub const PK_FFT_NORM_FORWARD: pk_fft_norm = 2;
 pub const PK_STREAM_NONE: i32 = -1;
 pub const PK_STREAM_DEFAULT: i32 = 0;
 pub const PK_SHARE_READ_ONLY: u32 = 1;
@@ -984,6 +1008,9 @@ functions! {
     fn pk_array_matmul(queue: pk_queue, left: pk_array, right: pk_array, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_tensordot(queue: pk_queue, left: pk_array, right: pk_array, left_axes: *const i32, right_axes: *const i32, count: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_vecdot(queue: pk_queue, left: pk_array, right: pk_array, axis: i32, result: *mut pk_array) -> pk_status;
+    fn pk_array_fft(queue: pk_queue, transform: pk_fft_transform, array: pk_array, options: *const pk_fft_options, into: pk_array, result: *mut pk_array) -> pk_status;
+    fn pk_array_fft_frequencies(queue: pk_queue, dtype: pk_dtype, length: i64, spacing: f64, from_real: u32, result: *mut pk_array) -> pk_status;
+    fn pk_array_fft_shift(queue: pk_queue, array: pk_array, axes: *const i32, count: u32, inverse: u32, result: *mut pk_array) -> pk_status;
     fn pk_device_get_heap_size(device: pk_device, size: *mut u64) -> pk_status;
     fn pk_device_set_heap_size(device: pk_device, size: u64) -> pk_status;
     fn pk_device_reset_heap(device: pk_device) -> pk_status;
