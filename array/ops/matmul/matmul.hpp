@@ -1,12 +1,10 @@
 // The matrix product, for the operations that are built on it.
 #pragma once
 
+#include "array/ops/matmul/interface.hpp"
 #include "array/plan/context.hpp"
 
 namespace pk::array {
-
-// A triangle includes the diagonal.
-enum class ResultPart : uint8_t { all, lower, upper };
 
 struct ProductOptions {
   pk_value alpha = pk_value_int(1), beta = pk_value_int(0);

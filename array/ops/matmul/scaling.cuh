@@ -1,8 +1,6 @@
 // What becomes of a product's sums.
 #pragma once
 
-#include "array/kernels/values.cuh"
-
 namespace pk::array {
 
 // As in the BLAS, 0 leaves its term out, even if that is not finite.

@@ -1,0 +1,264 @@
+// The tables of tiles, and the choice among them by an estimate of their time.
+#include <polykern/matrix.h>
+
+#include <charconv>
+
+#include "array/ops/matmul/tiles.hpp"
+#include "array/plan/iteration_space.hpp"
+
+namespace pk::array {
+namespace {
+
+struct Tile {
+  TileSettings settings;  // its slab counts the bytes of a line, and is half as deep without asynchronous copies
+  double efficiency;      // the share of the top rate that its inner loop reaches
+};
+
+// clang-format off
+//                      rows columns warps  slab stages blocks
+constexpr Tile patch_tiles[] = {
+                      {{128, 256,    2, 4,   64, 4,     1}, 1.0},
+                      {{128, 128,    4, 2,   64, 3,     2}, 0.92},
+                      {{128,  64,    4, 2,   64, 4,     2}, 0.8},
+                      {{ 64,  64,    4, 2,   64, 4,     3}, 0.62},
+                      {{ 32,  32,    2, 2,   64, 4,     6}, 0.4},
+                      {{ 16, 128,    1, 4,   64, 4,     4}, 0.6},
+                      {{128,  16,    4, 1,   64, 4,     4}, 0.6}};
+constexpr Tile matrix_tiles[] = {
+                      {{128, 256,    2, 4,  128, 4,     1}, 1.0},
+                      {{128, 128,    2, 2,  128, 3,     2}, 0.95},
+                      {{128, 128,    2, 4,  128, 4,     1}, 0.8},
+                      {{128,  64,    2, 2,  128, 4,     2}, 0.7},
+                      {{ 64,  64,    2, 2,  128, 4,     3}, 0.55},
+                      {{ 32,  32,    2, 2,  256, 4,     3}, 0.25},
+                      {{ 16,  64,    1, 4,  256, 4,     2}, 0.25},
+                      {{ 64,  16,    4, 1,  256, 4,     2}, 0.25}};
+// clang-format on
+
+// An H100's figures for one multiprocessor, in microseconds. Other GPUs have much the same proportions.
+constexpr double patch_rate = 2e5;        // products of 4-byte numbers
+constexpr double half_matrix_rate = 2e6;  // products of 2-byte numbers
+constexpr double double_matrix_rate = 2.2e5;
+constexpr double byte_rate = 4e4;  // from the second-level cache
+constexpr double load_latency = 0.7, block_latency = 1.5, launch_time = 4;
+constexpr int64_t shortest_span = 128;
+
+// On a CPU, the right slab takes 256 KiB.
+constexpr int64_t panel_slab = 256, most_panel_rows = 528, panel_line_size = 1024;
+constexpr int64_t longest_panel_span = 256 * panel_slab;
+constexpr int64_t least_block_products = 1 << 18;
+
+struct Hardware {
+  uint64_t device = 0;
+  bool is_acted_out = false;
+  uint32_t matrix_types = 0;  // a bit for each PK_MATRIX_*
+  bool has_asynchronous_copies = false, has_wide_doubles = false;
+  int64_t shared_size = 0, vector_size = 0;
+
+  bool multiplies(uint32_t type) const { return (matrix_types >> type & 1) != 0; }
+};
+
+Hardware examine(const Context& context, bool is_acted_out) {
+  pk_device device = context.device().handle.get();
+  const pk_device_info info = info_from(pk_device_get_info, device);
+  const char* target_name = nullptr;
+  check(pk_device_get_target(device, &target_name));
+  const std::string_view target = target_name;
+  Hardware hardware{.device = context.device().id, .is_acted_out = is_acted_out, .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size};
+  hardware.vector_size = target.ends_with("-v4") ? 64 : target.ends_with("-v3") ? 32 : 16;
+
+  uint32_t shapes = 0;
+  check(pk_device_get_matrix_shape_count(device, &shapes));
+  for (uint32_t index = 0; index < shapes; ++index) {
+    pk_matrix_shape shape;
+    check(pk_device_get_matrix_shape(device, index, &shape));
+    if (shape.accumulator_type != PK_MATRIX_FLOAT16) hardware.matrix_types |= 1U << shape.input_type;
+  }
+  int architecture = 0;
+  if (constexpr std::string_view cuda = "cuda:sm_"; target.starts_with(cuda))
+    std::from_chars(target.data() + cuda.size(), target.data() + target.size(), architecture);
+  // Only the GPUs for data centres multiply doubles faster on their matrix units.
+  if (architecture != 80 && architecture != 90 && architecture != 100) hardware.matrix_types &= ~(1U << PK_MATRIX_FLOAT64);
+  // With the GPUs' kernels, the CPU emulates all that an H100 has, so that tests reach it.
+  if (info.kind == PK_DEVICE_CPU && is_acted_out) architecture = 90, hardware.matrix_types = ~0U;
+  hardware.has_asynchronous_copies = architecture >= 80;
+  hardware.has_wide_doubles = architecture >= 90;
+  return hardware;
+}
+
+// Devices that are small, or slow to compile for, have shallow slabs.
+bool is_modest(const Tuning& tuning) { return tuning.matmul_slab < 16; }
+
+const Hardware& hardware_of(const Context& context) {
+  thread_local Hardware latest;
+  const bool is_acted_out = !context.tuning().serial() && !is_modest(context.tuning());
+  if (latest.device != context.device().id || latest.is_acted_out != is_acted_out) latest = examine(context, is_acted_out);
+  return latest;
+}
+
+bool has_matrix_unit(const Hardware& hardware, const Product& product) {
+  switch (product.stored) {
+    case PK_DTYPE_FLOAT16:
+      return hardware.multiplies(PK_MATRIX_FLOAT16);
+    case PK_DTYPE_BFLOAT16:
+      return hardware.multiplies(PK_MATRIX_BFLOAT16);
+    case PK_DTYPE_FLOAT32:
+      return product.allows_tf32 && hardware.multiplies(PK_MATRIX_TF32);
+    case PK_DTYPE_FLOAT64:
+      return hardware.multiplies(PK_MATRIX_FLOAT64);
+    case PK_DTYPE_INT8:
+    case PK_DTYPE_UINT8:
+      return size_of(product.sums) <= 4 &&
+             hardware.multiplies(product.stored == PK_DTYPE_INT8 ? PK_MATRIX_INT8 : PK_MATRIX_UINT8);
+    default:
+      return false;
+  }
+}
+
+// A chain's error grows with its length, and that of their total with their number.
+int64_t chain_length_for(const Product& product, const Tiling& tiling) {
+  const bool has_spare_digits = size_of(product.stored) == 2 || needs_doubles(product.sums);
+  const int64_t usual = has_spare_digits ? 8192 : tiling.rows * tiling.columns >= 128 * 128 ? 2048 : 512;
+  const int64_t root = int64_t{1} << log2_of(power_above(tiling.span)) / 2;
+  return tiling.span <= 2 * usual || is_exact(product.sums) ? tiling.span : std::max(usual, root);
+}
+
+void cut_into_spans(Tiling& tiling, int64_t depth, int64_t wanted) {
+  tiling.span = divide_up(divide_up(depth, wanted), tiling.tile.slab) * tiling.tile.slab;
+  tiling.spans = divide_up(depth, tiling.span);
+  tiling.chain_length = tiling.span;
+}
+
+// The tile as this product can use it, if its sums fit in registers and its slabs in shared memory.
+std::optional<Tiling> fit(const Context& context, const Product& product, InnerLoop loop, TileSettings tile) {
+  const Hardware& hardware = hardware_of(context);
+  const bool has_patches = loop == InnerLoop::patches;
+  const int64_t cell_size = size_of(has_patches ? product.sums : product.stored);
+  const int64_t sum_size = std::max<int64_t>(size_of(product.sums), 4);
+  const bool is_asynchronous =
+      hardware.has_asynchronous_copies && (!has_patches || (product.stored == product.sums && cell_size >= 4));
+  const int64_t warps = tile.warps_down * tile.warps_across;
+  const int64_t sum_registers = tile.rows * tile.columns * sum_size / 4 / (warps * 32);
+  const bool is_small = is_modest(context.tuning());
+  if (sum_registers > (is_small ? 32 : is_asynchronous && sum_size <= 8 ? 128 : 64)) return std::nullopt;
+
+  if (has_patches) {
+    tile.slab = is_small ? 4 : tile.slab / sum_size;
+    tile.blocks_per_unit = divide_up(tile.blocks_per_unit * 4, sum_size);
+  } else {
+    tile.slab /= cell_size * (is_asynchronous ? 1 : 2);
+  }
+  // Each thread must find its runs at the same place in every line.
+  if (std::max({tile.rows, tile.columns, tile.slab}) > warps * 32 * (has_patches || cell_size >= 4 ? 1 : 8))
+    return std::nullopt;
+  const auto slab_size = [&](const Array& factor, size_t inner_axis, int64_t side) {
+    return SlabLayout(loop, side, tile.slab, shortest_axis(factor) == inner_axis, cell_size).cells() * cell_size;
+  };
+  const int64_t stage_size = slab_size(product.left, product.column_axis(), tile.rows) +
+                             slab_size(product.right, product.row_axis(), tile.columns);
+  const int64_t useful_stages = product.depth() <= tile.slab ? 2 : hardware.shared_size / tile.blocks_per_unit / stage_size;
+  tile.stages = is_asynchronous ? std::clamp<int64_t>(useful_stages, 2, tile.stages) : 2;
+  const int64_t strips_size =
+      has_patches ? 0 : warps * strip_rows * (tile.columns / tile.warps_across + strip_padding) * sum_size;
+  const int64_t shared_size = std::max(tile.stages * stage_size, strips_size);
+  // A kernel for SPIR-V may need some shared memory of its own.
+  if (shared_size > hardware.shared_size - hardware.shared_size / 32) return std::nullopt;
+  return Tiling{.inner_loop = loop,
+                .tile = tile,
+                .rows = tile.rows,
+                .columns = tile.columns,
+                .shared_size = shared_size,
+                .copies_asynchronously = is_asynchronous};
+}
+
+int64_t tiles_of(const Product& product, const Tiling& tiling) {
+  return divide_up(product.rows(), tiling.rows) * divide_up(product.columns(), tiling.columns) * product.matrices();
+}
+
+double estimate_time(const Product& product, const Tiling& tiling, double efficiency, int64_t units) {
+  const auto real = [](int64_t number) { return static_cast<double>(number); };
+  const double stored_size = size_of(product.stored), sum_size = size_of(product.sums);
+  const double rate = tiling.inner_loop == InnerLoop::patches ? patch_rate * 4 / std::max(sum_size, 4.0)
+                      : stored_size == 8                      ? double_matrix_rate
+                                                              : half_matrix_rate * 2 / stored_size;
+  const double rounds = real(divide_up(tiles_of(product, tiling) * tiling.spans, units));
+  const double together = std::min(rounds, real(tiling.tile.blocks_per_unit));
+  const double area = real(tiling.rows * tiling.columns);
+  // One step along the inner axis waits for the arithmetic, the cache, or a load's way there and back.
+  const double step = std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / byte_rate,
+                                load_latency / (real(tiling.tile.slab * (tiling.tile.stages - 1)) * together)});
+  const double block = real(tiling.span) * step + (area * sum_size / byte_rate + block_latency) / together;
+  const double partial_size = real(tiling.spans) * real(product.result.size()) * sum_size;
+  return rounds * block + (tiling.spans > 1 ? launch_time + 2 * partial_size / (byte_rate * real(units)) : 0);
+}
+
+Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop loop) {
+  const int64_t units = context.tuning().units;
+  std::optional<Tiling> best;
+  double least_time = 0;
+  for (const Tile& tile : loop == InnerLoop::patches ? std::span<const Tile>(patch_tiles) : matrix_tiles) {
+    std::optional<Tiling> tiling = fit(context, product, loop, tile.settings);
+    if (!tiling) continue;
+    const int64_t tiles = tiles_of(product, *tiling);
+    for (int64_t rounds = 0; rounds <= 4; ++rounds) {
+      const int64_t spans = rounds == 0 ? 1 : std::min(rounds * units / tiles, product.depth() / shortest_span);
+      if (rounds != 0 && spans < 2) continue;
+      cut_into_spans(*tiling, product.depth(), spans);
+      const double time = estimate_time(product, *tiling, tile.efficiency, units);
+      if (!best || time < least_time) best = tiling, least_time = time;
+    }
+  }
+  if (!best) fail(PK_ERROR_UNSUPPORTED, "the device has too little shared memory for a product of {}", name_of(product.stored));
+  best->chain_length = chain_length_for(product, *best);
+  return *best;
+}
+
+Tiling choose_for_cpu(const Context& context, const Product& product) {
+  const int64_t units = context.tuning().units;
+  const int64_t vector_size = hardware_of(context).vector_size;
+  const int64_t lane_size = product.sums == PK_DTYPE_BOOL ? 4 : std::max<int64_t>(size_of(product.sums), 2);
+  const int64_t patch_rows = panel_rows(vector_size), patch_columns = 2 * vector_size / lane_size;
+  Tiling tiling{.inner_loop = InnerLoop::panels,
+                .tile = {most_panel_rows, panel_line_size / lane_size, 1, 1, panel_slab, 1, 1},
+                .vector_size = vector_size};
+  int64_t down = divide_up(product.rows(), tiling.tile.rows);
+  int64_t across = divide_up(product.columns(), tiling.tile.columns);
+  // Each tile packs its own factors, so tiles shrink only to give the cores even shares.
+  for (;; ++(tiling.rows >= tiling.columns ? down : across)) {
+    tiling.rows = divide_up(divide_up(product.rows(), down), patch_rows) * patch_rows;
+    tiling.columns = divide_up(divide_up(product.columns(), across), patch_columns) * patch_columns;
+    const int64_t tiles = tiles_of(product, tiling);
+    const bool is_even = tiles % units == 0 || tiles >= 6 * units;
+    if (is_even || std::max(tiling.rows, tiling.columns) < 96 ||
+        product.depth() < 2 * least_block_products / (tiling.rows * tiling.columns))
+      break;
+  }
+  const int64_t worth_cutting = product.depth() / std::max(panel_slab, least_block_products / (tiling.rows * tiling.columns));
+  const int64_t for_cores = std::min(units / tiles_of(product, tiling), worth_cutting);
+  cut_into_spans(tiling, product.depth(), std::max(for_cores, divide_up(product.depth(), longest_panel_span)));
+  return tiling;
+}
+
+}  // namespace
+
+std::optional<InnerLoop> choose_inner_loop(const Context& context, const Product& product) {
+  const auto [narrow, broad] = std::minmax({product.rows(), product.columns()});
+  const int64_t area = narrow * broad, depth = product.depth();
+  if (depth == 0) return std::nullopt;
+  if (context.tuning().serial()) return narrow >= 4 && area > 32 ? std::optional(InnerLoop::panels) : std::nullopt;
+
+  const Hardware& hardware = hardware_of(context);
+  const bool has_unit = has_matrix_unit(hardware, product);
+  // A reduction has too much arithmetic for each byte of narrow numbers to keep up with the memory.
+  const bool is_narrow_and_large = has_unit && size_of(product.stored) <= 2 && broad >= 64 && depth >= (1 << 22) / broad &&
+                                   depth >= 64;
+  if ((narrow < 4 || area <= (depth < 256 ? 256 : 64)) && !is_narrow_and_large) return std::nullopt;
+  if (!has_unit) return InnerLoop::patches;
+  return needs_doubles(product.stored) && hardware.has_wide_doubles ? InnerLoop::wide_doubles : InnerLoop::matrices;
+}
+
+Tiling choose_tiling(const Context& context, const Product& product, InnerLoop loop) {
+  return loop == InnerLoop::panels ? choose_for_cpu(context, product) : choose_for_gpu(context, product, loop);
+}
+
+}  // namespace pk::array
