@@ -313,6 +313,16 @@ end
     accumulator_type::UInt32 = zeroed(UInt32)
 end
 
+@kwdef struct pk_product_options
+    struct_size::UInt64 = sizeof(pk_product_options)
+    flags::UInt64 = zeroed(UInt64)
+    alpha::pk_value = zeroed(pk_value)
+    beta::pk_value = zeroed(pk_value)
+    addend::pk_array = zeroed(pk_array)
+    dtype::pk_dtype = zeroed(pk_dtype)
+    reserved::UInt32 = zeroed(UInt32)
+end
+
 const pk_fault = UInt32
 
 const pk_host_function = Ptr{Cvoid}
@@ -681,6 +691,12 @@ const PK_MATRIX_FLOAT64 = UInt32(4)
 const PK_MATRIX_INT8 = UInt32(5)
 const PK_MATRIX_UINT8 = UInt32(6)
 const PK_MATRIX_INT32 = UInt32(7)
+const PK_PRODUCT_CONJUGATE_LEFT = UInt32(1)
+const PK_PRODUCT_CONJUGATE_RIGHT = UInt32(2)
+const PK_PRODUCT_TF32 = UInt32(4)
+const PK_PRODUCT_LOWER = UInt32(8)
+const PK_PRODUCT_UPPER = UInt32(16)
+const PK_PRODUCT_DISTINCT = UInt32(32)
 const PK_LAUNCH_COOPERATIVE = UInt32(1)
 const PK_FAULT_NONE = pk_fault(0)
 const PK_FAULT_ASSERTION = pk_fault(1)
@@ -1089,6 +1105,8 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_device_get_matrix_shape(device::pk_device, index::UInt32, shape::Ptr{pk_matrix_shape})::pk_status
 @inline pk_matrix_type_get_name(type, name) =
     @ccall gc_safe=true libpolykern.pk_matrix_type_get_name(type::UInt32, name::Ptr{Ptr{Cchar}})::pk_status
+@inline pk_array_multiply_add(queue, left, right, options, into, result) =
+    @ccall gc_safe=true libpolykern.pk_array_multiply_add(queue::pk_queue, left::pk_array, right::pk_array, options::Ptr{pk_product_options}, into::pk_array, result::Ptr{pk_array})::pk_status
 @inline pk_launch_raw(queue, kernel, config, arguments) =
     @ccall gc_safe=true libpolykern.pk_launch_raw(queue::pk_queue, kernel::pk_kernel, config::Ptr{pk_launch_config}, arguments::Ptr{Ptr{Cvoid}})::pk_status
 @inline pk_kernel_get_cooperative_blocks(kernel, block_threads, dynamic_shared_size, blocks) =

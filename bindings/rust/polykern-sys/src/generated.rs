@@ -399,6 +399,19 @@ pub struct pk_matrix_shape {
 }
 zeroed_by_default!(pk_matrix_shape);
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_product_options {
+    pub struct_size: u64,
+    pub flags: u64,
+    pub alpha: pk_value,
+    pub beta: pk_value,
+    pub addend: pk_array,
+    pub dtype: pk_dtype,
+    pub reserved: u32,
+}
+zeroed_by_default!(pk_product_options, struct_size);
+
 pub type pk_fault = u32;
 
 pub type pk_host_function = Option<unsafe extern "C" fn(*mut c_void)>;
@@ -812,6 +825,12 @@ pub const PK_MATRIX_FLOAT64: u32 = 4;
 pub const PK_MATRIX_INT8: u32 = 5;
 pub const PK_MATRIX_UINT8: u32 = 6;
 pub const PK_MATRIX_INT32: u32 = 7;
+pub const PK_PRODUCT_CONJUGATE_LEFT: u32 = 1;
+pub const PK_PRODUCT_CONJUGATE_RIGHT: u32 = 2;
+pub const PK_PRODUCT_TF32: u32 = 4;
+pub const PK_PRODUCT_LOWER: u32 = 8;
+pub const PK_PRODUCT_UPPER: u32 = 16;
+pub const PK_PRODUCT_DISTINCT: u32 = 32;
 pub const PK_LAUNCH_COOPERATIVE: u32 = 1;
 pub const PK_FAULT_NONE: pk_fault = 0;
 pub const PK_FAULT_ASSERTION: pk_fault = 1;
@@ -1030,6 +1049,7 @@ functions! {
     fn pk_device_get_matrix_shape_count(device: pk_device, count: *mut u32) -> pk_status;
     fn pk_device_get_matrix_shape(device: pk_device, index: u32, shape: *mut pk_matrix_shape) -> pk_status;
     fn pk_matrix_type_get_name(r#type: u32, name: *mut *const c_char) -> pk_status;
+    fn pk_array_multiply_add(queue: pk_queue, left: pk_array, right: pk_array, options: *const pk_product_options, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_launch_raw(queue: pk_queue, kernel: pk_kernel, config: *const pk_launch_config, arguments: *const *const c_void) -> pk_status;
     fn pk_kernel_get_cooperative_blocks(kernel: pk_kernel, block_threads: u32, dynamic_shared_size: u32, blocks: *mut u32) -> pk_status;
     fn pk_status_fault(status: pk_status) -> pk_fault;
