@@ -1,4 +1,5 @@
-/* Discrete Fourier transforms of arrays. C99. The rules at the top of array.h hold here too, and results follow NumPy. */
+/* Discrete Fourier transforms of arrays. C99. The rules at the top of array.h hold here too, and results follow NumPy.
+ */
 #ifndef POLYKERN_FFT_H
 #define POLYKERN_FFT_H
 

@@ -1,6 +1,6 @@
 // Polykern for C++17 and later: handles that release themselves, exceptions, and typed buffers and launches.
 //
-// It is a header alone, over polykern.h, array.h and texture.h, whose rules hold here too. A copy of an object refers
+// It is a header alone, over the C headers, whose rules hold here too. A copy of an object refers
 // to the same thing, and the last copy releases it. A failure throws pk::Error. For any other C function, pass get()
 // and wrap the call in pk::check.
 #ifndef POLYKERN_POLYKERN_HPP
@@ -8,6 +8,7 @@
 
 #include <polykern/cpp/array.hpp>
 #include <polykern/cpp/buffer.hpp>
+#include <polykern/cpp/fft.hpp>
 #include <polykern/cpp/handle.hpp>
 #include <polykern/cpp/launch.hpp>
 #include <polykern/cpp/module.hpp>

@@ -228,6 +228,16 @@ TEST_CASE_FIXTURE(Fixture, "arrays share memory with buffers and kernels") {
          [&] { wrapped.queue().launch(saxpy, {1, 4}, 1.0F, pk::Array::wrap(wrapped.queue(), x.as<int>()), y); });
 }
 
+TEST_CASE_FIXTURE(Fixture, "arrays have Fourier transforms") {
+  using Spectrum = std::vector<std::complex<float>>;
+  const pk::Array signal = pk::Array::wrap(queue, x);
+  CHECK(pk::fft::rfft(signal).read<std::complex<float>>() == Spectrum{10, {-2, 2}, -2});
+  CHECK(pk::fft::irfft(pk::fft::rfft(signal), 0, 4).read<float>() == Floats{1, 2, 3, 4});
+  CHECK(pk::fft::fftn(signal.reshape({2, 2})).read<std::complex<float>>() == Spectrum{10, -2, -4, 0});
+  CHECK(pk::fft::fftshift(pk::fft::fftfreq<float>(queue, 4, 0.25)).read<float>() == Floats{-2, -1, 0, 1});
+  CHECK_THROWS_AS(pk::fft::fftn(signal, {0}, {2, 2}), std::invalid_argument);
+}
+
 TEST_CASE_FIXTURE(Fixture, "textures and surfaces are arguments") {
   const pk::Kernel blur = pk::Module::from_source(device, R"(
     __global__ void blur(cudaTextureObject_t from, cudaSurfaceObject_t to) {

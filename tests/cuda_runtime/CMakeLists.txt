@@ -23,6 +23,8 @@ foreach(name ipc heap memory kernels streams graphs cooperative faults hip_names
 endforeach()
 add_program(curand curand.cu -lcurand)
 add_custom_command(OUTPUT ${folder}/curand APPEND DEPENDS polykern_curand)
+add_program(cufft cufft.cu -lcufft)
+add_custom_command(OUTPUT ${folder}/cufft APPEND DEPENDS polykern_cufft)
 add_program(tolerance tolerance.cu -O2)
 add_program(devices devices.c)
 add_program(matrices matrices.cu -std=c++14)
@@ -32,6 +34,7 @@ add_program(arrays arrays.cu -I${PROJECT_SOURCE_DIR}/include -L$<TARGET_FILE_DIR
 polykern_add_device_tests(cuda_runtime ${CMAKE_CURRENT_SOURCE_DIR}/run ${folder})
 if(POLYKERN_TEST_FULL)
   polykern_add_device_tests(cuda_runtime_textures ${folder}/textures)
+  polykern_add_device_tests(cuda_runtime_cufft ${folder}/cufft)
 endif()
 
 add_test(NAME cuda_runtime_debug COMMAND ${folder}/faults bounds)

@@ -7,6 +7,7 @@ include("support.jl")
     include("algorithms.jl")
     include("broadcast.jl")
     include("element_types.jl")
+    include("fft.jl")
     include("kernels.jl")
     include("layouts.jl")
 end

@@ -293,6 +293,19 @@ fn arrays() -> Result<()> {
 }
 
 #[test]
+fn fourier_transforms() -> Result<()> {
+    let queue = Queue::new(&Device::new()?)?;
+    let signal = Array::from_slice(&queue, &[1.0f32, 2.0, 3.0, 4.0], &[4])?;
+    let half = signal.rfft(&[0], fft::Norm::Backward)?;
+    assert_eq!(half.to_vec()?, [(10.0, 0.0), (-2.0, 2.0), (-2.0, 0.0)].map(|(re, im)| Complex { re, im }));
+    assert_eq!(half.irfft(&[0], 4, fft::Norm::Ortho)?.to_vec()?, [2.0, 4.0, 6.0, 8.0]);
+    assert_eq!(half.fft(&[-1], fft::Norm::Backward)?.to_vec()?[0], Complex { re: 6.0, im: 2.0 });
+    assert_eq!(fft::fftfreq::<f32>(&queue, 4, 0.25)?.fftshift(None)?.to_vec()?, [-2.0, -1.0, 0.0, 1.0]);
+    assert_fails(half.ifft(&[1], fft::Norm::Backward), ErrorKind::OutOfRange, "axis");
+    Ok(())
+}
+
+#[test]
 fn devices() -> Result<()> {
     assert_eq!(Device::new()?.info()?.backend, env::var("POLYKERN_BACKEND").unwrap());
     assert!(backends()?.iter().any(|each| each.name == "cpu" && each.device_count == 1 && each.problem.is_none()));

@@ -114,8 +114,8 @@ struct Pass {
   PK_INLINE Value read(const Part* line, int index) const {
     const Part* at = line + index * (!input_is_dense ? arguments.input.stride : input_parts == Parts::absent ? 1 : 2);
     if (input_parts == Parts::absent) return {*at, 0};
-    const Value value = input_parts == Parts::apart ? Value{*at, at[arguments.input.part_stride]}
-                                                    : *reinterpret_cast<const Value*>(at);
+    const Value value =
+        input_parts == Parts::apart ? Value{*at, at[arguments.input.part_stride]} : *reinterpret_cast<const Value*>(at);
     return {value.re, value.im * sign};
   }
 

@@ -50,7 +50,8 @@ class Transform {
   Transform(Context& context, const Direction& direction, const Array& input, const pk_fft_options& options)
       : context_(context), direction_(direction), input_(input), shape_(input.shape) {
     if (direction.from_real && is_complex(input.dtype)) {
-      fail(PK_ERROR_INVALID_TYPE, "the array is {}, but this transform takes real numbers; pass its real part, or use fft",
+      fail(PK_ERROR_INVALID_TYPE,
+           "the array is {}, but this transform takes real numbers; pass its real part, or use fft",
            name_of(input.dtype));
     }
     if (options.norm > PK_FFT_NORM_FORWARD)
@@ -183,13 +184,12 @@ pk_status pk_array_fft_frequencies(pk_queue queue, pk_dtype dtype, int64_t lengt
     if (spacing == 0) fail(PK_ERROR_INVALID_ARGUMENT, "the samples' spacing is 0; pass the distance between two");
     const int64_t count = from_real != 0 ? length / 2 + 1 : length;
     const pk_value step = pk_value_float(1 / (static_cast<double>(length) * spacing));
-    return map(context, {.code = "(index < positives ? index : index - length) * step",
-                         .operands = {Operand::position({count}, 0),
-                                      Operand::integer(from_real != 0 ? count : (length + 1) / 2),
-                                      Operand::integer(length),
-                                      Operand::of_number(step, default_float(context->doubles()))},
-                         .dtype = chosen,
-                         .names = "index, positives, length, step"});
+    return map(context,
+               {.code = "(index < positives ? index : index - length) * step",
+                .operands = {Operand::position({count}, 0), Operand::integer(from_real != 0 ? count : (length + 1) / 2),
+                             Operand::integer(length), Operand::of_number(step, default_float(context->doubles()))},
+                .dtype = chosen,
+                .names = "index, positives, length, step"});
   });
 }
 

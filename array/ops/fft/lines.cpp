@@ -97,16 +97,16 @@ void fold_lines(Context& context, const Array& input, const Array& output, const
   const int64_t length = output.shape.back() - 1;
   const int64_t count = length / 2 + 1;
   const std::array halves = {part_of(output, 0, count), part_of(output, length, count, -1)};
-  run_map(context,
-          {.code = "fft::fold_ends(low, high, index, roots, shift, sign, scales, is_hermitian)",
-           .operands = {Operand::elements(part_of(input, 0, count)), Operand::elements(part_of(input, length, count, -1)),
-                        Operand::position({count}, 0),
-                        Operand::table(split_roots(context, dtype, 2 * length).pick(0, 0)),
-                        Operand::integer(split_shift(2 * length)), sign_of(scales, dtype), scales_of(scales, dtype),
-                        Operand::integer(is_hermitian ? 1 : 0)},
-           .names = "low, high, index, roots, shift, sign, scales, is_hermitian",
-           .header = steps_header},
-          halves, halves[0].shape);
+  run_map(
+      context,
+      {.code = "fft::fold_ends(low, high, index, roots, shift, sign, scales, is_hermitian)",
+       .operands = {Operand::elements(part_of(input, 0, count)), Operand::elements(part_of(input, length, count, -1)),
+                    Operand::position({count}, 0), Operand::table(split_roots(context, dtype, 2 * length).pick(0, 0)),
+                    Operand::integer(split_shift(2 * length)), sign_of(scales, dtype), scales_of(scales, dtype),
+                    Operand::integer(is_hermitian ? 1 : 0)},
+       .names = "low, high, index, roots, shift, sign, scales, is_hermitian",
+       .header = steps_header},
+      halves, halves[0].shape);
 }
 
 // Runs a real transform as one pass, if it fits.

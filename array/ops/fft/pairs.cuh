@@ -35,8 +35,9 @@ PK_INLINE Pair<T> split_root(const Pair<T>* table, unsigned shift, Exponent expo
   return coarse + coarse * fine;
 }
 
-// Links the transform of 2 n real numbers with that of their n pairs. From elements k and n - k of either, and root k of
-// 2 n, it gives the same two of the other: doubled for the real one, and with conjugates on both sides for the pairs'.
+// Links the transform of 2 n real numbers with that of their n pairs. From elements k and n - k of either, and root k
+// of 2 n, it gives the same two of the other: doubled for the real one, and with conjugates on both sides for the
+// pairs'.
 template <class T, class Root>
 PK_INLINE Both<Pair<T>, Pair<T>> fold(const Pair<T>& low, const Pair<T>& high, const Pair<Root>& root) {
   const Pair<T> even = low + high.conjugate(), odd = ((low - high.conjugate()) * root).times_minus_i();

@@ -11,11 +11,10 @@ using Value = Pair<Part>;
 
 // The input's imaginary parts are multiplied by `sign`, and the results' parts by the scales. That makes the inverse
 // transform out of the forward one. tables.hpp describes the tables.
-#define PK_PASS_PARAMETERS                                                                           \
-  Part sign, Part real_scale, Part imaginary_scale, const Part *input, Part *output,                 \
-      const Value *__restrict__ twiddles, const Value *__restrict__ fold_roots,                      \
-      const Value *__restrict__ split_roots, const Value *__restrict__ chirp,                        \
-      const Value *__restrict__ chirp_spectrum
+#define PK_PASS_PARAMETERS                                                                                             \
+  Part sign, Part real_scale, Part imaginary_scale, const Part *input, Part *output,                                   \
+      const Value *__restrict__ twiddles, const Value *__restrict__ fold_roots, const Value *__restrict__ split_roots, \
+      const Value *__restrict__ chirp, const Value *__restrict__ chirp_spectrum
 
 struct Line {
   Index input, output;

@@ -6,9 +6,9 @@ namespace pk::array::fft {
 namespace {
 
 struct Sizes {
-  int64_t largest_radix = 0;  // but for a prime
-  int64_t largest_prime = 0;  // a length with a larger factor is chirped
-  int64_t tile_scale = 0;     // the most that a block holds, in tiles of a transposing map
+  int64_t largest_radix = 0;   // but for a prime
+  int64_t largest_prime = 0;   // a length with a larger factor is chirped
+  int64_t tile_scale = 0;      // the most that a block holds, in tiles of a transposing map
   int64_t usual_elements = 0;  // of a block with short lines
 };
 
@@ -130,7 +130,8 @@ int64_t shape_block(const Tuning& tuning, const Batch& batch, BlockSettings& set
   const int64_t tile = tile_elements(tuning, batch.element_size);
   const int64_t fewest = batch.is_across ? sector_size / batch.element_size : 1;
   int64_t lines = power_below(std::min(gpu.usual_elements, tile / 2) / form.size);
-  if (batch.is_across) lines = std::max(lines, std::min(cache_line_size / batch.element_size, power_below(tile / form.size)));
+  if (batch.is_across)
+    lines = std::max(lines, std::min(cache_line_size / batch.element_size, power_below(tile / form.size)));
   // A small batch is spread over more of the device.
   while (lines > 1 && threads_for(tuning, form, lines / 2) >= least_threads && batch.lines < 2 * tuning.units * lines &&
          (lines > fewest || lines / 2 >= batch.lines)) {

@@ -65,8 +65,9 @@ void keep(pk_queue queue, const Key& key, const Array& table) {
   tables.emplace_front(key, table);
   size_t count = 0;
   int64_t bytes = 0;
-  const auto excess = std::ranges::find_if(
-      tables, [&](const auto& entry) { return ++count > most_tables || (bytes += bytes_of(entry.second)) > most_bytes; });
+  const auto excess = std::ranges::find_if(tables, [&](const auto& entry) {
+    return ++count > most_tables || (bytes += bytes_of(entry.second)) > most_bytes;
+  });
   dropped.splice(dropped.end(), tables, excess, tables.end());
 }
 

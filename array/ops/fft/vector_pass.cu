@@ -1,5 +1,5 @@
-// A pass on the CPU. Each lane of a vector holds one line, so butterflies need no shuffles. The form is an argument, and
-// so one kernel serves all transforms of a precision.
+// A pass on the CPU. Each lane of a vector holds one line, so butterflies need no shuffles. The form is an argument,
+// and so one kernel serves all transforms of a precision.
 #include "array/ops/fft/vectors.cuh"
 
 namespace pk::array::fft {

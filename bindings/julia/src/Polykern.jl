@@ -13,6 +13,7 @@ using Random: Random, AbstractRNG
 export DeviceArray, DeviceMatrix, DeviceVector, Kernel, KernelModule, PolykernError, Queue
 export allowscalar, launch, synchronize
 public C, backends, default_queue, device_info, fill, ones, queue_of, set_distinct!, suggest_size, variable, zeros
+public bfft, bfft!, brfft, fft, fft!, fftfreq, fftshift, ifft, ifft!, ifftshift, irfft, rfft, rfftfreq
 
 include("c.jl")
 include("errors.jl")
@@ -29,6 +30,7 @@ include("broadcast.jl")
 include("reductions.jl")
 include("sorting.jl")
 include("linear_algebra.jl")
+include("fft.jl")
 include("layouts.jl")
 include("kernels.jl")
 

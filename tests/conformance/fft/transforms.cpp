@@ -129,7 +129,8 @@ class Checker {
     if (tried.to_real()) grid.shape[tried.axes.back()] = tried.shape[tried.axes.back()] / 2 + 1;
     std::vector<Part> parts;
     const auto draw = [&] { return parts.emplace_back(std::normal_distribution<Part>()(random_)); };
-    while (std::ssize(grid.values) < product(grid.shape)) grid.values.push_back({draw(), tried.from_real() ? 0 : draw()});
+    while (std::ssize(grid.values) < product(grid.shape))
+      grid.values.push_back({draw(), tried.from_real() ? 0 : draw()});
     const Grid expected = expected_of(tried, grid);
 
     const Handle input = arrange(tried.from_real() ? real : complex, grid.shape, tried.layout);
@@ -268,7 +269,8 @@ TEST_CASE("fft: bad requests are refused") {
   fails(transform(PK_FFT_FORWARD, {.axis_count = 3}), PK_ERROR_OUT_OF_RANGE);
   fails(transform(PK_FFT_FORWARD, {.axes = twice.data(), .axis_count = 2}), PK_ERROR_INVALID_ARGUMENT, {"twice"});
   fails(transform(PK_FFT_FORWARD, {.lengths = lengths.data()}), PK_ERROR_INVALID_ARGUMENT, {"axis_count"});
-  fails(transform(PK_FFT_FORWARD, {.lengths = lengths.data(), .axis_count = 2}), PK_ERROR_INVALID_ARGUMENT, {"length 0"});
+  fails(transform(PK_FFT_FORWARD, {.lengths = lengths.data(), .axis_count = 2}), PK_ERROR_INVALID_ARGUMENT,
+        {"length 0"});
   fails(transform(PK_FFT_FORWARD, {.lengths = &lengths[1], .axis_count = 1}, array.get()), PK_ERROR_INVALID_ARGUMENT,
         {"[4, 8]"});
   fails(transform(PK_FFT_INVERSE_TO_REAL, {}), PK_ERROR_INVALID_ARGUMENT, {"length 0"});

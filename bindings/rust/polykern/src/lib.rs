@@ -14,6 +14,7 @@ mod device;
 mod element;
 mod elementwise;
 mod error;
+pub mod fft;
 mod graph;
 mod handle;
 mod launch;
