@@ -20,13 +20,14 @@ constexpr bool input_is_dense = settings.input.is_dense, output_is_dense = setti
 // The rest of a chirped line is zeros.
 constexpr int longest = is_chirped ? size / 2 : size;
 
-// A chirped line goes through the stages twice. A fold is a last stage, whose butterflies take results k and n - k.
+// A chirped line goes through the stages twice. A fold is a last stage, whose butterflies take results k and n - k. The
+// first takes 0 and n / 2, which each pair with themselves.
 constexpr unsigned transform_stages = (is_chirped ? 2 : 1) * stage_count;
 constexpr unsigned last_stage = transform_stages - (symmetry == Symmetry::folded_output ? 0 : 1);
 
 // Butterfly j takes the elements j + r * count. Earlier stages have made transforms of `span` elements.
 struct Stage {
-  int radix = 2, span = 1, count = longest / 2 + 1, rounds = 0;
+  int radix = 2, span = 1, count = (longest + 1) / 2, rounds = 0;
   bool folds, is_across;
 
   constexpr explicit Stage(unsigned number)
@@ -44,7 +45,7 @@ struct Stage {
 template <unsigned number>
 using Values = Value[Stage(number).rounds][Stage(number).radix];
 
-// How the lines lie in shared memory, in cells of a Value, or of a Part if each part must take its own turn.
+// How lines lie in shared memory.
 struct Layout {
   int banks, pitch = size;
 
@@ -55,21 +56,28 @@ struct Layout {
     return group < size && 4 * gap <= group ? gap : 0;
   }
 
-  constexpr explicit Layout(int cell_size) : banks(128 / cell_size) {
+  constexpr Layout(int cell_size, int held_lines) : banks(128 / cell_size) {
     int run = banks;  // of threads on one line
     for (unsigned number = 0; number < stage_count; ++number) {
       const Stage stage(number);
       pitch = std::max(pitch, size + size / (stage.span * stage.radix) * gap_after(stage));
       run = std::min(run, stage.count & -stage.count);
     }
-    if (settings.input.is_across || settings.output.is_across) run = std::max(banks / lines, 1);
+    if (settings.input.is_across || settings.output.is_across) run = std::max(banks / held_lines, 1);
     while (lines > 1 && run < banks && pitch % (2 * run) != run) ++pitch;
   }
 };
 
-constexpr bool parts_take_turns = Layout(sizeof(Value)).pitch * lines * sizeof(Value) > settings.shared_size;
-using Cell = std::conditional_t<parts_take_turns, Part, Value>;
-constexpr Layout layout(sizeof(Cell));
+constexpr bool fits(int cell_size, int held_lines) {
+  return Layout(cell_size, held_lines).pitch * held_lines * cell_size <= settings.shared_size;
+}
+
+// Registers hold more than shared memory does. Then the two parts take turns in an exchange, and if need be the two
+// halves of the lines too.
+using Cell = std::conditional_t<fits(sizeof(Value), lines), Value, Part>;
+constexpr int held_lines = fits(sizeof(Cell), lines) ? lines : lines / 2;
+constexpr unsigned line_turns = lines / held_lines, turns = sizeof(Value) / sizeof(Cell) * line_turns;
+constexpr Layout layout(sizeof(Cell), held_lines);
 constexpr int pitch = layout.pitch;
 
 // A thread's butterfly in one round. Spare threads repeat another's, and write nothing.
@@ -96,8 +104,12 @@ PK_INLINE Cell& cell_of(Whole& value, unsigned turn) {
   if constexpr (__is_same(Whole, Cell)) {
     return value;
   } else {
-    return turn == 0 ? value.re : value.im;
+    return turn < line_turns ? value.re : value.im;
   }
+}
+
+PK_INLINE bool has_turn(const Place& place, unsigned turn) {
+  return line_turns == 1 || unsigned(place.line) / held_lines == turn % line_turns;
 }
 
 struct Pass {
@@ -110,6 +122,10 @@ struct Pass {
 
   PK_INLINE int length() const { return is_chirped ? int(arguments.length) : size; }
   PK_INLINE Count number_of(const Place& place) const { return Count(blockIdx.x) * lines + place.line; }
+
+  PK_INLINE Cell* cells_of(const Place& place) const {
+    return cells + (line_turns == 1 ? place.line : unsigned(place.line) % held_lines) * pitch;
+  }
 
   PK_INLINE Value read(const Part* line, int index) const {
     const Part* at = line + index * (!input_is_dense ? arguments.input.stride : input_parts == Parts::absent ? 1 : 2);
@@ -175,20 +191,25 @@ struct Pass {
     }
   }
 
+  PK_INLINE void write_folded(Part* line, int index, const Value* values) const {
+    if (is_chirped && 2 * index >= length()) return;
+    const auto [low, high] = fold(values[0], index == 0 ? values[0] : values[1], fold_roots[index]);
+    write(line, index, low);
+    write(line, length() - index, high);
+    if (index == 0 && length() % 2 == 0) write(line, length() / 2, values[1].conjugate().scaled(Part(2)));
+  }
+
   PK_INLINE void store(Values<last_stage>& values) const {
     constexpr Stage stage(last_stage);
-    const int end = symmetry == Symmetry::half_output || stage.folds ? length() / 2 + 1 : length();
+    const int end = symmetry == Symmetry::half_output ? length() / 2 + 1 : length();
 #pragma unroll
     for (int round = 0; round < stage.rounds; ++round) {
       const Place place = place_of<last_stage>(round);
       const Line line = locate(arguments, rank, number_of(place));
       if constexpr (is_twiddled) twiddle(values[round], line.turn, place.index, stage.count);
-      if (place.is_spare || number_of(place) >= arguments.lines) continue;
+      if (place.is_spare || (lines > 1 && number_of(place) >= arguments.lines)) continue;
       if constexpr (stage.folds) {
-        if (place.index >= end) continue;
-        const auto [low, high] = fold(values[round][0], values[round][1], fold_roots[place.index]);
-        write(output + line.output, place.index, low);
-        if (2 * place.index != length()) write(output + line.output, length() - place.index, high);
+        write_folded(output + line.output, place.index, values[round]);
       } else {
 #pragma unroll
         for (int item = 0; item < stage.radix; ++item) {
@@ -204,14 +225,14 @@ struct Pass {
     constexpr Stage from(number), to(number + 1);
     constexpr unsigned span = from.span, group = span * from.radix, gap = layout.gap_after(from);
 #pragma unroll
-    for (unsigned turn = 0; turn < sizeof(Value) / sizeof(Cell); ++turn) {
+    for (unsigned turn = 0; turn < turns; ++turn) {
       if (number != 0 || turn != 0) barrier();
 #pragma unroll
       for (int round = 0; round < from.rounds; ++round) {
         const Place place = place_of<number>(round);
         const unsigned index = place.index;
-        Cell* first = cells + (place.line * pitch + index / span * (group + gap) + index % span);
-        if (place.is_spare) continue;
+        Cell* first = cells_of(place) + (index / span * (group + gap) + index % span);
+        if (place.is_spare || !has_turn(place, turn)) continue;
 #pragma unroll
         for (int item = 0; item < from.radix; ++item) first[item * span] = cell_of(results[round][item], turn);
       }
@@ -219,9 +240,12 @@ struct Pass {
 #pragma unroll
       for (int round = 0; round < to.rounds; ++round) {
         const Place place = place_of<number + 1>(round);
-        const unsigned index = to.folds ? least(place.index, length() / 2) : place.index;
-        const Cell* first = cells + (place.line * pitch + index + index / group * gap);
-        const int step = !to.folds ? to.count + to.count / group * gap : index == 0 ? 0 : length() - 2 * index;
+        const unsigned index = to.folds && is_chirped ? least(place.index, length() / 2) : place.index;
+        const Cell* first = cells_of(place) + (index + index / group * gap);
+        const int step = !to.folds    ? to.count + to.count / group * gap
+                         : index == 0 ? length() / 2
+                                      : length() - 2 * index;
+        if (!has_turn(place, turn)) continue;
 #pragma unroll
         for (int item = 0; item < to.radix; ++item) cell_of(inputs[round][item], turn) = first[item * step];
       }
@@ -255,7 +279,7 @@ struct Pass {
     } else if constexpr (is_chirped && ends_first && stage.radix == Stage(0).radix) {
       run_from<number + 1>(values);
     } else {
-      Values<number + 1> next;
+      Values<number + 1> next = {};
       exchange<number>(values, next);
       run_from<number + 1>(next);
     }
@@ -264,7 +288,7 @@ struct Pass {
 
 __global__ __launch_bounds__(threads, blocks_per_unit) void block_pass(PassArguments<Count> arguments,
                                                                        PK_PASS_PARAMETERS) {
-  __shared__ Cell cells[last_stage != 0 ? lines * pitch : 1];
+  __shared__ Cell cells[last_stage != 0 ? held_lines * pitch : 1];
   const Pass pass{arguments, sign,       real_scale,  imaginary_scale, input,          output,
                   twiddles,  fold_roots, split_roots, chirp,           chirp_spectrum, cells};
   Values<0> values;

@@ -1,5 +1,7 @@
 #include "array/ops/fft/sizes.hpp"
 
+#include <cmath>
+
 #include "array/plan/iteration_space.hpp"
 
 namespace pk::array::fft {
@@ -9,10 +11,12 @@ struct Sizes {
   int64_t largest_radix = 0;   // but for a prime
   int64_t largest_prime = 0;   // a length with a larger factor is chirped
   int64_t tile_scale = 0;      // the most that a block holds, in tiles of a transposing map
+  int64_t filling_tiles = 1;   // the same, in those, for a block that is alone on its multiprocessor
   int64_t usual_elements = 0;  // of a block with short lines
 };
 
-constexpr Sizes gpu = {.largest_radix = 16, .largest_prime = 31, .tile_scale = 4, .usual_elements = 2048};
+constexpr Sizes gpu = {
+    .largest_radix = 16, .largest_prime = 31, .tile_scale = 4, .filling_tiles = 2, .usual_elements = 2048};
 constexpr Sizes cpu = {.largest_radix = largest_vector_radix,
                        .largest_prime = largest_vector_prime,
                        .tile_scale = 32,
@@ -30,32 +34,46 @@ int64_t tile_elements(const Tuning& tuning, int64_t element_size) {
   return sizes_of(tuning).tile_scale * tuning.tile_bytes / element_size;
 }
 
-// The prime factors that a stage can take, in rising order, and the product of the others.
-std::pair<Factors, int64_t> small_primes(const Tuning& tuning, int64_t number) {
-  const int twos = log2_of(number);
-  Factors primes(twos, 2);
-  number >>= twos;
-  for (int64_t odd = 3; odd <= sizes_of(tuning).largest_prime && number > 1; odd += 2) {
-    for (; number % odd == 0; number /= odd) primes.push_back(odd);
+// A number's prime factors, by what a stage makes of them.
+struct Primes {
+  int64_t small = 1;  // the product of those that can share a radix
+  Factors large;      // those that need a stage each
+  int64_t rest;       // the product of those that no stage takes
+
+  Primes(const Tuning& tuning, int64_t number) : small(number & -number), rest(number / small) {
+    const Sizes& sizes = sizes_of(tuning);
+    for (int64_t odd = 3; odd <= sizes.largest_prime && rest > 1; odd += 2) {
+      for (; rest % odd == 0; rest /= odd) {
+        if (odd > sizes.largest_radix) {
+          large.push_back(odd);
+        } else {
+          small *= odd;
+        }
+      }
+    }
   }
-  return {primes, number};
+};
+
+// Appends `count` factors of `number` in rising order, with the least possible last one, if that is within `limit`.
+bool split_evenly(int64_t number, int count, int64_t limit, Factors& factors) {
+  const auto least = count == 1 ? number : static_cast<int64_t>(std::pow(number, 1.0 / count));
+  for (int64_t last = least; last <= std::min(limit, number); ++last) {
+    if (number % last != 0 || (count > 1 && !split_evenly(number / last, count - 1, last, factors))) continue;
+    factors.push_back(last);
+    return true;
+  }
+  return false;
 }
 
-// At least `count` factors of about one size, the largest first. Only a prime may be above `limit`.
-Factors grouped(const Factors& primes, int64_t limit, size_t count) {
-  for (;; ++count) {
-    Factors factors(count, 1);
-    bool fits = true;
-    for (size_t index = primes.size(); fits && index-- > 0;) {
-      int64_t& least = *std::ranges::min_element(factors);
-      fits = least == 1 || least * primes[index] <= limit;
-      least *= primes[index];
-    }
-    if (!fits) continue;
-    std::ranges::sort(factors, std::greater());
-    return factors;
-  }
+// The fewest factors, but at least `count`, with the largest first. No prime factor is above `limit`.
+Factors even_factors(int64_t number, int count, int64_t limit) {
+  Factors factors;
+  while (!split_evenly(number, count, limit, factors)) ++count;
+  std::ranges::reverse(factors);
+  return factors;
 }
+
+bool is_modest(const Tuning& tuning) { return tuning.merge_threads < most_threads; }
 
 // A GPU's short lines would be read and written in parts of sectors, so they change hands in shared memory.
 void add_copying_stages(BlockSettings& settings, int64_t element_size) {
@@ -73,14 +91,15 @@ void add_copying_stages(BlockSettings& settings, int64_t element_size) {
   radices[0] = 1;
 }
 
-// Each thread takes as many butterflies as make up about the largest radix.
+// Each thread takes as many butterflies as make up about the largest radix, but half as many of radix 1, whose
+// addresses need registers too.
 int64_t threads_for(const Tuning& tuning, const PassForm& form, int64_t lines) {
   const std::span radices(form.radices, form.stage_count);
   const int64_t items = power_above(std::max(gpu.largest_radix, std::ranges::max(radices)));
   int64_t threads = 1;
-  for (const int64_t radix : radices) threads = std::max(threads, divide_up(lines * form.size / radix, items / radix));
-  const bool is_modest = tuning.merge_threads < most_threads;
-  return std::min<int64_t>(round_up(threads, tuning.lanes()), is_modest ? tuning.threads : most_threads);
+  for (const int64_t radix : radices)
+    threads = std::max(threads, divide_up(lines * form.size / radix, items / std::max<int64_t>(radix, 2)));
+  return std::min<int64_t>(round_up(threads, tuning.lanes()), is_modest(tuning) ? tuning.threads : most_threads);
 }
 
 }  // namespace
@@ -100,24 +119,29 @@ Factors pass_lengths(const Tuning& tuning, int64_t length, const Batch& batch) {
   const int64_t longest_whole = tuning.serial() ? longest / 2 : batch.is_across ? longest_across : longest;
   const bool lacks_lines = tuning.serial() && 2 * batch.lines <= width && length >= shortest_vector_split;
 
-  const auto [primes, rest] = small_primes(tuning, length);
+  const int64_t rest = Primes(tuning, length).rest;
   if (rest == 1) {
-    if (length <= longest_whole && !lacks_lines) return {length};
-    return grouped(primes, longest_across, 2);
+    // Sparing a pass is worth a block that fills a multiprocessor's registers, if there is one for each.
+    const bool may_fill_units = !tuning.serial() && !is_modest(tuning) && batch.is_across &&
+                                batch.lines * batch.element_size >= tuning.units * sector_size;
+    if (length <= longest_whole * (may_fill_units ? gpu.filling_tiles : 1) && !lacks_lines) return {length};
+    return even_factors(length, 2, longest_across);
   }
   if (chirped_size(rest) > longest) return {};
   const bool is_worth_splitting = chirped_size(length) > longest_whole || (lacks_lines && length / rest >= width / 2);
-  if (primes.empty() || !is_worth_splitting) return {length};
-  Factors lengths = grouped(primes, longest_across, 1);
+  if (length == rest || !is_worth_splitting) return {length};
+  Factors lengths = even_factors(length / rest, 1, longest_across);
   lengths.insert(0, rest);
   return lengths;
 }
 
 PassForm form_for(const Tuning& tuning, int64_t length) {
-  auto [primes, rest] = small_primes(tuning, length);
-  PassForm form{.size = rest == 1 ? length : chirped_size(length), .is_chirped = rest != 1};
-  if (rest != 1) primes = small_primes(tuning, form.size).first;
-  Factors radices = grouped(primes, sizes_of(tuning).largest_radix, 1);
+  Primes primes(tuning, length);
+  PassForm form{.size = primes.rest == 1 ? length : chirped_size(length), .is_chirped = primes.rest != 1};
+  if (primes.rest != 1) primes = Primes(tuning, form.size);
+  Factors& radices = primes.large;
+  if (primes.small > 1 || radices.empty())
+    radices.append(even_factors(primes.small, 1, sizes_of(tuning).largest_radix));
   // If the last radix is the first, a chirped line stays in its registers between the two transforms.
   if (radices.size() > 2 && radices[0] == radices[1]) std::swap(radices[1], radices.back());
   form.stage_count = std::ranges::copy(radices, form.radices).out - form.radices;
@@ -130,8 +154,10 @@ int64_t shape_block(const Tuning& tuning, const Batch& batch, BlockSettings& set
   const int64_t tile = tile_elements(tuning, batch.element_size);
   const int64_t fewest = batch.is_across ? sector_size / batch.element_size : 1;
   int64_t lines = power_below(std::min(gpu.usual_elements, tile / 2) / form.size);
-  if (batch.is_across)
-    lines = std::max(lines, std::min(cache_line_size / batch.element_size, power_below(tile / form.size)));
+  if (batch.is_across) {
+    const int64_t most = std::min(cache_line_size / batch.element_size, power_below(tile / form.size));
+    lines = std::max({lines, most, form.is_chirped != 0 ? 1 : fewest});
+  }
   // A small batch is spread over more of the device.
   while (lines > 1 && threads_for(tuning, form, lines / 2) >= least_threads && batch.lines < 2 * tuning.units * lines &&
          (lines > fewest || lines / 2 >= batch.lines)) {
@@ -143,7 +169,7 @@ int64_t shape_block(const Tuning& tuning, const Batch& batch, BlockSettings& set
   int64_t items = gpu.largest_radix;
   for (const int64_t radix : std::span(form.radices, form.stage_count))
     items = std::max(items, divide_up(lines * form.size / radix, threads) * radix);
-  const int64_t registers = items * batch.element_size / 2 + (form.is_chirped != 0 ? 32 : 0);
+  const int64_t registers = items * batch.element_size / 2 + (form.is_chirped != 0 ? 64 : 0);
   settings.lines = lines;
   settings.blocks_per_unit = std::clamp<int64_t>(unit_registers / (threads * registers), 1, most_blocks_per_unit);
   settings.shared_size = tuning.shared_size;

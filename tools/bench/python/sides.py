@@ -8,7 +8,7 @@ import sys
 import time
 import types
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +41,21 @@ def polykern_side(_: str) -> Side:
 def numpy_side(_: str) -> Side:
     """Use the host."""
     return Side(np, np.asarray, lambda x, dtype: x.astype(dtype), lambda _: None)
+
+
+def scipy_side(backend: str) -> Side:
+    """Use the host, with a thread for each core that the process has."""
+    scipy = importlib.import_module("scipy")
+
+    def with_threads(program: Program) -> Program:
+        def run(*arrays: Array) -> Any:
+            with scipy.fft.set_workers(cores):
+                return program(*arrays)
+
+        return run
+
+    cores = len(os.sched_getaffinity(0))
+    return replace(numpy_side(backend), xp=scipy, compile=with_threads)
 
 
 def cupy_side(_: str) -> Side:
@@ -86,6 +101,7 @@ def jax_side(backend: str) -> Side:
 SIDES: dict[str, Callable[[str], Side]] = {
     "Polykern": polykern_side,
     "NumPy": numpy_side,
+    "SciPy": scipy_side,
     "CuPy": cupy_side,
     "PyTorch": functools.partial(torch_side, is_compiled=False),
     "torch.compile": functools.partial(torch_side, is_compiled=True),
