@@ -39,7 +39,7 @@ class Runner:
         try:
             figure, results = self.run(job)
             check(results)
-        except Exception as error:  # a peer may raise anything, and the other sides go on
+        except Exception as error:  # noqa: BLE001 (a peer may raise anything, and the other sides go on)
             self.has_failed |= job.side == "Polykern"
             return f"!{type(error).__name__}: {' '.join(str(error).split())[:200]}"
         return figure

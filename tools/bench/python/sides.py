@@ -114,7 +114,7 @@ def load_rows(file: Path, side: str = "") -> list[Row]:
     if side != "jax.jit":
         return list(importlib.import_module(f"rows.{file.stem}").ROWS)
     module = sys.modules[file.stem + "_for_jax"] = types.ModuleType(file.stem + "_for_jax")
-    exec(compile(without_mutation(file.read_text()), file, "exec"), module.__dict__)
+    exec(compile(without_mutation(file.read_text()), file, "exec"), module.__dict__)  # noqa: S102
     return list(module.ROWS)
 
 

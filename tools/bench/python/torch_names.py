@@ -3,10 +3,10 @@
 from typing import Any
 
 import torch
-from torch import *  # noqa: F403
-from torch import fft as fft
-from torch import linalg as linalg
+from torch import *
 
+fft = torch.fft
+linalg = torch.linalg
 max = torch.amax
 min = torch.amin
 
