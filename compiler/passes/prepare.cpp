@@ -8,6 +8,7 @@
 #include "compiler/passes/define_allocators.hpp"
 #include "compiler/passes/local_names.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/simplify_before_inlining.hpp"
 #include "compiler/passes/texture_ways.hpp"
 #include "compiler/passes/waits.hpp"
 #include "compiler/ptx/ptx.hpp"
@@ -106,6 +107,7 @@ void prepare(Program& program, const Machine& machine) {
   define_allocators(program);
   define_arithmetic(program);
   inline_makers_of_generators(module);
+  if (!program.is_debug()) simplify_before_inlining(module);
   machine.run(module, "globaldce,always-inline,function(sroa),globaldce");
   join_ptx_statements(module);
   count_generators(program);
