@@ -91,6 +91,17 @@ foreach(name amdgpu cpu heap math nvptx spirv wide_accesses)
   list(APPEND resources ${name}.bc=${out}/${name}.bc ${name}.txt=${out}/${name}.txt)
 endforeach()
 
+foreach(level x86-64 x86-64-v2 x86-64-v3 x86-64-v4)
+  set(object scheduler-${level}.o)
+  add_custom_command(
+    OUTPUT ${out}/${object}
+    COMMAND ${POLYKERN_CLANG} --target=x86_64-pc-linux-gnu -march=${level} -std=c++20 -O3 -Wall -Werror -fPIC
+            -fvisibility=hidden -fno-exceptions -ffreestanding -c ${here}/library/cpu_scheduler.cpp -o ${object}
+    DEPENDS library/cpu_scheduler.cpp ${library_headers}
+    VERBATIM)
+  list(APPEND resources ${object}=${out}/${object})
+endforeach()
+
 # Linking a CPU module against these empty libraries records that it needs the real ones.
 foreach(name libc.so.6 libm.so.6 libgcc_s.so.1)
   add_custom_command(

@@ -45,6 +45,7 @@ struct CpuPlan {
   Workspace workspace;
   bool is_lockstep;
   bool joins_rows;
+  bool is_alone;  // a block has one thread, so no loops go round it
   uint32_t static_shared_size;
 };
 

@@ -1,5 +1,6 @@
 // Puts a kernel's parts under the scheduler of library/cpu.cu, and exports the result.
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CFG.h>
 
 #include <cstddef>
 
@@ -97,6 +98,12 @@ bool has_independent_blocks(Function& thread) {
   return calls_to(thread, "__pk_shared_base").empty();
 }
 
+bool has_loop(const Function& thread) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> edges;
+  FindFunctionBackedges(thread, edges);
+  return !edges.empty();
+}
+
 Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
   Module& module = *plan.thread.getParent();
   Builder builder(module.getContext());
@@ -108,7 +115,8 @@ Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
   const bool is_whole = plan.resumable.sites.empty();
   SmallVector<Value*> arguments{dispatcher};
   if (!is_whole) arguments.push_back(site_table(module, plan.resumable));
-  arguments.push_back(builder.getInt1(is_whole ? has_independent_blocks(plan.thread) : plan.is_lockstep));
+  arguments.push_back(
+      builder.getInt1(is_whole ? !plan.is_alone && has_independent_blocks(plan.thread) : plan.is_lockstep));
   append_range(arguments, make_pointer_range(entry->args()));
   call(builder, is_whole ? "__pk_cpu_run_whole" : "__pk_cpu_run_parts", builder.getVoidTy(), arguments);
   builder.CreateRetVoid();
@@ -119,10 +127,13 @@ Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
 
 void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Machine& machine) {
   Function& thread = program.function(kernel);
-  add_poll_sites(thread);
-  for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
+  const bool has_one_thread = kernel.max_block_threads == 1;
+  if (!has_one_thread) {
+    add_poll_sites(thread);
+    for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
+  }
   machine.run(thread, "unreachableblockelim,loop-simplify");
-  if (kernel.max_block_threads != 1) interchange_loops(thread);
+  if (!has_one_thread) interchange_loops(thread);
   share_loop_counters(thread);
   const std::vector<CallInst*> sites = isolate_sites(thread);
   const unsigned block_threads =
@@ -133,8 +144,10 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
   Resumable resumable = make_resumable(thread, sites, std::move(convergence));
   Workspace workspace = lay_out_workspace(thread, resumable, block_threads);
   const bool joins_rows = sites.empty() && has_independent_blocks(thread) && uses_only_global_x(thread);
-  const CpuPlan plan{thread,      std::move(resumable), std::move(workspace),
-                     is_lockstep, joins_rows,           kernel.static_shared_size};
+  // A short thread gains from a loop over several blocks. For one with loops, that only makes more to compile.
+  const bool is_alone = has_one_thread && !joins_rows && has_loop(thread);
+  const CpuPlan plan{thread,   std::move(resumable),     std::move(workspace), is_lockstep, joins_rows,
+                     is_alone, kernel.static_shared_size};
 
   Function* entry = build_entry(plan, build_dispatcher(plan, machine));
   Constant* size =

@@ -25,7 +25,7 @@ class PartBuilder {
     find_blocks();
     builder_.SetInsertPoint(new_block("entry"));
     load_shared_values();
-    loop_over_rows();
+    plan_.is_alone ? run_alone() : loop_over_rows();
     builder_.CreateRetVoid();
     adopt_lines();
     return function_;
@@ -140,6 +140,12 @@ class PartBuilder {
     builder_.CreateCondBr(builder_.CreateICmpULT(next, end), header, after);
     builder_.SetInsertPoint(after);
     return next;
+  }
+
+  void run_alone() {
+    Value* zero = builder_.getInt32(0);
+    size_.fill(builder_.getInt32(1));
+    run_thread({zero, zero, zero}, block_, zero);
   }
 
   void loop_over_rows() {

@@ -31,7 +31,10 @@ std::string link_shared_object(StringRef object, ArrayRef<StringRef> libraries) 
   std::vector<std::string> inputs{path_of(memory_file(object))};
   for (const StringRef library : libraries) inputs.push_back(path_of(memory_file(resource(library))));
   std::vector<const char*> arguments{"ld.lld", "-shared", "-Bsymbolic", "--threads=1", "-z", "now", "-o", "-"};
-  for (const std::string& input : inputs) arguments.push_back(input.c_str());
+  // An object among the libraries is left out unless it is needed.
+  arguments.insert(arguments.end(), {inputs.front().c_str(), "--start-lib"});
+  for (const std::string& input : drop_begin(inputs)) arguments.push_back(input.c_str());
+  arguments.push_back("--end-lib");
 
   // LLD replaces an output file by renaming, which a file in memory does not allow.
   const int output = memory_file("");

@@ -98,7 +98,9 @@ void generate_x86(Program& program) {
   allow_rare_calls_in_vector_loops(module);
   machine.run(module, program.is_debug() ? light_optimization : full_optimization);
   if (write_text(program, machine)) return;
-  program.image.codes = {link_shared_object(machine.object(module), {"libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
+  const std::string scheduler = "scheduler-" + program.target.architecture + ".o";
+  program.image.codes = {
+      link_shared_object(machine.object(module), {scheduler, "libm.so.6", "libgcc_s.so.1", "libc.so.6"})};
 }
 
 }  // namespace pk::compiler
