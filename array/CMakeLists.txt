@@ -1,5 +1,6 @@
 # The array library is part of libpolykern.so, but reaches the rest of it through the public headers and support/ alone.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(EIGEN_INCLUDE_DIR Eigen/Eigenvalues PATH_SUFFIXES eigen3 REQUIRED)
 
 # The library holds the text of its kernels, and of the headers that they share with the host.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *.cu *.cuh *interface.hpp)
@@ -16,6 +17,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern_array OBJECT ${sources})
 target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+set_source_files_properties(ops/eig/host_solver.cpp PROPERTIES COMPILE_OPTIONS "-isystem${EIGEN_INCLUDE_DIR};-g0;-O2")
 target_include_directories(polykern_array SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # fmt's implementation takes seconds to parse, so only support/error.cpp includes it.

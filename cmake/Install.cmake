@@ -30,6 +30,7 @@ block()
   endif()
   polykern_install_notices(runtime ${in_both} ${vendors}
     "CLI11" ${doc}/libcli11-dev/copyright
+    "Eigen, whose source is at https://libeigen.gitlab.io" ${doc}/libeigen3-dev/copyright
     "volk" ${doc}/libvulkan-volk-dev/copyright
     "Vulkan-Headers" ${doc}/libvulkan-dev/copyright
     "Level Zero's headers" ${doc}/libze-dev/copyright)

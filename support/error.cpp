@@ -45,7 +45,8 @@ const char* describe(pk_code code) {
                                               "Polykern failed",
                                               "an element type does not suit the operation",
                                               "results differ",
-                                              "a check could not decide"};
+                                              "a check could not decide",
+                                              "a matrix is singular, indefinite or not finite"};
   return code < descriptions.size() ? descriptions.at(code) : "an unknown error";
 }
 

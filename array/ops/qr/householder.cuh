@@ -1,0 +1,55 @@
+// Making and applying a Householder reflector in a team's workspace.
+#pragma once
+
+#include "array/ops/linalg/team.cuh"
+
+namespace pk::array::linalg {
+
+// The adjoint of I - tau v v^H turns the vector that it was made from into (beta, 0, 0, ...).
+struct Reflector {
+  Scalar tau;
+  Real beta;
+};
+
+// Overwrites x[first] to x[end - 1] by v, and ends with a barrier.
+PK_INLINE Reflector make_reflector(Scalar* x, int first, int end) {
+  const auto sum_tail = [&](Real scale) PK_LAMBDA {
+    Real sum = 0;
+    spread(first + 1, end, [&](auto i) PK_LAMBDA { sum += squared(x[i] * scale); });
+    return sum_over<team>(sum);
+  };
+  const Scalar head = x[first];
+  Real scale = 1, tail = sum_tail(1);
+  if (const Real total = tail + squared(head); !(total > least_safe_square && total < greatest_safe_square)) {
+    scale = total <= least_safe_square ? scale_up : scale_down;
+    tail = sum_tail(scale);
+  }
+  if constexpr (team <= 32) sync();
+  Reflector reflector{0, real_part(head)};
+  if (const Scalar alpha = head * scale; tail != 0 || imaginary_part(alpha) != 0) {
+    const Real beta = -copysign(sqrt(squared(alpha) + tail), real_part(alpha));
+    const Scalar factor = quotient(Scalar(1), alpha - beta);
+    spread(first + 1, end, [&](auto i) PK_LAMBDA { x[i] = times(x[i] * scale, factor); });
+    reflector = {(beta - alpha) / beta, beta / scale};
+  }
+  if (leads()) x[first] = 1;
+  sync();
+  return reflector;
+}
+
+// Multiplies the columns from `begin` up to `end` by I - tau v v^H, where v lies in the rows from `first` on.
+PK_INLINE void reflect_columns(const Scalar* v, Scalar tau, int first, int rows, Work a, int begin, int end) {
+  across_with_sums(
+      begin, end,
+      [&](int j) PK_LAMBDA {
+        Scalar sum = 0;
+        down(first, rows, [&](auto i) PK_LAMBDA { sum += times(conjugate(v[i]), a(i, j)); });
+        return sum;
+      },
+      [&](int j, Scalar sum) PK_LAMBDA {
+        const Scalar factor = times(tau, sum);
+        down(first, rows, [&](auto i) PK_LAMBDA { a(i, j) -= times(v[i], factor); });
+      });
+}
+
+}  // namespace pk::array::linalg

@@ -1,0 +1,89 @@
+// A large triangle is halved until its pieces suit one team, and matrix products join the pieces.
+#include "array/ops/triangular/triangular.hpp"
+
+#include "array/ops/assign/assign.hpp"
+#include "array/ops/copy/copy.hpp"
+#include "array/ops/linalg/team_launch.hpp"
+#include "array/ops/lu/lu.hpp"
+#include "array/ops/triangular/interface.hpp"
+
+namespace pk::array::linalg {
+namespace {
+
+void solve_small_upper(Context& context, const Array& a, const Array& sides, uint64_t flags) {
+  const int64_t size = rows_of(a);
+  const int64_t count = columns_of(sides);
+  const int64_t strip = strip_bytes / size_of(a.dtype);
+  const int64_t width = !context.tuning().serial() ? std::min(count, sizes_for(context).chunk)
+                        : count > strip / 8 && size + count > sizes_for(context).register_columns ? strip
+                                                                                                  : count;
+  TeamLaunch(context, {"linalg::solve_triangle", "array/ops/triangular/triangular.cu"}, a.dtype,
+             a.shape[0] * divide_up(count, width), {size, size + width, Sharing::updates})
+      .run(TriangularArguments{.triangle = layout_of(a),
+                               .sides = layout_of(sides),
+                               .side_count = static_cast<int>(count),
+                               .has_unit_diagonal = (flags & PK_LINALG_UNIT_DIAGONAL) != 0,
+                               .conjugates = (flags & PK_LINALG_CONJUGATE) != 0},
+           {{"triangles", a}, {"sides", sides}});
+}
+
+}  // namespace
+
+void solve_triangular(Context& context, const Array& a, const Array& sides, uint64_t flags) {
+  if (sides.size() == 0) return;
+  if ((flags & PK_LINALG_TRANSPOSE) != 0)
+    return solve_triangular(context, transposed(a), sides, flags ^ (PK_LINALG_TRANSPOSE | PK_LINALG_UPPER));
+  const bool is_upper = (flags & PK_LINALG_UPPER) != 0;
+  const int64_t size = rows_of(a);
+  const int64_t leaf = sizes_for(context).block;
+  if (size <= leaf) {
+    return is_upper ? solve_small_upper(context, a, sides, flags)
+                    : solve_small_upper(context, a.flip(1).flip(2), sides.flip(1), flags);
+  }
+  struct Range {
+    int64_t begin, length;
+  };
+  const int64_t half = middle_of(size, leaf);
+  Range first{0, half};
+  Range second{half, size - half};
+  if (is_upper) std::swap(first, second);
+  const auto part = [&](Range rows, Range columns) { return block(a, rows.begin, columns.begin, rows.length, columns.length); };
+  const Array solved = sides.slice(1, first.begin, first.length);
+  const Array open = sides.slice(1, second.begin, second.length);
+  solve_triangular(context, part(first, first), solved, flags);
+  subtract_product(context, open, part(second, first), solved, (flags & PK_LINALG_CONJUGATE) != 0);
+  solve_triangular(context, part(second, second), open, flags);
+}
+
+}  // namespace pk::array::linalg
+
+using namespace pk::array;
+using namespace pk::array::linalg;
+
+pk_status pk_linalg_solve_triangular(pk_queue queue, pk_array a, pk_array b, uint64_t flags, pk_array into, pk_array* x) {
+  return named_guard(__func__, [&] {
+    const Destination destination(into, x);
+    check_flags(flags, PK_LINALG_UPPER | PK_LINALG_UNIT_DIAGONAL | PK_LINALG_TRANSPOSE | PK_LINALG_CONJUGATE |
+                           PK_LINALG_RIGHT | PK_LINALG_UNCHECKED);
+    const bool is_right = (flags & PK_LINALG_RIGHT) != 0;
+    const Array given = squares_of(a, "a");
+    const Sides sides(b, given, rows_of(given), is_right);
+    const LockedContext context(queue);
+    const Batch batch(context, given, &sides.matrices);
+    const Array source = batch.flatten(sides.matrices);
+    const Array triangles = batch.flatten(given);
+    Shape shape = batch.shape();
+    shape.append({source.shape.data() + 1, 2});
+    if (sides.added_from_end) shape.erase(shape.size() - *sides.added_from_end);
+    const Array result = context->target(destination.into(), batch.dtype(), shape);
+    if ((flags & (PK_LINALG_UNCHECKED | PK_LINALG_UNIT_DIAGONAL)) == 0) check_factors(context, batch, triangles, {});
+
+    const std::optional<Array> view = result.reshape(source.shape);
+    const bool is_direct = view && result.dtype == batch.dtype() && !result.may_overlap_itself() && !may_overlap(result, triangles);
+    const Array work = is_direct ? *view : context->allocate(batch.dtype(), source.shape);
+    assign(context, work, source);
+    solve_triangular(context, triangles, is_right ? transposed(work) : work, is_right ? flags ^ PK_LINALG_TRANSPOSE : flags);
+    if (!is_direct) assign(context, result, reshape(context, work, shape));
+    destination.deliver(result);
+  });
+}
