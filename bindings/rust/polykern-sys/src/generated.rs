@@ -388,6 +388,8 @@ pub struct pk_dlpack_device {
 }
 zeroed_by_default!(pk_dlpack_device);
 
+pub type pk_matrix_norm = u32;
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct pk_matrix_shape {
@@ -817,6 +819,23 @@ pub const PK_SHARE_READ_ONLY: u32 = 1;
 pub const PK_SHARE_HOST: u32 = 2;
 pub const PK_SHARE_LEGACY: u32 = 4;
 pub const PK_SHARE_COPY: u32 = 8;
+pub const PK_ERROR_LINALG: u32 = 18;
+pub const PK_LINALG_UPPER: u32 = 1;
+pub const PK_LINALG_UNIT_DIAGONAL: u32 = 2;
+pub const PK_LINALG_TRANSPOSE: u32 = 4;
+pub const PK_LINALG_CONJUGATE: u32 = 8;
+pub const PK_LINALG_RIGHT: u32 = 16;
+pub const PK_LINALG_UNCHECKED: u32 = 32;
+pub const PK_LINALG_FULL: u32 = 64;
+pub const PK_LINALG_KEEP_AXES: u32 = 128;
+pub const PK_NORM_FROBENIUS: pk_matrix_norm = 0;
+pub const PK_NORM_LARGEST_COLUMN_SUM: pk_matrix_norm = 1;
+pub const PK_NORM_SMALLEST_COLUMN_SUM: pk_matrix_norm = 2;
+pub const PK_NORM_LARGEST_ROW_SUM: pk_matrix_norm = 3;
+pub const PK_NORM_SMALLEST_ROW_SUM: pk_matrix_norm = 4;
+pub const PK_NORM_LARGEST_SINGULAR_VALUE: pk_matrix_norm = 5;
+pub const PK_NORM_SMALLEST_SINGULAR_VALUE: pk_matrix_norm = 6;
+pub const PK_NORM_NUCLEAR: pk_matrix_norm = 7;
 pub const PK_MATRIX_FLOAT16: u32 = 0;
 pub const PK_MATRIX_BFLOAT16: u32 = 1;
 pub const PK_MATRIX_TF32: u32 = 2;
@@ -1046,6 +1065,25 @@ functions! {
     fn pk_array_from_dlpack(queue: pk_queue, tensor: *mut c_void, stream: pk_stream, flags: u64, result: *mut pk_array) -> pk_status;
     fn pk_dlpack_get_device(tensor: *const c_void, flags: u64, place: *mut pk_dlpack_device) -> pk_status;
     fn pk_dlpack_release(tensor: *mut c_void, flags: u64) -> pk_status;
+    fn pk_linalg_solve(queue: pk_queue, a: pk_array, b: pk_array, x: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_inverse(queue: pk_queue, a: pk_array, inverse: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_solve_triangular(queue: pk_queue, a: pk_array, b: pk_array, flags: u64, into: pk_array, x: *mut pk_array) -> pk_status;
+    fn pk_linalg_lu(queue: pk_queue, a: pk_array, factors: *mut pk_array, pivots: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_lu_solve(queue: pk_queue, factors: pk_array, pivots: pk_array, b: pk_array, flags: u64, x: *mut pk_array) -> pk_status;
+    fn pk_linalg_determinant(queue: pk_queue, a: pk_array, determinant: *mut pk_array, sign: *mut pk_array, logarithm: *mut pk_array) -> pk_status;
+    fn pk_linalg_cholesky(queue: pk_queue, a: pk_array, flags: u64, factor: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_qr(queue: pk_queue, a: pk_array, flags: u64, q: *mut pk_array, r: *mut pk_array) -> pk_status;
+    fn pk_linalg_householder(queue: pk_queue, a: pk_array, packed: *mut pk_array, taus: *mut pk_array) -> pk_status;
+    fn pk_linalg_apply_householder(queue: pk_queue, packed: pk_array, taus: pk_array, b: pk_array, flags: u64, product: *mut pk_array) -> pk_status;
+    fn pk_linalg_eigh(queue: pk_queue, a: pk_array, flags: u64, values: *mut pk_array, vectors: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_svd(queue: pk_queue, a: pk_array, flags: u64, u: *mut pk_array, values: *mut pk_array, vh: *mut pk_array, info: *mut pk_array) -> pk_status;
+    fn pk_linalg_eig(queue: pk_queue, a: pk_array, values: *mut pk_array, vectors: *mut pk_array) -> pk_status;
+    fn pk_linalg_rank(queue: pk_queue, a: pk_array, tolerance: *const pk_value, rank: *mut pk_array) -> pk_status;
+    fn pk_linalg_pseudoinverse(queue: pk_queue, a: pk_array, tolerance: *const pk_value, inverse: *mut pk_array) -> pk_status;
+    fn pk_linalg_least_squares(queue: pk_queue, a: pk_array, b: pk_array, tolerance: *const pk_value, x: *mut pk_array, residuals: *mut pk_array, rank: *mut pk_array, values: *mut pk_array) -> pk_status;
+    fn pk_linalg_matrix_power(queue: pk_queue, a: pk_array, exponent: i64, power: *mut pk_array) -> pk_status;
+    fn pk_linalg_vector_norm(queue: pk_queue, x: pk_array, order: f64, axes: *const i32, count: u32, flags: u64, norm: *mut pk_array) -> pk_status;
+    fn pk_linalg_matrix_norm(queue: pk_queue, a: pk_array, kind: pk_matrix_norm, flags: u64, norm: *mut pk_array) -> pk_status;
     fn pk_device_get_matrix_shape_count(device: pk_device, count: *mut u32) -> pk_status;
     fn pk_device_get_matrix_shape(device: pk_device, index: u32, shape: *mut pk_matrix_shape) -> pk_status;
     fn pk_matrix_type_get_name(r#type: u32, name: *mut *const c_char) -> pk_status;
