@@ -68,20 +68,6 @@ void checked(Context& context, IndexArrays index_arrays, const Launch& launch) {
   }
 }
 
-void check_indices(Context& context, IndexArrays index_arrays) {
-  checked(context, index_arrays, [&] {
-    for (size_t index = 0; index < index_arrays.size(); ++index) {
-      const Array indices = index_arrays[index].indices.distinct();
-      const Expression expression{
-          .code = "checked_offset(x, y, 0, z)",
-          .operands = {Operand::elements(indices), Operand::integer(index_arrays[index].length),
-                       Operand::table(context.readback(PK_DTYPE_INT64, static_cast<int64_t>(index)))},
-          .header = "array/ops/gather/indices.cuh"};
-      run_map(context, expression, {}, indices.shape);
-    }
-  });
-}
-
 // The sum of each index times its stride, from `start`.
 Operand weighted_position(const Shape& shape, const Shape& strides, int64_t start) {
   return {Operand::Kind::position, PK_DTYPE_INT64, {.offset = start, .shape = shape, .strides = strides}};
@@ -179,6 +165,20 @@ void store_last(Context& context, const Selection& selection, const WriteConflic
 }
 
 }  // namespace
+
+void check_indices(Context& context, IndexArrays index_arrays) {
+  checked(context, index_arrays, [&] {
+    for (size_t index = 0; index < index_arrays.size(); ++index) {
+      const Array indices = index_arrays[index].indices.distinct();
+      const Expression expression{
+          .code = "checked_offset(x, y, 0, z)",
+          .operands = {Operand::elements(indices), Operand::integer(index_arrays[index].length),
+                       Operand::table(context.readback(PK_DTYPE_INT64, static_cast<int64_t>(index)))},
+          .header = "array/ops/gather/indices.cuh"};
+      run_map(context, expression, {}, indices.shape);
+    }
+  });
+}
 
 void fail_index(const std::string& index, size_t axis, int64_t length) {
   fail(PK_ERROR_OUT_OF_RANGE, "index {} is outside axis {}, of length {}", index, axis, length);

@@ -16,6 +16,9 @@ struct IndexArray {
 // For the axis at `place` in `view`.
 IndexArray index_array_for(const Array& indices, const Array& view, size_t place, size_t axis);
 
+// Waits, and fails for an index that is outside its axis.
+void check_indices(Context& context, std::span<const IndexArray> index_arrays);
+
 [[noreturn]] void fail_index(const std::string& index, size_t axis, int64_t length);
 
 // The element at each place lies at `base`'s, moved by what the index arrays hold there. All broadcast together.

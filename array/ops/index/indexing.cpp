@@ -1,4 +1,5 @@
 // NumPy's indexing: by integers and slices, which give views, and by arrays, which gather and scatter.
+#include "array/ops/index/indexing.hpp"
 
 #include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
@@ -152,6 +153,10 @@ void set(Context& context, const Array& whole, std::span<const pk_index> indices
 }
 
 }  // namespace
+
+Selection selection_of(Context& context, const Array& array, std::span<const pk_index> indices) {
+  return Indexer(array, indices, &context).selection();
+}
 
 }  // namespace pk::array
 
