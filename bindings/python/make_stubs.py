@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from nanobind.stubgen import StubGen
 
@@ -10,9 +11,12 @@ from polykern import _core
 
 # What the generator leaves untyped or gets wrong.
 REPAIRS = {
-    r"def __call__.*\n.*": (
-        "def __call__(self, *args, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0, "
+    r"(?s)(class Kernel:.*?)def __call__[^\n]*\n[^\n]*": (
+        r"\1def __call__(self, *args, grid: int | Sequence[int], block: int | Sequence[int], shared: int = 0, "
         "cooperative: bool = False) -> None: ..."
+    ),
+    r"(?s)(class ufunc:.*?)def __call__[^\n]*\n[^\n]*": (
+        r"\1def __call__(self, *operands, out: Array | None = None, where: Any = True, dtype: Any = None) -> Array: ..."
     ),
     r"(def .*[( ]\*[a-z_]+)([,)])": r"\1: Any\2",
     r"(def .* \*\*[a-z_]+)\)": r"\1: Any)",
@@ -24,9 +28,20 @@ REPAIRS = {
 }
 
 
+class Generator(StubGen):  # type: ignore[misc, unused-ignore]
+    """Leaves out the overload that every function has for the calls that don't fit it."""
+
+    def put_nb_func(self, fn: Any, name: str | None = None, is_classmethod: bool = False) -> None:
+        """Write the first overload alone."""
+        if name is None or name.startswith("_"):
+            super().put_nb_func(fn, name, is_classmethod)
+        else:
+            self.put_nb_overload(fn, fn.__nb_signature__[0], name, is_classmethod=is_classmethod)
+
+
 def stubs() -> str:
     """Give their text."""
-    generator = StubGen(module=_core, include_private=True, quiet=True)
+    generator = Generator(module=_core, include_private=True, quiet=True)
     generator.put(_core)
     text: str = generator.get()
     for pattern, replacement in REPAIRS.items():

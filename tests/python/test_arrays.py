@@ -185,9 +185,9 @@ ERRORS = {
         m.__setitem__(0, v[:2]); pk.map_reduce('x', v, op='a + b'); pk.map('x\\0 + 1', v); pk.isdtype(pk.int8, 'int')""",
     IndexError: """v[6]; v[0, 0]; v[1.5]; v['a']; v[[1.5]]; v[v]; v[k + 9]; m[b[0]]; v[2**70]; v[(None,) * 99]
         v.__setitem__((0, 0), 1); pk.sum(m, axis=-2**31); pk.sort(m, axis=2**40)""",
-    TypeError: """m & m; i.__iadd__(0.5); v + [1]; v == [1] * 6; v + np.ones(6); np.ones(6) + v; v + 'a'; pk.sin([1])
+    TypeError: """m & m; i.__iadd__(0.5); v + ['a']; v == ['a']; v + 'a'; pk.sin('a')
         pk.zeros(2.5); pk.zeros(2, dtype='text'); pk.asarray(['a']); len(v[0]); iter(v[0]); range(v[0]); hash(v)
-        pk.sum([1]); pk.stack([v, 1]); pk.add(v, v, out=[]); pk.zeros(1, device=0); float(c[0]); pk.Array()
+        pk.sum(None); pk.stack([v, 'a']); pk.add(v, v, out=[]); pk.zeros(1, device=0); float(c[0]); pk.Array()
         pk.map('x', v, x=v); pk.map('x', v, v, v, v, v); pk.map_reduce('x', 1); pk.asarray(np.ma.array([1], mask=[1]))
         pk.result_type(None); pk.map('x', None)
         pk.zeros(None); pk.map(None, v); pk.map_reduce('x', v, op=None); pk.DType(None); pk.astype(v, None)""",

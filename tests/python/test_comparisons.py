@@ -38,7 +38,7 @@ def test_a_device_equals_its_selector_and_its_backend():
 
 @pytest.mark.parametrize(
     "other",
-    [[1], (1,), array.array("q", [1]), collections.deque([1]), b"\1", fractions.Fraction(1), decimal.Decimal(1)],
+    [array.array("q", [1]), collections.deque([1]), b"\1", fractions.Fraction(1), decimal.Decimal(1)],
 )
 def test_an_array_refuses_the_numbers_and_sequences_that_it_can_not_compare(other):
     x = pk.asarray([1])

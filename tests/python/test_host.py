@@ -78,7 +78,7 @@ def test_one_element_converts_to_numbers():
 def test_repr():
     end = f"device='{pk.Device()}')"
     assert repr(pk.asarray([[1, 2], [3, 4]])) == f"Array([[1, 2],\n       [3, 4]], dtype=int64, {end}"
-    assert str(pk.asarray(0.5)) == f"{pk.asarray(0.5)}".join(["Array(", f", dtype=float64, {end}"])
+    assert repr(pk.asarray(0.5)) == f"{pk.asarray(0.5)}".join(["Array(", f", dtype=float64, {end}"])
     assert repr(pk.zeros((0, 3))) == f"Array([], shape=(0, 3), dtype=float64, {end}"
     host = np.arange(6000).reshape(2, 50, 60)
     assert repr(pk.asarray(host)).startswith("Array" + repr(host).removeprefix("array").partition(", shape")[0])

@@ -29,7 +29,7 @@ OURS = {
 
 def signature_of(name):
     function = getattr(pk, name)
-    if inspect.isfunction(function):
+    if inspect.isfunction(function) or isinstance(function, pk.ufunc):
         return inspect.signature(function)
     [stub] = [node for node in ast.parse(STUBS).body if getattr(node, "name", None) == name]
     scope = {}
@@ -37,8 +37,9 @@ def signature_of(name):
     return inspect.signature(scope[name])
 
 
-def test_the_public_names_are_the_standards_and_our_own():
-    assert {name for name in dir(pk) if name[0] != "_"} - {"testing"} == STANDARD | OURS
+def test_the_public_names_are_the_standards_numpys_and_our_own():
+    assert {name for name in dir(pk) if name[0] != "_"} - set(dir(np)) | STANDARD == (OURS - {"float16", "random"}) | STANDARD
+    assert STANDARD | OURS <= set(dir(pk))
     assert pk.__array_api_version__ == standard.__array_api_version__
 
 
@@ -56,7 +57,7 @@ def test_each_function_takes_what_the_standard_says():
             found = next(each for each in ours if each.name == wanted.name)
             if wanted.kind is not wanted.KEYWORD_ONLY:
                 assert ours[place] is found, name
-            assert wanted.kind in (found.kind, wanted.POSITIONAL_ONLY), name
+            assert found.kind in (wanted.kind, wanted.POSITIONAL_OR_KEYWORD), name
             if wanted.default is not wanted.empty:
                 assert found.default == (None if "UNDEF" in repr(wanted.default) else wanted.default), name
 

@@ -1,6 +1,7 @@
-// The Array class: its attributes, operators and indexing, and its way to and from the host.
+// The Array class: its attributes and indexing, and its way to and from the host.
+#include <polykern/algorithms.h>
+
 #include <algorithm>
-#include <string>
 
 #include "elements.hpp"
 
@@ -20,31 +21,6 @@ IntegerTuple shape_of(const Array& array) {
   const pk_array_info info = array.info();
   return tuple_of(info.shape, info.rank);
 }
-
-bool is_host_array(nb::handle object) {
-  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()) ||
-         nb::hasattr(object, "__array__");
-}
-
-// Host arrays are claimed in order to be refused, or else NumPy would compute on the host and `==` give False.
-struct Other : Operand {
-  using Operand::Operand;
-  static bool claims(nb::handle object) {
-    PyObject* const pointer = object.ptr();
-    return Array::from(object) != nullptr || PyFloat_Check(pointer) || PyLong_Check(pointer) ||
-           PyComplex_Check(pointer) || is_host_array(object);
-  }
-};
-
-// `==` would also give False for any other kind of number or sequence.
-struct Compared : Other {
-  using Other::Other;
-  static bool claims(nb::handle object) {
-    if (Other::claims(object)) return true;
-    const bool is_sequence = PySequence_Check(object.ptr()) != 0 && !nb::isinstance<nb::str>(object);
-    return is_sequence || PyNumber_Check(object.ptr()) != 0;
-  }
-};
 
 nb::object item(const Array& array) {
   if (array.info().size != 1) {
@@ -82,9 +58,10 @@ class Key {
     return array.is_value ? copy_of(part) : std::move(part);
   }
 
-  void set(decltype(&pk_array_set) function, const Array& array, const pk_value& value) const {
+  template <class Function>
+  void set(const Function& function, const Array& array, const pk_value& value) const {
     try {
-      run(function, device_.queue(), array, indices_.data(), count_, &value);
+      run(function, device_.queue(), array.handle, indices_.data(), count_, &value);
     } catch (const nb::python_error& error) {
       // Where the key is at fault and not the value, reading raises the fitting type.
       if (error.type().is(PyExc_ValueError) || error.type().is(PyExc_TypeError)) get(array);
@@ -156,6 +133,19 @@ void set_item(const Array& array, nb::handle key, nb::handle value) {
   Key(array, key).set(function, array, operand->value());
 }
 
+void update(pk_function function, const Array& array, nb::handle key, const Operand& value) {
+  if (array.is_value) refuse_to_write_value("the target");
+  const auto updating = [&](pk_queue queue, auto... rest) { return pk_array_update(queue, function, rest...); };
+  Key(array, key).set(updating, array, value.value());
+}
+
+void set_shape(Array& array, const Shape& shape) {
+  if (array.is_value) refuse_to_write_value("the target");
+  Array reshaped(array.device);
+  check(pk_array_reshape(nullptr, array, shape.data(), shape.size(), PK_COPY_NEVER, &reshaped.handle));
+  std::swap(array.handle, reshaped.handle);
+}
+
 int64_t length(const Array& array) {
   const pk_array_info info = array.info();
   if (info.rank == 0) fail(PyExc_TypeError, "an array without axes has no length");
@@ -203,11 +193,12 @@ void bind_attributes(nb::class_<Array>& type) {
   type.def_prop_ro("dtype", [](const Array& array) { return dtype_object(array.info().dtype); })
       .def_prop_ro(
           "device", [](const Array& array) { return &array.device; }, nb::rv_policy::reference)
-      .def_prop_ro("shape", shape_of)
+      .def_prop_rw("shape", shape_of, set_shape)
       .def_prop_ro("ndim", [](const Array& array) { return array.info().rank; })
       .def_prop_ro("size", [](const Array& array) { return array.info().size; })
       .def_prop_ro(
           "strides", [](const Array& array) { return tuple_of(array.info().strides, array.info().rank); }, "In bytes.")
+      .def_prop_ro("itemsize", [](const Array& array) { return info_from(pk_dtype_get_info, array.info().dtype).size; })
       .def_prop_ro(
           "nbytes",
           [](const Array& array) { return array.info().size * info_from(pk_dtype_get_info, array.info().dtype).size; })
@@ -247,77 +238,6 @@ void bind_attributes(nb::class_<Array>& type) {
       });
 }
 
-// A value stays as it is, and Python binds the name to the result.
-Output in_place(Self self) { return Output(self.p->is_value ? nb::none() : self.h); }
-
-void bind_operators(nb::class_<Array>& type) {
-  using Operators = std::initializer_list<std::pair<std::string, pk_function>>;
-  const auto name = [](const char* prefix, const std::string& stem) { return "__" + (prefix + stem) + "__"; };
-  const auto define = [&]<class Right>(std::type_identity<Right>, const std::string& stem, pk_function function) {
-    type.def(
-        name("", stem).c_str(),
-        [function](nb::handle_t<Array> self, const Right& other) {
-          return apply(function, {Operand(self), other}, Output(nb::none()));
-        },
-        nb::is_operator());
-  };
-  for (const auto& [stem, code] : Operators{{"add", PK_FUNCTION_ADD},
-                                            {"sub", PK_FUNCTION_SUBTRACT},
-                                            {"mul", PK_FUNCTION_MULTIPLY},
-                                            {"truediv", PK_FUNCTION_DIVIDE},
-                                            {"floordiv", PK_FUNCTION_FLOOR_DIVIDE},
-                                            {"mod", PK_FUNCTION_REMAINDER},
-                                            {"pow", PK_FUNCTION_POW},
-                                            {"and", PK_FUNCTION_BITWISE_AND},
-                                            {"or", PK_FUNCTION_BITWISE_OR},
-                                            {"xor", PK_FUNCTION_BITWISE_XOR},
-                                            {"lshift", PK_FUNCTION_BITWISE_LEFT_SHIFT},
-                                            {"rshift", PK_FUNCTION_BITWISE_RIGHT_SHIFT}}) {
-    define(std::type_identity<Other>(), stem, code);
-    type.def(
-        name("r", stem).c_str(),
-        [function = code](nb::handle_t<Array> self, const Other& other) {
-          return apply(function, {other, Operand(self)}, Output(nb::none()));
-        },
-        nb::is_operator());
-    type.def(
-        name("i", stem).c_str(),
-        [function = code](Self self, const Other& other) {
-          return apply(function, {Operand(self.h), other}, in_place(self));
-        },
-        nb::is_operator());
-  }
-  for (const auto& [stem, function] : Operators{{"lt", PK_FUNCTION_LESS},
-                                                {"le", PK_FUNCTION_LESS_EQUAL},
-                                                {"gt", PK_FUNCTION_GREATER},
-                                                {"ge", PK_FUNCTION_GREATER_EQUAL},
-                                                {"eq", PK_FUNCTION_EQUAL},
-                                                {"ne", PK_FUNCTION_NOT_EQUAL}})
-    define(std::type_identity<Compared>(), stem, function);
-  type.attr("__hash__") = nb::none();
-  for (const auto& [stem, code] : Operators{{"abs", PK_FUNCTION_ABS},
-                                            {"neg", PK_FUNCTION_NEGATIVE},
-                                            {"pos", PK_FUNCTION_POSITIVE},
-                                            {"invert", PK_FUNCTION_BITWISE_INVERT}}) {
-    type.def(name("", stem).c_str(), [function = code](nb::handle_t<Array> self) {
-      return apply(function, {Operand(self)}, Output(nb::none()));
-    });
-  }
-  for (const std::string prefix : {"", "r", "i"}) {
-    type.def(
-        name(prefix.c_str(), "matmul").c_str(),
-        [reflects = prefix == "r", assigns = prefix == "i"](Self self, const Other& other) {
-          if (other.array() == nullptr) fail(PyExc_ValueError, "@ takes two arrays; multiply by a number with *");
-          const Array& left = reflects ? *other.array() : *self.p;
-          const Array& right = reflects ? *self.p : *other.array();
-          return (assigns ? in_place(self) : Output(nb::none())).compute(left.device, pk_array_matmul, left, right);
-        },
-        nb::is_operator());
-  }
-  // NumPy's scalars and arrays then leave their operators to ours.
-  type.attr("__array_priority__") = 100;
-}
-
 void bind_conversions(nb::class_<Array>& type) {
   type.def("item", item, nb::sig("def item(self) -> typing.Any"), "Wait, and give the only element as a Python number.")
       .def("__bool__", [](const Array& array) { return nb::bool_(item(array)); })
@@ -334,6 +254,7 @@ void bind_conversions(nb::class_<Array>& type) {
            {"__array_namespace__", "namespace",
             "def __array_namespace__(self, *, api_version: str | None = None) -> types.ModuleType"},
            {"__repr__", "describe", "def __repr__(self) -> str"},
+           {"__str__", "spell", "def __str__(self) -> str"},
            {"__format__", "format_with", "def __format__(self, specification: str, /) -> str"},
            {"__reduce__", "reduce", "def __reduce__(self) -> tuple[typing.Any, ...]"},
            {"__copy__", "duplicate", "def __copy__(self) -> polykern._core.Array"},
@@ -365,12 +286,16 @@ void download(const Array& array, nb::handle object) {
 void bind_array(nb::module_& module) {
   nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(),
                          "An n-dimensional array on a device. Make one with asarray, zeros and the like.");
+  type.def(nb::new_([](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& device) {
+             return nb::cast(compute(*device, pk_array_create, dtype, shape.data(), shape.size()));
+           }),
+           "shape"_a, "dtype"_a = nb::none(), nb::kw_only(), "device"_a = nb::none(), "The same as `empty`.");
   bind_attributes(type);
-  bind_operators(type);
   bind_conversions(type);
-  module.def("astype", astype, "x"_a, "dtype"_a, nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
+  define_with_method(module, "astype", &astype, "dtype"_a, nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
              "Convert each element. Unless `copy`, an array that needs no change is returned as it is.");
   module.def("matrix_transpose", swap_last_axes, "x"_a, "A view with the last two axes exchanged.");
+  module.def("_update", update, "function"_a, "x"_a, "key"_a.none(), "value"_a);
   module.def("_upload", upload, "host"_a, "dtype"_a, "device"_a);
   module.def("_download", download, "x"_a, "host"_a);
 }

@@ -120,10 +120,28 @@ struct HostMemory : Py_buffer {
   ~HostMemory() { PyBuffer_Release(this); }
 };
 
+// The body of a type's slot, which nanobind does not call and so does not guard.
+template <class Body>
+PyObject* guarded_slot(const Body& body) {
+  try {
+    return body().release().ptr();
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_TypeError, error.what());
+  }
+  return nullptr;
+}
+
 // Each source file adds its part of the module with one of these.
 void bind_devices(nb::module_& module);
 void bind_dtypes(nb::module_& module);
 void bind_array(nb::module_& module);
+void bind_methods(nb::module_& module);
+void bind_elementwise(nb::module_& module);
+void bind_algorithms(nb::module_& module);
 void bind_functions(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_kernels(nb::module_& module);

@@ -1,4 +1,4 @@
-// The array API standard's functions that make, rearrange and multiply arrays, and its elementwise ones.
+// The array API standard's functions that make, rearrange and multiply arrays.
 #include <cstring>
 
 #include "values.hpp"
@@ -9,36 +9,17 @@ namespace {
 // As in NumPy, a part of a broadcast view is read-only too: a write to it would show in all its repeats.
 Array read_only(const Array& array) { return view(array, pk_array_read_only); }
 
-// The arrays of a sequence, of which there is at least one.
-struct Arrays {
-  static constexpr auto hint = hint_of("collections.abc.Iterable[polykern._core.Array]");
-  explicit Arrays(nb::handle sequence) : kept(sequence) {
-    for (const nb::handle item : kept) {
-      const Array* array = Array::from(item);
-      if (array == nullptr)
-        fail(PyExc_TypeError, "got an object of type %U; pass arrays from polykern.asarray", nb::inst_name(item).ptr());
-      array->settle();
-      handles.push_back(array->handle);
-    }
-    if (handles.empty()) fail(PyExc_ValueError, "at least one array is needed");
-  }
-  Device& device() const { return Array::from(kept[0])->device; }
-
-  // Calls a function that fills as many views, and passes each, on its own array's device, through `finish`.
-  ArrayTuple views(Array (*finish)(const Array&), const auto& function, const auto&... arguments) const {
-    std::vector<pk_array> made(handles.size());
-    check(function(handles.data(), handles.size(), arguments..., made.data()));
-    std::vector<Array> owned;
-    for (size_t index = 0; index < made.size(); ++index)
-      owned.emplace_back(Array::from(kept[index])->device, made[index]);
-    nb::list arrays;
-    for (const Array& array : owned) arrays.append(finish(array));
-    return nb::tuple(arrays);
-  }
-
-  nb::tuple kept;
-  std::vector<pk_array> handles;
-};
+// Calls a function that fills a view for each array, and passes each, on its own array's device, through `finish`.
+ArrayTuple views(const Arrays& arrays, Array (*finish)(const Array&), const auto& function, const auto&... arguments) {
+  std::vector<pk_array> made(arrays.handles.size());
+  check(function(arrays.handles.data(), made.size(), arguments..., made.data()));
+  std::vector<Array> owned;
+  for (size_t index = 0; index < made.size(); ++index)
+    owned.emplace_back(Array::from(arrays.kept[index])->device, made[index]);
+  nb::list finished;
+  for (const Array& array : owned) finished.append(finish(array));
+  return nb::tuple(finished);
+}
 
 // With no `value`, the contents are undefined.
 Array filled(Device& device, pk_dtype dtype, const int64_t* shape, uint32_t rank,
@@ -60,14 +41,14 @@ void bind_creation(nb::module_& module) {
           Device& device = *choice;
           return filled(device, dtype.value_or(device.default_float), shape.data(), shape.size(), value);
         },
-        "shape"_a, nb::kw_only(), dtype, device);
+        "shape"_a, dtype, nb::kw_only(), device);
     module.def(
         like,
         [value = fill](const Array& x, const DTypeChoice& dtype, const DeviceChoice& device) {
           const pk_array_info info = x.info();
           return filled(device.value_or(x.device), dtype.value_or(info.dtype), info.shape, info.rank, value);
         },
-        "x"_a, nb::kw_only(), dtype, device);
+        "x"_a, dtype, nb::kw_only(), device);
   }
   module.def(
       "full",
@@ -75,14 +56,14 @@ void bind_creation(nb::module_& module) {
         return filled(fill.array() != nullptr ? device.value_or(fill.array()->device) : *device, dtype, shape.data(),
                       shape.size(), fill.value());
       },
-      "shape"_a, "fill_value"_a, nb::kw_only(), dtype, device);
+      "shape"_a, "fill_value"_a, dtype, nb::kw_only(), device);
   module.def(
       "full_like",
       [](const Array& x, const Operand& fill, const DTypeChoice& choice, const DeviceChoice& device) {
         const pk_array_info info = x.info();
         return filled(device.value_or(x.device), choice.value_or(info.dtype), info.shape, info.rank, fill.value());
       },
-      "x"_a, "fill_value"_a, nb::kw_only(), dtype, device);
+      "x"_a, "fill_value"_a, dtype, nb::kw_only(), device);
   module.def(
       "arange",
       [](const Number& start, const Number& stop, const Number& step, const DTypeChoice& dtype,
@@ -91,24 +72,24 @@ void bind_creation(nb::module_& module) {
         return compute(*device, pk_array_arange, dtype, has_both ? start.pointer() : nullptr,
                        (has_both ? stop : start).pointer(), step.pointer());
       },
-      "start"_a, "stop"_a = nb::none(), "step"_a = 1, nb::kw_only(), dtype, device);
+      "start"_a, "stop"_a = nb::none(), "step"_a = 1, dtype, nb::kw_only(), device);
   module.def(
       "linspace",
-      [](const Number& start, const Number& stop, int64_t count, const DTypeChoice& dtype, const DeviceChoice& device,
-         bool endpoint) {
+      [](const Number& start, const Number& stop, int64_t count, bool endpoint, const DTypeChoice& dtype,
+         const DeviceChoice& device) {
         return compute(*device, pk_array_linspace, dtype, &start.value(), &stop.value(), count, endpoint);
       },
-      "start"_a, "stop"_a, "num"_a, nb::kw_only(), dtype, device, "endpoint"_a = true);
+      "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, nb::kw_only(), dtype, device);
   module.def(
       "eye",
       [](int64_t rows, std::optional<int64_t> columns, int64_t k, const DTypeChoice& dtype,
          const DeviceChoice& device) { return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k); },
-      "n_rows"_a, "n_cols"_a = nb::none(), nb::kw_only(), "k"_a = 0, dtype, device);
+      "n_rows"_a, "n_cols"_a = nb::none(), "k"_a = 0, dtype, nb::kw_only(), device);
   for (const uint32_t upper : {0, 1}) {
     module.def(
         upper != 0 ? "triu" : "tril",
         [upper](const Array& x, int64_t k) { return compute(x.device, pk_array_triangle, x, upper, k); }, "x"_a,
-        nb::kw_only(), "k"_a = 0);
+        "k"_a = 0);
   }
   module.def(
       "meshgrid",
@@ -117,42 +98,9 @@ void bind_creation(nb::module_& module) {
         if (!cartesian && std::strcmp(indexing, "ij") != 0)
           fail(PyExc_ValueError, "`indexing` is '%s'; pass 'xy' or 'ij'", indexing);
         if (arrays.empty()) return nb::tuple();
-        return Arrays(arrays).views(copy_of, pk_array_meshgrid, cartesian);
+        return views(Arrays(arrays), copy_of, pk_array_meshgrid, cartesian);
       },
       "arrays"_a, "indexing"_a = "xy");
-}
-
-void bind_elementwise(nb::module_& module) {
-  const auto out = "out"_a = nb::none();
-  const char* name = nullptr;
-  uint32_t count = 0;
-  for (pk_function function = 0; pk_function_get_info(function, &name, &count) == PK_OK; ++function) {
-    if (count == 1) {
-      module.def(
-          name, [function](const Operand& x, const Output& out) { return apply(function, {x}, out); }, "x"_a,
-          nb::kw_only(), out);
-    } else if (count == 2) {
-      module.def(
-          name,
-          [function](const Operand& x, const Operand& y, const Output& out) { return apply(function, {x, y}, out); },
-          "x1"_a, "x2"_a, nb::kw_only(), out);
-    } else {
-      const auto ternary = [function](const Operand& x, const Operand& y, const Operand& z, const Output& out) {
-        return apply(function, {x, y, z}, out);
-      };
-      if (function == PK_FUNCTION_CLIP) {
-        module.def("_clip", ternary, "x"_a, "min"_a.none(), "max"_a.none(), "out"_a.none());
-      } else {
-        module.def(name, ternary, "condition"_a, "x1"_a, "x2"_a, nb::kw_only(), out);
-      }
-    }
-  }
-  module.def(
-      "diff",
-      [](const Array& x, const Axis& axis, int64_t order, const Operand& before, const Operand& after) {
-        return compute(x.device, pk_array_diff, x, axis, order, before.pointer(), after.pointer());
-      },
-      "x"_a, nb::kw_only(), "axis"_a = -1, "n"_a = 1, "prepend"_a = nb::none(), "append"_a = nb::none());
 }
 
 Array roll(const Array& x, const Shape& given_shifts, const Axes& given_axes) {
@@ -169,10 +117,11 @@ void bind_manipulation(nb::module_& module) {
   const auto along = [](decltype(&pk_array_flip) function) {
     return [function](const Array& x, const Axes& axes) { return offered_view(x, function, axes.data(), axes.size()); };
   };
-  module.def("flip", along(pk_array_flip), "x"_a, nb::kw_only(), "axis"_a = nb::none(), "The result is a view.");
-  module.def("squeeze", along(pk_array_squeeze), "x"_a, "axis"_a);
+  module.def("flip", along(pk_array_flip), "x"_a, "axis"_a = nb::none(), "The result is a view.");
+  define_with_method(module, "squeeze", along(pk_array_squeeze), "axis"_a = nb::none());
   module.def("expand_dims", along(pk_array_expand), "x"_a, "axis"_a = 0);
   module.def("permute_dims", along(pk_array_transpose), "x"_a, "axes"_a);
+  module.def("transpose", along(pk_array_transpose), "x"_a, "axes"_a = nb::none());
   module.def(
       "moveaxis",
       [](const Array& x, const Axes& from, const Axes& to) {
@@ -191,23 +140,16 @@ void bind_manipulation(nb::module_& module) {
       "broadcast_arrays",
       [](const nb::args& arrays) -> ArrayTuple {
         if (arrays.empty()) return nb::tuple();
-        return Arrays(arrays).views(read_only, pk_array_broadcast_together);
+        return views(Arrays(arrays), read_only, pk_array_broadcast_together);
       },
       "arrays"_a);
-  module.def(
-      "reshape",
-      [](const Array& x, const Shape& shape, std::optional<bool> copy) {
-        const uint32_t mode = !copy ? PK_COPY_IF_NEEDED : *copy ? PK_COPY_ALWAYS : PK_COPY_NEVER;
-        return offered(x, compute(x.device, pk_array_reshape, x, shape.data(), shape.size(), mode));
-      },
-      "x"_a, "shape"_a, nb::kw_only(), "copy"_a = nb::none());
   const auto joining = [](decltype(&pk_array_stack) function) {
     return [function](const Arrays& arrays, const Axis& axis) {
       return compute(arrays.device(), function, arrays.handles.data(), arrays.handles.size(), axis);
     };
   };
-  module.def("concat", joining(pk_array_concatenate), "arrays"_a, nb::kw_only(), "axis"_a.none() = 0);
-  module.def("stack", joining(pk_array_stack), "arrays"_a, nb::kw_only(), "axis"_a = 0);
+  module.def("concat", joining(pk_array_concatenate), "arrays"_a, "axis"_a.none() = 0);
+  module.def("stack", joining(pk_array_stack), "arrays"_a, "axis"_a = 0);
   module.def(
       "unstack",
       [](const Array& x, const Axis& axis) -> ArrayTuple {
@@ -215,7 +157,7 @@ void bind_manipulation(nb::module_& module) {
         return nb::tuple(nb::cast(view(x, pk_array_move_axes, &axis.number, &first, 1)));
       },
       "x"_a, nb::kw_only(), "axis"_a = 0);
-  module.def("roll", roll, "x"_a, "shift"_a, nb::kw_only(), "axis"_a = nb::none());
+  module.def("roll", roll, "x"_a, "shift"_a, "axis"_a = nb::none());
   module.def(
       "tile",
       [](const Array& x, const Shape& counts) {
@@ -223,18 +165,24 @@ void bind_manipulation(nb::module_& module) {
       },
       "x"_a, "repetitions"_a);
   module.def(
-      "repeat",
+      "diff",
+      [](const Array& x, int64_t order, const Axis& axis, const Operand& before, const Operand& after) {
+        return compute(x.device, pk_array_diff, x, axis, order, before.pointer(), after.pointer());
+      },
+      "x"_a, "n"_a = 1, "axis"_a = -1, "prepend"_a = nb::none(), "append"_a = nb::none());
+  define_with_method(
+      module, "repeat",
       [](const Array& x, const Operand& counts, const Axis& axis) {
         return compute(x.device, pk_array_repeat, x, counts.pointer(), axis);
       },
-      "x"_a, "repeats"_a, nb::kw_only(), "axis"_a = nb::none());
+      "repeats"_a, "axis"_a = nb::none());
   const auto taking = [](decltype(&pk_array_take) function) {
     return [function](const Array& x, const Array& indices, const Axis& axis) {
       return as_result(compute(x.device, function, x, indices, axis));
     };
   };
-  module.def("take", taking(pk_array_take), "x"_a, "indices"_a, nb::kw_only(), "axis"_a = nb::none());
-  module.def("take_along_axis", taking(pk_array_take_along), "x"_a, "indices"_a, nb::kw_only(), "axis"_a = -1);
+  define_with_method(module, "take", taking(pk_array_take), "indices"_a, "axis"_a = nb::none());
+  module.def("take_along_axis", taking(pk_array_take_along), "x"_a, "indices"_a, "axis"_a.none() = -1);
 }
 
 // A count of the left array's last axes and the right one's first, or the two lists of them.
@@ -257,7 +205,7 @@ void bind_products(nb::module_& module) {
   module.def(
       "matmul",
       [](const Array& x, const Array& y, const Output& out) { return out.compute(x.device, pk_array_matmul, x, y); },
-      "x1"_a, "x2"_a, nb::kw_only(), "out"_a = nb::none());
+      "x1"_a, "x2"_a, "out"_a = nb::none());
   module.def(
       "tensordot",
       [](const Array& x, const Array& y, const PairedAxes& axes) {
@@ -266,7 +214,7 @@ void bind_products(nb::module_& module) {
           fail(PyExc_ValueError, "%u axes can't pair with %u", left.size(), right.size());
         return compute(x.device, pk_array_tensordot, x, y, left.data(), right.data(), left.size());
       },
-      "x1"_a, "x2"_a, nb::kw_only(), "axes"_a = 2);
+      "x1"_a, "x2"_a, "axes"_a = 2);
   module.def(
       "vecdot",
       [](const Array& x, const Array& y, const Axis& axis) {
@@ -279,7 +227,6 @@ void bind_products(nb::module_& module) {
 
 void bind_functions(nb::module_& module) {
   bind_creation(module);
-  bind_elementwise(module);
   bind_manipulation(module);
   bind_products(module);
 }

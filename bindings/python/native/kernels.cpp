@@ -121,19 +121,12 @@ pk_launch_config config_from(PyObject* keywords) {
 
 // As a method, __call__ would have its arguments repacked twice, which takes a third of a microsecond.
 PyObject* call(PyObject* self, PyObject* args, PyObject* keywords) {
-  try {
+  return guarded_slot([&] {
     if (!nb::inst_ready(self)) fail(PyExc_TypeError, "kernels come from a Module");
     const Kernel& kernel = *nb::inst_ptr<Kernel>(self);
     Arguments(kernel, nb::borrow<nb::tuple>(args)).launch(kernel, config_from(keywords));
-    return nb::none().release().ptr();
-  } catch (nb::python_error& error) {
-    error.restore();
-  } catch (const std::bad_alloc&) {
-    PyErr_NoMemory();
-  } catch (const std::exception& error) {
-    PyErr_SetString(PyExc_TypeError, error.what());
-  }
-  return nullptr;
+    return nb::none();
+  });
 }
 
 using KernelObject = nb::typed<nb::object, Kernel>;

@@ -43,6 +43,27 @@ uint32_t is_interrupted(void*) {
   return has_raised ? 1 : 0;
 }
 
+// Gives each public function of `scope` a last overload, for the calls that fit no other. Python then converts the
+// arguments, or says what is wrong with them, at no cost to the calls that do fit.
+void add_retries(nb::handle scope) {
+  for (const auto [key, function] : nb::cast<nb::dict>(scope.attr("__dict__").attr("copy")())) {
+    const char* name = Text(key);
+    if (name[0] == '_' || !nb::hasattr(function, "__nb_signature__") || PyType_Check(function.ptr())) continue;
+    const auto retry = [owner = scope, own_name = key](const nb::args& args, const nb::kwargs& keywords) {
+      return helper("_numpy.calls", "retry")(owner, own_name, args, keywords);
+    };
+    if (PyType_Check(scope.ptr())) {
+      nb::cpp_function_def(
+          [retry](nb::handle self, const nb::args& args, const nb::kwargs& keywords) {
+            return retry(nb::borrow<nb::args>(nb::make_tuple(self) + args), keywords);
+          },
+          nb::scope(scope), nb::name(name), nb::is_method());
+    } else {
+      nb::cpp_function_def(retry, nb::scope(scope), nb::name(name));
+    }
+  }
+}
+
 }  // namespace
 
 nb::object helper(const char* module, const char* name) {
@@ -100,10 +121,15 @@ NB_MODULE(_core, module) {
   bind_devices(module);
   bind_dtypes(module);
   bind_array(module);
+  bind_methods(module);
+  bind_elementwise(module);
   bind_functions(module);
+  bind_algorithms(module);
   bind_reductions(module);
   bind_kernels(module);
   bind_textures(module);
   bind_dlpack(module);
   bind_testing(module);
+  add_retries(module);
+  add_retries(module.attr("Array"));
 }

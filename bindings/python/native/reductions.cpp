@@ -32,8 +32,8 @@ pk_reduce_options over(const Axes& axes, bool keeps_axes, pk_dtype dtype = PK_DT
           .dtype = dtype};
 }
 
-Array reduce(pk_reduction kind, const Array& x, const pk_reduce_options& options) {
-  return as_result(compute(x.device, pk_array_reduce, kind, x, &options, nullptr));
+ArrayObject reduce(pk_reduction kind, const Array& x, const pk_reduce_options& options, const Output& out) {
+  return out.compute(x.device, pk_array_reduce, kind, x, &options);
 }
 
 pk_reduce_options scanning(bool includes_initial, pk_dtype dtype) {
@@ -42,58 +42,109 @@ pk_reduce_options scanning(bool includes_initial, pk_dtype dtype) {
           .dtype = dtype};
 }
 
-void bind_statistics(nb::module_& module) {
+void bind_totals(nb::module_& module, const char* name, pk_reduction kind) {
   const auto axis = "axis"_a = nb::none();
   const auto dtype = "dtype"_a = nb::none();
+  const auto out = "out"_a = nb::none();
+  const bool is_sum = kind == PK_REDUCE_SUM;
+  define_with_method(
+      module, name,
+      [kind](const Array& x, const Axes& axes, const DTypeChoice& dtype, const Output& out, bool keeps,
+             const Number& initial) {
+        pk_reduce_options options = over(axes, keeps, dtype);
+        options.initial = initial.value();
+        return reduce(kind, x, options, out);
+      },
+      axis, dtype, out, "keepdims"_a = false, "initial"_a = nb::none());
+  if (kind == PK_REDUCE_MEAN) return;
+  module.def(
+      is_sum ? "cumulative_sum" : "cumulative_prod",
+      [kind](const Array& x, const Axis& axis, const DTypeChoice& dtype, bool includes_initial) {
+        if (axis == PK_AXIS_FLAT && x.info().rank > 1) fail(PyExc_ValueError, "the array has several axes; pass `axis`");
+        const pk_reduce_options options = scanning(includes_initial, dtype);
+        return compute(x.device, pk_array_scan, kind, x, axis, &options, nullptr);
+      },
+      "x"_a, nb::kw_only(), axis, dtype, "include_initial"_a = false);
+  define_with_method(
+      module, is_sum ? "cumsum" : "cumprod",
+      [kind](const Array& x, const Axis& axis, const DTypeChoice& dtype, const Output& out) {
+        const pk_reduce_options options = scanning(false, dtype);
+        return out.compute(x.device, pk_array_scan, kind, x, axis, &options);
+      },
+      axis, dtype, out);
+}
+
+void bind_statistics(nb::module_& module) {
+  const auto axis = "axis"_a = nb::none();
+  const auto out = "out"_a = nb::none();
   const auto keepdims = "keepdims"_a = false;
   for (const auto& [name, code] : reductions) {
     const pk_reduction kind = code;
-    if (kind == PK_REDUCE_SUM || kind == PK_REDUCE_PRODUCT) {
-      module.def(
-          name,
-          [kind](const Array& x, const Axes& axes, const DTypeChoice& dtype, bool keeps) {
-            return reduce(kind, x, over(axes, keeps, dtype));
-          },
-          "x"_a, nb::kw_only(), axis, dtype, keepdims);
-      module.def(
-          kind == PK_REDUCE_SUM ? "cumulative_sum" : "cumulative_prod",
-          [kind](const Array& x, const Axis& axis, const DTypeChoice& dtype, bool includes_initial) {
-            if (axis == PK_AXIS_FLAT && x.info().rank > 1)
-              fail(PyExc_ValueError, "the array has several axes; pass `axis`");
-            const pk_reduce_options options = scanning(includes_initial, dtype);
-            return compute(x.device, pk_array_scan, kind, x, axis, &options, nullptr);
-          },
-          "x"_a, nb::kw_only(), axis, dtype, "include_initial"_a = false);
+    if (kind == PK_REDUCE_SUM || kind == PK_REDUCE_PRODUCT || kind == PK_REDUCE_MEAN) {
+      bind_totals(module, name, kind);
     } else if (kind == PK_REDUCE_VARIANCE || kind == PK_REDUCE_DEVIATION) {
+      define_with_method(
+          module, name,
+          [kind](const Array& x, const Axes& axes, const DTypeChoice& dtype, const Output& out, const Real& ddof,
+                 bool keeps, const Real& correction) {
+            if (ddof != 0 && correction != 0) fail(PyExc_ValueError, "`ddof` and `correction` mean the same; pass one");
+            pk_reduce_options options = over(axes, keeps, dtype);
+            options.correction = ddof + correction;
+            return reduce(kind, x, options, out);
+          },
+          axis, "dtype"_a = nb::none(), out, "ddof"_a = 0, keepdims, nb::kw_only(), "correction"_a = 0.0);
+    } else if (kind == PK_REDUCE_COUNT) {
       module.def(
           name,
-          [kind](const Array& x, const Axes& axes, double correction, bool keeps) {
-            pk_reduce_options options = over(axes, keeps);
-            options.correction = correction;
-            return reduce(kind, x, options);
+          [](const Array& x, const Axes& axes, bool keeps) {
+            return reduce(PK_REDUCE_COUNT, x, over(axes, keeps), Output(nb::none()));
           },
-          "x"_a, nb::kw_only(), axis, "correction"_a = 0.0, keepdims);
+          "x"_a, axis, nb::kw_only(), keepdims);
     } else if (kind != PK_REDUCE_AND && kind != PK_REDUCE_OR && kind != PK_REDUCE_XOR) {
-      module.def(
-          name, [kind](const Array& x, const Axes& axes, bool keeps) { return reduce(kind, x, over(axes, keeps)); },
-          "x"_a, nb::kw_only(), axis, keepdims);
+      define_with_method(
+          module, name,
+          [kind](const Array& x, const Axes& axes, const Output& out, bool keeps, const Number& initial) {
+            pk_reduce_options options = over(axes, keeps);
+            options.initial = initial.value();
+            return reduce(kind, x, options, out);
+          },
+          axis, out, keepdims, "initial"_a = nb::none());
     }
   }
 }
 
+// Sorts are stable whatever the caller asks for.
+pk_sort_options ordering(bool descending) {
+  return {.struct_size = sizeof(pk_sort_options), .flags = descending ? uint64_t{PK_SORT_DESCENDING} : 0};
+}
+
 void bind_searching(nb::module_& module) {
-  for (const bool gives_positions : {false, true}) {
-    module.def(
-        gives_positions ? "argsort" : "sort",
-        [gives_positions](const Array& x, const Axis& axis, bool descending, bool /*stable*/) {
-          const pk_sort_options options{.struct_size = sizeof options,
-                                        .flags = descending ? uint64_t{PK_SORT_DESCENDING} : 0};
-          return gives_positions ? compute(x.device, pk_array_argsort, x, axis, &options)
-                                 : compute(x.device, pk_array_sort, x, axis, &options, nullptr);
-        },
-        "x"_a, nb::kw_only(), "axis"_a.none() = -1, "descending"_a = false, "stable"_a = true,
-        "It is always stable, with NaN as the largest value.");
-  }
+  const auto axis = "axis"_a.none() = -1;
+  const auto descending = "descending"_a = false;
+  const auto stable = "stable"_a = true;
+  const char* const promise = "It is always stable, with NaN as the largest value.";
+  module.def(
+      "sort",
+      [](const Array& x, const Axis& axis, bool descending, bool) {
+        const pk_sort_options options = ordering(descending);
+        return compute(x.device, pk_array_sort, x, axis, &options, nullptr);
+      },
+      "x"_a, axis, nb::kw_only(), descending, stable, promise);
+  array_class().def(
+      "sort",
+      [](nb::handle_t<Array> self, const Axis& axis, bool descending, bool) {
+        const pk_sort_options options = ordering(descending);
+        const Output out(self);
+        out.compute(out.array->device, pk_array_sort, *out.array, axis, &options);
+      },
+      "axis"_a = -1, nb::kw_only(), descending, stable, "Sort in place.");
+  define_with_method(
+      module, "argsort",
+      [](const Array& x, const Axis& axis, bool descending, bool) {
+        const pk_sort_options options = ordering(descending);
+        return compute(x.device, pk_array_argsort, x, axis, &options);
+      },
+      axis, nb::kw_only(), descending, stable, promise);
   module.def(
       "searchsorted",
       [](const Array& sorted, const Operand& values, const char* side, const Array* sorter) {
@@ -103,15 +154,12 @@ void bind_searching(nb::module_& module) {
         return as_result(compute(sorted.device, pk_array_search_sorted, sorted, values.pointer(), right,
                                  sorter != nullptr ? sorter->handle : nullptr));
       },
-      "x1"_a, "x2"_a, nb::kw_only(), "side"_a = "left", "sorter"_a = nb::none());
-  module.def(
-      "nonzero",
-      [](const Array& x) {
-        std::vector<pk_array> indices(x.info().rank);
-        run(pk_array_nonzero, x.device.queue(), x, indices.data(), indices.size());
-        return tuple_of(x.device, indices);
-      },
-      "x"_a);
+      "x1"_a, "x2"_a, "side"_a = "left", "sorter"_a = nb::none());
+  define_with_method(module, "nonzero", [](const Array& x) {
+    std::vector<pk_array> indices(x.info().rank);
+    run(pk_array_nonzero, x.device.queue(), x, indices.data(), indices.size());
+    return tuple_of(x.device, indices);
+  });
   module.def(
       "isin",
       [](const Operand& values, const Operand& set, bool invert) {

@@ -26,7 +26,10 @@ DTypeObject result_type(const nb::args& operands) {
   for (const nb::handle object : operands) {
     if (object.is_none()) fail(PyExc_TypeError, "None has no element type");
     const std::optional<Operand> operand = Operand::from(object);
-    values.push_back(operand ? operand->value() : pk_value{.kind = PK_VALUE_BOOL, .dtype = DTypeChoice(object)});
+    const auto dtype = [&] {
+      return DTypeChoice(PyType_Check(object.ptr()) ? nb::borrow(object) : nb::getattr(object, "dtype", object));
+    };
+    values.push_back(operand ? operand->value() : pk_value{.kind = PK_VALUE_BOOL, .dtype = dtype()});
     if (operand && operand->array() != nullptr) device = &operand->array()->device;
   }
   pk_dtype dtype = PK_DTYPE_AUTO;
@@ -65,7 +68,8 @@ DTypeChoice::DTypeChoice(nb::handle object) {
     code = nb::inst_ptr<DType>(object)->code;
     return;
   }
-  const nb::object name = nb::isinstance<nb::str>(object) ? nb::borrow(object) : helper("_host", "dtype_name")(object);
+  if (nb::isinstance<nb::str>(object) && pk_dtype_from_name(Text(object), &code) == PK_OK) return;
+  const nb::object name = helper("_host", "dtype_name")(object);
   if (pk_dtype_from_name(Text(name), &code) != PK_OK)
     fail(PyExc_TypeError, "arrays can't hold %.100R; use bool, or a type of numbers such as float32", name.ptr());
 }
@@ -107,6 +111,22 @@ Output::Output(nb::handle object) : object(object), array(Array::from(object)) {
   if (array != nullptr && array->is_value) refuse_to_write_value("`out`");
 }
 
+bool is_host_array(nb::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()) ||
+         nb::hasattr(object, "__array__");
+}
+
+ArrayObject uploaded(nb::handle object, const Array* near) {
+  if (Array::from(object) != nullptr) return nb::borrow(object);
+  return helper("_host", "asarray")(object, "device"_a = near != nullptr ? nb::find(&near->device) : nb::none());
+}
+
+bool Operand::claims(nb::handle object) {
+  PyObject* const pointer = object.ptr();
+  return Array::from(object) != nullptr || object.is_none() || PyFloat_Check(pointer) || PyLong_Check(pointer) ||
+         !is_host_array(object) || !nb::hasattr(object, "__len__");
+}
+
 Operand::Operand(nb::handle object) {
   if (object.is_none()) return;
   const std::optional<Operand> operand = from(object);
@@ -128,12 +148,8 @@ std::optional<Operand> Operand::from(nb::handle object) {
     operand.value_ = {.kind = PK_VALUE_FLOAT, .real = PyFloat_AsDouble(pointer)};
   } else if (PyLong_Check(pointer)) {
     operand.set_integer(object);
-  } else if (nb::hasattr(object, "dtype")) {
-    // NumPy's scalars keep their type.
-    const nb::object number = helper("_host", "scalar_value")(object);
-    if (number.is_none()) return {};
-    operand = Operand(number);
-    operand.value_.dtype = DTypeChoice(object.attr("dtype"));
+  } else if (operand.set_numpy_scalar(object)) {
+    return operand;
   } else if (PyFloat_Check(pointer) || PyComplex_Check(pointer)) {
     operand.value_ = {.kind = PyFloat_Check(pointer) ? PK_VALUE_FLOAT : PK_VALUE_COMPLEX,
                       .real = PyComplex_RealAsDouble(pointer),
@@ -142,6 +158,29 @@ std::optional<Operand> Operand::from(nb::handle object) {
     return {};
   }
   return operand;
+}
+
+// NumPy's scalars keep their type. A class of real ones is remembered, so that Python sees only its first.
+bool Operand::set_numpy_scalar(nb::handle object) {
+  static std::vector<std::pair<nb::handle, const DType*>> known;
+  for (const auto& [type, dtype] : known) {
+    if (!object.type().is(type)) continue;
+    if (dtype->info.kind == PK_VALUE_FLOAT) {
+      value_ = pk_value_float(Real(object));
+    } else {
+      set_integer(nb::int_(object));
+    }
+    value_.dtype = dtype->code;
+    return true;
+  }
+  if (!nb::hasattr(object, "dtype")) return false;
+  const nb::object number = helper("_host", "scalar_value")(object);
+  if (number.is_none()) return false;
+  *this = Operand(number);
+  value_.dtype = DTypeChoice(object.attr("dtype"));
+  if (value_.kind != PK_VALUE_BOOL && value_.kind != PK_VALUE_COMPLEX && !nb::hasattr(object, "__len__"))
+    known.emplace_back(object.type().inc_ref(), nb::inst_ptr<DType>(dtypes.at(value_.dtype)));
+  return true;
 }
 
 void Operand::set_integer(nb::handle object) {
@@ -175,16 +214,18 @@ nb::object number_of(const pk_value& value) {
   }
 }
 
-ArrayObject apply(pk_function function, std::initializer_list<Operand> operands, const Output& out) {
-  std::array<pk_value, 3> values;
-  uint32_t count = 0;
-  const Array* first = out.array;
-  for (const Operand& operand : operands) {
-    values[count++] = operand.value();
-    if (first == nullptr) first = operand.array();
+Arrays::Arrays(nb::handle sequence) {
+  const Array* near = nullptr;
+  for (const nb::handle item : sequence) {
+    kept.push_back(nb::borrow(item));
+    if (near == nullptr) near = Array::from(item);
   }
-  return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(),
-                     count);
+  if (kept.empty()) fail(PyExc_ValueError, "at least one array is needed");
+  for (nb::object& item : kept) {
+    item = uploaded(item, near);
+    Array::from(item)->settle();
+    handles.push_back(Array::from(item)->handle);
+  }
 }
 
 template <class Integer>
@@ -231,6 +272,11 @@ void bind_dtypes(nb::module_& module) {
                    [](const DType& dtype) { return nb::module_::import_("numpy").attr("dtype")(dtype.info.name); })
       .def("__eq__", equals, "other"_a.none(), nb::sig("def __eq__(self, other: object, /) -> bool"))
       .def("__hash__", hash_of)
+      .def_prop_ro("type", [](const DType& dtype) { return dtype_object(dtype.code); })
+      .def(
+          "__call__", [](nb::handle self, nb::handle value) { return helper("_host", "convert")(self, value); },
+          "value"_a = 0, nb::sig("def __call__(self, value: typing.Any = 0) -> typing.Any"),
+          "A NumPy scalar of this type from a number, and an array from anything else.")
       .def("__str__", [](const DType& dtype) { return dtype.info.name; })
       .def("__repr__", [](const DType& dtype) { return nb::str("polykern.{}").format(dtype.info.name); })
       .def("__reduce__",

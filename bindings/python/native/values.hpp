@@ -132,10 +132,20 @@ Array offered_view(const Array& array, const Function& function, const Arguments
   return offered(array, view(array, function, arguments...));
 }
 
+// A list, a NumPy array or the like, which `uploaded` takes. NumPy's scalars count too.
+bool is_host_array(nb::handle object);
+
+// The object itself if it is an Array. `near` is an array whose device it goes to, or null.
+ArrayObject uploaded(nb::handle object, const Array* near);
+
 // An array, a number, or None.
 class Operand {
  public:
   static constexpr auto hint = hint_of("polykern._core.Array | complex");
+
+  // A host array is left to the overload that uploads it.
+  static bool claims(nb::handle object);
+
   Operand() = default;
   explicit Operand(nb::handle object);
   static std::optional<Operand> from(nb::handle object);
@@ -146,6 +156,7 @@ class Operand {
 
  private:
   void set_integer(nb::handle object);
+  bool set_numpy_scalar(nb::handle object);
 
   pk_value value_{};
   const Array* array_ = nullptr;
@@ -159,8 +170,38 @@ struct Number : Operand {
 
 nb::object number_of(const pk_value& value);
 
-// An elementwise function.
-ArrayObject apply(pk_function function, std::initializer_list<Operand> operands, const Output& out);
+// An elementwise function. Host arrays among the operands go to the device of the others.
+ArrayObject apply(pk_function function, std::initializer_list<nb::handle> operands, const Output& out);
+
+// Anything that Python takes as a float.
+struct Real {
+  static constexpr auto hint = hint_of("float");
+  explicit Real(nb::handle object) : number(PyFloat_AsDouble(object.ptr())) {
+    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
+  operator double() const { return number; }
+
+  double number;
+};
+
+inline nb::class_<Array> array_class() { return nb::borrow<nb::class_<Array>>(nb::type<Array>()); }
+
+// A function whose first parameter is the array `x`, and the method of the same name.
+template <class Function, class... Extra>
+void define_with_method(nb::module_& module, const char* name, const Function& function, const Extra&... extra) {
+  module.def(name, Function(function), "x"_a, extra...);
+  array_class().def(name, Function(function), extra...);
+}
+
+// The arrays of a sequence, of which there is at least one. Host arrays and numbers go to the device of the others.
+struct Arrays {
+  static constexpr auto hint = hint_of("collections.abc.Iterable[polykern._core.Array]");
+  explicit Arrays(nb::handle sequence);
+  Device& device() const { return Array::from(kept[0])->device; }
+
+  std::vector<nb::object> kept;
+  std::vector<pk_array> handles;
+};
 
 // One integer or a sequence of them. None has null for its data.
 template <class Integer>

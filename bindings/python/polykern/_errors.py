@@ -68,9 +68,25 @@ _TYPES: dict[int, type[Exception]] = {
 }
 
 
+def _in_users_lines(report: str) -> str:
+    """Keep what the compiler says about an expression or its preamble, and drop what follows from that in our kernels."""
+    import re
+
+    messages = re.findall(r"^(?:expression|preamble):\d+:\d+: .*(?:\n +\d* \|.*)*", report, re.MULTILINE)
+    kept = [each for each in dict.fromkeys(messages) if "PK_INLINE" not in each]
+    # A mistake in the preamble makes its names unknown to the expression.
+    kept.sort(key=lambda each: not each.startswith("preamble") or ": error: " not in each)
+    if not any(": error: " in each for each in kept):
+        return report
+    # The text that closes the expression is ours.
+    ending = r"^expression:\d+:\d+: (.*)\n +\d+ \| \); \}\n.*"
+    return re.sub(ending, r"expression: \1 at its end", "\n".join(kept), flags=re.MULTILINE)
+
+
 def from_status(code: int, message: str) -> Exception:
     """Make the exception, in Python's terms: without the name of the C function, and with `out` for its `into`."""
     function, separator, rest = message.partition(": ")
     if separator and function.startswith("pk_") and function.isidentifier():
         message = rest.replace("`into`", "`out`")
-    return _TYPES.get(code, Error)(message)
+    kind = _TYPES.get(code, Error)
+    return kind(_in_users_lines(message) if kind is CompileError else message)

@@ -24,8 +24,9 @@ _HOST_MEMORY = (1, 3, 11)
 def asarray(
     obj: Any,
     /,
-    *,
     dtype: DType | str | type | None = None,
+    order: str | None = None,
+    *,
     device: Device | str | None = None,
     copy: bool | None = None,
 ) -> Array:
@@ -33,6 +34,10 @@ def asarray(
 
     An array on a GPU keeps its device and its memory where it can. Host data is copied, unless `copy` is False.
     """
+    if order not in (None, "K", "A"):
+        return _ordered(asarray(obj, dtype, device=device, copy=copy), order, copy)
+    if isinstance(obj, (list, tuple)) and copy is not False and (near := _array_in(obj)) is not None:
+        return _core.stack([asarray(item, dtype, device=device or near.device) for item in obj])
     if isinstance(obj, Array) and obj._is_value:
         if copy is False:
             raise ValueError(
@@ -57,6 +62,30 @@ def asarray(
         # Its owner knows nothing of our queue, and may change it as soon as we return.
         _core.wait(result.device)
     return result
+
+
+def as_array(obj: Any, near: Array | None = None) -> Array:
+    """Leave an array or a value as it is, and take anything else to the device of `near`."""
+    return obj if isinstance(obj, Array) else asarray(obj, device=None if near is None else near.device)
+
+
+def _ordered(x: Array, order: Any, copy: bool | None) -> Array:
+    if order not in ("C", "F"):
+        raise ValueError(f"`order` is {order!r}; pass 'C', 'F', 'K' or 'A'")
+    rows = x if order == "C" else x.T
+    if rows.contiguous:
+        return x
+    if copy is False:
+        raise ValueError(f"only a copy can give the array the order {order!r}; allow one")
+    return rows.copy() if order == "C" else rows.copy().T
+
+
+def _array_in(items: list[Any] | tuple[Any, ...]) -> Array | None:
+    """Find one of our arrays in nested sequences, which NumPy would copy to the host."""
+    if {Array, list, tuple}.isdisjoint(map(type, items)):
+        return None
+    found = (item if isinstance(item, Array) else _array_in(item) for item in items if type(item) in (Array, list, tuple))
+    return next((each for each in found if each is not None), None)
 
 
 def from_dlpack(x: Any, /, *, device: Device | str | None = None, copy: bool | None = None) -> Array:
@@ -111,6 +140,8 @@ def _upload(obj: Any, dtype: DType | None, device: Device) -> Array:
         host = host.astype({"d": "f", "D": "F"}.get(host.dtype.char, host.dtype), copy=False)
     if not host.dtype.isnative:
         host = host.astype(host.dtype.newbyteorder())
+    if host.dtype.kind == "O" and host.ndim == 0:
+        raise TypeError(f"got an object of type {type(obj).__name__}; pass a number, a sequence of them, or an array")
     return _core._upload(host, _dtype_of(host.dtype), device)
 
 
@@ -126,7 +157,43 @@ def dtype_name(dtype: Any) -> str:
     """Name a type of NumPy's or Python's."""
     import numpy as np
 
-    return str(np.dtype(dtype).name)
+    try:
+        return str(np.dtype(dtype).name)
+    except (TypeError, SyntaxError):
+        return repr(dtype).strip("'")
+
+
+def convert(dtype: DType, value: Any) -> Any:
+    """Call a type, as NumPy's can be called. A number stays on the host, where it costs no launch."""
+    import numpy as np
+
+    if isinstance(value, Array):
+        return value.astype(dtype)
+    if dtype.name == "bfloat16" or not np.isscalar(value):
+        return asarray(value, dtype)[()]
+    return np.dtype(dtype.name).type(value)
+
+
+def refuse_in_place(left: Any) -> None:
+    """Fail if the caller's statement is such as `left += x`, which NumPy hands to the reflected operator of x."""
+    import dis
+
+    import numpy as np
+
+    frame = sys._getframe().f_back
+    if frame is None or not isinstance(left, np.ndarray):
+        return
+    code, argument = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+    if code == dis.opmap["BINARY_OP"] and argument in _in_place_operators():
+        raise TypeError("a NumPy array can't be updated in place from the device; copy there with numpy.asarray(x)")
+
+
+@functools.cache
+def _in_place_operators() -> set[int | None]:
+    import dis
+
+    statements = ";".join(f"a {symbol}= b" for symbol in "+ - * / // % ** @ & | ^ << >>".split())
+    return {each.arg for each in dis.get_instructions(statements) if each.opname == "BINARY_OP"}
 
 
 def is_dtype(name: str, other: Any) -> Any:
@@ -170,6 +237,8 @@ def as_index(item: Any, device: Device) -> int | Array:
     """Turn what is no slice, None, Ellipsis or Array into an integer or an array."""
     import numpy as np
 
+    if isinstance(item, (list, tuple)) and _array_in(item) is not None:
+        return asarray(item, device=device)
     if isinstance(item, (bool, np.bool_, list, tuple, range)) or (hasattr(item, "__array__") and np.ndim(item) > 0):
         host = np.asarray(item)
         if host.dtype.kind in "biu" or host.size == 0:
@@ -209,8 +278,8 @@ def namespace(_: Array, *, api_version: str | None = None) -> ModuleType:
     return sys.modules["polykern"]
 
 
-def describe(x: Array) -> str:
-    """Spell an array as NumPy would. Of a large one, only the edges leave the device."""
+def _elements(x: Array, **style: Any) -> tuple[str, bool]:
+    """Spell the elements, and say whether some are left out. Those don't leave the device."""
     import numpy as np
 
     options = np.get_printoptions()
@@ -222,7 +291,17 @@ def describe(x: Array) -> str:
             before = (slice(None),) * axis
             ends = [shown[(*before, slice(edge + 1))], shown[(*before, slice(length - edge, None))]]
             shown = _core.concat(ends, axis=axis)
-    text = np.array2string(to_numpy(shown), separator=", ", prefix="Array(", threshold=0 if is_large else None)
+    return np.array2string(to_numpy(shown), threshold=0 if is_large else None, **style), is_large
+
+
+def spell(x: Array) -> str:
+    """Spell an array as `print` does NumPy's."""
+    return _elements(x)[0] if x.ndim else str(to_numpy(x))
+
+
+def describe(x: Array) -> str:
+    """Spell an array as `repr` does NumPy's, with its device."""
+    text, is_large = _elements(x, separator=", ", prefix="Array(")
     shape = f"shape={x.shape}, " if is_large or (x.size == 0 and x.ndim > 1) else ""
     return f"Array({text}, {shape}dtype={x.dtype}, device='{x.device}')"
 

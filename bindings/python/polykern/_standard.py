@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 from polykern import _core
@@ -10,7 +11,6 @@ from polykern._core import Array, Device, DType
 __all__ = [
     "broadcast_shapes",
     "can_cast",
-    "clip",
     "finfo",
     "iinfo",
     "isdtype",
@@ -43,6 +43,26 @@ class FloatInfo(NamedTuple):
     min: float
     smallest_normal: float
     dtype: DType
+
+    @property
+    def tiny(self) -> float:
+        """NumPy's name for `smallest_normal`."""
+        return self.smallest_normal
+
+    @property
+    def nmant(self) -> int:
+        """The bits of the significand, without its leading one."""
+        return round(-math.log2(self.eps))
+
+    @property
+    def precision(self) -> int:
+        """The decimal digits that the type holds."""
+        return int(-math.log10(self.eps))
+
+    @property
+    def resolution(self) -> float:
+        """The last of those digits."""
+        return 10.0**-self.precision
 
 
 class IntegerInfo(NamedTuple):
@@ -95,13 +115,6 @@ def broadcast_shapes(*shapes: tuple[int, ...]) -> tuple[int, ...]:
     import numpy as np
 
     return np.broadcast_shapes(*shapes)
-
-
-def clip(
-    x: Array | float, min: Array | float | None = None, max: Array | float | None = None, *, out: Array | None = None
-) -> Array:
-    """Limit each element to the bounds that are given."""
-    return _core._clip(x, min, max, out)
 
 
 class UniqueAll(NamedTuple):

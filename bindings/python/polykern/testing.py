@@ -17,10 +17,17 @@ from numpy.typing import ArrayLike, NDArray
 from polykern import _core, _trees
 from polykern._core import Device
 from polykern._errors import InconclusiveWarning
+from polykern._numpy.assertions import *
 
 __all__ = [
     "InconclusiveWarning",
+    "assert_allclose",
+    "assert_almost_equal",
+    "assert_array_almost_equal",
+    "assert_array_equal",
+    "assert_array_less",
     "assert_close",
+    "assert_equal",
     "check_forward",
     "check_reverse",
     "compare",

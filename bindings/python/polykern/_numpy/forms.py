@@ -1,0 +1,196 @@
+"""NumPy's rarer parameters of the extension module's functions.
+
+Each form gets the function or method that was called, and the arguments that did not fit it.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from polykern import _core as xp
+from polykern._core import Array, DType
+from polykern._host import as_array
+from polykern._numpy.arguments import Axes, arrays, deliver, inexact, option
+from polykern._standard import can_cast
+
+Native = Callable[..., Any]
+
+
+def _is_column_major(order: Any) -> bool:
+    return option("order", order or "C", {"C": False, "K": False, "A": False, "F": True})
+
+
+def _filled(native: Native, shape: Any, *rest: Any, order: Any = "C", **keywords: Any) -> Any:
+    if rest and isinstance(rest[-1], str) and rest[-1] in ("C", "F"):
+        *others, order = rest
+        rest = tuple(others)
+    elif order == "C":
+        raise TypeError(f"{native.__name__} takes a shape, then a fill value if it is `full`, and dtype, order and device")
+    if not _is_column_major(order):
+        return native(shape, *rest, **keywords)
+    return native(shape[::-1] if isinstance(shape, (tuple, list)) else shape, *rest, **keywords).T
+
+
+def _like(native: Native, x: Any, *fill: Any, shape: Any, dtype: Any = None, device: Any = None, **value: Any) -> Any:
+    x = as_array(x)
+    if shape is None:
+        return native(x, *fill, dtype=dtype, device=device, **value)
+    return native(xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape), *fill, dtype=dtype, device=device, **value)
+
+
+def _linspace(
+    _: Native,
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    samples = xp.linspace(start, stop, num, endpoint, dtype=dtype, device=device)
+    steps = num - 1 if endpoint else num
+    return (samples, (stop - start) / steps if steps > 0 else float("nan")) if retstep else samples
+
+
+def _meshgrid(_: Native, *vectors: Any, indexing: str = "xy", sparse: bool = False, copy: bool = True) -> Any:
+    if not sparse:
+        return xp.meshgrid(*vectors, indexing=indexing)
+    places = list(range(len(vectors)))
+    if option("indexing", indexing, {"xy": True, "ij": False}):
+        places[:2] = places[1::-1]
+    shapes = ([-1 if axis == place else 1 for axis in range(len(places))] for place in places)
+    return tuple(x.reshape(shape, copy=copy or None) for x, shape in zip(arrays(*vectors), shapes, strict=True))
+
+
+def _copy(_: Native, x: Array, order: str) -> Array:
+    return x.T.copy().T if _is_column_major(order) else x.copy()
+
+
+def _flat(native: Native, x: Any, order: str) -> Any:
+    return native(as_array(x).T if _is_column_major(order) else x)
+
+
+def _reshape(_: Native, x: Any, *lengths: Any, shape: Any = None, order: str = "C", copy: bool | None = None) -> Array:
+    if len(lengths) == 2 and isinstance(lengths[1], str):
+        lengths, order = lengths[:1], lengths[1]
+    if (shape is None) == (not lengths):
+        raise TypeError("reshape takes one shape")
+    wanted = shape if shape is not None else lengths[0] if len(lengths) == 1 else lengths
+    if not _is_column_major(order):
+        return xp.reshape(x, wanted, copy=copy)
+    return xp.reshape(as_array(x).T, wanted[::-1] if isinstance(wanted, (tuple, list)) else wanted, copy=copy).T
+
+
+def check_cast(source: DType, target: DType, casting: str) -> None:
+    """Refuse a conversion that one of NumPy's rules forbids."""
+    keeps_kind = "buifc".index(source.kind) <= "buifc".index(target.kind)
+    rules = {"no": source is target, "equiv": source is target, "safe": can_cast(source, target)}
+    if not option("casting", casting, rules | {"same_kind": keeps_kind, "unsafe": True}):
+        raise TypeError(f"the rule {casting!r} does not let {source} become {target}; pass casting='unsafe'")
+
+
+def _astype(_: Native, x: Array, dtype: Any, order: str = "K", casting: str = "unsafe", *, copy: bool = True) -> Array:
+    check_cast(x.dtype, DType(dtype), casting)
+    return x.T.astype(dtype).T if _is_column_major(order) else x.astype(dtype, copy=copy)
+
+
+def _joined(native: Native, arrays: Any, axis: int | None = 0, *, dtype: Any) -> Any:
+    joined = native(arrays, axis)
+    return joined.astype(dtype or joined.dtype, copy=False)
+
+
+def _take(_: Native, x: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
+    x, indices = arrays(x, indices)
+    return deliver(xp.take(x, bounded(indices, x.size if axis is None else x.shape[axis], mode), axis), out)
+
+
+def bounded(indices: Array, length: int, mode: str) -> Array:
+    """Wrap or clip indices, or leave them to be checked."""
+    if option("mode", mode, {"raise": False, "wrap": True, "clip": True}):
+        return indices % length if mode == "wrap" else indices.clip(0, length - 1)
+    return indices
+
+
+def _where(_: Native, condition: Any, /) -> Any:
+    return xp.nonzero(condition)
+
+
+def _masked(idle: Any, native: Native, x: Any, *rest: Any, where: Any, **keywords: Any) -> Any:
+    """Reduce with the elements that `where` leaves out replaced by one that changes nothing."""
+    x, where = arrays(x, where)
+    if idle is None and keywords.get("initial") is None:
+        raise ValueError(f"{native.__name__} with `where` may have no elements; pass `initial` too")
+    filler = xp.full((), keywords["initial"], x.dtype, device=x.device) if idle is None else idle
+    return native(xp.where(xp.broadcast_to(where, x.shape), x, filler), *rest, **keywords)
+
+
+def _mean(
+    _: Native, x: Any, axis: Axes = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any
+) -> Array:
+    x, where = arrays(x, where)
+    return deliver(masked_mean(x, where, axis, dtype, keepdims), out)
+
+
+def _summable(x: Array, dtype: Any) -> tuple[Array, DType]:
+    """Give the elements in a type that their sum won't overflow, and the type of their mean."""
+    x = inexact(x) if dtype is None else x.astype(dtype, copy=False)
+    return x.astype("float32") if x.itemsize < 4 else x, x.dtype
+
+
+def masked_mean(x: Array, where: Array, axis: Axes, dtype: Any, keepdims: bool) -> Array:
+    """Average the elements at which `where` holds."""
+    where = xp.broadcast_to(where, x.shape)
+    x, dtype = _summable(x, dtype)
+    total = xp.where(where, x, 0).sum(axis, keepdims=keepdims)
+    return (total / xp.count_nonzero(where, axis, keepdims=keepdims).astype(x.dtype._real)).astype(dtype, copy=False)
+
+
+def masked_variance(x: Array, where: Array, axis: Axes, dtype: Any, ddof: float, keepdims: bool) -> Array:
+    """Give the variance of the elements at which `where` holds."""
+    where = xp.broadcast_to(where, x.shape)
+    x, dtype = _summable(x, dtype)
+    squares = xp.where(where, abs(x - masked_mean(x, where, axis, None, True)) ** 2, 0).sum(axis, keepdims=keepdims)
+    freedom = xp.count_nonzero(where, axis, keepdims=keepdims).astype(squares.dtype) - ddof
+    return xp.where(freedom > 0, squares / freedom, float("nan")).astype(dtype._real, copy=False)
+
+
+def _spread(
+    native: Native,
+    x: Any,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any,
+    correction: float = 0,
+) -> Array:
+    x, where = arrays(x, where)
+    variance = masked_variance(x, where, axis, dtype, ddof + correction, keepdims)
+    return deliver(xp.sqrt(variance) if native.__name__ == "std" else variance, out)
+
+
+FORMS: dict[str, Native] = {
+    **dict.fromkeys(("empty", "zeros", "ones", "full"), _filled),
+    **dict.fromkeys(("empty_like", "zeros_like", "ones_like", "full_like"), _like),
+    **dict.fromkeys(("ravel", "flatten"), _flat),
+    **dict.fromkeys(("concat", "stack"), _joined),
+    **dict.fromkeys(("var", "std"), _spread),
+    **{
+        name: functools.partial(_masked, idle)
+        for name, idle in (("sum", False), ("any", False), ("prod", True), ("all", True), ("min", None), ("max", None))
+    },
+    "astype": _astype,
+    "copy": _copy,
+    "linspace": _linspace,
+    "mean": _mean,
+    "meshgrid": _meshgrid,
+    "reshape": _reshape,
+    "take": _take,
+    "where": _where,
+}
