@@ -270,6 +270,22 @@ end
     position::UInt64 = zeroed(UInt64)
 end
 
+const pk_padding = UInt32
+
+const pk_quantile_method = UInt32
+
+@kwdef struct pk_quantile_options
+    struct_size::UInt64 = sizeof(pk_quantile_options)
+    flags::UInt64 = zeroed(UInt64)
+    axes::Ptr{Int32} = zeroed(Ptr{Int32})
+    axis_count::UInt32 = zeroed(UInt32)
+    method::pk_quantile_method = zeroed(pk_quantile_method)
+    dtype::pk_dtype = zeroed(pk_dtype)
+    reserved::UInt32 = zeroed(UInt32)
+end
+
+const pk_overlap = UInt32
+
 const pk_fft_transform = UInt32
 
 const pk_fft_norm = UInt32
@@ -670,6 +686,29 @@ const PK_SCAN_EXCLUSIVE = UInt32(2)
 const PK_SCAN_BOTH_ENDS = UInt32(4)
 const PK_SORT_DESCENDING = UInt32(1)
 const PK_SORT_SIGNED_ZEROS = UInt32(2)
+const PK_PAD_CONSTANT = pk_padding(0)
+const PK_PAD_EDGE = pk_padding(1)
+const PK_PAD_REFLECT = pk_padding(2)
+const PK_PAD_SYMMETRIC = pk_padding(3)
+const PK_PAD_WRAP = pk_padding(4)
+const PK_QUANTILE_LINEAR = pk_quantile_method(0)
+const PK_QUANTILE_MIDPOINT = pk_quantile_method(1)
+const PK_QUANTILE_HAZEN = pk_quantile_method(2)
+const PK_QUANTILE_WEIBULL = pk_quantile_method(3)
+const PK_QUANTILE_MEDIAN_UNBIASED = pk_quantile_method(4)
+const PK_QUANTILE_NORMAL_UNBIASED = pk_quantile_method(5)
+const PK_QUANTILE_INTERPOLATED_INVERTED_CDF = pk_quantile_method(6)
+const PK_QUANTILE_AVERAGED_INVERTED_CDF = pk_quantile_method(7)
+const PK_QUANTILE_LOWER = pk_quantile_method(8)
+const PK_QUANTILE_HIGHER = pk_quantile_method(9)
+const PK_QUANTILE_NEAREST = pk_quantile_method(10)
+const PK_QUANTILE_INVERTED_CDF = pk_quantile_method(11)
+const PK_QUANTILE_CLOSEST_OBSERVATION = pk_quantile_method(12)
+const PK_QUANTILE_KEEP_AXES = UInt32(1)
+const PK_QUANTILE_SKIP_NAN = UInt32(2)
+const PK_OVERLAP_FULL = pk_overlap(0)
+const PK_OVERLAP_SAME = pk_overlap(1)
+const PK_OVERLAP_VALID = pk_overlap(2)
 const PK_FFT_FORWARD = pk_fft_transform(0)
 const PK_FFT_INVERSE = pk_fft_transform(1)
 const PK_FFT_FORWARD_FROM_REAL = pk_fft_transform(2)
@@ -1080,6 +1119,34 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_array_tensordot(queue::pk_queue, left::pk_array, right::pk_array, left_axes::Ptr{Int32}, right_axes::Ptr{Int32}, count::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_array_vecdot(queue, left, right, axis, result) =
     @ccall gc_safe=true libpolykern.pk_array_vecdot(queue::pk_queue, left::pk_array, right::pk_array, axis::Int32, result::Ptr{pk_array})::pk_status
+@inline pk_array_diagonal(array, offset, row_axis, column_axis, view) =
+    @ccall gc_safe=true libpolykern.pk_array_diagonal(array::pk_array, offset::Int64, row_axis::Int32, column_axis::Int32, view::Ptr{pk_array})::pk_status
+@inline pk_array_windows(array, axis, length, view) =
+    @ccall gc_safe=true libpolykern.pk_array_windows(array::pk_array, axis::Int32, length::Int64, view::Ptr{pk_array})::pk_status
+@inline pk_array_pad(queue, array, padding, widths, constants, count, result) =
+    @ccall gc_safe=true libpolykern.pk_array_pad(queue::pk_queue, array::pk_array, padding::pk_padding, widths::Ptr{Int64}, constants::Ptr{pk_value}, count::UInt32, result::Ptr{pk_array})::pk_status
+@inline pk_array_bincount(queue, array, weights, least_length, result) =
+    @ccall gc_safe=true libpolykern.pk_array_bincount(queue::pk_queue, array::pk_array, weights::pk_array, least_length::Int64, result::Ptr{pk_array})::pk_status
+@inline pk_array_histogram(queue, array, weights, bins, range, totals, edges) =
+    @ccall gc_safe=true libpolykern.pk_array_histogram(queue::pk_queue, array::pk_array, weights::pk_array, bins::Int64, range::Ptr{Float64}, totals::Ptr{pk_array}, edges::Ptr{pk_array})::pk_status
+@inline pk_array_histogram_between(queue, array, weights, edges, totals) =
+    @ccall gc_safe=true libpolykern.pk_array_histogram_between(queue::pk_queue, array::pk_array, weights::pk_array, edges::pk_array, totals::Ptr{pk_array})::pk_status
+@inline pk_array_update(queue, function_, array, indices, count, value) =
+    @ccall gc_safe=true libpolykern.pk_array_update(queue::pk_queue, function_::pk_function, array::pk_array, indices::Ptr{pk_index}, count::UInt32, value::Ptr{pk_value})::pk_status
+@inline pk_array_quantile(queue, array, fractions, count, options, result) =
+    @ccall gc_safe=true libpolykern.pk_array_quantile(queue::pk_queue, array::pk_array, fractions::Ptr{Float64}, count::UInt32, options::Ptr{pk_quantile_options}, result::Ptr{pk_array})::pk_status
+@inline pk_array_partition(queue, array, rank, axis, values, positions) =
+    @ccall gc_safe=true libpolykern.pk_array_partition(queue::pk_queue, array::pk_array, rank::Int64, axis::Int32, values::Ptr{pk_array}, positions::Ptr{pk_array})::pk_status
+@inline pk_array_interpolate(queue, points, known, heights, left, right, result) =
+    @ccall gc_safe=true libpolykern.pk_array_interpolate(queue::pk_queue, points::pk_array, known::pk_array, heights::pk_array, left::Ptr{pk_value}, right::Ptr{pk_value}, result::Ptr{pk_array})::pk_status
+@inline pk_array_convolve(queue, first, second, overlap, result) =
+    @ccall gc_safe=true libpolykern.pk_array_convolve(queue::pk_queue, first::pk_array, second::pk_array, overlap::pk_overlap, result::Ptr{pk_array})::pk_status
+@inline pk_array_correlate(queue, first, second, overlap, result) =
+    @ccall gc_safe=true libpolykern.pk_array_correlate(queue::pk_queue, first::pk_array, second::pk_array, overlap::pk_overlap, result::Ptr{pk_array})::pk_status
+@inline pk_array_einsum(queue, subscripts, operands, count, result) =
+    @ccall gc_safe=true libpolykern.pk_array_einsum(queue::pk_queue, subscripts::Cstring, operands::Ptr{pk_array}, count::UInt32, result::Ptr{pk_array})::pk_status
+@inline pk_array_random_choice(queue, generator, population, count, weights, repeats, result) =
+    @ccall gc_safe=true libpolykern.pk_array_random_choice(queue::pk_queue, generator::Ptr{pk_generator}, population::Int64, count::Int64, weights::pk_array, repeats::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_array_fft(queue, transform, array, options, into, result) =
     @ccall gc_safe=true libpolykern.pk_array_fft(queue::pk_queue, transform::pk_fft_transform, array::pk_array, options::Ptr{pk_fft_options}, into::pk_array, result::Ptr{pk_array})::pk_status
 @inline pk_array_fft_frequencies(queue, dtype, length, spacing, from_real, result) =

@@ -341,6 +341,25 @@ pub struct pk_generator {
 }
 zeroed_by_default!(pk_generator);
 
+pub type pk_padding = u32;
+
+pub type pk_quantile_method = u32;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct pk_quantile_options {
+    pub struct_size: u64,
+    pub flags: u64,
+    pub axes: *const i32,
+    pub axis_count: u32,
+    pub method: pk_quantile_method,
+    pub dtype: pk_dtype,
+    pub reserved: u32,
+}
+zeroed_by_default!(pk_quantile_options, struct_size);
+
+pub type pk_overlap = u32;
+
 pub type pk_fft_transform = u32;
 
 pub type pk_fft_norm = u32;
@@ -804,6 +823,29 @@ pub const PK_SCAN_EXCLUSIVE: u32 = 2;
 pub const PK_SCAN_BOTH_ENDS: u32 = 4;
 pub const PK_SORT_DESCENDING: u32 = 1;
 pub const PK_SORT_SIGNED_ZEROS: u32 = 2;
+pub const PK_PAD_CONSTANT: pk_padding = 0;
+pub const PK_PAD_EDGE: pk_padding = 1;
+pub const PK_PAD_REFLECT: pk_padding = 2;
+pub const PK_PAD_SYMMETRIC: pk_padding = 3;
+pub const PK_PAD_WRAP: pk_padding = 4;
+pub const PK_QUANTILE_LINEAR: pk_quantile_method = 0;
+pub const PK_QUANTILE_MIDPOINT: pk_quantile_method = 1;
+pub const PK_QUANTILE_HAZEN: pk_quantile_method = 2;
+pub const PK_QUANTILE_WEIBULL: pk_quantile_method = 3;
+pub const PK_QUANTILE_MEDIAN_UNBIASED: pk_quantile_method = 4;
+pub const PK_QUANTILE_NORMAL_UNBIASED: pk_quantile_method = 5;
+pub const PK_QUANTILE_INTERPOLATED_INVERTED_CDF: pk_quantile_method = 6;
+pub const PK_QUANTILE_AVERAGED_INVERTED_CDF: pk_quantile_method = 7;
+pub const PK_QUANTILE_LOWER: pk_quantile_method = 8;
+pub const PK_QUANTILE_HIGHER: pk_quantile_method = 9;
+pub const PK_QUANTILE_NEAREST: pk_quantile_method = 10;
+pub const PK_QUANTILE_INVERTED_CDF: pk_quantile_method = 11;
+pub const PK_QUANTILE_CLOSEST_OBSERVATION: pk_quantile_method = 12;
+pub const PK_QUANTILE_KEEP_AXES: u32 = 1;
+pub const PK_QUANTILE_SKIP_NAN: u32 = 2;
+pub const PK_OVERLAP_FULL: pk_overlap = 0;
+pub const PK_OVERLAP_SAME: pk_overlap = 1;
+pub const PK_OVERLAP_VALID: pk_overlap = 2;
 pub const PK_FFT_FORWARD: pk_fft_transform = 0;
 pub const PK_FFT_INVERSE: pk_fft_transform = 1;
 pub const PK_FFT_FORWARD_FROM_REAL: pk_fft_transform = 2;
@@ -1046,6 +1088,20 @@ functions! {
     fn pk_array_matmul(queue: pk_queue, left: pk_array, right: pk_array, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_tensordot(queue: pk_queue, left: pk_array, right: pk_array, left_axes: *const i32, right_axes: *const i32, count: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_vecdot(queue: pk_queue, left: pk_array, right: pk_array, axis: i32, result: *mut pk_array) -> pk_status;
+    fn pk_array_diagonal(array: pk_array, offset: i64, row_axis: i32, column_axis: i32, view: *mut pk_array) -> pk_status;
+    fn pk_array_windows(array: pk_array, axis: i32, length: i64, view: *mut pk_array) -> pk_status;
+    fn pk_array_pad(queue: pk_queue, array: pk_array, padding: pk_padding, widths: *const i64, constants: *const pk_value, count: u32, result: *mut pk_array) -> pk_status;
+    fn pk_array_bincount(queue: pk_queue, array: pk_array, weights: pk_array, least_length: i64, result: *mut pk_array) -> pk_status;
+    fn pk_array_histogram(queue: pk_queue, array: pk_array, weights: pk_array, bins: i64, range: *const f64, totals: *mut pk_array, edges: *mut pk_array) -> pk_status;
+    fn pk_array_histogram_between(queue: pk_queue, array: pk_array, weights: pk_array, edges: pk_array, totals: *mut pk_array) -> pk_status;
+    fn pk_array_update(queue: pk_queue, function: pk_function, array: pk_array, indices: *const pk_index, count: u32, value: *const pk_value) -> pk_status;
+    fn pk_array_quantile(queue: pk_queue, array: pk_array, fractions: *const f64, count: u32, options: *const pk_quantile_options, result: *mut pk_array) -> pk_status;
+    fn pk_array_partition(queue: pk_queue, array: pk_array, rank: i64, axis: i32, values: *mut pk_array, positions: *mut pk_array) -> pk_status;
+    fn pk_array_interpolate(queue: pk_queue, points: pk_array, known: pk_array, heights: pk_array, left: *const pk_value, right: *const pk_value, result: *mut pk_array) -> pk_status;
+    fn pk_array_convolve(queue: pk_queue, first: pk_array, second: pk_array, overlap: pk_overlap, result: *mut pk_array) -> pk_status;
+    fn pk_array_correlate(queue: pk_queue, first: pk_array, second: pk_array, overlap: pk_overlap, result: *mut pk_array) -> pk_status;
+    fn pk_array_einsum(queue: pk_queue, subscripts: *const c_char, operands: *const pk_array, count: u32, result: *mut pk_array) -> pk_status;
+    fn pk_array_random_choice(queue: pk_queue, generator: *mut pk_generator, population: i64, count: i64, weights: pk_array, repeats: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_fft(queue: pk_queue, transform: pk_fft_transform, array: pk_array, options: *const pk_fft_options, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_frequencies(queue: pk_queue, dtype: pk_dtype, length: i64, spacing: f64, from_real: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_shift(queue: pk_queue, array: pk_array, axes: *const i32, count: u32, inverse: u32, result: *mut pk_array) -> pk_status;
