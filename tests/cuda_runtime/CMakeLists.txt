@@ -11,7 +11,7 @@ file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/compat/include/*)
 function(add_program name source)
   add_custom_command(OUTPUT ${folder}/${name}
                      COMMAND polykern-nvcc ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${folder}/${name} ${ARGN}
-                     DEPENDS ${source} check.h texture_model.h ${headers} polykern-nvcc $<TARGET_NAME_IF_EXISTS:polykern-compiler>
+                     DEPENDS ${source} check.h blas.h texture_model.h ${headers} polykern-nvcc $<TARGET_NAME_IF_EXISTS:polykern-compiler>
                      VERBATIM)
   target_sources(cuda-runtime-tests PRIVATE ${folder}/${name})
 endfunction()
@@ -25,6 +25,10 @@ add_program(curand curand.cu -lcurand)
 add_custom_command(OUTPUT ${folder}/curand APPEND DEPENDS polykern_curand)
 add_program(cufft cufft.cu -lcufft)
 add_custom_command(OUTPUT ${folder}/cufft APPEND DEPENDS polykern_cufft)
+foreach(name blas blas_epilogues)
+  add_program(${name} ${name}.cu -lcublas -lcublasLt)
+  add_custom_command(OUTPUT ${folder}/${name} APPEND DEPENDS polykern_cublas)
+endforeach()
 add_program(tolerance tolerance.cu -O2)
 add_program(devices devices.c)
 add_program(matrices matrices.cu -std=c++14)
@@ -34,6 +38,8 @@ add_program(arrays arrays.cu -I${PROJECT_SOURCE_DIR}/include -L$<TARGET_FILE_DIR
 polykern_add_device_tests(cuda_runtime ${CMAKE_CURRENT_SOURCE_DIR}/run ${folder})
 if(POLYKERN_TEST_FULL)
   polykern_add_device_tests(cuda_runtime_textures ${folder}/textures)
+  polykern_add_device_tests(cuda_runtime_blas ${folder}/blas all)
+  polykern_add_device_tests(cuda_runtime_blas_epilogues ${folder}/blas_epilogues all)
   polykern_add_device_tests(cuda_runtime_cufft ${folder}/cufft)
 endif()
 

@@ -126,8 +126,9 @@ Array matmul(Context& context, const Array& left, const Array& right, const Requ
     if (right.rank() == 1) array.insert_axis(rows + 1);
     return array;
   };
-  multiply_safely(context, left_matrix, right_matrix, as_matrices(request.addend ? request.addend->broadcast(shape) : result),
-                  as_matrices(result), dtype, request);
+  multiply_safely(context, left_matrix, right_matrix,
+                  as_matrices(request.addend ? request.addend->broadcast(shape) : result), as_matrices(result), dtype,
+                  request);
   return result;
 }
 
@@ -205,8 +206,8 @@ pk_status pk_array_vecdot(pk_queue queue, pk_array left, pk_array right, int32_t
     Shape shape = broadcast_shapes(first.shape, second.shape);
     shape.erase(place);
     Array sums = context->allocate(dtype, shape);
-    sum_products(context, "multiply(conjugate(x), y)", Operand::elements(first, dtype), Operand::elements(second, dtype),
-                 place, sums);
+    sum_products(context, "multiply(conjugate(x), y)", Operand::elements(first, dtype),
+                 Operand::elements(second, dtype), place, sums);
     return sums;
   });
 }

@@ -57,7 +57,8 @@ struct WideDoubles {
   template <class Slabs, unsigned count>
   static PK_INLINE void load(Matrix<count>& matrix, const Element* corner) {
 #pragma unroll
-    for (unsigned item = 0; item < count; ++item) matrix.x[item] = corner[Slabs::offset(lane() / 4 + 8 * item, lane() % 4)];
+    for (unsigned item = 0; item < count; ++item)
+      matrix.x[item] = corner[Slabs::offset(lane() / 4 + 8 * item, lane() % 4)];
   }
 
   static PK_INLINE void multiply(C& sums, const A& a, const B& b) {
@@ -69,7 +70,8 @@ struct WideDoubles {
   static PK_INLINE void store(Total* corner, unsigned pitch, const C& sums) {
 #pragma unroll
     for (unsigned half = 0; half < 2; ++half) {
-      Pack<Total, 2>{sums.x[2 * half], sums.x[2 * half + 1]}.store(corner + (lane() / 4 + 8 * half) * pitch + lane() % 4 * 2);
+      Pack<Total, 2>{sums.x[2 * half], sums.x[2 * half + 1]}.store(corner + (lane() / 4 + 8 * half) * pitch +
+                                                                   lane() % 4 * 2);
     }
   }
 };

@@ -51,7 +51,8 @@ using RightPanel = Panel<patch_columns, false>;
 
 // Packs `length` lines from `first_outer` on, and fills the last panel up with zeros.
 template <class Panel, class Factor>
-PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Index length, Index first_inner, Index depth) {
+PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Index length, Index first_inner,
+                    Index depth) {
   constexpr Index side = Panel::length;
   const auto put = [](Panel& panel, Index outer, Index inner, Stored element) PK_LAMBDA {
     const Sums value = convert<Sums>(element);
@@ -59,7 +60,8 @@ PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Inde
     for (unsigned plane = 0; plane < planes; ++plane)
       panel.at(outer, inner, plane) = lane_of(Factor::conjugates ? conjugate(value) : value, plane);
   };
-  const auto source = [&](Index outer, Index inner) PK_LAMBDA { return factor.at(first_outer + outer, first_inner + inner); };
+  const auto source = [&](Index outer, Index inner)
+                          PK_LAMBDA { return factor.at(first_outer + outer, first_inner + inner); };
   const Index whole = length / side, rest = length % side;
   if (rest != 0) {
     for (Index inner = 0; inner < depth; ++inner) {
@@ -68,7 +70,8 @@ PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Inde
   }
   if constexpr (Factor::along_inner) {
     for (Index outer = 0; outer < length; ++outer) {
-      for (Index inner = 0; inner < depth; ++inner) put(panels[outer / side], outer % side, inner, *source(outer, inner));
+      for (Index inner = 0; inner < depth; ++inner)
+        put(panels[outer / side], outer % side, inner, *source(outer, inner));
     }
   } else {
     for (Index inner = 0; inner < depth; ++inner) {
@@ -80,7 +83,8 @@ PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Inde
 #pragma unroll
         for (Index outer = 0; outer < side; ++outer) put(panels[panel], outer, inner, run[outer]);
       }
-      for (Index outer = 0; outer < rest; ++outer) put(panels[whole], outer, inner, *source(whole * side + outer, inner));
+      for (Index outer = 0; outer < rest; ++outer)
+        put(panels[whole], outer, inner, *source(whole * side + outer, inner));
     }
   }
 }

@@ -54,9 +54,10 @@ class Patches {
   };
 
   static PK_INLINE Operands read(const Cell* left, const Cell* right, unsigned inner) {
-    return {Rows::read(left + LeftSlabs<Cell>::offset(warp_row(), inner), lane() / lanes_across, LeftFactor::conjugates),
-            Columns::read(right + RightSlabs<Cell>::offset(warp_column(), inner), lane() % lanes_across,
-                          RightFactor::conjugates)};
+    return {
+        Rows::read(left + LeftSlabs<Cell>::offset(warp_row(), inner), lane() / lanes_across, LeftFactor::conjugates),
+        Columns::read(right + RightSlabs<Cell>::offset(warp_column(), inner), lane() % lanes_across,
+                      RightFactor::conjugates)};
   }
 
   PK_INLINE void multiply(const Operands& operands) {

@@ -33,7 +33,8 @@ void finish(Context& context, const Product& product, const Compute& compute) {
                    .header = "array/ops/matmul/scaling.cuh"};
   if (product.part != ResultPart::all) {
     const bool is_lower = product.part == ResultPart::lower;
-    value.code = "high >= low ? convert<std::remove_const_t<decltype(old)>>(add(scale(alpha, sum), scale(beta, addend))) : old";
+    value.code =
+        "high >= low ? convert<std::remove_const_t<decltype(old)>>(add(scale(alpha, sum), scale(beta, addend))) : old";
     value.names = "sum, addend, alpha, beta, old, high, low";
     value.operands.push_back(Operand::elements(result));
     value.operands.push_back(Operand::position(result.shape, is_lower ? product.row_axis() : product.column_axis()));
@@ -66,7 +67,8 @@ Array transposed(const Array& matrices) { return matrices.move_axis(matrices.ran
 // Kernels store along rows, so a result that lies by columns is computed as its transpose.
 void turn_to_rows(Product& product) {
   const Shape& strides = product.result.strides;
-  if (product.rows() == 1 || product.columns() == 1 || std::abs(strides[product.row_axis()]) >= std::abs(strides.back()))
+  if (product.rows() == 1 || product.columns() == 1 ||
+      std::abs(strides[product.row_axis()]) >= std::abs(strides.back()))
     return;
   std::swap(product.left, product.right);
   std::swap(product.conjugate_left, product.conjugate_right);
@@ -79,7 +81,8 @@ void turn_to_rows(Product& product) {
 void stack_rows(Product& product) {
   if (product.row_axis() == 0 || product.part != ResultPart::all || product.depth() == 0) return;
   const int64_t rows = product.matrices() * product.rows();
-  if (product.left.size() != rows * product.depth() || product.right.size() != product.depth() * product.columns()) return;
+  if (product.left.size() != rows * product.depth() || product.right.size() != product.depth() * product.columns())
+    return;
   const auto left = product.left.reshape({rows, product.depth()});
   const auto right = product.right.reshape({product.depth(), product.columns()});
   const auto addend = product.addend.reshape({rows, product.columns()});
@@ -175,7 +178,8 @@ void multiply(Context& context, Product product) {
 void multiply_into(Context& context, const Array& left, const Array& right, const Array& result,
                    const ProductOptions& options) {
   Product product(left, right, result, result.dtype, widened(result.dtype));
-  product.scale(Operand::of_number(options.alpha, product.sums), Operand::of_number(options.beta, product.sums), result);
+  product.scale(Operand::of_number(options.alpha, product.sums), Operand::of_number(options.beta, product.sums),
+                result);
   product.conjugate_left = options.conjugate_left;
   product.conjugate_right = options.conjugate_right;
   product.part = options.part;

@@ -9,7 +9,8 @@ namespace {
 // `wanted` neighbours along `axis` if they can move at once, else 1. A CPU needs no alignment.
 int64_t width_along(const Array& array, size_t axis, int64_t wanted, InnerLoop loop) {
   const int64_t size = size_of(array.dtype);
-  return is_aligned_for(array, axis, loop == InnerLoop::panels ? size : std::min<int64_t>(wanted * size, 16)) ? wanted : 1;
+  return is_aligned_for(array, axis, loop == InnerLoop::panels ? size : std::min<int64_t>(wanted * size, 16)) ? wanted
+                                                                                                              : 1;
 }
 
 FactorSettings factor_settings(const Array& factor, size_t inner_axis, bool conjugates, const Tiling& tiling) {
@@ -32,7 +33,8 @@ ProductSettings settings_of(const Product& product, const Tiling& tiling, int64_
   const InnerLoop loop = tiling.inner_loop;
   const int64_t run = loop == InnerLoop::panels ? tiling.vector_size : SlabLayout::run_length(size_of(product.sums));
   const auto row_width = [&](const Array& array) {
-    return loop == InnerLoop::panels || span_stride % run == 0 ? width_along(array, product.column_axis(), run, loop) : 1;
+    return loop == InnerLoop::panels || span_stride % run == 0 ? width_along(array, product.column_axis(), run, loop)
+                                                               : 1;
   };
   return {.rank = rank,
           .left = factor_settings(product.left, product.column_axis(), product.conjugate_left, tiling),
@@ -86,11 +88,10 @@ bool is_aligned_for(const Array& array, size_t axis, int64_t alignment) {
 }
 
 void launch_tiles(Context& context, const Product& product, const Tiling& tiling, int64_t span_stride) {
-  const Expression operands{
-      .code = "left",
-      .operands = {Operand::elements(product.left), Operand::elements(product.right), Operand::elements(product.addend),
-                   product.alpha, product.beta},
-      .names = "left, right, addend, alpha, beta"};
+  const Expression operands{.code = "left",
+                            .operands = {Operand::elements(product.left), Operand::elements(product.right),
+                                         Operand::elements(product.addend), product.alpha, product.beta},
+                            .names = "left, right, addend, alpha, beta"};
   const Shape& shape = product.result.shape;
   const KernelArrays arrays(operands, {&product.result, 1});
   const LaunchCache cache(context, arrays, shape,

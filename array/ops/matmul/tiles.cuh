@@ -188,7 +188,8 @@ PK_INLINE void multiply_tile(const Work& work) {
     Destination destination = work.destination;
     destination.continues = first != 0;
     // The compiler can't tell that this adds 0. It would otherwise keep every sum's address across the chains.
-    if constexpr (is_chained) destination.first_row += first / work.depth, destination.first_column += first / work.depth;
+    if constexpr (is_chained)
+      destination.first_row += first / work.depth, destination.first_column += first / work.depth;
     loop.store(destination, shared);
     if constexpr (is_chained) barrier();
     first += depth;

@@ -64,7 +64,9 @@ Hardware examine(const Context& context, bool is_acted_out) {
   const char* target_name = nullptr;
   check(pk_device_get_target(device, &target_name));
   const std::string_view target = target_name;
-  Hardware hardware{.device = context.device().id, .is_acted_out = is_acted_out, .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size};
+  Hardware hardware{.device = context.device().id,
+                    .is_acted_out = is_acted_out,
+                    .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size};
   hardware.vector_size = target.ends_with("-v4") ? 64 : target.ends_with("-v3") ? 32 : 16;
 
   uint32_t shapes = 0;
@@ -78,7 +80,8 @@ Hardware examine(const Context& context, bool is_acted_out) {
   if (constexpr std::string_view cuda = "cuda:sm_"; target.starts_with(cuda))
     std::from_chars(target.data() + cuda.size(), target.data() + target.size(), architecture);
   // Only the GPUs for data centres multiply doubles faster on their matrix units.
-  if (architecture != 80 && architecture != 90 && architecture != 100) hardware.matrix_types &= ~(1U << PK_MATRIX_FLOAT64);
+  if (architecture != 80 && architecture != 90 && architecture != 100)
+    hardware.matrix_types &= ~(1U << PK_MATRIX_FLOAT64);
   // With the GPUs' kernels, the CPU emulates all that an H100 has, so that tests reach it.
   if (info.kind == PK_DEVICE_CPU && is_acted_out) architecture = 90, hardware.matrix_types = ~0U;
   hardware.has_asynchronous_copies = architecture >= 80;
@@ -92,7 +95,8 @@ bool is_modest(const Tuning& tuning) { return tuning.matmul_slab < 16; }
 const Hardware& hardware_of(const Context& context) {
   thread_local Hardware latest;
   const bool is_acted_out = !context.tuning().serial() && !is_modest(context.tuning());
-  if (latest.device != context.device().id || latest.is_acted_out != is_acted_out) latest = examine(context, is_acted_out);
+  if (latest.device != context.device().id || latest.is_acted_out != is_acted_out)
+    latest = examine(context, is_acted_out);
   return latest;
 }
 
@@ -156,7 +160,8 @@ std::optional<Tiling> fit(const Context& context, const Product& product, InnerL
   };
   const int64_t stage_size = slab_size(product.left, product.column_axis(), tile.rows) +
                              slab_size(product.right, product.row_axis(), tile.columns);
-  const int64_t useful_stages = product.depth() <= tile.slab ? 2 : hardware.shared_size / tile.blocks_per_unit / stage_size;
+  const int64_t useful_stages =
+      product.depth() <= tile.slab ? 2 : hardware.shared_size / tile.blocks_per_unit / stage_size;
   tile.stages = is_asynchronous ? std::clamp<int64_t>(useful_stages, 2, tile.stages) : 2;
   const int64_t strips_size =
       has_patches ? 0 : warps * strip_rows * (tile.columns / tile.warps_across + strip_padding) * sum_size;
@@ -185,8 +190,9 @@ double estimate_time(const Product& product, const Tiling& tiling, double effici
   const double together = std::min(rounds, real(tiling.tile.blocks_per_unit));
   const double area = real(tiling.rows * tiling.columns);
   // One step along the inner axis waits for the arithmetic, the cache, or a load's way there and back.
-  const double step = std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / byte_rate,
-                                load_latency / (real(tiling.tile.slab * (tiling.tile.stages - 1)) * together)});
+  const double step =
+      std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / byte_rate,
+                load_latency / (real(tiling.tile.slab * (tiling.tile.stages - 1)) * together)});
   const double block = real(tiling.span) * step + (area * sum_size / byte_rate + block_latency) / together;
   const double partial_size = real(tiling.spans) * real(product.result.size()) * sum_size;
   return rounds * block + (tiling.spans > 1 ? launch_time + 2 * partial_size / (byte_rate * real(units)) : 0);
@@ -208,7 +214,8 @@ Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop 
       if (!best || time < least_time) best = tiling, least_time = time;
     }
   }
-  if (!best) fail(PK_ERROR_UNSUPPORTED, "the device has too little shared memory for a product of {}", name_of(product.stored));
+  if (!best)
+    fail(PK_ERROR_UNSUPPORTED, "the device has too little shared memory for a product of {}", name_of(product.stored));
   best->chain_length = chain_length_for(product, *best);
   return *best;
 }
@@ -233,7 +240,8 @@ Tiling choose_for_cpu(const Context& context, const Product& product) {
         product.depth() < 2 * least_block_products / (tiling.rows * tiling.columns))
       break;
   }
-  const int64_t worth_cutting = product.depth() / std::max(panel_slab, least_block_products / (tiling.rows * tiling.columns));
+  const int64_t worth_cutting =
+      product.depth() / std::max(panel_slab, least_block_products / (tiling.rows * tiling.columns));
   const int64_t for_cores = std::min(units / tiles_of(product, tiling), worth_cutting);
   cut_into_spans(tiling, product.depth(), std::max(for_cores, divide_up(product.depth(), longest_panel_span)));
   return tiling;
@@ -250,8 +258,8 @@ std::optional<InnerLoop> choose_inner_loop(const Context& context, const Product
   const Hardware& hardware = hardware_of(context);
   const bool has_unit = has_matrix_unit(hardware, product);
   // A reduction has too much arithmetic for each byte of narrow numbers to keep up with the memory.
-  const bool is_narrow_and_large = has_unit && size_of(product.stored) <= 2 && broad >= 64 && depth >= (1 << 22) / broad &&
-                                   depth >= 64;
+  const bool is_narrow_and_large =
+      has_unit && size_of(product.stored) <= 2 && broad >= 64 && depth >= (1 << 22) / broad && depth >= 64;
   if ((narrow < 4 || area <= (depth < 256 ? 256 : 64)) && !is_narrow_and_large) return std::nullopt;
   if (!has_unit) return InnerLoop::patches;
   return needs_doubles(product.stored) && hardware.has_wide_doubles ? InnerLoop::wide_doubles : InnerLoop::matrices;

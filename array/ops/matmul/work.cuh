@@ -82,7 +82,8 @@ struct Destination {
  private:
   template <unsigned width, class T>
   PK_INLINE T* place(T* base, const MatrixStrides<Count>& strides, unsigned row, unsigned column) const {
-    return base + (Index(first_row + row) * strides.outer + Index(first_column + column) * (width > 1 ? 1 : strides.inner));
+    return base +
+           (Index(first_row + row) * strides.outer + Index(first_column + column) * (width > 1 ? 1 : strides.inner));
   }
 
   template <unsigned count>
@@ -94,7 +95,8 @@ struct Destination {
     if (is_chained && continues) {
       const auto earlier = load_neighbours<count>(target);
 #pragma unroll
-      for (unsigned item = 0; item < count; ++item) values[item] = add(values[item], convert<Sums>(earlier.items[item]));
+      for (unsigned item = 0; item < count; ++item)
+        values[item] = add(values[item], convert<Sums>(earlier.items[item]));
     } else if (is_scaled && !(beta == Sums(0))) {
       constexpr unsigned width = count <= settings.addend_width ? count : 1;
 #pragma unroll
@@ -138,15 +140,15 @@ PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const Ite
   const unsigned columns = least<Count>(arguments.tile_columns, arguments.columns - column);
   const Count begin = span * arguments.span;
 
-  const auto corner = [&](const Stored* matrix, const MatrixStrides<Count>& strides, Count outer) PK_LAMBDA {
-    return matrix + (Index(outer) * strides.outer + Index(begin) * strides.inner);
-  };
-  return {{corner(source.operand0.base + start.of[0], arguments.left, row), arguments.left, rows},
-          {corner(source.operand1.base + start.of[1], arguments.right, column), arguments.right, columns},
-          {result + (start.of[operand_count] + Index(span) * arguments.span_stride), source.operand2.base + start.of[2],
-           arguments.result, arguments.addend, source.operand3.at(0), source.operand4.at(0), row, column, rows, columns},
-          least(arguments.span, arguments.depth - begin),
-          arguments.chain_length};
+  const auto corner = [&](const Stored* matrix, const MatrixStrides<Count>& strides, Count outer)
+                          PK_LAMBDA { return matrix + (Index(outer) * strides.outer + Index(begin) * strides.inner); };
+  return {
+      {corner(source.operand0.base + start.of[0], arguments.left, row), arguments.left, rows},
+      {corner(source.operand1.base + start.of[1], arguments.right, column), arguments.right, columns},
+      {result + (start.of[operand_count] + Index(span) * arguments.span_stride), source.operand2.base + start.of[2],
+       arguments.result, arguments.addend, source.operand3.at(0), source.operand4.at(0), row, column, rows, columns},
+      least(arguments.span, arguments.depth - begin),
+      arguments.chain_length};
 }
 
 }  // namespace pk::array

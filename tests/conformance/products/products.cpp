@@ -32,8 +32,9 @@ Array upload(Trial& trial, const Host& host, Layout layout) {
   if (layout == Layout::rows) return trial.upload(host);
   if (layout == Layout::anyhow) return trial.upload_anyhow(host);
   if (layout == Layout::columns) {
-    return turned(trial.upload(
-        {host.dtype, {host.shape[0], columns, rows}, [&](const Lengths& at) { return host.at({at[0], at[2], at[1]}); }}));
+    return turned(trial.upload({host.dtype, {host.shape[0], columns, rows}, [&](const Lengths& at) {
+                                  return host.at({at[0], at[2], at[1]});
+                                }}));
   }
   // The rows are aligned, and what follows each would spoil any sum that it got into.
   const Number poison = is_exact(host.dtype) ? 1 : NAN;
@@ -64,7 +65,8 @@ Host product_of(const Host& left, const Host& right, pk_dtype dtype, uint64_t fl
 void check_product(Trial& trial, const Case& test) {
   if (type_of(test.dtype).real == PK_DTYPE_FLOAT64 && !trial.has_doubles()) return;
   INFO(std::string(type_of(test.factors).name), " ", describe({test.batch, test.rows, test.depth, test.columns}),
-       " layouts ", int(test.left), int(test.right), int(test.result), " addend ", int(test.addend), " flags ", test.flags);
+       " layouts ", int(test.left), int(test.right), int(test.result), " addend ", int(test.addend), " flags ",
+       test.flags);
   const Host left = trial.numbers(test.factors, {test.batch, test.rows, test.depth}, 4);
   const Host right = trial.numbers(test.factors, {test.shares_right ? 1 : test.batch, test.depth, test.columns}, 4);
   const Host before = trial.numbers(test.dtype, {test.batch, test.rows, test.columns});
@@ -83,22 +85,30 @@ void check_product(Trial& trial, const Case& test) {
   ok(pk_array_multiply_add(trial.queue(), upload(trial, left, test.left), upload(trial, right, test.right), &options,
                            result, nullptr));
   const Host sums = product_of(left, right, test.dtype, test.flags);
-  trial.expect(result, {test.dtype, before.shape, [&](const Lengths& at) {
-                          const uint64_t other_side = at[1] < at[2] ? PK_PRODUCT_LOWER : at[1] > at[2] ? PK_PRODUCT_UPPER : 0;
-                          if ((test.flags & other_side) != 0) return before.at(at);
-                          return alpha * sums.at(at) + beta * (test.addend == Addend::row ? row : before).at(at);
-                        }});
+  trial.expect(result,
+               {test.dtype, before.shape, [&](const Lengths& at) {
+                  const uint64_t other_side = at[1] < at[2] ? PK_PRODUCT_LOWER : at[1] > at[2] ? PK_PRODUCT_UPPER : 0;
+                  if ((test.flags & other_side) != 0) return before.at(at);
+                  return alpha * sums.at(at) + beta * (test.addend == Addend::row ? row : before).at(at);
+                }});
 }
 
 Case any_case(Trial& trial, pk_dtype factors, int64_t longest) {
   const auto layout = [&] { return static_cast<Layout>(trial.below(4)); };
-  Case test{factors, factors, 3 + trial.length_up_to(longest), trial.length_up_to(trial.below(4) == 0 ? 1500 : 150),
-            3 + trial.length_up_to(longest), layout(), layout(), layout()};
+  Case test{factors,
+            factors,
+            3 + trial.length_up_to(longest),
+            trial.length_up_to(trial.below(4) == 0 ? 1500 : 150),
+            3 + trial.length_up_to(longest),
+            layout(),
+            layout(),
+            layout()};
   const pk_dtype_info& type = type_of(factors);
   if (type.size <= 2 && factors != PK_DTYPE_BOOL && trial.below(2) == 0)
     test.dtype = is_exact(factors) ? PK_DTYPE_INT32 : PK_DTYPE_FLOAT32;
   // Unsigned types take no signed alpha.
-  if (factors != PK_DTYPE_BOOL && type_of(test.dtype).kind != PK_VALUE_UINT) test.addend = static_cast<Addend>(trial.below(3));
+  if (factors != PK_DTYPE_BOOL && type_of(test.dtype).kind != PK_VALUE_UINT)
+    test.addend = static_cast<Addend>(trial.below(3));
   test.flags = trial.below(8) | trial.one_of<uint64_t>({0, 0, 0, PK_PRODUCT_LOWER, PK_PRODUCT_UPPER});
   test.batch = trial.one_of<int64_t>({1, 1, 3});
   test.shares_right = trial.below(2) == 0;
@@ -119,13 +129,14 @@ ARRAY_PROPERTY("scaled products of any type, shape and layout are exact", 8) {
 }
 
 ARRAY_EXAMPLE("products cover tiles, slabs and thin shapes") {
-  for (const Case& test : std::vector<Case>{
-           {single, single, 541, 270, 263, rows, rows, rows, Addend::result},
-           {twofold, twofold, 107, 300, 131, columns, columns, columns, Addend::result, PK_PRODUCT_LOWER},
-           {PK_DTYPE_COMPLEX64, PK_DTYPE_COMPLEX64, 33, 21, 47, columns, rows, padded, Addend::row, PK_PRODUCT_CONJUGATE_LEFT},
-           {brain, brain, 20, 9000, 24, rows, rows, rows, Addend::row},
-           {single, single, 70, 50, 1, rows, rows, rows, Addend::result},
-           {single, single, 5, 0, 5, rows, rows, rows, Addend::result, PK_PRODUCT_UPPER}}) {
+  for (const Case& test :
+       std::vector<Case>{{single, single, 541, 270, 263, rows, rows, rows, Addend::result},
+                         {twofold, twofold, 107, 300, 131, columns, columns, columns, Addend::result, PK_PRODUCT_LOWER},
+                         {PK_DTYPE_COMPLEX64, PK_DTYPE_COMPLEX64, 33, 21, 47, columns, rows, padded, Addend::row,
+                          PK_PRODUCT_CONJUGATE_LEFT},
+                         {brain, brain, 20, 9000, 24, rows, rows, rows, Addend::row},
+                         {single, single, 70, 50, 1, rows, rows, rows, Addend::result},
+                         {single, single, 5, 0, 5, rows, rows, rows, Addend::result, PK_PRODUCT_UPPER}}) {
     check_product(trial, test);
   }
 }
@@ -144,7 +155,8 @@ TEST_CASE("products: matrix units and pipelines") {
 
 TEST_CASE("products: every tile on matrix units and off them" * doctest::test_suite("large")) {
   Trial trial = full_sized(2);
-  for (const pk_dtype dtype : std::vector<pk_dtype>{half, brain, PK_DTYPE_UINT8, single, twofold, PK_DTYPE_COMPLEX128}) {
+  for (const pk_dtype dtype :
+       std::vector<pk_dtype>{half, brain, PK_DTYPE_UINT8, single, twofold, PK_DTYPE_COMPLEX128}) {
     for (int round = 0; round < 4; ++round) check_product(trial, any_case(trial, dtype, 300));
     if (is_rig()) continue;
     check_product(trial, {dtype, dtype, 250, 330, 500, padded, padded});
@@ -159,9 +171,12 @@ ARRAY_EXAMPLE("a zero leaves its term out of a product") {
   const auto filled = [&](long double value) {
     return trial.upload({single, {24, 24}, [&](const Lengths&) { return value; }});
   };
-  const auto scalar = [&](long double value) { return trial.upload({single, {}, [&](const Lengths&) { return value; }}); };
+  const auto scalar = [&](long double value) {
+    return trial.upload({single, {}, [&](const Lengths&) { return value; }});
+  };
   const Array ones = filled(1), spoilt = filled(NAN), zero = scalar(0), two = scalar(2);
-  const auto expect = [&](const Array& left, const Array& alpha, const Array& beta, const Array& addend, long double value) {
+  const auto expect = [&](const Array& left, const Array& alpha, const Array& beta, const Array& addend,
+                          long double value) {
     const pk_product_options options{sizeof options, 0, pk_value_array(alpha), pk_value_array(beta), addend};
     trial.expect(made(pk_array_multiply_add, trial.queue(), left, ones, &options, nullptr),
                  {single, {24, 24}, [&](const Lengths&) { return value; }});
@@ -176,14 +191,16 @@ ARRAY_EXAMPLE("a product's result may overlap its factors and its addend") {
   const pk_product_options options{.struct_size = sizeof options, .addend = addend};
   ok(pk_array_multiply_add(trial.queue(), square, square, &options, square, nullptr));
   const Host sums = product_of(host, host, single, 0);
-  trial.expect(square, {single, host.shape, [&](const Lengths& at) { return sums.at(at) + host.at({0, at[2], at[1]}); }});
+  trial.expect(square,
+               {single, host.shape, [&](const Lengths& at) { return sums.at(at) + host.at({0, at[2], at[1]}); }});
 }
 
 TEST_CASE("products: float32 keeps its digits unless tf32 is asked for" * doctest::skip(skips_examples())) {
   Trial trial = full_sized(1);
   const auto of = [](const std::function<Number(const Lengths&)>& value) { return Host(single, {32, 32}, value); };
   const Host fine = of([](const Lengths&) { return 1 + 0x1p-11L + 0x1p-20L; });
-  const Array left = turned(trial.upload(fine)), eye = trial.upload(of([](const Lengths& at) { return at[0] == at[1]; }));
+  const Array left = turned(trial.upload(fine)),
+              eye = trial.upload(of([](const Lengths& at) { return at[0] == at[1]; }));
   trial.expect(made(pk_array_multiply_add, trial.queue(), left, eye, nullptr, nullptr), fine);
   const pk_product_options options{.struct_size = sizeof options, .flags = PK_PRODUCT_TF32};
   trial.expect(made(pk_array_multiply_add, trial.queue(), left, eye, &options, nullptr),
