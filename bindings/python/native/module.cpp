@@ -126,6 +126,7 @@ NB_MODULE(_core, module) {
   bind_functions(module);
   bind_algorithms(module);
   bind_reductions(module);
+  bind_fft(module);
   bind_kernels(module);
   bind_textures(module);
   bind_dlpack(module);
