@@ -42,7 +42,8 @@ PK_API pk_status pk_linalg_solve_triangular(pk_queue queue, pk_array a, pk_array
                                             pk_array* x);
 
 /* `factors` has L below the diagonal, where its own is ones, and U on and above it. For k from 0 on, row k of `a`
- * changed places with row pivots[k], an int32 that counts from 0. With `info`, a singular matrix has its factors too. */
+ * changed places with row pivots[k], an int32 that counts from 0. With `info`, a singular matrix has its factors too.
+ */
 PK_API pk_status pk_linalg_lu(pk_queue queue, pk_array a, pk_array* factors, pk_array* pivots, pk_array* info);
 
 /* Solves with those. It takes PK_LINALG_TRANSPOSE, PK_LINALG_CONJUGATE and PK_LINALG_UNCHECKED, and waits to check the
@@ -80,7 +81,8 @@ PK_API pk_status pk_linalg_apply_householder(pk_queue queue, pk_array packed, pk
 PK_API pk_status pk_linalg_eigh(pk_queue queue, pk_array a, uint64_t flags, pk_array* values, pk_array* vectors,
                                 pk_array* info);
 
-/* a = u diag(values) vh, with descending values. u is m by k and vh is k by n; or with PK_LINALG_FULL, both are square. */
+/* a = u diag(values) vh, with descending values. u is m by k and vh is k by n; or with PK_LINALG_FULL, both are square.
+ */
 PK_API pk_status pk_linalg_svd(pk_queue queue, pk_array a, uint64_t flags, pk_array* u, pk_array* values, pk_array* vh,
                                pk_array* info);
 

@@ -8,12 +8,15 @@
 namespace pk::array::linalg {
 namespace {
 
-void factor_block(Context& context, const Array& source, const Array& target, int64_t corner, const Verdicts& verdicts) {
+void factor_block(Context& context, const Array& source, const Array& target, int64_t corner,
+                  const Verdicts& verdicts) {
   const int64_t size = rows_of(source);
   TeamLaunch(context, {"linalg::factor_cholesky", "array/ops/cholesky/cholesky.cu"}, source.dtype, source.shape[0],
              {size, size, Sharing::updates})
-      .run(CholeskyArguments{.source = layout_of(source), .target = layout_of(target), .corner = static_cast<int>(corner)},
-           {{"source", source}, {"target", target}, {"codes", verdicts.codes()}, {"any_failed", verdicts.any_failed()}});
+      .run(
+          CholeskyArguments{
+              .source = layout_of(source), .target = layout_of(target), .corner = static_cast<int>(corner)},
+          {{"source", source}, {"target", target}, {"codes", verdicts.codes()}, {"any_failed", verdicts.any_failed()}});
 }
 
 // `a` is some columns of the matrix, from the diagonal down. Taking the rows below along saves a recursion for them.
@@ -28,8 +31,9 @@ void factor_columns(Context& context, const Array& a, int64_t corner, const Verd
   const int64_t half = middle_of(width, leaf);
   factor_columns(context, a.slice(2, 0, half), corner, verdicts);
   const Array below = block(a, half, 0, rows_of(a) - half, half);
-  multiply_into(context, below, transposed(below.slice(1, 0, width - half)), rest(a, half, half),
-                {.alpha = pk_value_int(-1), .beta = pk_value_int(1), .conjugate_right = true, .part = ResultPart::lower});
+  multiply_into(
+      context, below, transposed(below.slice(1, 0, width - half)), rest(a, half, half),
+      {.alpha = pk_value_int(-1), .beta = pk_value_int(1), .conjugate_right = true, .part = ResultPart::lower});
   factor_columns(context, rest(a, half, half), corner + half, verdicts);
 }
 

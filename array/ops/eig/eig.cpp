@@ -27,7 +27,8 @@ HostResults solve_batch(Context& context, const Batch& batch, const Array& a, bo
     const std::vector<Wide> matrix(stored.begin() + first, stored.begin() + first + size * size);
     if (!std::ranges::all_of(matrix, [](Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }))
       fail(PK_ERROR_LINALG, "Array must not contain infs or NaNs: {} does", batch.describe_matrix(index));
-    if (!solve_on_host(size, matrix.data(), &results.values[index * size], wants_vectors ? &results.vectors[first] : nullptr))
+    if (!solve_on_host(size, matrix.data(), &results.values[index * size],
+                       wants_vectors ? &results.vectors[first] : nullptr))
       fail(PK_ERROR_LINALG, "Eigenvalues did not converge for {}", batch.describe_matrix(index));
   }
   return results;
@@ -62,7 +63,8 @@ pk_status pk_linalg_eig(pk_queue queue, pk_array a, pk_array* values, pk_array* 
     const auto [dtype, results] = [&] {
       const LockedContext context(queue);
       const Batch batch(context, given);
-      return std::pair(complex_of(batch.dtype()), solve_batch(context, batch, contiguous(context, batch.flatten(given)), vectors != nullptr));
+      return std::pair(complex_of(batch.dtype()),
+                       solve_batch(context, batch, contiguous(context, batch.flatten(given)), vectors != nullptr));
     }();
     outputs.deliver({upload(queue, results.values, dtype, Shape({given.shape.data(), given.rank() - 1})),
                      vectors != nullptr ? upload(queue, results.vectors, dtype, given.shape) : Array()});

@@ -23,7 +23,11 @@ class Truncation {
 
   Array rank() const {
     Combiner count(PK_REDUCE_COUNT);
-    return reduce(context_, count, {.code = "x > y * z", .operands = {Operand::elements(svd_.values), largest(), tolerance_}, .dtype = PK_DTYPE_BOOL}, {1});
+    return reduce(context_, count,
+                  {.code = "x > y * z",
+                   .operands = {Operand::elements(svd_.values), largest(), tolerance_},
+                   .dtype = PK_DTYPE_BOOL},
+                  {1});
   }
 
   // V diag(1 / values) rows, with 0 for the inverse of a negligible value.
@@ -57,7 +61,9 @@ class Truncation {
     return Operand::elements(batch.flatten_as(operand.array, 0, real.key).expand(1));
   }
 
-  Operand largest() const { return Operand::elements(svd_.values.slice(1, 0, std::min<int64_t>(columns_of(svd_.values), 1))); }
+  Operand largest() const {
+    return Operand::elements(svd_.values.slice(1, 0, std::min<int64_t>(columns_of(svd_.values), 1)));
+  }
 
   Context& context_;
   Operand tolerance_;
@@ -73,7 +79,9 @@ Array squared_residuals(Context& context, const Array& a, const Array& x, const 
   const Array differences = copy(context, b);
   subtract_product(context, differences, a, x);
   return reduce(context, Combiner(PK_REDUCE_SUM),
-                {.code = "multiply_plainly(conjugate(x), x)", .operands = {Operand::elements(differences)}, .dtype = type_of(b.dtype).real},
+                {.code = "multiply_plainly(conjugate(x), x)",
+                 .operands = {Operand::elements(differences)},
+                 .dtype = type_of(b.dtype).real},
                 {1});
 }
 
@@ -117,8 +125,10 @@ pk_status pk_linalg_least_squares(pk_queue queue, pk_array a, pk_array b, const 
     const Array right = batch.flatten(sides.matrices);
     const Truncation truncation(context, batch, left, tolerance, Vectors::reduced);
     const Array solution = truncation.divide_and_rotate(truncation.adjoint_times(truncation.svd().u, right));
-    outputs.deliver({sides.like_given(batch.restore(solution)),
-                     residuals != nullptr ? sides.like_given(batch.restore(squared_residuals(context, left, solution, right))) : Array(),
-                     rank != nullptr ? batch.restore(truncation.rank()) : Array(), batch.restore(truncation.svd().values)});
+    outputs.deliver(
+        {sides.like_given(batch.restore(solution)),
+         residuals != nullptr ? sides.like_given(batch.restore(squared_residuals(context, left, solution, right)))
+                              : Array(),
+         rank != nullptr ? batch.restore(truncation.rank()) : Array(), batch.restore(truncation.svd().values)});
   });
 }

@@ -21,7 +21,9 @@ void check_sides(const Array& a, const char* name) {
 
 }  // namespace
 
-int64_t batch_stride(const Array& array) { return array.storage != nullptr ? array.strides[0] / size_of(array.dtype) : 0; }
+int64_t batch_stride(const Array& array) {
+  return array.storage != nullptr ? array.strides[0] / size_of(array.dtype) : 0;
+}
 
 Layout layout_of(const Array& a) {
   if (a.storage == nullptr) return {};
@@ -76,7 +78,8 @@ Array matrices_of(pk_array handle, const char* name) {
 Array squares_of(pk_array handle, const char* name) {
   Array a = matrices_of(handle, name);
   if (rows_of(a) != columns_of(a))
-    fail(PK_ERROR_INVALID_ARGUMENT, "`{}` has the shape {}, but its last two axes must be equal", name, describe(a.shape));
+    fail(PK_ERROR_INVALID_ARGUMENT, "`{}` has the shape {}, but its last two axes must be equal", name,
+         describe(a.shape));
   return a;
 }
 

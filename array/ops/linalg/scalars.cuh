@@ -9,7 +9,8 @@ constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
 constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 // A sum of squares between these two has lost nothing. Otherwise one of the factors brings its terms into range.
-constexpr Real least_safe_square = is_double ? 0x1p-900 : 0x1p-90, greatest_safe_square = is_double ? 0x1p1000 : 0x1p120;
+constexpr Real least_safe_square = is_double ? 0x1p-900 : 0x1p-90,
+               greatest_safe_square = is_double ? 0x1p1000 : 0x1p120;
 constexpr Real scale_up = is_double ? 0x1p600 : 0x1p90, scale_down = is_double ? 0x1p-600 : 0x1p-80;
 
 template <class T>
@@ -37,7 +38,8 @@ PK_INLINE Real squared(T x) {
 template <class T>
 PK_INLINE Real rough_size(T x) {
   Real size = fabs(real_part(x));
-  if constexpr (Complex<T>) size = least(size + fabs(x.im), maximum(maximum(size, fabs(x.im)), std::numeric_limits<Real>::max()));
+  if constexpr (Complex<T>)
+    size = least(size + fabs(x.im), maximum(maximum(size, fabs(x.im)), std::numeric_limits<Real>::max()));
   return is_nan(x) ? infinity : size;
 }
 

@@ -140,9 +140,11 @@ template <class Body>
 PK_INLINE void each_cell(int rows, int columns, bool is_row_major, const Body& body) {
   if constexpr (team == 1) {
     if (in_registers || is_row_major) {
-      in_turn(0, rows, [&](int row) PK_LAMBDA { in_turn(0, columns, [&](int column) PK_LAMBDA { body(row, column); }); });
+      in_turn(0, rows,
+              [&](int row) PK_LAMBDA { in_turn(0, columns, [&](int column) PK_LAMBDA { body(row, column); }); });
     } else {
-      in_turn(0, columns, [&](int column) PK_LAMBDA { in_turn(0, rows, [&](int row) PK_LAMBDA { body(row, column); }); });
+      in_turn(0, columns,
+              [&](int column) PK_LAMBDA { in_turn(0, rows, [&](int row) PK_LAMBDA { body(row, column); }); });
     }
   } else {
     const unsigned length = std::max(is_row_major ? columns : rows, 1), lines = is_row_major ? rows : columns;

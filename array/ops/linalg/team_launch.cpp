@@ -51,7 +51,9 @@ TeamLaunch::TeamLaunch(Context& context, Kernel kernel, pk_dtype dtype, int64_t 
       pitch = padded;
       // Few sizes, so that few kernels are compiled. A warp's is what still lets all blocks be resident.
       const int64_t small = 6144 / size;
-      settings_.shared_cells = threads_ > 32 ? most : padded * columns <= small ? small : std::min(most, power_above(padded * columns));
+      settings_.shared_cells = threads_ > 32               ? most
+                               : padded * columns <= small ? small
+                                                           : std::min(most, power_above(padded * columns));
     } else if (!workspace.is_given) {
       teams_.span = divide_up(jobs, tuning.blocks());
     }

@@ -41,7 +41,7 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .register_columns = 8,
                                 .register_bytes = 512,
                                 .register_batch = 256,
-                                .whole_side = 64,
+                                .whole_side = 40,
                                 .condensed_side = 256,
                                 .panel = 16,
                                 .block = 32,

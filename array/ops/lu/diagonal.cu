@@ -13,7 +13,8 @@ struct Product {
   PK_INLINE Scalar without_power(Scalar value) {
     const Real power = power_below(rough_size(value));
     if (power == infinity) return value;
-    exponent += int(bits_of(power) >> (std::numeric_limits<Real>::digits - 1)) - std::numeric_limits<Real>::max_exponent + 1;
+    exponent +=
+        int(bits_of(power) >> (std::numeric_limits<Real>::digits - 1)) - std::numeric_limits<Real>::max_exponent + 1;
     return value / power;
   }
 
@@ -47,7 +48,9 @@ __global__ __launch_bounds__(threads) void walk_diagonal(DiagonalArguments argum
     if (determinants != nullptr) determinants[matrix] = with_exponent(product.fraction, product.exponent);
     if (signs != nullptr) {
       const bool is_real = imaginary_part(product.fraction) == 0 && size > 0;
-      signs[matrix] = is_real ? Scalar(copysign(Real(1), real_part(product.fraction))) : size == 0 ? Scalar(0) : product.fraction / size;
+      signs[matrix] = is_real     ? Scalar(copysign(Real(1), real_part(product.fraction)))
+                      : size == 0 ? Scalar(0)
+                                  : product.fraction / size;
     }
     if (logarithms != nullptr) logarithms[matrix] = log(size) + Real(product.exponent) * Real(0.693147180559945309417);
   });

@@ -119,13 +119,14 @@ Array solve(Context& context, const Array& a, const Array& sides, const Verdicts
     Array x = context.allocate(a.dtype, {a.shape[0], size, count});
     TeamLaunch launch(context, lu_kernel, a.dtype, a.shape[0], {size, size + count, Sharing::updates});
     launch.set_variant(LuVariant::solve);
-    launch.run(LuArguments{.source = layout_of(a), .sides = layout_of(sides), .target = layout_of(x), .inverts = inverts},
-               {{"source", a},
-                {"sides", sides},
-                {"target", x},
-                {"pivots", {}},
-                {"codes", verdicts.codes()},
-                {"any_failed", verdicts.any_failed()}});
+    launch.run(
+        LuArguments{.source = layout_of(a), .sides = layout_of(sides), .target = layout_of(x), .inverts = inverts},
+        {{"source", a},
+         {"sides", sides},
+         {"target", x},
+         {"pivots", {}},
+         {"codes", verdicts.codes()},
+         {"any_failed", verdicts.any_failed()}});
     return x;
   }
   // As further columns of the matrix, the sides get their exchanges and the forward substitution on the way.
@@ -159,14 +160,16 @@ void walk_diagonal(Context& context, const Array& factors, const Array& pivots, 
                    const Verdicts* verdicts) {
   const int64_t size = rows_of(factors);
   TeamLaunch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0], 8 * size)
-      .run(DiagonalArguments{.factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},
-           {{"factors", size != 0 ? factors : Array()},
-            {"pivots", size != 0 ? pivots : Array()},
-            {"determinants", results.values},
-            {"signs", results.signs},
-            {"logarithms", results.logarithms},
-            {"codes", verdicts != nullptr ? verdicts->codes() : Array()},
-            {"any_failed", verdicts != nullptr ? verdicts->any_failed() : Array()}});
+      .run(
+          DiagonalArguments{
+              .factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},
+          {{"factors", size != 0 ? factors : Array()},
+           {"pivots", size != 0 ? pivots : Array()},
+           {"determinants", results.values},
+           {"signs", results.signs},
+           {"logarithms", results.logarithms},
+           {"codes", verdicts != nullptr ? verdicts->codes() : Array()},
+           {"any_failed", verdicts != nullptr ? verdicts->any_failed() : Array()}});
 }
 
 // As int32, in which a pivot that is too large still names no row.
@@ -218,7 +221,8 @@ pk_status pk_linalg_inverse(pk_queue queue, pk_array a, pk_array* inverse, pk_ar
     const LockedContext context(queue);
     const Batch batch(context, given);
     const Verdicts verdicts(context, batch, info == nullptr);
-    outputs.deliver({batch.restore(solve(context, batch.flatten(given), {}, verdicts)), verdicts.finish(Trouble::singular)});
+    outputs.deliver(
+        {batch.restore(solve(context, batch.flatten(given), {}, verdicts)), verdicts.finish(Trouble::singular)});
   });
 }
 
@@ -234,7 +238,8 @@ pk_status pk_linalg_lu(pk_queue queue, pk_array a, pk_array* factors, pk_array* 
   });
 }
 
-pk_status pk_linalg_lu_solve(pk_queue queue, pk_array factors, pk_array pivots, pk_array b, uint64_t flags, pk_array* x) {
+pk_status pk_linalg_lu_solve(pk_queue queue, pk_array factors, pk_array pivots, pk_array b, uint64_t flags,
+                             pk_array* x) {
   return make_array(__func__, x, [&] {
     check_flags(flags, PK_LINALG_TRANSPOSE | PK_LINALG_CONJUGATE | PK_LINALG_UNCHECKED);
     const Array given = squares_of(factors, "factors");
@@ -249,7 +254,8 @@ pk_status pk_linalg_lu_solve(pk_queue queue, pk_array factors, pk_array pivots, 
   });
 }
 
-pk_status pk_linalg_determinant(pk_queue queue, pk_array a, pk_array* determinant, pk_array* sign, pk_array* logarithm) {
+pk_status pk_linalg_determinant(pk_queue queue, pk_array a, pk_array* determinant, pk_array* sign,
+                                pk_array* logarithm) {
   return named_guard(__func__, [&] {
     const Outputs outputs{determinant, sign, logarithm};
     const Array given = squares_of(a, "a");

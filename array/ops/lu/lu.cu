@@ -18,7 +18,8 @@ PK_INLINE int find_pivot(Work a, int k, int rows) {
     Bits<sizeof(Real)> largest = 0;
     spread(k, rows, [&](auto i) PK_LAMBDA { largest = std::max(+largest, bits_of(rough_size(a(i, k)))); });
     int first = rows - 1;
-    spread(k, rows, [&](auto i) PK_LAMBDA { first = least(first, bits_of(rough_size(a(i, k))) == largest ? int(i) : rows); });
+    spread(k, rows,
+           [&](auto i) PK_LAMBDA { first = least(first, bits_of(rough_size(a(i, k))) == largest ? int(i) : rows); });
     return first;
   } else {
     // In a short column every warp searches for itself, and needs no barrier.
@@ -27,9 +28,10 @@ PK_INLINE int find_pivot(Work a, int k, int rows) {
     share<width>(k, rows, [&](int i) PK_LAMBDA {
       if (const Real size = rough_size(a(i, k)); size > best.size) best = {size, unsigned(i)};
     });
-    return combine_over<width>(best, [](Candidate x, Candidate y) PK_LAMBDA {
-             return x.size > y.size || (x.size == y.size && x.row < y.row) ? x : y;
-           }).row;
+    return combine_over<width>(best,
+                               [](Candidate x, Candidate y)
+                                   PK_LAMBDA { return x.size > y.size || (x.size == y.size && x.row < y.row) ? x : y; })
+        .row;
   }
 }
 
@@ -59,9 +61,8 @@ __global__ __launch_bounds__(threads) void factor_lu(LuArguments arguments, cons
     const Work x = a.from_column(solves ? rows : 0);
     if constexpr (solves) {
       const Strided given(sides, arguments.sides, matrix);
-      each_cell(rows, columns - rows, given.is_row_major(), [&](int i, int j) PK_LAMBDA {
-        x(i, j) = arguments.inverts ? Scalar(i == j ? 1 : 0) : given(i, j);
-      });
+      each_cell(rows, columns - rows, given.is_row_major(),
+                [&](int i, int j) PK_LAMBDA { x(i, j) = arguments.inverts ? Scalar(i == j ? 1 : 0) : given(i, j); });
     }
     sync();
     int code = 0;

@@ -9,9 +9,10 @@ namespace {
 
 Array power(Context& context, const Array& a, uint64_t exponent) {
   if (exponent == 0) {
-    return map(context, {.code = "x == y",
-                         .operands = {Operand::position(a.shape, a.rank() - 2), Operand::position(a.shape, a.rank() - 1)},
-                         .dtype = a.dtype});
+    return map(context,
+               {.code = "x == y",
+                .operands = {Operand::position(a.shape, a.rank() - 2), Operand::position(a.shape, a.rank() - 1)},
+                .dtype = a.dtype});
   }
   const auto times = [&](const Array& left, const Array& right) {
     Array product = context.allocate(a.dtype, a.shape);

@@ -61,7 +61,9 @@ class Formula {
       return reduce(extreme, reduce(PK_REDUCE_SUM, magnitudes(a), axis, false), along, false);
     };
     const auto of_singular_values = [&](pk_reduction reduction) {
-      const auto find = [&](pk_array* values) { return pk_linalg_svd(queue_, a, 0, nullptr, values, nullptr, nullptr); };
+      const auto find = [&](pk_array* values) {
+        return pk_linalg_svd(queue_, a, 0, nullptr, values, nullptr, nullptr);
+      };
       return reduce(reduction, make<pk_array>(find), along, false);
     };
     switch (kind) {
@@ -112,6 +114,7 @@ pk_status pk_linalg_matrix_norm(pk_queue queue, pk_array a, pk_matrix_norm kind,
     if (info_from(pk_array_get_info, a).rank < 2) matrices_of(a, "a");
     Handle norms = Formula(queue).matrix_norm(a, kind);
     constexpr std::array<int32_t, 2> last = {-2, -1};
-    result = (flags != 0 ? make<pk_array>(pk_array_expand, norms.get(), last.data(), last.size()) : std::move(norms)).release();
+    result = (flags != 0 ? make<pk_array>(pk_array_expand, norms.get(), last.data(), last.size()) : std::move(norms))
+                 .release();
   });
 }

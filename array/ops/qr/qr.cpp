@@ -13,8 +13,10 @@ namespace {
 void factor_panel(Context& context, const Array& source, const Reflectors& result) {
   TeamLaunch(context, {"linalg::factor_qr", "array/ops/qr/qr.cu"}, source.dtype, source.shape[0],
              {rows_of(source), columns_of(source)})
-      .run(QrArguments{.source = layout_of(source), .target = layout_of(result.packed), .tau_stride = batch_stride(result.taus)},
-           {{"source", source}, {"target", result.packed}, {"taus", result.taus}});
+      .run(
+          QrArguments{
+              .source = layout_of(source), .target = layout_of(result.packed), .tau_stride = batch_stride(result.taus)},
+          {{"source", source}, {"target", result.packed}, {"taus", result.taus}});
 }
 
 void reflect_small(Context& context, const Reflectors& reflectors, const Array& target, Reflection what) {

@@ -16,8 +16,8 @@ Array merge_pairs(Context& context, const Band& band, const BandSpectrum& pieces
   const Array factors = context.allocate(dtype, {sides * pairs, length, length});
   const Array reals = context.allocate(dtype, {pairs, merge_real_vectors, length});
   const Array integers = context.allocate(PK_DTYPE_INT32, {pairs, merge_integer_vectors, length});
-  for (const MergePhase phase : {MergePhase::sort, MergePhase::deflate, MergePhase::find_roots, MergePhase::find_weights,
-                                 MergePhase::build_vectors}) {
+  for (const MergePhase phase : {MergePhase::sort, MergePhase::deflate, MergePhase::find_roots,
+                                 MergePhase::find_weights, MergePhase::build_vectors}) {
     TeamLaunch(context, {"linalg::merge", "array/ops/spectrum/merge.cu"}, dtype,
                phase == MergePhase::deflate ? pairs : pairs * length, 8 * length, sides)
         .run(MergeArguments{.phase = phase,
@@ -59,14 +59,16 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   launch.set_variant(kind);
   const auto run = [&](CondensePhase phase, int64_t step, int64_t parts) {
     if (!is_whole) launch.set_jobs(count * parts);
-    launch.run(CondenseArguments{.source = layout_of(a), .phase = phase, .step = static_cast<int>(step), .parts = static_cast<int>(parts)},
-               {{"source", a},
-                {"packed", packed},
-                {"taus", taus},
-                {"bands", band.diagonals},
-                {"scales", band.scales},
-                {"codes", verdicts.codes()},
-                {"any_failed", verdicts.any_failed()}});
+    launch.run(
+        CondenseArguments{
+            .source = layout_of(a), .phase = phase, .step = static_cast<int>(step), .parts = static_cast<int>(parts)},
+        {{"source", a},
+         {"packed", packed},
+         {"taus", taus},
+         {"bands", band.diagonals},
+         {"scales", band.scales},
+         {"codes", verdicts.codes()},
+         {"any_failed", verdicts.any_failed()}});
   };
   run(is_whole ? CondensePhase::all : CondensePhase::start, 0, 1);
   for (int64_t step = 0; !is_whole && step < size; ++step) {
@@ -87,7 +89,8 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   return band;
 }
 
-BandSpectrum diagonalize(Context& context, const Band& band, Spectrum kind, bool wants_vectors, const Verdicts& verdicts) {
+BandSpectrum diagonalize(Context& context, const Band& band, Spectrum kind, bool wants_vectors,
+                         const Verdicts& verdicts) {
   const pk_dtype dtype = band.diagonals.dtype;
   const auto sides = static_cast<int64_t>(kind);
   const int64_t count = band.diagonals.shape[0];
@@ -107,7 +110,8 @@ BandSpectrum diagonalize(Context& context, const Band& band, Spectrum kind, bool
               {"codes", verdicts.codes()},
               {"any_failed", verdicts.any_failed()}});
   // Each merge needs the vectors of the one before it.
-  for (; pieces > 1; pieces /= 2) spectrum.vectors = merge_pairs(context, band, spectrum, kind, wants_vectors || pieces > 2);
+  for (; pieces > 1; pieces /= 2)
+    spectrum.vectors = merge_pairs(context, band, spectrum, kind, wants_vectors || pieces > 2);
   if (wants_vectors) spectrum.vectors = spectrum.vectors.slice(2, 0, size).slice(3, 0, size);
   return spectrum;
 }

@@ -23,6 +23,7 @@ struct BandSpectrum {
   Array values, vectors;
 };
 
-BandSpectrum diagonalize(Context& context, const Band& band, Spectrum kind, bool wants_vectors, const Verdicts& verdicts);
+BandSpectrum diagonalize(Context& context, const Band& band, Spectrum kind, bool wants_vectors,
+                         const Verdicts& verdicts);
 
 }  // namespace pk::array::linalg

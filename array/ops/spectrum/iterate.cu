@@ -200,7 +200,8 @@ __global__ __launch_bounds__(threads) void iterate(IterateArguments arguments, c
       piece.d[k] = value;
       piece.e[k] = k + 1 < columns ? e[k] : 0;
     });
-    each_cell(length, sides * length, false, [&](int i, int j) PK_LAMBDA { work(i, j) = i == j || i + length == j ? 1 : 0; });
+    each_cell(length, sides * length, false,
+              [&](int i, int j) PK_LAMBDA { work(i, j) = i == j || i + length == j ? 1 : 0; });
     sync();
     Sweeper sweeper{piece, work, length, columns - 1};
     if (leads()) {

@@ -59,7 +59,8 @@ struct Pair {
     if (count > 0) largest = fmax(largest, fmax(fabs(sorted_values()[0]), fabs(sorted_values()[count - 1])));
     const Real scale = power_below(largest), tolerance = 2 * epsilon * largest;
     const Real strength = is_symmetric ? coupling : 1, weight_scale = is_symmetric ? sqrt(coupling / scale) : 1 / scale;
-    const auto set_aside = [&](Real value, int column) PK_LAMBDA { results()[--back] = value, columns()[back] = column; };
+    const auto set_aside = [&](Real value, int column)
+                               PK_LAMBDA { results()[--back] = value, columns()[back] = column; };
     const auto keep = [&](Real value, Real weight, int column) PK_LAMBDA {
       poles()[front] = (is_symmetric || front == 0 ? value : fmax(value, tolerance)) / scale;
       weights()[front] = weight * weight_scale;
@@ -87,7 +88,8 @@ struct Pair {
       if (held >= 0) {
         const Real unit = is_symmetric ? 1 : 1 / scale, p = held_weight * unit, q = weight * unit;
         const Real square = p * p + q * q, distance = value - held_value;
-        if (is_symmetric ? fabs(distance * p * q) <= tolerance * square : value - fmax(held_value, tolerance) <= tolerance) {
+        if (is_symmetric ? fabs(distance * p * q) <= tolerance * square
+                         : value - fmax(held_value, tolerance) <= tolerance) {
           const Real both = sqrt(square), sine = p / both, shift = is_symmetric ? distance * sine * sine : 0;
           rotate(q / both, sine, held, column);
           set_aside(held_value + shift, held);
@@ -179,7 +181,8 @@ __global__ __launch_bounds__(threads) void merge(MergeArguments arguments, const
       case MergePhase::sort: {
         // The last row of the first piece's vectors and the first of the second's are neighbours in memory.
         const Real element = vectors[(2 * number + 1) * half * half - half + index];
-        const Real first = is_symmetric ? sqrt(Real(0.5)) : diagonal, second = is_symmetric ? copysign(first, beside) : beside;
+        const Real first = is_symmetric ? sqrt(Real(0.5)) : diagonal,
+                   second = is_symmetric ? copysign(first, beside) : beside;
         return pair.sort(index, own_values, element * (index < half ? first : second));
       }
       case MergePhase::deflate:
@@ -194,7 +197,8 @@ __global__ __launch_bounds__(threads) void merge(MergeArguments arguments, const
         const int place = pair.place_of(index);
         if (index < pair.count) own_values[place] = pair.results()[index] * (pair.is_whole ? scales[matrix] : 1);
         in_turn(0, sides, [&](int side) PK_LAMBDA {
-          pair.build_vector(index, side == 1, factors + ((side * arguments.all_pairs + number) * length + place) * length);
+          pair.build_vector(index, side == 1,
+                            factors + ((side * arguments.all_pairs + number) * length + place) * length);
         });
       }
     }

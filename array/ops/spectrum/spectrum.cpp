@@ -62,7 +62,8 @@ Svd decompose(Context& context, const Array& a, Vectors vectors, const Verdicts&
 using namespace pk::array;
 using namespace pk::array::linalg;
 
-pk_status pk_linalg_eigh(pk_queue queue, pk_array a, uint64_t flags, pk_array* values, pk_array* vectors, pk_array* info) {
+pk_status pk_linalg_eigh(pk_queue queue, pk_array a, uint64_t flags, pk_array* values, pk_array* vectors,
+                         pk_array* info) {
   return named_guard(__func__, [&] {
     const Outputs outputs{values, vectors, info};
     check_flags(flags, PK_LINALG_UPPER);
@@ -82,7 +83,8 @@ pk_status pk_linalg_eigh(pk_queue queue, pk_array a, uint64_t flags, pk_array* v
       result = diagonalize(context, band, Spectrum::eigenvalues, vectors != nullptr, verdicts);
       result.vectors = vectors != nullptr ? restore_vectors(context, band.right, result.vectors.pick(0, 0)) : Array();
     }
-    outputs.deliver({batch.restore(result.values), batch.restore(result.vectors), verdicts.finish(Trouble::no_spectrum)});
+    outputs.deliver(
+        {batch.restore(result.values), batch.restore(result.vectors), verdicts.finish(Trouble::no_spectrum)});
   });
 }
 
@@ -95,10 +97,11 @@ pk_status pk_linalg_svd(pk_queue queue, pk_array a, uint64_t flags, pk_array* u,
     const LockedContext context(queue);
     const Batch batch(context, given);
     const Verdicts verdicts(context, batch, info == nullptr);
-    const Vectors vectors = u == nullptr && vh == nullptr ? Vectors::none
+    const Vectors vectors = u == nullptr && vh == nullptr   ? Vectors::none
                             : (flags & PK_LINALG_FULL) != 0 ? Vectors::full
                                                             : Vectors::reduced;
     const Svd svd = decompose(context, batch.flatten(given), vectors, verdicts);
-    outputs.deliver({batch.restore(svd.u), batch.restore(svd.values), batch.restore(svd.vh), verdicts.finish(Trouble::no_spectrum)});
+    outputs.deliver({batch.restore(svd.u), batch.restore(svd.values), batch.restore(svd.vh),
+                     verdicts.finish(Trouble::no_spectrum)});
   });
 }

@@ -47,7 +47,9 @@ void solve_triangular(Context& context, const Array& a, const Array& sides, uint
   Range first{0, half};
   Range second{half, size - half};
   if (is_upper) std::swap(first, second);
-  const auto part = [&](Range rows, Range columns) { return block(a, rows.begin, columns.begin, rows.length, columns.length); };
+  const auto part = [&](Range rows, Range columns) {
+    return block(a, rows.begin, columns.begin, rows.length, columns.length);
+  };
   const Array solved = sides.slice(1, first.begin, first.length);
   const Array open = sides.slice(1, second.begin, second.length);
   solve_triangular(context, part(first, first), solved, flags);
@@ -60,7 +62,8 @@ void solve_triangular(Context& context, const Array& a, const Array& sides, uint
 using namespace pk::array;
 using namespace pk::array::linalg;
 
-pk_status pk_linalg_solve_triangular(pk_queue queue, pk_array a, pk_array b, uint64_t flags, pk_array into, pk_array* x) {
+pk_status pk_linalg_solve_triangular(pk_queue queue, pk_array a, pk_array b, uint64_t flags, pk_array into,
+                                     pk_array* x) {
   return named_guard(__func__, [&] {
     const Destination destination(into, x);
     check_flags(flags, PK_LINALG_UPPER | PK_LINALG_UNIT_DIAGONAL | PK_LINALG_TRANSPOSE | PK_LINALG_CONJUGATE |
@@ -79,10 +82,12 @@ pk_status pk_linalg_solve_triangular(pk_queue queue, pk_array a, pk_array b, uin
     if ((flags & (PK_LINALG_UNCHECKED | PK_LINALG_UNIT_DIAGONAL)) == 0) check_factors(context, batch, triangles, {});
 
     const std::optional<Array> view = result.reshape(source.shape);
-    const bool is_direct = view && result.dtype == batch.dtype() && !result.may_overlap_itself() && !may_overlap(result, triangles);
+    const bool is_direct =
+        view && result.dtype == batch.dtype() && !result.may_overlap_itself() && !may_overlap(result, triangles);
     const Array work = is_direct ? *view : context->allocate(batch.dtype(), source.shape);
     assign(context, work, source);
-    solve_triangular(context, triangles, is_right ? transposed(work) : work, is_right ? flags ^ PK_LINALG_TRANSPOSE : flags);
+    solve_triangular(context, triangles, is_right ? transposed(work) : work,
+                     is_right ? flags ^ PK_LINALG_TRANSPOSE : flags);
     if (!is_direct) assign(context, result, reshape(context, work, shape));
     destination.deliver(result);
   });

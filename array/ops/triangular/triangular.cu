@@ -27,7 +27,8 @@ PK_INLINE void substitute_strip(Work u, Strided<Scalar> sides, int size, int cou
     }
     *reinterpret_cast<Row*>(rows[i]) -= sums;
     const Scalar diagonal = u(i, i);
-    if (!(diagonal == Scalar(1))) down(0, strip, [&](auto j) PK_LAMBDA { rows[i][j] = quotient(rows[i][j], diagonal); });
+    if (!(diagonal == Scalar(1)))
+      down(0, strip, [&](auto j) PK_LAMBDA { rows[i][j] = quotient(rows[i][j], diagonal); });
   });
   each_cell(size, count, sides.is_row_major(), [&](int i, int j) PK_LAMBDA { sides(i, j) = rows[i][j]; });
 }

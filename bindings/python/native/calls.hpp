@@ -145,6 +145,7 @@ void bind_algorithms(nb::module_& module);
 void bind_functions(nb::module_& module);
 void bind_reductions(nb::module_& module);
 void bind_fft(nb::module_& module);
+void bind_linalg(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_testing(nb::module_& module);

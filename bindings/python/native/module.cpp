@@ -127,6 +127,7 @@ NB_MODULE(_core, module) {
   bind_algorithms(module);
   bind_reductions(module);
   bind_fft(module);
+  bind_linalg(module);
   bind_kernels(module);
   bind_textures(module);
   bind_dlpack(module);

@@ -13,6 +13,7 @@ from math import pi as pi
 
 from polykern import _core
 from polykern import fft as fft
+from polykern import linalg as linalg
 from polykern import random as random
 from polykern._core import *
 from polykern._errors import *

@@ -66,6 +66,14 @@ _TYPES: dict[int, type[Exception]] = {
     16: AssertionError,
     17: InconclusiveWarning,
 }
+_LINALG = 18
+
+
+def linalg_error() -> type[Exception]:
+    """Give NumPy's LinAlgError. It is imported late, since NumPy takes longer to import than this package."""
+    from numpy.linalg import LinAlgError
+
+    return LinAlgError
 
 
 def _in_users_lines(report: str) -> str:
@@ -88,5 +96,5 @@ def from_status(code: int, message: str) -> Exception:
     function, separator, rest = message.partition(": ")
     if separator and function.startswith("pk_") and function.isidentifier():
         message = rest.replace("`into`", "`out`")
-    kind = _TYPES.get(code, Error)
+    kind = linalg_error() if code == _LINALG else _TYPES.get(code, Error)
     return kind(_in_users_lines(message) if kind is CompileError else message)
