@@ -45,39 +45,40 @@ struct Stage {
 template <unsigned number>
 using Values = Value[Stage(number).rounds][Stage(number).radix];
 
-// How lines lie in shared memory.
+// How lines lie in shared memory, whole or a half at a time.
 struct Layout {
-  int banks, pitch = size;
+  int cell_size, halves, banks = 128 / cell_size, pitch = 0;
 
   // After each group of span * radix elements, so that neighbouring butterflies write to different banks.
   constexpr int gap_after(const Stage& stage) const {
     const int group = stage.span * stage.radix;
     const int gap = stage.span == 1 ? 1 - group % 2 : (stage.span + (banks - 1) * group) % banks;
-    return group < size && 4 * gap <= group ? gap : 0;
+    return group < size && 4 * halves * gap <= group ? gap : 0;
   }
 
-  constexpr Layout(int cell_size, int held_lines) : banks(128 / cell_size) {
+  // The elements of each of the stage's butterflies that lie in the first half.
+  constexpr int first_items(const Stage& stage) const { return (stage.radix + halves - 1) / halves; }
+
+  constexpr Layout(int cell_size, int halves) : cell_size(cell_size), halves(halves) {
     int run = banks;  // of threads on one line
-    for (unsigned number = 0; number < stage_count; ++number) {
-      const Stage stage(number);
-      pitch = std::max(pitch, size + size / (stage.span * stage.radix) * gap_after(stage));
-      run = std::min(run, stage.count & -stage.count);
+    for (unsigned number = 0; number < last_stage; ++number) {
+      const Stage from(number), to(number + 1);
+      const int held = halves == 1 ? size : first_items(to) * to.count;
+      pitch = std::max(pitch, held + held / (from.span * from.radix) * gap_after(from));
+      run = std::min(run, std::min(from.count & -from.count, to.count & -to.count));
     }
-    if (settings.input.is_across || settings.output.is_across) run = std::max(banks / held_lines, 1);
+    if (settings.input.is_across || settings.output.is_across) run = std::max(banks / lines, 1);
     while (lines > 1 && run < banks && pitch % (2 * run) != run) ++pitch;
   }
+
+  constexpr bool fits() const { return pitch * lines * cell_size <= settings.shared_size; }
 };
 
-constexpr bool fits(int cell_size, int held_lines) {
-  return Layout(cell_size, held_lines).pitch * held_lines * cell_size <= settings.shared_size;
-}
-
-// Registers hold more than shared memory does. Then the two parts take turns in an exchange, and if need be the two
-// halves of the lines too.
-using Cell = std::conditional_t<fits(sizeof(Value), lines), Value, Part>;
-constexpr int held_lines = fits(sizeof(Cell), lines) ? lines : lines / 2;
-constexpr unsigned line_turns = lines / held_lines, turns = sizeof(Value) / sizeof(Cell) * line_turns;
-constexpr Layout layout(sizeof(Cell), held_lines);
+// Registers hold more than shared memory does. Then the real and imaginary parts take turns in an exchange, and if need
+// be the halves of each line too.
+using Cell = std::conditional_t<Layout(sizeof(Value), 1).fits(), Value, Part>;
+constexpr unsigned halves = Layout(sizeof(Cell), 1).fits() ? 1 : 2, turns = sizeof(Value) / sizeof(Cell) * halves;
+constexpr Layout layout(sizeof(Cell), halves);
 constexpr int pitch = layout.pitch;
 
 // A thread's butterfly in one round. Spare threads repeat another's, and write nothing.
@@ -90,8 +91,8 @@ template <unsigned number>
 PK_INLINE Place place_of(unsigned round) {
   constexpr Stage stage(number);
   constexpr unsigned count = stage.count;
-  __builtin_assume(thread() < threads);
-  const unsigned item = round * threads + thread();
+  // The mask tells the compiler the number's range, which decides most tests of an index.
+  const unsigned item = round * threads + (thread() & (~0U >> __builtin_clz(threads - 1)));
   Place place{int(stage.is_across ? item % lines : item / count), int(stage.is_across ? item / lines : item % count)};
   if ((round + 1) * threads <= lines * count) return place;
   return {stage.is_across ? place.line : least(place.line, lines - 1),
@@ -104,12 +105,8 @@ PK_INLINE Cell& cell_of(Whole& value, unsigned turn) {
   if constexpr (__is_same(Whole, Cell)) {
     return value;
   } else {
-    return turn < line_turns ? value.re : value.im;
+    return turn < halves ? value.re : value.im;
   }
-}
-
-PK_INLINE bool has_turn(const Place& place, unsigned turn) {
-  return line_turns == 1 || unsigned(place.line) / held_lines == turn % line_turns;
 }
 
 struct Pass {
@@ -122,10 +119,6 @@ struct Pass {
 
   PK_INLINE int length() const { return is_chirped ? int(arguments.length) : size; }
   PK_INLINE Count number_of(const Place& place) const { return Count(blockIdx.x) * lines + place.line; }
-
-  PK_INLINE Cell* cells_of(const Place& place) const {
-    return cells + (line_turns == 1 ? place.line : unsigned(place.line) % held_lines) * pitch;
-  }
 
   PK_INLINE Value read(const Part* line, int index) const {
     const Part* at = line + index * (!input_is_dense ? arguments.input.stride : input_parts == Parts::absent ? 1 : 2);
@@ -224,30 +217,39 @@ struct Pass {
   PK_INLINE void exchange(Values<number>& results, Values<number + 1>& inputs) const {
     constexpr Stage from(number), to(number + 1);
     constexpr unsigned span = from.span, group = span * from.radix, gap = layout.gap_after(from);
+    constexpr unsigned first_items = layout.first_items(to), middle = first_items * to.count;
 #pragma unroll
     for (unsigned turn = 0; turn < turns; ++turn) {
+      const bool is_second = turn % halves != 0;
+      const int start = is_second ? middle + middle / group * gap : 0;
       if (number != 0 || turn != 0) barrier();
 #pragma unroll
       for (int round = 0; round < from.rounds; ++round) {
         const Place place = place_of<number>(round);
-        const unsigned index = place.index;
-        Cell* first = cells_of(place) + (index / span * (group + gap) + index % span);
-        if (place.is_spare || !has_turn(place, turn)) continue;
+        const unsigned groups = unsigned(place.index) / span, first = groups * group + unsigned(place.index) % span;
+        const int first_cell = place.line * pitch + first + groups * gap - start;
+        if (place.is_spare) continue;
 #pragma unroll
-        for (int item = 0; item < from.radix; ++item) first[item * span] = cell_of(results[round][item], turn);
+        for (int item = 0; item < from.radix; ++item) {
+          // Only a last stage has a group that spans the middle.
+          const bool is_late = group < size ? place.index >= middle / from.radix : first + item * span >= middle;
+          if (halves == 1 || is_late == is_second)
+            cells[first_cell + item * int(span)] = cell_of(results[round][item], turn);
+        }
       }
       barrier();
 #pragma unroll
       for (int round = 0; round < to.rounds; ++round) {
         const Place place = place_of<number + 1>(round);
         const unsigned index = to.folds && is_chirped ? least(place.index, length() / 2) : place.index;
-        const Cell* first = cells_of(place) + (index + index / group * gap);
+        const int first_cell = place.line * pitch + index + index / group * gap - start;
         const int step = !to.folds    ? to.count + to.count / group * gap
-                         : index == 0 ? length() / 2
+                         : index == 0 ? least((length() + 1) / 2, length() - 1)
                                       : length() - 2 * index;
-        if (!has_turn(place, turn)) continue;
 #pragma unroll
-        for (int item = 0; item < to.radix; ++item) cell_of(inputs[round][item], turn) = first[item * step];
+        for (int item = 0; item < to.radix; ++item) {
+          if ((item >= first_items) == is_second) cell_of(inputs[round][item], turn) = cells[first_cell + item * step];
+        }
       }
     }
   }
@@ -279,7 +281,7 @@ struct Pass {
     } else if constexpr (is_chirped && ends_first && stage.radix == Stage(0).radix) {
       run_from<number + 1>(values);
     } else {
-      Values<number + 1> next = {};
+      Values<number + 1> next;
       exchange<number>(values, next);
       run_from<number + 1>(next);
     }
@@ -288,7 +290,7 @@ struct Pass {
 
 __global__ __launch_bounds__(threads, blocks_per_unit) void block_pass(PassArguments<Count> arguments,
                                                                        PK_PASS_PARAMETERS) {
-  __shared__ Cell cells[last_stage != 0 ? held_lines * pitch : 1];
+  __shared__ Cell cells[last_stage != 0 ? lines * pitch : 1];
   const Pass pass{arguments, sign,       real_scale,  imaginary_scale, input,          output,
                   twiddles,  fold_roots, split_roots, chirp,           chirp_spectrum, cells};
   Values<0> values;

@@ -24,7 +24,9 @@ constexpr Sizes cpu = {.largest_radix = largest_vector_radix,
 
 constexpr int64_t sector_size = 32;  // the least that a GPU's memory moves
 constexpr int64_t unit_registers = 65536, most_threads = 512, least_threads = 64, most_blocks_per_unit = 16;
-constexpr int64_t shortest_vector_split = 256;  // the CPU fills its lanes by splitting a lone line this long
+
+// The CPU fills its lanes by splitting a lone line this long.
+constexpr int64_t shortest_vector_split = 256, shortest_vector_chirp = 768;
 
 const Sizes& sizes_of(const Tuning& tuning) { return tuning.serial() ? cpu : gpu; }
 
@@ -73,6 +75,8 @@ Factors even_factors(int64_t number, int count, int64_t limit) {
   return factors;
 }
 
+int64_t fewest_lines(const Batch& batch) { return batch.is_across ? sector_size / batch.element_size : 1; }
+
 bool is_modest(const Tuning& tuning) { return tuning.merge_threads < most_threads; }
 
 // A GPU's short lines would be read and written in parts of sectors, so they change hands in shared memory.
@@ -119,16 +123,19 @@ Factors pass_lengths(const Tuning& tuning, int64_t length, const Batch& batch) {
   const int64_t longest_whole = tuning.serial() ? longest / 2 : batch.is_across ? longest_across : longest;
   const bool lacks_lines = tuning.serial() && 2 * batch.lines <= width && length >= shortest_vector_split;
 
-  const int64_t rest = Primes(tuning, length).rest;
+  const Primes primes(tuning, length);
+  const int64_t rest = primes.rest;
   if (rest == 1) {
     // Sparing a pass is worth a block that fills a multiprocessor's registers, if there is one for each.
-    const bool may_fill_units = !tuning.serial() && !is_modest(tuning) && batch.is_across &&
-                                batch.lines * batch.element_size >= tuning.units * sector_size;
+    const bool may_fill_units = !tuning.serial() && !is_modest(tuning) && primes.large.empty() &&
+                                batch.lines >= tuning.units * fewest_lines(batch);
     if (length <= longest_whole * (may_fill_units ? gpu.filling_tiles : 1) && !lacks_lines) return {length};
     return even_factors(length, 2, longest_across);
   }
-  if (chirped_size(rest) > longest) return {};
-  const bool is_worth_splitting = chirped_size(length) > longest_whole || (lacks_lines && length / rest >= width / 2);
+  // A convolution of its own is split in turn, and so fills the lanes.
+  const bool splits_into_lanes = lacks_lines && length / rest >= width / 2;
+  if (chirped_size(rest) > longest || (lacks_lines && !splits_into_lanes && length >= shortest_vector_chirp)) return {};
+  const bool is_worth_splitting = chirped_size(length) > longest_whole || splits_into_lanes;
   if (length == rest || !is_worth_splitting) return {length};
   Factors lengths = even_factors(length / rest, 1, longest_across);
   lengths.insert(0, rest);
@@ -152,7 +159,7 @@ int64_t shape_block(const Tuning& tuning, const Batch& batch, BlockSettings& set
   add_copying_stages(settings, batch.element_size);
   const PassForm& form = settings.form;
   const int64_t tile = tile_elements(tuning, batch.element_size);
-  const int64_t fewest = batch.is_across ? sector_size / batch.element_size : 1;
+  const int64_t fewest = fewest_lines(batch);
   int64_t lines = power_below(std::min(gpu.usual_elements, tile / 2) / form.size);
   if (batch.is_across) {
     const int64_t most = std::min(cache_line_size / batch.element_size, power_below(tile / form.size));

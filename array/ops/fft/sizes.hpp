@@ -16,7 +16,7 @@ struct Batch {
   bool is_across;        // on some side, neighbouring lines lie closer than neighbouring elements
 };
 
-// The lengths of a transform's passes. There are none if it has a prime factor too large for any pass.
+// The lengths of a transform's passes. There are none if it is to be a convolution of several passes.
 Factors pass_lengths(const Tuning& tuning, int64_t length, const Batch& batch);
 
 // The length of the transforms that convolve a line with its chirp.

@@ -239,11 +239,19 @@ TEST_CASE("fft, at length: the paths of a GPU's kernel" * doctest::test_suite("l
     for (const int64_t length : {1, 2, 16, 31 * 29, 1000, 1009, 4093, 4096, 6561, 8192, 8209, 67 * 512})
       checker.check({PK_FFT_FORWARD, {3, length}, {1}, is_double});
     checker.check({PK_FFT_INVERSE, {2048, 20}, {0}, is_double, Layout::in_place});
-    checker.check(
-        {PK_FFT_FORWARD, {is_double ? 2160 : 4096, is_cpu_backend() || is_software() ? 66 : 530}, {0}, is_double});
     checker.check({PK_FFT_FORWARD_FROM_REAL, {2, 8192}, {1}, is_double});
     checker.check({PK_FFT_INVERSE_TO_REAL, {2, 40000}, {1}, is_double});
   }
+}
+
+TEST_CASE("fft, at length: blocks that fill a multiprocessor" * doctest::test_suite("large")) {
+  Checker checker(is_cpu_backend() ? "gpu" : nullptr);
+  const int64_t units = device_info().compute_units != 0 ? device_info().compute_units : 32;
+  checker.check({PK_FFT_FORWARD, {4096, 4 * units + 1}, {0}});
+  checker.check({PK_FFT_INVERSE, {3375, 2 * units}, {0}, true});
+  checker.check({PK_FFT_FORWARD_FROM_REAL, {units, 32768}, {1}});
+  checker.check({PK_FFT_FORWARD_FROM_REAL, {units, 2 * 15625}, {1}});
+  checker.check({PK_FFT_FORWARD, {units, 13 * 7 * 7 * 7 * 3}, {1}});
 }
 
 TEST_CASE("fft, at length: random shapes, axes and layouts" * doctest::test_suite("large")) {
