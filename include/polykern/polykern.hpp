@@ -12,6 +12,7 @@
 #include <polykern/cpp/handle.hpp>
 #include <polykern/cpp/launch.hpp>
 #include <polykern/cpp/module.hpp>
+#include <polykern/cpp/product.hpp>
 #include <polykern/cpp/queue.hpp>
 #include <polykern/cpp/texture.hpp>
 

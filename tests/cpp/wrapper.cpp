@@ -210,6 +210,9 @@ TEST_CASE_FIXTURE(Fixture, "arrays compute") {
   CHECK(a.reduce(PK_REDUCE_SUM).item<float>() == 21);
   CHECK(a.reduce(PK_REDUCE_SUM, 1).read<float>() == Floats{6, 15});
   CHECK(a.matmul(a.transpose()).read<float>() == Floats{14, 31, 31, 77});
+  const pk::Array twice = pk::matmul(a, a.transpose(), 2);
+  pk::matmul_into(twice, a, a.transpose(), -1, 2);
+  CHECK(twice.read<float>() == Floats{42, 93, 93, 231});
   CHECK(pk::Array::map(queue, "k * v * v", {2, a.slice(0, 0, 1)}, "k, v").read<float>() == Floats{18, 2, 8});
   CHECK(pk::Array::map(queue, "0.5f * x", {pk::Array::from_host(queue, Ints{1, 3})}).read<float>() == Floats{0.5, 1.5});
   CHECK(pk::Array::make(queue, pk_array_copy, a.get(), pk::dtype_of<bool>()).read<bool>() ==

@@ -23,6 +23,7 @@ struct Calls;
     static constexpr auto ger = cublas##X##ger##conjugated;                 \
     static constexpr auto geam = cublas##X##geam;                           \
     static constexpr auto syrk = cublas##X##syrk;                           \
+    static constexpr auto trsm = cublas##X##trsm;                           \
     static constexpr auto gemm = cublas##X##gemm;                           \
     static constexpr auto strided = cublas##X##gemmStridedBatched;          \
     static constexpr auto listed = cublas##X##gemmBatched;                  \
@@ -163,6 +164,28 @@ void check_matrices() {
   EQUAL(sum.differences(), 0);
 }
 
+// The right-hand side is made from a known solution. The other triangle is not read, nor is a unit diagonal.
+template <class T>
+void check_solve(cublasSideMode_t side, cublasFillMode_t part, cublasOperation_t operation, cublasDiagType_t diagonal) {
+  constexpr int m = 19, n = 12;
+  const int order = side == CUBLAS_SIDE_LEFT ? m : n;
+  Matrix<T> a(order, order, 1, 0.0625), triangle(order, order), x(m, n), b(m, n);
+  for (int i = 0; i < order; ++i) a(i, i) += 2;
+  triangle.expect([&](int i, int j, int) {
+    if (i == j) return diagonal == CUBLAS_DIAG_UNIT ? 1.0 : a(i, i);
+    return (i > j) == (part == CUBLAS_FILL_MODE_LOWER) ? a(i, j) : 0.0;
+  });
+  b.expect([&](int i, int j, int) {
+    return side == CUBLAS_SIDE_LEFT ? product(triangle, operation, x, plain, i, j, 0)
+                                    : product(x, plain, triangle, operation, i, j, 0);
+  });
+  a.upload(), b.upload();
+  const T alpha = stored<T>({2, 1});
+  DONE(Calls<T>::trsm(blas, side, part, operation, diagonal, m, n, &alpha, a.device, a.leading, b.device, b.leading));
+  b.expect([&](int i, int j, int) { return number(alpha) * x(i, j); });
+  EQUAL(b.differences(1e-4), 0);
+}
+
 template <class Factor, class Result, class Scale, class Compute>
 void check_mixed(cudaDataType factor_type, cudaDataType result_type, Compute compute) {
   constexpr int m = 24, n = 20, k = 32;
@@ -219,7 +242,11 @@ int main(int argument_count, char**) {
   check_vectors<float>();
   check_matrices<cuComplex>();
   check_device_pointers();
+  check_solve<float>(CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, turned, CUBLAS_DIAG_NON_UNIT);
   if (argument_count > 1) {
+    check_solve<double>(CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_UPPER, plain, CUBLAS_DIAG_UNIT);
+    check_solve<cuComplex>(CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, adjoint, CUBLAS_DIAG_NON_UNIT);
+    check_solve<cuDoubleComplex>(CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, adjoint, CUBLAS_DIAG_UNIT);
     check_modified_rotations();
     check_mixed<__nv_bfloat16, float, float>(CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F);
     check_vectors<double>(), check_vectors<cuComplex>(), check_vectors<cuDoubleComplex>();

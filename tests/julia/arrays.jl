@@ -74,6 +74,8 @@ end
     @test agrees(a -> a' * a, a)
     @test agrees(v -> (v' * v, v * v'), v)
     @test agrees((c, a, b) -> mul!(c, a, b, 2, 3), ones(Float32, 5, 4), a, b)
+    @test agrees((c, a, b) -> mul!(c, a, b, 0.5, false), fill(NaN32, 5, 4), a, b)
+    @test agrees((c, a, b) -> mul!(c, a, b, im, 2), ones(ComplexF32, 5, 4), a, b)
     @test agrees(a -> a * a, [true true; false true])
     @test agrees(*, ones(Float32, 2, 0), ones(Float32, 0, 3))
     @test agrees(dot, ComplexF32[1 + 2im, 3 - im], ComplexF32[2 - im, 5im])

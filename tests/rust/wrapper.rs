@@ -274,6 +274,9 @@ fn arrays() -> Result<()> {
 
     let small = Array::arange(&queue, 0.0f32, 6.0, 1.0)?.reshape(&[2, 3])?;
     assert_eq!(small.matmul(&small.transpose()?)?.to_vec()?, [5.0, 14.0, 14.0, 50.0]);
+    let gram = small.matmul(&small.transpose()?)?;
+    gram.multiply_add(2.0, &small, &small.transpose()?, -1.5, Default::default())?;
+    assert_eq!(gram.to_vec()?, [2.5, 7.0, 7.0, 25.0]);
     let joined = small.concatenate(&[&(&small.flip(1)? / 2.0)?], 0)?;
     joined.slice(1, ..1)?.assign(9.0)?;
     let picked = joined.take(&Array::from_slice(&queue, &[-1, 0], &[2])?, 0)?;

@@ -1,5 +1,5 @@
-// The settings and arguments of the product's kernels. They also need the types Stored, of both factors, and Sums.
-// Their operands are the two factors, the addend, alpha and beta.
+// The settings and arguments of the product's kernels. They also need the types Stored, of both factors, and
+// StoredSums. Their operands are the two factors, the addend, alpha and beta.
 #pragma once
 
 #include "array/kernels/interface.hpp"
@@ -22,8 +22,14 @@ enum class InnerLoop : Setting {
   patches,       // each thread's own arithmetic
   matrices,      // the matrix primitive
   wide_doubles,  // PTX's 16 x 8 x 4 product, which has twice the speed of the primitive's 8 x 8 x 4 from sm_90 on
-  panels,        // a CPU's vectors
+  panels,        // a CPU's vectors, on packed copies of both factors
+  lines,         // the same on the right factor as it lies, for a few rows
+  small,         // the same with all of the right factor in registers
 };
+
+constexpr bool is_for_cpu(InnerLoop loop) {
+  return loop == InnerLoop::panels || loop == InnerLoop::lines || loop == InnerLoop::small;
+}
 
 // The factors pass through a block in slabs, `slab` deep, of which it holds `stages`.
 struct TileSettings {
@@ -90,6 +96,7 @@ struct ProductArguments {
   std::make_signed_t<Count> span_stride;
   Count rows, columns, depth, span, chain_length;
   unsigned tile_rows, tile_columns, tiles_down, tiles_across, span_blocks;
+  unsigned share;  // the matrices that a block takes in turn, where they are small
 };
 
 }  // namespace pk::array

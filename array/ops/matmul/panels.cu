@@ -37,6 +37,7 @@ struct Patch {
 template <unsigned side, bool along_inner>
 struct alignas(64) Panel {
   static constexpr unsigned length = side;
+  static constexpr bool is_along_inner = along_inner;
 
   // The padding keeps neighbouring panels in different sets of the cache.
   Lane cells[slab * planes * side + 64 / sizeof(Lane)];
@@ -49,42 +50,70 @@ struct alignas(64) Panel {
 using LeftPanel = Panel<patch_rows, LeftFactor::along_inner>;
 using RightPanel = Panel<patch_columns, false>;
 
+// Moves four of the factor's lines, from `first` on, to the panel's columns from `column` on, in squares.
+template <class Panel, class Factor>
+PK_INLINE void transpose_lines(Panel& panel, Index column, const Factor& factor, Index first, Index depth) {
+  using Four = Lane __attribute__((ext_vector_type(4)));
+  Index inner = 0;
+  PK_UNROLL_OR_KEEP
+  for (; inner + 4 <= depth; inner += 4) {
+    Four lines[4];
+#pragma unroll
+    for (unsigned cell = 0; cell < 16; ++cell)
+      lines[cell / 4][cell % 4] = lane_of(factor.value(first + cell / 4, inner + cell % 4), 0);
+    const Four low[] = {__builtin_shufflevector(lines[0], lines[1], 0, 4, 1, 5),
+                        __builtin_shufflevector(lines[2], lines[3], 0, 4, 1, 5)};
+    const Four high[] = {__builtin_shufflevector(lines[0], lines[1], 2, 6, 3, 7),
+                         __builtin_shufflevector(lines[2], lines[3], 2, 6, 3, 7)};
+    const auto step = [&](Index offset)
+                          PK_LAMBDA -> Four& { return reinterpret_cast<Four&>(panel.at(column, inner + offset)); };
+    step(0) = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
+    step(1) = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
+    step(2) = __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
+    step(3) = __builtin_shufflevector(high[0], high[1], 2, 3, 6, 7);
+  }
+  for (; inner < depth; ++inner) {
+    for (unsigned line = 0; line < 4; ++line)
+      panel.at(column + line, inner) = lane_of(factor.value(first + line, inner), 0);
+  }
+}
+
 // Packs `length` lines from `first_outer` on, and fills the last panel up with zeros.
 template <class Panel, class Factor>
-PK_INLINE void pack(Panel* panels, const Factor& factor, Index first_outer, Index length, Index first_inner,
-                    Index depth) {
+PK_INLINE void pack(Panel* panels, Factor factor, Index first_outer, Index length, Index first_inner, Index depth) {
   constexpr Index side = Panel::length;
-  const auto put = [](Panel& panel, Index outer, Index inner, Stored element) PK_LAMBDA {
-    const Sums value = convert<Sums>(element);
+  const auto put = [](Panel& panel, Index outer, Index inner, Sums value) PK_LAMBDA {
 #pragma unroll
-    for (unsigned plane = 0; plane < planes; ++plane)
-      panel.at(outer, inner, plane) = lane_of(Factor::conjugates ? conjugate(value) : value, plane);
+    for (unsigned plane = 0; plane < planes; ++plane) panel.at(outer, inner, plane) = lane_of(value, plane);
   };
-  const auto source = [&](Index outer, Index inner)
-                          PK_LAMBDA { return factor.at(first_outer + outer, first_inner + inner); };
+  factor.corner = factor.at(first_outer, first_inner);
   const Index whole = length / side, rest = length % side;
   if (rest != 0) {
     for (Index inner = 0; inner < depth; ++inner) {
-      for (Index outer = 0; outer < side; ++outer) put(panels[whole], outer, inner, Stored{});
+      for (Index outer = 0; outer < side; ++outer) put(panels[whole], outer, inner, Sums{});
     }
   }
   if constexpr (Factor::along_inner) {
-    for (Index outer = 0; outer < length; ++outer) {
+    Index outer = 0;
+    if constexpr (!Panel::is_along_inner && planes == 1) {
+      for (; outer + 4 <= length; outer += 4) transpose_lines(panels[outer / side], outer % side, factor, outer, depth);
+    }
+    for (; outer < length; ++outer) {
       for (Index inner = 0; inner < depth; ++inner)
-        put(panels[outer / side], outer % side, inner, *source(outer, inner));
+        put(panels[outer / side], outer % side, inner, factor.value(outer, inner));
     }
   } else {
     for (Index inner = 0; inner < depth; ++inner) {
       PK_UNROLL_OR_KEEP
       for (Index panel = 0; panel < whole; ++panel) {
-        Stored run[side];
+        Sums run[side];
 #pragma unroll
-        for (Index outer = 0; outer < side; ++outer) run[outer] = *source(panel * side + outer, inner);
+        for (Index outer = 0; outer < side; ++outer) run[outer] = factor.value(panel * side + outer, inner);
 #pragma unroll
         for (Index outer = 0; outer < side; ++outer) put(panels[panel], outer, inner, run[outer]);
       }
       for (Index outer = 0; outer < rest; ++outer)
-        put(panels[whole], outer, inner, *source(whole * side + outer, inner));
+        put(panels[whole], outer, inner, factor.value(whole * side + outer, inner));
     }
   }
 }
@@ -124,7 +153,9 @@ PK_INLINE void store(const Destination& destination, const Patch& patch, unsigne
     Sums sums[patch_columns];
 #pragma unroll
     for (unsigned column = 0; column < patch_columns; ++column) sums[column] = sum_at(patch.rows[row], column);
-    destination.put<patch_columns>(first_row + row, first_column, sums);
+#pragma unroll
+    for (unsigned column = 0; column < patch_columns; column += vector_length)
+      destination.put<vector_length>(first_row + row, first_column + column, sums + column);
   }
 }
 

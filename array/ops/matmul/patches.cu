@@ -29,15 +29,6 @@ struct PatchSide {
   }
 };
 
-template <class T>
-PK_INLINE T add_product(T sum, T a, T b) {
-  if constexpr (Complex<T>) {
-    return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
-  } else {
-    return add(sum, multiply(a, b));
-  }
-}
-
 class Patches {
   // 4 by 8 lanes need the fewest distinct reads.
   static constexpr unsigned lanes_across = warp_columns >= warp_rows ? 8 : 4;

@@ -64,12 +64,15 @@ void multiply_by_reduction(Context& context, const Product& product) {
 
 Array transposed(const Array& matrices) { return matrices.move_axis(matrices.rank() - 1, matrices.rank() - 2); }
 
-// Kernels store along rows, so a result that lies by columns is computed as its transpose.
-void turn_to_rows(Product& product) {
+// Kernels store along rows.
+bool lies_by_columns(const Product& product) {
   const Shape& strides = product.result.strides;
-  if (product.rows() == 1 || product.columns() == 1 ||
-      std::abs(strides[product.row_axis()]) >= std::abs(strides.back()))
-    return;
+  return product.rows() > 1 && product.columns() > 1 &&
+         std::abs(strides[product.row_axis()]) < std::abs(strides.back());
+}
+
+// Computes the result's transpose instead.
+void turn(Product& product) {
   std::swap(product.left, product.right);
   std::swap(product.conjugate_left, product.conjugate_right);
   for (Array* array : {&product.left, &product.right, &product.addend, &product.result}) *array = transposed(*array);
@@ -170,8 +173,9 @@ void multiply(Context& context, Product product) {
   if (product.result.size() == 0) return;
   if (!is_complex(product.stored)) product.conjugate_left = product.conjugate_right = false;
   stack_rows(product);
-  turn_to_rows(product);
+  if (lies_by_columns(product)) turn(product);
   const std::optional<InnerLoop> loop = choose_inner_loop(context, product);
+  if (loop == InnerLoop::lines && product.rows() > product.columns()) turn(product);
   loop ? multiply_by_tiles(context, product, *loop) : multiply_by_reduction(context, product);
 }
 

@@ -9,8 +9,7 @@ namespace {
 // `wanted` neighbours along `axis` if they can move at once, else 1. A CPU needs no alignment.
 int64_t width_along(const Array& array, size_t axis, int64_t wanted, InnerLoop loop) {
   const int64_t size = size_of(array.dtype);
-  return is_aligned_for(array, axis, loop == InnerLoop::panels ? size : std::min<int64_t>(wanted * size, 16)) ? wanted
-                                                                                                              : 1;
+  return is_aligned_for(array, axis, is_for_cpu(loop) ? size : std::min<int64_t>(wanted * size, 16)) ? wanted : 1;
 }
 
 FactorSettings factor_settings(const Array& factor, size_t inner_axis, bool conjugates, const Tiling& tiling) {
@@ -18,23 +17,22 @@ FactorSettings factor_settings(const Array& factor, size_t inner_axis, bool conj
   const bool along_inner = axis == inner_axis;
   const int64_t size = size_of(factor.dtype);
   int64_t wanted = 16 / size;
-  if (tiling.inner_loop == InnerLoop::panels) wanted = 2;
+  if (is_for_cpu(tiling.inner_loop)) wanted = 2;
   // The slabs of patches lie along the outer axis, and an asynchronous copy can't spread its elements.
   if (tiling.inner_loop == InnerLoop::patches)
     wanted = along_inner && tiling.copies_asynchronously ? 1 : SlabLayout::run_length(size);
   const int64_t width = width_along(factor, axis, wanted, tiling.inner_loop);
   return {.along_inner = along_inner,
           .width = width,
-          .is_ragged = tiling.inner_loop != InnerLoop::panels && factor.shape[axis] % width != 0,
+          .is_ragged = !is_for_cpu(tiling.inner_loop) && factor.shape[axis] % width != 0,
           .conjugates = conjugates};
 }
 
 ProductSettings settings_of(const Product& product, const Tiling& tiling, int64_t rank, int64_t span_stride) {
   const InnerLoop loop = tiling.inner_loop;
-  const int64_t run = loop == InnerLoop::panels ? tiling.vector_size : SlabLayout::run_length(size_of(product.sums));
+  const int64_t run = is_for_cpu(loop) ? tiling.vector_size : SlabLayout::run_length(size_of(product.sums));
   const auto row_width = [&](const Array& array) {
-    return loop == InnerLoop::panels || span_stride % run == 0 ? width_along(array, product.column_axis(), run, loop)
-                                                               : 1;
+    return is_for_cpu(loop) || span_stride % run == 0 ? width_along(array, product.column_axis(), run, loop) : 1;
   };
   return {.rank = rank,
           .left = factor_settings(product.left, product.column_axis(), product.conjugate_left, tiling),
@@ -62,6 +60,10 @@ Launch start_launch(Context& context, const Tiling& tiling, bool wide) {
   switch (tiling.inner_loop) {
     case InnerLoop::panels:
       return {context, "matmul_panels", "array/ops/matmul/panels.cu", threads, wide};
+    case InnerLoop::lines:
+      return {context, "matmul_lines", "array/ops/matmul/lines.cu", threads, wide};
+    case InnerLoop::small:
+      return {context, "matmul_small", "array/ops/matmul/small.cu", threads, wide};
     case InnerLoop::patches:
       return {context, "matmul_patches", "array/ops/matmul/patches.cu", threads, wide};
     default:
@@ -106,13 +108,13 @@ void launch_tiles(Context& context, const Product& product, const Tiling& tiling
   batch.merge();
   const int64_t tiles_down = divide_up(product.rows(), tiling.rows);
   const int64_t tiles_across = divide_up(product.columns(), tiling.columns);
-  const int64_t span_blocks = tiles_down * tiles_across * product.matrices();
+  const int64_t span_blocks = tiles_down * tiles_across * divide_up(product.matrices(), tiling.share);
   const bool is_wide = arrays.need_wide_indices(shape) || needs_wide_indices(product.depth()) ||
                        needs_wide_indices(span_stride * tiling.spans);
 
   Launch launch = start_launch(context, tiling, is_wide);
   launch.define_type("Stored", product.stored);
-  launch.define_type("Sums", product.sums);
+  launch.define_type("StoredSums", product.sums);
   launch.configure(settings_of(product, tiling, batch.rank(), span_stride));
   launch.bind(arrays, nullptr);
   launch.add_arguments<ProductArguments>([&](auto& arguments) {
@@ -131,6 +133,7 @@ void launch_tiles(Context& context, const Product& product, const Tiling& tiling
     arguments.tiles_down = tiles_down;
     arguments.tiles_across = tiles_across;
     arguments.span_blocks = span_blocks;
+    arguments.share = tiling.share;
   });
   launch.add_space("batch", batch);
   launch.run(tiling.spans * span_blocks);

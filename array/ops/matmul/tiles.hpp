@@ -11,6 +11,7 @@ struct Tiling {
   TileSettings tile;
   int64_t rows, columns;  // of a tile
   int64_t spans, span, chain_length;
+  int64_t share = 1;
   int64_t shared_size = 0, vector_size = 0;
   bool copies_asynchronously = false;
 

@@ -47,13 +47,15 @@ constexpr int64_t shortest_span = 128;
 constexpr int64_t panel_slab = 256, most_panel_rows = 528, panel_line_size = 1024;
 constexpr int64_t longest_panel_span = 256 * panel_slab;
 constexpr int64_t least_block_products = 1 << 18;
+constexpr int64_t line_size = 8192, largest_small_side = 8;
 
 struct Hardware {
   uint64_t device = 0;
   bool is_acted_out = false;
   uint32_t matrix_types = 0;  // a bit for each PK_MATRIX_*
   bool has_asynchronous_copies = false, has_wide_doubles = false;
-  int64_t shared_size = 0, vector_size = 0;
+  int64_t shared_size = 0, unit_shared_size = 0;  // of a block, and of those that run together
+  int64_t vector_size = 0;
 
   bool multiplies(uint32_t type) const { return (matrix_types >> type & 1) != 0; }
 };
@@ -66,7 +68,8 @@ Hardware examine(const Context& context, bool is_acted_out) {
   const std::string_view target = target_name;
   Hardware hardware{.device = context.device().id,
                     .is_acted_out = is_acted_out,
-                    .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size};
+                    .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size,
+                    .unit_shared_size = info.max_shared_size};
   hardware.vector_size = target.ends_with("-v4") ? 64 : target.ends_with("-v3") ? 32 : 16;
 
   uint32_t shapes = 0;
@@ -155,19 +158,27 @@ std::optional<Tiling> fit(const Context& context, const Product& product, InnerL
   // Each thread must find its runs at the same place in every line.
   if (std::max({tile.rows, tile.columns, tile.slab}) > warps * 32 * (has_patches || cell_size >= 4 ? 1 : 8))
     return std::nullopt;
-  const auto slab_size = [&](const Array& factor, size_t inner_axis, int64_t side) {
-    return SlabLayout(loop, side, tile.slab, shortest_axis(factor) == inner_axis, cell_size).cells() * cell_size;
+  const auto stage_size = [&] {
+    const auto cells = [&](const Array& factor, size_t inner_axis, int64_t side) {
+      return SlabLayout(loop, side, tile.slab, shortest_axis(factor) == inner_axis, cell_size).cells();
+    };
+    return (cells(product.left, product.column_axis(), tile.rows) +
+            cells(product.right, product.row_axis(), tile.columns)) *
+           cell_size;
   };
-  const int64_t stage_size = slab_size(product.left, product.column_axis(), tile.rows) +
-                             slab_size(product.right, product.row_axis(), tile.columns);
-  const int64_t useful_stages =
-      product.depth() <= tile.slab ? 2 : hardware.shared_size / tile.blocks_per_unit / stage_size;
-  tile.stages = is_asynchronous ? std::clamp<int64_t>(useful_stages, 2, tile.stages) : 2;
+  if (is_asynchronous) {
+    const int64_t room = std::min(hardware.shared_size, hardware.unit_shared_size / tile.blocks_per_unit);
+    // Shallow slabs cost less than too few of them.
+    if (3 * stage_size() > room) tile.slab /= 2;
+    tile.stages = product.depth() <= tile.slab ? 2 : std::clamp<int64_t>(room / stage_size(), 2, tile.stages);
+  } else {
+    tile.stages = 2;
+  }
   const int64_t strips_size =
       has_patches ? 0 : warps * strip_rows * (tile.columns / tile.warps_across + strip_padding) * sum_size;
-  const int64_t shared_size = std::max(tile.stages * stage_size, strips_size);
+  const int64_t shared_size = std::max(tile.stages * stage_size(), strips_size);
   // A kernel for SPIR-V may need some shared memory of its own.
-  if (shared_size > hardware.shared_size - hardware.shared_size / 32) return std::nullopt;
+  if (shared_size > hardware.shared_size - (is_asynchronous ? 0 : 1024)) return std::nullopt;
   return Tiling{.inner_loop = loop,
                 .tile = tile,
                 .rows = tile.rows,
@@ -220,7 +231,45 @@ Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop 
   return *best;
 }
 
-Tiling choose_for_cpu(const Context& context, const Product& product) {
+Tiling choose_for_small(const Context& context, const Product& product) {
+  const int64_t depth = product.depth();
+  const int64_t most_rows = least_block_products / 8 / (depth * product.columns());
+  return {.inner_loop = InnerLoop::small,
+          .tile = {0, product.columns(), 1, 1, depth, 1, 1},
+          .rows = std::min(product.rows(), most_rows),
+          .columns = product.columns(),
+          .spans = 1,
+          .span = depth,
+          .chain_length = depth,
+          .share = divide_up(most_rows, product.rows()),
+          .vector_size = hardware_of(context).vector_size};
+}
+
+// Cuts the inner axis where the tiles are too few for the cores, and where it is too long to add up accurately.
+void cut_for_cores(Tiling& tiling, const Product& product, int64_t units) {
+  const int64_t shortest = std::max(panel_slab, least_block_products / (tiling.rows * tiling.columns));
+  const int64_t for_cores = std::min(units / tiles_of(product, tiling), product.depth() / shortest);
+  cut_into_spans(tiling, product.depth(), std::max(for_cores, divide_up(product.depth(), longest_panel_span)));
+}
+
+Tiling choose_for_lines(const Context& context, const Product& product) {
+  const int64_t units = context.tuning().units;
+  const int64_t most = line_size / size_of(product.sums);
+  const bool along_inner = shortest_axis(product.right) == product.row_axis();
+  // Lines along the inner axis can be shared out in any number, but the others are best left long.
+  const int64_t wanted =
+      along_inner ? std::max(divide_up(product.columns(), 4 * units), least_block_products / 4 / product.depth())
+                  : divide_up(product.columns(), divide_up(product.columns(), most));
+  Tiling tiling{.inner_loop = InnerLoop::lines,
+                .tile = {product.rows(), most, 1, 1, panel_slab, 1, 1},
+                .rows = product.rows(),
+                .columns = std::min(divide_up(std::min(wanted, product.columns()), 16) * 16, most),
+                .vector_size = hardware_of(context).vector_size};
+  cut_for_cores(tiling, product, along_inner ? units : 4 * units);
+  return tiling;
+}
+
+Tiling choose_for_panels(const Context& context, const Product& product) {
   const int64_t units = context.tuning().units;
   const int64_t vector_size = hardware_of(context).vector_size;
   const int64_t lane_size = product.sums == PK_DTYPE_BOOL ? 4 : std::max<int64_t>(size_of(product.sums), 2);
@@ -240,11 +289,22 @@ Tiling choose_for_cpu(const Context& context, const Product& product) {
         product.depth() < 2 * least_block_products / (tiling.rows * tiling.columns))
       break;
   }
-  const int64_t worth_cutting =
-      product.depth() / std::max(panel_slab, least_block_products / (tiling.rows * tiling.columns));
-  const int64_t for_cores = std::min(units / tiles_of(product, tiling), worth_cutting);
-  cut_into_spans(tiling, product.depth(), std::max(for_cores, divide_up(product.depth(), longest_panel_span)));
+  cut_for_cores(tiling, product, units);
   return tiling;
+}
+
+std::optional<InnerLoop> choose_for_cpu(const Product& product) {
+  const auto [narrow, broad] = std::minmax({product.rows(), product.columns()});
+  // Each small shape has a kernel of its own, which a few rows don't repay.
+  if (std::max(product.columns(), product.depth()) <= largest_small_side && product.matrices() * product.rows() >= 1024)
+    return InnerLoop::small;
+  if (narrow >= 4) return narrow * broad > 32 ? std::optional(InnerLoop::panels) : std::nullopt;
+  const Array& matrix = product.rows() > product.columns() ? product.left : product.right;
+  const size_t axis = shortest_axis(matrix);
+  const bool has_long_lines =
+      matrix.dtype == product.stored && matrix.shape[axis] >= 16 && is_aligned_for(matrix, axis, 1);
+  const bool suits_vectors = !is_exact(product.sums) && !is_complex(product.sums);
+  return has_long_lines && suits_vectors && broad >= 4 ? std::optional(InnerLoop::lines) : std::nullopt;
 }
 
 }  // namespace
@@ -253,7 +313,7 @@ std::optional<InnerLoop> choose_inner_loop(const Context& context, const Product
   const auto [narrow, broad] = std::minmax({product.rows(), product.columns()});
   const int64_t area = narrow * broad, depth = product.depth();
   if (depth == 0) return std::nullopt;
-  if (context.tuning().serial()) return narrow >= 4 && area > 32 ? std::optional(InnerLoop::panels) : std::nullopt;
+  if (context.tuning().serial()) return choose_for_cpu(product);
 
   const Hardware& hardware = hardware_of(context);
   const bool has_unit = has_matrix_unit(hardware, product);
@@ -266,7 +326,16 @@ std::optional<InnerLoop> choose_inner_loop(const Context& context, const Product
 }
 
 Tiling choose_tiling(const Context& context, const Product& product, InnerLoop loop) {
-  return loop == InnerLoop::panels ? choose_for_cpu(context, product) : choose_for_gpu(context, product, loop);
+  switch (loop) {
+    case InnerLoop::panels:
+      return choose_for_panels(context, product);
+    case InnerLoop::lines:
+      return choose_for_lines(context, product);
+    case InnerLoop::small:
+      return choose_for_small(context, product);
+    default:
+      return choose_for_gpu(context, product, loop);
+  }
 }
 
 }  // namespace pk::array

@@ -7,12 +7,23 @@
 
 namespace pk::array {
 
+using Sums = Wide<StoredSums>;
+
 constexpr ProductSettings settings = settings_as<ProductSettings>;
 constexpr unsigned rank = settings.rank;
 constexpr unsigned slab = settings.tile.slab;
 constexpr bool is_scaled = settings.is_scaled;
 constexpr bool is_chained = settings.is_chained;
 constexpr ResultPart result_part = ResultPart(settings.part);
+
+template <class T>
+PK_INLINE T add_product(T sum, T a, T b) {
+  if constexpr (Complex<T>) {
+    return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+  } else {
+    return add(sum, multiply(a, b));
+  }
+}
 
 // A CPU's vectors need no alignment.
 template <unsigned count, class T>
@@ -44,6 +55,11 @@ struct Factor {
   PK_INLINE const Stored* at(Index outer, Index inner) const {
     return corner + (outer * (width > 1 && !along_inner ? 1 : strides.outer) +
                      inner * (width > 1 && along_inner ? 1 : strides.inner));
+  }
+
+  PK_INLINE Sums value(Index outer, Index inner) const {
+    const Sums stored = convert<Sums>(*at(outer, inner));
+    return conjugates ? conjugate(stored) : stored;
   }
 };
 
@@ -122,6 +138,23 @@ struct Work {
   Count depth, chain_length;
 };
 
+// The work on the tile at `row` and `column` of the matrix whose slots have the offsets `start`.
+PK_INLINE Work work_at(const ProductArguments<Count>& arguments, const Source& source, Output0* result,
+                       const Offsets& start, Count row, Count column, unsigned span) {
+  const unsigned rows = least<Count>(arguments.tile_rows, arguments.rows - row);
+  const unsigned columns = least<Count>(arguments.tile_columns, arguments.columns - column);
+  const Count begin = span * arguments.span;
+  const auto corner = [&](const Stored* matrix, const MatrixStrides<Count>& strides, Count outer)
+                          PK_LAMBDA { return matrix + (Index(outer) * strides.outer + Index(begin) * strides.inner); };
+  return {
+      {corner(source.operand0.base + start.of[0], arguments.left, row), arguments.left, rows},
+      {corner(source.operand1.base + start.of[1], arguments.right, column), arguments.right, columns},
+      {result + (start.of[operand_count] + Index(span) * arguments.span_stride), source.operand2.base + start.of[2],
+       arguments.result, arguments.addend, source.operand3.at(0), source.operand4.at(0), row, column, rows, columns},
+      least(arguments.span, arguments.depth - begin),
+      arguments.chain_length};
+}
+
 PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const IterationSpace<rank>& batch,
                              const Source& source, Output0* result) {
   const unsigned span = blockIdx.x / arguments.span_blocks;
@@ -136,19 +169,7 @@ PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const Ite
   const unsigned height = least(band_height, arguments.tiles_down - band * band_height);
   const Count row = Count(band * band_height + in_band % height) * arguments.tile_rows;
   const Count column = Count(in_band / height) * arguments.tile_columns;
-  const unsigned rows = least<Count>(arguments.tile_rows, arguments.rows - row);
-  const unsigned columns = least<Count>(arguments.tile_columns, arguments.columns - column);
-  const Count begin = span * arguments.span;
-
-  const auto corner = [&](const Stored* matrix, const MatrixStrides<Count>& strides, Count outer)
-                          PK_LAMBDA { return matrix + (Index(outer) * strides.outer + Index(begin) * strides.inner); };
-  return {
-      {corner(source.operand0.base + start.of[0], arguments.left, row), arguments.left, rows},
-      {corner(source.operand1.base + start.of[1], arguments.right, column), arguments.right, columns},
-      {result + (start.of[operand_count] + Index(span) * arguments.span_stride), source.operand2.base + start.of[2],
-       arguments.result, arguments.addend, source.operand3.at(0), source.operand4.at(0), row, column, rows, columns},
-      least(arguments.span, arguments.depth - begin),
-      arguments.chain_length};
+  return work_at(arguments, source, result, start, row, column, span);
 }
 
 }  // namespace pk::array

@@ -3,11 +3,24 @@ function LinearAlgebra.mul!(target::DeviceVecOrMat, a::DeviceMatrix, b::DeviceVe
         throw(DimensionMismatch("the product of the sizes $(size(a)) and $(size(b)) can't be $(size(target))"))
     T = require_element(typeof(one(eltype(a)) * one(eltype(b)) + one(eltype(a)) * one(eltype(b))))
     left, right = convert(DeviceArray{T}, a), convert(DeviceArray{T}, b)
-    product = isone(alpha) && iszero(beta) && eltype(target) === T ? target : similar(target, T)
-    # The library sees each matrix transposed, so it multiplies them the other way round.
-    check_with_memory(() -> C.pk_array_matmul(target.queue, right, left, product, C_NULL))
-    product === target && return target
+    if eltype(target) === T && can_scale(T, alpha) && can_scale(T, beta)
+        return multiply_add!(target, left, right, alpha, beta)
+    end
+    product = multiply_add!(similar(target, T), left, right, true, false)
     return iszero(beta) ? (target .= product .* alpha) : (target .= product .* alpha .+ target .* beta)
+end
+
+"Whether the library can scale a product of `T` by `x`, with the result that Julia's arithmetic gives."
+can_scale(T::Type, x::Number) = x isa Element && (T <: Complex || (T <: Float ? x isa Real : x isa Union{T, Bool}))
+
+function multiply_add!(target, left, right, alpha, beta)
+    GC.@preserve target check_with_memory() do
+        addend = Base.unsafe_convert(C.pk_array, target)
+        options = C.pk_product_options(; alpha = value(alpha), beta = value(beta), addend)
+        # The library sees each matrix transposed, so it multiplies them the other way round.
+        C.pk_array_multiply_add(target.queue, right, left, Ref(options), target, C_NULL)
+    end
+    return target
 end
 
 function LinearAlgebra.dot(x::DeviceArray, y::DeviceArray)

@@ -1,4 +1,6 @@
 // The array API standard's functions that make, rearrange and multiply arrays.
+#include <polykern/product.h>
+
 #include <cstring>
 
 #include "values.hpp"
@@ -204,8 +206,19 @@ struct PairedAxes {
 void bind_products(nb::module_& module) {
   module.def(
       "matmul",
-      [](const Array& x, const Array& y, const Output& out) { return out.compute(x.device, pk_array_matmul, x, y); },
-      "x1"_a, "x2"_a, "out"_a = nb::none());
+      [](const Array& x, const Array& y, const Output& out, const DTypeChoice& dtype, const Operand& alpha,
+         const Operand& beta, const Array* addend, bool tf32) {
+        const pk_product_options options{.struct_size = sizeof options,
+                                         .flags = tf32 ? uint64_t{PK_PRODUCT_TF32} : 0,
+                                         .alpha = alpha.value(),
+                                         .beta = beta.value(),
+                                         .addend = addend != nullptr ? addend->handle : nullptr,
+                                         .dtype = dtype};
+        return out.compute(x.device, pk_array_multiply_add, x, y, &options);
+      },
+      "x1"_a, "x2"_a, "out"_a = nb::none(), nb::kw_only(), "dtype"_a = nb::none(), "alpha"_a = nb::none(),
+      "beta"_a = nb::none(), "addend"_a = nb::none(), "tf32"_a = false,
+      "Give alpha * (x1 @ x2) + beta * addend. With `tf32`, matrix units may round float32 factors to 11 bits.");
   module.def(
       "tensordot",
       [](const Array& x, const Array& y, const PairedAxes& axes) {

@@ -67,6 +67,8 @@ __PK_BLAS_COPIES(Get)
                int ldc) \
   __PK_BLAS_V2(X##syrk, cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, \
                const T* alpha, const T* a, int lda, const T* beta, T* c, int ldc) \
+  __PK_BLAS_V2(X##trsm, cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, \
+               cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb) \
   cublasStatus_t cublas##X##geam(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n, \
                                  const T* alpha, const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc); \
   __PK_BLAS_BATCHES(X, T)

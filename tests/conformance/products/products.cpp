@@ -97,7 +97,7 @@ Case any_case(Trial& trial, pk_dtype factors, int64_t longest) {
   const auto layout = [&] { return static_cast<Layout>(trial.below(4)); };
   Case test{factors,
             factors,
-            3 + trial.length_up_to(longest),
+            16 + trial.length_up_to(longest),
             trial.length_up_to(trial.below(4) == 0 ? 1500 : 150),
             3 + trial.length_up_to(longest),
             layout(),
@@ -128,6 +128,14 @@ ARRAY_PROPERTY("scaled products of any type, shape and layout are exact", 8) {
   check_product(trial, any_case(trial, trial.any_type(), 140));
 }
 
+TEST_CASE("products: every type has a kernel on a CPU and on a GPU" * doctest::test_suite("large")) {
+  for (const char* traits : {"", "gpu"}) {
+    Trial trial(traits, 1, false);
+    for (pk_dtype dtype = PK_DTYPE_BOOL; dtype <= PK_DTYPE_COMPLEX128; ++dtype)
+      check_product(trial, any_case(trial, dtype, 100));
+  }
+}
+
 ARRAY_EXAMPLE("products cover tiles, slabs and thin shapes") {
   for (const Case& test :
        std::vector<Case>{{single, single, 541, 270, 263, rows, rows, rows, Addend::result},
@@ -135,7 +143,10 @@ ARRAY_EXAMPLE("products cover tiles, slabs and thin shapes") {
                          {PK_DTYPE_COMPLEX64, PK_DTYPE_COMPLEX64, 33, 21, 47, columns, rows, padded, Addend::row,
                           PK_PRODUCT_CONJUGATE_LEFT},
                          {brain, brain, 20, 9000, 24, rows, rows, rows, Addend::row},
+                         {PK_DTYPE_BOOL, PK_DTYPE_BOOL, 20, 3, 21},
                          {single, single, 70, 50, 1, rows, rows, rows, Addend::result},
+                         {twofold, twofold, 3, 270, 45, columns, rows, rows, Addend::row},
+                         {single, single, 3, 2, 5, rows, columns, rows, Addend::result, 0, 401},
                          {single, single, 5, 0, 5, rows, rows, rows, Addend::result, PK_PRODUCT_UPPER}}) {
     check_product(trial, test);
   }
