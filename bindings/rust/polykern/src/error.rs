@@ -38,6 +38,7 @@ error_kinds! {
     KernelFault = PK_ERROR_KERNEL_FAULT: "A failed assertion, trap or slice check. The device is still usable.",
     DeviceLost = PK_ERROR_DEVICE_LOST: "The device can't be used any more.",
     Timeout = PK_ERROR_TIMEOUT: "The work is not done yet, and goes on.",
+    Linalg = PK_ERROR_LINALG: "A matrix that is singular, not positive definite or not finite.",
     Driver = PK_ERROR_DRIVER: "The driver failed.",
     Internal = PK_ERROR_INTERNAL: "A fault in Polykern, or a cause that this crate does not know.",
 }

@@ -1,0 +1,1 @@
+polykern_add_cuda_library(cusolver)
