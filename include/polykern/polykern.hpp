@@ -11,6 +11,7 @@
 #include <polykern/cpp/fft.hpp>
 #include <polykern/cpp/handle.hpp>
 #include <polykern/cpp/launch.hpp>
+#include <polykern/cpp/linalg.hpp>
 #include <polykern/cpp/module.hpp>
 #include <polykern/cpp/product.hpp>
 #include <polykern/cpp/queue.hpp>

@@ -309,6 +309,36 @@ fn fourier_transforms() -> Result<()> {
 }
 
 #[test]
+fn linear_algebra() -> Result<()> {
+    use linalg::{Factors, MatrixNorm, Triangle};
+    fn assert_near(found: Array<f32>, expected: &[f32]) {
+        let found = found.to_vec().unwrap();
+        assert_eq!(found.len(), expected.len());
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?} is not {expected:?}");
+    }
+
+    let queue = Queue::new(&Device::new()?)?;
+    let a = Array::from_slice(&queue, &[4.0f32, 2.0, 2.0, 1.0], &[2, 2])?;
+    assert_fails(a.inv(), ErrorKind::Linalg, "Singular");
+    let a = Array::from_slice(&queue, &[4.0f32, 2.0, 2.0, 7.0], &[2, 2])?;
+    let b = Array::from_slice(&queue, &[8.0f32, 16.0], &[2])?;
+    assert_near(a.solve(&b)?, &[1.0, 2.0]);
+    assert_near(a.eigh(Triangle::Lower)?.values, &[3.0, 8.0]);
+    assert_eq!(a.eigvals()?.shape(), [2]);
+    // The other kernels are slow to compile on a rig.
+    if Device::new()?.info()?.backend != "cpu" {
+        return Ok(());
+    }
+    assert_near(a.lu()?.solve(&b)?, &[1.0, 2.0]);
+    assert_near(a.slogdet()?.1, &[24f32.ln()]);
+    assert_near(a.cholesky(Triangle::Upper)?, &[2.0, 1.0, 0.0, 6f32.sqrt()]);
+    assert_near(a.svd(Factors::Full)?.values, &[8.0, 3.0]);
+    assert_near(a.matrix_norm(MatrixNorm::One)?, &[9.0]);
+    assert_eq!(a.matrix_rank(Some(0.5))?.to_vec()?, [1]);
+    Ok(())
+}
+
+#[test]
 fn devices() -> Result<()> {
     assert_eq!(Device::new()?.info()?.backend, env::var("POLYKERN_BACKEND").unwrap());
     assert!(backends()?.iter().any(|each| each.name == "cpu" && each.device_count == 1 && each.problem.is_none()));

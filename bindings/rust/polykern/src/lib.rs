@@ -19,6 +19,7 @@ mod graph;
 mod handle;
 mod launch;
 mod layout;
+pub mod linalg;
 mod module;
 mod product;
 mod queue;

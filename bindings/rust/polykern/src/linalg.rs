@@ -128,8 +128,9 @@ fn with_tolerance<R>(tolerance: Option<f64>, call: impl FnOnce(*const sys::pk_va
 impl<T: Field> Lu<T> {
     /// As [`Array::solve`], with the factored matrix.
     pub fn solve(&self, b: &Array<T>) -> Result<Array<T>> {
-        self.factors
-            .derive(|queue, lu, x| unsafe { sys::pk_linalg_lu_solve(queue, lu, self.pivots.as_raw(), b.as_raw(), 0, x) })
+        self.factors.derive(|queue, lu, x| unsafe {
+            sys::pk_linalg_lu_solve(queue, lu, self.pivots.as_raw(), b.as_raw(), 0, x)
+        })
     }
 }
 
@@ -174,7 +175,9 @@ impl<T: Field> Array<T> {
 
     /// The Cholesky factor in the triangle that it is computed from.
     pub fn cholesky(&self, triangle: Triangle) -> Result<Self> {
-        self.derive(|queue, a, factor| unsafe { sys::pk_linalg_cholesky(queue, a, triangle as u64, factor, null_mut()) })
+        self.derive(|queue, a, factor| unsafe {
+            sys::pk_linalg_cholesky(queue, a, triangle as u64, factor, null_mut())
+        })
     }
 
     /// Q and R.
@@ -230,7 +233,9 @@ impl<T: Field> Array<T> {
     /// The count of singular values above `tolerance` times the largest. By default that is the type's epsilon times
     /// the matrix's longer side.
     pub fn matrix_rank(&self, tolerance: Option<f64>) -> Result<Array<i64>> {
-        with_tolerance(tolerance, |value| self.derive(|queue, a, rank| unsafe { sys::pk_linalg_rank(queue, a, value, rank) }))
+        with_tolerance(tolerance, |value| {
+            self.derive(|queue, a, rank| unsafe { sys::pk_linalg_rank(queue, a, value, rank) })
+        })
     }
 
     /// The pseudoinverse, with the tolerance of [`matrix_rank`](Self::matrix_rank).
