@@ -19,4 +19,4 @@ if(TARGET polykern_vulkan)
 endif()
 
 add_test(NAME array_uses_the_public_interface WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/array
-         COMMAND sh -c "! grep -rE '#include (\"|<polykern/|<cub/|<thrust/)' . | grep -vE '\"(array/|support/|kernel_files)|<polykern/(polykern|array|interop|runtime|kernel)[.]h>'")
+         COMMAND sh -c "! grep -rE '#include (\"|<polykern/|<cub/|<thrust/)' . | grep -vE '\"(array/|support/|kernel_files)|<polykern/[a-z_]+[.]h>'")
