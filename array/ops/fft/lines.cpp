@@ -2,11 +2,14 @@
 
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/fft/table_cache.hpp"
 #include "array/ops/fft/tables.hpp"
 #include "array/ops/map/map.hpp"
 
 namespace pk::array::fft {
 namespace {
+
+constexpr const char* steps_header = "array/ops/fft/steps.cuh";
 
 Array part_of(const Array& lines, int64_t first, int64_t count, int64_t step = 1) {
   return lines.slice(lines.rank() - 1, first, count, step);
@@ -18,6 +21,37 @@ Operand sign_of(const Scales& scales, pk_dtype dtype) {
 
 Operand scales_of(const Scales& scales, pk_dtype dtype) {
   return Operand::of_number(pk_value_complex(scales.real, scales.imaginary), dtype);
+}
+
+// Row 0 is the chirp of Bluestein's method for `length`, and row 1 is its transform, divided by its size.
+Array chirp_rows(Context& context, pk_dtype dtype, int64_t length) {
+  // The chirp squares its indices in 64 bits.
+  if (length > UINT32_MAX) {
+    fail(PK_ERROR_OUT_OF_RANGE, "the length {} is over 2^32 and has a large prime factor; pad it to one that has none",
+         length);
+  }
+  return cached(context, {TableKind::chirp_rows, dtype, length}, [&] {
+    const int64_t size = chirped_size(length);
+    Array rows = context.allocate(dtype, {2, size});
+    const Array chirp = rows.pick(0, 0);
+    run_map(context,
+            {.code = "fft::chirp_at(index, length, size, roots, shift)",
+             .operands = {Operand::position({size}, 0), Operand::integer(length), Operand::integer(size),
+                          Operand::table(split_roots(context, dtype, 2 * length).pick(0, 0)),
+                          Operand::integer(split_shift(2 * length))},
+             .dtype = dtype,
+             .names = "index, length, size, roots, shift",
+             .header = steps_header},
+            {&chirp, 1}, {size});
+    const double scale = 1 / static_cast<double>(size);
+    transform_lines(context, chirp, rows.pick(0, 1), {.real = scale, .imaginary = scale});
+    return rows;
+  });
+}
+
+void run_with_chirp(Context& context, const Pass& pass) {
+  const bool is_needed = is_chirped(context.tuning(), pass.length);
+  run_pass(context, pass, is_needed ? chirp_rows(context, complex_of(pass.output.dtype), pass.length) : Array());
 }
 
 // The last axis as one axis for each digit of its index. `rising` makes the first digit the least significant.
@@ -54,12 +88,12 @@ void transform_by_digits(Context& context, const Array& input, const Array& outp
     for (size_t later = last; later > axis; turn *= target.shape[later--]) turns[later - 1] = turn;
     Scales own = axis == last ? scales : Scales();
     own.sign = axis == first ? scales.sign : 1;
-    run_pass(context, {.input = (axis == first ? source : work).move_axis(axis, last),
-                       .output = (axis == last ? target : work).move_axis(axis, last),
-                       .length = target.shape[axis],
-                       .scales = own,
-                       .whole_length = axis == last ? 0 : length,
-                       .turns = turns});
+    run_with_chirp(context, {.input = (axis == first ? source : work).move_axis(axis, last),
+                             .output = (axis == last ? target : work).move_axis(axis, last),
+                             .length = target.shape[axis],
+                             .scales = own,
+                             .whole_length = axis == last ? 0 : length,
+                             .turns = turns});
   }
 }
 
@@ -112,7 +146,7 @@ void fold_lines(Context& context, const Array& input, const Array& output, const
 // Runs a real transform as one pass, if it fits.
 bool runs_whole(Context& context, const Pass& pass) {
   if (pass_lengths(context.tuning(), pass.length, batch_of(pass.input, pass.output)).size() != 1) return false;
-  run_pass(context, pass);
+  run_with_chirp(context, pass);
   return true;
 }
 
@@ -137,7 +171,7 @@ void transform_lines(Context& context, const Array& input, const Array& output, 
   const Factors lengths = pass_lengths(context.tuning(), length, batch_of(input, output));
   if (lengths.empty()) return transform_by_chirp(context, input, output, scales);
   if (lengths.size() > 1) return transform_by_digits(context, input, output, lengths, scales);
-  run_pass(context, {input, output, length, scales});
+  run_with_chirp(context, {input, output, length, scales});
 }
 
 void transform_from_real(Context& context, const Array& input, const Array& output, const Scales& scales) {

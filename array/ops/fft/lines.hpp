@@ -5,9 +5,6 @@
 
 namespace pk::array::fft {
 
-// For the expressions of maps.
-inline constexpr const char* steps_header = "array/ops/fft/steps.cuh";
-
 // In all of these, the arrays have one precision, and are not empty. They don't overlap, except that a complex
 // transform may be in place.
 

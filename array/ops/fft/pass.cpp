@@ -68,9 +68,10 @@ bool reaches_far(const Array& array) {
 
 class PassLaunch {
  public:
-  PassLaunch(Context& context, const Pass& pass)
+  PassLaunch(Context& context, const Pass& pass, const Array& chirp)
       : context_(context),
         pass_(pass),
+        chirp_(chirp),
         input_(pass.input, pass.symmetry == Symmetry::folded_output),
         output_(pass.output, pass.symmetry == Symmetry::folded_input),
         space_(space_of(pass, output_.settings.is_across > input_.settings.is_across ? output_slot : input_slot)),
@@ -133,7 +134,6 @@ class PassLaunch {
     const Array twiddles = stage_twiddles(context_, dtype, form_);
     const Array folding = folds ? fold_roots(context_, dtype, pass_.length) : Array();
     const Array splitting = form_.is_twiddled != 0 ? split_roots(context_, dtype, pass_.whole_length) : Array();
-    const Array chirp = form_.is_chirped != 0 ? chirp_rows(context_, dtype, pass_.length) : Array();
 
     launch.define_type("Part", part);
     launch.add_number("sign", encode(pk_value_float(pass_.scales.sign), part), part);
@@ -144,13 +144,14 @@ class PassLaunch {
     launch.add_array("twiddles", twiddles);
     launch.add_array("fold_roots", folding);
     launch.add_array("split_roots", splitting);
-    launch.add_array("chirp", chirp);
-    launch.add_array("chirp_spectrum", form_.is_chirped != 0 ? chirp.pick(0, 1) : chirp);
+    launch.add_array("chirp", chirp_);
+    launch.add_array("chirp_spectrum", form_.is_chirped != 0 ? chirp_.pick(0, 1) : chirp_);
     launch.run(divide_up(space_.size(), block_lines));
   }
 
   Context& context_;
   const Pass& pass_;
+  const Array& chirp_;
   Side input_, output_;
   IterationSpace space_;
   PassForm form_;
@@ -171,8 +172,8 @@ std::optional<Array> as_complex(const Array& reals) {
   return pairs;
 }
 
-void run_pass(Context& context, const Pass& pass) {
-  if (const PassLaunch launch(context, pass); launch.fits()) return launch.run();
+void run_pass(Context& context, const Pass& pass, const Array& chirp) {
+  if (const PassLaunch launch(context, pass, chirp); launch.fits()) return launch.run();
   // The batch has more axes than a kernel walks, so the host walks the shortest that has no turns.
   const auto cost = [&](size_t axis) {
     const bool stays = pass.input.shape[axis] == 1 || (!pass.turns.empty() && pass.turns[axis] != 0);
@@ -180,8 +181,10 @@ void run_pass(Context& context, const Pass& pass) {
   };
   const size_t axis = std::ranges::min(checked_axes(nullptr, 0, pass.input.rank() - 1), {}, cost);
   for (int64_t index = 0; index < pass.input.shape[axis]; ++index) {
-    run_pass(context, {pass.input.slice(axis, index, 1), pass.output.slice(axis, index, 1), pass.length, pass.scales,
-                       pass.symmetry, pass.whole_length, pass.turns});
+    run_pass(context,
+             {pass.input.slice(axis, index, 1), pass.output.slice(axis, index, 1), pass.length, pass.scales,
+              pass.symmetry, pass.whole_length, pass.turns},
+             chirp);
   }
 }
 

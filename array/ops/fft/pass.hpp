@@ -28,6 +28,7 @@ Batch batch_of(const Array& input, const Array& output);
 // Neighbouring real numbers along the last axis as complex ones, where they lie as those do.
 std::optional<Array> as_complex(const Array& reals);
 
-void run_pass(Context& context, const Pass& pass);
+// For a chirped length, the rows of `chirp` are the chirp and its transform, divided by its size.
+void run_pass(Context& context, const Pass& pass, const Array& chirp);
 
 }  // namespace pk::array::fft

@@ -108,6 +108,8 @@ int64_t threads_for(const Tuning& tuning, const PassForm& form, int64_t lines) {
 
 }  // namespace
 
+bool is_chirped(const Tuning& tuning, int64_t length) { return Primes(tuning, length).rest != 1; }
+
 int64_t chirped_size(int64_t length) {
   const int64_t least = 2 * length - 1;
   const int64_t eighth = power_above(least) / 8;

@@ -19,6 +19,9 @@ struct Batch {
 // The lengths of a transform's passes. There are none if it is to be a convolution of several passes.
 Factors pass_lengths(const Tuning& tuning, int64_t length, const Batch& batch);
 
+// Whether the length has a prime factor that no stage takes.
+bool is_chirped(const Tuning& tuning, int64_t length);
+
 // The length of the transforms that convolve a line with its chirp.
 int64_t chirped_size(int64_t length);
 

@@ -1,4 +1,4 @@
-// The constants of transforms. A queue keeps those that it has used lately, within a bound.
+// The roots of unity that transforms use.
 #pragma once
 
 #include "array/ops/fft/interface.hpp"
@@ -19,8 +19,5 @@ Array fold_roots(Context& context, pk_dtype dtype, int64_t length);
 // 2^shift-th.
 Array split_roots(Context& context, pk_dtype dtype, int64_t length);
 int64_t split_shift(int64_t length);
-
-// Row 0 is the chirp of Bluestein's method for `length`, and row 1 is its transform, divided by its size.
-Array chirp_rows(Context& context, pk_dtype dtype, int64_t length);
 
 }  // namespace pk::array::fft

@@ -4,7 +4,7 @@
 #define POLYKERN_CUDA_CUFFT_H
 
 #include <cuComplex.h>
-#include <cuda_runtime.h>
+#include <cuda_runtime_api.h>
 #include <library_types.h>
 
 /* Programs test this to learn whether the header is included. */
