@@ -126,7 +126,9 @@ def test_each_method_of_estimating_quantiles(method):
         host, fractions = sample("float64", (length,)), np.arange(17) / 16
         assert_same(pk.quantile(host, fractions, method=method), np.quantile(host, fractions, method=method), 1e-12)
         host = np.append(host, np.nan)
-        assert_same(pk.nanquantile(host, fractions, method=method), np.nanquantile(host, fractions, method=method), 1e-12)
+        assert_same(
+            pk.nanquantile(host, fractions, method=method), np.nanquantile(host, fractions, method=method), 1e-12
+        )
 
 
 def test_arrays_print_as_numpys():
@@ -181,6 +183,7 @@ v.argsort(0, 1, 2) | TypeError | too many positional arguments; it takes axis
 pk.reshape() | TypeError | missing a required argument: 'x'
 pk.sum("text") | TypeError | for `x`; pass an array
 pk.eye(2.5) | TypeError | got 2.5 for `n_rows`; pass an integer
+pk.Queue().wait("soon", 1) | TypeError | too many positional arguments; it takes timeout
 pk.sin() | TypeError | got 0 arguments; it takes x, out
 pk.add(v, v, were=1) | TypeError | got `were`
 pk.subtract.reduce(v) | TypeError | no parallel `reduce`

@@ -36,10 +36,10 @@ void check_weights(Context& context, const Array& weights, int64_t population, i
          name_of(weights.dtype), describe(weights.shape), population);
   }
   // One bad weight outweighs all good ones.
-  const pk_value positives = reduce_to_host(
-      context, Combiner(PK_REDUCE_SUM),
-      {.code = "x >= 0 && x < INFINITY ? float(x > 0) : NAN", .operands = {Operand::elements(weights)},
-       .dtype = default_float(context.doubles())});
+  const pk_value positives = reduce_to_host(context, Combiner(PK_REDUCE_SUM),
+                                            {.code = "x >= 0 && x < INFINITY ? float(x > 0) : NAN",
+                                             .operands = {Operand::elements(weights)},
+                                             .dtype = default_float(context.doubles())});
   if (std::isnan(positives.real)) fail(PK_ERROR_INVALID_ARGUMENT, "a weight is negative or not finite; pass 0 or more");
   if (positives.real < static_cast<double>(needed))
     fail(PK_ERROR_INVALID_ARGUMENT, "{} weights are above 0, but the choice needs {}", positives.real, needed);
@@ -54,11 +54,11 @@ Array choose_by_weight(pk_queue queue, pk_generator& generator, const Array& wei
   const Array uniform = array_of(drawn.get());
   if (repeats) {
     const Array totals = scan(context, Combiner(PK_REDUCE_SUM), Expression::of(weights, uniform.dtype), 0);
-    return map(context,
-               {.code = "weighted_choice(x, y, z)",
-                .operands = {Operand::elements(uniform), Operand::table(totals.pick(0, 0)), Operand::integer(population)},
-                .dtype = PK_DTYPE_INT64,
-                .header = choice_header});
+    return map(context, {.code = "weighted_choice(x, y, z)",
+                         .operands = {Operand::elements(uniform), Operand::table(totals.pick(0, 0)),
+                                      Operand::integer(population)},
+                         .dtype = PK_DTYPE_INT64,
+                         .header = choice_header});
   }
   // The first to arrive, where each number's time is exponential with its weight as the rate.
   const Array times = map(context, {.code = "-log1p(-x) / fabs(y)",

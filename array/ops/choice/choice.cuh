@@ -11,7 +11,8 @@ namespace pk::array {
 // network on so many bits, repeated until the result is in range. So a permutation needs no sort, and a part of one
 // costs no more than its length.
 PK_INLINE uint64_t shuffled(uint64_t index, uint64_t population, unsigned bits, uint64_t seed, uint64_t position) {
-  const uint4 key = philox4x32({unsigned(position), unsigned(position >> 32), 0, 0}, {unsigned(seed), unsigned(seed >> 32)});
+  const uint4 key =
+      philox4x32({unsigned(position), unsigned(position >> 32), 0, 0}, {unsigned(seed), unsigned(seed >> 32)});
   const unsigned low_bits = bits / 2, high_bits = bits - low_bits;
   const auto scramble = [](unsigned half, unsigned round_key, unsigned wanted_bits) PK_LAMBDA {
     const uint64_t product = uint64_t((half ^ round_key) * 0x9E3779B1U + round_key) * 0xD2511F53U;

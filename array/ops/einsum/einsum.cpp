@@ -174,7 +174,8 @@ class EinsteinSum {
     return make<pk_array>(pk_array_reshape, queue_, array.get(), shape.data(), shape.size(), PK_COPY_IF_NEEDED);
   }
 
-  Owned<pk_array> as_matrices(const Factor& factor, const Labels& batch, const Labels& rows, const Labels& columns) const {
+  Owned<pk_array> as_matrices(const Factor& factor, const Labels& batch, const Labels& rows,
+                              const Labels& columns) const {
     Shape shape = shape_of(batch);
     shape.push_back(size_of<int64_t>(rows));
     shape.push_back(size_of<int64_t>(columns));
@@ -192,7 +193,8 @@ class EinsteinSum {
     }
     const Labels rows = among(left.labels, shared, false), columns = among(right.labels, shared, false);
     // The result then lies in the order in which it is wanted.
-    if (!rows.empty() && !columns.empty() && needed.find(columns[0]) < needed.find(rows[0])) return contract(right, left);
+    if (!rows.empty() && !columns.empty() && needed.find(columns[0]) < needed.find(rows[0]))
+      return contract(right, left);
     const auto product = make<pk_array>(pk_array_matmul, queue_, as_matrices(left, batch, rows, summed).get(),
                                         as_matrices(right, batch, summed, columns).get(), nullptr);
     return {reshaped(product, shape_of(batch + rows + columns)), batch + rows + columns};

@@ -41,7 +41,8 @@ Subscripts::Subscripts(std::string_view given, std::span<const size_t> ranks) {
   const size_t end = spelled.find(arrow);
   const std::string inputs = spelled.substr(0, end) + ",";
   if (const size_t terms = std::ranges::count(inputs, ','); terms != ranks.size())
-    fail(PK_ERROR_INVALID_ARGUMENT, "the subscripts '{}' name {} operands, but there are {}", given, terms, ranks.size());
+    fail(PK_ERROR_INVALID_ARGUMENT, "the subscripts '{}' name {} operands, but there are {}", given, terms,
+         ranks.size());
   size_t most_unnamed = 0, first = 0;
   std::string letters;
   for (const size_t rank : ranks) {
@@ -57,7 +58,8 @@ Subscripts::Subscripts(std::string_view given, std::span<const size_t> ranks) {
   if (end == std::string::npos) {
     // The letters that occur once stay, in the alphabet's order.
     std::string kept;
-    std::ranges::copy_if(letters, std::back_inserter(kept), [&](char each) { return std::ranges::count(letters, each) == 1; });
+    std::ranges::copy_if(letters, std::back_inserter(kept),
+                         [&](char each) { return std::ranges::count(letters, each) == 1; });
     std::ranges::sort(kept);
     result = Term(std::string(ellipsis) + kept).spread(most_unnamed);
     return;

@@ -89,7 +89,10 @@ class Quantiles {
     tuning_ = LockedContext(queue)->tuning();
     real_ = default_float(tuning_.doubles);
     const bool picks = methods[options.method].picks && length_ != 0;
-    dtype_ = picks ? array.dtype : options.dtype != PK_DTYPE_AUTO ? options.dtype : is_exact(array.dtype) ? real_ : array.dtype;
+    dtype_ = picks                            ? array.dtype
+             : options.dtype != PK_DTYPE_AUTO ? options.dtype
+             : is_exact(array.dtype)          ? real_
+                                              : array.dtype;
   }
 
   Array compute() const {
@@ -188,7 +191,8 @@ pk_status pk_array_partition(pk_queue queue, pk_array array, int64_t rank, int32
     Array origins = positions != nullptr ? context->allocate(PK_DTYPE_INT64, shape) : Array();
     if (selects) {
       const Array lines = as_lines(context, source, {along});
-      partition(context, lines, select_ranks(context, lines, std::array{rank < 0 ? rank + length : rank}), moved, origins);
+      partition(context, lines, select_ranks(context, lines, std::array{rank < 0 ? rank + length : rank}), moved,
+                origins);
       for (Array* output : {&moved, &origins}) {
         if (output->storage != nullptr) *output = contiguous(context, output->move_axis(last, along));
       }

@@ -22,7 +22,8 @@ constexpr int64_t short_digit_bits = 8, long_digit_bits = 11;
 const SelectSizes& sizes_for(const Tuning& tuning) { return tuning.serial() ? cpu_sizes : gpu_sizes; }
 
 int64_t parts_of(const Tuning& tuning, const Array& lines) {
-  return std::max<int64_t>(std::min(tuning.blocks() / lines.shape[0], lines.shape[1] / sizes_for(tuning).least_share), 1);
+  return std::max<int64_t>(std::min(tuning.blocks() / lines.shape[0], lines.shape[1] / sizes_for(tuning).least_share),
+                           1);
 }
 
 // With the zeros apart, a key can be told from its place in the order.

@@ -67,11 +67,13 @@ Array slide(Context& context, const Array& signal, const Array& taps, int64_t st
 }
 
 Array convolve(Context& context, Array first, Array second, pk_overlap overlap, bool correlates) {
-  if (overlap > PK_OVERLAP_VALID) fail(PK_ERROR_INVALID_ARGUMENT, "{} is no overlap; pass one of PK_OVERLAP_*", overlap);
+  if (overlap > PK_OVERLAP_VALID)
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} is no overlap; pass one of PK_OVERLAP_*", overlap);
   Promotion promotion(context.doubles());
   for (const Array* vector : {&first, &second}) {
     if (vector->rank() != 1 || vector->size() == 0)
-      fail(PK_ERROR_INVALID_ARGUMENT, "an operand has the shape {}; pass a vector with elements", describe(vector->shape));
+      fail(PK_ERROR_INVALID_ARGUMENT, "an operand has the shape {}; pass a vector with elements",
+           describe(vector->shape));
     promotion.add(vector->dtype);
   }
   if (correlates && is_complex(second.dtype))

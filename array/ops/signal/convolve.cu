@@ -55,7 +55,7 @@ PK_INLINE void add_products(const Job& job, int64_t first, int64_t begin, int64_
       window[item] = item + 1 < items ? window[items + item] : own[base + item];
 #pragma unroll
     for (unsigned step = 0; step < items; ++step) {
-      if (base + step >= count) break;
+      if (base + step >= count) continue;
       const Work tap = taps[base + step];
 #pragma unroll
       for (unsigned item = 0; item < items; ++item)

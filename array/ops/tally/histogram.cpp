@@ -48,7 +48,9 @@ struct Sample {
     place.code = code.c_str();
     place.names = names.c_str();
     if (!weights) return count_places(context, place, array.shape, bins);
-    const pk_dtype widest = is_exact(dtype) ? PK_DTYPE_INT64 : is_complex(dtype) ? PK_DTYPE_COMPLEX128 : PK_DTYPE_FLOAT64;
+    const pk_dtype widest = is_exact(dtype)     ? PK_DTYPE_INT64
+                            : is_complex(dtype) ? PK_DTYPE_COMPLEX128
+                                                : PK_DTYPE_FLOAT64;
     const Array sums = context.allocate(available(widest, context.doubles()), {bins});
     assign(context, sums, pk_value_int(0));
     place.operands.push_back(Operand::elements(*weights, sums.dtype));
@@ -161,9 +163,10 @@ pk_status pk_array_histogram_between(pk_queue queue, pk_array array, pk_array we
            name_of(given.dtype), describe(given.shape));
     }
     const int64_t bins = given.size() - 1;
-    Expression ascends{.code = "x <= y",
-                       .operands = {Operand::elements(given.slice(0, 0, bins)), Operand::elements(given.slice(0, 1, bins))},
-                       .dtype = PK_DTYPE_BOOL};
+    Expression ascends{
+        .code = "x <= y",
+        .operands = {Operand::elements(given.slice(0, 0, bins)), Operand::elements(given.slice(0, 1, bins))},
+        .dtype = PK_DTYPE_BOOL};
     if (reduce_to_host(context, Combiner(PK_REDUCE_ALL), std::move(ascends)).integer == 0)
       fail(PK_ERROR_INVALID_ARGUMENT, "the edges of the bins do not ascend; sort them");
     Promotion promotion(context->doubles());

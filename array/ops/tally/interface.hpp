@@ -1,5 +1,5 @@
-// The settings and arguments of tally.cu, which also needs the types Cell and Subtotal. Its expression gives both a place
-// and a value. A negative place stands for none.
+// The settings and arguments of tally.cu, which also needs the types Cell and Subtotal. Its expression gives both a
+// place and a value. A negative place stands for none.
 #pragma once
 
 #include "array/kernels/interface.hpp"

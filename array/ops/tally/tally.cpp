@@ -50,7 +50,8 @@ void launch_tally(Context& context, Update update, const Expression& expression,
   const bool has_subtotals = update == Update::add && size_of(subtotal) >= 4 && bytes <= tuning.shared_size;
   const int64_t table_bytes =
       std::min(bytes <= sizes.small_table_bytes ? sizes.small_table_bytes : tuning.shared_size, tuning.shared_size);
-  const int64_t most_copies = is_exact(subtotal) && size_of(subtotal) == 4 ? sizes.most_count_copies : sizes.most_copies;
+  const int64_t most_copies =
+      is_exact(subtotal) && size_of(subtotal) == 4 ? sizes.most_count_copies : sizes.most_copies;
   const int64_t copies = std::min(power_below(table_bytes / bytes), most_copies);
   // A block's share must outweigh the handing in of its subtotals. A lone thread without them has the cells to itself.
   int64_t blocks = std::min(divide_up(size, sizes.least_share), tuning.serial() ? 1 : tuning.blocks());

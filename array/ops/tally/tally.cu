@@ -1,5 +1,5 @@
-// Combines each value into the cell at its place. Where the cells are few, a block adds into subtotals in shared memory,
-// and hands those in at its end.
+// Combines each value into the cell at its place. Where the cells are few, a block adds into subtotals in shared
+// memory, and hands those in at its end.
 #include "array/kernels/operands.cuh"
 #include "array/ops/tally/interface.hpp"
 

@@ -83,7 +83,8 @@ pk_status pk_array_update(pk_queue queue, pk_function function, pk_array array, 
       names += text(", index{0}, length{0}, stride{0}", index);
       place += text(" + (index{0} < 0 ? index{0} + length{0} : index{0}) * stride{0}", index);
     }
-    const std::string code = text("both({}, {})", place, function == PK_FUNCTION_SUBTRACT ? "negative(value)" : "value");
+    const std::string code =
+        text("both({}, {})", place, function == PK_FUNCTION_SUBTRACT ? "negative(value)" : "value");
     expression.code = code.c_str();
     expression.names = names.c_str();
     separate_operands(context, expression, whole, false);

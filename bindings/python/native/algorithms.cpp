@@ -41,17 +41,19 @@ Array quantile(const Array& x, const std::vector<double>& fractions, bool is_sin
 
 Array partition(const Array& x, int64_t rank, const Axis& axis, bool gives_positions) {
   return compute(x.device, [&](pk_queue queue, pk_array* result) {
-    return pk_array_partition(queue, x, rank, axis, gives_positions ? nullptr : result, gives_positions ? result : nullptr);
+    return pk_array_partition(queue, x, rank, axis, gives_positions ? nullptr : result,
+                              gives_positions ? result : nullptr);
   });
 }
 
 Array einsum(const Text& subscripts, const Arrays& operands) {
-  return as_result(compute(operands.device(), pk_array_einsum, subscripts, operands.handles.data(), operands.handles.size()));
+  return as_result(
+      compute(operands.device(), pk_array_einsum, subscripts, operands.handles.data(), operands.handles.size()));
 }
 
 // It gives the generator's next position too.
-nb::tuple choose(uint64_t seed, uint64_t position, int64_t population, int64_t count, const Array* weights, bool repeats,
-                 const DeviceChoice& device) {
+nb::tuple choose(uint64_t seed, uint64_t position, int64_t population, int64_t count, const Array* weights,
+                 bool repeats, const DeviceChoice& device) {
   pk_generator generator{seed, position};
   Array chosen = compute(*device, pk_array_random_choice, &generator, population, count, handle_of(weights), repeats);
   return nb::make_tuple(std::move(chosen), generator.position);
@@ -67,7 +69,8 @@ void bind_algorithms(nb::module_& module) {
              "method"_a, "dtype"_a.none());
   module.def("_partition", partition, "x"_a, "rank"_a, "axis"_a.none(), "gives_positions"_a);
   module.def("_einsum", einsum, "subscripts"_a, "operands"_a);
-  module.def("_choose", choose, "seed"_a, "position"_a, "population"_a, "count"_a, weights, "repeats"_a, "device"_a.none());
+  module.def("_choose", choose, "seed"_a, "position"_a, "population"_a, "count"_a, weights, "repeats"_a,
+             "device"_a.none());
   module.def(
       "_bincount",
       [](const Array& x, const Array* weights, int64_t least_length) {
@@ -93,8 +96,9 @@ void bind_algorithms(nb::module_& module) {
       },
       "x"_a, "y"_a, "overlap"_a, "correlates"_a);
   module.def(
-      "_windows", [](const Array& x, const Axis& axis, int64_t length) { return view(x, pk_array_windows, axis, length); },
-      "x"_a, "axis"_a, "length"_a);
+      "_windows",
+      [](const Array& x, const Axis& axis, int64_t length) { return view(x, pk_array_windows, axis, length); }, "x"_a,
+      "axis"_a, "length"_a);
   module.def(
       "_may_overlap",
       [](const Array& x, const Array& y) {

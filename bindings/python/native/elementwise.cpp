@@ -31,7 +31,8 @@ struct Compared : Other {
   }
 };
 
-// NumPy leaves `host += x` to our reflected operator, and Python would then rebind the name and leave the array as it was.
+// NumPy leaves `host += x` to our reflected operator, and Python would then rebind the name and leave the array as it
+// was.
 void refuse_host_target(nb::handle left) {
   PyObject* const pointer = left.ptr();
   if (!PyFloat_Check(pointer) && !PyLong_Check(pointer) && PySequence_Check(pointer) != 0)
@@ -91,9 +92,8 @@ void bind_operators(nb::class_<Array> type) {
                                             {"neg", PK_FUNCTION_NEGATIVE},
                                             {"pos", PK_FUNCTION_POSITIVE},
                                             {"invert", PK_FUNCTION_BITWISE_INVERT}}) {
-    type.def(name("", stem).c_str(), [function = code](nb::handle_t<Array> self) {
-      return apply(function, {self}, Output(nb::none()));
-    });
+    type.def(name("", stem).c_str(),
+             [function = code](nb::handle_t<Array> self) { return apply(function, {self}, Output(nb::none())); });
   }
   for (const std::string prefix : {"", "r", "i"}) {
     type.def(
@@ -143,7 +143,8 @@ void bind_ufuncs(nb::module_& module) {
                          "An elementwise function. It takes its operands, and then `out`, `where` and `dtype`.");
   type.def_ro("_function", &Ufunc::function)
       .def_ro("nin", &Ufunc::operand_count)
-      .def_prop_ro("__signature__", [](const Ufunc& ufunc) { return helper("_numpy.ufuncs", "signature_of")(ufunc.operand_count); })
+      .def_prop_ro("__signature__",
+                   [](const Ufunc& ufunc) { return helper("_numpy.ufuncs", "signature_of")(ufunc.operand_count); })
       .def_prop_ro("nout", [](const Ufunc&) { return 1; })
       .def("__repr__", [](const Ufunc& ufunc) { return nb::str("<ufunc '{}'>").format(ufunc.name); })
       .def("__reduce__", [](const Ufunc& ufunc) { return ufunc.name; });
@@ -208,7 +209,8 @@ void bind_elementwise(nb::module_& module) {
       },
       "decimals"_a = 0, out, "Round to the nearest number with so many decimals, and in a tie to the even one.");
   for (const char* name : {"conj", "conjugate"})
-    array_class().def(name, [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output(nb::none())); });
+    array_class().def(name,
+                      [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output(nb::none())); });
 }
 
 }  // namespace pk::python

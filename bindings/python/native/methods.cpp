@@ -19,7 +19,9 @@ Array flat(const Array& x, uint32_t mode) {
 }
 
 // As in NumPy, the result has no gaps.
-Array ravel(const Array& x) { return flat(x, x.info().contiguous != 0 && !x.is_value ? PK_COPY_NEVER : PK_COPY_ALWAYS); }
+Array ravel(const Array& x) {
+  return flat(x, x.info().contiguous != 0 && !x.is_value ? PK_COPY_NEVER : PK_COPY_ALWAYS);
+}
 
 // A method takes a shape as one argument or as several.
 nb::handle listed(const nb::args& items) { return items.size() == 1 ? nb::handle(items[0]) : nb::handle(items); }
@@ -27,7 +29,8 @@ nb::handle listed(const nb::args& items) { return items.size() == 1 ? nb::handle
 Array swap_axes(const Array& x, const Axis& first, const Axis& second) {
   const auto rank = static_cast<int32_t>(x.info().rank);
   const std::array<int32_t, 2> from = {first, second}, to = {second, first};
-  return view(x, pk_array_move_axes, from.data(), to.data(), rank != 0 && (int64_t{first} - second) % rank == 0 ? 1 : 2);
+  return view(x, pk_array_move_axes, from.data(), to.data(),
+              rank != 0 && (int64_t{first} - second) % rank == 0 ? 1 : 2);
 }
 
 // The real parts for `index` 0, and the imaginary ones for 1.
@@ -41,7 +44,8 @@ ArrayObject parts_of(nb::handle_t<Array> self, int64_t index) {
   }
   const int32_t last = -1;
   const std::array<pk_index, 2> key = {{{.kind = PK_INDEX_ELLIPSIS}, {.kind = PK_INDEX_INTEGER, .start = index}}};
-  return nb::cast(view(view(view(x, pk_array_expand, &last, 1), pk_array_reinterpret, real), pk_array_index, key.data(), 2));
+  return nb::cast(
+      view(view(view(x, pk_array_expand, &last, 1), pk_array_reinterpret, real), pk_array_index, key.data(), 2));
 }
 
 ArrayObject dot(nb::handle_t<Array> left, nb::handle_t<Array> right, const Output& out) {
@@ -77,7 +81,8 @@ void bind_views(nb::module_& module, nb::class_<Array>& type) {
       },
       "axes"_a);
   type.def("flatten", [](const Array& x) { return flat(x, PK_COPY_ALWAYS); }, "A copy with one axis.");
-  define_with_method(module, "ravel", &ravel, "The elements along one axis: a view if they are contiguous, else a copy.");
+  define_with_method(module, "ravel", &ravel,
+                     "The elements along one axis: a view if they are contiguous, else a copy.");
   define_with_method(module, "swapaxes", &swap_axes, "axis1"_a, "axis2"_a);
   define_with_method(
       module, "diagonal",
@@ -94,12 +99,22 @@ void bind_views(nb::module_& module, nb::class_<Array>& type) {
 
 // Each goes to the function of its name in that module.
 void bind_python_methods(nb::class_<Array>& type) {
-  for (const auto& [name, module] : std::initializer_list<std::array<const char*, 2>>{
-           {"argpartition", "_numpy.statistics"}, {"choose", "_numpy.indexing"}, {"compress", "_numpy.methods"},
-           {"partition", "_numpy.methods"}, {"put", "_numpy.indexing"}, {"searchsorted", "_core"},
-           {"tobytes", "_numpy.methods"}, {"trace", "_numpy.products"}, {"__contains__", "_numpy.methods"},
-           {"__divmod__", "_numpy.methods"}, {"__rdivmod__", "_numpy.methods"}, {"__round__", "_numpy.methods"},
-           {"__trunc__", "_numpy.methods"}, {"__floor__", "_numpy.methods"}, {"__ceil__", "_numpy.methods"}}) {
+  for (const auto& [name, module] :
+       std::initializer_list<std::array<const char*, 2>>{{"argpartition", "_numpy.statistics"},
+                                                         {"choose", "_numpy.indexing"},
+                                                         {"compress", "_numpy.methods"},
+                                                         {"partition", "_numpy.methods"},
+                                                         {"put", "_numpy.indexing"},
+                                                         {"searchsorted", "_core"},
+                                                         {"tobytes", "_numpy.methods"},
+                                                         {"trace", "_numpy.products"},
+                                                         {"__contains__", "_numpy.methods"},
+                                                         {"__divmod__", "_numpy.methods"},
+                                                         {"__rdivmod__", "_numpy.methods"},
+                                                         {"__round__", "_numpy.methods"},
+                                                         {"__trunc__", "_numpy.methods"},
+                                                         {"__floor__", "_numpy.methods"},
+                                                         {"__ceil__", "_numpy.methods"}}) {
     type.def(
         name,
         [function = name, home = module](nb::handle self, const nb::args& args, const nb::kwargs& keywords) {

@@ -43,12 +43,14 @@ uint32_t is_interrupted(void*) {
   return has_raised ? 1 : 0;
 }
 
-// Gives each public function of `scope` a last overload, for the calls that fit no other. Python then converts the
-// arguments, or says what is wrong with them, at no cost to the calls that do fit.
+// Gives each public function of `scope`, and of its classes, a last overload, for the calls that fit no other. Python
+// then converts the arguments, or says what is wrong with them, at no cost to the calls that do fit.
 void add_retries(nb::handle scope) {
   for (const auto [key, function] : nb::cast<nb::dict>(scope.attr("__dict__").attr("copy")())) {
     const char* name = Text(key);
-    if (name[0] == '_' || !nb::hasattr(function, "__nb_signature__") || PyType_Check(function.ptr())) continue;
+    if (name[0] == '_') continue;
+    if (PyType_Check(function.ptr())) add_retries(function);
+    if (PyType_Check(function.ptr()) || !nb::hasattr(function, "__nb_signature__")) continue;
     const auto retry = [owner = scope, own_name = key](const nb::args& args, const nb::kwargs& keywords) {
       return helper("_numpy.calls", "retry")(owner, own_name, args, keywords);
     };
@@ -133,5 +135,4 @@ NB_MODULE(_core, module) {
   bind_dlpack(module);
   bind_testing(module);
   add_retries(module);
-  add_retries(module.attr("Array"));
 }

@@ -60,7 +60,8 @@ void bind_totals(nb::module_& module, const char* name, pk_reduction kind) {
   module.def(
       is_sum ? "cumulative_sum" : "cumulative_prod",
       [kind](const Array& x, const Axis& axis, const DTypeChoice& dtype, bool includes_initial) {
-        if (axis == PK_AXIS_FLAT && x.info().rank > 1) fail(PyExc_ValueError, "the array has several axes; pass `axis`");
+        if (axis == PK_AXIS_FLAT && x.info().rank > 1)
+          fail(PyExc_ValueError, "the array has several axes; pass `axis`");
         const pk_reduce_options options = scanning(includes_initial, dtype);
         return compute(x.device, pk_array_scan, kind, x, axis, &options, nullptr);
       },

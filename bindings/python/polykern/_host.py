@@ -84,7 +84,9 @@ def _array_in(items: list[Any] | tuple[Any, ...]) -> Array | None:
     """Find one of our arrays in nested sequences, which NumPy would copy to the host."""
     if {Array, list, tuple}.isdisjoint(map(type, items)):
         return None
-    found = (item if isinstance(item, Array) else _array_in(item) for item in items if type(item) in (Array, list, tuple))
+    found = (
+        item if isinstance(item, Array) else _array_in(item) for item in items if type(item) in (Array, list, tuple)
+    )
     return next((each for each in found if each is not None), None)
 
 
@@ -192,7 +194,7 @@ def refuse_in_place(left: Any) -> None:
 def _in_place_operators() -> set[int | None]:
     import dis
 
-    statements = ";".join(f"a {symbol}= b" for symbol in "+ - * / // % ** @ & | ^ << >>".split())
+    statements = ";".join(f"a {symbol}= b" for symbol in ["+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>"])
     return {each.arg for each in dis.get_instructions(statements) if each.opname == "BINARY_OP"}
 
 

@@ -17,10 +17,10 @@ from polykern._numpy.arguments import axis_of, broadcast_shape, is_number, shape
 from polykern._standard import finfo
 
 __all__ = [
-    *("Generator", "RandomState", "choice", "default_rng", "exponential", "lognormal", "normal", "permutation"),
-    *("rand", "randint", "randn", "random", "random_sample", "seed", "shuffle", "standard_exponential"),
-    *("standard_normal", "uniform"),
-]
+    "Generator", "RandomState", "choice", "default_rng", "exponential", "lognormal", "normal", "permutation", "rand",
+    "randint", "randn", "random", "random_sample", "seed", "shuffle", "standard_exponential", "standard_normal",
+    "uniform",
+]  # fmt: skip
 
 _Size = int | Sequence[int] | None
 
@@ -219,7 +219,9 @@ class RandomState(Generator):
         """Draw floats of mean 0 and variance 1."""
         return self.standard_normal(shape or None)
 
-    def randint(self, low: int, high: int | None = None, size: _Size = None, dtype: DType | str | type = "int64") -> Array:
+    def randint(
+        self, low: int, high: int | None = None, size: _Size = None, dtype: DType | str | type = "int64"
+    ) -> Array:
         """Draw integers from `low` up to `high`, or from 0 up to `low`."""
         return self.integers(low, high, size, dtype)
 

@@ -15,8 +15,11 @@ using Numbers = std::vector<Number>;
 
 // Lines that are sorted, that one block selects in, and that several do.
 Lengths some_lines(Trial& trial) {
-  return trial.one_of<Lengths>({{3, 200}, {2, 1025 + trial.below(7000)}, {2, 9000 + trial.below(9000)},
-                                {1, 140000 + trial.below(9000)}, {1, 140000 + trial.below(9000)}});
+  return trial.one_of<Lengths>({{3, 200},
+                                {2, 1025 + trial.below(7000)},
+                                {2, 9000 + trial.below(9000)},
+                                {1, 140000 + trial.below(9000)},
+                                {1, 140000 + trial.below(9000)}});
 }
 
 // With few or many ties, and sometimes fractions, which fill a float's lower digits.

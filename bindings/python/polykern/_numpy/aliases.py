@@ -11,14 +11,13 @@ from polykern._host import as_array, asarray
 from polykern._numpy.arguments import is_number
 
 __all__ = [
-    *("absolute", "amax", "amin", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "around"),
-    *("asanyarray", "bitwise_not", "concatenate", "conjugate", "fix", "invert", "left_shift", "mod", "power"),
-    *("right_shift", "true_divide", "ndarray", "dtype", "euler_gamma"),
-    *("bool_", "byte", "cdouble", "csingle", "double", "half", "int_", "intc", "intp", "longlong", "short", "single"),
-    *("ubyte", "uint", "uintc", "uintp", "ulonglong", "ushort"),
-    *("iscomplexobj", "isrealobj", "isscalar", "issubdtype", "may_share_memory", "ndim", "promote_types", "shape"),
-    "size",
-]
+    "absolute", "amax", "amin", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "around",
+    "asanyarray", "bitwise_not", "bool_", "byte", "cdouble", "concatenate", "conjugate", "csingle", "double", "dtype",
+    "euler_gamma", "fix", "half", "int_", "intc", "intp", "invert", "iscomplexobj", "isrealobj", "isscalar",
+    "issubdtype", "left_shift", "longlong", "may_share_memory", "mod", "ndarray", "ndim", "power", "promote_types",
+    "right_shift", "shape", "short", "single", "size", "true_divide", "ubyte", "uint", "uintc", "uintp", "ulonglong",
+    "ushort",
+]  # fmt: skip
 
 absolute, amax, amin, around, fix = xp.abs, xp.max, xp.min, xp.round, xp.trunc
 arccos, arcsin, arctan, arctan2 = xp.acos, xp.asin, xp.atan, xp.atan2

@@ -111,7 +111,9 @@ def retry(owner: Any, name: str, args: tuple[Any, ...], given: dict[str, Any]) -
     has_changed = keywords.keys() != given.keys()
     for key, value in list(bound.arguments.items()):
         if known[key].kind not in (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD):
-            is_default = value is None and known[key].annotation == "bool" and known[key].default is not known[key].empty
+            is_default = (
+                value is None and known[key].annotation == "bool" and known[key].default is not known[key].empty
+            )
             bound.arguments[key] = False if is_default else _converted(name, known[key], value, near)
             has_changed |= bound.arguments[key] is not value
     if not has_changed:

@@ -12,9 +12,9 @@ from polykern._host import as_array, asarray
 from polykern._numpy.arguments import arrays
 
 __all__ = [
-    *("array", "ascontiguousarray", "copy", "diag", "diagflat", "frombuffer", "fromfunction", "fromiter", "geomspace"),
-    *("identity", "indices", "ix_", "logspace", "mgrid", "ogrid", "tri", "vander"),
-]
+    "array", "ascontiguousarray", "copy", "diag", "diagflat", "frombuffer", "fromfunction", "fromiter", "geomspace",
+    "identity", "indices", "ix_", "logspace", "mgrid", "ogrid", "tri", "vander",
+]  # fmt: skip
 
 
 def array(
@@ -110,7 +110,9 @@ def vander(x: Any, N: int | None = None, increasing: bool = False) -> Array:
 
 def _spread(vectors: Sequence[Array]) -> tuple[Array, ...]:
     """Lay vector i along axis i."""
-    return tuple(x.reshape((1,) * axis + (x.size,) + (1,) * (len(vectors) - axis - 1)) for axis, x in enumerate(vectors))
+    return tuple(
+        x.reshape((1,) * axis + (x.size,) + (1,) * (len(vectors) - axis - 1)) for axis, x in enumerate(vectors)
+    )
 
 
 def indices(dimensions: Sequence[int], dtype: Any = "int64", sparse: bool = False) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from typing import Any
 
@@ -13,10 +14,10 @@ from polykern._numpy.ufuncs import Formula
 from polykern._standard import finfo
 
 __all__ = [
-    *("allclose", "angle", "array_equal", "cbrt", "deg2rad", "degrees", "divmod", "exp2", "fabs", "float_power"),
-    *("fmax", "fmin", "fmod", "gcd", "heaviside", "isclose", "iscomplex", "isneginf", "isposinf", "isreal", "lcm"),
-    *("ldexp", "logaddexp2", "modf", "nan_to_num", "rad2deg", "radians", "rint", "sinc"),
-]
+    "allclose", "angle", "array_equal", "cbrt", "deg2rad", "degrees", "divmod", "exp2", "fabs", "float_power", "fmax",
+    "fmin", "fmod", "gcd", "heaviside", "isclose", "iscomplex", "isneginf", "isposinf", "isreal", "lcm", "ldexp",
+    "logaddexp2", "modf", "nan_to_num", "rad2deg", "radians", "rint", "sinc",
+]  # fmt: skip
 
 
 def _floats(*values: Any) -> list[Any]:
@@ -25,6 +26,10 @@ def _floats(*values: Any) -> list[Any]:
     if dtype.kind not in "fc":
         dtype = xp.result_type(*values, "float16")
     return [x if is_number(x) else x.astype(dtype, copy=False) for x in values]
+
+
+def _is_nan(x: Any) -> Any:
+    return cmath.isnan(x) if is_number(x) else xp.isnan(x)
 
 
 def _mapped(name: str, kinds: str, code: str, *values: Any, preamble: str | None = None) -> Array:
@@ -77,13 +82,13 @@ radians, degrees = deg2rad, rad2deg
 @Formula
 def fmax(x1: Array, x2: Array) -> Array:
     """Give the greater, or the one that is no NaN."""
-    return xp.where((x1 >= x2) | (x2 != x2), x1, x2)
+    return xp.where((x1 >= x2) | _is_nan(x2), x1, x2)
 
 
 @Formula
 def fmin(x1: Array, x2: Array) -> Array:
     """Give the lesser, or the one that is no NaN."""
-    return xp.where((x1 <= x2) | (x2 != x2), x1, x2)
+    return xp.where((x1 <= x2) | _is_nan(x2), x1, x2)
 
 
 @Formula
@@ -218,7 +223,7 @@ def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: boo
     a, b = operands(a, b)
     b = b + 0.0 if is_number(b) else inexact(b)
     close: Array = ((abs(a - b) <= atol + rtol * abs(b)) & (abs(b) < math.inf)) | (a == b)
-    return close | ((a != a) & (b != b)) if equal_nan else close
+    return close | (_is_nan(a) & _is_nan(b)) if equal_nan else close
 
 
 def allclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> bool:

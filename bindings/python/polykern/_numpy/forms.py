@@ -27,7 +27,9 @@ def _filled(native: Native, shape: Any, *rest: Any, order: Any = "C", **keywords
         *others, order = rest
         rest = tuple(others)
     elif order == "C":
-        raise TypeError(f"{native.__name__} takes a shape, then a fill value if it is `full`, and dtype, order and device")
+        raise TypeError(
+            f"{native.__name__} takes a shape, then a fill value if it is `full`, and dtype, order and device"
+        )
     if not _is_column_major(order):
         return native(shape, *rest, **keywords)
     return native(shape[::-1] if isinstance(shape, (tuple, list)) else shape, *rest, **keywords).T
@@ -37,7 +39,9 @@ def _like(native: Native, x: Any, *fill: Any, shape: Any, dtype: Any = None, dev
     x = as_array(x)
     if shape is None:
         return native(x, *fill, dtype=dtype, device=device, **value)
-    return native(xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape), *fill, dtype=dtype, device=device, **value)
+    return native(
+        xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape), *fill, dtype=dtype, device=device, **value
+    )
 
 
 def _linspace(

@@ -50,7 +50,9 @@ def histogram(
 def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Array:
     """Give the edges that `histogram` would use."""
     x = as_array(a)
-    return xp._histogram(x, None, operator.index(bins), _bounds(range), False)[0] if _is_count(bins) else as_array(bins, x)
+    return (
+        xp._histogram(x, None, operator.index(bins), _bounds(range), False)[0] if _is_count(bins) else as_array(bins, x)
+    )
 
 
 def histogramdd(

@@ -15,10 +15,10 @@ from polykern._numpy.forms import bounded, check_cast
 from polykern._numpy.joining import resize
 
 __all__ = [
-    *("argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from", "extract", "fill_diagonal"),
-    *("flatnonzero", "put", "put_along_axis", "putmask", "ravel_multi_index", "select", "tril_indices"),
-    *("tril_indices_from", "triu_indices", "triu_indices_from", "unravel_index"),
-]
+    "argwhere", "choose", "compress", "copyto", "diag_indices", "diag_indices_from", "extract", "fill_diagonal",
+    "flatnonzero", "put", "put_along_axis", "putmask", "ravel_multi_index", "select", "tril_indices",
+    "tril_indices_from", "triu_indices", "triu_indices_from", "unravel_index",
+]  # fmt: skip
 
 
 def _target(name: str, a: Any) -> Array:
@@ -134,7 +134,9 @@ def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> N
     if axis is None:
         return put(arr, chosen, values)
     if chosen.ndim != arr.ndim:
-        raise ValueError(f"the indices have the shape {chosen.shape} and the array {arr.shape}; their ranks must be equal")
+        raise ValueError(
+            f"the indices have the shape {chosen.shape} and the array {arr.shape}; their ranks must be equal"
+        )
     key = list(ix_(*(xp.arange(length, device=arr.device) for length in arr.shape)))
     key[axis] = chosen
     arr[tuple(key)] = values
@@ -170,7 +172,9 @@ def extract(condition: Any, arr: Any) -> Array:
 def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Array:
     """Give for each element the choice of the first condition that holds."""
     if len(condlist) != len(choicelist) or not len(condlist):
-        raise ValueError(f"got {len(condlist)} conditions and {len(choicelist)} choices; pass one or more of each, in pairs")
+        raise ValueError(
+            f"got {len(condlist)} conditions and {len(choicelist)} choices; pass one or more of each, in pairs"
+        )
     given = operands(*condlist, *choicelist, default)
     *choices, result = given[len(condlist) :]
     near = next(each for each in given if isinstance(each, Array))

@@ -17,10 +17,10 @@ from polykern._numpy.arguments import Axes, along, arrays, axes_of, axis_of, lin
 from polykern._numpy.creation import range_of
 
 __all__ = [
-    *("append", "apply_along_axis", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "block", "c_"),
-    *("column_stack", "delete", "dsplit", "dstack", "fliplr", "flipud", "hsplit", "hstack", "insert", "lib", "pad"),
-    *("r_", "resize", "rot90", "split", "vsplit", "vstack"),
-]
+    "append", "apply_along_axis", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "block", "c_",
+    "column_stack", "delete", "dsplit", "dstack", "fliplr", "flipud", "hsplit", "hstack", "insert", "lib", "pad", "r_",
+    "resize", "rot90", "split", "vsplit", "vstack",
+]  # fmt: skip
 
 # By the rank that is wanted, the key that gives it to an array of each lower rank.
 _NEW_AXES: dict[int, tuple[Any, ...]] = {

@@ -58,11 +58,15 @@ def kron(a: Any, b: Any) -> Array:
     x, y = arrays(a, b)
     rank = max(x.ndim, y.ndim)
     outer, inner_ = ((1,) * (rank - each.ndim) + each.shape for each in (x, y))
-    product = x.reshape([n for length in outer for n in (length, 1)]) * y.reshape([n for length in inner_ for n in (1, length)])
+    product = x.reshape([n for length in outer for n in (length, 1)]) * y.reshape(
+        [n for length in inner_ for n in (1, length)]
+    )
     return product.reshape([first * second for first, second in zip(outer, inner_, strict=True)])
 
 
-def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Array | None = None) -> Array:
+def trace(
+    a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Array | None = None
+) -> Array:
     """Sum a diagonal."""
     return as_array(a).diagonal(offset, axis1, axis2).sum(-1, dtype, out)
 

@@ -61,7 +61,9 @@ def unique(
         if return_counts:
             parts[-1][first] = parts[-1][first:].sum()
         roles = [role for role in range(4) if asked[role]]
-        parts = [xp.minimum(part, first) if role == 2 else part[: first + 1] for role, part in zip(roles, parts, strict=True)]
+        parts = [
+            xp.minimum(part, first) if role == 2 else part[: first + 1] for role, part in zip(roles, parts, strict=True)
+        ]
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 

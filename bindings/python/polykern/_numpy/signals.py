@@ -11,9 +11,9 @@ from polykern._host import as_array
 from polykern._numpy.arguments import Axes, arrays, axes_of, inexact, is_number, operands, option
 
 __all__ = [
-    *("bartlett", "blackman", "convolve", "correlate", "ediff1d", "gradient", "hamming", "hanning", "interp"),
-    *("polyval", "trapezoid", "unwrap"),
-]
+    "bartlett", "blackman", "convolve", "correlate", "ediff1d", "gradient", "hamming", "hanning", "interp", "polyval",
+    "trapezoid", "unwrap",
+]  # fmt: skip
 
 # By pk_overlap.
 _OVERLAPS = {"full": 0, "same": 1, "valid": 2}

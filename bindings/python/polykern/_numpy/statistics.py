@@ -15,10 +15,10 @@ from polykern._numpy.arguments import Axes, arrays, axes_of, default_float, deli
 from polykern._numpy.forms import masked_mean, masked_variance
 
 __all__ = [
-    *("argpartition", "average", "corrcoef", "cov", "median", "partition", "percentile", "ptp", "quantile"),
-    *("nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin"),
-    *("nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar"),
-]
+    "argpartition", "average", "corrcoef", "cov", "median", "nanargmax", "nanargmin", "nancumprod", "nancumsum",
+    "nanmax", "nanmean", "nanmedian", "nanmin", "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar",
+    "partition", "percentile", "ptp", "quantile",
+]  # fmt: skip
 
 # By pk_quantile_method.
 _METHODS = {
@@ -58,7 +58,9 @@ def _quantiles_in(name: str, whole: int, *, skips_nan: bool) -> Callable[..., Ar
         return deliver(result.reshape(shape + result.shape[1:]) if len(shape) > 1 else result, out)
 
     quantiles.__name__ = quantiles.__qualname__ = name
-    quantiles.__doc__ = f"Give the values below which `q` in {whole} of the {'numbers' if skips_nan else 'elements'} lie."
+    quantiles.__doc__ = (
+        f"Give the values below which `q` in {whole} of the {'numbers' if skips_nan else 'elements'} lie."
+    )
     return quantiles
 
 
@@ -73,7 +75,9 @@ def median(a: Any, axis: Axes = None, out: Any = None, overwrite_input: bool = F
     return deliver(xp._quantile(as_array(a), [0.5], True, axis, bool(keepdims), False, _METHODS["midpoint"], None), out)
 
 
-def nanmedian(a: Any, axis: Axes = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False) -> Array:
+def nanmedian(
+    a: Any, axis: Axes = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
+) -> Array:
     """Give the median of the elements that are no NaN."""
     return nanquantile(a, 0.5, axis, out, method="midpoint", keepdims=keepdims)
 
@@ -116,7 +120,9 @@ def average(a: Any, axis: Axes = None, weights: Any = None, returned: bool = Fal
     axes = axes_of(axis, x.ndim)
     if shares.shape != x.shape:
         if axis is None or shares.shape != tuple(x.shape[each] for each in axes):
-            raise ValueError(f"the weights have the shape {shares.shape}; pass the array's, {x.shape}, or that of `axis`")
+            raise ValueError(
+                f"the weights have the shape {shares.shape}; pass the array's, {x.shape}, or that of `axis`"
+            )
         shares = xp.moveaxis(shares[(..., *(None,) * (x.ndim - len(axes)))], range(len(axes)), axes)
     shares = shares.astype(xp.result_type(x, shares, 0.0 if x.dtype.kind in "fc" else default_float(x)), copy=False)
     total = shares.sum(axis, keepdims=keepdims)
@@ -145,7 +151,9 @@ def cov(
     x = parts[0] if y is None else xp.concat(parts)
     x = x.astype(dtype or xp.result_type(x, default_float(x)), copy=False)
     ddof = int(not bias) if ddof is None else ddof
-    counts, shares = (None if each is None else as_array(each, x).astype(x.dtype._real) for each in (fweights, aweights))
+    counts, shares = (
+        None if each is None else as_array(each, x).astype(x.dtype._real) for each in (fweights, aweights)
+    )
     weights = shares if counts is None else counts if shares is None else counts * shares
     if weights is None:
         centred = weighted = x - x.mean(1, keepdims=True)
@@ -196,12 +204,16 @@ def nancumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Array | 
     return _without_nan(a, 1).cumprod(axis, dtype, out)
 
 
-def nanmax(a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True) -> Array:
+def nanmax(
+    a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+) -> Array:
     """Give the greatest element that is no NaN."""
     return elementwise.fmax.reduce(a, axis, None, out, keepdims, initial, where)
 
 
-def nanmin(a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True) -> Array:
+def nanmin(
+    a: Any, axis: Axes = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+) -> Array:
     """Give the least element that is no NaN."""
     return elementwise.fmin.reduce(a, axis, None, out, keepdims, initial, where)
 
@@ -224,17 +236,26 @@ def nanargmin(a: Any, axis: int | None = None, out: Array | None = None, *, keep
 
 
 def _numbers_in(x: Array, where: Any) -> Array:
-    return x == x if where is True else xp.logical_and(x == x, where)
+    return ~xp.isnan(x) if where is True else xp.logical_and(~xp.isnan(x), where)
 
 
-def nanmean(a: Any, axis: Axes = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
+def nanmean(
+    a: Any, axis: Axes = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Array:
     """Give the mean of the elements that are no NaN."""
     x = as_array(a)
     return deliver(masked_mean(x, _numbers_in(x, where), axis, dtype, keepdims), out)
 
 
 def nanvar(
-    a: Any, axis: Axes = None, dtype: Any = None, out: Any = None, ddof: float = 0, keepdims: bool = False, *, where: Any = True
+    a: Any,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
 ) -> Array:
     """Give the variance of the elements that are no NaN."""
     x = as_array(a)
@@ -242,7 +263,14 @@ def nanvar(
 
 
 def nanstd(
-    a: Any, axis: Axes = None, dtype: Any = None, out: Any = None, ddof: float = 0, keepdims: bool = False, *, where: Any = True
+    a: Any,
+    axis: Axes = None,
+    dtype: Any = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
 ) -> Array:
     """Give the standard deviation of the elements that are no NaN."""
     return xp.sqrt(nanvar(a, axis, dtype, None, ddof, keepdims, where=where), out=out)

@@ -27,7 +27,10 @@ _OPERATORS: dict[str, tuple[str, float | None]] = {
     "fmin": ("fmin(a, b)", float("nan")),
     "fmax": ("fmax(a, b)", float("nan")),
     "hypot": ("hypot(a, b)", 0),
-    "logaddexp": ("a == b ? a + decltype(a)(M_LN2) : a > b ? a + log1p(exp(b - a)) : b + log1p(exp(a - b))", -_INFINITY),
+    "logaddexp": (
+        "a == b ? a + decltype(a)(M_LN2) : a > b ? a + log1p(exp(b - a)) : b + log1p(exp(a - b))",
+        -_INFINITY,
+    ),
 }
 _NATIVE_REDUCTIONS = ("sum", "prod", "min", "max", "all", "any")
 
@@ -105,7 +108,7 @@ def reduce(
         return result
     if where is not True:
         x = xp.where(where, x, ~xp.zeros_like(x) if op == "bitwise_and" else identity or False)
-    if identity != identity and initial is None and any(x.shape[each] == 0 for each in axes_of(axis, x.ndim)):
+    if op.startswith(("fmin", "fmax")) and initial is None and any(x.shape[each] == 0 for each in axes_of(axis, x.ndim)):
         raise ValueError(f"{ufunc.__name__} of no elements has no value; pass `initial`")
     return xp.map_reduce(
         "x", x, op=op, axis=axis, keepdims=keepdims, identity=identity, initial=initial, dtype=dtype or x.dtype, out=out
