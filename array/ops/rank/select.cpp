@@ -59,7 +59,8 @@ Array select_ranks(Context& context, const Array& lines, std::span<const int64_t
   const int64_t passes_at_once = parts == 1 ? passes : 1;
 
   Array found = context.allocate(lines.dtype, {line_count, rank_count});
-  const Array rests = parts > 1 ? context.allocate(PK_DTYPE_UINT32, found.shape) : Array();
+  // It is never null, since Mesa's software driver loads a uniform address even in a branch that no thread takes.
+  const Array rests = context.allocate(PK_DTYPE_UINT32, found.shape);
   const Array counters = parts > 1 ? context.counters(line_count * ((rank_count << digit_bits) + 1)) : Array();
   Launch launch(context, "select", "array/ops/rank/select.cu", tuning.threads, false);
   launch.define_type("Key", raw_type(lines.dtype));
