@@ -172,6 +172,13 @@ def test_oblong_matrices_meet_the_ratios(shape, dtype):
         check_svd(a, full)
 
 
+@pytest.mark.parametrize("dtype", SWEEP)
+@pytest.mark.parametrize("shape", [(8192, 3), (5, 9001)])
+def test_a_very_long_matrix(shape, dtype):
+    for kind in ("random", "deficient", "tiny"):
+        check_svd(matrix(kind, *shape, dtype))
+
+
 @pytest.mark.skipif(not IS_FULL, reason="each shape has kernels of its own")
 @pytest.mark.parametrize(("n", "dtype"), [(2, TYPES[0]), (3, DOUBLE), (4, "complex64")])
 def test_large_batches_of_tiny_matrices(n, dtype):

@@ -28,7 +28,7 @@ struct Work {
 
   using Offset = std::conditional_t<in_registers || (in_shared && !serial), int, int64_t>;
   PK_INLINE Scalar* column(int index) const { return cells + Offset(index) * pitch; }
-  PK_INLINE Scalar& operator()(int row, int index) const { return column(index)[row]; }
+  PK_INLINE Scalar& operator()(auto row, int index) const { return column(index)[row]; }
   PK_INLINE Work from_column(int index) const { return {column(index), pitch}; }
 };
 
@@ -94,7 +94,8 @@ PK_INLINE void share(int begin, int end, const Body& body) {
   if constexpr (in_registers) {
     in_turn(begin, end, body);
   } else if constexpr (serial) {
-#pragma clang loop vectorize(assume_safety) vectorize_predicate(enable) interleave_count(1) unroll(disable)
+    // Masked stores are slow on many processors, so the last few rounds stay scalar.
+#pragma clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)
     for (int64_t index = begin; index < end; ++index) body(index);
   } else {
 #pragma unroll 4

@@ -17,6 +17,7 @@ struct Sizes {
   int64_t chunk;            // the columns that one job solves for or reflects
   int64_t reflector_block;  // the reflectors that are applied by one pair of matrix products
   int64_t leaf;             // a longer band than longest_leaf is cut into pieces of at most this length
+  int64_t slab_rows;        // the fewest in a slab of a very tall matrix
   int64_t part_lines;       // the fewest rows or columns that a job takes in one phase of a reduction
 
   int64_t warp_cells, medium_cells;  // the largest workspaces for teams of 32 and of 256 threads
@@ -34,6 +35,7 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 16,
                                 .reflector_block = 128,
                                 .leaf = 16,
+                                .slab_rows = 1024,
                                 .part_lines = 16,
                                 .warp_cells = 1152,
                                 .medium_cells = 8448};
@@ -48,6 +50,7 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 64,
                                 .reflector_block = 64,
                                 .leaf = 16,
+                                .slab_rows = 2048,
                                 .part_lines = 64};
   return context.tuning().serial() ? cpu : gpu;
 }

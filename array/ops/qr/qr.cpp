@@ -22,9 +22,7 @@ void factor_panel(Context& context, const Array& source, const Reflectors& resul
 void reflect_small(Context& context, const Reflectors& reflectors, const Array& target, Reflection what) {
   const int64_t count = reflectors.count();
   const int64_t columns = columns_of(target);
-  // A large batch fills the device without cutting its matrices.
-  const int64_t chunk = sizes_for(context).chunk * (target.shape[0] >= context.tuning().units ? 4 : 1);
-  const int64_t width = std::min(columns, chunk);
+  const int64_t width = std::min(columns, sizes_for(context).chunk);
   TeamLaunch launch(context, {"linalg::reflect", "array/ops/qr/reflect.cu"}, target.dtype,
                     target.shape[0] * divide_up(columns, width), {rows_of(target), count + width});
   if (launch.in_registers()) launch.set_variant(count);

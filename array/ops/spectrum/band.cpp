@@ -49,13 +49,20 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   const int64_t count = a.shape[0];
   const int64_t size = rows_of(a);
   const pk_dtype real = type_of(a.dtype).real;
-  const Array packed = allocate_column_major(context, a.dtype, {count, size, size + condense_vectors});
+  const bool is_hermitian = kind == Spectrum::eigenvalues;
+  const bool is_whole = size <= sizes.condensed_side || count >= tuning.units;
+  const auto parts_for = [&](int64_t lines) {
+    return std::min(divide_up(lines, sizes.part_lines),
+                    divide_up(tuning.serial() ? tuning.units : tuning.blocks(), count));
+  };
+  const bool has_own_products = is_hermitian && tuning.serial() && !is_whole;
+  const int64_t columns = size + condense_vectors + (has_own_products ? parts_for(size) - 1 : 0);
+  const Array packed = allocate_column_major(context, a.dtype, {count, size, columns});
   const Array taus = context.allocate(a.dtype, {count, 2, size});
   Band band{context.allocate(real, {count, 2, size}), context.allocate(real, {count})};
 
-  const bool is_whole = size <= sizes.condensed_side || count >= tuning.units;
   TeamLaunch launch(context, {"linalg::condense", "array/ops/spectrum/condense.cu"}, a.dtype, count,
-                    {.rows = size, .columns = size + condense_vectors, .is_given = true, .may_be_near = is_whole});
+                    {.rows = size, .columns = columns, .is_given = true, .may_be_near = is_whole});
   launch.set_variant(kind);
   const auto run = [&](CondensePhase phase, int64_t step, int64_t parts) {
     if (!is_whole) launch.set_jobs(count * parts);
@@ -73,16 +80,15 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   run(is_whole ? CondensePhase::all : CondensePhase::start, 0, 1);
   for (int64_t step = 0; !is_whole && step < size; ++step) {
     run(CondensePhase::column_reflector, step, 1);
-    const int64_t parts = std::min(divide_up(size - step - 1, sizes.part_lines),
-                                   divide_up(tuning.serial() ? tuning.units : tuning.blocks(), count));
+    if (step + 1 == size) break;
+    const int64_t parts = parts_for(has_own_products ? size : size - step - 1);
     run(CondensePhase::update_columns, step, parts);
-    if (kind == Spectrum::eigenvalues || parts == 0) continue;
+    if (is_hermitian) continue;
     run(CondensePhase::row_reflector, step, 1);
     run(CondensePhase::multiply_rows, step, parts);
   }
 
   const Array square = packed.slice(2, 0, size);
-  const bool is_hermitian = kind == Spectrum::eigenvalues;
   if (!is_hermitian) band.left = {square, taus.pick(1, 0)};
   band.right = {block(is_hermitian ? square : transposed(square), 1, 0, size - 1, size - 1),
                 taus.pick(1, is_hermitian ? 0 : 1).slice(1, 0, size - 1)};

@@ -8,9 +8,12 @@ namespace pk::array::linalg {
 
 constexpr bool is_hermitian = Spectrum(settings.variant) == Spectrum::eigenvalues;
 
+// A CPU updates only the lower triangle. Each part then adds to every element of the product, and has its own copy.
+constexpr bool halves = is_hermitian && serial;
+
 struct Condenser {
   Work a;
-  int size;
+  int size, product_copies;
   Real *diagonal, *off_diagonal;
   Scalar *column_taus, *row_taus;
 
@@ -19,7 +22,7 @@ struct Condenser {
   PK_INLINE Scalar* u() const { return a.column(size + 1); }
 
   // The Hermitian matrix times the latest reflector. The element before those in use holds a tau for the next phase.
-  PK_INLINE Scalar* product() const { return a.column(size + 2); }
+  PK_INLINE Scalar* product(int copy = 0) const { return a.column(size + 2 + copy); }
 
   // Divides the matrix by a power of two, and gives that. It gives NaN for a matrix that is not finite.
   PK_INLINE Real start(Strided<const Scalar> source) const {
@@ -29,7 +32,7 @@ struct Condenser {
       const Scalar value = is_hermitian && i == j ? Scalar(real_part(source(i, j))) : source(i, j);
       largest = std::max(+largest, rough_size(value));
       a(i, j) = value;
-      if constexpr (is_hermitian) a(j, i) = conjugate(value);
+      if constexpr (is_hermitian && !halves) a(j, i) = conjugate(value);
     });
     largest = combine_over<team>(largest, [](Real p, Real q) PK_LAMBDA { return fmax(p, q); });
     sync();
@@ -37,7 +40,8 @@ struct Condenser {
     // The inverse of the largest power is denormal, which some devices take for zero.
     const Real first = scale > greatest_safe_square ? Real(0.25) : 1, second = first == 1 ? inverse : 4 / scale;
     across(0, size, [&](int j) PK_LAMBDA {
-      down(0, size, [&](auto i) PK_LAMBDA { a(i, j) = largest == infinity ? Scalar(0) : a(i, j) * first * second; });
+      down(halves ? j : 0, size,
+           [&](auto i) PK_LAMBDA { a(i, j) = largest == infinity ? Scalar(0) : a(i, j) * first * second; });
     });
     spread(0, size, [&](auto i) PK_LAMBDA { x()[i] = u()[i] = 0; });
     return largest == infinity ? std::numeric_limits<Real>::quiet_NaN() : largest == 0 ? 0 : scale;
@@ -47,6 +51,8 @@ struct Condenser {
   PK_INLINE void prepare_hermitian_update(int k) const {
     const Scalar tau = product()[k - 1];
     const Scalar* v = a.column(k - 1);
+    for (int copy = 1; halves && copy < product_copies; ++copy)
+      spread(k, size, [&](auto i) PK_LAMBDA { product()[i] += product(copy)[i]; });
     Real sum = 0;
     spread(k, size, [&](auto i) PK_LAMBDA { sum += real_part(times(conjugate(v[i]), product()[i])); });
     const Real shift = squared(tau) * sum_over<team>(sum) / 2;
@@ -74,6 +80,28 @@ struct Condenser {
     if (!leads()) return;
     (is_hermitian ? off_diagonal : diagonal)[k] = reflector.beta;
     column_taus[k] = product()[k] = reflector.tau;
+  }
+
+  // A part takes every so many columns, so that all have as much work. Every other step goes backwards, and starts
+  // with the columns that are still in the cache.
+  PK_INLINE void update_triangle(int k, int part) const {
+    const Scalar* v = a.column(k);
+    Scalar* const y = product(part);
+    down(k + 1, size, [&](auto i) PK_LAMBDA { y[i] = 0; });
+    in_turn(k + 1, size, [&](int index) PK_LAMBDA {
+      const int j = k % 2 == 0 ? index : size + k - index;
+      if (product_copies > 1 && j % product_copies != part) return;
+      const Scalar of_u = conjugate(u()[j]), of_x = conjugate(x()[j]), of_v = v[j];
+      const Real on_diagonal = real_part(a(j, j)) - 2 * real_part(times(x()[j], of_u));
+      Scalar sum = 0;
+      down(j + 1, size, [&](auto i) PK_LAMBDA {
+        const Scalar element = a(i, j) = a(i, j) - times(x()[i], of_u) - times(u()[i], of_x);
+        sum += times(conjugate(element), v[i]);
+        y[i] += times(element, of_v);
+      });
+      a(j, j) = on_diagonal;
+      y[j] += sum + of_v * on_diagonal;
+    });
   }
 
   PK_INLINE void update_columns(int k, int begin, int end) const {
@@ -156,10 +184,16 @@ __global__ __launch_bounds__(threads) void condense(CondenseArguments arguments,
   const bool is_whole = phase == CondensePhase::all;
   each_job(arguments.teams, packed, [&](int64_t job, Work nearer) PK_LAMBDA {
     const int64_t matrix = job / parts;
-    const Work result{packed + matrix * size * (size + condense_vectors), size};
+    const Work result{packed + matrix * size * columns_of(arguments.teams), size};
     Real* const band = bands + matrix * 2 * size;
     Scalar* const own_taus = taus + matrix * 2 * size;
-    const Condenser condenser{is_in_place ? result : nearer, size, band, band + size, own_taus, own_taus + size};
+    const Condenser condenser{is_in_place ? result : nearer,
+                              size,
+                              columns_of(arguments.teams) - size - condense_vectors + 1,
+                              band,
+                              band + size,
+                              own_taus,
+                              own_taus + size};
     const auto in_phase = [&](CondensePhase which, const auto& body) PK_LAMBDA {
       if (is_whole || phase == which) body();
       if (is_whole) sync();
@@ -175,7 +209,13 @@ __global__ __launch_bounds__(threads) void condense(CondenseArguments arguments,
       if (k + 1 == size) return;
       const int length = (size - k - 1 + parts - 1) / parts;
       const int begin = k + 1 + job % parts * length, end = least(begin + length, size);
-      in_phase(CondensePhase::update_columns, [&]() PK_LAMBDA { condenser.update_columns(k, begin, end); });
+      in_phase(CondensePhase::update_columns, [&]() PK_LAMBDA {
+        if constexpr (halves) {
+          condenser.update_triangle(k, job % parts);
+        } else {
+          condenser.update_columns(k, begin, end);
+        }
+      });
       if constexpr (!is_hermitian) {
         in_phase(CondensePhase::row_reflector, [&]() PK_LAMBDA { condenser.make_row_reflector(k); });
         in_phase(CondensePhase::multiply_rows, [&]() PK_LAMBDA { condenser.multiply_rows(k, begin, end); });

@@ -13,7 +13,7 @@ enum class Spectrum : uint8_t { eigenvalues = 1, singular_values = 2 };
 // The phases of condense.cu. After `start`, each step of a tridiagonal reduction has two, and of a bidiagonal one four.
 enum class CondensePhase : uint32_t { all, start, column_reflector, update_columns, row_reflector, multiply_rows };
 
-// The columns of its workspace that follow the matrix.
+// The columns of its workspace that follow the matrix. For a Hermitian one on the CPU, each further part adds one.
 inline constexpr int condense_vectors = 3;
 
 struct CondenseArguments {

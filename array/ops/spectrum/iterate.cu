@@ -24,9 +24,16 @@ struct Rotation {
   static PK_INLINE Rotation of(Real x, Real y) {
     const bool is_tiny = x * x + y * y < least_safe_square;
     if (is_tiny) x *= scale_up, y *= scale_up;
-    const Real length = sqrt(x * x + y * y);
-    if (length == 0) return {1, 0, 0};
-    return {x / length, y / length, is_tiny ? length * (1 / scale_up) : length};
+    const Real square = x * x + y * y, unscale = is_tiny ? 1 / scale_up : 1;
+    if (square == 0) return {1, 0, 0};
+    if constexpr (serial) {
+      const Real length = sqrt(square);
+      return {x / length, y / length, length * unscale};
+    } else {
+      // A GPU takes as long for this as for each root and quotient, and the whole warp waits.
+      const Real inverse = rsqrt(square);
+      return {x * inverse, y * inverse, square * inverse * unscale};
+    }
   }
 };
 
