@@ -58,6 +58,8 @@ void at_exit(int status, void* /*unused*/) {
   pk_thread_set_wait_callback(nullptr, nullptr);
   const bool was_given_up = gave_up.exchange(0) == getpid();
   const bool is_patient = status == 0 && !was_given_up && can_ctrl_c_stop_a_wait();
+  if (is_patient)
+    OpenDevice::for_each_usable([](OpenDevice& device) { guard("exit", [&] { device.start_deferred_work(); }); });
   Deadline deadline = Clock::now() + (was_given_up ? 0s : 1s);
   const std::optional<std::string> fault = deliver_messages(is_patient ? never : deadline);
   if (is_patient || was_given_up) deadline = Clock::now() + 1s;
@@ -89,6 +91,7 @@ pk_status pk_prepare_exit(uint64_t nanoseconds) {
   OpenDevice::for_each_usable([&, name = __func__](OpenDevice& device) {
     if (pk_status_code(first_failure) == PK_ERROR_TIMEOUT) return;
     pk_status status = guard(name, [&] {
+      device.start_deferred_work();
       if (!device.flush(deadline)) fail<CallError>(PK_ERROR_TIMEOUT, "the work is not done after {} ns", nanoseconds);
     });
     if (first_failure == PK_OK || pk_status_code(status) == PK_ERROR_TIMEOUT) first_failure = status;

@@ -26,6 +26,7 @@ void before_fork() {
     device.for_each_queue([&](Queue& queue) {
       hold(queue.mutex());
       hold(queue.callbacks().mutex());
+      hold(queue.deferrals().mutex());
     });
     hold(device.pool().mutex());
     hold(device.lists_mutex());

@@ -185,7 +185,7 @@ pk_status pk_buffer_write_box(pk_queue queue, pk_buffer buffer, const pk_box_lay
 pk_status pk_buffer_read_box(pk_queue queue, pk_buffer buffer, const pk_box_layout* layout, void* destination,
                              const pk_box_layout* destination_layout, const pk_box* box) {
   return guard(__func__, [&] {
-    const Pin<Queue> reader(queue);
+    const Pin reader = flushed(queue);
     const Pin<Buffer> pinned(buffer);
     require_same_device(pinned->device, "buffer", reader->device());
     const HostSpan span("read");

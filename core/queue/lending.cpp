@@ -68,7 +68,7 @@ pk_status pk_buffer_export(pk_queue queue, pk_buffer buffer, pk_stream stream, u
     required(address, "address");
     required(loan, "loan");
     check_flags(flags, PK_SHARE_READ_ONLY);
-    const Pin<Queue> producer(queue);
+    const Pin producer = flushed(queue);
     const std::shared_ptr<Buffer> lent = Pin<Buffer>(buffer).share();
     Device& device = lent->device;
     require_same_device(device, "buffer", producer->device());

@@ -45,6 +45,11 @@ class OpenDevice final : public PooledDevice {
   };
   Heap& heap() { return heap_; }
 
+  // As pk_queue_flush, for every queue.
+  void start_deferred_work() const {
+    for_each_queue([](Queue& queue) { queue.deferrals().start(); });
+  }
+
   // Queue::flush for every queue.
   bool flush(Deadline deadline);
 

@@ -28,6 +28,7 @@ void Queue::open(const pk_queue_options& options, std::optional<int64_t> importe
 
 void Queue::abandon() {
   abandoned_ = true;
+  deferrals_.clear();
   if (is_imported_.exchange(false)) guard("pk_queue_release", [&] { leave_imported_stream(); });
   using Entry = std::unique_ptr<ReleaseCallback>;
   for (Entry entry(release_callbacks_.exchange(nullptr)); entry != nullptr; entry.reset(entry->next)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/queue/callbacks.hpp"
+#include "core/queue/deferrals.hpp"
 #include "core/queue/fault_watch.hpp"
 #include "core/queue/leftovers.hpp"
 #include "core/queue/printf_buffers.hpp"
@@ -27,6 +28,7 @@ class Queue final : public Stream {
   void close();
 
   Callbacks& callbacks() { return callbacks_; }
+  Deferrals& deferrals() { return deferrals_; }
 
   // Whether a wait may have output or a fault to deliver.
   bool has_messages() const { return has_messages_.load(std::memory_order_acquire); }
@@ -97,7 +99,15 @@ class Queue final : public Stream {
 
   Leftovers& leftovers_;
   Callbacks callbacks_;
+  Deferrals deferrals_;
   std::atomic<ReleaseCallback*> release_callbacks_{nullptr};  // no lock, since a release may not wait
 };
+
+// For a call that marks, or waits for, all the work so far.
+inline Pin<Queue> flushed(pk_queue handle) {
+  Pin<Queue> queue(handle);
+  queue->deferrals().start();
+  return queue;
+}
 
 }  // namespace pk::core

@@ -67,7 +67,7 @@ pk_status pk_queue_import(pk_device device, pk_stream stream, const pk_queue_opt
 pk_status pk_queue_get_stream(pk_queue queue, pk_stream* stream) {
   return guard(__func__, [&] {
     pk_stream& result = cleared(stream, "stream");
-    const Pin<Queue> pinned(queue);
+    const Pin pinned = flushed(queue);
     pinned->device().require_streams();
     result = pinned->stream();
   });
@@ -82,13 +82,18 @@ pk_status pk_queue_wait_stream(pk_queue queue, pk_stream stream) {
 
 pk_status pk_queue_wait(pk_queue queue) {
   return guard(__func__, [&] {
+    const Pin pinned = flushed(queue);
     const HostSpan span("wait");
-    Pin<Queue>(queue)->finish();
+    pinned->finish();
   });
 }
 
 pk_status pk_device_wait(pk_device device) {
-  return guard(__func__, [&] { OpenDevice::of(device_of(device)).finish(); });
+  return guard(__func__, [&] {
+    OpenDevice& opened = OpenDevice::of(device_of(device));
+    opened.start_deferred_work();
+    opened.finish();
+  });
 }
 
 pk_status pk_device_has_fault(pk_device device, uint32_t* has_fault) {
@@ -105,7 +110,7 @@ pk_status pk_device_has_fault(pk_device device, uint32_t* has_fault) {
 
 pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
   return guard(__func__, [&] {
-    if (!Pin<Queue>(queue)->finish(deadline_after(nanoseconds))) {
+    if (!flushed(queue)->finish(deadline_after(nanoseconds))) {
       fail<CallError>(PK_ERROR_TIMEOUT, "the queue's work is not done after {} ns", nanoseconds);
     }
   });
@@ -114,13 +119,13 @@ pk_status pk_queue_wait_for(pk_queue queue, uint64_t nanoseconds) {
 pk_status pk_queue_query(pk_queue queue, uint32_t* done) {
   return guard(__func__, [&] {
     uint32_t& result = cleared(done, "done");
-    result = Pin<Queue>(queue)->finish(pk::support::Clock::now()) ? 1 : 0;
+    result = flushed(queue)->finish(pk::support::Clock::now()) ? 1 : 0;
   });
 }
 
 pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void* user_data) {
   return guard(__func__, [&] {
-    const Pin<Queue> pinned(queue);
+    const Pin pinned = flushed(queue);
     if (callback == nullptr) fail<CallError>(PK_ERROR_INVALID_ARGUMENT, "`callback` is null");
     const auto preview_faults = [](Point end) {
       Queue::of(end).raise_faults_before(end.ticket, FaultReport::Occasion::preview);
@@ -131,7 +136,7 @@ pk_status pk_queue_notify(pk_queue queue, pk_host_callback callback, void* user_
 
 pk_status pk_queue_call(pk_queue queue, pk_host_function function, void* user_data) {
   return guard(__func__, [&] {
-    const Pin<Queue> pinned(queue);
+    const Pin pinned = flushed(queue);
     const HostCall call = HostCall::of(function, user_data);
     if (pinned->device().table().queue_call == nullptr) return call.run_after_wait(*pinned);
     Submission(*pinned, {}).call(function, user_data);
@@ -162,15 +167,34 @@ pk_status pk_queue_on_release(pk_queue queue, pk_release_callback callback, void
   });
 }
 
+pk_status pk_queue_flush(pk_queue queue) {
+  return guard(__func__, [&] { flushed(queue); });
+}
+
+pk_status pk_queue_on_flush(pk_queue queue, pk_flush_callback callback, void* user_data) {
+  return guard(__func__, [&] { Pin<Queue>(queue)->deferrals().add(required(callback, "callback"), user_data); });
+}
+
 pk_status pk_queue_release(pk_queue queue) {
-  if (Pin<Queue> pinned; pinned.try_pin(queue)) pinned->abandon();
-  return release_handle<Queue>(__func__, queue);
+  pk_status started = PK_OK;
+  if (Pin<Queue> pinned; pinned.try_pin(queue)) {
+    // Work that is held back has no later chance, so nothing may give it up.
+    pk_wait_callback callback = nullptr;
+    void* user_data = nullptr;
+    pk_thread_get_wait_callback(&callback, &user_data);
+    pk_thread_set_wait_callback(nullptr, nullptr);
+    if (pinned->device().is_usable()) started = guard(__func__, [&] { pinned->deferrals().start(); });
+    pk_thread_set_wait_callback(callback, user_data);
+    pinned->abandon();
+  }
+  pk_status released = release_handle<Queue>(__func__, queue);
+  return released != PK_OK ? released : started;
 }
 
 pk_status pk_event_record(pk_queue queue, pk_event* event) {
   return guard(__func__, [&] {
     pk_event& result = cleared(event, "event");
-    const Pin<Queue> pinned(queue);
+    const Pin pinned = flushed(queue);
     result = make_handle(Submission(*pinned, {}).record_time());
   });
 }
@@ -178,7 +202,7 @@ pk_status pk_event_record(pk_queue queue, pk_event* event) {
 pk_status pk_event_record_untimed(pk_queue queue, pk_event* event) {
   return guard(__func__, [&] {
     pk_event& result = cleared(event, "event");
-    const Pin<Queue> pinned(queue);
+    const Pin pinned = flushed(queue);
     result = make_handle(Submission(*pinned, {}).record_progress());
   });
 }

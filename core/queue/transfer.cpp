@@ -213,7 +213,7 @@ pk_status pk_buffer_write(pk_queue queue, pk_buffer buffer, uint64_t offset, con
 
 pk_status pk_buffer_read(pk_queue queue, pk_buffer buffer, uint64_t offset, void* destination, uint64_t size) {
   return guard(__func__, [&] {
-    const Pin<Queue> reader(queue);
+    const Pin reader = flushed(queue);
     const Pin<Buffer> pinned(buffer);
     require_same_device(pinned->device, "buffer", reader->device());
     const Range range = Range::of(*pinned, offset, size);
