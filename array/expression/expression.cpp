@@ -18,15 +18,28 @@ Operand Operand::position(const Shape& shape, size_t axis) {
   return operand;
 }
 
-Operand Operand::of(const pk_value& value, pk_dtype seen, const char* name) {
-  if (value.kind == PK_VALUE_ARRAY) return elements(array_of(value.array, name), seen);
+Operand Operand::deferrable(const pk_value& value, pk_dtype seen, const char* name) {
+  if (value.kind == PK_VALUE_ARRAY) return elements(*pin_view(value.array, name), seen);
   return of_number(checked_number(value, name), seen);
+}
+
+Operand Operand::of(const pk_value& value, pk_dtype seen, const char* name) {
+  Operand operand = deferrable(value, seen, name);
+  if (operand.kind == Kind::elements) operand.array.storage->settle(Storage::Use::read);
+  return operand;
 }
 
 Expression Expression::of(const Array& array, pk_dtype dtype) {
   Expression plain{.dtype = dtype != PK_DTYPE_AUTO ? dtype : array.dtype};
   plain.operands.emplace_back(Operand::Kind::elements, array.dtype, array);
   return plain;
+}
+
+Array Expression::stored_layout() const {
+  Array layout = operands[0].array.with_type(operands[0].seen);
+  layout.offset *= size_of(layout.dtype);
+  for (int64_t& stride : layout.strides) stride *= size_of(layout.dtype);
+  return layout;
 }
 
 size_t Expression::rank() const {
@@ -46,6 +59,8 @@ Shape Expression::shape() const {
 Expression callers_expression(const pk_expression* given, const Array* first, bool doubles) {
   if (given == nullptr && first != nullptr) return Expression::of(*first);
   const pk_expression source = read_sized(given, "expression");
+  // Its products and sums may contract, in a way that depends on the code around them. So it takes stored operands.
+  if (first != nullptr) first->storage->settle(Storage::Use::read);
   if (source.operand_count > most_operands) {
     fail(PK_ERROR_OUT_OF_RANGE, "{} operands are past the limit of {}", source.operand_count, most_operands);
   }

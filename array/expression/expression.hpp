@@ -1,7 +1,7 @@
 // What a kernel evaluates for each element: code, and the operands that it names.
 #pragma once
 
-#include "array/expression/fingerprint.hpp"
+#include "array/expression/graph.hpp"
 #include "array/model/array.hpp"
 #include "array/model/number.hpp"
 
@@ -9,7 +9,7 @@ namespace pk::array {
 
 // kernels/operands.cuh says what the code sees of each kind.
 struct Operand {
-  enum class Kind : uint8_t { elements, number, position, table };
+  enum class Kind : uint8_t { elements, number, position, table, read_table, graph_numbers };
 
   Kind kind;
   pk_dtype seen;  // what it is converted to first
@@ -28,8 +28,9 @@ struct Operand {
   // The index along one axis of `shape`.
   static Operand position(const Shape& shape, size_t axis);
 
-  // A caller's array or number.
+  // A caller's array or number. Only deferred work can take the second form, whose elements may be yet to be computed.
   static Operand of(const pk_value& value, pk_dtype seen, const char* name);
+  static Operand deferrable(const pk_value& value, pk_dtype seen, const char* name);
 };
 
 // For a caller's expression whose type is left to the library. deduction.hpp has the rules.
@@ -62,6 +63,12 @@ struct Expression {
   const char* preamble = nullptr;
   bool is_callers = false;
   Deduction deduction;
+  const char* label = "copy";  // one word for `code`, in the name of a fused kernel
+  int weight = 1;              // about how many instructions it takes
+
+  // In place of `code`, with the bytes of its numbers.
+  std::shared_ptr<const Graph> graph;
+  std::vector<std::byte> graph_numbers;
 
   // Converts the value to `chosen`, whatever its own type.
   void convert_to(pk_dtype chosen) {
@@ -71,6 +78,9 @@ struct Expression {
 
   // The array's elements, as `dtype` unless that is PK_DTYPE_AUTO.
   static Expression of(const Array& array, pk_dtype dtype = PK_DTYPE_AUTO);
+
+  // For a graph whose first operand is a layout: the array that its values would be if they were stored.
+  Array stored_layout() const;
 
   // The operands' shapes, broadcast.
   Shape shape() const;

@@ -1,7 +1,33 @@
 // The elementwise functions whose meaning in NumPy is not that of a C++ operator or a <cmath> function.
 #pragma once
 
+// <polykern/kernel.h> defines it, and is included only for complex types.
+namespace pk::detail {
+template <class Real>
+__device__ Real real_part_of_product(Real a, Real b, Real c, Real d);
+}
+
+// A product that contracted with the next function's sum would make results depend on what is fused.
+#pragma clang fp contract(off)
+
 namespace pk::array {
+
+template <class T>
+PK_INLINE T plus(T a, T b) {
+  return T(wrapping(a) + wrapping(b));
+}
+
+template <class T>
+PK_INLINE T times(T a, T b) {
+  if constexpr (Complex<T>) {
+    const T plain(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    if (__builtin_isfinite(plain.re + plain.im)) return plain;
+    return {detail::real_part_of_product(a.re, a.im, b.re, b.im),
+            detail::real_part_of_product(a.im, -a.re, b.re, b.im)};
+  } else {
+    return T(wrapping(a) * wrapping(b));
+  }
+}
 
 template <class T>
 PK_INLINE T subtract(T a, T b) {
@@ -171,7 +197,6 @@ PK_INLINE T log_add_exp(T a, T b) {
 // The product is rounded before the sum, as NumPy's is.
 template <class Factor, class T>
 PK_INLINE T unfused(Factor a, T b, T c) {
-#pragma clang fp contract(off)
   return a * b + c;
 }
 
@@ -186,3 +211,5 @@ PK_INLINE Stored next_after(T from, T to) {
 }
 
 }  // namespace pk::array
+
+#pragma clang fp contract(fast)

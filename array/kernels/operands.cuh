@@ -74,7 +74,7 @@ template <class Stored, class Seen>
 struct Elements {
   using Parameter = const Stored*;
   Parameter base;
-  PK_INLINE Wide<Seen> at(Index offset) const { return as<Seen>(base[offset]); }
+  PK_INLINE auto at(Index offset) const { return as<Seen>(base[offset]); }
 };
 
 template <class Stored, class Seen>
@@ -97,7 +97,7 @@ struct Fetched<Elements<Stored, Seen>, step, width> {
       for (unsigned item = 0; item < width; ++item) pack.items[item] = operand.base[offset + Index(item) * stride];
     }
   }
-  PK_INLINE Wide<Seen> operator[](unsigned item) const {
+  PK_INLINE auto operator[](unsigned item) const {
     return as<Seen>(pack.items[step == Step::backward ? width - 1 - item : item]);
   }
 };
@@ -123,6 +123,14 @@ struct Table {
   using Parameter = Stored*;
   Parameter base;
   PK_INLINE Parameter at(Index offset) const { return base + offset; }
+};
+
+// All of a graph's numbers.
+template <class Members>
+struct Numbers {
+  using Parameter = Members;
+  const Members& members;
+  PK_INLINE const Members* at(Index) const { return &members; }
 };
 
 #define PK_OPERAND_PARAMETER(n) , Operand##n::Parameter operand##n
@@ -165,6 +173,14 @@ PK_INLINE auto evaluate(int, Arguments... arguments) {
   return as<Result>(as<Mapped>(pk_expression(arguments...)));
 }
 
+struct Evaluate {
+  template <class... Arguments>
+  PK_INLINE auto operator()(int, Arguments... arguments) const {
+    return evaluate(0, arguments...);
+  }
+};
+
+// Here and in a Batch, `with` calls another function than the expression in the same way as `evaluate`.
 struct Source {
 #define PK_MEMBER(n) Operand##n operand##n;
   PK_EACH_OPERAND(PK_MEMBER)
@@ -172,6 +188,9 @@ struct Source {
 
 #define PK_READ(n) , operand##n.at(offsets.of[n])
   PK_INLINE auto at(const Offsets& offsets) const { return evaluate(0 PK_EACH_OPERAND(PK_READ)); }
+  PK_INLINE auto with(const auto& function, const Offsets& offsets) const {
+    return function(0 PK_EACH_OPERAND(PK_READ));
+  }
 #undef PK_READ
 
 #define PK_PREFETCH(n) prefetch_at(operand##n, offsets.of[n]);
@@ -188,6 +207,7 @@ struct Batch {
 
   PK_INLINE Batch(const Source& source, const Offsets& at, const Offsets& step) : source(&source), at(at), step(step) {}
   PK_INLINE auto operator[](unsigned item) const { return source->at(at.plus(step, item)); }
+  PK_INLINE auto with(const auto& function, unsigned item) const { return source->with(function, at.plus(step, item)); }
 #else
 #define PK_MEMBER(n) Fetched<Operand##n, steps(n), width> run##n;
 #define PK_FETCH(n) run##n(source.operand##n, at.of[n], step.of[n]),
@@ -198,6 +218,7 @@ struct Batch {
 
   PK_INLINE Batch(const Source& source, const Offsets& at, const Offsets& step) : PK_EACH_OPERAND(PK_FETCH) end{} {}
   PK_INLINE auto operator[](unsigned item) const { return evaluate(0 PK_EACH_OPERAND(PK_READ)); }
+  PK_INLINE auto with(const auto& function, unsigned item) const { return function(0 PK_EACH_OPERAND(PK_READ)); }
 #undef PK_READ
 #undef PK_FETCH
 #undef PK_MEMBER
@@ -216,20 +237,6 @@ struct Batches {
       : Batches(source, runs, step, std::make_index_sequence<rounds>()) {}
   PK_INLINE const Batch<width>& operator[](unsigned round) const { return batches[round]; }
 };
-
-template <unsigned output, class T>
-PK_INLINE T part(T value) {
-  return value;
-}
-
-template <unsigned output, class First, class Second>
-PK_INLINE auto part(Both<First, Second> value) {
-  if constexpr (output == 0) {
-    return value.first;
-  } else {
-    return value.second;
-  }
-}
 
 template <unsigned output, unsigned width, class Stored, class T>
 PK_INLINE void store_run(Stored* base, const Offsets& at, const Offsets& step, const T* values, unsigned count) {
@@ -266,6 +273,14 @@ struct Targets {
   }
 #undef PK_WRITE
 };
+
+// One thread's loop over a line of a graph, whose outputs overlap its operands only element for element.
+PK_INLINE void map_line(const Source& source, const Targets& targets, const Offsets& start, const Offsets& step,
+                        Count length, const auto& function) {
+#pragma clang loop vectorize(assume_safety)
+  for (Count item = 0; item < length; ++item)
+    targets.put(start.plus(step, item), source.with(function, start.plus(step, item)));
+}
 
 using Value = decltype(std::declval<Source>().at({}));
 

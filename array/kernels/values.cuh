@@ -158,6 +158,8 @@ template <class Seen>
 struct Position;
 template <class Stored>
 struct Table;
+template <class Members>
+struct Numbers;
 
 // The result of an expression for two outputs.
 template <class First, class Second>
@@ -170,5 +172,27 @@ template <class First, class Second>
 PK_INLINE Both<First, Second> both(First first, Second second) {
   return {first, second};
 }
+
+// What an expression's value holds for one output.
+template <unsigned output, class T>
+PK_INLINE auto part(T value) {
+  if constexpr (requires { value.template at<output>(); }) {
+    return value.template at<output>();
+  } else {
+    return value;
+  }
+}
+
+template <unsigned output, class First, class Second>
+PK_INLINE auto part(Both<First, Second> value) {
+  if constexpr (output == 0) {
+    return value.first;
+  } else {
+    return value.second;
+  }
+}
+
+template <unsigned>
+struct Tag {};
 
 }  // namespace pk::array

@@ -1,19 +1,6 @@
 #include "array/model/array.hpp"
 
-#include <string_view>
-
 namespace pk::array {
-
-uint64_t identify(pk_device device) {
-  const pk_device_info info = info_from(pk_device_get_info, device);
-  return std::hash<std::string_view>()(info.backend) + info.index;
-}
-
-uint64_t Storage::expose() {
-  uint64_t found = 0;
-  check(pk_buffer_get_address(buffer.get(), &found));
-  return address = found;
-}
 
 [[gnu::hot]] bool Array::is_contiguous() const {
   int64_t expected = size_of(dtype);
@@ -177,7 +164,7 @@ bool same_elements(const Array& part, const Array& whole) {
   return part.offset == whole.offset + distance(part, whole);
 }
 
-void check_writable(const Array& array) {
+void refuse_read_only(const Array& array) {
   if (array.read_only)
     fail(PK_ERROR_INVALID_ARGUMENT, "the output, of shape {}, is read-only; write to a copy", describe(array.shape));
   if (const auto axis = array.broadcast_axis()) {

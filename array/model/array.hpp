@@ -1,30 +1,12 @@
 // An array as a view of shared storage, and the views that can be made of one.
 #pragma once
 
-#include <atomic>
 #include <optional>
 
 #include "array/model/shape.hpp"
+#include "array/model/storage.hpp"
 
 namespace pk::array {
-
-// The same for all handles to one device.
-uint64_t identify(pk_device device);
-
-struct Storage {
-  Owned<pk_buffer> buffer;
-  uint64_t device = 0;
-
-  // Zero while only arrays can reach the memory, which is then aligned for anything. Asking for an address slows the
-  // memory's reuse.
-  std::atomic<uint64_t> address{0};
-
-  // Another library on the host lent it, and may write it as soon as one of our calls returns.
-  bool is_lent_by_host = false;
-
-  // For memory that leaves the arrays: it may come back wrapped, and only addresses show the overlap then.
-  uint64_t expose();
-};
 
 struct Array {
   std::shared_ptr<Storage> storage;
@@ -78,6 +60,12 @@ bool may_overlap(const Array& first, const Array& second);
 bool same_elements(const Array& part, const Array& whole);
 
 // Fails for an array that is read-only or broadcast.
-void check_writable(const Array& array);
+void refuse_read_only(const Array& array);
+
+// The same for a write that is enqueued at once, and so must follow the deferred work on the array.
+inline void check_writable(const Array& array) {
+  refuse_read_only(array);
+  array.storage->settle(Storage::Use::write);
+}
 
 }  // namespace pk::array

@@ -13,6 +13,8 @@ void fail_handle(pk_array handle, const char* name) {
   fail(PK_ERROR_INVALID_HANDLE, "`{}`: {}", name, handles::describe_invalid(handle, HeldArray::handle_kind));
 }
 
+Array view_of(pk_array handle, const char* name) { return *pin_view(handle, name); }
+
 Array array_of(pk_array handle, const char* name) { return *pin_array(handle, name); }
 
 }  // namespace pk::array
@@ -22,7 +24,7 @@ using namespace pk::array;
 pk_status pk_array_get_info(pk_array array, pk_array_info* info) {
   return named_guard(__func__, [&] {
     const SizedOutput output(info, "info");
-    const Pin held = pin_array(array, "array");
+    const Pin held = pin_view(array, "array");
     output.set({.dtype = held->dtype,
                 .rank = static_cast<uint32_t>(held->rank()),
                 .size = held->size(),

@@ -22,17 +22,26 @@ pk_array handle_for(const Array& array);
 
 [[noreturn, gnu::cold]] void fail_handle(pk_array handle, const char* name);
 
-// A caller's array, for as long as the pin lives. `name` is that of the parameter.
-inline Pin<HeldArray> pin_array(pk_array handle, const char* name) {
+// A caller's array, for as long as the pin lives. `name` is that of the parameter. Its elements may be yet to be
+// computed, so it serves for views and for deferred work.
+inline Pin<HeldArray> pin_view(pk_array handle, const char* name) {
   Pin<HeldArray> pin;
   if (!pin.try_pin(handle)) fail_handle(handle, name);
+  return pin;
+}
+
+// The same, with elements that a launch can read.
+inline Pin<HeldArray> pin_array(pk_array handle, const char* name) {
+  Pin<HeldArray> pin = pin_view(handle, name);
+  pin->storage->settle(Storage::Use::read);
   return pin;
 }
 
 // For a caller that holds Lock::array_tables, which is quicker than to pin several arrays.
 inline const Array& locked_array(pk_array handle) { return look_up_immortal<HeldArray>(handle); }
 
-// A copy, which keeps the storage alive.
+// Copies of those two, which keep the storage alive.
+Array view_of(pk_array handle, const char* name = "array");
 Array array_of(pk_array handle, const char* name = "array");
 
 // The `into` and `result` of a public function.
@@ -40,7 +49,7 @@ class Destination {
  public:
   Destination(pk_array into, pk_array* result) : result_(result) {
     if (into == nullptr || result != nullptr) cleared(result, "result");
-    if (into != nullptr) into_ = array_of(into, "into");
+    if (into != nullptr) into_ = view_of(into, "into");
   }
 
   const Array* into() const { return into_ ? &*into_ : nullptr; }

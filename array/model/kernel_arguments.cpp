@@ -20,7 +20,10 @@ pk_arg range_of(const Array& array, int64_t size) {
           .size = static_cast<uint64_t>(size)};
 }
 
-pk_arg array_argument(const Array& array, const pk_type& type) {
+// Whether arguments are used at once, or may be kept for later launches that the array library won't see.
+enum class Lifetime : uint8_t { one_launch, unknown };
+
+pk_arg array_argument(const Array& array, const pk_type& type, Lifetime lifetime) {
   const int64_t size = array.size() * size_of(array.dtype);
   if (type.kind == PK_TYPE_POINTER || type.kind == PK_TYPE_SLICE) {
     const pk_type& element = *type.element;
@@ -42,6 +45,8 @@ pk_arg array_argument(const Array& array, const pk_type& type) {
   }
   if (array.read_only && type.element_is_const == 0)
     fail(PK_ERROR_INVALID_ARGUMENT, "got a read-only array; pass a copy, or make the elements const");
+  if (lifetime == Lifetime::unknown) array.storage->escape();
+  array.storage->settle(type.element_is_const != 0 ? Storage::Use::read : Storage::Use::write);
   return range_of(array, size);
 }
 
@@ -83,7 +88,7 @@ void set_number(pk_arg& arg, const pk_value& value, const pk_type& type, void* s
 
 // `spare_for(index)` gives 16 bytes that outlive the arguments.
 template <class SpareFor>
-[[gnu::noinline]] void convert(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args,
+[[gnu::noinline]] void convert(pk_kernel kernel, std::span<const pk_value> values, pk_arg* args, Lifetime lifetime,
                                const SpareFor& spare_for) {
   static constexpr pk_type unknown_type{.name = "", .kind = PK_TYPE_OPAQUE};
   static constexpr pk_field unknown{.name = "", .type = &unknown_type};
@@ -101,7 +106,7 @@ template <class SpareFor>
     const pk_field& parameter = info.parameter_count != 0 ? info.parameters[index] : unknown;
     try {
       if (value.kind == PK_VALUE_ARRAY) {
-        args[index] = array_argument(*pin_array(value.array, "array"), *parameter.type);
+        args[index] = array_argument(*pin_view(value.array, "array"), *parameter.type, lifetime);
       } else if (value.kind != PK_VALUE_NONE) {
         set_number(args[index], value, *parameter.type, spare_for(index));
       }
@@ -148,6 +153,8 @@ bool set_usual(pk_arg& arg, const pk_value& value, Signature::Parameter paramete
   if (parameter.use != parameter.number) {
     if (value.kind != PK_VALUE_ARRAY) return false;
     const Array& array = locked_array(value.array);
+    if (!array.storage->is_settled(parameter.use == parameter.reads ? Storage::Use::read : Storage::Use::write))
+      return false;
     arg = range_of(array, array.size() * type.size);
     return array.dtype == parameter.dtype && array.is_contiguous() &&
            (!array.read_only || parameter.use == parameter.reads);
@@ -202,6 +209,7 @@ pk_status pk_args_from_values(pk_kernel kernel, pk_value* values, uint32_t count
   return named_guard(__func__, [&] {
     // The number's own parts as doubles leave its meaning as it was.
     convert(kernel, required_array(values, count, "values"), required_array(args, count, "args").data(),
+            Lifetime::unknown,
             [&](size_t index) { return reinterpret_cast<char*>(&values[index]) + offsetof(pk_value, real); });
   });
 }
@@ -217,7 +225,7 @@ pk_status pk_value_to_bytes(const pk_value* value, const pk_type* type, void* by
       return;
     }
     const Array array = array_of(value->array, "value");
-    const pk_arg range = array_argument(array, *type);
+    const pk_arg range = array_argument(array, *type, Lifetime::unknown);
     const uint64_t address = array.storage->expose() + range.offset;
     if (address % std::max(type->element->alignment, 1U) != 0 && range.size != 0)
       fail(PK_ERROR_INVALID_ARGUMENT, "the array is not aligned to {} bytes; pass a copy", type->element->alignment);
@@ -260,7 +268,7 @@ pk_status pk_module_get_array(pk_module module, const char* name, pk_array* arra
       if (list[index].kind == PK_VALUE_NONE) all[index] = args != nullptr ? args[index] : pk_arg{};
     }
     if (!convert_usual(kernel, list, all.data()))
-      convert(kernel, list, all.data(), [&](size_t index) { return &spares[index]; });
+      convert(kernel, list, all.data(), Lifetime::one_launch, [&](size_t index) { return &spares[index]; });
     launched = pk_launch(queue, kernel, config, all.data(), count);
   });
   return converted != PK_OK ? converted : launched;

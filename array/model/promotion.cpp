@@ -71,7 +71,7 @@ pk_dtype promoted(std::span<const pk_value> values, bool doubles) {
   Promotion promotion(doubles);
   for (const pk_value& value : values) {
     if (value.kind == PK_VALUE_ARRAY) {
-      promotion.add(pin_array(value.array, "operand")->dtype);
+      promotion.add(pin_view(value.array, "operand")->dtype);
     } else {
       promotion.add_number(checked_number(value, "an operand"));
     }

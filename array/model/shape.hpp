@@ -36,6 +36,12 @@ inline AxisList named_axes(const int32_t* axes, uint32_t count, size_t rank, con
 
 inline bool contains(const AxisList& axes, size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
+inline uint32_t axis_bits(const AxisList& axes) {
+  uint32_t bits = 0;
+  for (const size_t axis : axes) bits |= 1U << axis;
+  return bits;
+}
+
 // A slice's first index and length, by Python's rules.
 std::pair<int64_t, int64_t> clip_slice(int64_t start, int64_t stop, int64_t step, int64_t length);
 

@@ -44,6 +44,7 @@ pk_status pk_array_wrap(pk_buffer buffer, uint64_t offset, pk_dtype dtype, const
     const pk_buffer_info info = info_from(pk_buffer_get_info, buffer);
     check_inside(array, offset, info.size);
     array.storage->buffer = make<pk_buffer>(pk_buffer_subrange, buffer, 0U, PK_WHOLE_SIZE);
+    array.storage->size = static_cast<int64_t>(info.size);
     array.storage->expose();
     array.storage->device = identify(make<pk_device>(pk_buffer_get_device, buffer).get());
     return aligned(array);
@@ -54,7 +55,7 @@ pk_status pk_array_get_buffer(pk_array array, pk_buffer* buffer, uint64_t* offse
   return named_guard(__func__, [&] {
     cleared(buffer, "buffer");
     cleared(offset, "offset");
-    const Array held = array_of(array);
+    const Array held = view_of(array);
     held.storage->expose();
     check(pk_buffer_subrange(held.storage->buffer.get(), 0, PK_WHOLE_SIZE, buffer));
     *offset = held.offset;
@@ -63,7 +64,7 @@ pk_status pk_array_get_buffer(pk_array array, pk_buffer* buffer, uint64_t* offse
 
 pk_status pk_array_slice(pk_array array, int32_t axis, int64_t start, int64_t stop, int64_t step, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Pin whole = pin_array(array, "array");
+    const Pin whole = pin_view(array, "array");
     const size_t place = checked_axis(axis, whole->rank());
     const auto [first, count] = clip_slice(start, stop, step, whole->shape[place]);
     return whole->slice(place, first, count, step);
@@ -72,7 +73,7 @@ pk_status pk_array_slice(pk_array array, int32_t axis, int64_t start, int64_t st
 
 pk_status pk_array_transpose(pk_array array, const int32_t* axes, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     AxisList order = checked_axes(axes, count, whole.rank());
     if (axes == nullptr) std::ranges::reverse(order);
     if (order.size() != whole.rank()) {
@@ -84,7 +85,7 @@ pk_status pk_array_transpose(pk_array array, const int32_t* axes, uint32_t count
 
 pk_status pk_array_move_axes(pk_array array, const int32_t* from, const int32_t* to, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     const AxisList sources = named_axes(from, count, whole.rank(), "from");
     const AxisList places = named_axes(to, count, whole.rank(), "to");
     AxisList order(whole.rank(), 0);
@@ -100,7 +101,7 @@ pk_status pk_array_move_axes(pk_array array, const int32_t* from, const int32_t*
 
 pk_status pk_array_flip(pk_array array, const int32_t* axes, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    Array flipped = array_of(array);
+    Array flipped = view_of(array);
     for (const size_t axis : checked_axes(axes, count, flipped.rank())) flipped = flipped.flip(axis);
     return flipped;
   });
@@ -108,7 +109,7 @@ pk_status pk_array_flip(pk_array array, const int32_t* axes, uint32_t count, pk_
 
 pk_status pk_array_expand(pk_array array, const int32_t* axes, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    Array expanded = array_of(array);
+    Array expanded = view_of(array);
     if (count > PK_MAX_RANK) fail(PK_ERROR_INVALID_ARGUMENT, "{} axes are past the limit of {}", count, +PK_MAX_RANK);
     const size_t rank = expanded.rank() + count;
     const AxisList added = named_axes(axes, count, rank, "axes");
@@ -121,7 +122,7 @@ pk_status pk_array_expand(pk_array array, const int32_t* axes, uint32_t count, p
 
 pk_status pk_array_squeeze(pk_array array, const int32_t* axes, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     const AxisList dropped = checked_axes(axes, count, whole.rank());
     Array squeezed = whole;
     for (size_t axis = whole.rank(); axis-- > 0;) {
@@ -138,7 +139,7 @@ pk_status pk_array_squeeze(pk_array array, const int32_t* axes, uint32_t count, 
 }
 
 pk_status pk_array_broadcast(pk_array array, const int64_t* shape, uint32_t rank, pk_array* view) {
-  return make_array(__func__, view, [&] { return array_of(array).broadcast(checked_shape(shape, rank)); });
+  return make_array(__func__, view, [&] { return view_of(array).broadcast(checked_shape(shape, rank)); });
 }
 
 pk_status pk_array_broadcast_together(const pk_array* arrays, uint32_t count, pk_array* views) {
@@ -147,7 +148,7 @@ pk_status pk_array_broadcast_together(const pk_array* arrays, uint32_t count, pk
     SmallVector<Array, 4> held;
     Shape shape;
     for (pk_array handle : required_array(arrays, count, "arrays")) {
-      shape = broadcast_shapes(shape, held.push_back(array_of(handle, "arrays")).shape);
+      shape = broadcast_shapes(shape, held.push_back(view_of(handle, "arrays")).shape);
     }
     for (uint32_t index = 0; index < count; ++index) views[index] = handle_for(held[index].broadcast(shape));
   });
@@ -161,7 +162,7 @@ pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t ca
     Shape shape;
     for (pk_array handle : required_array(vectors, count, "vectors")) {
       const size_t axis = cartesian != 0 && count > 1 && lines.size() < 2 ? 1 - lines.size() : lines.size();
-      Array& line = lines.push_back(array_of(handle, "vectors"));
+      Array& line = lines.push_back(view_of(handle, "vectors"));
       if (line.rank() != 1)
         fail(PK_ERROR_INVALID_ARGUMENT, "`vectors` holds the shape {}; pass arrays of one axis", describe(line.shape));
       while (line.rank() < count) line = line.expand(line.rank() <= axis ? 0 : line.rank());
@@ -173,7 +174,7 @@ pk_status pk_array_meshgrid(const pk_array* vectors, uint32_t count, uint32_t ca
 
 pk_status pk_array_read_only(pk_array array, pk_array* view) {
   return make_array(__func__, view, [&] {
-    Array guarded = array_of(array);
+    Array guarded = view_of(array);
     guarded.read_only = true;
     return guarded;
   });
@@ -181,7 +182,7 @@ pk_status pk_array_read_only(pk_array array, pk_array* view) {
 
 pk_status pk_array_reinterpret(pk_array array, pk_dtype dtype, pk_array* view) {
   return make_array(__func__, view, [&] {
-    const Array old = array_of(array);
+    const Array old = view_of(array);
     Array changed = old.with_type(dtype);
     const int64_t old_size = size_of(old.dtype);
     const int64_t size = size_of(dtype);
@@ -202,6 +203,6 @@ pk_status pk_array_reinterpret(pk_array array, pk_dtype dtype, pk_array* view) {
 pk_status pk_array_may_overlap(pk_array first, pk_array second, uint32_t* overlap) {
   return named_guard(__func__, [&] {
     uint32_t& result = cleared(overlap, "overlap");
-    result = may_overlap(array_of(first, "first"), array_of(second, "second")) ? 1 : 0;
+    result = may_overlap(view_of(first, "first"), view_of(second, "second")) ? 1 : 0;
   });
 }

@@ -10,21 +10,53 @@
 #include "array/expression/deduction.hpp"
 
 namespace pk::array {
-namespace {
-
-constexpr uint32_t last_epoch = uint32_t{1} << 31;
 
 // Under Lock::array_tables.
 struct Registry {
-  Registry() {
-    pthread_atfork(nullptr, nullptr, [] {
-      for (const auto& [queue, context] : immortal<Registry>().contexts) context->start_anew();
+  Registry() { pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child); }
+
+  // The child can finish deferred work only where no other thread was changing it. Such a change is soon over.
+  static void before_fork() {
+    using namespace std::chrono_literals;
+    std::unique_lock lock(global_mutex(Lock::array_tables));
+    auto& held = held_for_fork();
+    for (const auto& [queue, context] : immortal<Registry>().contexts) {
+      if (context->deferred_work_ != nullptr && !context->is_held()) held.push_back(context);
+    }
+    lock.unlock();
+    std::erase_if(held, [](const std::shared_ptr<Context>& context) {
+      const auto patience = context->deferred_work_->is_empty ? 1ms : 1000ms;
+      return !context->mutex_.try_lock_until(std::chrono::system_clock::now() + patience);
     });
+  }
+
+  static void after_fork_in_parent() {
+    for (const auto& context : std::exchange(held_for_fork(), {})) context->mutex_.unlock();
+  }
+
+  static void after_fork_in_child() {
+    held_for_fork().clear();
+    for (const auto& [queue, context] : immortal<Registry>().contexts) context->start_anew();
+  }
+
+  static std::vector<std::shared_ptr<Context>>& held_for_fork() {
+    thread_local std::vector<std::shared_ptr<Context>> held;
+    return held;
   }
 
   std::unordered_map<pk_queue, std::shared_ptr<Context>> contexts;
   std::unordered_map<uint64_t, std::weak_ptr<Device>> devices;
 };
+
+namespace {
+
+constexpr uint32_t last_epoch = uint32_t{1} << 31;
+
+thread_local constinit Context* innermost = nullptr;
+
+bool is_waiting(const Context& context) {
+  return context.deferred_work() != nullptr && !context.deferred_work()->is_empty;
+}
 
 void forget(void* queue) {
   decltype(Registry::contexts)::node_type dropped_after_the_lock;
@@ -54,45 +86,62 @@ std::shared_ptr<Context> context_of(pk_queue queue) {
   return contexts.emplace(queue, fresh).first->second;
 }
 
-Context::WaitCallback callback_of_thread() {
-  Context::WaitCallback callback;
-  pk_thread_get_wait_callback(&callback.function, &callback.user_data);
-  return callback;
-}
-
 }  // namespace
 
-// Callbacks run during a wait, and may call the library.
-class Context::Unlocked {
- public:
-  explicit Unlocked(Context& context) : context_(context) { context_.unlock(); }
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() {
-    context_.mutex_.lock();
-    context_.holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+bool has_deferred_work(pk_queue queue) {
+  const auto& contexts = immortal<Registry>().contexts;
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
+  const auto found = contexts.find(queue);
+  return found != contexts.end() && is_waiting(*found->second);
+}
+
+std::vector<pk_queue> queues_with_deferred_work() {
+  std::vector<pk_queue> queues;
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
+  for (const auto& [queue, context] : immortal<Registry>().contexts) {
+    if (is_waiting(*context)) queues.push_back(queue);
   }
+  return queues;
+}
 
- private:
-  Context& context_;
-};
+void Context::set_deferred_work(std::shared_ptr<DeferredWork> work) {
+  const std::lock_guard lock(global_mutex(Lock::array_tables));
+  // This context may be a wait callback's stand-in for the queue's own.
+  const auto& contexts = immortal<Registry>().contexts;
+  if (const auto found = contexts.find(queue_); found != contexts.end()) found->second->deferred_work_ = work;
+  deferred_work_ = std::move(work);
+}
 
-LockedContext::LockedContext(pk_queue queue) : context_(context_of(queue)) {
+Context* Context::current() { return innermost; }
+
+Context::Unlocked::~Unlocked() {
+  context_.mutex_.lock();
+  context_.holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+}
+
+LockedContext::LockedContext(pk_queue queue) : context_(context_of(queue)), outer_(innermost) {
   // A wait callback has called us in the middle of an operation, whose scratch memory must stay as it is.
-  if (context_->holder_.load(std::memory_order_relaxed) == std::this_thread::get_id()) {
-    context_ = std::make_shared<Context>(queue, context_->device_);
+  if (context_->is_held()) {
+    const std::shared_ptr<Context> interrupted =
+        std::exchange(context_, std::make_shared<Context>(queue, context_->device_));
+    context_->deferred_work_ = interrupted->deferred_work_;
   }
   context_->lock();
-  if (const Context::WaitCallback own = context_->wait_callback_; own.function != nullptr) {
-    displaced_ = callback_of_thread();
-    pk_thread_set_wait_callback(own.function, own.user_data);
+  innermost = context_.get();
+  if (context_->wait_callback_.function != nullptr) callback_.emplace(context_->wait_callback_);
+  try {
+    DeferredWork* const work = context_->deferred_work();
+    if (work != nullptr && work->holds_much) work->free_memory(*context_);
+  } catch (...) {
+    leave();
+    throw;
   }
   context_->begin_operation();
 }
 
-LockedContext::~LockedContext() {
+void LockedContext::leave() {
+  innermost = outer_;
   context_->unlock();
-  if (displaced_) pk_thread_set_wait_callback(displaced_->function, displaced_->user_data);
 }
 
 void Context::begin_operation() {
@@ -116,8 +165,7 @@ void Context::end_launch(bool uses_scratch) {
 void Context::lock() {
   using namespace std::chrono_literals;
   while (!mutex_.try_lock() && !mutex_.try_lock_until(std::chrono::system_clock::now() + 50ms)) {
-    const WaitCallback callback = callback_of_thread();
-    if (callback.function != nullptr && callback.function(callback.user_data) != 0) {
+    if (WaitCallback::of_thread().gives_up()) {
       fail(PK_ERROR_TIMEOUT, "the wait for another thread's use of the queue was given up");
     }
   }
@@ -135,39 +183,57 @@ Context::Context(pk_queue queue, std::shared_ptr<Device> device)
       tuning_(tuning_for(info_from(pk_device_get_info, device_->handle.get()))) {}
 
 void Context::start_anew() {
+  if (holder_ != std::thread::id() && !is_held() && deferred_work_ != nullptr) {
+    const bool was_running = missing_kernels != nullptr;
+    if (was_running) deferred_work_->abandon();
+    if (was_running || deferred_work_->is_empty) std::construct_at(&deferred_work_);
+  }
   std::construct_at(&mutex_);
   holder_ = std::thread::id();
   for (Array* scratch : {&counters_, &partial_results_, &readback_}) std::construct_at(scratch);
   std::construct_at(&cached_launches_);
   readback_words_ = nullptr;
+  is_launching = false;
+  missing_kernels = nullptr;
 }
 
-Array Context::allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const {
-  check_size(shape);
-  Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
-  array.storage->buffer = make<pk_buffer>(pk_buffer_create, device_->handle.get(), kind, array.size() * size_of(dtype));
-  array.storage->device = device_->id;
-  return array;
-}
-
-Array Context::allocate(pk_dtype dtype, const Shape& shape) const {
+Array Context::plan_array(pk_dtype dtype, const Shape& shape) const {
   if (needs_doubles(dtype) && !doubles()) {
     fail(PK_ERROR_UNSUPPORTED, "the device has no doubles, which {} needs; use {}", name_of(dtype),
          name_of(available(dtype, false)));
   }
-  return allocate(PK_MEMORY_DEVICE, dtype, shape);
+  check_size(shape);
+  Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
+  array.storage->device = device_->id;
+  array.storage->size = array.size() * size_of(dtype);
+  return array;
+}
+
+Owned<pk_buffer> Context::create_buffer(int64_t size) const {
+  return make<pk_buffer>(pk_buffer_create, device_->handle.get(), PK_MEMORY_DEVICE, size);
+}
+
+Array Context::allocate(pk_dtype dtype, const Shape& shape) const {
+  Array array = plan_array(dtype, shape);
+  array.storage->buffer = create_buffer(array.storage->size);
+  return array;
+}
+
+void Context::check_target(const Array& into, pk_dtype dtype, const Shape& shape) {
+  if (into.shape != shape) {
+    fail(PK_ERROR_INVALID_ARGUMENT, "the result has the shape {}, but `into` has {}", describe(shape),
+         describe(into.shape));
+  }
+  if (!takes_kind_of(into.dtype, dtype)) {
+    fail(PK_ERROR_INVALID_TYPE, "the result is {}, which `into`, of {}, can't hold; convert it yourself",
+         name_of(dtype), name_of(into.dtype));
+  }
+  refuse_read_only(into);
 }
 
 Array Context::target(const Array* into, pk_dtype dtype, const Shape& shape) const {
   if (into == nullptr) return allocate(dtype, shape);
-  if (into->shape != shape) {
-    fail(PK_ERROR_INVALID_ARGUMENT, "the result has the shape {}, but `into` has {}", describe(shape),
-         describe(into->shape));
-  }
-  if (!takes_kind_of(into->dtype, dtype)) {
-    fail(PK_ERROR_INVALID_TYPE, "the result is {}, which `into`, of {}, can't hold; convert it yourself",
-         name_of(dtype), name_of(into->dtype));
-  }
+  check_target(*into, dtype, shape);
   check_writable(*into);
   return *into;
 }
@@ -221,7 +287,9 @@ Array Context::readback(pk_dtype dtype, int64_t word) {
 
 std::span<int64_t> Context::readback_words() {
   if (readback_words_ == nullptr) {
-    readback_ = allocate(PK_MEMORY_PINNED, PK_DTYPE_INT64, {readback_word_count});
+    readback_ = plan_array(PK_DTYPE_INT64, {readback_word_count});
+    readback_.storage->buffer =
+        make<pk_buffer>(pk_buffer_create, device_->handle.get(), PK_MEMORY_PINNED, readback_.storage->size);
     const pk_buffer_info info = info_from(pk_buffer_get_info, readback_.storage->buffer.get());
     readback_words_ = static_cast<int64_t*>(info.host);
   }

@@ -3,11 +3,13 @@
 
 #include <atomic>
 #include <thread>
-#include <unordered_map>
+#include <vector>
 
 #include "array/expression/fingerprint.hpp"
 #include "array/model/array.hpp"
+#include "array/plan/kernel_orders.hpp"
 #include "array/plan/tuning.hpp"
+#include "array/plan/wait_callback.hpp"
 #include "support/process.hpp"
 
 namespace pk::array {
@@ -16,10 +18,26 @@ namespace pk::array {
 struct Device {
   Owned<pk_device> handle;
   uint64_t id = 0;
-  std::unordered_map<Fingerprint, Owned<pk_kernel>, FingerprintHash> kernels;  // under Lock::array_tables
+  KernelStore kernels;
 };
 
+class Context;
 class Launch;
+
+// Operations that a queue has been given and has not launched.
+class DeferredWork {
+ public:
+  virtual ~DeferredWork() = default;
+
+  // At the start of each operation, while `holds_much` is set: launches them if they keep too much memory alive.
+  virtual void free_memory(Context& context) = 0;
+
+  // For work that can never run: the arrays that it would write become unusable.
+  virtual void abandon() = 0;
+
+  std::atomic<bool> is_empty{true};
+  bool holds_much = false;
+};
 
 // A launch as it was planned for some operands. It holds while the scratch memory is that of `generation`.
 struct CachedLaunch {
@@ -40,8 +58,15 @@ class Context {
 
   Array allocate(pk_dtype dtype, const Shape& shape) const;
 
+  // The same in two steps, for deferred work, which takes no memory for an array that it never stores.
+  Array plan_array(pk_dtype dtype, const Shape& shape) const;
+  Owned<pk_buffer> create_buffer(int64_t size) const;
+
   // `into` if it suits a result of this type and shape, or a new array where it is null.
   Array target(const Array* into, pk_dtype dtype, const Shape& shape) const;
+
+  // Only those checks, with no regard for the deferred work on `into`.
+  static void check_target(const Array& into, pk_dtype dtype, const Shape& shape);
 
   // Every array of an operation passes through here.
   void check_device(const Array& array) const;
@@ -70,22 +95,45 @@ class Context {
   void wait();
   void read(const Array& array, int64_t offset, void* host, int64_t size);
 
-  struct WaitCallback {
-    pk_wait_callback function = nullptr;
-    void* user_data = nullptr;
-  };
   void set_wait_callback(WaitCallback callback) { wait_callback_ = callback; }
 
   // In the child of a fork, where a thread that is gone may have been half-way through a call.
   void start_anew();
 
+  // Parts the launches of one operation from those of the next.
+  void begin_operation();
+
+  // Null until the queue first defers work.
+  DeferredWork* deferred_work() const { return deferred_work_.get(); }
+  void set_deferred_work(std::shared_ptr<DeferredWork> work);
+
+  // While it is set, a launch that lacks its kernel adds it to the list. From then on, no launch runs.
+  std::vector<KernelOrder>* missing_kernels = nullptr;
+
+  // Set during a launch, whose waits may run a callback that calls the library.
+  bool is_launching = false;
+
+  // The context of this thread's innermost operation, or null.
+  static Context* current();
+  bool is_held() const { return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id(); }
+
+  // Lets other threads use the queue. So may callbacks, which run during a wait.
+  class Unlocked {
+   public:
+    explicit Unlocked(Context& context) : context_(context) { context_.unlock(); }
+    Unlocked(const Unlocked&) = delete;
+    Unlocked& operator=(const Unlocked&) = delete;
+    ~Unlocked();
+
+   private:
+    Context& context_;
+  };
+
  private:
   friend class LockedContext;
-  class Unlocked;
+  friend struct Registry;
 
-  Array allocate(pk_memory_kind kind, pk_dtype dtype, const Shape& shape) const;
   Array scratch(Array& kept, int64_t size);
-  void begin_operation();
   void lock();
   void unlock();
 
@@ -102,6 +150,7 @@ class Context {
   uint32_t epoch_ = 0;
   uint64_t generation_ = 1;
   std::array<CachedLaunch, 256> cached_launches_;
+  std::shared_ptr<DeferredWork> deferred_work_;  // changed under Lock::array_tables too
 };
 
 // A queue's context, for one thread at a time.
@@ -110,14 +159,20 @@ class LockedContext {
   explicit LockedContext(pk_queue queue);
   LockedContext(const LockedContext&) = delete;
   LockedContext& operator=(const LockedContext&) = delete;
-  ~LockedContext();
+  ~LockedContext() { leave(); }
 
   operator Context&() const { return *context_; }
   Context* operator->() const { return context_.get(); }
 
  private:
+  void leave();
+
   std::shared_ptr<Context> context_;
-  std::optional<Context::WaitCallback> displaced_;  // the thread's own, where the queue has one
+  Context* outer_;
+  std::optional<ScopedWaitCallback> callback_;  // where the queue has one
 };
+
+bool has_deferred_work(pk_queue queue);
+std::vector<pk_queue> queues_with_deferred_work();
 
 }  // namespace pk::array

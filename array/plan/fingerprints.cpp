@@ -54,9 +54,14 @@ class Hasher {
       const uint64_t reading = operand != nullptr ? static_cast<uint64_t>(operand->kind) << 8 | operand->seen : 0;
       add(reading << 8 | arrays[slot].dtype);
     }
-    if (!has_key) return add_code(expression);
-    const std::array halves = {expression.deduction.key.first, expression.deduction.key.second};
+    if (!has_key && expression.graph == nullptr) return add_code(expression);
+    const Fingerprint& key = has_key ? expression.deduction.key : expression.graph->key;
+    const std::array halves = {key.first, key.second};
     std::memcpy(words_.extend(sizeof halves / sizeof(uint32_t)), &halves, sizeof halves);
+  }
+
+  void add_source(const Graph::Source& source) {
+    add(source.index << 8 | source.seen << 2 | static_cast<uint64_t>(source.kind));
   }
 
   void add_code(const Expression& expression) {
@@ -103,6 +108,34 @@ Fingerprint key_of(const KernelArrays& arrays, const Shape& shape, std::initiali
   hasher.add_arrays(arrays);
   for (size_t slot = 0; slot < arrays.size(); ++slot) hasher.add_layout(arrays[slot]);
   return hasher.key();
+}
+
+Fingerprint key_of(const Graph& graph) {
+  Hasher hasher;
+  for (const size_t count :
+       {graph.terms.size(), graph.stages.size(), graph.results.size(), graph.numbers.size(), graph.borders.size()})
+    hasher.add(count);
+  for (const Graph::Term& term : graph.terms) {
+    hasher.add(term.stage << 24 | term.inputs.size() << 12 | term.combined << 7 | term.dtype << 2 |
+               static_cast<uint64_t>(term.kind));
+    for (const char* lasting : {term.code, term.names}) hasher.add(reinterpret_cast<uintptr_t>(lasting));
+    for (const Graph::Source& input : term.inputs) hasher.add_source(input);
+  }
+  for (const Graph::Stage& stage : graph.stages) {
+    hasher.add_literal(stage.code);
+    hasher.add(stage.combined);
+    hasher.add_source(stage.value);
+  }
+  for (const Graph::Source& result : graph.results) hasher.add_source(result);
+  for (const Graph::Number& number : graph.numbers) hasher.add(number.dtype);
+  for (const Graph::Border& border : graph.borders) hasher.add(border.output << 16 | border.operand);
+  for (const char* label : graph.labels) hasher.add_literal(label);
+  return hasher.key();
+}
+
+Fingerprint key_of(std::span<const uint64_t> words, uint64_t seed) {
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(words.data(), words.size_bytes(), seed);
+  return {hash.low64, hash.high64};
 }
 
 Fingerprint key_of(const Expression& expression, uint64_t device) {

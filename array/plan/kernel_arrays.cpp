@@ -9,6 +9,7 @@ KernelArrays::KernelArrays(const Expression& expression, std::span<const Array> 
 }
 
 size_t KernelArrays::largest_operand() const {
+  if (expression_.graph != nullptr) return 0;
   size_t largest = 0;
   int64_t most = 0;
   for (size_t slot = 0; slot < expression_.operands.size() && expression_.operands.size() > 1; ++slot) {
@@ -53,18 +54,23 @@ IterationSpace KernelArrays::space(const Shape& shape, const AxisList& chosen, b
   return space;
 }
 
+bool KernelArrays::allows_vectors(size_t slot, int64_t width, const IterationSpace& along,
+                                  const IterationSpace* other) const {
+  const int64_t step = along.first().strides[slot];
+  if (!moves(slot) || std::abs(step) != 1) return true;
+  const int64_t element = size_of(arrays_[slot]->dtype);
+  uint64_t bits = arrays_[slot]->address() + (step < 0 ? element : 0);
+  for (size_t axis = 1; axis < along.axes.size(); ++axis) bits |= along.axes[axis].strides[slot] * element;
+  for (size_t axis = 0; other != nullptr && axis < other->axes.size(); ++axis) {
+    if (other->axes[axis].length > 1) bits |= other->axes[axis].strides[slot] * element;
+  }
+  return (bits & (std::min<int64_t>(16, element * width) - 1)) == 0;
+}
+
 bool KernelArrays::allow_vectors(int64_t width, const IterationSpace& along, const IterationSpace* other,
                                  bool with_outputs) const {
   for (size_t slot = 0; slot < (with_outputs ? size() : expression_.operands.size()); ++slot) {
-    const int64_t step = along.first().strides[slot];
-    if (!moves(slot) || std::abs(step) != 1) continue;
-    const int64_t element = size_of(arrays_[slot]->dtype);
-    uint64_t bits = arrays_[slot]->address() + (step < 0 ? element : 0);
-    for (size_t axis = 1; axis < along.axes.size(); ++axis) bits |= along.axes[axis].strides[slot] * element;
-    for (size_t axis = 0; other != nullptr && axis < other->axes.size(); ++axis) {
-      if (other->axes[axis].length > 1) bits |= other->axes[axis].strides[slot] * element;
-    }
-    if ((bits & (std::min<int64_t>(16, element * width) - 1)) != 0) return false;
+    if (!allows_vectors(slot, width, along, other)) return false;
   }
   return true;
 }

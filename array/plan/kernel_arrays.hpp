@@ -21,7 +21,7 @@ class KernelArrays {
     return slot >= expression_.operands.size() || expression_.operands[slot].kind == Operand::Kind::elements;
   }
 
-  // The operand with the most bytes to read.
+  // The operand with the most bytes to read, or a graph's layout.
   size_t largest_operand() const;
 
   // Whether operand 0 is the only one whose elements are loaded.
@@ -37,6 +37,8 @@ class KernelArrays {
   // Whether runs of `width` along the first axis of `along` are aligned for vectors, wherever the spaces start them.
   bool allow_vectors(int64_t width, const IterationSpace& along, const IterationSpace* other = nullptr,
                      bool with_outputs = true) const;
+
+  bool allows_vectors(size_t slot, int64_t width, const IterationSpace& along, const IterationSpace* other) const;
 
   // Whether positions or offsets may need more than 31 bits.
   bool need_wide_indices(const Shape& shape) const;

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include "array/expression/tokens.hpp"
+#include "array/plan/graph_source.hpp"
 
 namespace pk::array {
 namespace {
@@ -10,8 +11,12 @@ constexpr pk_source kernel_files[] = {
 #include "kernel_files.inc"
 };
 
+const Graph* graph_of(const KernelSpec& spec) {
+  return spec.arrays != nullptr ? spec.arrays->expression().graph.get() : nullptr;
+}
+
 // Writes a kernel's source: the headers, the caller's code, the settings and last the kernel, so that the caller's
-// code sees none of our names.
+// code sees none of our names. Includes are in angle brackets, or a file in the working folder could stand in.
 class SourceWriter {
  public:
   SourceWriter(const KernelSpec& spec, Literals literals) : spec_(spec), literals_(literals) {}
@@ -19,11 +24,15 @@ class SourceWriter {
   std::string write() {
     write_settings();
     for (const KernelSpec::Definition& definition : spec_.definitions) write_definition(definition);
-    std::string functions;
-    if (spec_.arrays != nullptr) {
-      write_arrays(*spec_.arrays);
+    std::string functions, terms;
+    if (spec_.arrays != nullptr) write_arrays(*spec_.arrays);
+    if (const Graph* graph = graph_of(spec_)) {
+      terms = graph_source(*graph, spec_.arrays->expression().operands.size(),
+                           [this](pk_dtype dtype) { return spell(dtype); });
+    } else if (spec_.arrays != nullptr) {
       functions = expression_function(spec_.arrays->expression());
     }
+    macros_ += text("#define PK_KERNEL_NAME {}\n#define PK_FUSED {:d}\n", name_of(spec_), !terms.empty());
     if (spec_.combine != nullptr) {
       // One preamble may serve both the map and the operator.
       const char* of_map = spec_.arrays->expression().preamble;
@@ -33,10 +42,10 @@ class SourceWriter {
       macros_ += "#define PK_CUSTOM\n";
     }
     return text(
-        "{}#include \"array/kernels/values.cuh\"\n{}#line 1 \"settings\"\n{}namespace pk::array {{\nusing Index = "
-        "{};\n{}}}\n"
-        "#include \"{}\"\n",
-        includes_, functions, macros_, spec_.wide ? "int64_t" : "int32_t", settings_, spec_.file);
+        "{}#include <array/kernels/values.cuh>\n{}#line 1 \"settings\"\n{}namespace pk::array {{\nusing Index = "
+        "{};\n{}}}\n{}"
+        "#include <{}>\n",
+        includes_, functions, macros_, spec_.wide ? "int64_t" : "int32_t", settings_, terms, spec_.file);
   }
 
  private:
@@ -82,6 +91,10 @@ class SourceWriter {
         return text("Number<{}>", spell(operand.seen));
       case Operand::Kind::position:
         return text("Position<{}>", spell(operand.seen));
+      case Operand::Kind::read_table:
+        return text("Table<const {}>", spell(operand.array.dtype));
+      case Operand::Kind::graph_numbers:
+        return "Numbers<struct GraphNumbers>";
       case Operand::Kind::table:
         break;
     }
@@ -140,7 +153,7 @@ class SourceWriter {
     }
     if (expression.is_callers) return callers_function("expression", parameters, expression.code, expression.preamble);
     return text("{}namespace pk::array {{\nPK_INLINE auto pk_expression({}) {{ return {}; }}\n}}\n",
-                expression.header != nullptr ? text("#include \"{}\"\n", expression.header) : "", parameters,
+                expression.header != nullptr ? text("#include <{}>\n", expression.header) : "", parameters,
                 expression.code);
   }
 
@@ -156,11 +169,15 @@ bool differ(const Expression& expression, Literals these, Literals those) {
   });
 }
 
-pk_status create_module(pk_device device, const KernelSpec& spec, pk_module* module) {
+pk_status create_module(pk_device device, const std::string& source, pk_module* module) {
   const pk_compile_options options{
       .struct_size = sizeof options, .headers = kernel_files, .header_count = std::size(kernel_files)};
+  return pk_module_from_source(device, source.c_str(), &options, module);
+}
+
+pk_status create_module(pk_device device, const KernelSpec& spec, pk_module* module) {
   const auto create = [&](Literals literals) {
-    return pk_module_from_source(device, SourceWriter(spec, literals).write().c_str(), &options, module);
+    return create_module(device, SourceWriter(spec, literals).write(), module);
   };
   if (spec.probes_type() && spec.arrays->expression().deduction.has_weak_literals) {
     // Code that does not compile with floats, such as std::max(double(x), 0.5), needs its literals as they are.
@@ -173,16 +190,32 @@ pk_status create_module(pk_device device, const KernelSpec& spec, pk_module* mod
   return create(Literals::as_written);
 }
 
-}  // namespace
-
-Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec) {
+template <class Source>
+Owned<pk_kernel> create_kernel(pk_device device, const Source& source, const std::string& name) {
   pk_module created = nullptr;
-  pk_status status = create_module(device, spec, &created);
+  pk_status status = create_module(device, source, &created);
   if (pk_status_code(status) == PK_ERROR_UNAVAILABLE)
     fail(PK_ERROR_UNAVAILABLE, "array operations need the compiler: {}", pk_status_message(status));
   check(status);
   const Owned<pk_module> module(created);
-  return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", spec.kernel).c_str());
+  return make<pk_kernel>(pk_module_get_kernel, created, text("pk::array::{}", name).c_str());
+}
+
+}  // namespace
+
+std::string name_of(const KernelSpec& spec) {
+  const Graph* graph = graph_of(spec);
+  return spec.kernel + (graph != nullptr ? name_suffix(*graph) : "");
+}
+
+std::string source_of(const KernelSpec& spec) { return SourceWriter(spec, Literals::as_written).write(); }
+
+Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec) {
+  return create_kernel(device, spec, name_of(spec));
+}
+
+Owned<pk_kernel> compile(pk_device device, const std::string& source, const std::string& name) {
+  return create_kernel(device, source, name);
 }
 
 }  // namespace pk::array

@@ -37,4 +37,9 @@ struct KernelSpec {
 
 Owned<pk_kernel> compile(pk_device device, const KernelSpec& spec);
 
+// The same in steps, for a kernel that probes no type.
+std::string name_of(const KernelSpec& spec);
+std::string source_of(const KernelSpec& spec);
+Owned<pk_kernel> compile(pk_device device, const std::string& source, const std::string& name);
+
 }  // namespace pk::array

@@ -1,12 +1,26 @@
 #include "array/plan/launch.hpp"
 
-#include <string_view>
 #include <utility>
 
 #include "array/expression/deduction.hpp"
 #include "array/plan/fingerprints.hpp"
 
 namespace pk::array {
+namespace {
+
+class Launching {
+ public:
+  explicit Launching(Context& context) : flag_(context.is_launching), was_set_(std::exchange(flag_, true)) {}
+  Launching(const Launching&) = delete;
+  Launching& operator=(const Launching&) = delete;
+  ~Launching() { flag_ = was_set_; }
+
+ private:
+  bool& flag_;
+  bool was_set_;
+};
+
+}  // namespace
 
 Launch::Launch(Context& context, const char* kernel, const char* file, int64_t threads, bool wide)
     : context_(context),
@@ -69,18 +83,25 @@ void Launch::add_array(const char* name, const Array& array) {
   names_.push_back(name);
 }
 
-void Launch::check_parameters(pk_kernel kernel) const {
-  const pk_kernel_info info = info_from(pk_kernel_get_info, kernel);
-  for (size_t index = 0; index < names_.size(); ++index) {
-    if (index >= info.parameter_count || std::string_view(info.parameters[index].name) != names_[index])
-      fail(PK_ERROR_INTERNAL, "parameter {} of the kernel {} is not `{}`", index, spec_.kernel, names_[index]);
-  }
-}
-
 pk_arg Launch::argument_for(const Array& array) const {
   if (array.storage == nullptr) return pk_arg_address(0);
   context_.check_device(array);
   return pk_arg_buffer_range(array.storage->buffer.get(), array.offset, 0);
+}
+
+pk_arg Launch::argument_for(const Operand& operand) const {
+  switch (operand.kind) {
+    case Operand::Kind::number:
+      return pk_arg_bytes(operand.number.data(), size_of(widened(operand.seen)));
+    case Operand::Kind::position:
+      return pk_arg_i64(operand.array.offset);
+    case Operand::Kind::graph_numbers: {
+      const std::vector<std::byte>& numbers = spec_.arrays->expression().graph_numbers;
+      return pk_arg_bytes(numbers.data(), numbers.size());
+    }
+    default:
+      return argument_for(operand.array);
+  }
 }
 
 void Launch::clear_arguments() {
@@ -91,18 +112,18 @@ void Launch::clear_arguments() {
 
 void Launch::prepare() {
   if (kernel_ != nullptr) return;
-  auto& kernels = context_.device().kernels;
+  KernelStore& kernels = context_.device().kernels;
   const Fingerprint key = key_of(spec_);
-  {
-    const std::lock_guard lock(global_mutex(Lock::array_tables));
-    if (const auto found = kernels.find(key); found != kernels.end()) kernel_ = found->second.get();
-  }
-  if (kernel_ == nullptr) {
+  kernel_ = kernels.find(key);
+  if (std::vector<KernelOrder>* missing = context_.missing_kernels; kernel_ == nullptr && missing != nullptr) {
+    if (std::ranges::find(*missing, key, &KernelOrder::key) == missing->end())
+      missing->push_back({key, name_of(spec_), source_of(spec_), names_});
+  } else if (kernel_ == nullptr) {
+    const Launching launching(context_);
     Owned<pk_kernel> compiled = compile(context_.device().handle.get(), spec_);
-    check_parameters(compiled.get());
+    check_parameters(compiled.get(), names_);
     if (spec_.probes_type()) learn_own_type(spec_.arrays->expression().deduction, compiled.get());
-    const std::lock_guard lock(global_mutex(Lock::array_tables));
-    kernel_ = kernels.try_emplace(key, std::move(compiled)).first->second.get();
+    kernel_ = kernels.add(key, std::move(compiled));
   }
   if (spec_.probes_type()) check_guess(spec_.arrays->expression().deduction);
 }
@@ -112,6 +133,8 @@ void Launch::run(int64_t blocks) {
     fail(PK_ERROR_OUT_OF_RANGE, "the work needs {} blocks, more than a launch has; split the array", blocks);
   blocks_ = blocks;
   prepare();
+  if (context_.missing_kernels != nullptr && !context_.missing_kernels->empty()) return;
+  const Launching launching(context_);
   if (epoch_place_) {
     const uint32_t epoch = context_.next_epoch();
     std::memcpy(&bytes_[*epoch_place_], &epoch, sizeof epoch);
@@ -123,17 +146,12 @@ void Launch::run(int64_t blocks) {
     if (args.push_back(arg).kind == PK_ARG_BYTES) args.back().value += reinterpret_cast<uintptr_t>(bytes_.data());
   }
   if (const KernelArrays* arrays = spec_.arrays) {
-    for (const Operand& operand : arrays->expression().operands) {
-      args.push_back(operand.kind == Operand::Kind::number
-                         ? pk_arg_bytes(operand.number.data(), size_of(widened(operand.seen)))
-                     : operand.kind == Operand::Kind::position ? pk_arg_i64(operand.array.offset)
-                                                               : argument_for(operand.array));
-    }
+    for (const Operand& operand : arrays->expression().operands) args.push_back(argument_for(operand));
     for (const Array& output : arrays->outputs()) args.push_back(argument_for(output));
     if (spec_.probes_type()) args.push_back(pk_arg_address(0));
   }
   const pk_launch_config config = pk_launch_config_1d(blocks, spec_.threads);
-  check(pk_launch(context_.queue(), kernel_, &config, args.data(), args.size()));
+  check(pk_launch(context_.queue(), kernel_.get(), &config, args.data(), args.size()));
   context_.end_launch(may_use_scratch);
 }
 

@@ -37,6 +37,8 @@ class Launch {
 
   // The arrays become the last arguments, and must outlive the launch. The kernel's runs lie along `along`.
   void bind(const KernelArrays& arrays, const Axis* along, pk_dtype result = PK_DTYPE_AUTO);
+  // Has the slot's runs moved element by element, since they are not aligned for vectors.
+  void move_singly(size_t slot) { spec_.steps[slot] = Step::strided; }
   void combine_with(const char* code, const char* preamble);
   void allow_faults() { spec_.may_fault = true; }
 
@@ -58,6 +60,10 @@ class Launch {
   // The further parameters, whose types depend on the settings, or whose memory the core must know of. They come in the
   // kernel's order, which is checked by their names when it is compiled.
   void add_space(const char* name, const IterationSpace& space, int64_t width = 1);
+  template <class T>
+  void add_value(const char* name, const T& value) {
+    add<T>(name) = value;
+  }
   void add_number(const char* name, const Bytes& number, pk_dtype dtype);
   void add_array(const char* name, const Array& array);  // null without storage
 
@@ -75,7 +81,7 @@ class Launch {
   using Kind = KernelSpec::Definition::Kind;
 
   pk_arg argument_for(const Array& array) const;
-  void check_parameters(pk_kernel kernel) const;
+  pk_arg argument_for(const Operand& operand) const;
 
   // Room for an argument, which holds until the next is added.
   std::byte* add_bytes(const char* name, size_t size);
@@ -90,9 +96,9 @@ class Launch {
   KernelSpec spec_;
   int64_t blocks_ = 0;
   std::optional<size_t> epoch_place_;
-  pk_kernel kernel_ = nullptr;
+  SharedKernel kernel_;
   SmallVector<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`
-  SmallVector<const char*, 16> names_;
+  ParameterNames names_;
   SmallVector<std::byte, 512> bytes_;
 };
 

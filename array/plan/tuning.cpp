@@ -33,7 +33,13 @@ constexpr KernelSizes gpu = {.threads = 256,
                              .radix_lookahead = 8,
                              .random_rounds = 2,
                              .matmul_slab = 16,
-                             .scan_unit_bytes = 128 << 10};
+                             .scan_unit_bytes = 128 << 10,
+                             .store_weight = 32,
+                             .launch_weight = 4 << 20,
+                             .map_weight = 400,
+                             .map_words = 48,
+                             .row_unit_bytes = 192 << 10,
+                             .fewest_gathered = 0};
 
 constexpr KernelSizes cpu = {.threads = 1,
                              .blocks_per_unit = 4,
@@ -59,7 +65,13 @@ constexpr KernelSizes cpu = {.threads = 1,
                              .radix_lookahead = 1,
                              .random_rounds = 1024,
                              .matmul_slab = 64,
-                             .scan_unit_bytes = 0};
+                             .scan_unit_bytes = 0,
+                             .store_weight = 8,
+                             .launch_weight = 16 << 10,
+                             .map_weight = 0,
+                             .map_words = 0,
+                             .row_unit_bytes = 0,
+                             .fewest_gathered = 16 << 20};
 
 // Small kernels fit a small shared memory.
 void shrink(KernelSizes& shapes) {
@@ -95,11 +107,14 @@ void apply_overrides(Tuning& tuning) {
       tuning.always_wide = true;
     } else if (word == "odd-lanes") {
       tuning.odd_lanes_first = true;
+    } else if (word == "unfused") {
+      tuning.fuses = false;
     } else if (word == "no-doubles") {
       tuning.doubles = false;
     } else {
-      support::fail(PK_ERROR_INVALID_ARGUMENT,
-                    "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide, odd-lanes or no-doubles", word);
+      support::fail(
+          PK_ERROR_INVALID_ARGUMENT,
+          "POLYKERN_ARRAY_TRAITS holds `{}`; use gpu, small, two-pass, wide, odd-lanes, unfused or no-doubles", word);
     }
   }
 }
@@ -112,6 +127,9 @@ Tuning tuning_for(const pk_device_info& device) {
   Tuning tuning{is_cpu ? cpu : gpu};
   tuning.units = device.compute_units != 0 ? device.compute_units : device.kind == PK_DEVICE_SOFTWARE ? 2 : 32;
   tuning.shared_size = std::min<int64_t>(device.max_shared_size, 48 << 10);
+  tuning.memory_size = static_cast<int64_t>(device.memory_size);
+  tuning.argument_size = std::min<int64_t>(device.max_argument_size, 4096);
+  tuning.fuses = true;
   tuning.doubles = (device.features & PK_FEATURE_FLOAT64) != 0;
   tuning.blocks_may_wait = (device.features & for_waiting) == for_waiting;
   // NVIDIA's GPUs do. No other driver for Vulkan promises progress.

@@ -43,17 +43,28 @@ struct KernelSizes {
   int random_rounds;
   int matmul_slab;
   int scan_unit_bytes;  // that a multiprocessor's threads should hold together
+
+  // Fusion counts in instructions, of which an addition is 1.
+  int store_weight;     // of storing an element and loading it again
+  int launch_weight;    // of a launch
+  int map_weight;       // the most that a thread of a map should do at once
+  int map_words;        // and the most 32-bit words that it should load
+  int row_unit_bytes;   // of the rows that a multiprocessor can keep in its cache while it passes over them
+  int fewest_gathered;  // the bytes of an operand from which on computing each element's address beats storing it
 };
 
 struct Tuning : KernelSizes {
   int64_t units;  // multiprocessors or cores
   int64_t shared_size;
+  int64_t memory_size;
+  int64_t argument_size;  // of one launch
   int64_t prefetch_size;  // how far ahead a streaming kernel has the cache fetch, or 0
   bool doubles;
   bool blocks_may_wait;  // a block may wait for one that has started
   bool starts_in_order;  // blocks start in the order of their numbers
   bool sorts_by_ticket;  // a sort's blocks take their tiles in the order in which they start
   bool always_wide;      // 32-bit indices gain nothing
+  bool fuses;            // otherwise each operation is a launch
   bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order
 
   bool serial() const { return threads == 1; }

@@ -8,7 +8,7 @@ from support import ROOT, output_of
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/python.md", "docs/numpy.md", "docs/fft.md", "docs/linear-algebra.md", "docs/textures.md"],
+    ["README.md", "docs/python.md", "docs/numpy.md", "docs/fft.md", "docs/fusion.md", "docs/linear-algebra.md", "docs/textures.md"],
 )
 def test_the_examples_print_what_they_say(page, tmp_path):
     text = (ROOT / page).read_text(encoding="utf-8")

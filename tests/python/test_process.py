@@ -86,7 +86,7 @@ def test_ctrl_c_ends_a_call_that_a_full_queue_holds_back():
         assert x.tolist() == [rounds]
 
 
-@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3))"])
+@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3)).tolist()", "pk.sort(pk.empty(3))"])
 def test_ctrl_c_ends_a_compile(call, tmp_path):
     """The compiler is a script that interrupts its caller alone, and then never ends."""
     (tmp_path / "compiler").write_text("#!/bin/sh\nkill -INT $PPID\nexec sleep 1000\n")
@@ -113,7 +113,7 @@ def test_a_wait_can_time_out():
         queue.wait(100)
 
 
-@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3))"])
+@pytest.mark.parametrize("call", ["pk.compile('__global__ void k() {}')", "pk.sin(pk.empty(3)).tolist()", "pk.sort(pk.empty(3))"])
 def test_other_threads_run_during_a_compile(call, tmp_path):
     """The compiler is a script that waits for a line from a thread of the program."""
     os.mkfifo(tmp_path / "gate")
@@ -326,3 +326,9 @@ def test_daemon_threads_do_not_upset_the_exit():
         started.wait()
         sys.exit(7)""")
     assert (result.returncode, result.stderr) == (7, "")
+
+
+def test_files_in_the_working_folder_do_not_reach_array_kernels(tmp_path):
+    (tmp_path / "array/kernels").mkdir(parents=True)
+    (tmp_path / "array/kernels/values.cuh").write_text("#error this is the user's own file\n")
+    assert output_of("import polykern as pk; print((pk.arange(3) * 2).tolist())", cwd=tmp_path) == "[0, 2, 4]\n"

@@ -3,9 +3,7 @@
 
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
-#include "array/ops/assign/assign.hpp"
-#include "array/ops/map/map.hpp"
-#include "array/plan/context.hpp"
+#include "array/ops/fusion/defer.hpp"
 
 using namespace pk::array;
 
@@ -50,10 +48,12 @@ Array integer_range(Context& context, pk_dtype dtype, const std::array<pk_value,
   }
   // The sums wrap, so only the last conversion cares for the sign.
   const auto bits = [](const pk_value& number) { return Operand::integer(number.integer); };
-  return map(context,
-             {.code = is_unsigned ? "uint64_t(add(y, multiply(x, z)))" : "add(y, multiply(x, z))",
-              .operands = {counting(static_cast<int64_t>(count), PK_DTYPE_INT64), bits(numbers[0]), bits(numbers[2])},
-              .dtype = dtype});
+  return defer_map(
+      context, {.code = is_unsigned ? "uint64_t(add(y, multiply(x, z)))" : "add(y, multiply(x, z))",
+                .operands = {counting(static_cast<int64_t>(count), PK_DTYPE_INT64), bits(numbers[0]), bits(numbers[2])},
+                .dtype = dtype,
+                .label = "arange",
+                .weight = 3});
 }
 
 // The column less the row, less `diagonal`.
@@ -80,9 +80,7 @@ pk_status pk_array_full(pk_queue queue, pk_dtype dtype, const int64_t* shape, ui
     const LockedContext context(queue);
     const pk_dtype chosen =
         dtype != PK_DTYPE_AUTO ? dtype : promoted(required_array(value, 1, "value"), context->doubles());
-    Array array = context->allocate(chosen, checked_shape(shape, rank));
-    assign(context, array, *required(value, "value"));
-    return array;
+    return defer_full(context, chosen, checked_shape(shape, rank), *required(value, "value"));
   });
 }
 
@@ -104,10 +102,12 @@ pk_status pk_array_arange(pk_queue queue, pk_dtype dtype, const pk_value* start,
     if (std::isnan(count)) fail(PK_ERROR_INVALID_ARGUMENT, "the range has no length; pass finite numbers");
     const Operand first = precise(context, numbers[0]);
     const Operand index = counting(static_cast<int64_t>(std::clamp<double>(count, 0, too_many)), first.seen);
-    return map(context, {.code = "unfused(x, z, y)",
-                         .operands = {index, first, precise(context, numbers[2])},
-                         .dtype = dtype,
-                         .header = "array/kernels/functions.cuh"});
+    return defer_map(context, {.code = "unfused(x, z, y)",
+                               .operands = {index, first, precise(context, numbers[2])},
+                               .dtype = dtype,
+                               .header = "array/kernels/functions.cuh",
+                               .label = "arange",
+                               .weight = 3});
   });
 }
 
@@ -126,15 +126,17 @@ pk_status pk_array_linspace(pk_queue queue, pk_dtype dtype, const pk_value* star
     if (!is_complex(common)) step.kind = PK_VALUE_FLOAT;
     const auto operand = [&](const pk_value& number) { return precise(context, number, is_complex(common)); };
     // The last element is `stop` itself, and integers are rounded down.
-    return map(context,
-               {.code = is_integer(dtype) && !is_complex(common) ? "floor(index == last ? w : unfused(x, z, y))"
-                                                                 : "index == last ? w : unfused(x, z, y)",
-                .operands = {counting(count, default_float(context->doubles())), operand(numbers[0]), operand(step),
-                             operand(numbers[1]), counting(count, PK_DTYPE_INT64),
-                             Operand::integer(with_stop != 0 && count > 1 ? count - 1 : -1)},
-                .dtype = dtype,
-                .names = "x, y, z, w, index, last",
-                .header = "array/kernels/functions.cuh"});
+    return defer_map(
+        context, {.code = is_integer(dtype) && !is_complex(common) ? "floor(index == last ? w : unfused(x, z, y))"
+                                                                   : "index == last ? w : unfused(x, z, y)",
+                  .operands = {counting(count, default_float(context->doubles())), operand(numbers[0]), operand(step),
+                               operand(numbers[1]), counting(count, PK_DTYPE_INT64),
+                               Operand::integer(with_stop != 0 && count > 1 ? count - 1 : -1)},
+                  .dtype = dtype,
+                  .names = "x, y, z, w, index, last",
+                  .header = "array/kernels/functions.cuh",
+                  .label = "linspace",
+                  .weight = 5});
   });
 }
 
@@ -142,23 +144,23 @@ pk_status pk_array_eye(pk_queue queue, pk_dtype dtype, int64_t rows, int64_t col
                        pk_array* result) {
   return make_array(__func__, result, [&] {
     const LockedContext context(queue);
-    return map(
-        context,
-        {.code = "x == 0", .operands = {above_diagonal(rows, columns, diagonal)}, .dtype = context->or_default(dtype)});
+    return defer_map(context, {.code = "x == 0",
+                               .operands = {above_diagonal(rows, columns, diagonal)},
+                               .dtype = context->or_default(dtype),
+                               .label = "eye"});
   });
 }
 
 pk_status pk_array_triangle(pk_queue queue, pk_array array, uint32_t upper, int64_t diagonal, pk_array* result) {
   return make_array(__func__, result, [&] {
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     if (whole.rank() < 2)
       fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} has fewer than two axes", describe(whole.shape));
-    const pk_dtype bits = raw_type(whole.dtype);
-    return map(LockedContext(queue),
-               {.code = upper != 0 ? "y >= 0 ? x : decltype(x)(0)" : "y <= 0 ? x : decltype(x)(0)",
-                .operands = {Operand::elements(whole.with_type(bits)),
-                             above_diagonal(whole.shape[whole.rank() - 2], whole.shape.back(), diagonal)},
-                .dtype = bits})
-        .with_type(whole.dtype);
+    return defer_map(LockedContext(queue),
+                     {.code = upper != 0 ? "y >= 0 ? x : decltype(x)(0)" : "y <= 0 ? x : decltype(x)(0)",
+                      .operands = {Operand::elements(whole),
+                                   above_diagonal(whole.shape[whole.rank() - 2], whole.shape.back(), diagonal)},
+                      .dtype = whole.dtype,
+                      .label = "triangle"});
   });
 }

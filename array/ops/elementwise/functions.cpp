@@ -2,8 +2,8 @@
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/assign/assign.hpp"
+#include "array/ops/fusion/defer.hpp"
 #include "array/ops/reduce/reduce.hpp"
-#include "array/plan/context.hpp"
 
 namespace pk::array {
 namespace {
@@ -70,11 +70,11 @@ constexpr ConstantTable functions = std::to_array<Function>({
     {PK_FUNCTION_SIN, "sin", 1, "sin(x)", floats},
     {PK_FUNCTION_SINH, "sinh", 1, "sinh(x)", floats},
     {PK_FUNCTION_SQRT, "sqrt", 1, "sqrt(x)", floats},
-    {PK_FUNCTION_SQUARE, "square", 1, "multiply(x, x)", counted},
+    {PK_FUNCTION_SQUARE, "square", 1, "times(x, x)", counted},
     {PK_FUNCTION_TAN, "tan", 1, "tan(x)", floats},
     {PK_FUNCTION_TANH, "tanh", 1, "tanh(x)", floats},
     {PK_FUNCTION_TRUNC, "trunc", 1, "round_to_zero(x)", real},
-    {PK_FUNCTION_ADD, "add", 2, "add(x, y)", any},
+    {PK_FUNCTION_ADD, "add", 2, "plus(x, y)", any},
     {PK_FUNCTION_ATAN2, "atan2", 2, "atan2(x, y)", real_floats},
     {PK_FUNCTION_BITWISE_AND, "bitwise_and", 2, "x & y", bits},
     {PK_FUNCTION_BITWISE_LEFT_SHIFT, "bitwise_left_shift", 2, "shift_left(x, y)", shifted},
@@ -96,7 +96,7 @@ constexpr ConstantTable functions = std::to_array<Function>({
     {PK_FUNCTION_LOGICAL_XOR, "logical_xor", 2, "x != y", truths},
     {PK_FUNCTION_MAXIMUM, "maximum", 2, "maximum(x, y)", any},
     {PK_FUNCTION_MINIMUM, "minimum", 2, "minimum(x, y)", any},
-    {PK_FUNCTION_MULTIPLY, "multiply", 2, "multiply(x, y)", any},
+    {PK_FUNCTION_MULTIPLY, "multiply", 2, "times(x, y)", any},
     {PK_FUNCTION_NEXTAFTER, "nextafter", 2, "next_after<std::remove_const_t<decltype(x)>>(x, y)", real_floats},
     {PK_FUNCTION_NOT_EQUAL, "not_equal", 2, "!equal(x, y)", compared, truth},
     {PK_FUNCTION_POW, "pow", 2, "power(x, y)", counted},
@@ -159,6 +159,22 @@ pk_function simplify_clip(SmallVector<pk_value, 3>& values, bool doubles) {
                                 : PK_FUNCTION_REAL;
 }
 
+int weight_of(const Function& function, pk_dtype computed) {
+  int weight = 1;
+  if (function.domain == floats || function.domain == real_floats || function.domain == counted_real) weight = 16;
+  if (function.domain == quotient || function.key == PK_FUNCTION_SQRT) weight = 6;
+  if (function.key == PK_FUNCTION_POW) weight = 48;
+  if (function.key == PK_FUNCTION_COPYSIGN || function.key == PK_FUNCTION_SIGNBIT) weight = 1;
+  return weight * (is_complex(computed) ? 6 : 1) * (weight > 1 && needs_doubles(computed) ? 2 : 1);
+}
+
+// The kernel language's complex functions let products contract, and the code around them decides which do.
+bool depends_on_its_kernel(pk_function number, const Expression& expression) {
+  if (!is_complex(expression.operands[0].seen) || number == PK_FUNCTION_EXP) return false;
+  return functions[number].domain == floats || number == PK_FUNCTION_SIGN ||
+         std::string_view(expression.code) == functions[PK_FUNCTION_POW].code;
+}
+
 Expression expression_for(pk_function number, SmallVector<pk_value, 3> values, bool doubles) {
   if (number == PK_FUNCTION_CLIP) {
     computed_in(functions[PK_FUNCTION_CLIP], promoted({values.data(), 1}, doubles), doubles);
@@ -173,21 +189,26 @@ Expression expression_for(pk_function number, SmallVector<pk_value, 3> values, b
   const pk_dtype common = promoted(std::span<const pk_value>(values).subspan(conditions), doubles);
   const pk_dtype computed = computed_in(function, common, doubles);
 
-  Expression expression{.code = function.code, .header = "array/kernels/functions.cuh"};
+  Expression expression{.code = function.code,
+                        .header = "array/kernels/functions.cuh",
+                        .label = function.name,
+                        .weight = weight_of(function, computed)};
   expression.dtype = function.gives == truth  ? pk_dtype{PK_DTYPE_BOOL}
                      : function.gives == part ? type_of(computed).real
                                               : computed;
   for (const pk_value& value : values) {
     const pk_dtype seen = function.domain == compared ? compared_as(value, values, common, doubles) : computed;
-    expression.operands.push_back(
-        Operand::of(value, expression.operands.size() < conditions ? pk_dtype{PK_DTYPE_BOOL} : seen, "operand"));
+    expression.operands.push_back(Operand::deferrable(
+        value, expression.operands.size() < conditions ? pk_dtype{PK_DTYPE_BOOL} : seen, "operand"));
   }
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_FLOAT16) expression.code = "next_after<__half>(x, y)";
   if (number == PK_FUNCTION_NEXTAFTER && computed == PK_DTYPE_BFLOAT16)
     expression.code = "next_after<__nv_bfloat16>(x, y)";
   if (number == PK_FUNCTION_POW && (is_in_integer(values[1]) || values[1].kind == PK_VALUE_FLOAT) &&
-      real_of(values[1]) == 2)
-    expression.code = "multiply(x, x)";
+      real_of(values[1]) == 2) {
+    expression.code = functions[PK_FUNCTION_SQUARE].code;
+    expression.weight = weight_of(functions[PK_FUNCTION_SQUARE], computed);
+  }
   return expression;
 }
 
@@ -197,9 +218,10 @@ void check_exponents(Context& context, const Expression& power) {
   const bool is_array = exponents.kind == Operand::Kind::elements;
   if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return;
   if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return;
-  const pk_value lowest =
-      is_array ? reduce_to_host(context, Combiner(PK_REDUCE_MIN), Expression::of(exponents.array.distinct()))
-               : decode(exponents.number.data(), exponents.seen);
+  const pk_value lowest = is_array ? reduce_to_host(context, Combiner(PK_REDUCE_MIN),
+                                                    take_elements(context, exponents.array.distinct(), PK_DTYPE_AUTO,
+                                                                  checked_axes(nullptr, 0, exponents.array.rank())))
+                                   : decode(exponents.number.data(), exponents.seen);
   if (lowest.integer < 0) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(power.dtype),
          lowest.integer);
@@ -230,6 +252,11 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
     const LockedContext context(queue);
     Expression expression = expression_for(function, required_array(operands, count, "operands"), context->doubles());
     if (function == PK_FUNCTION_POW) check_exponents(context, expression);
+    if (!depends_on_its_kernel(function, expression))
+      return destination.deliver(defer_map(context, expression, destination.into()));
+    for (const Operand& operand : expression.operands) {
+      if (operand.kind == Operand::Kind::elements) operand.array.storage->settle(Storage::Use::read);
+    }
     destination.deliver(map_into(context, std::move(expression), destination.into()));
   });
 }

@@ -13,9 +13,9 @@ PK_INLINE Kept kept_at(const Operand& operand, const IterationSpace<rank>& space
   }
 }
 
-__global__ __launch_bounds__(threads) void compact(CompactArguments<Count> arguments, IterationSpace<rank> space,
-                                                   Kept* kept, int64_t* count, uint64_t* partial_results,
-                                                   unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void PK_KERNEL_NAME(CompactArguments<Count> arguments, IterationSpace<rank> space,
+                                                          Kept* kept, int64_t* count, uint64_t* partial_results,
+                                                          unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const unsigned tile = start_order<settings.look_back.by_ticket != 0>(counters);
   const Count start = Count(tile) * tile_length;

@@ -3,6 +3,7 @@
 #include "array/model/handles.hpp"
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/find/interface.hpp"
+#include "array/ops/fusion/defer.hpp"
 #include "array/ops/map/map.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/plan/launch.hpp"
@@ -10,6 +11,9 @@
 
 namespace pk::array {
 namespace {
+
+// Up to this size, room for every element costs less than counting first.
+constexpr int64_t most_guessed = 64 << 20;
 
 FindSettings chunk_settings(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& space) {
   const int64_t width = 16 / arrays.largest_element();
@@ -51,8 +55,6 @@ int64_t find_first(Context& context, const Expression& predicate) {
 }
 
 Array compact(Context& context, Expression predicate, bool keeps_values) {
-  // Up to this size, room for every element costs less than counting first.
-  constexpr int64_t most_guessed = 64 << 20;
   const Tuning& tuning = context.tuning();
   const pk_dtype dtype = keeps_values ? predicate.operands[0].array.dtype : pk_dtype{PK_DTYPE_INT64};
   const Shape shape = predicate.shape();
@@ -90,6 +92,12 @@ Array compact(Context& context, Expression predicate, bool keeps_values) {
   return found.size() * 4 < room && room * size_of(dtype) > 4096 ? copy(context, found) : found;
 }
 
+// For keeping elements of the type `kept`. A mask that is counted first is read twice, and so is better stored.
+Expression truths_of(Context& context, const Array& mask, pk_dtype kept) {
+  if (mask.size() * size_of(kept) > most_guessed) mask.storage->settle(Storage::Use::read);
+  return take_elements(context, mask, PK_DTYPE_BOOL);
+}
+
 Expression predicate_of(const Context& context, pk_array array, const pk_expression* predicate) {
   const Array source = array_of(array);
   Expression expression = callers_expression(predicate, &source, context.doubles());
@@ -102,10 +110,20 @@ Expression predicate_of(const Context& context, pk_array array, const pk_express
 
 Array select(Context& context, const Expression& predicate) { return compact(context, predicate, true); }
 
+Array select_masked(Context& context, const Array& array, const Array& mask) {
+  array.storage->settle(Storage::Use::read);
+  const Operand bits = Operand::elements(array.with_type(raw_type(array.dtype)));
+  Expression predicate = truths_of(context, mask, array.dtype);
+  if (predicate.graph == nullptr) predicate = {.code = "y", .operands = {bits, predicate.operands[0]}};
+  // Nothing reads a graph's layout here.
+  predicate.operands[0] = bits;
+  return select(context, predicate).with_type(array.dtype);
+}
+
 Array find_all(Context& context, const Expression& predicate) { return compact(context, predicate, false); }
 
 SmallVector<Array, 3> nonzero(Context& context, const Array& array) {
-  const Array positions = find_all(context, Expression::of(array));
+  const Array positions = find_all(context, truths_of(context, array, PK_DTYPE_INT64));
   if (array.rank() == 1) return {positions};
   SmallVector<Array, 3> indices;
   const Shape strides = row_major_strides(array.shape, 1);
@@ -125,7 +143,8 @@ using namespace pk::array;
 pk_status pk_array_find_all(pk_queue queue, pk_array array, const pk_expression* predicate, pk_array* positions) {
   return make_array(__func__, positions, [&] {
     const LockedContext context(queue);
-    return find_all(context, predicate_of(context, array, predicate));
+    return find_all(context, predicate != nullptr ? predicate_of(context, array, predicate)
+                                                  : truths_of(context, view_of(array), PK_DTYPE_INT64));
   });
 }
 
@@ -140,14 +159,15 @@ pk_status pk_array_find_first(pk_queue queue, pk_array array, const pk_expressio
   return named_guard(__func__, [&] {
     int64_t& result = cleared(position, "position");
     const LockedContext context(queue);
-    result = find_first(context, predicate_of(context, array, predicate));
+    result = find_first(context, predicate != nullptr ? predicate_of(context, array, predicate)
+                                                      : take_elements(context, view_of(array), PK_DTYPE_BOOL));
   });
 }
 
 pk_status pk_array_nonzero(pk_queue queue, pk_array array, pk_array* indices, uint32_t count) {
   return named_guard(__func__, [&] {
     std::ranges::fill(required_array(indices, count, "indices"), nullptr);
-    const Array source = array_of(array);
+    const Array source = view_of(array);
     if (source.rank() == 0) fail(PK_ERROR_INVALID_ARGUMENT, "the array has no axes; give it one");
     if (count != source.rank())
       fail(PK_ERROR_INVALID_ARGUMENT, "`count` is {}, but the shape {} needs {}", count, describe(source.shape),

@@ -9,6 +9,9 @@ namespace pk::array {
 // Operand 0's elements at which the expression is not zero.
 Array select(Context& context, const Expression& predicate);
 
+// The array's elements at which a mask of its shape is true. Both may be yet to be computed, as may that of nonzero.
+Array select_masked(Context& context, const Array& array, const Array& mask);
+
 // The row-major positions at which the expression is not zero.
 Array find_all(Context& context, const Expression& predicate);
 

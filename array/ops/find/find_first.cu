@@ -15,8 +15,8 @@ PK_INLINE void test_tile(const Source& source, const IterationSpace<rank>& space
   }
 }
 
-__global__ __launch_bounds__(threads) void find_first(FindFirstArguments arguments, IterationSpace<rank> space,
-                                                      int64_t* position, unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void PK_KERNEL_NAME(FindFirstArguments arguments, IterationSpace<rank> space,
+                                                          int64_t* position, unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const unsigned tiles = arguments.tiles;
   __shared__ unsigned next, found;

@@ -4,6 +4,7 @@
 #include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/find/find.hpp"
+#include "array/ops/fusion/defer.hpp"
 #include "array/ops/gather/selection.hpp"
 #include "array/plan/context.hpp"
 
@@ -66,7 +67,7 @@ class Indexer {
       case PK_INDEX_ARRAY: {
         if (context_ == nullptr)
           fail(PK_ERROR_INVALID_ARGUMENT, "an index has the kind {}, which needs a copy; use pk_array_get", index.kind);
-        const Pin array = pin_array(index.array, "index");
+        const Pin array = pin_view(index.array, "index");
         return array->dtype == PK_DTYPE_BOOL ? array->rank() : 1;
       }
       default:
@@ -129,24 +130,25 @@ class Indexer {
 // A mask that is the only index and has the array's shape needs no list of positions.
 std::optional<Array> whole_mask(const Array& array, std::span<const pk_index> indices) {
   if (indices.size() != 1 || indices[0].kind != PK_INDEX_ARRAY) return std::nullopt;
-  const Array mask = array_of(indices[0].array, "index");
+  const Array mask = view_of(indices[0].array, "index");
   return mask.dtype == PK_DTYPE_BOOL && mask.shape == array.shape ? std::optional(mask) : std::nullopt;
 }
 
 void set(Context& context, const Array& whole, std::span<const pk_index> indices, const pk_value& value,
          bool are_distinct) {
-  const bool is_single = value.kind != PK_VALUE_ARRAY || array_of(value.array, "value").rank() == 0;
+  const bool is_single = value.kind != PK_VALUE_ARRAY || view_of(value.array, "value").rank() == 0;
   if (const auto mask = whole_mask(whole, indices); mask && is_single && !whole.may_overlap_itself()) {
-    const Operand single = Operand::of(value, whole.dtype, "value");
-    map_into(context,
-             {.code = "x ? y : z",
-              .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
-              .dtype = whole.dtype},
-             &whole);
+    const Operand single = Operand::deferrable(value, whole.dtype, "value");
+    defer_map(context,
+              {.code = "x ? y : z",
+               .operands = {Operand::elements(*mask), single, Operand::elements(whole)},
+               .dtype = whole.dtype,
+               .label = "where"},
+              &whole);
     return;
   }
   const Indexer indexer(whole, indices, &context);
-  if (indexer.is_view()) return assign(context, indexer.view(), value);
+  if (indexer.is_view()) return defer_assign(context, indexer.view(), value);
   Selection selection = indexer.selection();
   selection.scatter(context, whole, assigned_operand(value, whole.dtype, selection.shape()),
                     are_distinct || indexer.is_one_mask());
@@ -164,28 +166,26 @@ using namespace pk::array;
 
 pk_status pk_array_index(pk_array array, const pk_index* indices, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    return Array(Indexer(array_of(array), required_array(indices, count, "indices"), nullptr).view());
+    return Array(Indexer(view_of(array), required_array(indices, count, "indices"), nullptr).view());
   });
 }
 
 pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, pk_array* result) {
   return make_array(__func__, result, [&]() -> Array {
     const LockedContext context(queue);
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     const std::span list = required_array(indices, count, "indices");
-    if (const auto mask = whole_mask(whole, list)) {
-      const Array bits = whole.with_type(raw_type(whole.dtype));
-      return select(context, {.code = "y", .operands = {Operand::elements(bits), Operand::elements(*mask)}})
-          .with_type(whole.dtype);
-    }
+    if (const auto mask = whole_mask(whole, list)) return select_masked(context, whole, *mask);
     const Indexer indexer(whole, list, context.operator->());
-    return indexer.is_view() ? indexer.view() : indexer.selection().gather(context);
+    if (indexer.is_view()) return indexer.view();
+    whole.storage->settle(Storage::Use::read);
+    return indexer.selection().gather(context);
   });
 }
 
 pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
   return named_guard(__func__, [&] {
-    set(LockedContext(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"),
+    set(LockedContext(queue), view_of(array), required_array(indices, count, "indices"), *required(value, "value"),
         false);
   });
 }
@@ -193,7 +193,7 @@ pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, 
 pk_status pk_array_set_distinct(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count,
                                 const pk_value* value) {
   return named_guard(__func__, [&] {
-    set(LockedContext(queue), array_of(array), required_array(indices, count, "indices"), *required(value, "value"),
+    set(LockedContext(queue), view_of(array), required_array(indices, count, "indices"), *required(value, "value"),
         true);
   });
 }

@@ -1,10 +1,9 @@
 // The public functions that put copies of arrays, or of their parts, side by side.
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
-#include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/fusion/defer.hpp"
 #include "array/ops/gather/take.hpp"
-#include "array/ops/map/map.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/ops/scan/scan.hpp"
 #include "array/ops/sort/search.hpp"
@@ -19,7 +18,7 @@ using Arrays = SmallVector<Array, 4>;
 Arrays arrays_of(const pk_array* handles, uint32_t count) {
   if (count == 0) fail(PK_ERROR_INVALID_ARGUMENT, "there are no arrays to join");
   Arrays arrays;
-  for (pk_array handle : required_array(handles, count, "arrays")) arrays.push_back(array_of(handle, "arrays"));
+  for (pk_array handle : required_array(handles, count, "arrays")) arrays.push_back(view_of(handle, "arrays"));
   return arrays;
 }
 
@@ -39,10 +38,10 @@ Array concatenate(Context& context, const Arrays& parts, size_t axis) {
     check_size(shape);
     promotion.add(part.dtype);
   }
-  Array result = context.allocate(promotion.result(), shape);
+  Array result = defer_allocate(context, promotion.result(), shape);
   int64_t first = 0;
   for (const Array& part : parts) {
-    assign(context, result.slice(axis, first, part.shape[axis]), part);
+    defer_assign(context, result.slice(axis, first, part.shape[axis]), part);
     first += part.shape[axis];
   }
   return result;
@@ -51,25 +50,16 @@ Array concatenate(Context& context, const Arrays& parts, size_t axis) {
 // What `value` adds to an end of `array`.
 Array end_for(Context& context, pk_array array, size_t axis, const pk_value& value) {
   const pk_dtype common = promoted(std::array{pk_value_array(array), value}, context.doubles());
-  const Array end = as_array(context, value, common);
-  Shape shape = array_of(array).shape;
+  const Array end =
+      value.kind == PK_VALUE_ARRAY ? view_of(value.array, "value") : defer_full(context, common, {}, value);
+  Shape shape = view_of(array).shape;
   shape[axis] = 1;
   return end.rank() == 0 ? end.broadcast(shape) : end;
 }
 
-// One copy for each combination of the two parts of every shifted axis.
-void roll(Context& context, const Array& target, const Array& source, const Shape& shifts, size_t axis) {
-  while (axis < source.rank() && shifts[axis] == 0) ++axis;
-  if (axis == source.rank()) return assign(context, target, source);
-  const int64_t shift = shifts[axis];
-  const int64_t rest = source.shape[axis] - shift;
-  roll(context, target.slice(axis, shift, rest), source.slice(axis, 0, rest), shifts, axis + 1);
-  roll(context, target.slice(axis, 0, shift), source.slice(axis, rest, shift), shifts, axis + 1);
-}
-
 // Copies `spread`, a broadcast view, and joins the pairs of axes that `shape` has as one.
 Array copy_as(Context& context, const Array& spread, const Shape& shape) {
-  return *copy(context, spread).reshape(shape);
+  return *defer_copy(context, spread).reshape(shape);
 }
 
 Array repeat_evenly(Context& context, const Array& array, size_t axis, int64_t times) {
@@ -81,6 +71,7 @@ Array repeat_evenly(Context& context, const Array& array, size_t axis, int64_t t
 }
 
 Array repeat_each(Context& context, const Array& array, size_t axis, const Array& given_counts) {
+  array.storage->settle(Storage::Use::read);
   const Array counts = given_counts.broadcast({array.shape[axis]});
   if (counts.size() == 0) return copy(context, array);
   const pk_value least = reduce_to_host(context, Combiner(PK_REDUCE_MIN), Expression::of(counts));
@@ -100,7 +91,7 @@ pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t 
     const LockedContext context(queue);
     Arrays parts = arrays_of(arrays, count);
     if (axis != PK_AXIS_FLAT) return concatenate(context, parts, checked_axis(axis, parts[0].rank()));
-    for (Array& part : parts) part = flatten(context, part);
+    for (Array& part : parts) part = defer_reshape(context, part, {part.size()});
     return concatenate(context, parts, 0);
   });
 }
@@ -124,23 +115,24 @@ pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t or
                         const pk_value* after, pk_array* result) {
   return make_array(__func__, result, [&] {
     const LockedContext context(queue);
-    Array line = array_of(array);
+    Array line = view_of(array);
     const size_t place = checked_axis(axis, line.rank());
     if (order < 0) fail(PK_ERROR_INVALID_ARGUMENT, "`order` is {}; pass 0 or more", order);
-    if (order == 0) return copy(context, line);
+    if (order == 0) return defer_copy(context, line);
     Arrays parts = {line};
     if (before != nullptr) parts.insert(0, end_for(context, array, place, *before));
     if (after != nullptr) parts.push_back(end_for(context, array, place, *after));
     if (parts.size() > 1) line = concatenate(context, parts, place);
     if (order >= line.shape[place] || line.size() == 0)
-      return copy(context, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
+      return defer_copy(context, line.slice(place, 0, std::max<int64_t>(line.shape[place] - order, 0)));
     for (; order > 0; --order) {
       const int64_t length = line.shape[place] - 1;
-      line = map(context, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
-                           .operands = {Operand::elements(line.slice(place, 1, length)),
-                                        Operand::elements(line.slice(place, 0, length))},
-                           .dtype = line.dtype,
-                           .header = "array/kernels/functions.cuh"});
+      line = defer_map(context, {.code = line.dtype == PK_DTYPE_BOOL ? "x != y" : "subtract(x, y)",
+                                 .operands = {Operand::elements(line.slice(place, 1, length)),
+                                              Operand::elements(line.slice(place, 0, length))},
+                                 .dtype = line.dtype,
+                                 .header = "array/kernels/functions.cuh",
+                                 .label = "diff"});
     }
     return line;
   });
@@ -150,25 +142,23 @@ pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, c
                         pk_array* result) {
   return make_array(__func__, result, [&] {
     const LockedContext context(queue);
-    const Array whole = array_of(array);
+    const Array whole = view_of(array);
     const std::span named = required_array(axes, count, "axes");
     const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
-    const Array source = is_flat ? flatten(context, whole) : whole;
+    const Array source = is_flat ? defer_reshape(context, whole, {whole.size()}) : whole;
     Shape amounts(source.rank(), 0);
     for (size_t index = 0; index < count; ++index) {
       const size_t axis = is_flat ? 0 : checked_axis(named[index], source.rank());
       const int64_t length = std::max<int64_t>(source.shape[axis], 1);
       amounts[axis] = (amounts[axis] + required_array(shifts, count, "shifts")[index] % length + length) % length;
     }
-    const Array rolled = context->allocate(source.dtype, source.shape);
-    roll(context, rolled, source, amounts, 0);
-    return *rolled.reshape(whole.shape);
+    return *defer_roll(context, source, amounts).reshape(whole.shape);
   });
 }
 
 pk_status pk_array_tile(pk_queue queue, pk_array array, const int64_t* repeats, uint32_t count, pk_array* result) {
   return make_array(__func__, result, [&] {
-    Array spread = array_of(array);
+    Array spread = view_of(array);
     Shape times = checked_shape(repeats, count);
     while (spread.rank() < times.size()) spread = spread.expand(0);
     while (times.size() < spread.rank()) times.insert(0, 1);
@@ -183,8 +173,9 @@ pk_status pk_array_tile(pk_queue queue, pk_array array, const int64_t* repeats, 
 pk_status pk_array_repeat(pk_queue queue, pk_array array, const pk_value* repeats, int32_t axis, pk_array* result) {
   return make_array(__func__, result, [&] {
     const LockedContext context(queue);
-    Array source = array_of(array);
-    const size_t place = resolve_axis(context, source, axis);
+    Array source = view_of(array);
+    if (axis == PK_AXIS_FLAT) source = defer_reshape(context, source, {source.size()});
+    const size_t place = axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, source.rank());
     const pk_dtype dtype = promoted(required_array(repeats, 1, "repeats"), true);
     if (!is_integer(dtype)) fail(PK_ERROR_INVALID_TYPE, "`repeats` is {}; pass integers", name_of(dtype));
     if (repeats->kind == PK_VALUE_ARRAY) return repeat_each(context, source, place, array_of(repeats->array));

@@ -1,6 +1,5 @@
 #include "array/ops/map/map.hpp"
 
-#include "array/ops/map/interface.hpp"
 #include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
 
@@ -101,19 +100,52 @@ bool run_tiled(Context& context, const KernelArrays& arrays, IterationSpace rest
   return true;
 }
 
+// How much a thread of a GPU does at once. A graph gets one way of moving elements, since each copy of it takes long to
+// compile, and fewer elements the more registers they take.
+MapSettings fused_settings(const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& space,
+                           int64_t width) {
+  int64_t bytes = 1;
+  for (size_t slot = 0; slot < arrays.expression().operands.size(); ++slot) {
+    if (arrays.expression().operands[slot].array.storage != nullptr && space.first().strides[slot] != 0)
+      bytes += size_of(arrays[slot].dtype);
+  }
+  const int64_t weight = std::max(arrays.expression().graph->weight, 1);
+  const int64_t items = power_below(std::min(tuning.map_weight / weight, 4 * tuning.map_words / bytes));
+  // A small array should still reach every multiprocessor.
+  const int64_t spread = power_below(space.size() / (tuning.units * tuning.threads));
+  width = std::min(width, items);
+  const int64_t rounds =
+      std::clamp<int64_t>(std::min(items, spread) / width, 1, width > 1 ? tuning.map_rounds : tuning.map_single_rounds);
+  return {.rank = space.rank(), .width = width, .rounds = rounds, .single_rounds = width > 1 ? 0 : rounds};
+}
+
+// Adds the blocks that copy `border` after `blocks` others.
+int64_t add_border(Launch& launch, const Tuning& tuning, Border border, int64_t blocks) {
+  int64_t count = 0;
+  for (const Border::Axis& axis : border.axes) count += axis.count;
+  border.first_block = blocks;
+  border.share = tuning.serial() ? 4096 : tuning.threads;
+  launch.add_value("border", border);
+  return blocks + divide_up(count, border.share);
+}
+
 void launch_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape,
-                bool in_order) {
+                bool in_order, const Border* border) {
   if (count_of(shape) == 0) return;
   const Tuning& tuning = context.tuning();
   const KernelArrays arrays(expression, outputs);
-  const LaunchCache cache(context, arrays, shape, {in_order ? 'o' : 'm'});
+  // With the outputs' layouts, these two tell the whole border.
+  const LaunchCache cache(
+      context, arrays, shape,
+      {in_order ? 'o' : 'm', border != nullptr ? border->origin : 0, border != nullptr ? border->axes[0].gap : 0});
   if (cache.relaunch()) return;
   const bool wide = arrays.need_wide_indices(shape);
   IterationSpace space = arrays.space(shape, {}, true);
   if (!outputs.empty()) space.order_by(expression.operands.size());
   space.merge();
   const Crossing crossing = find_crossing(arrays, space);
-  if (crossing.count != 0 && !in_order && run_tiled(context, arrays, space, crossing, wide, cache)) return;
+  if (crossing.count != 0 && !in_order && border == nullptr && run_tiled(context, arrays, space, crossing, wide, cache))
+    return;
 
   // A thread's strided run would spread a warp's accesses further still.
   const bool is_strided =
@@ -123,30 +155,37 @@ void launch_map(Context& context, const Expression& expression, std::span<const 
   const bool in_vectors = tuning.serial() || (width > 1 && (space.rank() == 1 || length % width == 0) &&
                                               arrays.allow_vectors(width, space));
   // Narrow elements need more loads in flight.
-  const int64_t single_rounds = tuning.map_single_rounds * (arrays.largest_element() < 4 ? 2 : 1);
-  int64_t share = tuning.threads * (in_vectors ? tuning.map_rounds : single_rounds);
+  MapSettings settings{.rank = space.rank(),
+                       .width = width,
+                       .rounds = tuning.map_rounds,
+                       .single_rounds = tuning.map_single_rounds * (arrays.largest_element() < 4 ? 2 : 1)};
+  if (expression.graph != nullptr && !tuning.serial())
+    settings = fused_settings(tuning, arrays, space, in_vectors ? width : 1);
+  const int64_t run_length = in_vectors ? settings.width : 1;
+  int64_t share = tuning.threads * (in_vectors ? settings.rounds : settings.single_rounds);
   if (tuning.serial()) share *= divide_up(width, length);
   if (in_order) share = space.runs(width);
 
   Launch launch(context, "map", "array/ops/map/map.cu", tuning.threads, wide);
   launch.allow_faults();
-  launch.configure(
-      MapSettings{.rank = space.rank(), .width = width, .rounds = tuning.map_rounds, .single_rounds = single_rounds});
+  launch.configure(settings);
   launch.bind(arrays, &space.first());
   launch.add_arguments(MapArguments{.share = static_cast<unsigned>(share), .in_vectors = in_vectors});
-  launch.add_space("space", space, in_vectors ? width : 1);
-  launch.run(divide_up(space.runs(in_vectors ? width : 1), share));
+  launch.add_space("space", space, run_length);
+  const int64_t blocks = divide_up(space.runs(run_length), share);
+  launch.run(border != nullptr ? add_border(launch, tuning, *border, blocks) : blocks);
   cache.keep(launch);
 }
 
 }  // namespace
 
-void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape) {
-  launch_map(context, expression, outputs, shape, false);
+void run_map(Context& context, const Expression& expression, std::span<const Array> outputs, const Shape& shape,
+             const Border* border) {
+  launch_map(context, expression, outputs, shape, false, border);
 }
 
 void run_in_order(Context& context, const Expression& expression, const Shape& shape) {
-  launch_map(context, expression, {}, shape, true);
+  launch_map(context, expression, {}, shape, true, nullptr);
 }
 
 Array map(Context& context, const Expression& expression) {

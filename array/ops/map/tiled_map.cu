@@ -110,10 +110,10 @@ struct Stage<slot, Elements<Stored, Seen>> {
   }
 };
 
-__global__ __launch_bounds__(threads) void tiled_map(TiledMapArguments<Count> arguments,
-                                                     IterationSpace<along_rank> along,
-                                                     IterationSpace<across_rank> across,
-                                                     IterationSpace<rest_rank> rest PK_PARAMETERS) {
+__global__ __launch_bounds__(threads) void PK_KERNEL_NAME(TiledMapArguments<Count> arguments,
+                                                          IterationSpace<along_rank> along,
+                                                          IterationSpace<across_rank> across,
+                                                          IterationSpace<rest_rank> rest PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const Count row = divide(blockIdx.x, arguments.along_tiles), plane = divide(row, arguments.across_tiles);

@@ -75,7 +75,36 @@ Combiner::Combiner(pk_reduction kind, const pk_reduce_options* given, uint64_t f
 
 const char* Combiner::name() const { return operators[kind].name; }
 
+const char* Combiner::spelling() const { return operators[kind].spelling; }
+
+pk_dtype Combiner::result_type(pk_dtype dtype) const {
+  if (is_extreme()) return PK_DTYPE_INT64;
+  return family == Family::spread ? type_of(dtype).real : dtype;
+}
+
+int64_t Combiner::state_size(pk_dtype dtype) const {
+  const int64_t value_size = size_of(widened(dtype));
+  if (family == Family::spread) return 3 * value_size;
+  return is_extreme() ? 2 * std::max<int64_t>(value_size, 8) : value_size;
+}
+
+Operand Combiner::scale(int64_t count, pk_dtype dtype) const {
+  const double divisor = static_cast<double>(count) - (family == Family::spread ? options.correction : 0);
+  return Operand::of_number(pk_value_float(std::max(divisor, 0.0)),
+                            is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real));
+}
+
+Shape Combiner::result_shape(const Shape& shape, const AxisList& axes) const {
+  const bool keeps_axes = (options.flags & PK_REDUCE_KEEP_AXES) != 0;
+  Shape kept;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
+  }
+  return kept;
+}
+
 Expression Combiner::elements_of(const Context& context, const Array& array) const {
+  array.storage->settle(Storage::Use::read);
   Expression expression = callers_expression(options.map, &array, context.doubles());
   Deduction& deduction = expression.deduction;
   if (deduces && (deduction.is_wanted() || (kind == PK_REDUCE_CUSTOM && options.map == nullptr))) {
@@ -120,7 +149,7 @@ pk_dtype Combiner::prepare(Expression& expression, bool doubles) const {
 }
 
 void Combiner::configure(Launch& launch, pk_dtype dtype) const {
-  launch.define_as("PK_OPERATOR", operators[kind].spelling);
+  launch.define_as("PK_OPERATOR", spelling());
   if (kind != PK_REDUCE_CUSTOM) return;
   const auto [low, high] = std::bit_cast<std::array<int64_t, 2>>(encode(options.identity, dtype));
   launch.define("PK_IDENTITY_LOW", low);

@@ -23,12 +23,30 @@ struct Combiner {
   Combiner(pk_reduction kind, const pk_reduce_options* given, uint64_t flags);
 
   const char* name() const;
+  const char* spelling() const;  // in operators.cuh
   bool has_initial() const { return options.initial.kind != PK_VALUE_NONE; }
   // Whether `kind` says all about it.
   bool is_plain() const { return kind != PK_REDUCE_CUSTOM && !has_initial() && options.correction == 0; }
   bool is_extreme() const { return family == Family::position; }
   // Whether its state is just the result so far, as scans and initial values need.
   bool has_running_value() const { return family != Family::mean && family != Family::spread && !is_extreme(); }
+
+  // Whether it combines a line's elements in row-major order.
+  bool keeps_order() const { return kind == PK_REDUCE_CUSTOM || is_extreme(); }
+
+  // Whether it runs none of the caller's code; and whether its bits are the same in any kernel, when it combines in
+  // `dtype`. Products that contract with sums make them differ.
+  bool takes_plain_elements() const { return options.map == nullptr && kind != PK_REDUCE_CUSTOM; }
+  bool can_fuse(pk_dtype dtype) const {
+    return takes_plain_elements() && !(kind == PK_REDUCE_PRODUCT && is_complex(dtype));
+  }
+
+  // For elements that are combined in `dtype`. The scale is what a mean or a variance of `count` of them divides by.
+  pk_dtype result_type(pk_dtype dtype) const;
+  int64_t state_size(pk_dtype dtype) const;
+  Operand scale(int64_t count, pk_dtype dtype) const;
+
+  Shape result_shape(const Shape& shape, const AxisList& axes) const;
 
   // The caller's map over `array`, or its plain elements.
   Expression elements_of(const Context& context, const Array& array) const;

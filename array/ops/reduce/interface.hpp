@@ -1,4 +1,4 @@
-// The settings and arguments of reduce.cu, which also needs PK_OPERATOR and the type Scale.
+// The settings and arguments of rows.cu and of reduce.cu, which also needs PK_OPERATOR and the type Scale.
 #pragma once
 
 #include "array/kernels/interface.hpp"
@@ -16,6 +16,7 @@ struct ReduceSettings {
   Setting is_split;            // several blocks share a line
   Setting part_batch;          // the parts of a line that a thread reads at once
   Setting blocks_may_wait, starts_in_order;
+  Setting writes_lines;  // in rows.cu, the outputs have an element for each of a line's
 };
 
 template <class Count>

@@ -5,6 +5,9 @@
 
 #include "array/kernels/threads.cuh"
 
+// Which product contracts with a sum depends on the code around them, and the results must not.
+#pragma clang fp contract(off)
+
 namespace pk::array {
 
 template <class T>
@@ -45,7 +48,10 @@ struct Mean : Total<T> {
 template <class T>
 struct Product : Plain<T> {
   static PK_INLINE T identity() { return T(1); }
-  static PK_INLINE T combine(T a, T b) { return multiply_plainly(a, b); }
+  static PK_INLINE T combine(T a, T b) {
+    if constexpr (Real<T>) return a * b;
+    return multiply_plainly(a, b);
+  }
 };
 
 template <class T, bool highest>
@@ -204,4 +210,14 @@ struct Deviation : Variance<T> {
   }
 };
 
+// A whole reduction in one thread, for a short line.
+template <class Operator, unsigned count, class Scale, class T>
+PK_INLINE auto reduce_values(const T (&values)[count], Scale scale) {
+  const auto state =
+      fold<InOrder<Operator>, count>([&](unsigned index) PK_LAMBDA { return Operator::lift(values[index], index); });
+  return part<0>(Operator::finish(InOrder<Operator>::combine(Operator::identity(), state), scale));
+}
+
 }  // namespace pk::array
+
+#pragma clang fp contract(fast)

@@ -1,182 +1,120 @@
 #include "array/ops/reduce/reduce.hpp"
-#include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/reduce/interface.hpp"
-#include "array/plan/context.hpp"
-#include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
-#include "array/plan/own_type.hpp"
 
 namespace pk::array {
 namespace {
 
-// How threads share the work. reduce.cu explains the names.
-struct ReducePlan {
-  bool columns = false, has_unaligned_head = false, sums_narrow = false;
-  int64_t width = 1, rounds = 1;
-  int64_t across = 1, along = 1;
-  int64_t splits = 1, span = 0;
-  int64_t tiles = 0, share = 1;
-
-  int64_t kept_width() const { return columns ? width : 1; }
-  int64_t line_width() const { return columns ? 1 : width; }
-};
-
-bool has_tiny_lines(const IterationSpace& kept, const IterationSpace& line) {
-  return line.size() <= 4 && kept.first().length >= 4096;
+// Whether the slot's runs start where those of a graph's first operand do, relative to a vector.
+bool is_in_step(const KernelArrays& arrays, const ReduceSpaces& spaces, size_t slot, int64_t width) {
+  const auto is_alike = [&](const Axis& axis) {
+    return axis.length == 1 || (axis.strides[slot] - axis.strides[0]) % width == 0;
+  };
+  const auto position = static_cast<int64_t>(arrays[slot].address() / size_of(arrays[slot].dtype));
+  return spaces.line.first().strides[slot] == 1 && (position - arrays[0].offset) % width == 0 &&
+         std::ranges::all_of(spaces.kept.axes, is_alike);
 }
 
-bool reads_columns(const Tuning& tuning, const IterationSpace& kept, const IterationSpace& line, size_t slot) {
-  if (kept.size() == 1) return false;
-  // A thread takes several lines side by side where one is too little for it.
-  if (tuning.serial() ? line.first().length < 32 && kept.first().length > line.first().length
-                      : has_tiny_lines(kept, line))
-    return true;
-  const int64_t across = std::abs(kept.first().strides[slot]);
-  return across != 0 && (line.size() == 1 || across < std::abs(line.first().strides[slot]));
-}
-
-int64_t widest_run(const ReducePlan& plan, const KernelArrays& arrays, int64_t line_length, int64_t state_size) {
-  const int64_t width = std::min(16 / arrays.largest_element(false),
-                                 plan.sums_narrow && !plan.columns ? 16 : power_below(64 / state_size));
-  // A thread stores its results singly, which shows where they come from few elements.
-  const int64_t stored = power_below(8 * std::max<int64_t>(line_length, 2) / arrays.largest_element());
-  return plan.columns ? std::min(width, stored) : width;
-}
-
-void choose_width(ReducePlan& plan, const Tuning& tuning, const KernelArrays& arrays, const IterationSpace& kept,
-                  const IterationSpace& line, int64_t state_size) {
-  if (tuning.serial()) return void(plan.width = plan.columns ? 512 : 32);
-  const IterationSpace& along = plan.columns ? kept : line;
-  const int64_t length = along.first().length;
-  const int64_t step = along.first().strides[arrays.largest_operand()];
-  if (std::abs(step) != 1 && !(has_tiny_lines(kept, line) && std::abs(step) == line.size())) return;
-  const bool can_split_head = !plan.columns && line.rank() == 1 && step == 1 && arrays.reads_only_first();
-  for (plan.width = widest_run(plan, arrays, line.size(), state_size); plan.width > 1; plan.width /= 2) {
-    const bool is_whole = length % plan.width == 0 || (along.rank() == 1 && length > 8 * plan.width);
-    if (is_whole && arrays.allow_vectors(plan.width, along, plan.columns ? &line : &kept, false)) return;
-    // The elements before each line's first vector are read singly, which only a long line makes up for.
-    plan.has_unaligned_head = can_split_head && length >= (plan.sums_narrow ? 1000 : 2000);
-    if (plan.has_unaligned_head) return;
+// A graph's plan is made for the layout alone, so its arrays may not allow the vectors that the plan has.
+void bind(Launch& launch, const KernelArrays& arrays, const ReduceSpaces& spaces, const ReducePlan& plan,
+          const Tuning& tuning, pk_dtype dtype, bool writes_lines) {
+  const IterationSpace& along = plan.columns ? spaces.kept : spaces.line;
+  launch.bind(arrays, &along.first(), dtype);
+  if (arrays.expression().graph == nullptr || tuning.serial() || plan.width == 1) return;
+  for (size_t slot = 0; slot < arrays.size(); ++slot) {
+    if (!arrays.moves(slot) || std::abs(along.first().strides[slot]) != 1) continue;
+    const bool is_aligned = plan.has_unaligned_head ? !writes_lines && is_in_step(arrays, spaces, slot, plan.width)
+                                                    : arrays.allows_vectors(slot, plan.width, along,
+                                                                            plan.columns ? &spaces.line : &spaces.kept);
+    if (!is_aligned) launch.move_singly(slot);
   }
 }
 
-void choose_rounds(ReducePlan& plan, const Tuning& tuning, int64_t runs) {
-  plan.rounds = plan.width > 1 ? tuning.reduce_rounds : tuning.reduce_single_rounds;
-  // The end of a line is read element by element.
-  if (plan.has_unaligned_head && plan.width >= 8) plan.rounds = 2;
-  if (runs > 0) plan.rounds = std::min(plan.rounds, runs);
+ReduceSettings settings_for(const ReduceSpaces& spaces, const ReducePlan& plan) {
+  return {.kept_rank = spaces.kept.rank(),
+          .line_rank = spaces.line.rank(),
+          .width = plan.width,
+          .rounds = plan.rounds,
+          .columns = plan.columns,
+          .has_unaligned_head = plan.has_unaligned_head,
+          .sums_narrow = plan.sums_narrow};
 }
 
-void choose_threads(ReducePlan& plan, const Tuning& tuning, int64_t results, int64_t runs, int64_t run_size) {
-  const int64_t threads = tuning.threads;
-  const int64_t batches = divide_up(runs, plan.rounds);
-  if (!plan.columns) {
-    // A warp that has several batches to read spends less of its time on combining.
-    const bool is_crowded = results * tuning.lanes() >= tuning.blocks() * threads;
-    plan.along = std::min(power_above(batches), threads);
-    const int64_t fewest = run_size <= 2 ? 4 : run_size <= 8 ? 8 : 16;
-    if (is_crowded) plan.along = std::min(plan.along, std::max(power_above(batches / 8), fewest));
-    plan.along = std::max<int64_t>(plan.along, 1);
-    plan.across = threads / plan.along;
-    return;
+}  // namespace
+
+void launch_rows(Context& context, const ReducePlan& plan, const Expression& expression, const Shape& shape,
+                 const AxisList& axes, std::span<const Array> outputs, bool writes_lines) {
+  const Tuning& tuning = context.tuning();
+  const KernelArrays arrays(expression, outputs);
+  const LaunchCache cache(context, arrays, shape, {writes_lines ? 'w' : 'l', axis_bits(axes), plan.width});
+  if (cache.relaunch()) return;
+  const ReduceSpaces spaces(arrays, shape, axes, false);
+  int64_t share = plan.share;
+  if (!tuning.serial()) {
+    // With more blocks at once, the later passes would miss the cache.
+    int64_t tile_size = 1;
+    for (size_t slot = 0; slot < expression.operands.size(); ++slot) {
+      if (arrays.moves(slot) && spaces.kept.first().strides[slot] != 0 && spaces.line.first().strides[slot] != 0)
+        tile_size += plan.across * spaces.line.size() * size_of(arrays[slot].dtype);
+    }
+    const int64_t fitting = std::max<int64_t>(tuning.row_unit_bytes / tile_size, 3);
+    if (fitting < tuning.blocks_per_unit) share = divide_up(plan.tiles, fitting * tuning.units);
   }
-  // Narrower blocks are more, which may spare short lines their second stage.
-  plan.across = std::min(results, tuning.lanes());
-  const int64_t narrowest = plan.width > 1 ? 2 : 8;
-  if (batches <= 2 * threads / narrowest) {
-    while (plan.across >= 2 * narrowest && results < plan.across * tuning.units) plan.across /= 2;
-  }
-  plan.along = std::clamp<int64_t>(power_above(batches), 1, threads / plan.across);
-  plan.across = std::min(results, threads / plan.along);
+  Launch launch(context, "rows", "array/ops/reduce/rows.cu", tuning.threads, arrays.need_wide_indices(shape));
+  ReduceSettings settings = settings_for(spaces, plan);
+  settings.writes_lines = writes_lines;
+  launch.configure(settings);
+  bind(launch, arrays, spaces, plan, tuning, PK_DTYPE_AUTO, writes_lines);
+  launch.add_arguments<ReduceArguments>([&](auto& arguments) {
+    arguments.across = plan.across;
+    arguments.along = plan.along;
+    arguments.tiles = plan.tiles;
+    arguments.share = share;
+    set_divisor(arguments.fast_threads, plan.along);
+  });
+  launch.add_space("kept", spaces.kept);
+  launch.add_space("line", spaces.line, plan.width);
+  launch.run(divide_up(plan.tiles, share));
+  cache.keep(launch);
 }
 
-void choose_blocks(ReducePlan& plan, const Tuning& tuning, int64_t results, int64_t runs) {
-  // Past this many batches in a thread, a product's rounding would show.
-  constexpr int64_t longest_chain = 4096;
-  plan.tiles = divide_up(results, plan.across);
-  const int64_t batch = plan.along * plan.rounds;
-  const int64_t batches = divide_up(runs, batch);
-  const int64_t batch_elements = batch * std::min(plan.width, plan.columns ? results * plan.width : runs * plan.width);
-  // What a block must have to do, to be worth its start.
-  const int64_t least_batches = tuning.serial() ? divide_up(16384, std::max<int64_t>(batch_elements, 1)) : 1;
-  if (batches > 4 * least_batches) {
-    // Fewer parts make the second stage shorter, which shows while the first is short or a thread has several results.
-    const int64_t most = tuning.blocks() / (plan.kept_width() > 1 && !tuning.serial() ? 2 : 1);
-    const int64_t blocks = std::clamp(batches * plan.tiles / 8, tuning.units * 2, most);
-    const int64_t wanted = std::max<int64_t>(blocks / plan.tiles, 1);
-    plan.splits = std::max(std::min(wanted, batches / least_batches), divide_up(batches, longest_chain));
-  }
-  plan.span = std::max<int64_t>(divide_up(batches, plan.splits), 1) * batch;
-  plan.splits = std::max<int64_t>(divide_up(runs, plan.span), 1);
-  if (plan.splits == 1) {
-    plan.span = runs;
-    plan.share = divide_up(least_batches, std::max<int64_t>(batches, 1));
-  }
-}
-
-// The outputs have the rank of `shape`, with the length 1 along `axes`.
 void launch_reduce(Context& context, const Combiner& combiner, const Expression& expression, pk_dtype dtype,
                    const Shape& shape, const AxisList& axes, std::span<const Array> outputs) {
   const Tuning& tuning = context.tuning();
   const KernelArrays arrays(expression, outputs);
-  int64_t axis_bits = 0;
-  for (const size_t axis : axes) axis_bits |= int64_t{1} << axis;
-  const LaunchCache cache(context, arrays, shape, {'r', combiner.kind, dtype, axis_bits});
+  const LaunchCache cache(context, arrays, shape, {'r', combiner.kind, dtype, axis_bits(axes)});
   if (combiner.is_plain() && cache.relaunch()) return;
-  const size_t lead = arrays.largest_operand();
-  const bool ordered = combiner.kind == PK_REDUCE_CUSTOM;
-  IterationSpace kept = arrays.space(shape, axes, true);
-  IterationSpace line = arrays.space(shape, axes);
-  const int64_t count = line.size();
+  const ReduceSpaces spaces(arrays, shape, axes, combiner.keeps_order());
+  const auto& [kept, line] = spaces;
   const bool needs_element = combiner.is_extreme() || combiner.family == Family::bound;
-  if (count == 0 && needs_element && !combiner.has_initial()) {
+  if (line.size() == 0 && needs_element && !combiner.has_initial()) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} of no elements has no value; the shape is {}", combiner.name(),
          describe(shape));
   }
   if (kept.size() == 0) return;
-  kept.order_by(lead);
-  kept.merge();
-  if (!ordered && !combiner.is_extreme()) line.order_by(lead);
-  line.merge();
-
-  const int64_t value_size = size_of(widened(dtype));
-  const bool is_spread = combiner.family == Family::spread;
-  const int64_t state_size = is_spread               ? 3 * value_size
-                             : combiner.is_extreme() ? 2 * std::max<int64_t>(value_size, 8)
-                                                     : value_size;
-  ReducePlan plan{reads_columns(tuning, kept, line, lead)};
-  const bool adds = combiner.kind == PK_REDUCE_SUM || combiner.kind == PK_REDUCE_COUNT;
-  plan.sums_narrow = adds && !tuning.serial() && is_integer(dtype) && value_size == 8 && is_exact(expression.dtype) &&
-                     size_of(expression.dtype) <= 2;
-  choose_width(plan, tuning, arrays, kept, line, state_size);
-  const int64_t results = kept.runs(plan.kept_width());
-  const int64_t runs = line.runs(plan.line_width());
-  choose_rounds(plan, tuning, runs);
-  choose_threads(plan, tuning, results, runs, plan.width * arrays.largest_element(false));
-  choose_blocks(plan, tuning, results, runs);
+  ReducePlan plan = expression.graph == nullptr
+                        ? plan_reduce(tuning, combiner, arrays, spaces, dtype)
+                        : plan_as_stored(tuning, combiner, expression.stored_layout(), expression.dtype, dtype, axes);
+  plan.tiles = divide_up(kept.runs(plan.kept_width()), plan.across);
+  const int64_t state_size = combiner.state_size(dtype);
+  const Operand scale = combiner.scale(line.size(), dtype);
 
   Launch launch(context, "reduce", "array/ops/reduce/reduce.cu", tuning.threads, arrays.need_wide_indices(shape));
   combiner.configure(launch, dtype);
-  const pk_dtype scale = is_exact(dtype) ? pk_dtype{PK_DTYPE_FLOAT32} : widened(type_of(dtype).real);
-  launch.define_type("Scale", scale);
+  launch.define_type("Scale", scale.seen);
   const bool is_split = plan.splits > 1;
   const bool in_order = tuning.blocks_may_wait && tuning.starts_in_order;
   // The parts that a thread reads at once take registers from the whole kernel.
   const int64_t words = plan.kept_width() * divide_up(state_size, 4);
-  launch.configure(ReduceSettings{.kept_rank = kept.rank(),
-                                  .line_rank = line.rank(),
-                                  .width = plan.width,
-                                  .rounds = plan.rounds,
-                                  .columns = plan.columns,
-                                  .ordered = ordered,
-                                  .has_unaligned_head = plan.has_unaligned_head,
-                                  .sums_narrow = plan.sums_narrow,
-                                  .is_split = is_split,
-                                  .part_batch = plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1,
-                                  .blocks_may_wait = tuning.blocks_may_wait,
-                                  .starts_in_order = in_order});
-  launch.bind(arrays, plan.columns ? &kept.first() : &line.first(), dtype);
+  ReduceSettings settings = settings_for(spaces, plan);
+  settings.ordered = combiner.kind == PK_REDUCE_CUSTOM;
+  settings.is_split = is_split;
+  settings.part_batch = plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1;
+  settings.blocks_may_wait = tuning.blocks_may_wait;
+  settings.starts_in_order = in_order;
+  launch.configure(settings);
+  bind(launch, arrays, spaces, plan, tuning, dtype, false);
   const int64_t parts = plan.tiles * plan.splits * plan.across * plan.kept_width();
   const Array partial_results = is_split ? context.partial_results(parts * divide_up(state_size, 4)) : Array();
   const Array counters = is_split && !in_order ? context.counters(plan.tiles) : Array();
@@ -197,31 +135,20 @@ void launch_reduce(Context& context, const Combiner& combiner, const Expression&
   launch.add_space("kept", kept, plan.kept_width());
   launch.add_space("line", line, plan.line_width());
   combiner.add_initial(launch, dtype);
-  const double divisor = std::max(static_cast<double>(count) - (is_spread ? combiner.options.correction : 0), 0.0);
-  launch.add_number("scale", encode(pk_value_float(divisor), scale), scale);
+  launch.add_number("scale", scale.number, scale.seen);
   launch.add_array("partial_results", partial_results);
   launch.add_array("arrivals", counters);
   launch.run(groups * plan.splits);
   if (combiner.is_plain()) cache.keep(launch);
 }
 
-pk_dtype result_type(const Combiner& combiner, pk_dtype dtype) {
-  if (combiner.is_extreme()) return PK_DTYPE_INT64;
-  return combiner.family == Family::spread ? type_of(dtype).real : dtype;
-}
-
-}  // namespace
-
 Array reduce(Context& context, const Combiner& combiner, Expression&& expression, const AxisList& axes,
              const Array* into, Array* values) {
   const pk_dtype dtype = combiner.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
   const bool keeps_axes = (combiner.options.flags & PK_REDUCE_KEEP_AXES) != 0;
-  Shape kept;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if (keeps_axes || !contains(axes, axis)) kept.push_back(contains(axes, axis) ? 1 : shape[axis]);
-  }
-  Array result = context.target(into, result_type(combiner, dtype), kept);
+  const Shape kept = combiner.result_shape(shape, axes);
+  Array result = context.target(into, combiner.result_type(dtype), kept);
 
   // The result is the smaller side to copy.
   const bool overlaps = into != nullptr && std::ranges::any_of(expression.operands, [&](const Operand& operand) {
@@ -246,7 +173,7 @@ pk_value reduce_to_host(Context& context, const Combiner& combiner, Expression&&
   const pk_dtype dtype = combiner.prepare(expression, context.doubles());
   const Shape shape = expression.shape();
   constexpr int64_t value_word = 2;
-  SmallVector<Array, 2> outputs = {context.readback(result_type(combiner, dtype))};
+  SmallVector<Array, 2> outputs = {context.readback(combiner.result_type(dtype))};
   if (combiner.is_extreme()) outputs.push_back(context.readback(dtype, value_word));
   launch_reduce(context, combiner, expression, dtype, shape, checked_axes(nullptr, 0, shape.size()), outputs);
   context.wait();
@@ -256,65 +183,3 @@ pk_value reduce_to_host(Context& context, const Combiner& combiner, Expression&&
 }
 
 }  // namespace pk::array
-
-using namespace pk::array;
-
-namespace {
-
-Array reduce_for_caller(pk_queue queue, const Combiner& combiner, pk_array array, const Array* into, Array* values) {
-  const LockedContext context(queue);
-  const Pin source = pin_array(array, "array");
-  const pk_reduce_options& options = combiner.options;
-  Expression expression = combiner.elements_of(context, *source);
-  // Positions have one type, whatever is compared.
-  if (combiner.is_extreme() && values == nullptr && expression.deduction.is_wanted())
-    expression.deduction.mode = Deduction::Mode::deduced;
-  const AxisList axes = checked_axes(options.axes, options.axis_count, expression.rank());
-  return with_own_type(context, std::move(expression), [&](Expression&& typed, pk_dtype own) {
-    combiner.choose_types(typed, own, axes, context->doubles());
-    return reduce(context, combiner, std::move(typed), axes, into, values);
-  });
-}
-
-}  // namespace
-
-pk_status pk_array_reduce(pk_queue queue, pk_reduction reduction, pk_array array, const pk_reduce_options* options,
-                          pk_array into, pk_array* result) {
-  return named_guard(__func__, [&] {
-    const Destination destination(into, result);
-    destination.deliver(
-        reduce_for_caller(queue, {reduction, options, PK_REDUCE_KEEP_AXES}, array, destination.into(), nullptr));
-  });
-}
-
-pk_status pk_array_find_extreme(pk_queue queue, pk_reduction reduction, pk_array array,
-                                const pk_reduce_options* options, pk_array* values, pk_array* positions) {
-  return named_guard(__func__, [&] {
-    cleared(values, "values");
-    cleared(positions, "positions");
-    const Combiner extreme(reduction, options, PK_REDUCE_KEEP_AXES);
-    if (!extreme.is_extreme())
-      fail(PK_ERROR_INVALID_ARGUMENT, "{} has no position; pass PK_REDUCE_ARGMIN or PK_REDUCE_ARGMAX", extreme.name());
-    Array found;
-    *positions = handle_for(reduce_for_caller(queue, extreme, array, nullptr, &found));
-    *values = handle_for(found);
-  });
-}
-
-pk_status pk_array_reduce_to_host(pk_queue queue, pk_reduction reduction, pk_array array,
-                                  const pk_reduce_options* options, pk_value* value, int64_t* position) {
-  return named_guard(__func__, [&] {
-    pk_value& result = cleared(value, "value");
-    clear(position);
-    const Combiner whole(reduction, options, 0);
-    if (whole.is_extreme()) required(position, "position");
-    if (whole.options.axes != nullptr)
-      fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set, but all are reduced; use pk_array_reduce");
-    const LockedContext context(queue);
-    const Pin source = pin_array(array, "array");
-    result = with_own_type(context, whole.elements_of(context, *source), [&](Expression&& typed, pk_dtype own) {
-      whole.choose_types(typed, own, checked_axes(nullptr, 0, typed.rank()), context->doubles());
-      return reduce_to_host(context, whole, std::move(typed), position);
-    });
-  });
-}

@@ -1,5 +1,4 @@
 #include "array/ops/scan/scan.hpp"
-#include "array/model/handles.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/map/map.hpp"
@@ -8,7 +7,6 @@
 #include "array/plan/launch.hpp"
 #include "array/plan/launch_cache.hpp"
 #include "array/plan/look_back.hpp"
-#include "array/plan/own_type.hpp"
 
 namespace pk::array {
 namespace {
@@ -85,6 +83,16 @@ struct Prefetch {
   }
 };
 
+struct ScanSpaces {
+  IterationSpace kept, line;
+
+  ScanSpaces(const KernelArrays& arrays, const Shape& shape, size_t axis)
+      : kept(arrays.space(shape, {axis}, true)), line(arrays.space(shape, {axis})) {
+    kept.order_by(arrays.size() - 1);
+    kept.merge();
+  }
+};
+
 // The output overlaps no operand, except element for element.
 void launch_scan(Context& context, const Combiner& combiner, const Expression& expression, pk_dtype dtype, size_t axis,
                  const Array& output, bool exclusive) {
@@ -94,13 +102,14 @@ void launch_scan(Context& context, const Combiner& combiner, const Expression& e
   const LaunchCache cache(context, arrays, output.shape,
                           {'s', combiner.kind, dtype, static_cast<int64_t>(axis), exclusive ? 1 : 0});
   if (combiner.is_plain() && cache.relaunch()) return;
-  IterationSpace kept = arrays.space(output.shape, {axis}, true);
-  const IterationSpace line = arrays.space(output.shape, {axis});
-  kept.order_by(arrays.size() - 1);
-  kept.merge();
+  const auto [kept, line] = ScanSpaces(arrays, output.shape, axis);
+  // A graph's values are combined just as they would be if they were stored.
+  const Expression stored = expression.graph != nullptr ? Expression::of(expression.stored_layout()) : expression;
+  const KernelArrays stored_arrays(stored, {&output, 1});
+  const auto [stored_kept, stored_line] = ScanSpaces(stored_arrays, output.shape, axis);
   const int64_t value_size = size_of(widened(dtype));
-  const ScanPlan plan = plan_for(tuning, arrays, kept, line, value_size);
-  if (reads_scattered(arrays, kept, line) && output.dtype == dtype) {
+  const ScanPlan plan = plan_for(tuning, stored_arrays, stored_kept, stored_line, value_size);
+  if (reads_scattered(stored_arrays, stored_kept, stored_line) && output.dtype == dtype) {
     run_map(context, expression, {&output, 1}, output.shape);
     return launch_scan(context, combiner, Expression::of(output), dtype, axis, output, exclusive);
   }
@@ -112,7 +121,10 @@ void launch_scan(Context& context, const Combiner& combiner, const Expression& e
 
   const int64_t held = tuning.scan_threads * plan.depth * plan.rounds * plan.width * std::max<int64_t>(value_size, 4);
   launch.bind(arrays, &line.first(), dtype);
-  const Prefetch prefetch(tuning, arrays, kept, line, plan.tile_length());
+  for (size_t slot = 0; slot < arrays.size() && !tuning.serial(); ++slot) {
+    if (!arrays.allows_vectors(slot, plan.width, line, &kept)) launch.move_singly(slot);
+  }
+  const Prefetch prefetch(tuning, stored_arrays, stored_kept, stored_line, plan.tile_length());
   LookBack look_back(context, tuning.scan_threads, divide_up(kept.size(), lines), tiles, tiles > 1 ? lines : 0,
                      value_size);
   launch.configure(ScanSettings{.kept_rank = kept.rank(),
@@ -170,28 +182,3 @@ Array scan(Context& context, const Combiner& combiner, Expression&& expression, 
 }
 
 }  // namespace pk::array
-
-using namespace pk::array;
-
-pk_status pk_array_scan(pk_queue queue, pk_reduction reduction, pk_array array, int32_t axis,
-                        const pk_reduce_options* options, pk_array into, pk_array* result) {
-  return named_guard(__func__, [&] {
-    const Destination destination(into, result);
-    const Combiner running(reduction, options, PK_SCAN_EXCLUSIVE | PK_SCAN_BOTH_ENDS);
-    if (running.options.axes != nullptr)
-      fail(PK_ERROR_INVALID_ARGUMENT, "`axes` is set; a scan takes its axis as an argument");
-    const LockedContext context(queue);
-    const Pin source = pin_array(array, "array");
-    Expression expression = running.elements_of(context, *source);
-    const Shape shape = expression.shape();
-    for (Operand& operand : expression.operands) {
-      if (axis == PK_AXIS_FLAT && operand.kind == Operand::Kind::elements)
-        operand.array = flatten(context, operand.array.broadcast(shape));
-    }
-    const size_t along = axis == PK_AXIS_FLAT ? 0 : checked_axis(axis, shape.size());
-    destination.deliver(with_own_type(context, std::move(expression), [&](Expression&& typed, pk_dtype own) {
-      running.choose_types(typed, own, {along}, context->doubles());
-      return scan(context, running, std::move(typed), along, destination.into());
-    }));
-  });
-}

@@ -61,10 +61,11 @@ PK_INLINE void scan_round(Value* run, Value& carry, unsigned place) {
   carry = Operator::combine(carry, total);
 }
 
-__global__ __launch_bounds__(threads, blocks_per_unit) void scan(ScanArguments<Count> arguments,
-                                                                 IterationSpace<kept_rank> kept, IterationSpace<1> line,
-                                                                 Value initial, uint64_t* partial_results,
-                                                                 unsigned* counters PK_PARAMETERS) {
+__global__ __launch_bounds__(threads, blocks_per_unit) void PK_KERNEL_NAME(ScanArguments<Count> arguments,
+                                                                           IterationSpace<kept_rank> kept,
+                                                                           IterationSpace<1> line, Value initial,
+                                                                           uint64_t* partial_results,
+                                                                           unsigned* counters PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
   const unsigned block = start_order<(has_several_tiles && by_ticket)>(counters);

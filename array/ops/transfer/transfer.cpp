@@ -4,7 +4,7 @@
 #include "array/model/number.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
-#include "array/plan/context.hpp"
+#include "array/ops/fusion/defer.hpp"
 
 using namespace pk::array;
 
@@ -82,6 +82,7 @@ void write(Context& context, const Array& array, const void* host, const int64_t
 
 // The same view of a copy, on the context's device, of the bytes that it spans.
 Array fetch(Context& context, const Array& foreign) {
+  foreign.storage->settle(Storage::Use::read);
   const auto [begin, end] = foreign.extent();
   const Array bytes = context.allocate(PK_DTYPE_UINT8, {end - begin});
   check(pk_buffer_copy(context.queue(), bytes.storage->buffer.get(), 0, foreign.storage->buffer.get(), begin,
@@ -102,7 +103,7 @@ pk_status pk_array_from_host(pk_queue queue, pk_dtype dtype, const int64_t* shap
 }
 
 pk_status pk_array_write(pk_queue queue, pk_array array, const void* host, const int64_t* host_strides) {
-  return named_guard(__func__, [&] { write(LockedContext(queue), array_of(array), host, host_strides); });
+  return named_guard(__func__, [&] { write(LockedContext(queue), view_of(array), host, host_strides); });
 }
 
 pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_t* host_strides) {
@@ -118,24 +119,22 @@ pk_status pk_array_read(pk_queue queue, pk_array array, void* host, const int64_
 pk_status pk_array_read_element(pk_queue queue, pk_array array, int64_t position, pk_value* value) {
   return named_guard(__func__, [&] {
     pk_value& result = cleared(value, "value");
-    const Array source = array_of(array);
+    const Array source = view_of(array);
     int64_t rest = position < 0 ? position + source.size() : position;
     if (rest < 0 || rest >= source.size()) {
       fail(PK_ERROR_OUT_OF_RANGE, "position {} is outside the shape {}", position, describe(source.shape));
     }
-    int64_t offset = source.offset;
+    Array element{source.storage, source.offset, source.dtype};
     for (size_t axis = source.rank(); axis-- > 0; rest /= source.shape[axis])
-      offset += rest % source.shape[axis] * source.strides[axis];
-    Bytes element{};
-    LockedContext(queue)->read(source, offset, element.data(), size_of(source.dtype));
-    result = decode(element.data(), source.dtype);
+      element.offset += rest % source.shape[axis] * source.strides[axis];
+    result = decode(read_element(LockedContext(queue), element).data(), source.dtype);
   });
 }
 
 pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, pk_array* result) {
   return make_array(__func__, result, [&] {
     const LockedContext context(queue);
-    const Array source = array_of(array);
-    return copy(context, source.storage->device == context->device().id ? source : fetch(context, source), dtype);
+    const Array source = view_of(array);
+    return defer_copy(context, source.storage->device == context->device().id ? source : fetch(context, source), dtype);
   });
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "elements.hpp"
+#include "values.hpp"
 
 namespace pk::python {
 namespace {
@@ -27,7 +27,9 @@ nb::object item(const Array& array) {
     fail(PyExc_ValueError, "the array has the shape %R, not one element; reduce it first, with any, all or sum",
          shape_of(array).ptr());
   }
-  return number_of(read_element(array));
+  pk_value value{};
+  run(pk_array_read_element, array.device.queue(), array, 0, &value);
+  return number_of(value);
 }
 
 bool is_integer(pk_dtype dtype) {
@@ -54,7 +56,7 @@ class Key {
     }
     Array part(device_);
     check(blame_key(pk_array_index(array, indices_.data(), count_, &part.handle)));
-    if (!has(PK_INDEX_ELLIPSIS) && part.info().rank == 0) return snapshot(std::move(part));
+    if (!has(PK_INDEX_ELLIPSIS) && part.info().rank == 0) return as_result(copy_of(part));
     return array.is_value ? copy_of(part) : std::move(part);
   }
 
@@ -167,7 +169,6 @@ Array swap_last_axes(const Array& array) {
 }
 
 uint64_t address_of(const Array& array) {
-  note_shared_memory();
   const Location location(array);
   uint64_t address = 0;
   check(pk_buffer_get_address(location.buffer.get(), &address));
@@ -293,7 +294,7 @@ void bind_array(nb::module_& module) {
   bind_attributes(type);
   bind_conversions(type);
   define_with_method(module, "astype", &astype, "dtype"_a, nb::kw_only(), "copy"_a = true, "device"_a = nb::none(),
-             "Convert each element. Unless `copy`, an array that needs no change is returned as it is.");
+                     "Convert each element. Unless `copy`, an array that needs no change is returned as it is.");
   module.def("matrix_transpose", swap_last_axes, "x"_a, "A view with the last two axes exchanged.");
   module.def("_update", update, "function"_a, "x"_a, "key"_a.none(), "value"_a);
   module.def("_upload", upload, "host"_a, "dtype"_a, "device"_a);

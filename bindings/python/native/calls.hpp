@@ -44,22 +44,12 @@ class ServingSignals {
 // Takes the GIL back, writes what kernels have printed, and checks the status.
 void resume(PyThreadState* thread, pk_status status);
 
-// The element whose copy is put off, or null. See elements.cpp.
-inline pk_array deferred_element = nullptr;
-void enqueue_deferred_copy();
-
-template <class Function, class... Arguments>
-void run_at_once(const Function& function, const Arguments&... arguments) {
-  const ServingSignals serving;
-  PyThreadState* const thread = PyEval_SaveThread();
-  resume(thread, function(arguments...));
-}
-
 // For a call that may wait, compile, or take its turn on a queue.
 template <class Function, class... Arguments>
 void run(const Function& function, const Arguments&... arguments) {
-  if (deferred_element != nullptr) enqueue_deferred_copy();
-  run_at_once(function, arguments...);
+  const ServingSignals serving;
+  PyThreadState* const thread = PyEval_SaveThread();
+  resume(thread, function(arguments...));
 }
 
 // The callback for a queue's output, which is called without the GIL.

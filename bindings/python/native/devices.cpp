@@ -1,5 +1,6 @@
 #include "devices.hpp"
 
+#include <polykern/deferral.h>
 #include <polykern/interop.h>
 #include <polykern/matrix.h>
 
@@ -27,6 +28,15 @@ struct Queue {
     check(stream ? pk_queue_import(device.handle, *stream, &options, &created)
                  : pk_queue_create_with(device.handle, &options, &created));
     handle.reset(created);
+  }
+
+  Queue(Queue&&) = default;
+
+  // Its release starts its deferred work, which may have to wait for another thread's use of the queue.
+  ~Queue() {
+    if (handle == nullptr) return;
+    const nb::gil_scoped_release released;
+    handle.reset();
   }
 
   void wait(std::optional<double> seconds) const {
@@ -197,6 +207,9 @@ void bind_queue(nb::class_<Queue>& type) {
             return stream;
           },
           "The CUDA or HIP stream under it, for other libraries.")
+      .def(
+          "flush", [](const Queue& queue) { run(pk_queue_flush, queue.handle.get()); },
+          "Start the deferred array work so far, without waiting for it.")
       .def("wait", &Queue::wait, "timeout"_a = nb::none(),
            "Wait for the work so far, or raise TimeoutError after `timeout` seconds.")
       .def(

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "elements.hpp"
+#include "values.hpp"
 
 namespace pk::python {
 namespace {
@@ -83,7 +83,6 @@ nb::typed<nb::tuple, int, int> place_of(const Array& array) {
 template <class Managed>
 nb::object to_capsule(Device& device, const Array& array, pk_stream stream, uint64_t flags) {
   void* tensor = nullptr;
-  if ((flags & PK_SHARE_COPY) == 0) note_shared_memory();
   share([&] { run(pk_array_to_dlpack, device.queue(), array, stream, flags | Managed::share_flags, &tensor); });
   return nb::steal(PyCapsule_New(tensor, Managed::name, [](PyObject* capsule) {
     if (PyCapsule_IsValid(capsule, Managed::name) != 0)
@@ -132,7 +131,6 @@ Array from_capsule(Device& device, nb::handle capsule) {
 }
 
 Array borrow(const DeviceChoice& device, nb::handle capsule) {
-  note_shared_memory();
   if (PyCapsule_IsValid(capsule.ptr(), Versioned::name) != 0) return from_capsule<Versioned>(*device, capsule);
   if (PyCapsule_IsValid(capsule.ptr(), Legacy::name) != 0) return from_capsule<Legacy>(*device, capsule);
   fail(PyExc_TypeError, "__dlpack__ gave %.100R, which is no unused DLPack capsule", capsule.ptr());

@@ -61,7 +61,7 @@ class Arguments {
   }
 
   const pk_arg* converted(const Kernel& kernel) {
-    check(pk_args_from_values(kernel.handle.get(), values_, count_, raw()));
+    run(pk_args_from_values, kernel.handle.get(), values_, count_, raw());
     return raw();
   }
 

@@ -63,6 +63,8 @@ class Packer {
     const bool is_whole = value.kind == PK_VALUE_BOOL || value.kind == PK_VALUE_UINT || value.kind == PK_VALUE_INT;
     if (is_in_record_ && is_whole && (type_.kind == PK_TYPE_FLOAT || type_.kind == PK_TYPE_BFLOAT))
       fail(PyExc_TypeError, "%U got a record's field of integers; give the field a float type", name().ptr());
+    // That starts the array's deferred work, which may take its turn on a queue.
+    if (operand.array() != nullptr) Location{value.array};
     check_here(pk_value_to_bytes(&value, &type_, bytes_));
     if (operand.array() != nullptr) whole_.arrays.push_back(nb::borrow(object));
   }

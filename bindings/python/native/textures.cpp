@@ -76,7 +76,6 @@ class Layout {
       if (halvings != 0 ? sizes[place] != std::max(*base[place] >> halvings, 1U) : sizes[place] != *base[place])
         refuse("each level has half the sizes of the one before, rounded down but at least 1");
     }
-    array.settle();
     const Location& location = locations_.emplace_back(array);
     levels_.push_back(
         {location.buffer.get(), location.offset, static_cast<uint64_t>(pitches[1]), static_cast<uint64_t>(pitches[2])});

@@ -88,7 +88,7 @@ void refuse_to_write_value(const char* role) {
 
 Location::Location(pk_array array) {
   pk_buffer handle = nullptr;
-  check(pk_array_get_buffer(array, &handle, &offset));
+  run(pk_array_get_buffer, array, &handle, &offset);
   buffer.reset(handle);
 }
 
@@ -223,7 +223,6 @@ Arrays::Arrays(nb::handle sequence) {
   if (kept.empty()) fail(PyExc_ValueError, "at least one array is needed");
   for (nb::object& item : kept) {
     item = uploaded(item, near);
-    Array::from(item)->settle();
     handles.push_back(Array::from(item)->handle);
   }
 }

@@ -26,9 +26,6 @@ struct DTypeChoice {
   pk_dtype code = PK_DTYPE_AUTO;
 };
 
-// Takes over the handle of `deferred_element`, which Python has dropped.
-void drop_deferred_element();
-
 struct Array {
   // Null if the object is no Array.
   static const Array* from(nb::handle object);
@@ -37,21 +34,11 @@ struct Array {
   Array(Array&& other) noexcept
       : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value) {}
   ~Array() {
-    if (handle == nullptr) return;
-    if (handle == deferred_element) {
-      drop_deferred_element();
-    } else {
-      pk_array_release(handle);
-    }
+    if (handle != nullptr) pk_array_release(handle);
   }
 
   operator pk_array() const { return handle; }
   pk_array_info info() const { return info_from(pk_array_get_info, handle); }
-
-  // Before making a view, which may outlive an element whose copy is put off.
-  void settle() const {
-    if (handle == deferred_element) enqueue_deferred_copy();
-  }
 
   pk_array handle;
   Device& device;
@@ -118,7 +105,6 @@ struct Output {
 // Calls a function that takes an array first and gives a view last.
 template <class Function, class... Arguments>
 Array view(const Array& array, const Function& function, const Arguments&... arguments) {
-  array.settle();
   Array result(array.device);
   check(function(array.handle, arguments..., &result.handle));
   return result;

@@ -113,6 +113,9 @@ class Queue:
     def stream(self) -> int:
         """The CUDA or HIP stream under it, for other libraries."""
 
+    def flush(self) -> None:
+        """Start the deferred array work so far, without waiting for it."""
+
     def wait(self, timeout: float | None = None) -> None:
         """
         Wait for the work so far, or raise TimeoutError after `timeout` seconds.

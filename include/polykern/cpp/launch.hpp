@@ -73,13 +73,21 @@ class Arguments {
  public:
   static constexpr uint32_t count = sizeof...(Given);
 
-  explicit Arguments([[maybe_unused]] const Kernel& kernel, const Given&... given) {
+  explicit Arguments(const Kernel& kernel, const Given&... given) : kernel_(kernel.get()) {
     [[maybe_unused]] uint32_t index = 0;
     (set(kernel, index++, given), ...);
-    if constexpr (has_arrays) check(pk_args_from_values(kernel.get(), values_.data(), count, args_.data()));
   }
 
-  const pk_arg* data() const { return args_.data(); }
+  void launch(pk_queue queue, const pk_launch_config& config) const {
+    check(has_arrays ? pk_launch_values(queue, kernel_, &config, values_.data(), args_.data(), count)
+                     : pk_launch(queue, kernel_, &config, args_.data(), count));
+  }
+
+  // For a graph, which keeps them.
+  const pk_arg* data() {
+    if constexpr (has_arrays) check(pk_args_from_values(kernel_, values_.data(), count, args_.data()));
+    return args_.data();
+  }
 
  private:
   static constexpr bool has_arrays = (std::is_same_v<Given, Array> || ...);
@@ -118,6 +126,7 @@ class Arguments {
     }
   }
 
+  pk_kernel kernel_;
   std::array<pk_arg, count> args_{};
   std::array<pk_value, has_arrays ? count : 0> values_{};
 };
@@ -138,14 +147,14 @@ class Graph : public detail::Handle<pk_graph, pk_graph_release> {
 
   template <class... Given>
   Step add_launch(const Kernel& kernel, const LaunchConfig& config, const Given&... given) const {
-    const detail::Arguments<Given...> args(kernel, given...);
+    detail::Arguments<Given...> args(kernel, given...);
     return {detail::result_of<uint32_t>(pk_graph_add_launch, get(), kernel.get(), &config, args.data(), args.count),
             kernel};
   }
 
   template <class... Given>
   void set_args(const Step& step, const Given&... given) const {
-    const detail::Arguments<Given...> args(step.kernel, given...);
+    detail::Arguments<Given...> args(step.kernel, given...);
     check(pk_graph_set_args(get(), step.index, args.data(), args.count));
   }
 

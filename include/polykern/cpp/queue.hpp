@@ -36,8 +36,7 @@ class Queue : public detail::Handle<pk_queue, pk_queue_release> {
   // Takes a Buffer or an Array for a pointer or a slice, numbers of the parameters' own types, structs, and pk_arg.
   template <class... Given>
   void launch(const Kernel& kernel, const LaunchConfig& config, const Given&... given) const {
-    const detail::Arguments<Given...> args(kernel, given...);
-    check(pk_launch(get(), kernel.get(), &config, args.data(), args.count));
+    detail::Arguments<Given...>(kernel, given...).launch(get(), config);
   }
   void launch(const Graph& graph) const { check(pk_graph_launch(get(), graph.get())); }
 

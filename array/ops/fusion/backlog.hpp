@@ -1,0 +1,63 @@
+// A queue's deferred work: when it is launched, and the plans and kernels that it needs for that.
+#pragma once
+
+#include <unordered_set>
+
+#include "array/ops/fusion/plan.hpp"
+
+namespace pk::array {
+
+// The queue's lock guards it. A function here may let go of that for a while, so no scratch memory may be held.
+class Backlog final : public DeferredWork {
+ public:
+  Tape& tape() { return tape_; }
+
+  // Makes room for another operation.
+  void prepare(Context& context);
+  void add(Context& context, const Request& request, const Array& output);
+
+  // Launches all the work; or, with `wanted`, as little else as it can beside that storage's. After a failure, the
+  // work that was not launched is still there.
+  void flush(Context& context, const Storage* wanted = nullptr) { run(context, {.wanted = wanted}); }
+
+  // Launches all but the work that only the request's operands need, and gives an expression that does that.
+  Expression take(Context& context, const Request& request) { return *run(context, {.taker = &request}); }
+
+  void free_memory(Context& context) override;
+  void abandon() override { tape_.abandon(); }
+
+ private:
+  struct Goal {
+    const Request* taker = nullptr;
+    const Storage* wanted = nullptr;
+    bool fuses = true;
+  };
+
+  // How much compiling the tapes of one loop have caused, and how much work they have done unfused, in launches.
+  struct Family {
+    int compiles = 0;
+    double unfused_cost = 0;
+  };
+
+  std::optional<Expression> run(Context& context, Goal goal);
+  std::shared_ptr<Plan> plan_for(const Context& context, const Goal& goal);
+  std::optional<Expression> attempt(Context& context, Plan& plan, std::vector<KernelOrder>& missing);
+  bool has_new_code(const Plan& plan);
+  bool may_compile(const Plan& plan);
+  void keep_only(std::span<const size_t> operations);
+  void note_memory(size_t first_entry);
+
+  Tape tape_;
+  std::vector<StorageFacts> facts_;
+  std::array<std::pair<Fingerprint, std::shared_ptr<Plan>>, 256> plans_;
+  std::unordered_set<uint64_t> known_code_;
+  std::unordered_map<uint64_t, Family> families_;
+
+  // A hash of the latest few operations: now, and where the tape was last cut for its length.
+  uint64_t phase_ = 0, phase_of_cut_ = 0;
+
+  std::vector<size_t> large_entries_;  // that have memory
+  int64_t held_size_ = 0;
+};
+
+}  // namespace pk::array

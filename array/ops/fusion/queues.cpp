@@ -1,0 +1,87 @@
+#include "array/ops/fusion/queues.hpp"
+
+#include <polykern/deferral.h>
+
+namespace pk::array {
+namespace {
+
+Backlog* existing_backlog(const Context& context) { return static_cast<Backlog*>(context.deferred_work()); }
+
+pk_status flush_for_core(void* handle) {
+  auto* const queue = static_cast<pk_queue>(handle);
+  // An operation that waits for a count or a check needs no more than it has settled.
+  const Context* current = Context::current();
+  if ((current != nullptr && current->queue() == queue) || !has_deferred_work(queue)) return PK_OK;
+  return guard("deferred array work", [&] {
+    const LockedContext context(queue);
+    backlog_of(context).flush(context);
+  });
+}
+
+void flush_for(Context& context, const Storage& storage, Storage::Use use) {
+  Backlog* const backlog = existing_backlog(context);
+  const auto is_in_the_way = [&] {
+    const Tape::Entry* entry = backlog != nullptr ? backlog->tape().find(storage) : nullptr;
+    return entry != nullptr && (entry->is_written || use == Storage::Use::write);
+  };
+  if (!is_in_the_way()) return;
+  try {
+    backlog->flush(context);
+  } catch (const Error& error) {
+    // One result that finds no room must not keep the caller from all others.
+    if (error.code != PK_ERROR_OUT_OF_MEMORY || use == Storage::Use::write) throw;
+    if (is_in_the_way()) backlog->flush(context, &storage);
+  }
+}
+
+// Two threads may each want the other's queue, so neither holds its own meanwhile.
+void flush_for(pk_queue queue, const Storage& storage, Storage::Use use) {
+  Context* const current = Context::current();
+  const bool is_at_rest = current != nullptr && current->is_held() && !current->is_launching;
+  if (is_at_rest && current->queue() == queue) return flush_for(*current, storage, use);
+  if (!has_deferred_work(queue)) return;
+  std::optional<Context::Unlocked> unlocked;
+  if (is_at_rest) unlocked.emplace(*current);
+  try {
+    flush_for(LockedContext(queue), storage, use);
+  } catch (const Error& error) {
+    // Its release has started the work.
+    if (error.code != PK_ERROR_INVALID_HANDLE) throw;
+  }
+}
+
+// `own` of the storage's users or writers are the work of `exempt`.
+void start_work(Storage& storage, Storage::Use use, pk_queue exempt, uint32_t own) {
+  const auto is_pending = [&] { return (use == Storage::Use::read ? storage.writers : storage.users) > own; };
+  if (pk_queue likely = storage.latest_user; likely != exempt) flush_for(likely, storage, use);
+  if (!is_pending()) return;
+  for (pk_queue queue : queues_with_deferred_work()) {
+    if (queue != exempt) flush_for(queue, storage, use);
+  }
+  if (storage.is_lost) {
+    fail(PK_ERROR_INVALID_ARGUMENT,
+         "the array was never computed, since its queue's release failed or another thread was using the queue at a "
+         "fork");
+  }
+}
+
+}  // namespace
+
+Backlog& backlog_of(Context& context) {
+  if (context.deferred_work() == nullptr) {
+    Storage::start_deferred_work = [](Storage& storage, Storage::Use use) { start_work(storage, use, nullptr, 0); };
+    check(pk_queue_on_flush(context.queue(), flush_for_core, context.queue()));
+    context.set_deferred_work(std::make_shared<Backlog>());
+  }
+  return *existing_backlog(context);
+}
+
+void settle_other_queues(Context& context, Backlog& backlog, Storage& storage, Storage::Use use) {
+  if (storage.is_settled(use)) return;
+  const Tape::Entry* entry = backlog.tape().find(storage);
+  const uint32_t own = entry != nullptr && (entry->is_written || use == Storage::Use::write) ? 1 : 0;
+  if ((use == Storage::Use::read ? storage.writers : storage.users) > own)
+    start_work(storage, use, context.queue(), own);
+}
+
+}  // namespace pk::array

@@ -1,0 +1,119 @@
+// A queue's deferred operations, in the order of their calls.
+#pragma once
+
+#include "array/expression/expression.hpp"
+#include "array/ops/fusion/walk.hpp"
+
+namespace pk::array {
+
+// What an operation does, beside its code and its arrays.
+struct Action {
+  enum class Kind : uint8_t {
+    map,
+    fold,    // a reduction of the operands at each place
+    reduce,  // of the one operand, along `axes`
+  };
+
+  // A caller that launches a kernel itself takes the operation's expression in place of its result.
+  enum class Taker : uint8_t {
+    none,
+    map,
+    in_order,  // it combines along `axes`, in an order that depends on the layout of the one operand
+  };
+
+  Kind kind = Kind::map;
+  Taker taker = Taker::none;
+  bool is_fresh = false;  // the output is a whole new array
+  uint8_t reduction = 0;
+  uint32_t axes = 0;  // a bit for each
+  pk_dtype combined = PK_DTYPE_AUTO;
+  double correction = 0;
+};
+
+// The expression's texts last as long as the library. Without a type, it copies its operand's bits.
+struct Request {
+  const Expression& expression;
+  const Shape& shape;  // the operands broadcast to it, and the output has it, with the length 1 along reduced axes
+  Action action;
+  std::span<const Jump> jumps;  // of the first operand
+};
+
+struct Input {
+  Operand::Kind kind = Operand::Kind::elements;
+  pk_dtype dtype = PK_DTYPE_AUTO, seen = PK_DTYPE_AUTO;
+  size_t index = 0;  // of the storage, or of the number
+  Walk walk;
+};
+
+// Its shapes have no axis of length 1, unless it has a taker.
+struct Operation : Action {
+  const char *code, *names, *header, *label;
+  pk_dtype dtype;
+  int weight;
+  Shape shape, output_shape;
+  SmallVector<Input, 3> inputs;
+  Input output;
+
+  Region written() const { return {output.walk, output_shape, size_of(output.dtype)}; }
+};
+
+// What a plan must know of a storage.
+struct StorageFacts {
+  int64_t size;
+  bool is_alive;        // something other than the tape holds it
+  bool is_replaceable;  // by another buffer
+  bool may_stay;        // uncomputed, although it is alive
+  bool has_escaped;
+};
+
+// The operations are a list of words, since most lists are only hashed, to find the plan that they had before.
+class Tape {
+ public:
+  Tape() = default;
+  Tape(const Tape&) = delete;
+  Tape& operator=(const Tape&) = delete;
+  ~Tape() { abandon(); }
+
+  struct Entry {
+    std::shared_ptr<Storage> storage;
+    bool is_written = false;
+    bool was_taken = false;  // its value has been computed for a taker
+  };
+
+  size_t size() const { return starts_.size(); }
+  std::span<Entry> entries() { return entries_; }
+  Entry* find(const Storage& storage);
+  const Bytes& number(size_t index) const { return numbers_[index]; }
+
+  // The element that the last operation copies to make that storage, if it does that.
+  std::optional<Array> source_of_last_copy(const Storage& storage) const;
+
+  // `output` is null with a taker.
+  void add(pk_queue queue, const Request& request, const Array* output);
+
+  std::vector<Operation> operations() const;
+
+  // A hash of all but the numbers and the storages themselves.
+  Fingerprint key(std::span<const StorageFacts> facts, uint64_t seed);
+
+  // Drops all other operations. The list ascends.
+  void keep_only(std::span<const size_t> kept);
+
+  // For work that can never run: the arrays that it would write become unusable.
+  void abandon();
+
+ private:
+  struct Start {
+    size_t word, use, number;
+  };
+
+  void add_use(pk_queue queue, const std::shared_ptr<Storage>& storage, bool writes);
+
+  std::vector<uint64_t> words_;
+  std::vector<uint64_t> uses_;  // the storage of each array, and 1 in the lowest bit where it is written
+  std::vector<Bytes> numbers_;
+  std::vector<Start> starts_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace pk::array

@@ -1,0 +1,233 @@
+"""Deferred array work: what shares a kernel, and that the results are those of unfused work and of NumPy."""
+
+import json
+import textwrap
+import threading
+
+import numpy as np
+import pytest
+from random_programs import run_program, write_program
+from support import IS_FULL, assert_same, output_of, sample
+
+import polykern as pk
+
+IS_CPU = pk.empty(0).device == "cpu"
+
+
+def queue_with(traits):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("POLYKERN_ARRAY_TRAITS", traits)
+        with pk.Queue() as queue:
+            pk.empty(0)
+    return queue
+
+
+@pytest.mark.parametrize("seed", range(400 if IS_FULL else 8))
+def test_random_programs(seed):
+    """Integers must equal NumPy's, and floats must have the bits that they have unfused."""
+    dtype = ["int32", "float32", "int64", "float64"][seed % 4]
+    traits = "gpu" if IS_CPU and seed // 4 % 2 else ""
+    program = write_program(seed, dtype, 30 if IS_FULL else 12)
+    with queue_with(traits):
+        results = run_program(program, pk, pk.wait)
+    with queue_with(traits + ",unfused"):
+        expected = run_program(program, np if dtype.startswith("int") else pk)
+    for result, wanted in zip(results, expected, strict=True):
+        np.testing.assert_array_equal(result, wanted, err_msg=program, strict=True)
+
+
+def stencil(xp, u, v):
+    u[1:-1, 1:-1] = 0.25 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]) + v[1:-1, 1:-1]
+    return u
+
+
+def updates(xp, u, v):
+    u *= 0.9
+    v += u * u
+    u -= v / (1 + xp.sqrt(v))
+    return u, v
+
+
+def softmax(xp, u, v):
+    powers = xp.exp(u - xp.max(u, axis=1, keepdims=True))
+    return powers / xp.sum(powers, axis=1, keepdims=True)
+
+
+def layer_norm(xp, u, v):
+    return (u - xp.mean(u, axis=1, keepdims=True)) / xp.sqrt(xp.var(u, axis=1, keepdims=True) + 1e-5) * v[0] + v[1]
+
+
+def shared_terms(xp, u, v):
+    shared = xp.exp(u * v)
+    return shared + 1, xp.where(u > v, shared, 0.5), xp.astype(shared * 9, xp.int32)
+
+
+ONE_KERNEL = {
+    "shared terms": shared_terms,
+    "views": lambda xp, u, v: (u * v)[1::2, ::-1] + xp.roll(xp.roll(u - v, 3, axis=1) * u, -1, axis=0)[::2],
+    "constants": lambda xp, u, v: xp.arange(64, dtype=xp.float32) * u + xp.zeros_like(v),
+    "overlapping slices": stencil,
+    "in-place operators": updates,
+    "around a reduction": lambda xp, u, v: xp.sqrt(xp.sum((u[1:] - v[:-1]) ** 2)) / 3,
+    "short axis": lambda xp, u, v: xp.max(xp.sum((u[:, None, :3] - v[None, :, :3]) ** 2, axis=2), axis=1),
+    "softmax": softmax,
+    "layer norm": layer_norm,
+    "scan": lambda xp, u, v: xp.cumulative_sum(u[0] * v[0] + 1),
+    "selection": lambda xp, u, v: u[u * v > 0.1],
+    "single elements": lambda xp, u, v: (u[0, 0] * v[1, 1] + u[2, 2]) * u,
+}
+
+
+@pytest.mark.parametrize("name", ONE_KERNEL)
+def test_fused_results(name):
+    inputs = [sample("float32", (48, 64), seed) for seed in (1, 2)]
+    results = []
+    for traits in ("", "unfused"):
+        with queue_with(traits):
+            result = ONE_KERNEL[name](pk, *map(pk.asarray, inputs))
+            results.append([np.asarray(part) for part in (result if isinstance(result, tuple) else [result])])
+    assert_same(result, ONE_KERNEL[name](np, *inputs), 1e-5)
+    assert [part.tobytes() for part in results[0]] == [part.tobytes() for part in results[1]]
+
+
+def launches_of(code, folder):
+    """Give the names of the kernels that a program launches, for each stretch that it ends with mark()."""
+    start = f"""
+        import sys; sys.path.insert(0, {__file__.rpartition("/")[0]!r})
+        import polykern as pk
+        from support import sample
+        marker = pk.compile("__global__ void marker() {{}}").marker
+        def mark():
+            pk.wait()
+            marker(grid=1, block=1)
+    """
+    output_of(textwrap.dedent(start) + textwrap.dedent(code), POLYKERN_TRACE=str(folder / "trace.json"))
+    stretches = [[]]
+    for event in json.loads((folder / "trace.json").read_text()):
+        if event.get("name") == "marker":
+            stretches.append([])
+        elif event.get("name", "").startswith("pk::array::"):
+            stretches[-1].append(event["name"].removeprefix("pk::array::"))
+    return stretches[:-1]
+
+
+def test_what_fuses_is_one_launch_that_names_its_operations(tmp_path):
+    code = """
+        from test_fusion import ONE_KERNEL
+        for function in ONE_KERNEL.values():
+            result = function(pk, *(pk.asarray(sample("float32", (48, 64), seed)) for seed in (1, 2)))
+            mark()
+    """
+    launches = dict(zip(ONE_KERNEL, launches_of(code, tmp_path), strict=True))
+    # Some devices scan and select in two passes of one kernel.
+    assert {name: len(set(names)) for name, names in launches.items()} == dict.fromkeys(ONE_KERNEL, 1)
+    assert launches["softmax"] == ["rows_max_subtract_exp_sum_divide"]
+
+
+def test_a_long_loop_has_flat_memory_and_few_kernels(tmp_path):
+    steps = 1_000_000 if IS_FULL else 30_000
+    code = f"""
+        x, y = pk.zeros(100, dtype=pk.int32), pk.ones(100, dtype=pk.int32)
+        most = 0
+        for step in range({steps}):
+            x = x + y
+            y ^= step % 3
+            most = max(most, x.device.pool_used_size)
+        mark()
+        expected, bits = 0, 1
+        for step in range({steps}):
+            expected, bits = expected + bits, bits ^ step % 3
+        assert x[7].item() == expected and most < 1 << 16
+    """
+    [launches] = launches_of(code, tmp_path)
+    assert len(set(launches)) <= 4
+    assert len(launches) < steps / 50
+
+
+def test_a_loop_whose_count_keeps_changing_stops_compiling(tmp_path):
+    code = """
+        x = pk.asarray([1, 2, 3])
+        for count in range(2, 60):
+            y = x
+            for _ in range(count):
+                y = y + x
+            assert y.tolist() == [count + 1, 2 * count + 2, 3 * count + 3]
+        mark()
+    """
+    [launches] = launches_of(code, tmp_path)
+    assert len(set(launches)) < 20
+
+
+def test_released_operands_are_not_kept_for_long():
+    chunk = np.ones(4 << 20, "float32")
+    total = pk.zeros(chunk.shape, dtype=pk.float32)
+    pk.wait()
+    before, most = total.device.pool_used_size, 0
+    for _ in range(20):
+        total += pk.asarray(chunk)
+        most = max(most, total.device.pool_used_size - before)
+    assert most <= 6 * chunk.nbytes
+    assert total[-1].item() == 20
+
+
+def test_results_keep_the_values_of_their_time():
+    x = pk.asarray([1, 2, 3])
+    doubled, element = x * 2, x[1]
+    pk.compile("__global__ void clear(long* x) { x[threadIdx.x] = 0; }").clear(x, grid=1, block=3)
+    later = x + 1
+    x[...] = np.array([7, 8, 9])
+    assert (doubled.tolist(), element.item(), later.tolist(), x.tolist()) == ([2, 4, 6], 2, [1, 1, 1], [7, 8, 9])
+
+
+def test_a_graph_and_deferred_work_take_turns():
+    x = pk.asarray([1, 2, 3])
+    graph = pk.Graph()
+    graph.add_launch(pk.compile("__global__ void add(long* x) { x[threadIdx.x] += 10; }").add, x, grid=1, block=3)
+    x *= 2
+    before = x + 0
+    graph.launch()
+    assert (before.tolist(), x.tolist()) == ([2, 4, 6], [12, 14, 16])
+
+
+def test_queues_see_each_others_deferred_work():
+    first, second = pk.Queue(), pk.Queue()
+    with first:
+        x = pk.asarray([1, 2, 3]) * 2
+    with second:
+        y = x + 1
+    with first:
+        x *= 10
+        z = y * 3
+    del first
+    assert (x.tolist(), y.tolist(), z.tolist()) == ([20, 40, 60], [3, 5, 7], [9, 15, 21])
+
+
+@pytest.mark.parametrize("shares_queue", [True, False])
+def test_threads_update_their_own_parts_of_one_array(shares_queue):
+    whole, step, common = pk.zeros((4, 50), dtype=pk.int64), pk.ones(49, dtype=pk.int64), pk.Queue()
+
+    def work(row):
+        with common if shares_queue else pk.Queue():
+            for _ in range(300):
+                row[1:] = row[:-1] + step
+
+    threads = [threading.Thread(target=work, args=[row]) for row in whole]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert_same(whole, np.tile(np.arange(50), (4, 1)))
+
+
+@pytest.mark.skipif(not IS_CPU, reason="only the CPU works after a fork")
+def test_a_forked_child_has_the_deferred_work():
+    code = """
+        import os, polykern as pk
+        x = pk.asarray([1, 2, 3]) * 2
+        if os.fork() == 0:
+            print(x.tolist(), flush=True)
+            os._exit(0)
+        os.wait()
+        print((x + 1).tolist())
+    """
+    assert output_of(code) == "[2, 4, 6]\n[3, 5, 7]\n"
