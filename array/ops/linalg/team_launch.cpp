@@ -1,5 +1,7 @@
 #include "array/ops/linalg/team_launch.hpp"
 
+#include <string_view>
+
 namespace pk::array::linalg {
 namespace {
 
@@ -14,6 +16,11 @@ int64_t serial_span(const Tuning& tuning, int64_t jobs, int64_t effort) {
 // Groups that read neighbouring columns of shared memory then use different banks.
 int64_t padded_pitch(int64_t rows, int64_t group) {
   return group >= 16 ? rows : divide_up(rows + group, 2 * group) * 2 * group - group;
+}
+
+// For a kernel's other shared variables, and for shuffles where a backend may have to emulate warps.
+int64_t reserved_shared_size(const pk_device_info& device, int64_t threads) {
+  return 3072 + (std::string_view(device.backend) == "cuda" ? 0 : 16 * threads);
 }
 
 }  // namespace
@@ -43,14 +50,15 @@ TeamLaunch::TeamLaunch(Context& context, Kernel kernel, pk_dtype dtype, int64_t 
     // An odd number of cache lines spreads a row over the cache's sets.
     pitch = (divide_up(rows * size, 64) | 1) * 64 / size;
   } else {
-    choose_team(workspace);
-    constexpr int64_t reserved = 3072;  // for the kernels' other shared variables
-    const int64_t most = (tuning.shared_size - reserved) / size;
-    const int64_t padded = padded_pitch(rows, settings_.group);
+    const pk_device_info device = info_from(pk_device_get_info, context.device().handle.get());
+    choose_team(workspace, device);
+    const int64_t most = (tuning.shared_size - reserved_shared_size(device, threads_)) / size;
+    int64_t padded = padded_pitch(rows, settings_.group);
+    if (padded * columns > most) padded = rows | 1;
     if (workspace.may_be_near && padded * columns <= most) {
       pitch = padded;
       // Few sizes, so that few kernels are compiled. A warp's is what still lets all blocks be resident.
-      const int64_t small = 6144 / size;
+      const int64_t small = std::min<int64_t>(most, 6144 / size);
       settings_.shared_cells = threads_ > 32               ? most
                                : padded * columns <= small ? small
                                                            : std::min(most, power_above(padded * columns));
@@ -65,7 +73,7 @@ TeamLaunch::TeamLaunch(Context& context, Kernel kernel, pk_dtype dtype, int64_t 
   takes_scratch_ = !workspace.is_given;
 }
 
-void TeamLaunch::choose_team(const Workspace& workspace) {
+void TeamLaunch::choose_team(const Workspace& workspace, const pk_device_info& device) {
   const Sizes& sizes = sizes_for(context_);
   const int64_t cells = workspace.rows * workspace.columns;
   const bool is_tall = workspace.rows > 4 * workspace.columns;
@@ -73,8 +81,8 @@ void TeamLaunch::choose_team(const Workspace& workspace) {
                          : cells <= sizes.medium_cells                                   ? 256
                          : is_tall                                                       ? 1024
                                                                                          : 512;
-  const pk_device_info device = info_from(pk_device_get_info, context_.device().handle.get());
-  settings_.team = threads_ = std::min<int64_t>(wanted, std::bit_floor(device.max_block_threads));
+  settings_.team = threads_ =
+      std::min<int64_t>(wanted, std::bit_floor(std::min(device.max_block_threads, device.max_shared_size / 32)));
   if (is_tall) {
     settings_.group = workspace.sharing == Sharing::updates ? threads_ : std::max<int64_t>(threads_ / sizes.panel, 8);
   } else {

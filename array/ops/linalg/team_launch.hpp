@@ -51,7 +51,7 @@ class TeamLaunch {
   }
 
  private:
-  void choose_team(const Workspace& workspace);
+  void choose_team(const Workspace& workspace, const pk_device_info& device);
   Launch& start();
   void finish(Arrays arrays);
 
