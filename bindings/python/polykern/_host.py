@@ -194,8 +194,10 @@ def refuse_in_place(left: Any) -> None:
 def _in_place_operators() -> set[int | None]:
     import dis
 
-    statements = ";".join(f"a {symbol}= b" for symbol in ["+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>"])
-    return {each.arg for each in dis.get_instructions(statements) if each.opname == "BINARY_OP"}
+    statements = ";".join(
+        f"a {symbol}= b" for symbol in ["+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>"]
+    )
+    return {each.arg for each in dis.get_instructions(compile(statements, "", "exec")) if each.opname == "BINARY_OP"}
 
 
 def is_dtype(name: str, other: Any) -> Any:

@@ -13,7 +13,7 @@ from polykern import _core
 from polykern._core import Array, Device, DType
 from polykern._host import as_array
 from polykern._numpy.aliases import missing
-from polykern._numpy.arguments import axis_of, broadcast_shape, is_number, shape_of
+from polykern._numpy.arguments import axis_of, broadcast_shape, has_axes, is_number, shape_of
 from polykern._standard import finfo
 
 __all__ = [
@@ -31,6 +31,10 @@ class Generator:
     `size` is the shape, and None gives a value without axes. Floats are the device's default unless `dtype` or `out`
     says otherwise.
     """
+
+    _seed: int
+    _position: int
+    _lock: threading.Lock
 
     def __init__(self, seed: int | Sequence[int] | None = None) -> None:
         if seed is None:
@@ -102,14 +106,13 @@ class Generator:
     def exponential(self, scale: Any = 1.0, size: _Size = None) -> Array:
         """Draw floats from the exponential distribution of mean `scale`."""
         (scale,), size, device = _parameters(size, scale)
-        return _core.log1p(-self.random(size, device=device)) * -_checked_scale(scale)
+        return _core.multiply(_core.log1p(-self.random(size, device=device)), -_checked_scale(scale))
 
     def choice(
         self, a: Any, size: _Size = None, replace: bool = True, p: Any = None, axis: int = 0, shuffle: bool = True
     ) -> Array:
         """Draw from the numbers below `a`, or from its slices along `axis`, with the chances `p` if given."""
-        is_count = not isinstance(a, Sequence) and not getattr(a, "ndim", 0)
-        x = None if is_count else as_array(a, p if isinstance(p, Array) else None)
+        x = as_array(a, p if isinstance(p, Array) else None) if has_axes(a) else None
         chances = None if p is None else as_array(p, x)
         if chances is not None:
             tolerance = math.sqrt(finfo(chances).eps) if chances.dtype.kind == "f" else 0
@@ -133,7 +136,7 @@ class Generator:
 
     def permutation(self, x: Any, axis: int = 0) -> Array:
         """Give the numbers below `x`, or its slices along `axis`, in a random order."""
-        if not isinstance(x, Sequence) and not getattr(x, "ndim", 0):
+        if not has_axes(x):
             return self.choice(x, x, replace=False)
         x = as_array(x)
         return self.choice(x, x.shape[axis_of(axis, x.ndim)], replace=False, axis=axis)
@@ -156,8 +159,7 @@ class Generator:
         return self._seed, self._position
 
     def __setstate__(self, state: tuple[int, int]) -> None:
-        self._seed: int = state[0]
-        self._position: int = state[1]
+        self._seed, self._position = state
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:

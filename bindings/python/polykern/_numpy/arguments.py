@@ -20,6 +20,11 @@ def is_number(value: Any) -> bool:
     return type(value) in (bool, int, float, complex)
 
 
+def has_axes(value: Any) -> bool:
+    """Say whether it is a sequence or an array of numbers, and no single one."""
+    return isinstance(value, Sequence) or (hasattr(value, "ndim") and value.ndim > 0)
+
+
 def arrays(*values: Any) -> list[Array]:
     """Make arrays on the device of the first value that is one."""
     near = next((value for value in values if isinstance(value, Array)), None)
@@ -60,8 +65,7 @@ def axes_of(axes: Axes, rank: int) -> tuple[int, ...]:
 
 def shape_of(size: Any) -> tuple[int, ...]:
     """Read one length or several."""
-    is_single = hasattr(size, "__index__") and not getattr(size, "ndim", 0)
-    return tuple(map(operator.index, (size,) if is_single else size))
+    return tuple(map(operator.index, size if has_axes(size) else (size,)))
 
 
 def along(axis: int, index: Any) -> tuple[Any, ...]:

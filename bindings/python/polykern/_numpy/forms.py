@@ -80,7 +80,7 @@ def _flat(native: Native, x: Any, order: str) -> Any:
 
 def _reshape(_: Native, x: Any, *lengths: Any, shape: Any = None, order: str = "C", copy: bool | None = None) -> Array:
     if len(lengths) == 2 and isinstance(lengths[1], str):
-        lengths, order = lengths[:1], lengths[1]
+        return _reshape(_, x, lengths[0], shape=shape, order=lengths[1], copy=copy)
     if (shape is None) == (not lengths):
         raise TypeError("reshape takes one shape")
     wanted = shape if shape is not None else lengths[0] if len(lengths) == 1 else lengths

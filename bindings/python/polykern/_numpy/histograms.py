@@ -10,7 +10,7 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array
-from polykern._numpy.arguments import arrays, default_float
+from polykern._numpy.arguments import arrays, default_float, has_axes
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
@@ -24,7 +24,7 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Array:
 def _is_count(bins: Any) -> bool:
     if isinstance(bins, str):
         raise TypeError(f"`bins` is {bins!r}, but there are no estimators; pass a count of bins, or their edges")
-    return not isinstance(bins, Sequence) and not getattr(bins, "ndim", 0)
+    return not has_axes(bins)
 
 
 def _bounds(range_: Any) -> Any:

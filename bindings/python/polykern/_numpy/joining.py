@@ -13,7 +13,18 @@ from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array, asarray
 from polykern._numpy import statistics
-from polykern._numpy.arguments import Axes, along, arrays, axes_of, axis_of, lined_up, operands, option, shape_of
+from polykern._numpy.arguments import (
+    Axes,
+    along,
+    arrays,
+    axes_of,
+    axis_of,
+    has_axes,
+    lined_up,
+    operands,
+    option,
+    shape_of,
+)
 from polykern._numpy.creation import range_of
 
 __all__ = [
@@ -117,7 +128,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array
     """Split into views, at some indices or into so many nearly equal parts."""
     x = as_array(ary)
     axis = axis_of(axis, x.ndim)
-    if _is_count(indices_or_sections):
+    if not has_axes(indices_or_sections):
         count = operator.index(indices_or_sections)
         if count <= 0:
             raise ValueError(f"an array can't be split into {count} parts; pass 1 or more")
@@ -128,14 +139,10 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array
     return [x[along(axis, slice(*ends))] for ends in itertools.pairwise([0, *cuts, None])]
 
 
-def _is_count(sections: Any) -> bool:
-    return not isinstance(sections, Sequence) and not getattr(sections, "ndim", 0)
-
-
 def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Split into views, at some indices or into so many equal parts."""
     parts = array_split(ary, indices_or_sections, axis)
-    if _is_count(indices_or_sections) and parts[0].shape != parts[-1].shape:
+    if not has_axes(indices_or_sections) and parts[0].shape != parts[-1].shape:
         raise ValueError(f"axis {axis} can't be split into {len(parts)} equal parts; use array_split")
     return parts
 
@@ -258,15 +265,14 @@ def _for_each_side(name: str, given: Any, rank: int) -> list[Any]:
     """Broadcast a number, a pair, or a pair for each axis."""
 
     def spread(value: Any, count: int) -> list[Any]:
-        items = list(value) if isinstance(value, Sequence) or getattr(value, "ndim", 0) else [value]
+        items = list(value) if has_axes(value) else [value]
         if len(items) not in (1, count):
             raise ValueError(f"`{name}` is {given!r}; pass a number, a pair, or a pair for each of {rank} axes")
         return items * count if len(items) == 1 else items
 
     if isinstance(given, (int, float)):
         return [given] * 2 * rank
-    first = given[0] if (isinstance(given, Sequence) or getattr(given, "ndim", 0)) and len(given) else None
-    is_nested = isinstance(first, Sequence) or getattr(first, "ndim", 0)
+    is_nested = has_axes(given) and len(given) > 0 and has_axes(given[0])
     return [side for pair in spread(given if is_nested else [given], rank) for side in spread(pair, 2)]
 
 

@@ -106,7 +106,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
     if x is not None:
         points = as_array(x, heights)
         dx = _core.diff(points if points.ndim == 1 else _core.moveaxis(points, axis, -1))
-    return ((heights[..., 1:] + heights[..., :-1]) * dx / 2.0).sum(-1)
+    return _core.sum((heights[..., 1:] + heights[..., :-1]) * dx / 2.0, -1)
 
 
 def unwrap(p: Any, discont: float | None = None, axis: int = -1, *, period: float = 2 * math.pi) -> Array:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array, to_numpy
 from polykern._numpy import elementwise
-from polykern._numpy.arguments import Axes, arrays, axes_of, default_float, deliver, is_number, option
+from polykern._numpy.arguments import Axes, arrays, axes_of, default_float, deliver, has_axes, is_number, option
 from polykern._numpy.forms import masked_mean, masked_variance
 
 __all__ = [
@@ -84,7 +84,7 @@ def nanmedian(
 
 def _partitioned(a: Any, kth: Any, axis: int | None, *, gives_positions: bool) -> Array:
     x = as_array(a)
-    ranks = [operator.index(rank) for rank in (kth if isinstance(kth, Sequence) or getattr(kth, "ndim", 0) else [kth])]
+    ranks = [operator.index(rank) for rank in (kth if has_axes(kth) else [kth])]
     if len(ranks) == 1:
         return xp._partition(x, ranks[0], axis, gives_positions)
     result = (xp.argsort if gives_positions else xp.sort)(x, axis)
@@ -164,7 +164,7 @@ def cov(
         centred = x - average(x, 1, weights, keepdims=True)
         weighted, total = centred * weights, weights.sum()
         freedom = xp.maximum(total - (ddof if shares is None else ddof * (weights * shares).sum() / total), 0)
-    return (centred @ (weighted.T.conj() if x.dtype.kind == "c" else weighted.T) / freedom).squeeze()
+    return xp.divide(centred @ (weighted.T.conj() if x.dtype.kind == "c" else weighted.T), freedom).squeeze()
 
 
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Array:

@@ -48,7 +48,7 @@ def signature_of(operand_count: int) -> Any:
 
 def call(ufunc: Any, args: tuple[Any, ...], given: dict[str, Any]) -> Array:
     """Apply a function with any of `out`, `where` and `dtype`."""
-    keywords = {"out": args[ufunc.nin] if len(args) > ufunc.nin else None, "where": True, "dtype": None}
+    keywords: dict[str, Any] = {"out": args[ufunc.nin] if len(args) > ufunc.nin else None, "where": True, "dtype": None}
     unknown = [key for key in given if key not in keywords and key not in ("casting", "order", "subok")]
     if unknown or not ufunc.nin <= len(args) <= ufunc.nin + ("out" not in given):
         got = f"`{unknown[0]}`" if unknown else f"{len(args)} argument{'s' * (len(args) != 1)}"
@@ -108,7 +108,11 @@ def reduce(
         return result
     if where is not True:
         x = xp.where(where, x, ~xp.zeros_like(x) if op == "bitwise_and" else identity or False)
-    if op.startswith(("fmin", "fmax")) and initial is None and any(x.shape[each] == 0 for each in axes_of(axis, x.ndim)):
+    if (
+        op.startswith(("fmin", "fmax"))
+        and initial is None
+        and any(x.shape[each] == 0 for each in axes_of(axis, x.ndim))
+    ):
         raise ValueError(f"{ufunc.__name__} of no elements has no value; pass `initial`")
     return xp.map_reduce(
         "x", x, op=op, axis=axis, keepdims=keepdims, identity=identity, initial=initial, dtype=dtype or x.dtype, out=out
