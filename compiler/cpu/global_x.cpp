@@ -41,9 +41,10 @@ bool is_balanced_by_users(Value* value, unsigned room) {
 }  // namespace
 
 bool uses_only_global_x(Function& kernel) {
-  return all_of(all<CallInst>(kernel), [](CallInst* call) {
-    return !(is_x_of(call, "__pk_thread_index") || is_x_of(call, "__pk_block_index")) || is_balanced_by_users(call, 3);
-  });
+  return calls_to(kernel, "__pk_lane").empty() && all_of(all<CallInst>(kernel), [](CallInst* call) {
+           return !(is_x_of(call, "__pk_thread_index") || is_x_of(call, "__pk_block_index")) ||
+                  is_balanced_by_users(call, 3);
+         });
 }
 
 }  // namespace pk::compiler

@@ -102,6 +102,14 @@ bool is_promising(const Loop& loop, const DominatorTree& dominators, const Conve
   });
 }
 
+// Such a loop does better in lanes, where its values stay in registers.
+bool only_computes(const Loop& loop, const Convergence& convergence) {
+  return none_of(loop.blocks(), [&](BasicBlock* block) {
+    return any_of(
+        *block, [&](Instruction& access) { return convergence.varying.contains(getLoadStorePointerOperand(&access)); });
+  });
+}
+
 Convergence analyze(Function& kernel) {
   isolate_sites(kernel);
   return analyze_convergence(kernel);
@@ -109,7 +117,7 @@ Convergence analyze(Function& kernel) {
 
 }  // namespace
 
-void interchange_loops(Function& kernel) {
+void interchange_loops(Function& kernel, bool has_lanes) {
   // Each thread would need its own copy of a local array.
   if (!all<AllocaInst>(kernel).empty()) return;
   const Convergence before = analyze(kernel);
@@ -117,7 +125,8 @@ void interchange_loops(Function& kernel) {
   const LoopInfo loops(dominators);
   std::vector<BasicBlock*> headers;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    if (is_promising(*loop, dominators, before)) headers.push_back(loop->getHeader());
+    if (is_promising(*loop, dominators, before) && !(has_lanes && only_computes(*loop, before)))
+      headers.push_back(loop->getHeader());
   }
   for (BasicBlock* header : headers) {
     CallInst* site = add_site(&*header->getFirstInsertionPt(), Sync::yield);

@@ -1,6 +1,8 @@
 // Puts a kernel's parts under the scheduler of library/cpu.cu, and exports the result.
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <cstddef>
 
@@ -27,14 +29,14 @@ void check_block_locals(Function& thread, const format::Kernel& kernel, unsigned
                           " threads, so pass a buffer instead, or state a smaller block with __launch_bounds__");
 }
 
-Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsigned block_threads) {
+Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsigned block_threads, bool has_sums) {
   Workspace workspace;
   workspace.arrays = {{resumable.mask, offsetof(CpuThreads, mask)},
                       {resumable.value, offsetof(CpuThreads, value)},
                       {resumable.source, offsetof(CpuThreads, source)},
                       {resumable.result, offsetof(CpuThreads, result)}};
-  if (resumable.sites.empty()) return workspace;
-  uint64_t size = sizeof(CpuThreads);
+  if (resumable.sites.empty() && !has_sums) return workspace;
+  uint64_t size = sizeof(CpuThreads) + (has_sums ? cpu_sums_size : 0);
   for (const Resumable::Slot& slot : resumable.slots) {
     workspace.arrays[slot.place] = size = alignTo(size, workspace_alignment);
     size += cpu_array_length * thread.getDataLayout().getTypeAllocSize(stored_type(*slot.place));
@@ -42,7 +44,7 @@ Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsign
   workspace.locals_offset = alignTo(size, workspace_alignment);
   size = 0;
   for (AllocaInst* local : all<AllocaInst>(thread)) {
-    if (workspace.arrays.contains(local)) continue;
+    if (workspace.arrays.contains(local) || resumable.sites.empty()) continue;
     workspace.locals[local] = size;
     size += alignTo(block_threads * local_stride(*local), workspace_alignment);
   }
@@ -50,8 +52,23 @@ Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsign
   return workspace;
 }
 
+// Null if the part has warp operations that it can't run in lanes.
+Function* build_best_part(const CpuPlan& plan, unsigned number, const Machine& machine) {
+  if (plan.has_lanes) {
+    Function* part = build_part(plan, number, /*for_lanes=*/true);
+    const bool needs_warps = !calls_to(*part, suspend_name).empty();
+    if (run_in_lanes(*part, needs_warps ? warp_lanes : usual_lanes, machine)) return part;
+    part->eraseFromParent();
+    if (needs_warps) return nullptr;
+  }
+  Function* part = build_part(plan, number, /*for_lanes=*/false);
+  machine.run(*part, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-simplify,lcssa");
+  specialize_thread_loop(*part);
+  return part;
+}
+
 // (part, arguments, CpuBlock, workspace)
-Function* build_dispatcher(const CpuPlan& plan, const Machine& machine) {
+Function* build_dispatcher(const CpuPlan& plan, ArrayRef<Function*> parts) {
   LLVMContext& context = plan.thread.getContext();
   Builder builder(context);
   Type* pointer = builder.getPtrTy();
@@ -65,11 +82,7 @@ Function* build_dispatcher(const CpuPlan& plan, const Machine& machine) {
   const std::array<Value*, 5> arguments{dispatcher->getArg(1), dispatcher->getArg(2), dispatcher->getArg(3),
                                         at(plan.workspace.locals_offset), at(plan.workspace.shared_offset)};
   SwitchInst* choice = builder.CreateSwitch(dispatcher->getArg(0), BasicBlock::Create(context, "", dispatcher));
-  for (unsigned number = 0; number <= plan.resumable.sites.size(); ++number) {
-    Function* part = build_part(plan, number);
-    machine.run(*part,
-                "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-simplify,lcssa");
-    specialize_thread_loop(*part);
+  for (const auto& [number, part] : enumerate(parts)) {
     builder.SetInsertPoint(number == 0 ? choice->getDefaultDest() : BasicBlock::Create(context, "", dispatcher));
     if (number != 0) choice->addCase(builder.getInt32(number), builder.GetInsertBlock());
     builder.CreateCall(part, arguments);
@@ -104,55 +117,122 @@ bool has_loop(const Function& thread) {
   return !edges.empty();
 }
 
-Function* build_entry(const CpuPlan& plan, Function* dispatcher) {
-  Module& module = *plan.thread.getParent();
-  Builder builder(module.getContext());
-  Type* pointer = builder.getPtrTy();
-  auto* type = FunctionType::get(builder.getVoidTy(),
-                                 {pointer, pointer, builder.getInt64Ty(), builder.getInt64Ty(), pointer}, false);
-  Function* entry = Function::Create(type, GlobalValue::InternalLinkage, plan.thread.getName() + ".run", module);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
-  const bool is_whole = plan.resumable.sites.empty();
-  SmallVector<Value*> arguments{dispatcher};
-  if (!is_whole) arguments.push_back(site_table(module, plan.resumable));
-  arguments.push_back(
-      builder.getInt1(is_whole ? !plan.is_alone && has_independent_blocks(plan.thread) : plan.is_lockstep));
-  append_range(arguments, make_pointer_range(entry->args()));
-  call(builder, is_whole ? "__pk_cpu_run_whole" : "__pk_cpu_run_parts", builder.getVoidTy(), arguments);
-  builder.CreateRetVoid();
-  return entry;
+// A kernel's parts, and what its scheduler needs to know of them.
+struct Parts {
+  Function* dispatcher;
+  Constant* sites;  // null if there is one part
+  bool is_regular;  // with one part, whether blocks are independent; else whether threads are in lockstep
+  uint64_t shared_offset;
+};
+
+struct Choices {
+  const format::Kernel& kernel;
+  const Machine& machine;
+  bool has_lanes;
+  bool has_sums;
+};
+
+// It cuts `thread` up. Only `in_warps` can it fail.
+std::optional<Parts> cut_into_parts(Function& thread, const Choices& choices, bool in_warps) {
+  const format::Kernel& kernel = choices.kernel;
+  std::vector<CallInst*> sites = isolate_sites(thread);
+  const unsigned block_threads =
+      kernel.max_block_threads != 0 ? std::min(kernel.max_block_threads, max_block_threads) : max_block_threads;
+  if (!sites.empty()) check_block_locals(thread, kernel, block_threads);
+  Convergence convergence = analyze_convergence(thread);
+  const bool is_lockstep = convergence.is_lockstep();
+  if (in_warps) {
+    if (!can_run_warps_in_lanes(thread, sites, convergence)) return std::nullopt;
+    std::erase_if(sites, [](const CallInst* site) { return is_warp_operation(site_kind(*site)); });
+  }
+  Resumable resumable = make_resumable(thread, sites, std::move(convergence));
+  Workspace workspace = lay_out_workspace(thread, resumable, block_threads, choices.has_sums);
+  const bool are_independent = sites.empty() && has_independent_blocks(thread);
+  const bool joins_rows = are_independent && !in_warps && uses_only_global_x(thread);
+  // A short thread gains from a loop over several blocks. For one with loops, that only makes more to compile.
+  const bool is_alone = kernel.max_block_threads == 1 && !joins_rows && has_loop(thread);
+  const CpuPlan plan{thread,   std::move(resumable), std::move(workspace),     is_lockstep, joins_rows,
+                     is_alone, choices.has_lanes,    kernel.static_shared_size};
+
+  std::vector<Function*> parts;
+  while (parts.size() <= sites.size()) {
+    Function* part = build_best_part(plan, parts.size(), choices.machine);
+    if (part == nullptr) {
+      for (Function* unused : parts) unused->eraseFromParent();
+      return std::nullopt;
+    }
+    parts.push_back(part);
+  }
+  return Parts{build_dispatcher(plan, parts), sites.empty() ? nullptr : site_table(*thread.getParent(), plan.resumable),
+               sites.empty() ? are_independent && !is_alone : is_lockstep, plan.workspace.shared_offset};
+}
+
+Parts build_parts(Function& thread, const Choices& choices) {
+  const bool suits = choices.has_lanes && all_of(instructions(thread), suits_lanes);
+  if (choices.kernel.max_block_threads != 1) interchange_loops(thread, suits);
+  share_loop_counters(thread);
+  const auto is_in_warp = [](const CallInst* site) { return is_warp_operation(site_kind(*site)); };
+  if (choices.has_lanes && any_of(calls_to(thread, suspend_name), is_in_warp)) {
+    ValueToValueMapTy copies;
+    Function* attempt = CloneFunction(&thread, copies);
+    const std::optional<Parts> parts = cut_into_parts(*attempt, choices, /*in_warps=*/true);
+    attempt->eraseFromParent();
+    if (parts) return *parts;
+  }
+  return cut_into_parts(thread, choices, /*in_warps=*/false).value();
+}
+
+// A debugger steps through one thread at a time, in the source's own order.
+bool is_debugged(const Program& program, const Function& thread) {
+  return program.is_debug() || thread.getSubprogram() != nullptr;
 }
 
 }  // namespace
 
 void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Machine& machine) {
   Function& thread = program.function(kernel);
-  const bool has_one_thread = kernel.max_block_threads == 1;
-  if (!has_one_thread) {
+  if (kernel.max_block_threads != 1) {
     add_poll_sites(thread);
     for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
   }
   machine.run(thread, "unreachableblockelim,loop-simplify");
-  if (!has_one_thread) interchange_loops(thread);
-  share_loop_counters(thread);
-  const std::vector<CallInst*> sites = isolate_sites(thread);
-  const unsigned block_threads =
-      kernel.max_block_threads != 0 ? std::min(kernel.max_block_threads, max_block_threads) : max_block_threads;
-  if (!sites.empty()) check_block_locals(thread, kernel, block_threads);
-  Convergence convergence = analyze_convergence(thread);
-  const bool is_lockstep = convergence.is_lockstep();
-  Resumable resumable = make_resumable(thread, sites, std::move(convergence));
-  Workspace workspace = lay_out_workspace(thread, resumable, block_threads);
-  const bool joins_rows = sites.empty() && has_independent_blocks(thread) && uses_only_global_x(thread);
-  // A short thread gains from a loop over several blocks. For one with loops, that only makes more to compile.
-  const bool is_alone = has_one_thread && !joins_rows && has_loop(thread);
-  const CpuPlan plan{thread,   std::move(resumable),     std::move(workspace), is_lockstep, joins_rows,
-                     is_alone, kernel.static_shared_size};
+  const bool is_wide = !is_debugged(program, thread) && has_wide_blocks(kernel);
+  const std::string publish_sums = is_wide ? defer_sums(thread) : "";
+  const Choices choices{kernel, machine, is_wide && program.target.architecture >= "x86-64-v3", !publish_sums.empty()};
 
-  Function* entry = build_entry(plan, build_dispatcher(plan, machine));
-  Constant* size =
-      ConstantInt::get(Type::getInt64Ty(thread.getContext()), plan.workspace.shared_offset + kernel.static_shared_size);
-  Constant* record = ConstantStruct::getAnon({entry, size});
+  Builder builder(thread.getContext());
+  Type* pointer = builder.getPtrTy();
+  auto* type = FunctionType::get(builder.getVoidTy(),
+                                 {pointer, pointer, builder.getInt64Ty(), builder.getInt64Ty(), pointer}, false);
+  Function* entry = Function::Create(type, GlobalValue::InternalLinkage, thread.getName() + ".run", *program.module);
+  Value* workspace = entry->getArg(4);
+  const auto schedule = [&](StringRef name, Type* result, SmallVector<Value*> arguments) {
+    append_range(arguments, make_pointer_range(entry->args()));
+    return call(builder, name, result, arguments);
+  };
+  builder.SetInsertPoint(ReturnInst::Create(builder.getContext(), BasicBlock::Create(builder.getContext(), "", entry)));
+  if (choices.has_sums) {
+    call(builder, "__pk_clear_sums", builder.getVoidTy(), workspace);
+    builder.SetInsertPoint(call(builder, publish_sums, builder.getVoidTy(), workspace));
+  }
+  if (const std::optional<GridStride> loop = choices.has_lanes ? split_grid_stride(thread) : std::nullopt) {
+    machine.run(*loop->round, "simplifycfg,instsimplify,adce,loop-simplify");
+    Function* round = cut_into_parts(*loop->round, choices, /*in_warps=*/false).value().dispatcher;
+    loop->round->eraseFromParent();
+    Value* has_run = schedule("__pk_cpu_run_rounds", builder.getInt1Ty(),
+                              {round, builder.CreateCall(loop->read_bound, entry->getArg(0))});
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateNot(has_run), builder.GetInsertPoint(), false));
+  }
+  const Parts parts = build_parts(thread, choices);
+  if (parts.sites == nullptr) {
+    schedule("__pk_cpu_run_whole", builder.getVoidTy(), {parts.dispatcher, builder.getInt1(parts.is_regular)});
+  } else {
+    schedule("__pk_cpu_run_parts", builder.getVoidTy(),
+             {parts.dispatcher, parts.sites, builder.getInt1(parts.is_regular)});
+  }
+
+  Constant* record =
+      ConstantStruct::getAnon({entry, builder.getInt64(parts.shared_offset + kernel.static_shared_size)});
   auto* exported = new GlobalVariable(*program.module, record->getType(), true, GlobalValue::ExternalLinkage, record);
   exported->takeName(&thread);
   thread.replaceAllUsesWith(exported);

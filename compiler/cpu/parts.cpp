@@ -17,15 +17,25 @@ using namespace llvm;
 
 class PartBuilder {
  public:
-  PartBuilder(const CpuPlan& plan, unsigned part)
-      : plan_(plan), resumable_(plan.resumable), part_(part), builder_(plan.thread.getContext()) {}
+  PartBuilder(const CpuPlan& plan, unsigned part, bool for_lanes)
+      : plan_(plan),
+        resumable_(plan.resumable),
+        part_(part),
+        for_lanes_(for_lanes),
+        builder_(plan.thread.getContext()) {}
 
   Function* build() {
     declare();
     find_blocks();
     builder_.SetInsertPoint(new_block("entry"));
     load_shared_values();
-    plan_.is_alone ? run_alone() : loop_over_rows();
+    if (plan_.is_alone) {
+      run_alone();
+    } else if (for_lanes_ && has_warp_operations()) {
+      loop_over_warps();
+    } else {
+      loop_over_rows();
+    }
     builder_.CreateRetVoid();
     adopt_lines();
     return function_;
@@ -77,6 +87,10 @@ class PartBuilder {
         blocks_.insert_range(successors(blocks_[index]));
       }
     }
+  }
+
+  bool has_warp_operations() const {
+    return any_of(blocks_, [](BasicBlock* block) { return callee_name(&block->front()) == suspend_name; });
   }
 
   Value* field(size_t offset, unsigned least = 0, unsigned end = max_block_threads + 1) {
@@ -148,6 +162,25 @@ class PartBuilder {
     run_thread({zero, zero, zero}, block_, zero);
   }
 
+  // A warp may span rows. All threads that have not exited are to run, since every site is collective.
+  void loop_over_warps() {
+    Value* zero = builder_.getInt32(0);
+    Value* end = field(offsetof(CpuBlock, end));
+    Value* last = builder_.CreateNUWSub(end, builder_.getInt32(1));
+    Value* end_block = builder_.CreateAdd(block_[0], count_);
+    loop(block_[0], [&](Value* block_x) {
+      loop(zero, [&](Value* counter) {
+        Value* thread = call_pure(builder_, thread_x_marker, counter->getType(), {counter, zero, last});
+        Value* row = builder_.CreateUDiv(thread, size_[0]);
+        run_thread({builder_.CreateURem(thread, size_[0]), builder_.CreateURem(row, size_[1]),
+                    builder_.CreateUDiv(row, size_[1])},
+                   {block_x, block_[1], block_[2]}, thread);
+        return end;
+      });
+      return end_block;
+    });
+  }
+
   void loop_over_rows() {
     Value* zero = builder_.getInt32(0);
     const bool starts_at_zero = part_ == 0 || plan_.is_lockstep;
@@ -188,14 +221,19 @@ class PartBuilder {
       x->addRangeRetAttr(
           ConstantRange(APInt(32, 0), APInt(32, max_block_threads * (plan_.joins_rows ? cpu_max_joined_blocks : 1))));
       run_thread({x, first[1], first[2]}, {block_x, block_[1], block_[2]}, builder_.CreateAdd(row, x, "", true, true));
-      return plan_.joins_rows ? call_pure(builder_, row_end_marker, counter->getType(), {counter, first[0], end_x})
-                              : end_x;
+      return plan_.joins_rows && !for_lanes_
+                 ? call_pure(builder_, row_end_marker, counter->getType(), {counter, first[0], end_x})
+                 : end_x;
     });
   }
 
   // A range whose guards fail is tried again without its two ends, where borders are, and then by halves.
   void run_joined_row(Triple first, Value* row) {
     Value* end = builder_.CreateMul(count_, size_[0], "", true, true);
+    if (for_lanes_) {
+      run_range(first, end, block_[0], row);
+      return;
+    }
     BasicBlock* before = builder_.GetInsertBlock();
     BasicBlock* header = new_block("range");
     builder_.CreateBr(header);
@@ -258,7 +296,9 @@ class PartBuilder {
     Type* word = builder_.getInt32Ty();
     Value* state = element(word, offsetof(CpuThreads, state), thread);
     Value* runs = builder_.getTrue();
-    if (part_ != 0 && !plan_.is_lockstep) {
+    if (part_ != 0 && !plan_.is_lockstep && has_warp_operations()) {
+      runs = builder_.CreateICmpNE(builder_.CreateLoad(word, state), builder_.getInt32(cpu_exited));
+    } else if (part_ != 0 && !plan_.is_lockstep) {
       Value* is_released =
           builder_.CreateICmpEQ(builder_.CreateLoad(word, state), builder_.getInt32(part_ | cpu_released));
       runs = call_pure(builder_, runs_marker, builder_.getInt1Ty(), {together_, is_released});
@@ -272,7 +312,7 @@ class PartBuilder {
     PHINode* next_state = Builder(tail).CreatePHI(word, 0);
     builder_.CreateBr(copy_blocks(next_state));
     if (plan_.joins_rows) store_true_indices(index[0]);
-    replace_primitives(index, block);
+    replace_primitives(index, block, thread);
 
     builder_.SetInsertPoint(tail);
     if (grows) builder_.CreateStackRestore(stack);
@@ -350,7 +390,7 @@ class PartBuilder {
     return added.front();
   }
 
-  void replace_primitives(Triple index, Triple block) {
+  void replace_primitives(Triple index, Triple block, Value* thread) {
     const std::array<std::pair<StringRef, Triple>, 4> by_axis{{{"__pk_thread_index", index},
                                                                {"__pk_block_index", block},
                                                                {"__pk_block_size", size_},
@@ -358,6 +398,9 @@ class PartBuilder {
     for (const auto& [name, values] : by_axis) {
       for (CallInst* use : calls_to(*function_, name)) replace(use, values.at(constant_argument(*use, 0)));
     }
+    for (CallInst* use : calls_to(*function_, "__pk_lane"))
+      replace(use, Builder(use).CreateAnd(thread, warp_lanes - 1));
+    for (CallInst* use : calls_to(*function_, workspace_name)) replace(use, function_->getArg(2));
     for (CallInst* use : calls_to(*function_, "__pk_locals_base"))
       replace(use, function_->getArg(part_locals_parameter));
     for (CallInst* use : calls_to(*function_, "__pk_shared_base"))
@@ -369,6 +412,7 @@ class PartBuilder {
   const CpuPlan& plan_;
   const Resumable& resumable_;
   unsigned part_;
+  bool for_lanes_;
   Builder builder_;
   Function* function_ = nullptr;
   SetVector<BasicBlock*> blocks_;
@@ -396,6 +440,8 @@ uint64_t local_stride(const AllocaInst& local) {
   return alignTo(*size, local.getAlign());
 }
 
-Function* build_part(const CpuPlan& plan, unsigned part) { return PartBuilder(plan, part).build(); }
+Function* build_part(const CpuPlan& plan, unsigned part, bool for_lanes) {
+  return PartBuilder(plan, part, for_lanes).build();
+}
 
 }  // namespace pk::compiler

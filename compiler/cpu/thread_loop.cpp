@@ -204,21 +204,24 @@ void mark_independent(Loop& loop) {
   loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {property}));
 }
 
-// One host thread runs the whole block.
-void lower_shared_atomics(Function& part) {
-  const auto is_in_shared_memory = [&](Value* pointer) {
-    const Value* object = getUnderlyingObject(pointer, /*MaxLookup=*/0);
-    return object == part.getArg(part_shared_parameter);
-  };
-  for (AtomicRMWInst* update : all<AtomicRMWInst>(part)) {
-    if (is_in_shared_memory(update->getPointerOperand())) lowerAtomicRMWInst(update);
-  }
-  for (AtomicCmpXchgInst* exchange : all<AtomicCmpXchgInst>(part)) {
-    if (is_in_shared_memory(exchange->getPointerOperand())) lowerAtomicCmpXchgInst(exchange);
+}  // namespace
+
+void mark_shared_atomics(Function& part) {
+  for (Instruction& update : instructions(part)) {
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(update) &&
+        getUnderlyingObject(update.getOperand(0), /*MaxLookup=*/0) == part.getArg(part_shared_parameter))
+      update.setMetadata(unshared_atomic, MDNode::get(part.getContext(), {}));
   }
 }
 
-}  // namespace
+void lower_marked_atomics(Function& part) {
+  for (AtomicRMWInst* update : all<AtomicRMWInst>(part)) {
+    if (update->hasMetadata(unshared_atomic)) lowerAtomicRMWInst(update);
+  }
+  for (AtomicCmpXchgInst* exchange : all<AtomicCmpXchgInst>(part)) {
+    if (exchange->hasMetadata(unshared_atomic)) lowerAtomicCmpXchgInst(exchange);
+  }
+}
 
 void specialize_thread_loop(Function& part) {
   DominatorTree dominators(part);
@@ -244,7 +247,12 @@ void specialize_thread_loop(Function& part) {
     addStringMetadataToLoop(loop, "llvm.loop.interleave.count", 1);
     addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
   }
-  lower_shared_atomics(part);
+  mark_shared_atomics(part);
+  lower_marked_atomics(part);
+  remove_markers(part);
+}
+
+void remove_markers(Function& part) {
   for (CallInst* marker : calls_to(part, thread_x_marker)) replace(marker, marker->getArgOperand(0));
   for (CallInst* marker : calls_to(part, row_end_marker)) replace(marker, marker->getArgOperand(2));
   for (CallInst* marker : calls_to(part, runs_marker))

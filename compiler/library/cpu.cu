@@ -1,17 +1,17 @@
 // The primitives on the CPU, and the scheduler that runs a block's threads part by part.
 #include "../../abi/polykern/cpu_kernel.h"
 #include "cpu_scheduler.h"
+#include "cpu_sums.h"
 #include "grid.h"
 #include "suspend.h"
 
 using namespace pk::compiler;
 
-PK_DEFINE unsigned __pk_lane() { return linear_thread() & 31; }
-
 extern "C" {
 __PK_PURE const char* __pk_locals_base();
 __PK_PURE const char* __pk_shared_base();
 __PK_PURE const char* __pk_stack_start();
+__PK_PURE const CpuThreads* __pk_workspace();
 }
 
 PK_HELPER u64 distance(const void* from, const void* to) {
@@ -31,6 +31,14 @@ PK_DEFINE bool __pk_is_local(const void* pointer) {
 PK_DEFINE void __pk_fence(Scope scope) {
   if (scope != Scope::block) __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
+
+static __device__ __attribute__((noinline)) unsigned count_waiting(const CpuThreads& threads, unsigned end) {
+  unsigned count = 0;
+  for (unsigned thread = 0; thread < end; ++thread) count += threads.state[thread] != cpu_exited;
+  return count;
+}
+
+PK_DEFINE unsigned __pk_live_threads() { return count_waiting(*__pk_workspace(), block_threads()); }
 
 PK_DEFINE unsigned __pk_shuffle(unsigned mask, unsigned value, Shuffle mode, unsigned operand, unsigned width) {
   return __pk_suspend(Sync::shuffle, mask, value, shuffle_source(mode, operand, width));
@@ -153,6 +161,24 @@ PK_DEFINE void __pk_cpu_run_whole(Parts run, bool independent, const void* argum
     if (independent) block.count = __builtin_elementwise_min(end - first, u64{in_row});
     run(0, arguments, &block, workspace);
   }
+}
+
+// For a kernel that is one grid-stride loop up to `bound` (cpu/grid_stride.cpp). False if it has run nothing.
+PK_DEFINE bool __pk_cpu_run_rounds(Parts run_round, u64 bound, const void* arguments, const pk_cpu_geometry* geometry,
+                                   u64 first, u64 end, void* workspace) {
+  constexpr u64 index_limit = 1U << 31;
+  const u64 blocks = geometry->grid[0];
+  const u64 threads = geometry->block[0];
+  if (geometry->grid[1] != 1 || geometry->grid[2] != 1 || bound >= index_limit ||
+      bound + blocks * threads >= index_limit)
+    return false;
+  CpuBlock block = first_block(*geometry, 0);
+  for (; first < end; first += block.count) {
+    block.count = __builtin_elementwise_min(end - first, u64{cpu_max_joined_blocks});
+    for (block.index[0] = first; block.index[0] * threads < bound; block.index[0] += blocks)
+      run_round(0, arguments, &block, workspace);
+  }
+  return true;
 }
 
 PK_DEFINE void __pk_cpu_run_parts(Parts run, const CpuSite* sites, bool lockstep, const void* arguments,

@@ -32,6 +32,10 @@ struct CpuThreads {
   unsigned result[cpu_array_length];
 };
 
+// The table of cpu_sums.h follows, if the kernel has one.
+inline constexpr unsigned cpu_sum_places = 4096;
+inline constexpr unsigned cpu_sums_size = 128 + 34 * cpu_sum_places;
+
 inline constexpr unsigned cpu_released = 1U << 30;  // added to a state
 inline constexpr unsigned cpu_exited = ~0U;
 

@@ -27,6 +27,8 @@ bool has(const Program& program, Trait trait) {
       return program.target.backend != Backend::cpu;
     case Trait::tight_approximate:
       return program.target.backend == Backend::cuda || program.target.has("tight");
+    case Trait::serial_blocks:
+      return program.target.backend == Backend::cpu;
     case Trait::nvidia:
       return program.target.backend == Backend::cuda;
   }

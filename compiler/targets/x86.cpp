@@ -1,4 +1,5 @@
 // LLVM IR to a shared object for the host.
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/cpu/cpu.hpp"
@@ -50,6 +51,14 @@ void allow_rare_calls_in_vector_loops(Module& module) {
   }
 }
 
+// A counter of 64 bits takes twice the vectors in lanes. Where a loop stays scalar, the last optimisation widens it.
+void optimize_threads(Program& program, const Machine& machine) {
+  cl::Option* widens = cl::getRegisteredOptions().at("indvars-widen-indvars");
+  if (any_of(program.image.kernels, has_wide_blocks)) widens->addOccurrence(0, widens->ArgStr, "false");
+  machine.run(*program.module, program.is_debug() ? light_optimization : early_optimization);
+  widens->reset();
+}
+
 void finish_variables(Module& module) {
   for (GlobalVariable& variable : module.globals()) {
     // The host writes to __constant__ variables.
@@ -69,7 +78,7 @@ void generate_x86(Program& program) {
   pack_arguments(program);
   inline_sites(module, machine);
   inline_for_vectorisation(module);
-  machine.run(module, program.is_debug() ? light_optimization : early_optimization);
+  optimize_threads(program, machine);
   inline_waits(module, machine);
   mark_waiting_kernels(program);
   for (Function& function : module) settle_matrix_meetings(function, program.target);
@@ -80,16 +89,18 @@ void generate_x86(Program& program) {
   inline_late_calls(program, machine);
   flatten_address_spaces(module);
   lay_out_shared_memory(program);
-  spill_context(program,
-                {"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size", "__pk_launch_field",
-                 "__pk_locals_base", "__pk_shared_base", "__pk_static_shared_size", stack_start_name},
-                [&](Type* type) {
-                  return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
-                                            Constant::getNullValue(type), "__pk_spilled", nullptr,
-                                            GlobalValue::LocalDynamicTLSModel);
-                });
+  spill_context(
+      program,
+      {"__pk_thread_index", "__pk_block_index", "__pk_block_size", "__pk_grid_size", "__pk_lane", workspace_name,
+       "__pk_launch_field", "__pk_locals_base", "__pk_shared_base", "__pk_static_shared_size", stack_start_name},
+      [&](Type* type) {
+        return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, Constant::getNullValue(type),
+                                  "__pk_spilled", nullptr, GlobalValue::LocalDynamicTLSModel);
+      });
+  mark_fault_record(module);
   read_launch_fields_from_arguments(program);
   drop_lines_unless_wanted(module);
+  mark_plain_functions(module);
   for (const format::Kernel& kernel : program.image.kernels) build_cpu_kernel(program, kernel, machine);
   find_stack_start(module);
   define_matrix_scratch(module);
@@ -97,6 +108,7 @@ void generate_x86(Program& program) {
   finish_variables(module);
   allow_rare_calls_in_vector_loops(module);
   machine.run(module, program.is_debug() ? light_optimization : full_optimization);
+  if (program.target.architecture == "x86-64-v3") tune_for_avx2(module, machine);
   if (write_text(program, machine)) return;
   const std::string scheduler = "scheduler-" + program.target.architecture + ".o";
   program.image.codes = {

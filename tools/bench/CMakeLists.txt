@@ -46,8 +46,18 @@ add_subdirectory(array)
 
 if(OpenMP_CXX_FOUND)
   polykern_add_peer(openmp)
-  set_source_files_properties(peers/openmp.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;${OpenMP_CXX_FLAGS}")
+  set_source_files_properties(peers/openmp.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast;-fno-math-errno;${OpenMP_CXX_FLAGS}")
   target_link_libraries(polykern-bench PRIVATE ${OpenMP_CXX_LIBRARIES})
+endif()
+
+find_program(POLYKERN_BENCH_ISPC ispc)
+if(OpenMP_CXX_FOUND AND POLYKERN_BENCH_ISPC)
+  polykern_add_peer(ispc)
+  set(objects divergent.o divergent_avx2.o divergent_avx512skx.o)
+  add_custom_command(OUTPUT ${objects} DEPENDS peers/divergent.ispc VERBATIM
+                     COMMAND ${POLYKERN_BENCH_ISPC} -O3 --pic --wno-perf --target=avx2-i32x16,avx512skx-i32x16
+                             ${CMAKE_CURRENT_SOURCE_DIR}/peers/divergent.ispc -o divergent.o)
+  target_sources(polykern_bench_peers PRIVATE ${objects})
 endif()
 
 add_executable(polykern-bench-start start.cpp)

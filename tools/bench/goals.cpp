@@ -10,6 +10,7 @@ using enum Goal::Kind;
 constexpr const char* ten_kernels =
     "large/(saxpy|transpose|reduction|matmul|nbody|black_scholes|softmax|histogram)|"
     "integration/(byval/slices=3|volumerhs)";
+constexpr const char* divergent_loops = "divergent/(mandelbrot|ray_march|monte_carlo|binary_search)";
 constexpr const char* all_kernels = "(small|large|integration)/.*";
 
 constexpr std::array row_goals{
@@ -30,6 +31,9 @@ constexpr std::array row_goals{
     Goal{"vulkan", "latency/ttfp/warm", "Vulkan driver", excess, 15'000},
     Goal{"cpu", all_kernels, "OpenMP", speed, 0.8},
     Goal{"cpu", all_kernels, "PoCL 7", speed, 1},
+    Goal{"cpu", divergent_loops, "OpenMP", speed, 4},
+    Goal{"cpu", "divergent/grid_stride", "OpenMP", speed, 0.85},
+    Goal{"cpu", "divergent/.*", "OpenMP", speed, 0.5},
     Goal{"cuda", "slice/.*", "unchecked", speed, 1 / 1.05},
     Goal{"vulkan", "slice/.*", "unchecked", speed, 1 / 1.05},
     Goal{"cuda", "peer/small/.*", "fastest of these", speed, 1},
@@ -47,6 +51,7 @@ constexpr std::array mean_goals{
     Mean{"first use of arrays", {"cuda", "first_use/.*", "CuPy", speed, 1}},
     Mean{"large arrays", {"vulkan", "peer/large/.*", "Polykern on CUDA", speed, 0.8}},
     Mean{"large arrays", {"cpu", "peer/large/.*", "NumPy", speed, 1}},
+    Mean{"divergent loops", {"cpu", divergent_loops, "ISPC", speed, 0.85}},
     Mean{"math loops", {"cuda", "math/.*", "NVRTC", speed, 1 / 1.2}},
     Mean{"ten kernels", {"vulkan", ten_kernels, "NVRTC", speed, 0.85}},
     Mean{"all kernels", {"vulkan", all_kernels, "Polykern on CUDA", speed, 0.85}},

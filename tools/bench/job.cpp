@@ -70,9 +70,10 @@ void Prepared::verify(const Job& job, const Expectation& expectation) {
   for (uint64_t place = 0; place < (last_start == 0 ? 1 : places); ++place) {
     const uint64_t first = last_start * place / (places - 1);
     const std::vector<double> values = array.download(runtime_, memory_[expectation.argument], first, window);
-    for (uint64_t index = 0; index < window; ++index) {
+    for (uint64_t index = 0, wrong = 0; index < window; ++index) {
       const double expected = expectation.value(first + index);
       if (std::abs(values[index] - expected) <= expectation.tolerance * std::max(std::abs(expected), 1.0)) continue;
+      if (++wrong <= expectation.outliers) continue;
       throw std::runtime_error(runtime_.name() + " gave " + std::to_string(values[index]) + " for element " +
                                std::to_string(first + index) + ", which should be " + std::to_string(expected));
     }

@@ -64,6 +64,7 @@ struct Expectation {
   std::function<double(uint64_t index)> value;  // after one launch
   double tolerance = 1e-5;                      // of the value, or of 1 if that is more
   uint64_t window = 256;                        // elements compared at each of several places
+  uint64_t outliers = 0;                        // of those, how many may be wrong
 };
 
 struct Job {

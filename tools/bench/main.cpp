@@ -10,8 +10,9 @@ namespace {
 
 std::vector<Row> rows_matching(const std::vector<std::string>& filters) {
   std::vector<Row> rows;
-  for (const auto add : {add_array_rows, add_kernel_rows, add_integration_rows, add_indexing_rows, add_math_rows,
-                         add_pattern_rows, add_launch_rows, add_wait_rows, add_memory_rows, add_compile_rows}) {
+  for (const auto add :
+       {add_array_rows, add_kernel_rows, add_integration_rows, add_indexing_rows, add_math_rows, add_pattern_rows,
+        add_divergent_rows, add_launch_rows, add_wait_rows, add_memory_rows, add_compile_rows}) {
     add(rows);
   }
   std::erase_if(rows, [&](const Row& row) {

@@ -8,7 +8,7 @@
 namespace pk::bench {
 namespace {
 
-constexpr std::array peer_names{"CUDA driver", "NVRTC", "Polykern on CUDA", "Vulkan driver", "OpenMP", "PoCL"};
+constexpr std::array peer_names{"CUDA driver", "NVRTC", "Polykern on CUDA", "Vulkan driver", "OpenMP", "PoCL", "ISPC"};
 
 const char* name_of(Peer peer) { return peer_names.at(static_cast<size_t>(peer)); }
 
@@ -71,6 +71,8 @@ std::unique_ptr<Runtime> Session::open(Peer peer) const {
       return open_vulkan(device_.name);
     case Peer::openmp:
       return open_openmp();
+    case Peer::ispc:
+      return open_ispc();
     default:
       return open_pocl();
   }

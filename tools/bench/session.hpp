@@ -9,7 +9,7 @@
 
 namespace pk::bench {
 
-enum class Peer { cuda_driver, nvrtc, our_cuda, vulkan_driver, openmp, pocl };
+enum class Peer { cuda_driver, nvrtc, our_cuda, vulkan_driver, openmp, pocl, ispc };
 
 struct Contender {
   std::string side;

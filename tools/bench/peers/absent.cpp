@@ -24,4 +24,8 @@ std::unique_ptr<Runtime> open_pocl() { throw std::runtime_error("the benchmark w
 std::unique_ptr<Runtime> open_openmp() { throw std::runtime_error("the benchmark was built without OpenMP"); }
 #endif
 
+#ifndef POLYKERN_BENCH_ISPC
+std::unique_ptr<Runtime> open_ispc() { throw std::runtime_error("the benchmark was built without ispc or OpenMP"); }
+#endif
+
 }  // namespace pk::bench

@@ -1,12 +1,11 @@
 // The barrier-free kernels as plain loops, under OpenMP at -O3.
-#include <algorithm>
-#include <cstring>
-
+#include "divergent.hpp"
+#include "peers/host_loops.hpp"
 #include "peers/peers.hpp"
 
 // What -march=native would give on whichever machine runs the program.
 #if defined(__x86_64__) && !defined(__clang__)
-#define PK_FOR_EACH_LEVEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define PK_FOR_EACH_LEVEL __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define PK_FOR_EACH_LEVEL
 #endif
@@ -18,11 +17,12 @@ PK_FOR_EACH_LEVEL void saxpy_span(int count, float scale, const float* __restric
   for (int index = 0; index < count; ++index) y[index] += scale * x[index];
 }
 
-void saxpy(int count, float scale, const float* x, float* y) {
+void saxpy(const HostArguments& call) {
+  const int count = call.value(0);
   constexpr int span = 16384;
 #pragma omp parallel for schedule(static)
   for (int start = 0; start < count; start += span) {
-    saxpy_span(std::min(span, count - start), scale, x + start, y + start);
+    saxpy_span(std::min(span, count - start), call.value<float>(1), call.array(2) + start, call.array(3) + start);
   }
 }
 
@@ -30,43 +30,84 @@ PK_FOR_EACH_LEVEL void stencil_row(int side, const float* __restrict in, float* 
   for (int x = 1; x < side - 1; ++x) out[x] = 0.2F * (in[x] + in[x - 1] + in[x + 1] + in[x - side] + in[x + side]);
 }
 
-void stencil(int side, const float* in, float* out) {
+void stencil(const HostArguments& call) {
+  const int side = call.value(0);
 #pragma omp parallel for schedule(static)
-  for (int y = 1; y < side - 1; ++y) stencil_row(side, in + y * side, out + y * side);
+  for (int y = 1; y < side - 1; ++y) stencil_row(side, call.array(1) + y * side, call.array(2) + y * side);
+}
+
+PK_FOR_EACH_LEVEL void mandelbrot(const HostArguments& call, int first, int end) {
+  const int side = call.value(0);
+  for (int y = first; y < end; ++y) {
+    for (int x = 0; x < side; ++x) call.array<int>(2)[y * side + x] = escape_time(x, y, side, call.value(1));
+  }
+}
+
+PK_FOR_EACH_LEVEL void ray_march(const HostArguments& call, int first, int end) {
+  const int side = call.value(0);
+  for (int row = first; row < end; ++row) {
+    for (int column = 0; column < side; ++column) call.array(1)[row * side + column] = ray_depth(column, row, side);
+  }
+}
+
+PK_FOR_EACH_LEVEL void monte_carlo(const HostArguments& call, int first, int end) {
+  for (int path = first; path < end; ++path) call.array(2)[path] = final_price(path, call.value(1));
+}
+
+PK_FOR_EACH_LEVEL void binary_search(const HostArguments& call, int first, int end) {
+  const float* sorted = call.array(2);
+  for (int index = first; index < end; ++index) {
+    const float* found = std::lower_bound(sorted, sorted + call.value(1), call.array(3)[index]);
+    call.array<int>(4)[index] = static_cast<int>(found - sorted);
+  }
+}
+
+PK_FOR_EACH_LEVEL void grid_stride(const HostArguments& call, int first, int end) {
+  std::transform(call.array(1) + first, call.array(1) + end, call.array(2) + first, [](float x) { return x * 2 + 1; });
+}
+
+PK_FOR_EACH_LEVEL void sparse_product(const HostArguments& call, int first, int end) {
+  const int* starts = call.array<int>(1);
+  for (int row = first; row < end; ++row) {
+    float sum = 0;
+    for (int entry = starts[row]; entry < starts[row + 1]; ++entry)
+      sum += call.array(3)[entry] * call.array(4)[call.array<int>(2)[entry]];
+    call.array(5)[row] = sum;
+  }
+}
+
+PK_FOR_EACH_LEVEL void float_histogram(const HostArguments& call, int first, int end) {
+  std::array<float, histogram_bins> totals{};
+  for (int index = first; index < end; ++index) totals[call.array<int>(1)[index]] += call.array(2)[index];
+#pragma omp critical
+  std::transform(totals.begin(), totals.end(), call.array(3), call.array(3), std::plus{});
+}
+
+template <void (*loop)(const HostArguments&, int, int), int span>
+void in_spans(const HostArguments& call) {
+  share_out(call.value(0), span, [&](int first, int end) { loop(call, first, end); });
 }
 
 class Loop final : public Launch {
  public:
-  explicit Loop(Call call) : call_(std::move(call)) {}
+  Loop(HostLoops::mapped_type loop, const Call& call) : loop_(loop), arguments_(call.arguments) {}
 
-  void enqueue() override {
-    if (call_.kernel == "saxpy") {
-      saxpy(value<int>(0), value<float>(1), array(2), array(3));
-    } else if (call_.kernel == "stencil") {
-      stencil(value<int>(0), array(1), array(2));
-    } else {
-      not_offered();
-    }
-  }
+  void enqueue() override { loop_(arguments_); }
 
  private:
-  template <class Scalar>
-  Scalar value(size_t index) const {
-    Scalar result;
-    std::memcpy(&result, call_.arguments[index].bytes(), sizeof result);
-    return result;
-  }
-
-  float* array(size_t index) const { return static_cast<float*>(call_.arguments[index].memory.get()); }
-
-  Call call_;
+  HostLoops::mapped_type loop_;
+  HostArguments arguments_;
 };
 
 class OpenMp final : public Runtime {
  public:
-  OpenMp() : Runtime("OpenMP") {}
+  OpenMp(std::string name, HostLoops loops) : Runtime(std::move(name)), loops_(std::move(loops)) {}
 
-  std::unique_ptr<Launch> bind(const Call& call) override { return std::make_unique<Loop>(call); }
+  std::unique_ptr<Launch> bind(const Call& call) override {
+    if (!loops_.contains(call.kernel)) not_offered();
+    return std::make_unique<Loop>(loops_.at(call.kernel), call);
+  }
+
   void wait() override {}
 
   Memory allocate(uint64_t size) override {
@@ -85,10 +126,32 @@ class OpenMp final : public Runtime {
   void copy(const Memory& destination, uint64_t offset, const Memory& source, uint64_t size) override {
     std::memcpy(static_cast<std::byte*>(destination.get()) + offset, source.get(), size);
   }
+
+ private:
+  HostLoops loops_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runtime> open_openmp() { return std::make_unique<OpenMp>(); }
+void share_out(int count, int span, const std::function<void(int, int)>& work) {
+#pragma omp parallel for schedule(dynamic)
+  for (int first = 0; first < count; first += span) work(first, std::min(first + span, count));
+}
+
+std::unique_ptr<Runtime> open_host_loops(std::string name, HostLoops loops) {
+  return std::make_unique<OpenMp>(std::move(name), std::move(loops));
+}
+
+std::unique_ptr<Runtime> open_openmp() {
+  return open_host_loops("OpenMP", {{"saxpy", saxpy},
+                                    {"stencil", stencil},
+                                    {"mandelbrot", in_spans<mandelbrot, 4>},
+                                    {"ray_march", in_spans<ray_march, 4>},
+                                    {"monte_carlo", in_spans<monte_carlo, 256>},
+                                    {"binary_search", in_spans<binary_search, 4096>},
+                                    {"grid_stride", in_spans<grid_stride, 1 << 18>},
+                                    {"sparse_product", in_spans<sparse_product, 1024>},
+                                    {"float_histogram", in_spans<float_histogram, 1 << 16>}});
+}
 
 }  // namespace pk::bench

@@ -18,7 +18,8 @@ CudaCompiler open_nvrtc();
 // The kernels that have a twin in kernels/*.cl, on PoCL.
 std::unique_ptr<Runtime> open_pocl();
 
-// The kernels that have a twin among its loops.
+// The kernels that have a twin among their loops.
 std::unique_ptr<Runtime> open_openmp();
+std::unique_ptr<Runtime> open_ispc();
 
 }  // namespace pk::bench

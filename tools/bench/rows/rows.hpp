@@ -11,6 +11,7 @@ void add_integration_rows(std::vector<Row>& rows);
 void add_indexing_rows(std::vector<Row>& rows);
 void add_math_rows(std::vector<Row>& rows);
 void add_pattern_rows(std::vector<Row>& rows);
+void add_divergent_rows(std::vector<Row>& rows);
 void add_launch_rows(std::vector<Row>& rows);
 void add_wait_rows(std::vector<Row>& rows);
 void add_memory_rows(std::vector<Row>& rows);

@@ -116,6 +116,54 @@ __PK_BUILTIN BlockScan<Value> scan_block(Value value, Operator combine) {
   return {value, running, subgroups};
 }
 
+// Leaves in the last of the values what `scan_lanes` gives the last lane, with the same brackets.
+template <class Value, class Operator>
+__PK_BUILTIN void reduce_into_last(Value* last, int count, int spacing, Operator combine) {
+  for (int distance = 1; distance < count; distance *= 2) {
+    for (int back = 0; back + distance < count; back += 2 * distance)
+      last[-back * spacing] = combine(last[-(back + distance) * spacing], last[-back * spacing]);
+  }
+}
+
+template <class Value, class Operator>
+__device__ __attribute__((noinline)) void reduce_for_all(Value* values, bool* is_served, int count, Operator combine) {
+  const int warps = (count + 31) / 32;
+  for (int warp = 0; warp < warps; ++warp) {
+    const int end = min(count, 32 * warp + 32);
+    detail::reduce_into_last(values + end - 1, end - 32 * warp, 1, combine);
+    values[32 * warp] = values[end - 1];
+  }
+  detail::reduce_into_last(values + 32 * (warps - 1), warps, 32, combine);
+  const Value total = values[32 * (warps - 1)];
+  for (int rank = 0; rank < count; ++rank) {
+    values[rank] = total;
+    is_served[rank] = true;
+  }
+}
+
+// A value and a flag for each thread.
+template <class Value>
+__PK_BUILTIN Value* thread_slots() {
+  alignas(16) __shared__ unsigned char bytes[1024 * (sizeof(Value) + 1)];
+  return reinterpret_cast<Value*>(bytes);
+}
+
+// Where threads take turns, each warp operation costs a pass over the block. One thread does all the work sooner.
+// The others touch only their own slots, so the next call may start while some still read this one's result.
+template <class Value, class Operator>
+__PK_BUILTIN Value reduce_in_first_thread(Value value, Operator combine) {
+  Value* values = detail::thread_slots<Value>();
+  bool* is_served = reinterpret_cast<bool*>(values + 1024);
+  const unsigned rank = thread_rank();
+  values[rank] = value;
+  is_served[rank] = false;
+  __pk_barrier();
+  if (rank == 0) detail::reduce_for_all(values, is_served, __pk_live_threads(), combine);
+  __pk_barrier();
+  check_no_gaps(0, is_served[rank]);
+  return values[rank];
+}
+
 }  // namespace detail
 
 // Every thread gets the result.
@@ -141,6 +189,9 @@ __PK_BUILTIN Value subgroup_exclusive_scan(Value value, detail::Exactly<Value> i
 
 template <class Value, class Operator = plus>
 __PK_BUILTIN Value block_reduce(Value value, Operator combine = {}) {
+  if constexpr (sizeof(Value) <= 16) {
+    if (__pk_has(detail::Trait::serial_blocks)) return detail::reduce_in_first_thread(value, combine);
+  }
   const auto scan = detail::scan_block(value, combine);
   return scan.running[scan.subgroups - 1];
 }

@@ -36,6 +36,10 @@ __PK_COLLECTIVE void __pk_barrier();
 __PK_COLLECTIVE unsigned __pk_barrier_count(bool predicate);
 __PK_COLLECTIVE void __pk_fence(pk::detail::Scope scope);
 
+// Only under Trait::serial_blocks, and between two barriers with no return between them: the threads that have not
+// returned.
+__device__ unsigned __pk_live_threads() noexcept;
+
 // The same address. `scope` is a constant.
 __PK_PURE void* __pk_in_scope(const void* address, pk::detail::Scope scope);
 

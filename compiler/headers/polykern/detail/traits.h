@@ -13,6 +13,7 @@ enum class Trait : unsigned {
   tight_approximate,  // and are as accurate as NVIDIA's, whatever the API promises
   nvidia,             // __nvvm builtins and inline PTX are the device's own instructions
   warp_reductions,    // NVIDIA's `redux` is one too
+  serial_blocks,      // a block's threads run one after another between its barriers
 };
 
 }  // namespace pk::detail
