@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <string_view>
 
 #include "compat/runtime/array.hpp"
 #include "compat/runtime/nvidia.hpp"
@@ -74,7 +75,10 @@ cudaDeviceProp describe(const Device& device) {
   result.memoryPoolsSupported = result.ipcEventSupported = 1;
   result.unifiedAddressing = result.canMapHostMemory = device.is_cuda || can_unify(device, PK_MEMORY_PINNED);
   result.managedMemory = device.is_cuda || can_unify(device, PK_MEMORY_SHARED);
-  result.concurrentManagedAccess = result.managedMemory && !device.has(PK_FEATURE_SHARED_MOVES_WHOLE);
+  // It also promises that system-scope atomics are atomic against the host's, which no SPIR-V device does.
+  const std::string_view backend = info.backend;
+  result.concurrentManagedAccess = result.managedMemory && !device.has(PK_FEATURE_SHARED_MOVES_WHOLE) &&
+                                   backend != "vulkan" && backend != "level_zero";
   result.hostRegisterSupported = device.has(PK_FEATURE_WRAP_HOST_MEMORY);
   result.canUseHostPointerForRegisteredMem = result.hostRegisterSupported && !device.has_own_addresses;
   result.pageableMemoryAccess = result.hostNativeAtomicSupported = info.kind == PK_DEVICE_CPU;

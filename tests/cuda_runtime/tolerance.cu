@@ -75,6 +75,13 @@ int main() {
   if (backend == nullptr || strncmp(backend, "hip", 3) != 0) long_parameters();
   int is_concurrent = 0;
   OK(cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, 0));
-  if (is_concurrent != 0) atomics_beside_the_host();
+  const bool takes_turns =
+      backend != nullptr && (strncmp(backend, "vulkan", 6) == 0 || strncmp(backend, "level_zero", 10) == 0);
+#ifdef __POLYKERN__
+  if (takes_turns) EQUAL(is_concurrent, 0);
+#endif
+  int has_managed_memory = 0;
+  OK(cudaDeviceGetAttribute(&has_managed_memory, cudaDevAttrManagedMemory, 0));
+  if (is_concurrent != 0 || (takes_turns && has_managed_memory != 0)) atomics_beside_the_host();
   return finish();
 }
