@@ -1,213 +1,167 @@
-// The public matrix products, and the sums of products that are built on them or on reductions.
-#include <polykern/product.h>
+// Chooses a product's method: tiles, or a reduction where a tile would be mostly empty.
+#include "array/ops/matmul/matmul.hpp"
 
-#include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
-#include "array/ops/matmul/product.hpp"
+#include "array/ops/map/map.hpp"
+#include "array/ops/matmul/tiles.hpp"
+#include "array/ops/reduce/reduce.hpp"
 
 namespace pk::array {
 namespace {
 
-// A caller's options, checked, with their arrays.
-struct Request {
-  uint64_t flags = 0;
-  pk_dtype dtype = PK_DTYPE_AUTO;
-  std::optional<Array> addend;
-  std::array<pk_value, 2> numbers = {pk_value_bool(1), pk_value_bool(0)};  // alpha and beta
-  std::array<std::optional<Array>, 2> number_arrays;
+void sum_along(Context& context, Expression&& terms, size_t axis, const Array& result) {
+  Combiner sum(PK_REDUCE_SUM);
+  sum.options.dtype = terms.dtype;
+  reduce(context, sum, std::move(terms), {axis}, &result);
+}
 
-  bool has(uint64_t flag) const { return (flags & flag) != 0; }
-};
-
-Request read_request(const pk_product_options* given) {
-  const pk_product_options options = read_optional(given, "options");
-  check_flags(options.flags, 2 * PK_PRODUCT_DISTINCT - 1);
-  Request request{options.flags, options.dtype};
-  if (request.has(PK_PRODUCT_LOWER) && request.has(PK_PRODUCT_UPPER))
-    fail(PK_ERROR_INVALID_ARGUMENT, "both triangles are asked for; for the whole result, set neither flag");
-  if (options.addend != nullptr) {
-    request.addend = array_of(options.addend, "addend");
-    request.numbers[1] = pk_value_bool(1);
-  } else if (options.beta.kind != PK_VALUE_NONE) {
-    fail(PK_ERROR_INVALID_ARGUMENT, "`beta` has nothing to scale; give an `addend`, which may be the result's array");
+// Has `compute` put the plain product in an array, and makes the result from that.
+template <class Compute>
+void finish(Context& context, const Product& product, const Compute& compute) {
+  const Array& result = product.result;
+  if (!product.is_scaled && product.part == ResultPart::all) return compute(result);
+  const Array sums = context.allocate(product.sums, result.shape);
+  compute(sums);
+  Expression value{.code = "add(scale(alpha, sum), scale(beta, addend))",
+                   .operands = {Operand::elements(sums), Operand::elements(product.addend, product.sums), product.alpha,
+                                product.beta},
+                   .dtype = result.dtype,
+                   .names = "sum, addend, alpha, beta",
+                   .header = "array/ops/matmul/scaling.cuh"};
+  if (product.part != ResultPart::all) {
+    const bool is_lower = product.part == ResultPart::lower;
+    value.code =
+        "high >= low ? convert<std::remove_const_t<decltype(old)>>(add(scale(alpha, sum), scale(beta, addend))) : old";
+    value.names = "sum, addend, alpha, beta, old, high, low";
+    value.operands.push_back(Operand::elements(result));
+    value.operands.push_back(Operand::position(result.shape, is_lower ? product.row_axis() : product.column_axis()));
+    value.operands.push_back(Operand::position(result.shape, is_lower ? product.column_axis() : product.row_axis()));
   }
-  for (size_t index = 0; index < 2; ++index) {
-    const pk_value& value = index == 0 ? options.alpha : options.beta;
-    const char* name = index == 0 ? "alpha" : "beta";
-    if (value.kind == PK_VALUE_ARRAY) {
-      const Array& array = request.number_arrays[index].emplace(array_of(value.array, name));
-      if (array.rank() != 0)
-        fail(PK_ERROR_INVALID_ARGUMENT, "`{}` has the shape {}; pass a number, or an array without axes", name,
-             describe(array.shape));
-    } else if (value.kind != PK_VALUE_NONE) {
-      request.numbers[index] = checked_number(value, name);
+  run_map(context, value, {&result, 1}, result.shape);
+}
+
+void multiply_by_reduction(Context& context, const Product& product) {
+  const char* code = product.conjugate_left
+                         ? (product.conjugate_right ? "conjugate(multiply(x, y))" : "multiply(conjugate(x), y)")
+                         : (product.conjugate_right ? "multiply(x, conjugate(y))" : "multiply(x, y)");
+  const pk_dtype seen = widened(product.stored) == product.sums ? product.stored : product.sums;
+  const auto terms = [&](const Array& factor, size_t new_axis) {
+    Array expanded = factor.expand(new_axis);
+    // The other factor may not span the batch either.
+    for (size_t axis = 0; axis < product.row_axis(); ++axis) {
+      if (expanded.shape[axis] == 1) expanded.shape[axis] = product.result.shape[axis], expanded.strides[axis] = 0;
     }
-  }
-  return request;
-}
-
-pk_dtype result_type(const Context& context, pk_dtype common, const Request& request) {
-  Promotion promotion(context.doubles());
-  promotion.add(common);
-  if (request.addend) promotion.add(request.addend->dtype);
-  for (size_t index = 0; index < 2; ++index) {
-    const std::optional<Array>& array = request.number_arrays[index];
-    array ? promotion.add(array->dtype) : promotion.add_number(request.numbers[index]);
-  }
-  const pk_dtype promoted = promotion.result();
-  if (request.dtype == PK_DTYPE_AUTO) return promoted;
-  if (!takes_kind_of(request.dtype, promoted)) {
-    fail(PK_ERROR_INVALID_TYPE, "the operands are {}, which the `dtype` {} can't hold; convert them yourself",
-         name_of(promoted), name_of(request.dtype));
-  }
-  return request.dtype;
-}
-
-// Factors stay narrow where the kernels widen them on the way.
-pk_dtype factor_type(pk_dtype common, pk_dtype result) {
-  const bool widens = is_integer(common) ? size_of(common) == 1 && is_integer(result) && size_of(result) > 1
-                                         : widened(common) == result;
-  return widens ? common : result;
-}
-
-[[noreturn]] void fail_shapes(const Array& left, const Array& right, const char* rule) {
-  fail(PK_ERROR_INVALID_ARGUMENT, "the shapes {} and {} can't be multiplied; {}", describe(left.shape),
-       describe(right.shape), rule);
-}
-
-// The arrays are matrices. Whatever the kernels would overwrite before they have read it is copied first.
-void multiply_safely(Context& context, const Array& left, const Array& right, const Array& addend, const Array& result,
-                     pk_dtype dtype, const Request& request) {
-  if (result.may_overlap_itself()) {
-    const Array values = copy(context, result);
-    multiply_safely(context, left, right, addend, values, dtype, request);
-    return assign(context, result, values);
-  }
-  const auto apart = [&](const Array& array, bool is_safe = false) {
-    return is_safe || !may_overlap(array, result) ? array : copy(context, array.distinct()).broadcast(array.shape);
+    return Operand::elements(expanded, seen);
   };
-  const auto number = [&](size_t index) {
-    const std::optional<Array>& array = request.number_arrays[index];
-    return array ? Operand::elements(apart(*array), widened(dtype))
-                 : Operand::of_number(request.numbers[index], widened(dtype));
-  };
-  const bool is_distinct = request.has(PK_PRODUCT_DISTINCT);
-  Product product(apart(left, is_distinct), apart(right, is_distinct), result,
-                  factor_type(common_type(context, left, right), dtype), widened(dtype));
-  product.scale(number(0), number(1), apart(addend, addend.dtype == result.dtype && same_elements(addend, result)));
-  product.conjugate_left = request.has(PK_PRODUCT_CONJUGATE_LEFT);
-  product.conjugate_right = request.has(PK_PRODUCT_CONJUGATE_RIGHT);
-  product.allows_tf32 = request.has(PK_PRODUCT_TF32);
-  if (request.has(PK_PRODUCT_LOWER)) product.part = ResultPart::lower;
-  if (request.has(PK_PRODUCT_UPPER)) product.part = ResultPart::upper;
-  multiply(context, std::move(product));
+  finish(context, product, [&](const Array& sums) {
+    sum_products(context, code, terms(product.left, product.column_axis() + 1),
+                 terms(product.right, product.row_axis()), product.column_axis(), sums);
+  });
 }
 
-Array matmul(Context& context, const Array& left, const Array& right, const Request& request, const Array* into) {
-  if (left.rank() == 0 || right.rank() == 0) fail_shapes(left, right, "each needs an axis");
-  if (request.has(PK_PRODUCT_LOWER | PK_PRODUCT_UPPER) && (into == nullptr || left.rank() == 1 || right.rank() == 1))
-    fail(PK_ERROR_INVALID_ARGUMENT, "a triangle needs two matrices as factors, and `into` for the rest of the result");
-  const Array left_matrix = left.rank() == 1 ? left.expand(0) : left;
-  const Array right_matrix = right.rank() == 1 ? right.expand(1) : right;
-  if (left.shape.back() != right_matrix.shape[right_matrix.rank() - 2])
-    fail_shapes(left, right, "the left one's columns must be as many as the right one's rows");
-  const auto batch_of = [](const Array& matrix) { return Shape({matrix.shape.data(), matrix.rank() - 2}); };
-  Shape shape = broadcast_shapes(batch_of(left_matrix), batch_of(right_matrix));
-  const size_t rows = shape.size();
-  if (left.rank() > 1) shape.push_back(left.shape[left.rank() - 2]);
-  if (right.rank() > 1) shape.push_back(right.shape.back());
+Array transposed(const Array& matrices) { return matrices.move_axis(matrices.rank() - 1, matrices.rank() - 2); }
 
-  const pk_dtype dtype = result_type(context, common_type(context, left, right), request);
-  Array result = context.target(into, dtype, shape);
-  const auto as_matrices = [&](Array array) {
-    if (left.rank() == 1) array.insert_axis(rows);
-    if (right.rank() == 1) array.insert_axis(rows + 1);
-    return array;
-  };
-  multiply_safely(context, left_matrix, right_matrix,
-                  as_matrices(request.addend ? request.addend->broadcast(shape) : result), as_matrices(result), dtype,
-                  request);
-  return result;
+// Kernels store along rows.
+bool lies_by_columns(const Product& product) {
+  const Shape& strides = product.result.strides;
+  return product.rows() > 1 && product.columns() > 1 &&
+         std::abs(strides[product.row_axis()]) < std::abs(strides.back());
 }
 
-// As a matrix with the axes in `summed` as its columns. The others' lengths are added to `shape`.
-Array as_matrix(Context& context, const Array& array, const AxisList& summed, Shape& shape) {
-  AxisList order;
-  Shape sides = {1, 1};
-  for (size_t axis = 0; axis < array.rank(); ++axis) {
-    sides[contains(summed, axis) ? 1 : 0] *= array.shape[axis];
-    if (contains(summed, axis)) continue;
-    order.push_back(axis);
-    shape.push_back(array.shape[axis]);
-  }
-  order.append(summed);
-  return reshape(context, array.transpose(order), sides);
+// Computes the result's transpose instead.
+void turn(Product& product) {
+  std::swap(product.left, product.right);
+  std::swap(product.conjugate_left, product.conjugate_right);
+  for (Array* array : {&product.left, &product.right, &product.addend, &product.result}) *array = transposed(*array);
+  if (product.part != ResultPart::all)
+    product.part = product.part == ResultPart::lower ? ResultPart::upper : ResultPart::lower;
 }
 
-pk_status multiply_add(const char* function, pk_queue queue, pk_array left, pk_array right,
-                       const pk_product_options* options, pk_array into, pk_array* result) {
-  return named_guard(function, [&] {
-    const Destination destination(into, result);
-    const LockedContext context(queue);
-    const Array first = array_of(left, "left");
-    const Array second = array_of(right, "right");
-    destination.deliver(matmul(context, first, second, read_request(options), destination.into()));
+// A batch that shares its right factor is one tall matrix, if the strides allow.
+void stack_rows(Product& product) {
+  if (product.row_axis() == 0 || product.part != ResultPart::all || product.depth() == 0) return;
+  const int64_t rows = product.matrices() * product.rows();
+  if (product.left.size() != rows * product.depth() || product.right.size() != product.depth() * product.columns())
+    return;
+  const auto left = product.left.reshape({rows, product.depth()});
+  const auto right = product.right.reshape({product.depth(), product.columns()});
+  const auto addend = product.addend.reshape({rows, product.columns()});
+  const auto result = product.result.reshape({rows, product.columns()});
+  if (!left || !right || !addend || !result) return;
+  product.left = *left, product.right = *right, product.addend = *addend, product.result = *result;
+}
+
+// Converts a factor. The matrix units' copies also need lines that are aligned for whole vectors.
+void prepare_factor(Context& context, Array& factor, pk_dtype dtype, bool needs_vectors) {
+  if (factor.dtype == dtype && (!needs_vectors || is_aligned_for(factor, shortest_axis(factor), 16))) return;
+  Array source = factor.distinct();
+  const size_t rank = factor.rank();
+  for (size_t axis = rank - 2; axis < rank; ++axis) source.shape[axis] = factor.shape[axis];
+  const bool is_turned = shortest_axis(factor) != rank - 1;
+  if (is_turned) source = transposed(source);
+  Shape padded = source.shape;
+  padded.back() = static_cast<int64_t>(round_up(padded.back(), 16 / size_of(dtype)));
+  const Array copied = context.allocate(dtype, padded).slice(rank - 1, 0, source.shape.back());
+  assign(context, copied, source);
+  factor = is_turned ? transposed(copied) : copied;
+}
+
+void multiply_by_tiles(Context& context, Product& product, InnerLoop loop) {
+  for (Array* factor : {&product.left, &product.right})
+    prepare_factor(context, *factor, product.stored, loop == InnerLoop::matrices && size_of(product.stored) < 4);
+  const Tiling tiling = choose_tiling(context, product, loop);
+  // Sums that are added to later must not be rounded to the result's type meanwhile.
+  if (tiling.spans == 1 && (!tiling.is_chained() || product.result.dtype == product.sums))
+    return launch_tiles(context, product, tiling, 0);
+
+  Shape shape = product.result.shape;
+  shape.insert(0, tiling.spans);
+  const Array partial = context.allocate(product.sums, shape);
+  Product plain = product;
+  plain.result = plain.addend = partial.pick(0, 0);
+  plain.is_scaled = false;
+  plain.part = ResultPart::all;
+  launch_tiles(context, plain, tiling, product.result.size());
+  finish(context, product, [&](const Array& sums) {
+    sum_along(context, {.operands = {Operand::elements(partial)}, .dtype = product.sums}, 0, sums);
   });
 }
 
 }  // namespace
+
+pk_dtype common_type(const Context& context, const Array& left, const Array& right) {
+  Promotion promotion(context.doubles());
+  promotion.add(left.dtype);
+  promotion.add(right.dtype);
+  return promotion.result();
+}
+
+void sum_products(Context& context, const char* code, const Operand& left, const Operand& right, size_t axis,
+                  const Array& result) {
+  sum_along(context, {.code = code, .operands = {left, right}, .dtype = widened(left.seen)}, axis, result);
+}
+
+void multiply(Context& context, Product product) {
+  if (product.result.size() == 0) return;
+  if (!is_complex(product.stored)) product.conjugate_left = product.conjugate_right = false;
+  stack_rows(product);
+  if (lies_by_columns(product)) turn(product);
+  const std::optional<InnerLoop> loop = choose_inner_loop(context, product);
+  if (loop == InnerLoop::lines && product.rows() > product.columns()) turn(product);
+  loop ? multiply_by_tiles(context, product, *loop) : multiply_by_reduction(context, product);
+}
+
+void multiply_into(Context& context, const Array& left, const Array& right, const Array& result,
+                   const ProductOptions& options) {
+  Product product(left, right, result, result.dtype, widened(result.dtype));
+  product.scale(Operand::of_number(options.alpha, product.sums), Operand::of_number(options.beta, product.sums),
+                result);
+  product.conjugate_left = options.conjugate_left;
+  product.conjugate_right = options.conjugate_right;
+  product.part = options.part;
+  multiply(context, std::move(product));
+}
+
 }  // namespace pk::array
-
-using namespace pk::array;
-
-pk_status pk_array_matmul(pk_queue queue, pk_array left, pk_array right, pk_array into, pk_array* result) {
-  return multiply_add(__func__, queue, left, right, nullptr, into, result);
-}
-
-pk_status pk_array_multiply_add(pk_queue queue, pk_array left, pk_array right, const pk_product_options* options,
-                                pk_array into, pk_array* result) {
-  return multiply_add(__func__, queue, left, right, options, into, result);
-}
-
-pk_status pk_array_tensordot(pk_queue queue, pk_array left, pk_array right, const int32_t* left_axes,
-                             const int32_t* right_axes, uint32_t count, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const LockedContext context(queue);
-    const Array first = array_of(left, "left");
-    const Array second = array_of(right, "right");
-    const AxisList first_axes = named_axes(left_axes, count, first.rank(), "left_axes");
-    const AxisList second_axes = named_axes(right_axes, count, second.rank(), "right_axes");
-    for (size_t pair = 0; pair < count; ++pair) {
-      if (first.shape[first_axes[pair]] != second.shape[second_axes[pair]])
-        fail_shapes(first, second, "paired axes must have one length");
-    }
-    Shape shape;
-    const Array rows = as_matrix(context, first, first_axes, shape);
-    const Array columns = as_matrix(context, second, second_axes, shape).transpose({1, 0});
-    return *matmul(context, rows, columns, {}, nullptr).reshape(shape);
-  });
-}
-
-pk_status pk_array_vecdot(pk_queue queue, pk_array left, pk_array right, int32_t axis, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const Array first = array_of(left, "left");
-    const Array second = array_of(right, "right");
-    const size_t rank = std::max(first.rank(), second.rank());
-    const size_t place = checked_axis(axis, rank);
-    const size_t from_end = rank - place;
-    if (from_end > std::min(first.rank(), second.rank()) ||
-        first.shape[first.rank() - from_end] != second.shape[second.rank() - from_end]) {
-      fail_shapes(first, second, "both need the summed axis, with one length");
-    }
-    const LockedContext context(queue);
-    const pk_dtype dtype = common_type(context, first, second);
-    Shape shape = broadcast_shapes(first.shape, second.shape);
-    shape.erase(place);
-    Array sums = context->allocate(dtype, shape);
-    sum_products(context, "multiply(conjugate(x), y)", Operand::elements(first, dtype),
-                 Operand::elements(second, dtype), place, sums);
-    return sums;
-  });
-}

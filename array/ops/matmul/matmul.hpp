@@ -1,8 +1,7 @@
 // The matrix product, for the operations that are built on it.
 #pragma once
 
-#include "array/ops/matmul/interface.hpp"
-#include "array/plan/context.hpp"
+#include "array/ops/matmul/product.hpp"
 
 namespace pk::array {
 
@@ -17,5 +16,13 @@ struct ProductOptions {
 // factor, but they may be blocks of one matrix.
 void multiply_into(Context& context, const Array& left, const Array& right, const Array& result,
                    const ProductOptions& options = {});
+
+void multiply(Context& context, Product product);
+
+pk_dtype common_type(const Context& context, const Array& left, const Array& right);
+
+// Sums `code`, in x and y, along `axis` of the broadcast shape. Products of 16-bit floats are not rounded.
+void sum_products(Context& context, const char* code, const Operand& left, const Operand& right, size_t axis,
+                  const Array& result);
 
 }  // namespace pk::array

@@ -35,12 +35,4 @@ struct Product {
   int64_t matrices() const { return result.size() / rows() / columns(); }
 };
 
-void multiply(Context& context, Product product);
-
-pk_dtype common_type(const Context& context, const Array& left, const Array& right);
-
-// Sums `code`, in x and y, along `axis` of the broadcast shape. Products of 16-bit floats are not rounded.
-void sum_products(Context& context, const char* code, const Operand& left, const Operand& right, size_t axis,
-                  const Array& result);
-
 }  // namespace pk::array
