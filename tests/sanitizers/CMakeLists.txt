@@ -74,6 +74,9 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/testing/rule.cpp
 
 polykern_add_sanitized(address address,undefined cpu vulkan)
 polykern_add_sanitized(thread thread cpu)
+# The array library has too many such files.
+set_target_properties(polykern_address_polykern_array PROPERTIES UNITY_BUILD OFF)
+target_precompile_headers(polykern_address_polykern_array PRIVATE ${PROJECT_SOURCE_DIR}/array/plan/context.hpp)
 polykern_relink(polykern-conformance address)
 polykern_relink(polykern-conformance thread)
 polykern_relink(fault-tests address)

@@ -286,6 +286,8 @@ end
 
 const pk_overlap = UInt32
 
+const pk_flush_callback = Ptr{Cvoid}
+
 const pk_fft_transform = UInt32
 
 const pk_fft_norm = UInt32
@@ -1147,6 +1149,10 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_array_einsum(queue::pk_queue, subscripts::Cstring, operands::Ptr{pk_array}, count::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_array_random_choice(queue, generator, population, count, weights, repeats, result) =
     @ccall gc_safe=true libpolykern.pk_array_random_choice(queue::pk_queue, generator::Ptr{pk_generator}, population::Int64, count::Int64, weights::pk_array, repeats::UInt32, result::Ptr{pk_array})::pk_status
+@inline pk_queue_flush(queue) =
+    @ccall gc_safe=true libpolykern.pk_queue_flush(queue::pk_queue)::pk_status
+@inline pk_queue_on_flush(queue, callback, user_data) =
+    @ccall gc_safe=true libpolykern.pk_queue_on_flush(queue::pk_queue, callback::pk_flush_callback, user_data::Ptr{Cvoid})::pk_status
 @inline pk_array_fft(queue, transform, array, options, into, result) =
     @ccall gc_safe=true libpolykern.pk_array_fft(queue::pk_queue, transform::pk_fft_transform, array::pk_array, options::Ptr{pk_fft_options}, into::pk_array, result::Ptr{pk_array})::pk_status
 @inline pk_array_fft_frequencies(queue, dtype, length, spacing, from_real, result) =

@@ -360,6 +360,8 @@ zeroed_by_default!(pk_quantile_options, struct_size);
 
 pub type pk_overlap = u32;
 
+pub type pk_flush_callback = Option<unsafe extern "C" fn(*mut c_void) -> pk_status>;
+
 pub type pk_fft_transform = u32;
 
 pub type pk_fft_norm = u32;
@@ -1102,6 +1104,8 @@ functions! {
     fn pk_array_correlate(queue: pk_queue, first: pk_array, second: pk_array, overlap: pk_overlap, result: *mut pk_array) -> pk_status;
     fn pk_array_einsum(queue: pk_queue, subscripts: *const c_char, operands: *const pk_array, count: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_random_choice(queue: pk_queue, generator: *mut pk_generator, population: i64, count: i64, weights: pk_array, repeats: u32, result: *mut pk_array) -> pk_status;
+    fn pk_queue_flush(queue: pk_queue) -> pk_status;
+    fn pk_queue_on_flush(queue: pk_queue, callback: pk_flush_callback, user_data: *mut c_void) -> pk_status;
     fn pk_array_fft(queue: pk_queue, transform: pk_fft_transform, array: pk_array, options: *const pk_fft_options, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_frequencies(queue: pk_queue, dtype: pk_dtype, length: i64, spacing: f64, from_real: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_shift(queue: pk_queue, array: pk_array, axes: *const i32, count: u32, inverse: u32, result: *mut pk_array) -> pk_status;
