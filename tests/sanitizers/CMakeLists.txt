@@ -77,6 +77,9 @@ polykern_add_sanitized(thread thread cpu)
 # The array library has too many such files.
 set_target_properties(polykern_address_polykern_array PROPERTIES UNITY_BUILD OFF)
 target_precompile_headers(polykern_address_polykern_array PRIVATE ${PROJECT_SOURCE_DIR}/array/plan/context.hpp)
+# Eigen's prefetches don't compile with these checks.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/array/ops/eig/host_solver.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined SKIP_PRECOMPILE_HEADERS ON)
 polykern_relink(polykern-conformance address)
 polykern_relink(polykern-conformance thread)
 polykern_relink(fault-tests address)
