@@ -11,6 +11,7 @@
 #include "backends/cpu/queue.hpp"
 #include "backends/cpu/scheduler.hpp"
 #include "support/descriptor.hpp"
+#include "support/setting.hpp"
 
 namespace pk::cpu {
 namespace {
@@ -22,6 +23,18 @@ size_t host_level() {
   if (__builtin_cpu_supports("x86-64-v4")) return 3;
   if (__builtin_cpu_supports("x86-64-v3")) return 2;
   return __builtin_cpu_supports("x86-64-v2") ? 1 : 0;
+}
+
+// As an index of `levels`.
+size_t choose_level() {
+  const support::NumberSetting setting{.name = "POLYKERN_CPU_LEVEL", .usual = levels.size(), .least = 1};
+  const std::optional<uint32_t> most = setting.read();
+  if (!most || *most > levels.size()) {
+    throw plugin::Error(PK_ERROR_INVALID_ARGUMENT,
+                        std::string(setting.name) + " is `" + secure_getenv(setting.name) + "`",
+                        "set it to an x86-64 level from 1 to 4");
+  }
+  return std::min<size_t>(*most - 1, host_level());
 }
 
 uint64_t installed_memory() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
@@ -44,7 +57,7 @@ class Device final : public plugin::Device {
 
   uint32_t rank_target(std::string_view candidate) override {
     const auto level = candidate == "cpu" ? 0 : std::ranges::find(levels, candidate) - levels.begin();
-    return static_cast<size_t>(level) <= host_level() ? static_cast<uint32_t>(level) + 1 : 0;
+    return static_cast<size_t>(level) <= level_ ? static_cast<uint32_t>(level) + 1 : 0;
   }
 
   pk_plugin_memory create_memory(pk_memory_kind kind, void* wrapped, uint64_t size) override {
@@ -132,7 +145,8 @@ class Device final : public plugin::Device {
   }
 
   std::atomic<uint64_t> allocations_{0};
-  std::string target_{levels.at(host_level())};
+  size_t level_ = choose_level();
+  std::string target_{levels.at(level_)};
 };
 
 class Backend final : public plugin::Backend {

@@ -10,9 +10,9 @@ namespace {
 constexpr uint64_t marks = 64;
 constexpr unsigned mark_bits = 8;
 
-// A short lane can't afford many claims, and needs fine ones only near its end.
+// Each claim has a cost, which a short lane can afford least. Fine ones are needed only near a lane's end.
 uint64_t next_mark(uint64_t mark, uint64_t lane_size) {
-  if (lane_size >= 2048) return mark + 1;
+  if (lane_size >= 2048) return mark + (marks - mark + 7) / 8;
   if (mark < 32) return mark + 16;
   return mark + (mark < 48 ? 8 : 4);
 }

@@ -86,8 +86,10 @@ inline constexpr llvm::StringLiteral row_end_marker = "pk.row_end";
 inline constexpr unsigned shortest_range = 16;
 
 // Gives that loop a second form without its guards, tells LLVM that threads are independent, and
-// removes the markers.
-void specialize_thread_loop(llvm::Function& part);
+// removes the markers. Says whether that form is simple enough for LLVM's own vectoriser to do best. In a part that
+// `is_one_round` of an interchanged loop, the branches are those after the loop, and don't count.
+bool specialize_thread_loop(llvm::Function& part, bool is_one_round);
+std::optional<bool> almost_sure_outcome(const llvm::BranchInst& branch);
 void remove_markers(llvm::Function& part);
 
 // One host thread runs the whole block, so updates of shared memory need not be atomic.
@@ -111,6 +113,15 @@ bool run_in_lanes(llvm::Function& part, unsigned width, const Machine& machine);
 bool suits_lanes(const llvm::Instruction& instruction);
 void mark_plain_functions(llvm::Module& module);
 inline constexpr llvm::StringLiteral lanes_attribute = "pk.lanes";
+
+// A warp's lanes make each volatile access to shared memory together. A site before each access sees to that, but a
+// vector of a whole warp needs none, and then the access has the mark instead.
+void keep_lanes_in_step(llvm::Function& kernel);
+void drop_sites_for_steps(llvm::Function& kernel);
+inline constexpr llvm::StringLiteral in_step = "pk.in_step";
+
+// A warp operation that is no site, or such an access.
+bool needs_warp(const llvm::Instruction& instruction);
 
 // Whether the kernel's warp operations can be vector instructions, at which no thread has to stop.
 bool can_run_warps_in_lanes(llvm::Function& kernel, llvm::ArrayRef<llvm::CallInst*> sites,

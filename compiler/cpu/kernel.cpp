@@ -52,19 +52,28 @@ Workspace lay_out_workspace(Function& thread, const Resumable& resumable, unsign
   return workspace;
 }
 
+Function* try_part_in_lanes(const CpuPlan& plan, unsigned number, unsigned width, const Machine& machine) {
+  Function* part = build_part(plan, number, /*for_lanes=*/true);
+  if (run_in_lanes(*part, width, machine)) return part;
+  part->eraseFromParent();
+  return nullptr;
+}
+
 // Null if the part has warp operations that it can't run in lanes.
 Function* build_best_part(const CpuPlan& plan, unsigned number, const Machine& machine) {
-  if (plan.has_lanes) {
-    Function* part = build_part(plan, number, /*for_lanes=*/true);
-    const bool needs_warps = !calls_to(*part, suspend_name).empty();
-    if (run_in_lanes(*part, needs_warps ? warp_lanes : usual_lanes, machine)) return part;
-    part->eraseFromParent();
-    if (needs_warps) return nullptr;
-  }
   Function* part = build_part(plan, number, /*for_lanes=*/false);
+  if (any_of(instructions(*part), needs_warp)) {
+    part->eraseFromParent();
+    return try_part_in_lanes(plan, number, warp_lanes, machine);
+  }
   machine.run(*part, "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-simplify,lcssa");
-  specialize_thread_loop(*part);
-  return part;
+  const bool is_one_round = number != 0 && plan.resumable.sites[number - 1].kind == Sync::yield;
+  if (specialize_thread_loop(*part, is_one_round) || !plan.has_lanes) return part;
+  Function* in_lanes = try_part_in_lanes(plan, number, usual_lanes, machine);
+  if (in_lanes == nullptr) return part;
+  in_lanes->takeName(part);
+  part->eraseFromParent();
+  return in_lanes;
 }
 
 // (part, arguments, CpuBlock, workspace)
@@ -175,6 +184,7 @@ Parts build_parts(Function& thread, const Choices& choices) {
   if (choices.has_lanes && any_of(calls_to(thread, suspend_name), is_in_warp)) {
     ValueToValueMapTy copies;
     Function* attempt = CloneFunction(&thread, copies);
+    drop_sites_for_steps(*attempt);
     const std::optional<Parts> parts = cut_into_parts(*attempt, choices, /*in_warps=*/true);
     attempt->eraseFromParent();
     if (parts) return *parts;
@@ -193,7 +203,7 @@ void build_cpu_kernel(Program& program, const format::Kernel& kernel, const Mach
   Function& thread = program.function(kernel);
   if (kernel.max_block_threads != 1) {
     add_poll_sites(thread);
-    for (Instruction* access : volatile_shared_accesses(thread)) add_site(access, Sync::active);
+    keep_lanes_in_step(thread);
   }
   machine.run(thread, "unreachableblockelim,loop-simplify");
   const bool is_wide = !is_debugged(program, thread) && has_wide_blocks(kernel);

@@ -1,7 +1,6 @@
 // Decides whether a loop over threads can run in vector lanes, and whether that pays.
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/ProfDataUtils.h>
 
 #include "compiler/cpu/lanes.hpp"
 #include "compiler/passes/waits.hpp"
@@ -20,6 +19,7 @@ constexpr double rounds_of_a_loop = 8;
 constexpr double rounds_of_a_nested_search = 1.5;
 constexpr double busy_share_of_lanes = 0.7;
 constexpr double share_of_a_branch = 0.5;
+constexpr double cost_of_a_site = 16;
 constexpr double least_gain = 1.4;
 
 // For one thread, in simple scalar instructions.
@@ -59,13 +59,30 @@ bool steps_through_memory(const Value* value, const Loop& inner, const LaneLoop&
          isa<ConstantInt>(next->getOperand(1));
 }
 
+// As in min(x, n - 1) or 2 * x - (x & mask), but not in x * n or table[x].
+bool is_often_consecutive(const Value* value, const LaneLoop& lanes, unsigned depth = 0) {
+  if (lanes.shape_of(value).kind != Shape::varying) return true;
+  const auto* instruction = cast<Instruction>(value);
+  const auto follows = [&](const Value* operand) {
+    return operand->getType()->isIntegerTy(1) || is_often_consecutive(operand, lanes, depth + 1);
+  };
+  const bool keeps_runs = isa<CastInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic, FreezeInst>(instruction) ||
+                          is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or},
+                                       instruction->getOpcode()) ||
+                          (isa<PHINode>(instruction) && !lanes.loops.isLoopHeader(instruction->getParent()));
+  return keeps_runs && depth < 8 && all_of(instruction->operands(), follows);
+}
+
 Cost cost_of(const Instruction& instruction, const LaneLoop& lanes) {
   switch (form_of(instruction, lanes)) {
     case LaneForm::warp_operation:
-      return {16, 1};
+      return {cost_of_a_site, 1};
     case LaneForm::broadcast:
-    case LaneForm::consecutive:
       return {1, 0.25};
+    case LaneForm::spaced:
+      return {1, 0.25 * static_cast<double>(spacing_of(instruction, lanes))};
+    case LaneForm::guessed:
+      return {1, isa<LoadInst>(instruction) ? 1.0 : 2.0};
     case LaneForm::gather: {
       const Loop& inner = *lanes.loops.getLoopFor(instruction.getParent());
       const bool streams = &inner != &lanes.loop && steps_through_memory(instruction.getOperand(0), inner, lanes);
@@ -103,10 +120,7 @@ Traffic traffic_of(BasicBlock* block, Traffic above, const LaneLoop& lanes) {
   auto* branch = before != nullptr ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
   if (branch == nullptr || branch->isUnconditional()) return above;
   const bool is_taken = branch->getSuccessor(0) == block;
-  uint64_t taken = 0;
-  uint64_t other = 0;
-  if (extractBranchWeights(*branch, taken, other) && (is_taken ? 100 * taken < other : 100 * other < taken))
-    above.weight = 0;
+  if (almost_sure_outcome(*branch) == !is_taken) above.weight = 0;
   const Loop* inner = lanes.loops.getLoopFor(before);
   if (inner != &lanes.loop && !inner->isLoopExiting(before) && !lanes.is_uniform(branch) &&
       !branch->hasMetadata(LLVMContext::MD_prof))
@@ -119,12 +133,24 @@ Traffic traffic_of(BasicBlock* block, Traffic above, const LaneLoop& lanes) {
   return above;
 }
 
+// As in for (i = x; i < n; i += 256), whose lanes leave at most a round apart.
+bool is_uneven(const Loop& inner, const LaneLoop& lanes) {
+  const auto varies = [&](const Value* value) { return lanes.shape_of(value).kind == Shape::varying; };
+  SmallVector<BasicBlock*> exits;
+  inner.getExitingBlocks(exits);
+  return lanes.is_divergent(&inner) && any_of(exits, [&](BasicBlock* exiting) {
+           Value* condition = cast<BranchInst>(exiting->getTerminator())->getCondition();
+           const auto* test = dyn_cast<ICmpInst>(condition);
+           return test != nullptr ? any_of(test->operands(), varies) : varies(condition);
+         });
+}
+
 Traffic within_loops(const BasicBlock* block, Traffic traffic, const LaneLoop& lanes) {
   for (const Loop* inner = lanes.loops.getLoopFor(block); inner != &lanes.loop; inner = inner->getParentLoop()) {
-    const bool is_divergent = lanes.is_divergent(inner);
+    const bool is_search = is_uneven(*inner, lanes);
     traffic.weight *=
-        is_divergent && lanes.is_divergent(inner->getParentLoop()) ? rounds_of_a_nested_search : rounds_of_a_loop;
-    if (is_divergent) traffic.share *= busy_share_of_lanes;
+        is_search && is_uneven(*inner->getParentLoop(), lanes) ? rounds_of_a_nested_search : rounds_of_a_loop;
+    if (is_search) traffic.share *= busy_share_of_lanes;
   }
   if (traffic.is_for_one_lane) traffic.share = 1.0 / lanes.width;
   return traffic;
@@ -132,14 +158,25 @@ Traffic within_loops(const BasicBlock* block, Traffic traffic, const LaneLoop& l
 
 }  // namespace
 
+int64_t spacing_of(const Instruction& access, const LaneLoop& lanes) {
+  const auto bits = static_cast<int64_t>(access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access)));
+  const Shape shape = lanes.shape_of(getLoadStorePointerOperand(&access));
+  for (int64_t spacing = 1; spacing <= (lanes.has_fast_masks ? 4 : 1); ++spacing) {
+    if (shape.has_stride(spacing * bits / 8)) return spacing;
+  }
+  return 0;
+}
+
 LaneForm form_of(const Instruction& instruction, const LaneLoop& lanes) {
   if (callee_name(&instruction) == suspend_name) return LaneForm::warp_operation;
   if (instruction.isAtomic() || instruction.isVolatile()) return LaneForm::lane_by_lane;
   if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
     const uint64_t bits = instruction.getDataLayout().getTypeSizeInBits(getLoadStoreType(&instruction));
     const Shape shape = lanes.shape_of(pointer);
-    if (bits >= 8 && isPowerOf2_64(bits) && shape.has_stride(static_cast<int64_t>(bits / 8)))
-      return LaneForm::consecutive;
+    if (bits >= 8 && isPowerOf2_64(bits)) {
+      if (spacing_of(instruction, lanes) != 0) return LaneForm::spaced;
+      if (shape.kind == Shape::varying && is_often_consecutive(pointer, lanes)) return LaneForm::guessed;
+    }
     if (isa<StoreInst>(instruction)) return LaneForm::lane_by_lane;
     return shape.has_stride(0)        ? LaneForm::broadcast
            : bits == 32 || bits == 64 ? LaneForm::gather
@@ -185,6 +222,7 @@ bool gains_from_lanes(const LaneLoop& lanes) {
     traffic[block] = entering;
     const Traffic here = within_loops(block, entering, lanes);
     for (const Instruction& instruction : *block) {
+      if (instruction.hasMetadata(in_step)) total.alone += here.weight * cost_of_a_site;
       if (lanes.is_uniform(&instruction) && callee_name(&instruction) != suspend_name) continue;
       const Cost cost = cost_of(instruction, lanes);
       const bool skips_idle_lanes = form_of(instruction, lanes) == LaneForm::lane_by_lane;

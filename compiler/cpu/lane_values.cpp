@@ -189,17 +189,36 @@ LaneValue LaneValues::broadcast(LoadInst& load, Value* mask) {
   return {builder_.CreateFreeze(builder_.CreateExtractElement(values, uint64_t{0})), holds, values};
 }
 
-Value* LaneValues::access_consecutive(Instruction& access, Value* mask) {
-  const LaneValue pointer = get(getLoadStorePointerOperand(&access));
+LaneValue LaneValues::guess_run(Instruction& access, Value* mask) {
+  Value* addresses = builder_.CreateFreeze(vector(getLoadStorePointerOperand(&access)));
+  LaneValue run = sequence(builder_.CreateExtractElement(addresses, uint64_t{0}),
+                           static_cast<int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access))));
+  run.holds = builder_.CreateNot(any(builder_.CreateAnd(mask, builder_.CreateICmpNE(addresses, run.vector))));
+  return run;
+}
+
+Value* LaneValues::access_spaced(Instruction& access, LaneValue pointer, unsigned spacing, Value* mask) {
   Type* type = vector_type(getLoadStoreType(&access));
   const Align alignment =
       std::min(getLoadStoreAlignment(&access), Align(access.getDataLayout().getTypeStoreSize(type->getScalarType())));
   const auto scattered = [&] { return access_scattered(access, mask); };
+  const auto masked = [&]() -> Value* {
+    const unsigned span = spacing * lanes_.width;
+    SmallVector<int> spread(span, static_cast<int>(lanes_.width));
+    for (unsigned lane = 0; lane < lanes_.width; ++lane) spread[size_t{lane} * spacing] = static_cast<int>(lane);
+    Value* touched = builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), spread);
+    if (isa<LoadInst>(access)) {
+      Type* whole = FixedVectorType::get(type->getScalarType(), span);
+      return builder_.CreateShuffleVector(builder_.CreateMaskedLoad(whole, pointer.first, alignment, touched),
+                                          createStrideMask(0, spacing, lanes_.width));
+    }
+    builder_.CreateMaskedStore(builder_.CreateShuffleVector(vector(access.getOperand(0)), spread), pointer.first,
+                               alignment, touched);
+    return nullptr;
+  };
   // AVX2 has no masks for narrow elements, and AMD's masked stores are no faster than a loop.
-  if (isa<LoadInst>(access) && type->getScalarSizeInBits() != 8 && type->getScalarSizeInBits() != 16) {
-    return choose(
-        pointer.holds, [&] { return builder_.CreateMaskedLoad(type, pointer.first, alignment, mask); }, scattered);
-  }
+  const bool is_narrow = type->getScalarSizeInBits() == 8 || type->getScalarSizeInBits() == 16;
+  if (lanes_.has_fast_masks || (isa<LoadInst>(access) && !is_narrow)) return choose(pointer.holds, masked, scattered);
   Value* is_full = builder_.CreateIsNull(builder_.CreateNot(bits_of(mask)));
   const auto whole = [&]() -> Value* {
     if (isa<LoadInst>(access)) return builder_.CreateAlignedLoad(type, pointer.first, alignment);
@@ -295,8 +314,12 @@ void LaneValues::widen(Instruction& instruction, Value* mask) {
     case LaneForm::broadcast:
       value = broadcast(cast<LoadInst>(instruction), mask);
       break;
-    case LaneForm::consecutive:
-      value.vector = access_consecutive(instruction, mask);
+    case LaneForm::spaced:
+      value.vector = access_spaced(instruction, get(getLoadStorePointerOperand(&instruction)),
+                                   spacing_of(instruction, lanes_), mask);
+      break;
+    case LaneForm::guessed:
+      value.vector = access_spaced(instruction, guess_run(instruction, mask), 1, mask);
       break;
     case LaneForm::gather:
       value.vector = access_scattered(instruction, mask);

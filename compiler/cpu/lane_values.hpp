@@ -41,7 +41,8 @@ class LaneValues {
   llvm::Value* permute(llvm::Value* values, llvm::Value* sources);
   LaneValue operate_on_warp(llvm::CallInst& operation, llvm::Value* mask);
   LaneValue broadcast(llvm::LoadInst& load, llvm::Value* mask);
-  llvm::Value* access_consecutive(llvm::Instruction& access, llvm::Value* mask);
+  LaneValue guess_run(llvm::Instruction& access, llvm::Value* mask);
+  llvm::Value* access_spaced(llvm::Instruction& access, LaneValue pointer, unsigned spacing, llvm::Value* mask);
   llvm::Value* access_scattered(llvm::Instruction& access, llvm::Value* mask);
   llvm::Value* run_lane_by_lane(llvm::Instruction& instruction, llvm::Value* mask);
 

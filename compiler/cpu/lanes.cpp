@@ -20,14 +20,6 @@ Loop* thread_loop(Function& part, const LoopInfo& loops) {
   return loop != nullptr && &loop->getHeader()->front() == markers.front()->getArgOperand(0) ? loop : nullptr;
 }
 
-// Otherwise LLVM's own vectoriser does as well, and sees more of the guards.
-bool needs_masks(Function& part) {
-  const DominatorTree dominators(part);
-  const LoopInfo loops(dominators);
-  const Loop* loop = thread_loop(part, loops);
-  return loop != nullptr && (!loop->isInnermost() || !calls_to(part, suspend_name).empty());
-}
-
 bool has_plain_form(Loop& loop, const LoopInfo& loops) {
   ReversePostOrderTraversal<Function*> order(loop.getHeader()->getParent());
   return !containsIrreducibleCFG<BasicBlock*>(order, loops) && hasSingleElement(loop.getHeader()->phis()) &&
@@ -79,8 +71,25 @@ bool suits_lanes(const Instruction& instruction) {
           isa<MemIntrinsic, LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(call));
 }
 
+void keep_lanes_in_step(Function& kernel) {
+  for (Instruction* access : volatile_shared_accesses(kernel))
+    add_site(access, Sync::active)->setMetadata(in_step, MDNode::get(kernel.getContext(), {}));
+}
+
+void drop_sites_for_steps(Function& kernel) {
+  for (CallInst* site : calls_to(kernel, suspend_name)) {
+    if (site->hasMetadata(in_step)) site->eraseFromParent();
+  }
+  for (Instruction* access : volatile_shared_accesses(kernel))
+    access->setMetadata(in_step, MDNode::get(kernel.getContext(), {}));
+}
+
+bool needs_warp(const Instruction& instruction) {
+  return callee_name(&instruction) == suspend_name || instruction.hasMetadata(in_step);
+}
+
 bool run_in_lanes(Function& part, unsigned width, const Machine& machine) {
-  if (!all_of(instructions(part), suits_lanes) || !needs_masks(part)) return false;
+  if (!all_of(instructions(part), suits_lanes)) return false;
   machine.run(part, "sroa,scalarizer<load-store>,lower-switch,instsimplify,adce,loop-simplify,lcssa");
   const DominatorTree dominators(part);
   const LoopInfo loops(dominators);
@@ -88,7 +97,12 @@ bool run_in_lanes(Function& part, unsigned width, const Machine& machine) {
   if (loop == nullptr || !has_plain_form(*loop, loops)) return false;
   Value* last = calls_to(part, thread_x_marker).front()->getArgOperand(2);
   remove_markers(part);
-  const LaneLoop lanes(*loop, loops, dominators, width);
+  for (Instruction& access : instructions(part)) {
+    if (!access.hasMetadata(in_step)) continue;
+    if (auto* load = dyn_cast<LoadInst>(&access)) load->setVolatile(false);
+    if (auto* store = dyn_cast<StoreInst>(&access)) store->setVolatile(false);
+  }
+  const LaneLoop lanes(*loop, loops, dominators, width, machine.has_feature("+avx512bw"));
   if (!can_widen(lanes) || !gains_from_lanes(lanes)) return false;
   mark_shared_atomics(part);
   widen_loop(lanes, last);
@@ -102,7 +116,7 @@ bool run_in_lanes(Function& part, unsigned width, const Machine& machine) {
 // reach next is therefore reached by all lanes at once, unless some can start another round before they get to a site.
 bool can_run_warps_in_lanes(Function& kernel, ArrayRef<CallInst*> sites, const Convergence& convergence) {
   const auto is_in_warp = [](const CallInst* site) { return is_warp_operation(site_kind(*site)); };
-  if (!convergence.partial.empty() || none_of(sites, is_in_warp)) return false;
+  if (!convergence.partial.empty()) return false;
   // __syncwarp waits for the lanes that leave to end, but in a vector they may run last.
   const auto orders_memory = [](const CallInst* site) { return site_kind(*site) == Sync::warp; };
   if (any_of(sites, orders_memory) && writes_after_leaving(convergence)) return false;

@@ -38,7 +38,8 @@ std::optional<Division> as_division(const llvm::Instruction& instruction);
 // The loop must be in LCSSA form, with only its counter in the header and only its latch as a way out.
 class LaneLoop {
  public:
-  LaneLoop(llvm::Loop& loop, const llvm::LoopInfo& loops, const llvm::DominatorTree& dominators, unsigned width);
+  LaneLoop(llvm::Loop& loop, const llvm::LoopInfo& loops, const llvm::DominatorTree& dominators, unsigned width,
+           bool has_fast_masks);
 
   Shape shape_of(const llvm::Value* value) const;
   bool is_uniform(const llvm::Value* value) const { return shape_of(value).kind == Shape::uniform; }
@@ -50,6 +51,7 @@ class LaneLoop {
   const llvm::LoopInfo& loops;
   const llvm::DominatorTree& dominators;
   const unsigned width;
+  const bool has_fast_masks;  // for loads and stores of every size, as with AVX-512
   std::vector<llvm::BasicBlock*> blocks;  // in reverse post-order
 
  private:
@@ -63,9 +65,21 @@ class LaneLoop {
 };
 
 // How an instruction that is not uniform is carried out.
-enum class LaneForm : uint8_t { vector, warp_operation, broadcast, consecutive, gather, lane_by_lane };
+enum class LaneForm : uint8_t {
+  vector,
+  warp_operation,
+  broadcast,
+  spaced,   // an access whose lanes are one or a few elements apart
+  guessed,  // an access whose lanes often turn out to be consecutive
+  gather,
+  lane_by_lane
+};
 
 LaneForm form_of(const llvm::Instruction& instruction, const LaneLoop& lanes);
+
+// In elements, or 0 if the access is not spaced.
+int64_t spacing_of(const llvm::Instruction& access, const LaneLoop& lanes);
+
 bool can_widen(const LaneLoop& lanes);
 bool gains_from_lanes(const LaneLoop& lanes);
 

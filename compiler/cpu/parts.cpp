@@ -90,7 +90,7 @@ class PartBuilder {
   }
 
   bool has_warp_operations() const {
-    return any_of(blocks_, [](BasicBlock* block) { return callee_name(&block->front()) == suspend_name; });
+    return any_of(blocks_, [](BasicBlock* block) { return any_of(*block, needs_warp); });
   }
 
   Value* field(size_t offset, unsigned least = 0, unsigned end = max_block_threads + 1) {

@@ -26,23 +26,25 @@ class Guards {
  public:
   Guards(Loop& loop, Instruction* before) : loop_(loop), builder_(before), all_hold_(builder_.getTrue()) {}
 
-  void assume(Value* condition, bool outcome) {
+  // Says whether that leaves the condition the same for all threads.
+  bool assume(Value* condition, bool outcome) {
     auto* instruction = dyn_cast<Instruction>(condition);
-    if (instruction == nullptr || assumed.contains(instruction)) return;
+    if (loop_.isLoopInvariant(condition) || assumed.contains(instruction)) return true;
     Value* left = nullptr;
     Value* right = nullptr;
     if (outcome ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
                 : match(condition, m_LogicalOr(m_Value(left), m_Value(right)))) {
-      assume(left, outcome);
-      assume(right, outcome);
-    } else if (match(condition, m_Not(m_Value(left)))) {
-      assume(left, !outcome);
-    } else if (callee_name(condition) == runs_marker && loop_.isLoopInvariant(instruction->getOperand(0))) {
+      const bool left_is_settled = assume(left, outcome);
+      return assume(right, outcome) && left_is_settled;
+    }
+    if (match(condition, m_Not(m_Value(left)))) return assume(left, !outcome);
+    if (callee_name(condition) == runs_marker && loop_.isLoopInvariant(instruction->getOperand(0))) {
       require(instruction->getOperand(0));
       assumed[instruction] = true;
-    } else if (auto* test = dyn_cast<ICmpInst>(condition); test != nullptr && loop_.contains(test)) {
+    } else if (auto* test = dyn_cast<ICmpInst>(condition); test != nullptr) {
       assume_comparison(*test, outcome);
     }
+    return assumed.contains(instruction);
   }
 
   Value* all_hold() { return builder_.CreateFreeze(all_hold_); }
@@ -135,10 +137,7 @@ class Guards {
 
 // A guard's usual way is into the code that it guards, and away from a fault.
 std::optional<bool> usual_outcome(BranchInst& branch, const PostDominatorTree& post_dominators) {
-  uint64_t taken = 0;
-  uint64_t not_taken = 0;
-  if (extractBranchWeights(branch, taken, not_taken) && std::max(taken, not_taken) > 100 * std::min(taken, not_taken))
-    return taken > not_taken;
+  if (const std::optional<bool> outcome = almost_sure_outcome(branch)) return outcome;
   for (const unsigned skip : {0, 1}) {
     BasicBlock* target = branch.getSuccessor(skip);
     if (target->size() == 1 && target->getSingleSuccessor() != nullptr) target = target->getSingleSuccessor();
@@ -147,9 +146,11 @@ std::optional<bool> usual_outcome(BranchInst& branch, const PostDominatorTree& p
   return std::nullopt;
 }
 
-void add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) {
+// Says whether all threads are then likely to take the same way.
+bool add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) {
   Function& part = *loop.getHeader()->getParent();
-  if (loop.getExitBlock() == nullptr || loop.getExitingBlock() == nullptr) return;
+  if (loop.getExitBlock() == nullptr || loop.getExitingBlock() == nullptr) return false;
+  bool is_straight = true;
   BasicBlock* choice = loop.getLoopPreheader();
   Guards guards(loop, choice->getTerminator());
   const PostDominatorTree post_dominators(part);
@@ -158,9 +159,11 @@ void add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) 
     if (branch == nullptr || branch->isUnconditional() || loops.getLoopFor(block) != &loop ||
         block == loop.getExitingBlock())
       continue;
-    if (const auto outcome = usual_outcome(*branch, post_dominators)) guards.assume(branch->getCondition(), *outcome);
+    const std::optional<bool> outcome = usual_outcome(*branch, post_dominators);
+    is_straight &= (outcome && guards.assume(branch->getCondition(), *outcome)) ||
+                   loop.isLoopInvariant(branch->getCondition()) || almost_sure_outcome(*branch).has_value();
   }
-  if (guards.assumed.empty()) return;
+  if (guards.assumed.empty()) return is_straight;
 
   Value* all_hold = guards.all_hold();
   BasicBlock* guarded = SplitBlock(choice, choice->getTerminator(), &dominators, &loops);
@@ -187,6 +190,14 @@ void add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) 
   }
   for (const auto& [condition, outcome] : guards.assumed)
     copies[condition]->replaceAllUsesWith(ConstantInt::getBool(part.getContext(), outcome));
+  return is_straight;
+}
+
+// LLVM would divide lane by lane.
+bool divides_by_variable(const Loop& loop) {
+  return any_of(loop.blocks(), [](const BasicBlock* block) {
+    return any_of(*block, [](const Instruction& each) { return each.isIntDivRem() && !isa<Constant>(each.getOperand(1)); });
+  });
 }
 
 // Between sites, one thread may not touch what another writes, except by atomic or volatile access.
@@ -206,6 +217,14 @@ void mark_independent(Loop& loop) {
 
 }  // namespace
 
+std::optional<bool> almost_sure_outcome(const BranchInst& branch) {
+  uint64_t taken = 0;
+  uint64_t not_taken = 0;
+  if (extractBranchWeights(branch, taken, not_taken) && std::max(taken, not_taken) > 100 * std::min(taken, not_taken))
+    return taken > not_taken;
+  return std::nullopt;
+}
+
 void mark_shared_atomics(Function& part) {
   for (Instruction& update : instructions(part)) {
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(update) &&
@@ -223,7 +242,7 @@ void lower_marked_atomics(Function& part) {
   }
 }
 
-void specialize_thread_loop(Function& part) {
+bool specialize_thread_loop(Function& part, bool is_one_round) {
   DominatorTree dominators(part);
   LoopInfo loops(dominators);
   const auto thread_loops = [&] {
@@ -236,8 +255,12 @@ void specialize_thread_loop(Function& part) {
     return found;
   };
   // A debugger would stop in only one copy of a line.
+  bool is_simple = true;
   if (part.getSubprogram() == nullptr) {
-    for (Loop* loop : thread_loops()) add_unguarded_form(*loop, loops, dominators);
+    for (Loop* loop : thread_loops()) {
+      const bool is_straight = add_unguarded_form(*loop, loops, dominators) && !divides_by_variable(*loop);
+      is_simple &= loop->isInnermost() && (is_straight || is_one_round);
+    }
   }
   // Threads take turns with the same local arrays.
   const bool are_independent = all<AllocaInst>(part).empty();
@@ -250,6 +273,7 @@ void specialize_thread_loop(Function& part) {
   mark_shared_atomics(part);
   lower_marked_atomics(part);
   remove_markers(part);
+  return is_simple;
 }
 
 void remove_markers(Function& part) {

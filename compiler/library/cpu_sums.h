@@ -10,16 +10,12 @@ template <class Number>
 struct Sums {
   using Pair = Number __attribute__((vector_size(2 * sizeof(Number))));
 
-  struct alignas(32) Entry {
-    Pair totals;  // of the additions alone, and of `seen` and each addition in turn
-    Number* address;
-    Number seen;  // at the address, before the first
-  };
-
-  // `entries` fills from the start, and a place counts only if its entry points back. So only `count` is ever cleared.
+  // Each address has one place, which it takes from the address that had it before.
+  Number* addresses[cpu_sum_places];
   unsigned count;
-  unsigned short places[cpu_sum_places];
-  Entry entries[cpu_sum_places];
+  unsigned short used_places[cpu_sum_places];
+  Pair totals[cpu_sum_places];  // of the additions alone, and of `seen` and each addition in turn
+  Number seen[cpu_sum_places];  // at the address, before the first
 
   static constexpr bool rounds = __is_floating_point(Number);
 
@@ -28,38 +24,42 @@ struct Sums {
     return *reinterpret_cast<Sums*>(static_cast<CpuThreads*>(workspace) + 1);
   }
 
-  PK_HELPER u64 hash(const Number* address) { return reinterpret_cast<u64>(address) / sizeof(Number) % cpu_sum_places; }
+  // No number has an odd address, not even one that faults.
+  __device__ __forceinline__ void clear() {
+    __builtin_memset(addresses, 0xFF, sizeof addresses);
+    count = 0;
+  }
 
   // Unless another worker has added there too, the result is that of the additions one by one, to the last bit.
-  PK_HELPER void publish(Entry entry) {
+  __device__ __forceinline__ void publish(u64 place) {
     if constexpr (rounds) {
-      Number result = entry.totals[1];
-      if (__atomic_compare_exchange(entry.address, &entry.seen, &result, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      Number result = totals[place][1];
+      if (__atomic_compare_exchange(addresses[place], &seen[place], &result, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         return;
     }
-    __atomic_fetch_add(entry.address, entry.totals[0], __ATOMIC_RELAXED);
+    __atomic_fetch_add(addresses[place], totals[place][0], __ATOMIC_RELAXED);
   }
 
   __device__ __forceinline__ void add(Number* address, Number value) {
-    unsigned place = places[hash(address)];
-    if (__builtin_expect(place < count && entries[place].address == address, 1)) {
-      entries[place].totals += value;
+    const u64 place = reinterpret_cast<u64>(address) / sizeof(Number) % cpu_sum_places;
+    if (__builtin_expect(addresses[place] == address, 1)) {
+      totals[place] += value;
       return;
     }
-    if (place < count && hash(entries[place].address) == hash(address)) {
-      publish(entries[place]);
+    if (reinterpret_cast<u64>(addresses[place]) != ~0ULL) {
+      publish(place);
     } else {
-      places[hash(address)] = place = count++;
+      used_places[count++] = place;
     }
-    Number seen = 0;
-    if constexpr (rounds) __atomic_load(address, &seen, __ATOMIC_RELAXED);
-    entries[place] = {{value, seen + value}, address, seen};
+    addresses[place] = address;
+    if constexpr (rounds) __atomic_load(address, &seen[place], __ATOMIC_RELAXED);
+    totals[place] = Pair{value, rounds ? seen[place] + value : value};
   }
 };
 
 }  // namespace pk::compiler
 
-PK_DEFINE void __pk_clear_sums(void* workspace) { pk::compiler::Sums<unsigned>::in(workspace).count = 0; }
+PK_DEFINE void __pk_clear_sums(void* workspace) { pk::compiler::Sums<unsigned>::in(workspace).clear(); }
 
 #define PK_SUMS(suffix, Number)                                                              \
   PK_DEFINE void __pk_defer_sum_##suffix(void* workspace, Number* address, Number value) {   \
@@ -67,7 +67,7 @@ PK_DEFINE void __pk_clear_sums(void* workspace) { pk::compiler::Sums<unsigned>::
   }                                                                                          \
   PK_DEFINE void __pk_publish_sums_##suffix(void* workspace) {                               \
     auto& sums = pk::compiler::Sums<Number>::in(workspace);                                  \
-    for (unsigned place = 0; place < sums.count; ++place) sums.publish(sums.entries[place]); \
+    for (unsigned used = 0; used < sums.count; ++used) sums.publish(sums.used_places[used]); \
   }
 
 PK_SUMS(u32, unsigned)

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -146,6 +147,8 @@ void Machine::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());
 }
+
+bool Machine::has_feature(StringRef feature) const { return machine_->getMCSubtargetInfo()->checkFeatures(feature); }
 
 void Machine::run(Module& module, StringRef passes) const { run_passes(*machine_, module, passes); }
 

@@ -25,6 +25,8 @@ class Machine {
   // Sets the triple and the data layout.
   void adopt(llvm::Module& module) const;
 
+  bool has_feature(llvm::StringRef feature) const;
+
   // `passes` is in the syntax of `opt -passes`.
   void run(llvm::Module& module, llvm::StringRef passes) const;
   void run(llvm::Function& function, llvm::StringRef passes) const;

@@ -59,6 +59,17 @@ TEST_CASE("a wrong number of threads is an error that names the variable") {
   fails(try_open_device(), PK_ERROR_UNAVAILABLE, {"POLYKERN_CPU_THREADS", "many"});
 }
 
+TEST_CASE("the x86-64 level can be lowered") {
+  if (passed_in_child({"POLYKERN_CPU_LEVEL=2"})) return;
+  CHECK(std::string(device_info().target) == "cpu:x86-64-v2");
+  check_scheduling();
+}
+
+TEST_CASE("a wrong x86-64 level is an error that names the variable") {
+  if (passed_in_child({"POLYKERN_CPU_LEVEL=5"})) return;
+  fails(try_open_device(), PK_ERROR_INVALID_ARGUMENT, {"POLYKERN_CPU_LEVEL", "1 to 4"});
+}
+
 TEST_CASE("kernels ignore the floating-point mode of the host's thread") {
   if (passed_in_child({})) return;
   std::fesetround(FE_UPWARD);

@@ -8,6 +8,11 @@ if(POLYKERN_TEST_FULL)
 endif()
 polykern_add_device_tests(random_kernels $<TARGET_FILE:polykern-random-kernels> ${extent})
 
+# Vector lanes have other code without AVX-512.
+add_test(NAME random_kernels_avx2 COMMAND polykern-random-kernels --seed 100001 ${extent})
+add_test(NAME lanes_avx2 COMMAND polykern-conformance --source-file=*/kernels/lanes.cpp,*/kernels/warp*)
+set_tests_properties(random_kernels_avx2 lanes_avx2 PROPERTIES ENVIRONMENT "POLYKERN_BACKEND=cpu;POLYKERN_CPU_LEVEL=3")
+
 # Each of these seeds once showed a fault of NVIDIA's compilers that only a whole kernel brings out.
 foreach(device IN LISTS POLYKERN_TEST_GPUS)
   foreach(seed 12 339 1112 1576 2112 2807 3531 3737)

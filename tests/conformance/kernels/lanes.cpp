@@ -1,4 +1,6 @@
 // What a device that runs threads in the lanes of vectors, or reorders them, could get wrong.
+#include <numeric>
+
 #include "conformance/kernels/common.hpp"
 
 namespace pk::test::kernels {
@@ -64,6 +66,23 @@ const Module& lane_kernels() {
       i32 i = i32(global_id()) + start;
       if (i >= 0) out[i] = scramble(of_row[i / width] + of_column[i % width] + of_row[i >> 5] + of_column[i & 31]);
     }
+    __global__ void every_other(const u32* in, u8* bytes, u32* out, i32 count, u32 size) {
+      const i32 i = global_id();
+      if (i >= count || i % 5 == 2) return;
+      const u32 mixed = scramble(in[2 * i + 1] + in[min(i + 3, count)] + in[2 * i - (i & (size - 1))]);
+      bytes[3 * i] = mixed;
+      out[2 * i - (i & (size - 1))] = mixed;
+    }
+    __global__ void scan_in_step(u32* values, u32 size) {
+      __shared__ volatile u32 line[96];
+      const u32 rank = threadIdx.y * blockDim.x + threadIdx.x;
+      line[rank] = values[blockIdx.x * 96 + rank];
+      for (u32 distance = 1; distance < size; distance *= 2) {
+        if (rank % size >= distance) line[rank] = line[rank] + line[rank - distance];
+      }
+      __syncthreads();
+      values[blockIdx.x * 96 + rank] = line[95 - rank];
+    }
     __global__ void next_round(u32* values, i32 count) {
       const i32 width = gridDim.x * blockDim.x;
       for (i32 i = global_id(); i < count; i += width) values[i + width] = values[i] * 3 + threadIdx.x;
@@ -115,6 +134,39 @@ TEST_CASE("quotients and remainders of an index change in the middle of a warp")
         return scramble(of_row[i / width] + of_column[i % width] + of_row[i >> 5] + of_column[i & 31]);
       });
     }
+  }
+}
+
+TEST_CASE("neighbouring threads leave alone the elements between theirs") {
+  constexpr u32 count = 150;
+  const auto in = tabulate<u32>(2 * count, [](u32 i) { return i * 2654435761U; });
+  for (const u32 size : {1U, 4U, 64U}) {
+    INFO("size ", size);
+    std::vector<u8> expected_bytes(3 * count, 9);
+    std::vector<u32> expected(2 * count, 7);
+    const Buffer bytes(expected_bytes);
+    const Buffer out(expected);
+    lane_kernels().run("every_other", {3, 64}, Buffer(in), bytes, out, i32{count}, size);
+    for (u32 i = 0; i < count; ++i) {
+      if (i % 5 == 2) continue;
+      const u32 place = 2 * i - i % size;
+      expected[place] = scramble(in[2 * i + 1] + in[std::min(i + 3, count)] + in[place]);
+      expected_bytes[3 * i] = expected[place];
+    }
+    check_values(bytes, expected_bytes);
+    check_values(out, expected);
+  }
+}
+
+TEST_CASE("a warp that spans rows makes its volatile accesses together" * only_if(is_cpu_backend)) {
+  const auto in = tabulate<u32>(2 * 96, [](u32 i) { return i * i + 1; });
+  for (const u32 size : {4U, 32U}) {
+    const Buffer values(in);
+    lane_kernels().run("scan_in_step", {2, {12, 8}}, values, size);
+    check_each(values, [&](u32 i) {
+      const u32 last = i / 96 * 96 + 95 - i % 96;
+      return std::accumulate(&in[last - last % size], &in[last] + 1, 0U);
+    });
   }
 }
 
