@@ -1,12 +1,16 @@
 // Every sized struct, at each length that an older or newer header could give it. abi.py checks that none is left out.
 #include <dlfcn.h>
+#include <polykern/algorithms.h>
+#include <polykern/fft.h>
 #include <polykern/interop.h>
 #include <polykern/plugin.h>
+#include <polykern/product.h>
 #include <polykern/runtime.h>
 #include <polykern/testing.h>
 #include <polykern/texture.h>
 #include <sys/mman.h>
 
+#include <cmath>
 #include <utility>
 
 #include "support/harness.hpp"
@@ -112,7 +116,7 @@ pk_status take_first(pk_status status, const pk_array& array, int64_t& result) {
   if (status != PK_OK) return status;
   pk_value value{};
   ok(pk_array_read_element(queue(), array, 0, &value));
-  result = value.integer;
+  result = value.kind == PK_VALUE_FLOAT ? std::llround(value.real) : value.integer;
   return pk_array_release(array);
 }
 
@@ -212,6 +216,17 @@ TEST_CASE("the array library reads callers' structs of any length") {
   });
   check_callers_input<pk_sort_options>({.flags = PK_SORT_DESCENDING}, 7, [&](auto* options, int64_t& result) {
     return take_first(pk_array_sort(queue(), numbers(), 0, options, nullptr, &made), made, result);
+  });
+  check_callers_input<pk_quantile_options>({.method = PK_QUANTILE_HIGHER}, 7, [&](auto* options, int64_t& result) {
+    const double fraction = 0.75;
+    return take_first(pk_array_quantile(queue(), numbers(), &fraction, 1, options, &made), made, result);
+  });
+  check_callers_input<pk_fft_options>({.norm = PK_FFT_NORM_FORWARD}, 5, [&](auto* options, int64_t& result) {
+    // The mean of 2, 7, 3 and 7, rounded.
+    return take_first(pk_array_fft(queue(), PK_FFT_FORWARD_TO_REAL, numbers(), options, nullptr, &made), made, result);
+  });
+  check_callers_input<pk_product_options>({.alpha = pk_value_int(2)}, 124, [&](auto* options, int64_t& result) {
+    return take_first(pk_array_multiply_add(queue(), numbers(), numbers(), options, nullptr, &made), made, result);
   });
 }
 

@@ -218,7 +218,7 @@ def test_a_forked_child_is_told_that_it_can_not_use_the_gpu():
         x = pk.ones(3)
         if os.fork() == 0:
             try:
-                x + 1
+                (x + 1)[0].item()
             except pk.UnavailableError as error:
                 print("fork" in str(error))
         else:
