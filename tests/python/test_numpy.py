@@ -131,6 +131,12 @@ def test_each_method_of_estimating_quantiles(method):
         )
 
 
+def test_a_quantile_that_falls_on_an_element_gives_that_element():
+    host, percents = np.append(np.arange(100.0), np.nan), np.arange(101)
+    for method in ("inverted_cdf", "averaged_inverted_cdf", "closest_observation"):
+        assert_same(pk.nanpercentile(host, percents, method=method), np.nanpercentile(host, percents, method=method))
+
+
 def test_arrays_print_as_numpys():
     for host in (INPUTS["m"], np.arange(5000), np.float32(0.1), INPUTS["b"][:0]):
         assert str(pk.asarray(host)) == str(host)

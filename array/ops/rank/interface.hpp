@@ -53,6 +53,10 @@ struct Ranks {
 
 template <class Real>
 constexpr Ranks<Real> ranks_of(Estimator<Real> estimator, int64_t count, Real fraction) {
+#ifdef __clang__
+  // 100 * 0.01 - 1 is the whole rank 0 only if the product is rounded first.
+#pragma clang fp contract(off)
+#endif
   const Real exact = (Real(count) + estimator.count_shift) * fraction + estimator.shift;
   const auto lower = static_cast<int64_t>(exact);
   if (exact < 0 || lower >= count - 1) return {exact < 0 ? 0 : count - 1, exact < 0 ? 0 : count - 1, 0};
