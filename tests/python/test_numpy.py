@@ -18,6 +18,7 @@ INPUTS = {
     "i": sample("int64", (4, 6), 3),
     "k": np.array([3, 0, 1, 3]),
     "b": sample("bool", (4, 6), 4),
+    "u": np.array([200, 3, 255, 0], "uint8"),
     "c": sample("complex128", (6,), 5),
     "n": np.array([[1.0, np.nan, 3, 8], [np.nan, np.nan, 2, 5], [7, np.nan, -np.inf, 6]]),
 }
@@ -42,6 +43,8 @@ xp.interp(m, xp.sort(v), v), xp.convolve(v, v[:3]), xp.correlate(v[:2], v, "same
 xp.histogram(m, 4), xp.histogram(m, [0, 0.3, 1], weights=m), xp.bincount(k), xp.digitize(v, [0.2, 0.6])
 xp.median(m), xp.median(m, 1), xp.percentile(m, [10, 50], 1), xp.nanmedian(n, 1), xp.partition(v, 2)[2]
 xp.nansum(n, 1), xp.nanmax(n, 1), xp.cov(m), xp.isclose(v, v + 1e-9), xp.allclose(m, m + 1), xp.unique(k, True, True, True)
+[0] * k[0], k[0] * (1, 2), xp.arange(u[0]), xp.arange(np.uint8(3)), xp.linspace(w[0], w[1], 3), xp.diff(u, prepend=0)
+r = v.copy(); xp.put(r, [0], []); xp.putmask(r, b[0], []); s = m.copy(); xp.fill_diagonal(s, []); r, s, xp.abs(c, dtype=float)
 
 m.prod(0), m.min(), m.argmin(0), m.var(1), b.all(0), m.cumprod(1), m.round(2), i.round(-1), c.conj(), m.take([1, 2], 1)
 m.repeat(2, 0), b.nonzero(), m.argsort(0), m.compress([True, False, True], 0), xp.sort(v).searchsorted(0.5), divmod(i, 3)
@@ -88,6 +91,12 @@ xp.average(m), xp.average(t, 1, v[:3], True), xp.average(k, weights=k), xp.ptp(m
 xp.cov(v), xp.cov(m, rowvar=False, bias=True), xp.cov(m, fweights=i[0], aweights=v), xp.isclose(n, n, equal_nan=True)
 xp.shape([[1]]), xp.ndim(2), xp.size(m, 1), xp.isscalar(v[0]), xp.isscalar(v), xp.iscomplexobj(c), m.itemsize, m.T.flags.f_contiguous
 xp.issubdtype(k.dtype, xp.integer), xp.issubdtype(w.dtype, float), xp.may_share_memory(m, m[0]), round(v[0]), math.floor(v[0])
+r = xp.array([0.1], "f4"); xp.searchsorted(r, 0.1, "right"), xp.isin(r, 0.1), xp.isin(0.1, r), xp.diff(w, append=1.0)
+xp.insert(v, v > 0.5, 1), xp.take(xp.arange(300), u, mode="wrap"), xp.choose(k % 2, [w[:4], 0.0]), xp.add(u, 1, dtype="u2")
+xp.gradient(n[0], [0, 1, 2, 3]), xp.trapezoid(m, dx=m[1:], axis=0), xp.trapezoid(m, k, axis=0), xp.cov(m.T, v[None], False)
+z = xp.array([1 + 1j, math.nan, 3, 3 - 1j]); xp.nanmax(z), xp.nanmin(z), xp.fmax.accumulate(z), xp.gcd.reduce(-2 * i), xp.lcm.accumulate(i)
+xp.var(m, 0, where=b, ddof=2), xp.nanstd(n, 0, correction=1), xp.histogram2d(v, w, 3), xp.histogram2d(w, w, 3, [[0, 1], [0, 1]])
+r = m.T.copy(); xp.fill_diagonal(r, [1, 2], wrap=True); r
 """
 SHORT, LONG = (part.splitlines() for part in CASES.strip().split("\n\n"))
 
@@ -197,6 +206,12 @@ pk.add.at(k, [0], 0.5) | TypeError | can't hold
 pk.add.at(v, [0, 6], 1) | IndexError | index 6 is outside
 pk.max(v, where=v > 0) | ValueError | pass `initial`
 v.astype(int, casting="safe") | TypeError | pass casting='unsafe'
+pk.add(v, v, dtype=int) | TypeError | pass casting='unsafe'
+pk.median(m, 0, out=m) | ValueError | `out` has the shape (4, 6)
+pk.linspace(v, 1) | ValueError | where a number belongs
+pk.unique(k, axis=1) | IndexError | axis 1 is outside
+pk.cov(m, fweights=v) | TypeError | pass whole numbers
+pk.histogram_bin_edges(v, [1, 0]) | ValueError | do not ascend
 pk.pad(v, -1) | ValueError | a width is -1
 pk.pad(v, 1, "mirror") | ValueError | pass one of 'constant'
 pk.bincount(-k) | ValueError | holds -3
@@ -242,7 +257,9 @@ def largest_gap(ours, theirs):
     [
         "normal(2, 3, N)",
         "uniform(-1, [2], N)",
+        "uniform(np.int8([-100]), np.int8([100]), N)",
         "exponential(4, N)",
+        "exponential(np.uint8([4]), N)",
         "choice([2, 3, 5], N)",
         "choice(4, N, p=[0.1, 0, 0.6, 0.3])",
         "choice(9 * N, N, replace=False)",

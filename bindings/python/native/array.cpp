@@ -32,11 +32,6 @@ nb::object item(const Array& array) {
   return number_of(value);
 }
 
-bool is_integer(pk_dtype dtype) {
-  const uint32_t kind = info_from(pk_dtype_get_info, dtype).kind;
-  return kind == PK_VALUE_INT || kind == PK_VALUE_UINT;
-}
-
 class Key {
  public:
   Key(const Array& array, nb::handle key) : device_(array.device) {
@@ -108,9 +103,6 @@ class Key {
       if (PyErr_Occurred() != nullptr) throw nb::python_error();
     }
   }
-
-  // As in NumPy, it picks a view, like the integer that it holds.
-  static bool is_integer_value(const Array& array) { return array.is_value && is_integer(array.info().dtype); }
 
   nb::object device() const { return nb::find(&device_); }
 

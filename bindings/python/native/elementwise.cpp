@@ -39,6 +39,12 @@ void refuse_host_target(nb::handle left) {
     helper("_host", "refuse_in_place")(left);
 }
 
+// `[0] * count` repeats the list, which Python does once the operator declines.
+bool repeats_sequence(pk_function function, nb::handle_t<Array> self, nb::handle other) {
+  return function == PK_FUNCTION_MULTIPLY && (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr())) &&
+         is_integer_value(*Array::from(self));
+}
+
 // A value stays as it is, and Python binds the name to the result.
 Output in_place(Self self) { return Output(self.p->is_value ? nb::none() : self.h); }
 
@@ -48,7 +54,8 @@ void bind_operators(nb::class_<Array> type) {
   const auto define = [&]<class Right>(std::type_identity<Right>, const std::string& stem, pk_function function) {
     type.def(
         name("", stem).c_str(),
-        [function](nb::handle_t<Array> self, const Right& other) {
+        [function](nb::handle_t<Array> self, const Right& other) -> ArrayObject {
+          if (repeats_sequence(function, self, other.object)) return nb::not_implemented();
           return apply(function, {self, other.object}, Output(nb::none()));
         },
         nb::is_operator());
@@ -68,7 +75,8 @@ void bind_operators(nb::class_<Array> type) {
     define(std::type_identity<Other>(), stem, code);
     type.def(
         name("r", stem).c_str(),
-        [function = code](nb::handle_t<Array> self, const Other& other) {
+        [function = code](nb::handle_t<Array> self, const Other& other) -> ArrayObject {
+          if (repeats_sequence(function, self, other.object)) return nb::not_implemented();
           refuse_host_target(other.object);
           return apply(function, {other.object, self}, Output(nb::none()));
         },

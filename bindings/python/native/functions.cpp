@@ -70,9 +70,12 @@ void bind_creation(nb::module_& module) {
       "arange",
       [](const Number& start, const Number& stop, const Number& step, const DTypeChoice& dtype,
          const DeviceChoice& device) {
+        // As in NumPy, narrow ends don't make the range narrow.
+        std::array numbers = {start.value(), stop.value(), step.value()};
+        for (pk_value& number : numbers) number.dtype = PK_DTYPE_AUTO;
         const bool has_both = stop.pointer() != nullptr;
-        return compute(*device, pk_array_arange, dtype, has_both ? start.pointer() : nullptr,
-                       (has_both ? stop : start).pointer(), step.pointer());
+        return compute(*device, pk_array_arange, dtype, has_both ? numbers.data() : nullptr, &numbers[has_both ? 1 : 0],
+                       step.pointer() != nullptr ? &numbers[2] : nullptr);
       },
       "start"_a, "stop"_a = nb::none(), "step"_a = 1, dtype, nb::kw_only(), device);
   module.def(
@@ -169,7 +172,8 @@ void bind_manipulation(nb::module_& module) {
   module.def(
       "diff",
       [](const Array& x, int64_t order, const Axis& axis, const Operand& before, const Operand& after) {
-        return compute(x.device, pk_array_diff, x, axis, order, before.pointer(), after.pointer());
+        return compute(x.device, pk_array_diff, x, axis, order, before.with_own_type(x.device).pointer(),
+                       after.with_own_type(x.device).pointer());
       },
       "x"_a, "n"_a = 1, "axis"_a = -1, "prepend"_a = nb::none(), "append"_a = nb::none());
   define_with_method(

@@ -152,7 +152,8 @@ void bind_searching(nb::module_& module) {
         const bool right = std::strcmp(side, "right") == 0;
         if (!right && std::strcmp(side, "left") != 0)
           fail(PyExc_ValueError, "`side` is '%s'; pass 'left' or 'right'", side);
-        return as_result(compute(sorted.device, pk_array_search_sorted, sorted, values.pointer(), right,
+        return as_result(compute(sorted.device, pk_array_search_sorted, sorted,
+                                 values.with_own_type(sorted.device).pointer(), right,
                                  sorter != nullptr ? sorter->handle : nullptr));
       },
       "x1"_a, "x2"_a, "side"_a = "left", "sorter"_a = nb::none());
@@ -165,8 +166,9 @@ void bind_searching(nb::module_& module) {
       "isin",
       [](const Operand& values, const Operand& set, bool invert) {
         const Array* first = values.array() != nullptr ? values.array() : set.array();
-        return compute(first != nullptr ? first->device : Device::current(), pk_array_isin, values.pointer(),
-                       set.pointer(), invert);
+        Device& device = first != nullptr ? first->device : Device::current();
+        return compute(device, pk_array_isin, values.with_own_type(device).pointer(),
+                       set.with_own_type(device).pointer(), invert);
       },
       "x1"_a, "x2"_a, nb::kw_only(), "invert"_a = false);
   module.def(

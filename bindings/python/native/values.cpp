@@ -19,6 +19,14 @@ Integer integer_from(nb::handle object) {
   return static_cast<Integer>(number);
 }
 
+nb::object on_host(nb::handle number) {
+  const Array* array = Array::from(number);
+  if (array == nullptr) return nb::borrow(number);
+  if (array->info().size != 1)
+    fail(PyExc_ValueError, "got the shape %R where a number belongs; pass a single one", number.attr("shape").ptr());
+  return number.attr("item")();
+}
+
 DTypeObject result_type(const nb::args& operands) {
   if (operands.empty()) fail(PyExc_ValueError, "result_type needs an array or an element type");
   std::vector<pk_value> values;
@@ -160,6 +168,16 @@ std::optional<Operand> Operand::from(nb::handle object) {
   return operand;
 }
 
+Operand Operand::with_own_type(const Device& device) const {
+  if (value_.dtype != PK_DTYPE_AUTO) return *this;
+  Operand typed = *this;
+  if (value_.kind == PK_VALUE_INT) typed.value_.dtype = PK_DTYPE_INT64;
+  if (value_.kind == PK_VALUE_FLOAT) typed.value_.dtype = device.default_float;
+  if (value_.kind == PK_VALUE_COMPLEX)
+    typed.value_.dtype = device.default_float == PK_DTYPE_FLOAT64 ? PK_DTYPE_COMPLEX128 : PK_DTYPE_COMPLEX64;
+  return typed;
+}
+
 // NumPy's scalars keep their type. A class of real ones is remembered, so that Python sees only its first.
 bool Operand::set_numpy_scalar(nb::handle object) {
   static std::vector<std::pair<nb::handle, const DType*>> known;
@@ -197,6 +215,10 @@ void Operand::set_integer(nb::handle object) {
   }
   const nb::float_ rounded(nearest);
   value_ = pk_value_big_int(nearest, object > rounded ? 1 : object < rounded ? -1 : 0);
+}
+
+Number::Number(nb::handle object) : Operand(on_host(object)) {
+  if (const Array* array = Array::from(object)) value_.dtype = array->info().dtype;
 }
 
 nb::object number_of(const pk_value& value) {

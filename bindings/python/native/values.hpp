@@ -53,6 +53,14 @@ inline Array as_result(Array array) {
   return array;
 }
 
+inline bool is_integer(pk_dtype dtype) {
+  const uint32_t kind = info_from(pk_dtype_get_info, dtype).kind;
+  return kind == PK_VALUE_INT || kind == PK_VALUE_UINT;
+}
+
+// As in NumPy, it acts like the integer that it holds: as an index it picks a view, and it repeats a list.
+inline bool is_integer_value(const Array& array) { return array.is_value && is_integer(array.info().dtype); }
+
 // `role` says what would have written it.
 [[noreturn]] void refuse_to_write_value(const char* role);
 
@@ -140,18 +148,22 @@ class Operand {
   const pk_value* pointer() const { return value_.kind != PK_VALUE_NONE ? &value() : nullptr; }
   const Array* array() const { return array_; }
 
+  // Outside arithmetic, NumPy gives a plain number the type that asarray would, and not that of the arrays beside it.
+  Operand with_own_type(const Device& device) const;
+
+ protected:
+  pk_value value_{};
+
  private:
   void set_integer(nb::handle object);
   bool set_numpy_scalar(nb::handle object);
 
-  pk_value value_{};
   const Array* array_ = nullptr;
 };
 
 // An Operand that must be on the host, so an array of one element is read.
 struct Number : Operand {
-  explicit Number(nb::handle object)
-      : Operand(Array::from(object) != nullptr ? object.attr("item")() : nb::borrow(object)) {}
+  explicit Number(nb::handle object);
 };
 
 nb::object number_of(const pk_value& value);

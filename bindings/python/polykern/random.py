@@ -13,7 +13,7 @@ from polykern import _core
 from polykern._core import Array, Device, DType
 from polykern._host import as_array
 from polykern._numpy.aliases import missing
-from polykern._numpy.arguments import axis_of, broadcast_shape, has_axes, is_number, shape_of
+from polykern._numpy.arguments import axis_of, broadcast_shape, has_axes, inexact, is_number, shape_of
 from polykern._standard import finfo
 
 __all__ = [
@@ -181,7 +181,8 @@ def _target(size: Any, dtype: DType | str | type | None, out: Array | None, devi
 def _parameters(size: _Size, *given: Any) -> tuple[list[Any], _Size, Device | None]:
     """Give a distribution's parameters, the shape to draw, and the device if a parameter has one."""
     near = next((each for each in given if isinstance(each, Array)), None)
-    values = [each if is_number(each) else as_array(each, near) for each in given]
+    # As integers, a width or a negated scale could wrap around.
+    values = [each if is_number(each) else inexact(as_array(each, near)) for each in given]
     shape = broadcast_shape(*values)
     if size is not None:
         for each in values if shape else ():

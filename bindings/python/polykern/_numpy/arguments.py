@@ -85,13 +85,25 @@ def option(name: str, given: Any, known: Mapping[str, T]) -> T:
     return known[given]
 
 
-def deliver(result: Array, out: Any, where: Any = True) -> Array:
-    """Store a result in `out`, if there is one."""
+def keeps_kind(source: DType, target: DType) -> bool:
+    """Say whether NumPy's rule "same_kind" allows a conversion."""
+    return "buifc".index(source.kind) <= "buifc".index(target.kind)
+
+
+def deliver(result: Array, out: Any) -> Array:
+    """Store a result in `out`, if there is one, which must have its shape."""
+    if isinstance(out, Array) and out.shape != result.shape:
+        raise ValueError(f"`out` has the shape {out.shape}, but the result has {result.shape}")
+    return deliver_where(result, out, True)
+
+
+def deliver_where(result: Array, out: Any, where: Any) -> Array:
+    """Do so for an elementwise result, which is broadcast to `out`."""
     if out is None:
         return result
     if not isinstance(out, Array):
         raise TypeError(f"`out` is an object of type {type(out).__name__}; pass a polykern.Array")
-    if "buifc".index(out.dtype.kind) < "buifc".index(result.dtype.kind):
+    if not keeps_kind(result.dtype, out.dtype):
         raise TypeError(f"the result is {result.dtype}, which `out`, of {out.dtype}, can't hold; convert it yourself")
     return xp.where(where, result.astype(out.dtype, copy=False), out, out=out)
 

@@ -10,7 +10,7 @@ from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array
 from polykern._numpy.arguments import arrays, default_float, deliver, inexact, is_number, operands
-from polykern._numpy.ufuncs import Formula
+from polykern._numpy.ufuncs import EUCLID, Formula
 from polykern._standard import finfo
 
 __all__ = [
@@ -127,15 +127,10 @@ def logaddexp2(x1: Array, x2: Array) -> Array:
     return _mapped("logaddexp2", "f", code, *_floats(x1, x2))
 
 
-_EUCLID = """
-template <class T> auto size_of(T x) { using U = std::make_unsigned_t<T>; return x < 0 ? U(-U(x)) : U(x); }
-template <class U> U divisor_of(U a, U b) { while (b != 0) { const U rest = a % b; a = b; b = rest; } return a; }"""
-
-
 @Formula
 def gcd(x1: Array, x2: Array) -> Array:
     """Give the greatest common divisor."""
-    return _mapped("gcd", "iu", "divisor_of(size_of(x), size_of(y))", x1, x2, preamble=_EUCLID)
+    return _mapped("gcd", "iu", "divisor_of(size_of(x), size_of(y))", x1, x2, preamble=EUCLID)
 
 
 @Formula

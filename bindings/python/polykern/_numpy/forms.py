@@ -12,7 +12,7 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array, DType
 from polykern._host import as_array
-from polykern._numpy.arguments import Axes, arrays, deliver, inexact, option
+from polykern._numpy.arguments import Axes, arrays, deliver, inexact, keeps_kind, option
 from polykern._standard import can_cast
 
 Native = Callable[..., Any]
@@ -91,9 +91,8 @@ def _reshape(_: Native, x: Any, *lengths: Any, shape: Any = None, order: str = "
 
 def check_cast(source: DType, target: DType, casting: str) -> None:
     """Refuse a conversion that one of NumPy's rules forbids."""
-    keeps_kind = "buifc".index(source.kind) <= "buifc".index(target.kind)
     rules = {"no": source is target, "equiv": source is target, "safe": can_cast(source, target)}
-    if not option("casting", casting, rules | {"same_kind": keeps_kind, "unsafe": True}):
+    if not option("casting", casting, rules | {"same_kind": keeps_kind(source, target), "unsafe": True}):
         raise TypeError(f"the rule {casting!r} does not let {source} become {target}; pass casting='unsafe'")
 
 
@@ -114,9 +113,11 @@ def _take(_: Native, x: Any, indices: Any, axis: int | None = None, out: Any = N
 
 def bounded(indices: Array, length: int, mode: str) -> Array:
     """Wrap or clip indices, or leave them to be checked."""
+    # A narrower type may not hold the length.
+    wide = indices.astype("int64", copy=False) if indices.dtype.kind in "biu" or indices.size == 0 else indices
     if option("mode", mode, {"raise": False, "wrap": True, "clip": True}):
-        return indices % length if mode == "wrap" else indices.clip(0, length - 1)
-    return indices
+        return wide % length if mode == "wrap" else wide.clip(0, length - 1)
+    return wide
 
 
 def _where(_: Native, condition: Any, /) -> Any:
@@ -153,13 +154,15 @@ def masked_mean(x: Array, where: Array, axis: Axes, dtype: Any, keepdims: bool) 
     return (total / xp.count_nonzero(where, axis, keepdims=keepdims).astype(x.dtype._real)).astype(dtype, copy=False)
 
 
-def masked_variance(x: Array, where: Array, axis: Axes, dtype: Any, ddof: float, keepdims: bool) -> Array:
-    """Give the variance of the elements at which `where` holds."""
+def masked_variance(
+    x: Array, where: Array, axis: Axes, dtype: Any, ddof: float, keepdims: bool, *, without_freedom: float = 0
+) -> Array:
+    """Give the variance of the elements at which `where` holds. `without_freedom` is the divisor if they are too few."""
     where = xp.broadcast_to(where, x.shape)
     x, dtype = _summable(x, dtype)
     squares = xp.where(where, abs(x - masked_mean(x, where, axis, None, True)) ** 2, 0).sum(axis, keepdims=keepdims)
     freedom = xp.count_nonzero(where, axis, keepdims=keepdims).astype(squares.dtype) - ddof
-    return xp.where(freedom > 0, squares / freedom, float("nan")).astype(dtype._real, copy=False)
+    return (squares / xp.where(freedom > 0, freedom, without_freedom)).astype(dtype._real, copy=False)
 
 
 def _spread(

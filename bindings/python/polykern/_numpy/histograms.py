@@ -50,9 +50,12 @@ def histogram(
 def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Array:
     """Give the edges that `histogram` would use."""
     x = as_array(a)
-    return (
-        xp._histogram(x, None, operator.index(bins), _bounds(range), False)[0] if _is_count(bins) else as_array(bins, x)
-    )
+    if _is_count(bins):
+        return xp._histogram(x, None, operator.index(bins), _bounds(range), False)[0]
+    edges = as_array(bins, x)
+    if edges.ndim != 1 or (edges[1:] < edges[:-1]).any():
+        raise ValueError("the edges of the bins do not ascend; pass a sorted vector")
+    return edges
 
 
 def histogramdd(
@@ -61,6 +64,7 @@ def histogramdd(
     """Count points, which are the rows of a matrix or are given as one vector for each axis."""
     if isinstance(sample, Sequence) and len(sample) and not _is_count(sample[0]):
         columns = arrays(*sample)
+        columns = [x.astype(xp.result_type(*columns), copy=False) for x in columns]
     else:
         points = as_array(sample)
         columns = [points] if points.ndim == 1 else list(points.T)
@@ -68,13 +72,15 @@ def histogramdd(
     ranges = [None] * len(columns) if range is None else range
     if not len(bins) == len(ranges) == len(columns):
         raise ValueError(f"`bins` and `range` need one item for each of {len(columns)} axes")
-    edges = [histogram_bin_edges(*each) for each in zip(columns, bins, ranges, strict=True)]
+    # Unlike in `histogram`, the edges of a given range don't have the points' precision.
+    edges = [
+        histogram_bin_edges(x if ends is None else x[:0].astype(default_float(x)), own, ends)
+        for x, own, ends in zip(columns, bins, ranges, strict=True)
+    ]
     # Each axis has one more bin at either end, for the points outside.
     shape = [len(each) + 1 for each in edges]
     places: Any = 0
     for x, own, length in zip(columns, edges, shape, strict=True):
-        if (own[1:] < own[:-1]).any():
-            raise ValueError("the edges of the bins do not ascend; sort them")
         places = places * length + xp.searchsorted(own, x, "right") - (x == own[-1])
     totals = bincount(places, weights, math.prod(shape)).reshape(shape)[(slice(1, -1),) * len(shape)]
     totals = totals.astype(default_float(totals))

@@ -9,6 +9,7 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array
+from polykern._numpy import aliases
 from polykern._numpy.arguments import arrays, deliver, is_number, lined_up, operands, option, shape_of
 from polykern._numpy.creation import ix_, tri
 from polykern._numpy.forms import bounded, check_cast
@@ -108,20 +109,28 @@ def _cycled(values: Any, shape: Any, near: Array) -> Any:
     return values if is_number(values) else resize(as_array(values, near), shape)
 
 
-def fill_diagonal(a: Array, val: Any) -> None:
-    """Write to the main diagonal, repeating the values as needed."""
+def _is_empty(values: Any) -> bool:
+    """Say whether there is nothing to repeat, so that nothing is written."""
+    return 0 in aliases.shape(values)
+
+
+def fill_diagonal(a: Array, val: Any, wrap: bool = False) -> None:
+    """Write to the main diagonal, repeating the values as needed. With `wrap`, it starts again in a tall matrix."""
     if _target("fill_diagonal", a).ndim != 2:
         diag_indices_from(a)
     side = min(a.shape)
-    xp._einsum("i" * a.ndim + "->i", [a[(slice(side),) * a.ndim]])[...] = _cycled(val, side, a)
+    if wrap and len(a) > side:
+        put(a, xp.arange(0, a.size, side + 1, device=a.device), val)
+    elif not _is_empty(val):
+        xp._einsum("i" * a.ndim + "->i", [a[(slice(side),) * a.ndim]])[...] = _cycled(val, side, a)
 
 
 def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> None:
     """Write to flat positions, repeating the values as needed."""
     positions = bounded(as_array(ind, _target("put", a)).reshape(-1), a.size, mode)
-    values = _cycled(v, positions.size, a)
-    if positions.size == 0:
+    if positions.size == 0 or _is_empty(v):
         return
+    values = _cycled(v, positions.size, a)
     if a.contiguous and not a._is_value:
         a.reshape(-1)[positions] = values
     else:
@@ -144,7 +153,9 @@ def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> N
 
 def putmask(a: Array, /, mask: Any, values: Any) -> None:
     """Write where a mask holds, from values that are repeated to the array's size."""
-    copyto(a, _cycled(values, _target("putmask", a).shape, a), "unsafe", as_array(mask, a).reshape(a.shape))
+    where = as_array(mask, _target("putmask", a)).reshape(a.shape)
+    if not _is_empty(values):
+        copyto(a, _cycled(values, a.shape, a), "unsafe", where)
 
 
 def copyto(dst: Array, src: Any, casting: str = "same_kind", where: Any = True) -> None:
@@ -186,6 +197,8 @@ def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0)
 
 def choose(a: Any, choices: Any, out: Array | None = None, mode: str = "raise") -> Array:
     """Give for each element that of the choice which it numbers."""
-    index, *options = xp.broadcast_arrays(*arrays(a, *choices))
+    index, *options = operands(a, *choices)
+    dtype = xp.result_type(*options)
+    index, *options = xp.broadcast_arrays(*arrays(index, *options))
     index = _checked("choose", bounded(index, len(options), mode), len(options))
-    return deliver(xp.take_along_axis(xp.stack(options), index[None], 0)[0], out)
+    return deliver(xp.take_along_axis(xp.stack([x.astype(dtype, copy=False) for x in options]), index[None], 0)[0], out)

@@ -181,6 +181,8 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
     x, axis = lined_up(as_array(arr), axis)
     length = x.shape[axis]
     places = xp.arange(*obj.indices(length), device=x.device) if isinstance(obj, slice) else as_array(obj, x)
+    if places.dtype.kind == "b" and places.ndim == 1:
+        (places,) = places.nonzero()
     if places.ndim > 1 or (places.size and not ((places >= -length) & (places <= length)).all()):
         raise IndexError(f"insert needs an index, or a vector of them, from {-length} to {length}")
     added = asarray(values, x.dtype, device=x.device)

@@ -9,7 +9,7 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array
-from polykern._numpy.arguments import arrays
+from polykern._numpy.arguments import arrays, axis_of
 
 __all__ = ["intersect1d", "lexsort", "setdiff1d", "setxor1d", "union1d", "unique"]
 
@@ -51,6 +51,7 @@ def unique(
     """Give the distinct elements or slices in order, and if asked their first positions, places and counts."""
     x = as_array(ar)
     asked = (True, bool(return_index), bool(return_inverse), bool(return_counts))
+    axis = None if axis is None else axis_of(axis, x.ndim)
     if axis is not None and x.ndim != 1:
         parts = [part for part, is_asked in zip(_unique_slices(x, axis), asked, strict=True) if is_asked]
         return parts[0] if len(parts) == 1 else tuple(parts)

@@ -8,7 +8,7 @@ from typing import Any
 from polykern import _core
 from polykern._core import Array
 from polykern._host import as_array
-from polykern._numpy.arguments import Axes, arrays, axes_of, inexact, is_number, operands, option
+from polykern._numpy.arguments import Axes, along, arrays, axes_of, axis_of, inexact, is_number, operands, option
 
 __all__ = [
     "bartlett", "blackman", "convolve", "correlate", "ediff1d", "gradient", "hamming", "hanning", "interp", "polyval",
@@ -72,10 +72,12 @@ def _slopes(f: Array, spacing: Any, edge_order: int, slopes: Array) -> None:
     def secant(start: int, stop: int | None) -> Any:
         return (f[..., 1:][..., start:stop] - f[..., :-1][..., start:stop]) / gap(start, stop)
 
-    if is_even:
-        slopes[..., 1:-1] = (f[..., 2:] - f[..., :-2]) / (2 * gaps)
-    else:
-        slopes[..., 1:-1] = (secant(0, -1) * gaps[1:] + secant(1, None) * gaps[:-1]) / (gaps[1:] + gaps[:-1])
+    central = (f[..., 2:] - f[..., :-2]) / (2 * gap(1, None))
+    if not is_even:
+        weighted = (secant(0, -1) * gaps[1:] + secant(1, None) * gaps[:-1]) / (gaps[1:] + gaps[:-1])
+        # With even coordinates a point has no part in its own slope, which shows if it is not finite.
+        central = _core.where((gaps == gaps[:1]).all(), central, weighted)
+    slopes[..., 1:-1] = central
     for end, inner in (((0, 1), (1, 2)), ((-1, None), (-2, -1))):
         slope = secant(*end)
         if edge_order == 2:
@@ -102,11 +104,14 @@ def gradient(f: Any, *varargs: Any, axis: Axes = None, edge_order: int = 1) -> A
 
 def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
     """Integrate along an axis by the trapezoidal rule."""
-    heights = _core.moveaxis(as_array(y), axis, -1)
+    heights = as_array(y, x if isinstance(x, Array) else None)
+    place = axis_of(axis, heights.ndim)
     if x is not None:
         points = as_array(x, heights)
-        dx = _core.diff(points if points.ndim == 1 else _core.moveaxis(points, axis, -1))
-    return _core.sum((heights[..., 1:] + heights[..., :-1]) * dx / 2.0, -1)
+        dx = _core.diff(points, axis=0 if points.ndim == 1 else axis)
+        dx = dx[(..., *(None,) * (heights.ndim - 1 - place))] if points.ndim == 1 else dx
+    pairs = heights[along(place, slice(1, None))] + heights[along(place, slice(-1))]
+    return _core.sum(pairs * dx / 2.0, axis)
 
 
 def unwrap(p: Any, discont: float | None = None, axis: int = -1, *, period: float = 2 * math.pi) -> Array:

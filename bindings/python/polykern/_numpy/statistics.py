@@ -147,6 +147,8 @@ def cov(
     parts = arrays(m, *([] if y is None else [y]))
     if any(part.ndim > 2 for part in parts):
         raise ValueError("cov takes vectors and matrices")
+    # As in NumPy, a `y` of one row is one variable either way.
+    parts[1:] = [part[0] if part.ndim == 2 and len(part) == 1 else part for part in parts[1:]]
     parts = [part.reshape(1, part.size) if part.ndim < 2 else part if rowvar else part.T for part in parts]
     x = parts[0] if y is None else xp.concat(parts)
     x = x.astype(dtype or xp.result_type(x, default_float(x)), copy=False)
@@ -154,6 +156,8 @@ def cov(
     counts, shares = (
         None if each is None else as_array(each, x).astype(x.dtype._real) for each in (fweights, aweights)
     )
+    if counts is not None and (counts != counts.round()).any():
+        raise TypeError("`fweights` are counts; pass whole numbers, or pass them as `aweights`")
     weights = shares if counts is None else counts if shares is None else counts * shares
     if weights is None:
         centred = weighted = x - x.mean(1, keepdims=True)
@@ -256,21 +260,14 @@ def nanvar(
     keepdims: bool = False,
     *,
     where: Any = True,
+    correction: float = 0,
 ) -> Array:
     """Give the variance of the elements that are no NaN."""
     x = as_array(a)
-    return deliver(masked_variance(x, _numbers_in(x, where), axis, dtype, ddof, keepdims), out)
+    numbers = _numbers_in(x, where)
+    return deliver(masked_variance(x, numbers, axis, dtype, ddof + correction, keepdims, without_freedom=math.nan), out)
 
 
-def nanstd(
-    a: Any,
-    axis: Axes = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: Any = True,
-) -> Array:
-    """Give the standard deviation of the elements that are no NaN."""
-    return xp.sqrt(nanvar(a, axis, dtype, None, ddof, keepdims, where=where), out=out)
+def nanstd(a: Any, axis: Axes = None, dtype: Any = None, out: Any = None, *args: Any, **keywords: Any) -> Array:
+    """Give the square root of `nanvar`."""
+    return deliver(xp.sqrt(nanvar(a, axis, dtype, None, *args, **keywords)), out)

@@ -8,9 +8,14 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array, DType
 from polykern._host import as_array, asarray
-from polykern._numpy.arguments import Axes, arrays, axes_of, axis_of, deliver, is_number, operands
+from polykern._numpy.arguments import Axes, arrays, axes_of, axis_of, deliver_where, is_number, operands
+from polykern._numpy.forms import check_cast
 
 _INFINITY = float("inf")
+
+EUCLID = """
+template <class T> auto size_of(T x) { using U = std::make_unsigned_t<T>; return x < 0 ? U(-U(x)) : U(x); }
+template <class U> U divisor_of(U a, U b) { while (b != 0) { const U rest = a % b; a = b; b = rest; } return a; }"""
 
 # The `op` of map_reduce and map_scan for each function that has one, and the identity of those that are C++.
 _OPERATORS: dict[str, tuple[str, float | None]] = {
@@ -26,12 +31,16 @@ _OPERATORS: dict[str, tuple[str, float | None]] = {
     "bitwise_xor": ("bitwise_xor", None),
     "fmin": ("fmin(a, b)", float("nan")),
     "fmax": ("fmax(a, b)", float("nan")),
+    "gcd": ("divisor_of(size_of(a), size_of(b))", 0),
+    "lcm": ("a == 0 ? 0 : size_of(a) / divisor_of(size_of(a), size_of(b)) * size_of(b)", 1),
     "hypot": ("hypot(a, b)", 0),
     "logaddexp": (
         "a == b ? a + decltype(a)(M_LN2) : a > b ? a + log1p(exp(b - a)) : b + log1p(exp(a - b))",
         -_INFINITY,
     ),
 }
+# Complex numbers are ordered by their real parts first.
+_OF_COMPLEX = "a != a || (b == b && (b.re {0} a.re || (b.re == a.re && b.im {0} a.im))) ? b : a"
 _NATIVE_REDUCTIONS = ("sum", "prod", "min", "max", "all", "any")
 
 
@@ -44,6 +53,16 @@ def signature_of(operand_count: int) -> Any:
     def binary(x1: Any, x2: Any, /, out: Any = None, *, where: Any = True, dtype: Any = None) -> None: ...
 
     return inspect.signature((unary, binary)[operand_count - 1])
+
+
+def _converted(x: Array, dtype: DType, casting: str, *, is_plain: bool) -> Array:
+    """Convert an operand for a result of that type."""
+    if x.dtype.kind == "c" and dtype.kind == "f" and casting != "unsafe":
+        # Such a result as `abs` needs both parts.
+        dtype = xp.result_type(dtype, 1j)
+    if not is_plain or x.dtype.kind in "fc":
+        check_cast(x.dtype, dtype, "same_kind" if is_plain and casting != "unsafe" else casting)
+    return x.astype(dtype, copy=False)
 
 
 def call(ufunc: Any, args: tuple[Any, ...], given: dict[str, Any]) -> Array:
@@ -60,7 +79,9 @@ def call(ufunc: Any, args: tuple[Any, ...], given: dict[str, Any]) -> Array:
     values = operands(*args[: ufunc.nin], *([out] if isinstance(out, Array) else []))[: ufunc.nin]
     # A comparison's `dtype` is that of its result alone.
     if dtype is not None and DType(dtype).kind != "b":
-        values = [x.astype(dtype, copy=False) for x in arrays(*values)]
+        casting = given.get("casting", "same_kind")
+        pairs = zip(values, arrays(*values), strict=True)
+        values = [_converted(x, DType(dtype), casting, is_plain=is_number(value)) for value, x in pairs]
     result: Array = getattr(ufunc, "_formula", ufunc)(*values)
     if dtype is not None and result.dtype is not DType(dtype):
         raise TypeError(f"{ufunc.__name__} gives {result.dtype} here, and not {DType(dtype)}; convert it with astype")
@@ -68,21 +89,33 @@ def call(ufunc: Any, args: tuple[Any, ...], given: dict[str, Any]) -> Array:
         result = result.astype(out.dtype)
     if out is None and where is not True:
         return xp.where(where, result, False)
-    return deliver(result, out, where)
+    return deliver_where(result, out, where)
 
 
-def _operator_for(ufunc: Any, method: str, x: Array, dtype: Any) -> tuple[Array, str, float | None]:
+def _operator_for(ufunc: Any, method: str, x: Array, dtype: Any) -> tuple[Array, dict[str, Any]]:
+    """Give the operand, and the arguments that tell map_reduce or map_scan how to combine its elements."""
     name = ufunc.__name__
     if name not in _OPERATORS:
         raise TypeError(f"{name} has no parallel `{method}`; those that do are {', '.join(_OPERATORS)}")
-    if name in ("fmin", "fmax") and (x.dtype if dtype is None else DType(dtype)).kind != "f":
+    wanted = x.dtype if dtype is None else DType(dtype)
+    if name in ("fmin", "fmax") and wanted.kind not in "fc":
         name = {"fmin": "minimum", "fmax": "maximum"}[name]
     op, identity = _OPERATORS[name]
     if name.startswith("logical"):
-        return x.astype("bool", copy=False), op, None
-    if identity is not None:
-        x = x.astype(dtype or xp.result_type(x, "float16" if x.dtype.kind != "f" else x), copy=False)
-    return x, op, identity
+        return x.astype("bool", copy=False), {"op": op}
+    if identity is None:
+        return x, {"op": op}
+    if name in ("gcd", "lcm"):
+        if wanted.kind not in "iu":
+            raise TypeError(f"{name} does not take {wanted}; convert to an integer type")
+        return x.astype(wanted, copy=False), {"op": op, "identity": identity, "preamble": EUCLID}
+    if wanted.kind == "c":
+        if name not in ("fmin", "fmax"):
+            raise TypeError(f"{name} does not take {wanted}; convert to a real type")
+        op = _OF_COMPLEX.format({"fmin": "<", "fmax": ">"}[name])
+    elif wanted.kind != "f":
+        wanted = xp.result_type(wanted, "float16")
+    return x.astype(wanted, copy=False), {"op": op, "identity": identity}
 
 
 def reduce(
@@ -96,7 +129,8 @@ def reduce(
     where: Any = True,
 ) -> Array:
     """Combine the elements along some axes."""
-    x, op, identity = _operator_for(ufunc, "reduce", as_array(array), dtype)
+    x, operator = _operator_for(ufunc, "reduce", as_array(array), dtype)
+    op = operator["op"]
     axis = None if x.ndim == 0 and axis == 0 else axis
     if op in _NATIVE_REDUCTIONS:
         keywords = {"out": out, "keepdims": keepdims, "initial": initial} | ({} if where is True else {"where": where})
@@ -107,25 +141,21 @@ def reduce(
         result: Array = getattr(xp, op)(x, axis, **keywords)
         return result
     if where is not True:
-        x = xp.where(where, x, ~xp.zeros_like(x) if op == "bitwise_and" else identity or False)
-    if (
-        op.startswith(("fmin", "fmax"))
-        and initial is None
-        and any(x.shape[each] == 0 for each in axes_of(axis, x.ndim))
-    ):
+        x = xp.where(where, x, ~xp.zeros_like(x) if op == "bitwise_and" else operator.get("identity", False))
+    is_empty = any(x.shape[each] == 0 for each in axes_of(axis, x.ndim))
+    if is_empty and initial is None and ufunc.__name__ in ("fmin", "fmax"):
         raise ValueError(f"{ufunc.__name__} of no elements has no value; pass `initial`")
-    return xp.map_reduce(
-        "x", x, op=op, axis=axis, keepdims=keepdims, identity=identity, initial=initial, dtype=dtype or x.dtype, out=out
-    )
+    return xp.map_reduce("x", x, axis=axis, keepdims=keepdims, initial=initial, dtype=dtype or x.dtype, out=out, **operator)
 
 
 def accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None, out: Any = None) -> Array:
     """Give the running result along an axis."""
-    x, op, identity = _operator_for(ufunc, "accumulate", as_array(array), dtype)
+    x, operator = _operator_for(ufunc, "accumulate", as_array(array), dtype)
+    op = operator["op"]
     axis = axis_of(axis, x.ndim)
     if op in ("sum", "prod"):
         return (xp.cumsum if op == "sum" else xp.cumprod)(x, axis, dtype, out)
-    return xp.map_scan("x", x, op=op, axis=axis, identity=identity, dtype=dtype or x.dtype, out=out)
+    return xp.map_scan("x", x, axis=axis, dtype=dtype or x.dtype, out=out, **operator)
 
 
 def outer(ufunc: Any, a: Any, b: Any, /, **keywords: Any) -> Array:
