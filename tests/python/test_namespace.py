@@ -1,8 +1,8 @@
 """The package's names and signatures: against the standard, the stubs and the manual."""
 
-import ast
 import inspect
 import math
+import pickle
 import re
 import runpy
 from pathlib import Path
@@ -27,16 +27,6 @@ OURS = {
 }
 
 
-def signature_of(name):
-    function = getattr(pk, name)
-    if inspect.isfunction(function) or isinstance(function, pk.ufunc):
-        return inspect.signature(function)
-    [stub] = [node for node in ast.parse(STUBS).body if getattr(node, "name", None) == name]
-    scope = {}
-    exec("from __future__ import annotations\n" + ast.unparse(stub), scope)  # noqa: S102
-    return inspect.signature(scope[name])
-
-
 def test_the_public_names_are_the_standards_numpys_and_our_own():
     assert {name for name in dir(pk) if name[0] != "_"} - set(dir(np)) | STANDARD == (OURS - {"float16", "random"}) | STANDARD
     assert STANDARD | OURS <= set(dir(pk))
@@ -52,7 +42,7 @@ def test_each_function_takes_what_the_standard_says():
     for name in sorted(STANDARD):
         if not inspect.isfunction(getattr(standard, name)):
             continue
-        ours = list(signature_of(name).parameters.values())
+        ours = list(inspect.signature(getattr(pk, name)).parameters.values())
         for place, wanted in enumerate(inspect.signature(getattr(standard, name)).parameters.values()):
             found = next(each for each in ours if each.name == wanted.name)
             if wanted.kind is not wanted.KEYWORD_ONLY:
@@ -60,6 +50,16 @@ def test_each_function_takes_what_the_standard_says():
             assert found.kind in (wanted.kind, wanted.POSITIONAL_OR_KEYWORD), name
             if wanted.default is not wanted.empty:
                 assert found.default == (None if "UNDEF" in repr(wanted.default) else wanted.default), name
+
+
+def test_functions_can_be_inspected_and_pickled():
+    for module in (pk, pk.fft, pk.linalg):
+        for name, function in vars(module).items():
+            if name[0] != "_" and callable(function) and not isinstance(function, (type, pk.DType)):
+                inspect.signature(function)
+    assert inspect.signature(pk.linspace).parameters["num"].default == 50
+    for function in (pk.sum, pk.amax, pk.linalg.matmul):
+        assert pickle.loads(pickle.dumps(function)) is function
 
 
 def test_arrays_have_the_standards_attributes():

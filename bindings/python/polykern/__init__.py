@@ -11,7 +11,7 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
-from polykern import _core
+from polykern import _core, _inspection
 from polykern import fft as fft
 from polykern import linalg as linalg
 from polykern import random as random
@@ -34,6 +34,8 @@ from polykern._numpy.statistics import *
 from polykern._standard import *
 from polykern._standard import __array_api_version__ as __array_api_version__
 from polykern._standard import __array_namespace_info__ as __array_namespace_info__
+
+_inspection.describe_functions(globals())
 
 __version__ = _core._version()
 

@@ -14,6 +14,7 @@ from polykern import _core
 from polykern._core import Array, DType, matmul, matrix_transpose, tensordot, vecdot
 from polykern._errors import linalg_error
 from polykern._host import as_array
+from polykern._inspection import describe_functions
 from polykern._numpy import products
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+
+describe_functions(globals())
 
 # The flags and the kinds of matrix norm of linalg.h.
 _UPPER, _UNIT_DIAGONAL, _TRANSPOSE, _CONJUGATE, _RIGHT, _UNCHECKED, _FULL, _KEEP_AXES = (1 << bit for bit in range(8))

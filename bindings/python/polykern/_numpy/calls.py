@@ -5,16 +5,14 @@ Such a call may have lists for arrays, NumPy's names for the parameters, or para
 
 from __future__ import annotations
 
-import ast
-import functools
 import inspect
 import operator
-import re
 from collections.abc import Callable
 from typing import Any
 
 from polykern._core import Array
 from polykern._host import as_array
+from polykern._inspection import signature_of
 from polykern._numpy import forms
 from polykern._numpy.arguments import deliver, is_number
 
@@ -43,21 +41,6 @@ _IDLE: dict[str, tuple[Any, ...]] = {
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {"int": operator.index, "float": float, "bool": bool}
 
 
-@functools.cache
-def _signature_of(owner: Any, name: str) -> inspect.Signature:
-    """Read the first overload's, with each annotation as a list of names."""
-    text = re.sub(r"\\=?\d+", "None", getattr(owner, name).__nb_signature__[0][0])
-    definition = ast.parse(text + ": ...").body[0]
-    assert isinstance(definition, ast.FunctionDef)
-    for parameter in ast.walk(definition):
-        if isinstance(parameter, ast.arg) and parameter.annotation is not None:
-            parameter.annotation = ast.Constant(ast.unparse(parameter.annotation).replace("polykern._core.", ""))
-    definition.returns = None
-    scope: dict[str, Any] = {}
-    exec(compile(ast.unparse(definition), name, "exec", dont_inherit=True), scope)  # noqa: S102
-    return inspect.signature(scope[name])
-
-
 def _converted(name: str, parameter: inspect.Parameter, value: Any, near: Array | None) -> Any:
     kinds = str(parameter.annotation).split(" | ")
     if value is None and (parameter.default is None or "None" in kinds):
@@ -83,7 +66,8 @@ def _refusal(name: str, signature: inspect.Signature, error: TypeError) -> TypeE
 
 def retry(owner: Any, name: str, args: tuple[Any, ...], given: dict[str, Any]) -> Any:
     """Make the call fit, or say in one sentence why it does not."""
-    function, signature = getattr(owner, name), _signature_of(owner, name)
+    function = getattr(owner, name)
+    signature = signature_of(function)
     known = signature.parameters
     keywords = {}
     for key, value in given.items():
