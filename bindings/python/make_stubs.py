@@ -21,6 +21,8 @@ REPAIRS = {
     r"(def .*[( ]\*[a-z_]+)([,)])": r"\1: Any\2",
     r"(def .* \*\*[a-z_]+)\)": r"\1: Any)",
     r"\btuple([:,])": r"tuple[Any, ...]\1",
+    r"    \w+: [\w.]*_OnlyNumpys = .*\n\n": "",
+    r"\nimport polykern._numpy.aliases\n": "",
     r"    __slotnames__.*\n\n": "",
     # Arrays compare each element, so these can't have the types that `object` gives them.
     r"(def __(eq|ne)__.*-> Array.*)": r"\1  # type: ignore[override]",

@@ -96,7 +96,9 @@ xp.insert(v, v > 0.5, 1), xp.take(xp.arange(300), u, mode="wrap"), xp.choose(k %
 xp.gradient(n[0], [0, 1, 2, 3]), xp.trapezoid(m, dx=m[1:], axis=0), xp.trapezoid(m, k, axis=0), xp.cov(m.T, v[None], False)
 z = xp.array([1 + 1j, math.nan, 3, 3 - 1j]); xp.nanmax(z), xp.nanmin(z), xp.fmax.accumulate(z), xp.gcd.reduce(-2 * i), xp.lcm.accumulate(i)
 xp.var(m, 0, where=b, ddof=2), xp.nanstd(n, 0, correction=1), xp.histogram2d(v, w, 3), xp.histogram2d(w, w, 3, [[0, 1], [0, 1]])
-r = m.T.copy(); xp.fill_diagonal(r, [1, 2], wrap=True); r
+r = m.T.copy(); xp.fill_diagonal(r, [1, 2], wrap=True); r, xp.asfortranarray(m).strides, xp.take(v, []), m.max(where=True)
+m.item(7), m.T.item(-2), m.item(1, 2), m.item((1, 2)), xp.fft.fft(a=v), xp.linalg.solve(a=m[:, :4], b=k)
+xp.linalg.multi_dot([v, m.T, m, m.T]), xp.linalg.multi_dot([m.T, m, v]), xp.linalg.pinv(m @ m.T, hermitian=True)
 """
 SHORT, LONG = (part.splitlines() for part in CASES.strip().split("\n\n"))
 
@@ -192,6 +194,10 @@ def test_a_host_array_is_not_silently_replaced():
 MESSAGES = """
 pk.polyfit | AttributeError | has no `polyfit`; use numpy.polyfit on the host
 pk.random.zipf | AttributeError | use numpy.random.zipf on the host
+pk.linalg.tensorinv | AttributeError | use numpy.linalg.tensorinv on the host
+pk.random.default_rng().poisson | AttributeError | use numpy.random.Generator.poisson on the host
+v.tofile | AttributeError | use numpy.ndarray.tofile on the host
+pk.linalg.multi_dot([m, m[:1]]) | ValueError | no chain of matrices
 pk.zeroes | AttributeError | has no attribute 'zeroes'
 pk.sum(v, axes=0) | TypeError | unexpected keyword argument 'axes'; it takes x, axis,
 v.argsort(0, 1, 2) | TypeError | too many positional arguments; it takes axis

@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from polykern import _core
 from polykern._core import Array, Device, DType
 from polykern._host import as_array
+from polykern._numpy.aliases import missing
 
 __all__ = [
     "fft",
@@ -62,121 +63,127 @@ def _along_several(kind: int, x: Array, s: _Integers, axes: _Integers, norm: _No
     return _transform(kind, x, s, range(-len(s), 0) if axes is None and s is not None else axes, norm, out)
 
 
-def fft(x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None) -> Array:
+def fft(a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None) -> Array:
     """Transform along one axis."""
-    return _along_one(_FORWARD, x, n, axis, norm, out)
+    return _along_one(_FORWARD, a, n, axis, norm, out)
 
 
 def ifft(
-    x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
+    a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `fft`."""
-    return _along_one(_INVERSE, x, n, axis, norm, out)
+    return _along_one(_INVERSE, a, n, axis, norm, out)
 
 
 def rfft(
-    x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
+    a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Transform real numbers, and give the `n // 2 + 1` frequencies that are not negative."""
-    return _along_one(_FORWARD_FROM_REAL, x, n, axis, norm, out)
+    return _along_one(_FORWARD_FROM_REAL, a, n, axis, norm, out)
 
 
 def irfft(
-    x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
+    a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `rfft`. The result's length `n` is even unless you pass it."""
-    return _along_one(_INVERSE_TO_REAL, x, n, axis, norm, out)
+    return _along_one(_INVERSE_TO_REAL, a, n, axis, norm, out)
 
 
 def hfft(
-    x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
+    a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Transform a Hermitian signal of length `n`, given its first half. The result is real."""
-    return _along_one(_FORWARD_TO_REAL, x, n, axis, norm, out)
+    return _along_one(_FORWARD_TO_REAL, a, n, axis, norm, out)
 
 
 def ihfft(
-    x: Array, /, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
+    a: Array, n: int | None = None, axis: int = -1, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `hfft`."""
-    return _along_one(_INVERSE_FROM_REAL, x, n, axis, norm, out)
+    return _along_one(_INVERSE_FROM_REAL, a, n, axis, norm, out)
 
 
 def fftn(
-    x: Array, /, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Transform along several axes, by default all."""
-    return _along_several(_FORWARD, x, s, axes, norm, out)
+    return _along_several(_FORWARD, a, s, axes, norm, out)
 
 
 def ifftn(
-    x: Array, /, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `fftn`."""
-    return _along_several(_INVERSE, x, s, axes, norm, out)
+    return _along_several(_INVERSE, a, s, axes, norm, out)
 
 
 def rfftn(
-    x: Array, /, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Do `rfft` along the last of the axes, and `fft` along the others."""
-    return _along_several(_FORWARD_FROM_REAL, x, s, axes, norm, out)
+    return _along_several(_FORWARD_FROM_REAL, a, s, axes, norm, out)
 
 
 def irfftn(
-    x: Array, /, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = None, norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `rfftn`."""
-    return _along_several(_INVERSE_TO_REAL, x, s, axes, norm, out)
+    return _along_several(_INVERSE_TO_REAL, a, s, axes, norm, out)
 
 
 def fft2(
-    x: Array, /, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Transform along several axes, by default the last two."""
-    return _along_several(_FORWARD, x, s, axes, norm, out)
+    return _along_several(_FORWARD, a, s, axes, norm, out)
 
 
 def ifft2(
-    x: Array, /, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `fft2`."""
-    return _along_several(_INVERSE, x, s, axes, norm, out)
+    return _along_several(_INVERSE, a, s, axes, norm, out)
 
 
 def rfft2(
-    x: Array, /, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Do `rfft` along the last of the axes, and `fft` along the others."""
-    return _along_several(_FORWARD_FROM_REAL, x, s, axes, norm, out)
+    return _along_several(_FORWARD_FROM_REAL, a, s, axes, norm, out)
 
 
 def irfft2(
-    x: Array, /, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
+    a: Array, s: _Integers = None, axes: _Integers = (-2, -1), norm: _Norm = "backward", out: Array | None = None
 ) -> Array:
     """Invert `rfft2`."""
-    return _along_several(_INVERSE_TO_REAL, x, s, axes, norm, out)
+    return _along_several(_INVERSE_TO_REAL, a, s, axes, norm, out)
 
 
 def fftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DType | str | type | None = None, device: Device | str | None = None
+    n: int, d: float = 1.0, *, dtype: DType | str | type | None = None, device: Device | str | None = None
 ) -> Array:
     """Give the frequencies of `fft`'s results, for `n` samples that lie `d` apart."""
     return _core._fft_frequencies(operator.index(n), float(d), from_real=False, dtype=dtype, device=device)
 
 
 def rfftfreq(
-    n: int, /, d: float = 1.0, *, dtype: DType | str | type | None = None, device: Device | str | None = None
+    n: int, d: float = 1.0, *, dtype: DType | str | type | None = None, device: Device | str | None = None
 ) -> Array:
     """Give the frequencies of `rfft`'s results, for `n` samples that lie `d` apart."""
     return _core._fft_frequencies(operator.index(n), float(d), from_real=True, dtype=dtype, device=device)
 
 
-def fftshift(x: Array, /, axes: int | _Integers = None) -> Array:
+def fftshift(x: Array, axes: int | _Integers = None) -> Array:
     """Move frequency 0 to the middle of the axes, by default all."""
     return _core._fft_shift(as_array(x), axes, inverse=False)
 
 
-def ifftshift(x: Array, /, axes: int | _Integers = None) -> Array:
+def ifftshift(x: Array, axes: int | _Integers = None) -> Array:
     """Undo `fftshift`."""
     return _core._fft_shift(as_array(x), axes, inverse=True)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        return missing(__name__, name)

@@ -1,11 +1,12 @@
 """Linear algebra: the array API standard's extension, NumPy's further functions, and SciPy's LU and triangular solves.
 
 The last two axes of an array are a matrix, and those before them are a batch. A function that may raise LinAlgError,
-which is NumPy's, waits for the device.
+which is NumPy's, waits for the device. NumPy's hint `hermitian` changes nothing.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
 import operator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +16,9 @@ from polykern._core import Array, DType, matmul, matrix_transpose, tensordot, ve
 from polykern._errors import linalg_error
 from polykern._host import as_array
 from polykern._inspection import describe_functions
-from polykern._numpy import products
+from polykern._numpy import arguments, products
+from polykern._numpy.aliases import missing
+from polykern._numpy.arguments import option
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -42,6 +45,7 @@ __all__ = [
     "matrix_power",
     "matrix_rank",
     "matrix_transpose",
+    "multi_dot",
     "norm",
     "outer",
     "pinv",
@@ -79,11 +83,11 @@ _TRANSPOSITIONS: dict[int | str, int] = {
 }
 
 
-def __getattr__(name: str) -> type[Exception]:
-    # NumPy takes longer to import than this package.
-    if name == "LinAlgError":
-        return linalg_error()
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # NumPy takes longer to import than this package.
+        return linalg_error() if name == "LinAlgError" else missing(__name__, name)
 
 
 class EigResult(NamedTuple):
@@ -129,29 +133,23 @@ def _squares(x: Any) -> Array:
     return a
 
 
-def _chosen(name: str, choices: dict[Any, int], choice: object) -> int:
-    if choice not in choices:
-        raise ValueError(f"`{name}` is {choice!r}; pass one of {list(choices)}")
-    return choices[choice]
-
-
 def _triangle(name: str) -> int:
-    return _chosen("UPLO", {"L": 0, "U": _UPPER}, name.upper())
+    return option("UPLO", name.upper(), {"L": 0, "U": _UPPER})
 
 
 def _tolerance(a: Array, tolerance: Any) -> Array | float | None:
     return tolerance if tolerance is None or isinstance(tolerance, (int, float)) else as_array(tolerance, a)
 
 
-def solve(x1: Array, x2: Array, /) -> Array:
-    """Give x with `x1 @ x == x2`. `x2` is a vector only if it has one axis."""
-    a = _squares(x1)
-    return _core._solve(a, as_array(x2, a))
+def solve(a: Array, b: Array) -> Array:
+    """Give x with `a @ x == b`. `b` is a vector only if it has one axis."""
+    a = _squares(a)
+    return _core._solve(a, as_array(b, a))
 
 
-def inv(x: Array, /) -> Array:
+def inv(a: Array) -> Array:
     """Give the inverse."""
-    return _core._inverse(_squares(x))
+    return _core._inverse(_squares(a))
 
 
 def cholesky(x: Array, /, *, upper: bool = False) -> Array:
@@ -167,7 +165,7 @@ def solve_triangular(
     Without `check` it does not wait, and a zero on the diagonal gives infinities or NaN.
     """
     a = _squares(a)
-    flags = _chosen("trans", _TRANSPOSITIONS, trans) | _UNIT_DIAGONAL * bool(unit_diagonal)
+    flags = option("trans", trans, _TRANSPOSITIONS) | _UNIT_DIAGONAL * bool(unit_diagonal)
     return _core._solve_triangular(a, as_array(b, a), flags | _UPPER * (not lower) | _UNCHECKED * (not check))
 
 
@@ -180,53 +178,53 @@ def lu_factor(a: Array) -> tuple[Array, Array]:
 def lu_solve(lu_and_piv: tuple[Array, Array], b: Array, trans: int | str = 0, *, check: bool = True) -> Array:
     """Solve with the result of lu_factor. `trans` and `check` are those of solve_triangular."""
     factors = _squares(lu_and_piv[0])
-    flags = _chosen("trans", _TRANSPOSITIONS, trans) | _UNCHECKED * (not check)
+    flags = option("trans", trans, _TRANSPOSITIONS) | _UNCHECKED * (not check)
     return _core._lu_solve(factors, as_array(lu_and_piv[1], factors), as_array(b, factors), flags)
 
 
-def det(x: Array, /) -> Array:
+def det(a: Array) -> Array:
     """Give the determinant."""
-    return _core._determinant(_squares(x), False)[0]
+    return _core._determinant(_squares(a), False)[0]
 
 
-def slogdet(x: Array, /) -> SlogdetResult:
+def slogdet(a: Array) -> SlogdetResult:
     """Give the determinant's sign, and the natural logarithm of its magnitude."""
-    return SlogdetResult(*_core._determinant(_squares(x), True))
+    return SlogdetResult(*_core._determinant(_squares(a), True))
 
 
-def qr(x: Array, /, mode: str = "reduced") -> Any:
+def qr(a: Array, mode: str = "reduced") -> Any:
     """Give Q and R; with the mode 'complete' a square Q, with 'r' just R, and with 'raw' NumPy's reflectors."""
-    a = _matrices(x)
-    flags = _chosen("mode", {"reduced": 0, "complete": _FULL, "r": 0, "raw": 0}, mode)
+    a = _matrices(a)
+    flags = option("mode", mode, {"reduced": 0, "complete": _FULL, "r": 0, "raw": 0})
     if mode == "raw":
         packed, taus = _core._householder(a)
         return packed.mT, taus
     return _core._qr(a, flags, False)[0] if mode == "r" else QRResult(*_core._qr(a, flags, True))
 
 
-def eigh(x: Array, /, UPLO: str = "L") -> EigResult:
+def eigh(a: Array, UPLO: str = "L") -> EigResult:
     """Give the ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one of its triangles."""
-    return EigResult(*_core._eigh(_squares(x), _triangle(UPLO), True))
+    return EigResult(*_core._eigh(_squares(a), _triangle(UPLO), True))
 
 
-def eigvalsh(x: Array, /, UPLO: str = "L") -> Array:
+def eigvalsh(a: Array, UPLO: str = "L") -> Array:
     """Give the eigenvalues of eigh."""
-    return _core._eigh(_squares(x), _triangle(UPLO), False)[0]
+    return _core._eigh(_squares(a), _triangle(UPLO), False)[0]
 
 
-def eig(x: Array, /) -> EigResult:
+def eig(a: Array) -> EigResult:
     """Give the eigenvalues and eigenvectors of any square matrix, both complex. It computes on the host."""
-    return EigResult(*_core._eig(_squares(x), True))
+    return EigResult(*_core._eig(_squares(a), True))
 
 
-def eigvals(x: Array, /) -> Array:
+def eigvals(a: Array) -> Array:
     """Give the eigenvalues of eig."""
-    return _core._eig(_squares(x), False)[0]
+    return _core._eig(_squares(a), False)[0]
 
 
-def svd(x: Array, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
+def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
     """Give U, the descending singular values, and Vh; or without `compute_uv` just the values."""
-    return SVDResult(*_core._svd(_matrices(x), _FULL * bool(full_matrices), True)) if compute_uv else svdvals(x)
+    return SVDResult(*_core._svd(_matrices(a), _FULL * bool(full_matrices), True)) if compute_uv else svdvals(a)
 
 
 def svdvals(x: Array, /) -> Array:
@@ -234,7 +232,7 @@ def svdvals(x: Array, /) -> Array:
     return _core._svd(_matrices(x), 0, False)[0]
 
 
-def matrix_rank(x: Array, /, tol: Array | float | None = None, *, rtol: Array | float | None = None) -> Array:
+def matrix_rank(x: Array, /, tol: Array | float | None = None, hermitian: bool = False, *, rtol: Array | float | None = None) -> Array:
     """Count the singular values above `rtol` times the largest, or above `tol`.
 
     By default `rtol` is the type's epsilon times the matrix's longer side.
@@ -249,11 +247,11 @@ def matrix_rank(x: Array, /, tol: Array | float | None = None, *, rtol: Array | 
     return _core.count_nonzero(svdvals(a) > as_array(tol, a)[..., None], axis=-1)
 
 
-def pinv(x: Array, /, rcond: Array | float | None = None, *, rtol: Array | float | None = None) -> Array:
+def pinv(a: Array, rcond: Array | float | None = None, hermitian: bool = False, *, rtol: Array | float | None = None) -> Array:
     """Give the pseudoinverse. `rtol`, or `rcond`, is that of matrix_rank."""
     if rcond is not None and rtol is not None:
         raise ValueError("`rcond` and `rtol` can't both be set")
-    a = _matrices(x)
+    a = _matrices(a)
     return _core._pseudoinverse(a, _tolerance(a, rtol if rcond is None else rcond))
 
 
@@ -276,9 +274,24 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
     return x, residuals, rank, values
 
 
-def matrix_power(x: Array, n: int, /) -> Array:
+def matrix_power(a: Array, n: int) -> Array:
     """Raise a square matrix to an integer power."""
-    return _core._matrix_power(_squares(x), operator.index(n))
+    return _core._matrix_power(_squares(a), operator.index(n))
+
+
+def multi_dot(arrays: Sequence[Array], *, out: Array | None = None) -> Array:
+    """Multiply a chain of matrices in the order that `einsum` chooses. The first and the last may be vectors."""
+    factors = arguments.arrays(*arrays)
+    if len(factors) < 2:
+        raise ValueError("multi_dot needs two arrays or more")
+    axes = [[place, place + 1] for place in range(len(factors))]
+    axes[0], axes[-1] = axes[0][-factors[0].ndim :], axes[-1][: factors[-1].ndim]
+    # An Einstein sum would broadcast an inner length of 1.
+    if any(x.ndim != len(own) for x, own in zip(factors, axes, strict=True)) or any(
+        left.shape[-1] != len(right) for left, right in itertools.pairwise(factors)
+    ):
+        raise ValueError(f"the shapes {[x.shape for x in factors]} are no chain of matrices")
+    return products.einsum(*itertools.chain(*zip(factors, axes, strict=True)), out=out)
 
 
 def vector_norm(
@@ -292,7 +305,7 @@ def vector_norm(
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:
     """Give the norm of each matrix: 'fro', 'nuc', or one of 1, 2 and inf with either sign."""
-    return _core._matrix_norm(as_array(x), _chosen("ord", _MATRIX_NORMS, ord), _KEEP_AXES * bool(keepdims))
+    return _core._matrix_norm(as_array(x), option("ord", ord, _MATRIX_NORMS), _KEEP_AXES * bool(keepdims))
 
 
 def norm(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from polykern import _core
 from polykern._core import Array, Device, DType
 from polykern._host import as_array
-from polykern._numpy.aliases import missing
+from polykern._numpy.aliases import missing, only_numpys
 from polykern._numpy.arguments import axis_of, broadcast_shape, has_axes, inexact, is_number, shape_of
 from polykern._standard import finfo
 
@@ -43,7 +43,8 @@ class Generator:
         if not (isinstance(seed, int) and 0 <= seed < 2**64):
             import numpy as np
 
-            seed = int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+            sequence = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
+            seed = int(sequence.generate_state(1, np.uint64)[0])
         self.__setstate__((seed, 0))
 
     def random(
@@ -154,6 +155,16 @@ class Generator:
         with self._lock:
             self._position = draw(self._seed, self._position, array, *bounds)
         return array
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            import numpy as np
+
+            kind = "RandomState" if isinstance(self, RandomState) else "Generator"
+            if not name.startswith("_") and hasattr(getattr(np.random, kind), name):
+                raise only_numpys(kind, f"numpy.random.{kind}", name)
+            return object.__getattribute__(self, name)
 
     def __getstate__(self) -> tuple[int, int]:
         return self._seed, self._position

@@ -46,6 +46,28 @@ _OF_THE_HOST = (
 )
 
 
+def only_numpys(owner: str, namesake: str, name: str) -> AttributeError:
+    """Say how to do without one of NumPy's names."""
+    return AttributeError(
+        f"{owner} has no `{name}`; use {namesake}.{name} on the host, "
+        "with numpy.asarray and polykern.asarray to copy there and back"
+    )
+
+
+class _OnlyNumpys:
+    """An attribute that arrays lack. A `__getattr__` would slow down the lookup of all others."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, *_: object) -> None:
+        raise only_numpys("an array", "numpy.ndarray", self._name)
+
+
+for _name in ("base", "byteswap", "ctypes", "data", "dump", "dumps", "resize", "setflags", "tofile"):
+    setattr(Array, _name, _OnlyNumpys(_name))
+
+
 def missing(module: str, name: str) -> Any:
     """Give what NumPy's namesake of one of our modules lends it, or say how to do without."""
     if not name.startswith("_"):
@@ -55,10 +77,7 @@ def missing(module: str, name: str) -> Any:
         if module == "polykern" and name in _OF_THE_HOST:
             return getattr(np, name)
         if name in dir(np if module == "polykern" else getattr(np, module.partition(".")[2])):
-            raise AttributeError(
-                f"{module} has no `{name}`; use {namesake}.{name} on the host, "
-                "with numpy.asarray and polykern.asarray to copy there and back"
-            )
+            raise only_numpys(module, namesake, name)
     raise AttributeError(f"module {module!r} has no attribute {name!r}", name=name, obj=sys.modules[module])
 
 

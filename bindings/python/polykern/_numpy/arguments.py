@@ -78,11 +78,12 @@ def lined_up(x: Array, axis: int | None) -> tuple[Array, int]:
     return (x.reshape(-1), 0) if axis is None else (x, axis_of(axis, x.ndim))
 
 
-def option(name: str, given: Any, known: Mapping[str, T]) -> T:
-    """Look up what a keyword's text stands for."""
-    if not isinstance(given, str) or given not in known:
-        raise ValueError(f"`{name}` is {given!r}; pass one of {', '.join(map(repr, known))}")
-    return known[given]
+def option(name: str, given: Any, known: Mapping[Any, T]) -> T:
+    """Look up what a keyword's value stands for."""
+    try:
+        return known[given]
+    except (KeyError, TypeError):
+        raise ValueError(f"`{name}` is {given!r}; pass one of {', '.join(map(repr, known))}") from None
 
 
 def keeps_kind(source: DType, target: DType) -> bool:

@@ -36,6 +36,7 @@ _IDLE: dict[str, tuple[Any, ...]] = {
     "subok": (False, True),
     "assume_unique": (False, True),
     "like": (None,),
+    "where": (True,),
 }
 
 _CONVERSIONS: dict[str, Callable[[Any], Any]] = {"int": operator.index, "float": float, "bool": bool}
@@ -46,6 +47,8 @@ def _converted(name: str, parameter: inspect.Parameter, value: Any, near: Array 
     if value is None and (parameter.default is None or "None" in kinds):
         return None
     try:
+        if parameter.name in ("indices", "repeats") and isinstance(value, (list, tuple)) and not value:
+            return as_array(value, near).astype("int64")
         if kinds[0] == "Array" and parameter.name != "out":
             return value if "complex" in kinds and is_number(value) else as_array(value, near)
         if kinds[0] in _CONVERSIONS and set(kinds[1:]) <= {"None"}:

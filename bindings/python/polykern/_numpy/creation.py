@@ -12,13 +12,13 @@ from polykern._host import as_array, asarray
 from polykern._numpy.arguments import arrays
 
 __all__ = [
-    "array", "ascontiguousarray", "copy", "diag", "diagflat", "frombuffer", "fromfunction", "fromiter", "geomspace",
-    "identity", "indices", "ix_", "logspace", "mgrid", "ogrid", "tri", "vander",
+    "array", "ascontiguousarray", "asfortranarray", "copy", "diag", "diagflat", "frombuffer", "fromfunction",
+    "fromiter", "geomspace", "identity", "indices", "ix_", "logspace", "mgrid", "ogrid", "tri", "vander",
 ]  # fmt: skip
 
 
 def array(
-    object: Any, dtype: Any = None, *, copy: bool | None = True, order: Any = "K", ndmin: int = 0, device: Any = None
+    object: Any, dtype: Any = None, *, copy: bool | None = True, order: Any = "K", subok: bool = False, ndmin: int = 0, device: Any = None
 ) -> Array:
     """Make a new array of anything that asarray takes, with at least `ndmin` axes."""
     x = asarray(object, dtype, order, device=device, copy=copy)
@@ -33,6 +33,11 @@ def copy(a: Any, order: Any = "K") -> Array:
 def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
     """Give a row-major array with at least one axis, which is a copy only if it must be."""
     return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(a: Any, dtype: Any = None) -> Array:
+    """Give a column-major one."""
+    return array(a, dtype, copy=None, order="F", ndmin=1)
 
 
 def frombuffer(buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0) -> Array:

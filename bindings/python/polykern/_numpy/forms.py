@@ -120,6 +120,11 @@ def bounded(indices: Array, length: int, mode: str) -> Array:
     return wide
 
 
+def _item(_: Native, x: Array, first: Any, /, *others: Any) -> Any:
+    key = first if isinstance(first, tuple) and not others else (first, *others)
+    return (x.reshape(-1) if len(key) == 1 else x)[key].item()
+
+
 def _where(_: Native, condition: Any, /) -> Any:
     return xp.nonzero(condition)
 
@@ -194,6 +199,7 @@ FORMS: dict[str, Native] = {
     },
     "astype": _astype,
     "copy": _copy,
+    "item": _item,
     "linspace": _linspace,
     "mean": _mean,
     "meshgrid": _meshgrid,
