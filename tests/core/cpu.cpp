@@ -67,7 +67,7 @@ TEST_CASE("the x86-64 level can be lowered") {
 
 TEST_CASE("a wrong x86-64 level is an error that names the variable") {
   if (passed_in_child({"POLYKERN_CPU_LEVEL=5"})) return;
-  fails(try_open_device(), PK_ERROR_INVALID_ARGUMENT, {"POLYKERN_CPU_LEVEL", "1 to 4"});
+  fails(try_open_device(), PK_ERROR_UNAVAILABLE, {"POLYKERN_CPU_LEVEL", "1 to 4"});
 }
 
 TEST_CASE("kernels ignore the floating-point mode of the host's thread") {
