@@ -66,10 +66,10 @@ bool is_often_consecutive(const Value* value, const LaneLoop& lanes, unsigned de
   const auto follows = [&](const Value* operand) {
     return operand->getType()->isIntegerTy(1) || is_often_consecutive(operand, lanes, depth + 1);
   };
-  const bool keeps_runs = isa<CastInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic, FreezeInst>(instruction) ||
-                          is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or},
-                                       instruction->getOpcode()) ||
-                          (isa<PHINode>(instruction) && !lanes.loops.isLoopHeader(instruction->getParent()));
+  const bool keeps_runs =
+      isa<CastInst, GetElementPtrInst, SelectInst, MinMaxIntrinsic, FreezeInst>(instruction) ||
+      is_contained({Instruction::Add, Instruction::Sub, Instruction::And, Instruction::Or}, instruction->getOpcode()) ||
+      (isa<PHINode>(instruction) && !lanes.loops.isLoopHeader(instruction->getParent()));
   return keeps_runs && depth < 8 && all_of(instruction->operands(), follows);
 }
 

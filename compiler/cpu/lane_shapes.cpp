@@ -48,7 +48,8 @@ std::optional<Division> as_division(const Instruction& instruction) {
   return std::nullopt;
 }
 
-LaneLoop::LaneLoop(Loop& loop, const LoopInfo& loops, const DominatorTree& dominators, unsigned width, bool has_fast_masks)
+LaneLoop::LaneLoop(Loop& loop, const LoopInfo& loops, const DominatorTree& dominators, unsigned width,
+                   bool has_fast_masks)
     : loop(loop), loops(loops), dominators(dominators), width(width), has_fast_masks(has_fast_masks) {
   LoopBlocksRPO order(&loop);
   order.perform(&loops);

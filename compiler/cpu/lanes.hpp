@@ -51,7 +51,7 @@ class LaneLoop {
   const llvm::LoopInfo& loops;
   const llvm::DominatorTree& dominators;
   const unsigned width;
-  const bool has_fast_masks;  // for loads and stores of every size, as with AVX-512
+  const bool has_fast_masks;              // for loads and stores of every size, as with AVX-512
   std::vector<llvm::BasicBlock*> blocks;  // in reverse post-order
 
  private:

@@ -196,7 +196,8 @@ bool add_unguarded_form(Loop& loop, LoopInfo& loops, DominatorTree& dominators) 
 // LLVM would divide lane by lane.
 bool divides_by_variable(const Loop& loop) {
   return any_of(loop.blocks(), [](const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& each) { return each.isIntDivRem() && !isa<Constant>(each.getOperand(1)); });
+    return any_of(*block,
+                  [](const Instruction& each) { return each.isIntDivRem() && !isa<Constant>(each.getOperand(1)); });
   });
 }
 

@@ -61,7 +61,9 @@ TEST_CASE("a wrong number of threads is an error that names the variable") {
 
 TEST_CASE("the x86-64 level can be lowered") {
   if (passed_in_child({"POLYKERN_CPU_LEVEL=2"})) return;
-  CHECK(std::string(device_info().target) == "cpu:x86-64-v2");
+  const char* target = nullptr;
+  ok(pk_device_get_target(device(), &target));
+  CHECK(std::string(target) == "cpu:x86-64-v2");
   check_scheduling();
 }
 
