@@ -6,11 +6,6 @@
 #include "array/model/promotion.hpp"
 
 namespace pk::array {
-namespace {
-
-constexpr size_t most_operands = 128;
-
-}  // namespace
 
 Operand Operand::position(const Shape& shape, size_t axis) {
   Operand operand{Kind::position, PK_DTYPE_INT64, {.shape = shape, .strides = Shape(shape.size(), 0)}};
@@ -40,6 +35,12 @@ Array Expression::stored_layout() const {
   layout.offset *= size_of(layout.dtype);
   for (int64_t& stride : layout.strides) stride *= size_of(layout.dtype);
   return layout;
+}
+
+void Expression::settle_operands() const {
+  for (const Operand& operand : operands) {
+    if (operand.kind == Operand::Kind::elements) operand.array.storage->settle(Storage::Use::read);
+  }
 }
 
 size_t Expression::rank() const {

@@ -7,6 +7,9 @@
 
 namespace pk::array {
 
+// Of a caller's expression or formula.
+inline constexpr size_t most_operands = 128;
+
 // kernels/operands.cuh says what the code sees of each kind.
 struct Operand {
   enum class Kind : uint8_t { elements, number, position, table, read_table, graph_numbers };
@@ -81,6 +84,9 @@ struct Expression {
 
   // For a graph whose first operand is a layout: the array that its values would be if they were stored.
   Array stored_layout() const;
+
+  // Starts the deferred work that computes its arrays, for a launch that is not deferred.
+  void settle_operands() const;
 
   // The operands' shapes, broadcast.
   Shape shape() const;

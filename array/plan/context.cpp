@@ -197,11 +197,15 @@ void Context::start_anew() {
   missing_kernels = nullptr;
 }
 
-Array Context::plan_array(pk_dtype dtype, const Shape& shape) const {
+void Context::check_type(pk_dtype dtype) const {
   if (needs_doubles(dtype) && !doubles()) {
     fail(PK_ERROR_UNSUPPORTED, "the device has no doubles, which {} needs; use {}", name_of(dtype),
          name_of(available(dtype, false)));
   }
+}
+
+Array Context::plan_array(pk_dtype dtype, const Shape& shape) const {
+  check_type(dtype);
   check_size(shape);
   Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
   array.storage->device = device_->id;

@@ -56,6 +56,9 @@ class Context {
   bool doubles() const { return tuning_.doubles; }
   pk_dtype or_default(pk_dtype dtype) const { return dtype != PK_DTYPE_AUTO ? dtype : default_float(doubles()); }
 
+  // Fails unless the device can compute with it.
+  void check_type(pk_dtype dtype) const;
+
   Array allocate(pk_dtype dtype, const Shape& shape) const;
 
   // The same in two steps, for deferred work, which takes no memory for an array that it never stores.

@@ -17,9 +17,7 @@ class GraphWriter {
       : graph_(graph), operand_count_(operand_count), spell_(spell) {}
 
   std::string write() {
-    for (const Term& term : graph_.terms) {
-      statements_.push_back(text("  const auto t{} = {};\n", statements_.size(), value_of(term)));
-    }
+    write_statements();
     write_numbers();
     const std::string results = write_results();
     if (graph_.stages.empty()) {
@@ -34,7 +32,20 @@ class GraphWriter {
                 macros_, includes, body_);
   }
 
+  std::string write_nested() {
+    is_nested_ = true;
+    write_statements();
+    for (const std::string& statement : statements_) body_ += statement;
+    return text("[&]() PK_LAMBDA {{\n#pragma clang fp contract(off)\n{}  return {};\n}}()", body_,
+                read(graph_.results[0]));
+  }
+
  private:
+  void write_statements() {
+    for (const Term& term : graph_.terms)
+      statements_.push_back(text("  const auto t{} = {};\n", statements_.size(), value_of(term)));
+  }
+
   // The fewer templates a long formula instantiates, the sooner it compiles.
   static bool is_plain(pk_dtype dtype) { return dtype != PK_DTYPE_BOOL && widened(dtype) == dtype; }
 
@@ -58,7 +69,11 @@ class GraphWriter {
       parameters += text("{}const auto {}", parameters.empty() ? "" : ", ", name);
     const std::string definition = text("({}) {{ return {}; }}\n", parameters, term.code);
     const auto [known, is_new] = functions_.try_emplace(definition, text("pk_code{}", functions_.size()));
-    if (is_new) body_ += text("PK_INLINE auto {}{}", known->second, definition);
+    if (is_new && is_nested_) {
+      body_ += text("  const auto {} = []({}) PK_LAMBDA {{ return {}; }};\n", known->second, parameters, term.code);
+    } else if (is_new) {
+      body_ += text("PK_INLINE auto {}{}", known->second, definition);
+    }
     if (term.header != nullptr) headers_.insert(term.header);
     return known->second;
   }
@@ -159,6 +174,7 @@ class GraphWriter {
   std::map<std::string, std::string> functions_;  // the name of each definition
   std::vector<std::string> statements_;           // of each term
   std::string macros_, body_;
+  bool is_nested_ = false;  // in a function
 };
 
 }  // namespace
@@ -168,6 +184,10 @@ std::string graph_source(const Graph& graph, size_t operand_count, const std::fu
   for (const Graph::Border& border : graph.borders) borders += text(" X({}, {})", border.output, border.operand);
   return (borders.empty() ? "" : text("#define PK_EACH_BORDER(X){}\n", borders)) +
          GraphWriter(graph, operand_count, spell).write();
+}
+
+std::string graph_code(const Graph& graph, const std::function<const char*(pk_dtype)>& spell) {
+  return GraphWriter(graph, 0, spell).write_nested();
 }
 
 std::string name_suffix(const Graph& graph) {

@@ -15,6 +15,10 @@ namespace pk::array {
 // `spell` gives a type's name, and sees to its header.
 std::string graph_source(const Graph& graph, size_t operand_count, const std::function<const char*(pk_dtype)>& spell);
 
+// A graph of code terms as one expression over o0, o1 and so on, which can be the code of a term of another graph. It
+// computes all terms, and gives the one result.
+std::string graph_code(const Graph& graph, const std::function<const char*(pk_dtype)>& spell);
+
 // What a kernel's name gains, such as "_multiply_add_exp".
 std::string name_suffix(const Graph& graph);
 

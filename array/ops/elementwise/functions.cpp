@@ -1,4 +1,6 @@
 // The elementwise functions of the Python array API standard.
+#include "array/ops/elementwise/functions.hpp"
+
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/assign/assign.hpp"
@@ -110,6 +112,11 @@ const Function& function_of(pk_function number) {
   if (!functions.contains(number))
     fail(PK_ERROR_OUT_OF_RANGE, "{} is no function; the last is {}", number, functions.rows().back().key);
   return functions[number];
+}
+
+void check_count(const Function& function, size_t count) {
+  if (count != function.operands)
+    fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", function.name, function.operands, count);
 }
 
 pk_dtype computed_in(const Function& function, pk_dtype common, bool doubles) {
@@ -229,6 +236,17 @@ void check_exponents(Context& context, const Expression& power) {
 }
 
 }  // namespace
+
+TypedFunction typed_function(pk_function function, std::span<const pk_dtype> operands, bool doubles) {
+  check_count(function_of(function), operands.size());
+  // Every type holds a 1, and no function has a shorter way for it.
+  SmallVector<pk_value, 3> samples;
+  for (const pk_dtype dtype : operands) samples.push_back({.kind = PK_VALUE_BOOL, .dtype = dtype, .integer = 1});
+  Expression expression = expression_for(function, samples, doubles);
+  const bool can_defer = !depends_on_its_kernel(function, expression);
+  return {std::move(expression), can_defer};
+}
+
 }  // namespace pk::array
 
 using namespace pk::array;
@@ -246,17 +264,13 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
                          pk_array* result) {
   return named_guard(__func__, [&] {
     const Destination destination(into, result);
-    const Function& known = function_of(function);
-    if (count != known.operands)
-      fail(PK_ERROR_INVALID_ARGUMENT, "{} takes {} operands, not {}", known.name, known.operands, count);
+    check_count(function_of(function), count);
     const LockedContext context(queue);
     Expression expression = expression_for(function, required_array(operands, count, "operands"), context->doubles());
     if (function == PK_FUNCTION_POW) check_exponents(context, expression);
     if (!depends_on_its_kernel(function, expression))
       return destination.deliver(defer_map(context, expression, destination.into()));
-    for (const Operand& operand : expression.operands) {
-      if (operand.kind == Operand::Kind::elements) operand.array.storage->settle(Storage::Use::read);
-    }
+    expression.settle_operands();
     destination.deliver(map_into(context, std::move(expression), destination.into()));
   });
 }

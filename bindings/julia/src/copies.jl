@@ -62,7 +62,8 @@ Base.:(==)(x::DeviceArray, y::AbstractArray) = Array(x) == y
 Base.:(==)(x::AbstractArray, y::DeviceArray) = x == Array(y)
 
 function draw!(call::F, rng::AbstractRNG, x::DeviceArray) where {F}
-    check(call(x.queue, Ref(C.pk_generator(; seed = rand(rng, UInt64))), x))
+    generator = C.pk_generator(; seed = rand(rng, UInt64))
+    check_with_memory(() -> call(x.queue, Ref(generator), x))
     return x
 end
 

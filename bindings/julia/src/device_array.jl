@@ -44,7 +44,7 @@ end
 "The same, over new memory."
 function allocate(call::F, ::Type{DeviceArray{T, N}}, queue::Queue) where {F, T, N}
     x = adopt(call, DeviceArray{T, N}, queue)
-    note_allocation(queue, length(x) * sizeof(T))
+    note_allocation(queue.collector, length(x) * sizeof(T))
     return x
 end
 

@@ -20,21 +20,22 @@ Base.showerror(io::IO, failure::PolykernError) = print(io, "PolykernError: ", fa
 @noinline fail(status::C.pk_status) = throw(PolykernError(status))
 @inline check(status::C.pk_status) = status == C.PK_OK ? nothing : fail(status)
 
+"The status of `call`. Memory that only the garbage collector still holds is no reason to fail."
+@inline function with_memory(call::F) where {F}
+    status = call()
+    status != C.PK_OK && C.pk_status_code(status) == C.PK_ERROR_OUT_OF_MEMORY || return status
+    GC.gc()
+    return call()
+end
+
+"For every call that allocates, and every one that may start deferred work, whose results get their memory only then."
+@inline check_with_memory(call::F) where {F} = check(with_memory(call))
+
 "What `call` writes to the output that it is given."
 function output(call::F, ::Type{T}) where {F, T}
     result = Ref(T <: Union{Number, Ptr} ? T(0) : T())
-    check(call(result))
+    check_with_memory(() -> call(result))
     return result[]
-end
-
-"Like `check(call())`, but memory that only the garbage collector still holds is no reason to fail."
-function check_with_memory(call::F) where {F}
-    status = call()
-    if status != C.PK_OK && C.pk_status_code(status) == C.PK_ERROR_OUT_OF_MEMORY
-        GC.gc()
-        status = call()
-    end
-    return check(status)
 end
 
 "What owns a handle of the library's, in its field `handle`. A `ccall` keeps it alive while it uses the handle."

@@ -20,7 +20,7 @@ function results(call::F, queue::Queue, kinds...) where {F}
     check_with_memory(() -> call(handles...))
     arrays = map((kind, handle) -> kind === nothing ? nothing : kind(handle[], queue), kinds, handles)
     return map(filter(!isnothing, arrays)) do x
-        note_allocation(queue, 2 * length(x) * sizeof(eltype(x)))
+        note_allocation(queue.collector, 2 * length(x) * sizeof(eltype(x)))
         x isa DeviceMatrix ? permutedims(x, (2, 1)) : x
     end
 end

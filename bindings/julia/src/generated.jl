@@ -300,6 +300,16 @@ const pk_fft_norm = UInt32
     norm::pk_fft_norm = zeroed(pk_fft_norm)
 end
 
+@kwdef struct pk_term
+    kind::UInt32 = zeroed(UInt32)
+    dtype::pk_dtype = zeroed(pk_dtype)
+    function_::pk_function = zeroed(pk_function)
+    input_count::UInt32 = zeroed(UInt32)
+    inputs::NTuple{4, UInt32} = zeroed(NTuple{4, UInt32})
+    code::Ptr{Cchar} = zeroed(Ptr{Cchar})
+    value::pk_value = zeroed(pk_value)
+end
+
 @kwdef struct pk_native_device
     struct_size::UInt64 = sizeof(pk_native_device)
     driver::UInt64 = zeroed(UInt64)
@@ -720,6 +730,12 @@ const PK_FFT_INVERSE_FROM_REAL = pk_fft_transform(5)
 const PK_FFT_NORM_BACKWARD = pk_fft_norm(0)
 const PK_FFT_NORM_ORTHO = pk_fft_norm(1)
 const PK_FFT_NORM_FORWARD = pk_fft_norm(2)
+const PK_TERM_VALUE = UInt32(1)
+const PK_TERM_FUNCTION = UInt32(2)
+const PK_TERM_CONVERT = UInt32(3)
+const PK_TERM_CODE = UInt32(4)
+const PK_TERM_PURE_CODE = UInt32(5)
+const PK_MAX_TERM_INPUTS = UInt32(4)
 const PK_STREAM_NONE = Int32(-1)
 const PK_STREAM_DEFAULT = Int32(0)
 const PK_SHARE_READ_ONLY = UInt32(1)
@@ -1159,6 +1175,8 @@ const PK_ARG_TEXTURE = UInt32(8)
     @ccall gc_safe=true libpolykern.pk_array_fft_frequencies(queue::pk_queue, dtype::pk_dtype, length::Int64, spacing::Float64, from_real::UInt32, result::Ptr{pk_array})::pk_status
 @inline pk_array_fft_shift(queue, array, axes, count, inverse, result) =
     @ccall gc_safe=true libpolykern.pk_array_fft_shift(queue::pk_queue, array::pk_array, axes::Ptr{Int32}, count::UInt32, inverse::UInt32, result::Ptr{pk_array})::pk_status
+@inline pk_array_evaluate(queue, terms, count, into, result) =
+    @ccall gc_safe=true libpolykern.pk_array_evaluate(queue::pk_queue, terms::Ptr{pk_term}, count::UInt32, into::pk_array, result::Ptr{pk_array})::pk_status
 @inline pk_device_get_heap_size(device, size) =
     @ccall gc_safe=true libpolykern.pk_device_get_heap_size(device::pk_device, size::Ptr{UInt64})::pk_status
 @inline pk_device_set_heap_size(device, size) =

@@ -149,10 +149,10 @@ raw_argument(_) = C.pk_arg()
 "`raw` holds the arguments that are no `pk_value`."
 @inline function enqueue(queue::Queue, kernel::Kernel, config::C.pk_launch_config, arguments::Tuple, raw)
     values = Ref(map(x -> x isa Union{DeviceArray, Checked} ? value(x) : C.pk_value(), arguments))
-    status = GC.@preserve arguments values C.pk_launch_values(
-        queue, kernel, Ref(config), Ptr{C.pk_value}(pointer_from_objref(values)), raw, length(arguments),
-    )
-    return check(status)
+    return GC.@preserve arguments values begin
+        listed = Ptr{C.pk_value}(pointer_from_objref(values))
+        check_with_memory(() -> C.pk_launch_values(queue, kernel, Ref(config), listed, raw, length(arguments)))
+    end
 end
 
 extents(size::Integer) = extents((size,))

@@ -7,15 +7,14 @@ follows `POLYKERN_BACKEND`, or takes the best GPU, else the CPU. Queues of one d
 mutable struct Queue <: Owner{C.pk_queue}
     const handle::C.pk_queue
     const device::C.pk_device
-    const memory_size::Int
-    @atomic allocated_since_collection::Int
+    const collector::Collector
 
     function Queue(selector::Union{AbstractString, Nothing} = nothing)
         device = output(out -> C.pk_device_open(something(selector, C_NULL), out), C.pk_device)
         try
-            memory_size = output(out -> C.pk_device_get_info(device, out), C.pk_device_info).memory_size
+            info = output(out -> C.pk_device_get_info(device, out), C.pk_device_info)
             handle = output(out -> C.pk_queue_create(device, out), C.pk_queue)
-            return finalizer(release, new(handle, device, memory_size, 0))
+            return finalizer(release, new(handle, device, Collector(device, info)))
         catch
             C.pk_device_release(device)
             rethrow()
@@ -53,6 +52,17 @@ function Base.show(io::IO, queue::Queue)
     return print(io, "Queue(\"", info.backend, ':', info.index, "\")")
 end
 
+"""
+    flush(queue::Queue)
+
+Starts the array work that is deferred, and does not wait for it. Call it before host work that the device should
+overlap.
+"""
+function Base.flush(queue::Queue)
+    release_temporaries(queue.collector)
+    return check_with_memory(() -> C.pk_queue_flush(queue))
+end
+
 "The signals of waits that were interrupted. The library will still fire them, so they must never be freed."
 const ABANDONED_SIGNALS = Base.Lockable(Base.AsyncCondition[])
 
@@ -60,7 +70,7 @@ const ABANDONED_SIGNALS = Base.Lockable(Base.AsyncCondition[])
 function await(queue::Queue)
     signal = Base.AsyncCondition()
     try
-        check(C.pk_queue_notify(queue, cglobal(:uv_async_send), signal.handle))
+        check_with_memory(() -> C.pk_queue_notify(queue, cglobal(:uv_async_send), signal.handle))
         wait(signal)
     catch
         lock(signals -> push!(signals, signal), ABANDONED_SIGNALS)
@@ -74,6 +84,7 @@ Comes before a call that would wait, so that other tasks and Ctrl-C are served. 
 faults to whoever reads their results.
 """
 function await_quietly(queue::Queue)
+    release_temporaries(queue.collector)
     event = output(out -> C.pk_event_record(queue, out), C.pk_event)
     try
         start = time_ns()
@@ -97,23 +108,14 @@ Waits for the queue's work, prints its kernels' output, and throws their first f
 collector run meanwhile, and Ctrl-C ends the wait.
 """
 function synchronize(queue::Queue = default_queue())
+    release_temporaries(queue.collector)
     # Short work is over before a task could be woken.
-    status = C.pk_queue_wait_for(queue, 1_000_000)
+    status = with_memory(() -> C.pk_queue_wait_for(queue, 1_000_000))
     # Only a queue without work reports its faults, and other tasks may keep adding some.
     for _ in 1:16
         status != C.PK_OK && C.pk_status_code(status) == C.PK_ERROR_TIMEOUT || return check(status)
         await(queue)
-        status = C.pk_queue_wait_for(queue, 0)
+        status = with_memory(() -> C.pk_queue_wait_for(queue, 0))
     end
-    return check(C.pk_status_code(status) == C.PK_ERROR_TIMEOUT ? C.pk_queue_wait(queue) : status)
-end
-
-"The collector sees a few bytes for each array, whatever the device holds for it, so it has to be told."
-function note_allocation(queue::Queue, size::Int)
-    (@atomic queue.allocated_since_collection += size) > queue.memory_size ÷ 16 || return
-    @atomic queue.allocated_since_collection = 0
-    GC.gc(false)
-    pool = GC.@preserve queue output(out -> C.pk_device_get_pool_info(queue.device, out), C.pk_pool_info)
-    pool.used_size > queue.memory_size ÷ 2 && GC.gc()
-    return
+    return check(C.pk_status_code(status) == C.PK_ERROR_TIMEOUT ? with_memory(() -> C.pk_queue_wait(queue)) : status)
 end

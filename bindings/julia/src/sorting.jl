@@ -42,16 +42,16 @@ for Kind in (:DeviceArray, :DeviceVector)
 end
 Base.sortperm(x::DeviceArray; options...) = permutation(x; options...)
 
-"Calls `use` with the array and the predicate that the library's searches take."
-function with_predicate(use::F, f, x::DeviceArray) where {F}
-    tape, holds = trace_for_fusion(truth ∘ f, x)
+"Calls `use` with the library's array of whether `f` holds."
+function with_mask(use::F, f, x::DeviceArray) where {F}
+    holds = trace_elements(truth ∘ f, x)
     await_quietly(x.queue)
-    return with_expression(predicate -> use(tape.operands[1], predicate), tape, holds; after_array = true)
+    return with_values(use, holds)
 end
 
 "The column-major positions, from 0, at which `f` holds."
-find_positions(f, x::DeviceArray) = with_predicate(f, x) do array, predicate
-    allocate(out -> C.pk_array_find_all(x.queue, array, predicate, out), DeviceVector{Int}, x.queue)
+find_positions(f, x::DeviceArray) = with_mask(f, x) do mask
+    allocate(out -> C.pk_array_find_all(x.queue, mask, C_NULL, out), DeviceVector{Int}, x.queue)
 end
 
 for Predicate in (:Function, :(Base.Fix2{typeof(in)}))
@@ -60,8 +60,8 @@ end
 Base.findall(x::DeviceArray) = findall(identity, x)
 
 function Base.findfirst(f::Function, x::DeviceArray)
-    position = with_predicate(f, x) do array, predicate
-        output(out -> C.pk_array_find_first(x.queue, array, predicate, out), Int64)
+    position = with_mask(f, x) do mask
+        output(out -> C.pk_array_find_first(x.queue, mask, C_NULL, out), Int64)
     end
     return position < 0 ? nothing : keys(x)[position + 1]
 end

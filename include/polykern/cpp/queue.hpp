@@ -2,6 +2,7 @@
 #ifndef POLYKERN_CPP_QUEUE_HPP
 #define POLYKERN_CPP_QUEUE_HPP
 
+#include <polykern/deferral.h>
 #include <polykern/cpp/launch.hpp>
 
 #include <chrono>
@@ -77,6 +78,9 @@ class Queue : public detail::Handle<pk_queue, pk_queue_release> {
   void fill(const Buffer<T>& buffer, const typename Buffer<T>::value_type& value) const {
     check(pk_buffer_fill(get(), buffer.get(), 0, buffer.size() * sizeof(T), &value, sizeof value));
   }
+
+  // Starts the array work that is deferred, and does not wait for it.
+  void flush() const { check(pk_queue_flush(get())); }
 
   Event record() const { return {adopt, detail::result_of<pk_event>(pk_event_record, get())}; }
   void wait_event(const Event& event) const { check(pk_queue_wait_event(get(), event.get())); }

@@ -379,6 +379,19 @@ zeroed_by_default!(pk_fft_options, struct_size);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
+pub struct pk_term {
+    pub kind: u32,
+    pub dtype: pk_dtype,
+    pub function: pk_function,
+    pub input_count: u32,
+    pub inputs: [u32; 4],
+    pub code: *const c_char,
+    pub value: pk_value,
+}
+zeroed_by_default!(pk_term);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct pk_native_device {
     pub struct_size: u64,
     pub driver: u64,
@@ -857,6 +870,12 @@ pub const PK_FFT_INVERSE_FROM_REAL: pk_fft_transform = 5;
 pub const PK_FFT_NORM_BACKWARD: pk_fft_norm = 0;
 pub const PK_FFT_NORM_ORTHO: pk_fft_norm = 1;
 pub const PK_FFT_NORM_FORWARD: pk_fft_norm = 2;
+pub const PK_TERM_VALUE: u32 = 1;
+pub const PK_TERM_FUNCTION: u32 = 2;
+pub const PK_TERM_CONVERT: u32 = 3;
+pub const PK_TERM_CODE: u32 = 4;
+pub const PK_TERM_PURE_CODE: u32 = 5;
+pub const PK_MAX_TERM_INPUTS: u32 = 4;
 pub const PK_STREAM_NONE: i32 = -1;
 pub const PK_STREAM_DEFAULT: i32 = 0;
 pub const PK_SHARE_READ_ONLY: u32 = 1;
@@ -1109,6 +1128,7 @@ functions! {
     fn pk_array_fft(queue: pk_queue, transform: pk_fft_transform, array: pk_array, options: *const pk_fft_options, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_frequencies(queue: pk_queue, dtype: pk_dtype, length: i64, spacing: f64, from_real: u32, result: *mut pk_array) -> pk_status;
     fn pk_array_fft_shift(queue: pk_queue, array: pk_array, axes: *const i32, count: u32, inverse: u32, result: *mut pk_array) -> pk_status;
+    fn pk_array_evaluate(queue: pk_queue, terms: *const pk_term, count: u32, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_device_get_heap_size(device: pk_device, size: *mut u64) -> pk_status;
     fn pk_device_set_heap_size(device: pk_device, size: u64) -> pk_status;
     fn pk_device_reset_heap(device: pk_device) -> pk_status;

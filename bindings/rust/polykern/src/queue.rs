@@ -30,6 +30,12 @@ impl Queue {
         Ok(Device { handle: Handle::new(|device| unsafe { sys::pk_queue_get_device(self.as_raw(), device) })? })
     }
 
+    /// Starts the array work that is deferred, and does not wait for it. Call it before host work that the device should
+    /// overlap.
+    pub fn flush(&self) -> Result<()> {
+        Error::check(unsafe { sys::pk_queue_flush(self.as_raw()) })
+    }
+
     /// Blocks until the work so far is done, prints its output, and reports its first fault, once.
     pub fn wait(&self) -> Result<()> {
         Error::check(unsafe { sys::pk_queue_wait(self.as_raw()) })
