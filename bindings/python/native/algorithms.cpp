@@ -10,7 +10,8 @@ namespace {
 
 pk_array handle_of(const Array* array) { return array != nullptr ? array->handle : nullptr; }
 
-Array pad(const Array& x, pk_padding padding, const std::vector<int64_t>& widths, const nb::list& constants) {
+Array pad(const Array& x, pk_padding padding, const std::vector<int64_t>& widths,
+          const nb::typed<nb::list, nb::any>& constants) {
   std::vector<pk_value> values;
   for (const nb::handle constant : constants) values.push_back(Operand(constant).value());
   values.resize(widths.size(), pk_value_bool(0));

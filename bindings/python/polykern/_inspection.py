@@ -40,7 +40,7 @@ class _Function(functools.partial[Any]):
     def __signature__(self) -> inspect.Signature:
         return signature_of(self.func)
 
-    def __reduce__(self) -> str:  # type: ignore[override]
+    def __reduce__(self) -> str:
         return self.__name__
 
     def __repr__(self) -> str:

@@ -44,9 +44,9 @@ ARRAY_PROPERTY("a formula broadcasts its values and shares its terms", 2) {
   const Lengths shape = trial.shape_up_to(3000);
   const Host a = trial.numbers(PK_DTYPE_INT16, shape), b = trial.numbers(PK_DTYPE_FLOAT32, {shape.back()});
   const Array x = trial.upload_anyhow(a), y = trial.upload_anyhow(b);
-  const Array result = evaluated(
-      trial, {value(pk_value_array(x)), value(pk_value_array(y)), apply(PK_FUNCTION_SUBTRACT, {0, 1}),
-              apply(PK_FUNCTION_MULTIPLY, {2, 2}), code(PK_TERM_PURE_CODE, "int(x) % 7 + y", {3, 0})});
+  const Array result =
+      evaluated(trial, {value(pk_value_array(x)), value(pk_value_array(y)), apply(PK_FUNCTION_SUBTRACT, {0, 1}),
+                        apply(PK_FUNCTION_MULTIPLY, {2, 2}), code(PK_TERM_PURE_CODE, "int(x) % 7 + y", {3, 0})});
   trial.expect(result, {PK_DTYPE_INT32, shape, [&](const Lengths& index) {
                           const long double first = a.at(index).real(), difference = first - b.at(index).real();
                           return std::fmod(difference * difference, 7.0L) + first;
@@ -81,7 +81,8 @@ ARRAY_EXAMPLE("a formula may overwrite what it reads") {
 
 ARRAY_EXAMPLE("a formula's code may assert, though its value is unused") {
   const Array x = trial.upload({PK_DTYPE_INT32, {1, 0}});
-  evaluated(trial, {value(pk_value_array(x)), code(PK_TERM_CODE, "assert(x != 0), x", {0}), convert(PK_DTYPE_INT32, 0)});
+  evaluated(trial,
+            {value(pk_value_array(x)), code(PK_TERM_CODE, "assert(x != 0), x", {0}), convert(PK_DTYPE_INT32, 0)});
   fails(pk_queue_wait(trial.queue()), PK_ERROR_KERNEL_FAULT, {"x != 0"});
 }
 

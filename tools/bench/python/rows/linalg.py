@@ -17,7 +17,10 @@ SHAPES = {
 }
 
 # These take seconds for each call, since they go through the batch one matrix at a time.
-SLOW = {("svd", (256, 64, 64)): ("CuPy", "jax.jit"), ("qr", (100000, 3, 3)): ("PyTorch",)}
+SLOW: dict[tuple[str, tuple[int, ...]], tuple[str, ...]] = {
+    ("svd", (256, 64, 64)): ("CuPy", "jax.jit"),
+    ("qr", (100000, 3, 3)): ("PyTorch",),
+}
 
 
 def call(name: str, xp: Library, *inputs: Array) -> Any:
