@@ -129,5 +129,6 @@ bool can_run_warps_in_lanes(llvm::Function& kernel, llvm::ArrayRef<llvm::CallIns
 
 // After all optimisation.
 void tune_for_avx2(llvm::Module& module, const Machine& machine);
+void hide_products(llvm::Function& function);
 
 }  // namespace pk::compiler

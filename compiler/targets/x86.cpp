@@ -109,6 +109,7 @@ void generate_x86(Program& program) {
   allow_rare_calls_in_vector_loops(module);
   machine.run(module, program.is_debug() ? light_optimization : full_optimization);
   if (program.target.architecture == "x86-64-v3") tune_for_avx2(module, machine);
+  for (Function& function : module) hide_products(function);
   if (write_text(program, machine)) return;
   const std::string scheduler = "scheduler-" + program.target.architecture + ".o";
   program.image.codes = {

@@ -112,6 +112,18 @@ u32 scramble(u32 x) {
   return x;
 }
 
+TEST_CASE("a long product of shorts keeps its sign when it is shifted") {
+  const Module module = compile(R"(
+    __global__ void scale(const short* __restrict__ in, short* __restrict__ out) {
+      const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
+      out[i] = (i64(in[i]) * in[i + 1] >> 20) + (i64(in[i]) * 12 >> 32);
+    })");
+  const auto in = tabulate<i16>(257, [](u32 i) { return static_cast<i16>(i * 2654435761U >> 16); });
+  const Buffer<i16> out(256);
+  module.run("scale", {2, 128}, Buffer(in), out);
+  check_each(out, [&](u32 i) { return static_cast<i16>((in[i] * in[i + 1] >> 20) - (in[i] < 0 ? 1 : 0)); });
+}
+
 TEST_CASE("a thread that skips an access does not touch its address") {
   constexpr u32 count = 3 * 50;
   const auto is_chosen = [](u32 i) { return i % 50 > 20 || i % 3 == 1; };
