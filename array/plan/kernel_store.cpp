@@ -13,12 +13,12 @@ SharedKernel KernelStore::find(const Fingerprint& key) {
   return found != recent_.end() ? found->second : nullptr;
 }
 
-SharedKernel KernelStore::add(const Fingerprint& key, SharedKernel kernel) {
+SharedKernel KernelStore::add(const Fingerprint& key, const SharedKernel& kernel) {
   constexpr size_t most_recent = 1024;
   Table dropped_after_the_lock;
   const std::lock_guard lock(global_mutex(Lock::array_tables));
   if (recent_.size() >= most_recent) dropped_after_the_lock = std::exchange(older_, std::exchange(recent_, {}));
-  return recent_.try_emplace(key, std::move(kernel)).first->second;
+  return recent_.try_emplace(key, kernel).first->second;
 }
 
 }  // namespace pk::array

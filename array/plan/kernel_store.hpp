@@ -15,7 +15,7 @@ class KernelStore {
  public:
   // Null where it has none.
   SharedKernel find(const Fingerprint& key);
-  SharedKernel add(const Fingerprint& key, SharedKernel kernel);
+  SharedKernel add(const Fingerprint& key, const SharedKernel& kernel);
 
  private:
   using Table = std::unordered_map<Fingerprint, SharedKernel, FingerprintHash>;

@@ -166,7 +166,7 @@ class Build {
     for (const std::string& word : options_.linker) {
       if (!word.starts_with("-L") || fs::exists(fs::path(word.substr(2)) / "libpolykern_undeclared_calls.a")) continue;
       for (const char* ending : {".so", ".a"}) {
-        const fs::path file = fs::path(word.substr(2)) / ("lib" + option.substr(2) + ending);
+        fs::path file = fs::path(word.substr(2)) / ("lib" + option.substr(2) + ending);
         if (fs::exists(file)) return file;
       }
     }

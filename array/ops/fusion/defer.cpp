@@ -218,7 +218,7 @@ Array defer_reduce(Context& context, const Combiner& combiner, const Array& arra
 }
 
 Expression take_elements(Context& context, const Array& array, pk_dtype dtype, const AxisList& reduced) {
-  const Expression plain = Expression::of(array, dtype);
+  Expression plain = Expression::of(array, dtype);
   if (!is_pending(array) || array.size() < 2) {
     array.storage->settle(Storage::Use::read);
     return plain;

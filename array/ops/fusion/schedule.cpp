@@ -12,7 +12,6 @@ using Kernel = Schedule::Kernel;
 using Value = Schedule::Value;
 using Values = SmallVector<size_t, 8>;
 using Walks = SmallVector<Walk, 3>;
-constexpr size_t none = Schedule::none;
 
 // A kernel repeats its code for each element that a thread holds, and reductions and scans hold many.
 constexpr Kernel::Size map_limit{.slots = 48, .terms = 512, .weight = 4096};
