@@ -22,8 +22,12 @@ def compare(name, host, **options):
 def test_each_function_takes_what_the_standard_says():
     for name in standard.fft.__all__:
         ours = inspect.signature(getattr(pk.fft, name)).parameters
-        for wanted in inspect.signature(getattr(standard.fft, name)).parameters.values():
-            assert ours[wanted.name].default == wanted.default, name
+        for place, wanted in enumerate(inspect.signature(getattr(standard.fft, name)).parameters.values()):
+            # The standard leaves the name of such a parameter open, and we take NumPy's.
+            by_place = wanted.kind is wanted.POSITIONAL_ONLY
+            key = list(inspect.signature(getattr(np.fft, name)).parameters)[place] if by_place else wanted.name
+            assert ours[key].default == wanted.default, name
+            assert not by_place or list(ours).index(key) == place, name
     assert pk.zeros(1).__array_namespace__().fft is pk.fft
 
 
