@@ -9,6 +9,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "compiler/cpu/keep_access_order.hpp"
 #include "compiler/failure.hpp"
 #include "compiler/passes/gpu_optimization.hpp"
 #include "compiler/passes/shared_variables.hpp"
@@ -88,6 +89,7 @@ void run_passes(TargetMachine& machine, Unit& unit, StringRef text) {
   tuning.LoopVectorization = tuning.SLPVectorization = !machine.getTargetTriple().isNVPTX();
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   if (machine.getTargetTriple().isNVPTX()) add_gpu_passes(builder);
+  if (machine.getTargetTriple().isX86()) keep_access_order(builder);
   // A user's function may be called `exp` or `abs`, and no target has a C library for LLVM to call.
   TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();

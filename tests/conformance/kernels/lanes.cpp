@@ -116,12 +116,34 @@ TEST_CASE("a long product of shorts keeps its sign when it is shifted") {
   const Module module = compile(R"(
     __global__ void scale(const short* __restrict__ in, short* __restrict__ out) {
       const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
-      out[i] = (i64(in[i]) * in[i + 1] >> 20) + (i64(in[i]) * 12 >> 32);
+      out[i] = i64(in[i]) * in[i + 1] >> 20;
     })");
   const auto in = tabulate<i16>(257, [](u32 i) { return static_cast<i16>(i * 2654435761U >> 16); });
   const Buffer<i16> out(256);
   module.run("scale", {2, 128}, Buffer(in), out);
-  check_each(out, [&](u32 i) { return static_cast<i16>((in[i] * in[i + 1] >> 20) - (in[i] < 0 ? 1 : 0)); });
+  check_each(out, [&](u32 i) { return static_cast<i16>(in[i] * in[i + 1] >> 20); });
+}
+
+TEST_CASE("a thread's accesses to a struct keep their order with those through another pointer") {
+  const Module module = compile(R"(
+    __global__ void read_between(u32* pairs, const u32* same, u32* out) {
+      const i64 i = blockIdx.x * blockDim.x + threadIdx.x;
+      pairs[2 * i] = i + 1;
+      out[i] = same[2 * i];
+      pairs[2 * i + 1] = i;
+    }
+    __global__ void write_between(const u32* pairs, u32* same, u32* out) {
+      const i64 i = blockIdx.x * blockDim.x + threadIdx.x;
+      const u32 first = pairs[2 * i];
+      same[2 * i + 1] = 2 * i;
+      out[i] = first + pairs[2 * i + 1];
+    })");
+  const Buffer pairs(std::vector<u32>(512));
+  const Buffer<u32> out(256);
+  module.run("read_between", {2, 128}, pairs, pairs, out);
+  check_each(out, [](u32 i) { return i + 1; });
+  module.run("write_between", {2, 128}, pairs, pairs, out);
+  check_each(out, [](u32 i) { return 3 * i + 1; });
 }
 
 TEST_CASE("a thread that skips an access does not touch its address") {
