@@ -116,7 +116,7 @@ TEST_CASE("a long product of shorts keeps its sign when it is shifted") {
   const Module module = compile(R"(
     __global__ void scale(const short* __restrict__ in, short* __restrict__ out) {
       const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
-      out[i] = i64(in[i]) * in[i + 1] >> 20;
+      if (__any_sync(~0u, in[i] != 0)) out[i] = i64(in[i]) * in[i + 1] >> 20;
     })");
   const auto in = tabulate<i16>(257, [](u32 i) { return static_cast<i16>(i * 2654435761U >> 16); });
   const Buffer<i16> out(256);
