@@ -1,4 +1,4 @@
-// (short)((long)a * b >> 20)   ->   (short)(fence((long)a * b) >> 20)
+// (short)((long)a * b >> 32)   ->   (short)(fence((long)a * b) >> 32)
 //
 // For vectors of 16-bit factors, LLVM 22 takes the product's high half and then shifts zeros in, also where the product
 // is negative. Behind a fence, which is no instruction, it does not see the product.

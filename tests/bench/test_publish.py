@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parents[2]
 BENCH = sys.argv.pop(1)
 PEERS = ["", "NVRTC", "CUDA driver", "Vulkan driver", "Polykern on CUDA", "unchecked", "plain copy", "fastest of these"]
-PEERS += ["CUB", "cuBLAS", "CuPy", "OpenMP", "PoCL 7", "NumPy"]
+PEERS += ["CUB", "cuBLAS", "CuPy", "OpenMP", "ISPC", "PoCL 7", "NumPy"]
 PYTHON_REPORT = """Acme <1> & Co, driver 9
 import                                     Polykern 999.70
 launch                                     Polykern 4.00   CuPy 6.00

@@ -116,12 +116,12 @@ TEST_CASE("a long product of shorts keeps its sign when it is shifted") {
   const Module module = compile(R"(
     __global__ void scale(const short* __restrict__ in, short* __restrict__ out) {
       const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
-      if (__any_sync(~0u, in[i] != 0)) out[i] = i64(in[i]) * in[i + 1] >> 20;
+      if (__any_sync(~0u, in[i] != 0)) out[i] = i64(in[i]) * in[i + 1] >> 32;
     })");
   const auto in = tabulate<i16>(257, [](u32 i) { return static_cast<i16>(i * 2654435761U >> 16); });
   const Buffer<i16> out(256);
   module.run("scale", {2, 128}, Buffer(in), out);
-  check_each(out, [&](u32 i) { return static_cast<i16>(in[i] * in[i + 1] >> 20); });
+  check_each(out, [&](u32 i) { return static_cast<i16>(in[i] * in[i + 1] < 0 ? -1 : 0); });
 }
 
 TEST_CASE("a thread's accesses to a struct keep their order with those through another pointer") {

@@ -50,6 +50,7 @@ TEN_KERNELS = (
     + ",integration/byval/slices=3,integration/volumerhs"
 )
 BARRIER_KERNELS = _rows("large/{}", "transpose reduction matmul nbody softmax histogram")
+DIVERGENT_LOOPS = _rows("divergent/{}", "mandelbrot ray_march monte_carlo binary_search")
 SMALL = "peer/small/{}/float32/512000/axis=0"
 LARGE = "peer/large/{}/float32/268435456/axis=0"
 SUM_SCAN_SORT = _rows(LARGE, "sum scan sort")
@@ -121,6 +122,17 @@ TABLES = {
     "pocl": [
         Line("cpu", "Six large kernels", BARRIER_KERNELS, "PoCL 7"),
         Line("cpu", "The `volumerhs` kernel", "integration/volumerhs", "PoCL 7"),
+    ],
+    "divergent": [
+        Line("cpu", "Mandelbrot set", "divergent/mandelbrot", "OpenMP"),
+        Line("cpu", "Ray marching", "divergent/ray_march", "OpenMP"),
+        Line("cpu", "Monte Carlo paths", "divergent/monte_carlo", "OpenMP"),
+        Line("cpu", "Binary search", "divergent/binary_search", "OpenMP"),
+        Line("cpu", "Those four", DIVERGENT_LOOPS, "ISPC"),
+        Line("cpu", "Those four", DIVERGENT_LOOPS, "PoCL 7"),
+        Line("cpu", "A grid-stride loop", "divergent/grid_stride", "OpenMP"),
+        Line("cpu", "Sparse product, a warp for each row", "divergent/sparse_product", "OpenMP"),
+        Line("cpu", "Histogram with float atomics", "divergent/float_histogram", "OpenMP"),
     ],
     "numpy": [
         Line("cpu", "Sum 2^26 floats", LARGE.format("sum"), "NumPy"),
