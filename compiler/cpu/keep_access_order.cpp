@@ -15,9 +15,12 @@ namespace {
 
 using namespace llvm;
 
+// LLVM's `max-interleave-group-factor`.
+constexpr uint64_t max_members = 8;
+
 struct Access {
   Instruction* instruction;
-  const SCEV* start;  // null unless neighbouring threads may leave room between their elements
+  const SCEV* start;  // null unless it may be a member of a small struct
 };
 
 std::vector<Access> accesses_of(Loop& loop, LoopInfo& loops, ScalarEvolution& evolution) {
@@ -32,8 +35,9 @@ std::vector<Access> accesses_of(Loop& loop, LoopInfo& loops, ScalarEvolution& ev
       const SCEVAddRecExpr* walk = assuming.getAsAddRec(pointer);
       const auto* step = walk != nullptr ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
       const uint64_t size = access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
-      const bool is_dense = step != nullptr && step->getAPInt().abs().ule(size);
-      accesses.push_back({&access, walk == nullptr || is_dense ? nullptr : walk->getStart()});
+      const bool stays_alone =
+          step != nullptr && (step->getAPInt().abs().ule(size) || step->getAPInt().abs().ugt(max_members * size));
+      accesses.push_back({&access, walk == nullptr || stays_alone ? nullptr : walk->getStart()});
     }
   }
   return accesses;
