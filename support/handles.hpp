@@ -111,16 +111,22 @@ class Pin {
   handles::Slot* slot_ = nullptr;
 };
 
-// For an object that needs no pin, since it is never freed, or not while the caller holds some lock.
+// For an object that needs no pin, since it is never freed, or not while the caller holds some lock. Null for a bad
+// handle.
 template <class T>
-T& look_up_immortal(typename T::Handle handle) {
+T* find_immortal(typename T::Handle handle) {
   const auto bits = reinterpret_cast<uintptr_t>(handle);
   const handles::Slot* slot = handles::slot_of(bits, T::handle_kind);
   void* address = slot != nullptr ? slot->address.load(std::memory_order_acquire) : nullptr;
-  if (address == nullptr || !handles::is_live(bits, slot->state.load(std::memory_order_acquire))) {
-    handles::fail_invalid(handle, T::handle_kind);
-  }
-  return *static_cast<T*>(address);
+  const bool is_live = address != nullptr && handles::is_live(bits, slot->state.load(std::memory_order_acquire));
+  return is_live ? static_cast<T*>(address) : nullptr;
+}
+
+template <class T>
+T& look_up_immortal(typename T::Handle handle) {
+  T* const object = find_immortal<T>(handle);
+  if (object == nullptr) handles::fail_invalid(handle, T::handle_kind);
+  return *object;
 }
 
 template <class T>

@@ -1,47 +1,57 @@
-// For an object that is made and dropped in quick succession. Each thread keeps the memory of the last one.
+// For objects that are made and dropped in quick succession. Each thread keeps the memory of the last few.
 #pragma once
 
+#include <cstring>
 #include <memory>
-#include <utility>
 
 namespace pk::support {
 
 // For std::allocate_shared, which asks for one item at a time.
-template <class T>
+template <class T, size_t most_kept = 1>
 class RecyclingAllocator {
  public:
   using value_type = T;
 
+  template <class Other>
+  struct rebind {  // NOLINT(readability-identifier-naming)
+    using other = RecyclingAllocator<Other, most_kept>;
+  };
+
   RecyclingAllocator() = default;
   template <class Other>
-  RecyclingAllocator(const RecyclingAllocator<Other>& /*other*/) {}
+  RecyclingAllocator(const RecyclingAllocator<Other, most_kept>& /*other*/) {}
   bool operator==(const RecyclingAllocator&) const = default;
 
-  T* allocate(size_t /*count*/) {
-    T* kept = std::exchange(spare_.item, nullptr);
-    return kept != nullptr ? kept : allocate_anew();
-  }
+  T* allocate(size_t /*count*/) { return spares_.first != nullptr ? spares_.take() : allocate_anew(); }
 
   void deallocate(T* item, size_t /*count*/) {
-    if (spare_.is_watched && spare_.item == nullptr) {
-      spare_.item = item;
-    } else {
-      std::allocator<T>().deallocate(item, 1);
-    }
+    if (spares_.room == 0) return std::allocator<T>().deallocate(item, 1);
+    --spares_.room;
+    std::memcpy(static_cast<void*>(item), static_cast<void*>(&spares_.first), sizeof(void*));
+    spares_.first = item;
   }
 
  private:
-  struct Spare {
-    T* item;
-    bool is_watched;  // it will be freed when the thread ends
+  // Each holds the address of the next.
+  struct Spares {
+    void* first;
+    size_t room;  // none unless they will be freed when the thread ends
+
+    T* take() {
+      T* const item = static_cast<T*>(first);
+      std::memcpy(static_cast<void*>(&first), item, sizeof(void*));
+      ++room;
+      return item;
+    }
   };
 
   struct Watcher {
-    Watcher() { spare_.is_watched = true; }
+    Watcher() { spares_.room = most_kept; }
     Watcher(const Watcher&) = delete;
     Watcher& operator=(const Watcher&) = delete;
     ~Watcher() {
-      if (T* kept = std::exchange(spare_, {}).item) std::allocator<T>().deallocate(kept, 1);
+      while (spares_.first != nullptr) std::allocator<T>().deallocate(spares_.take(), 1);
+      spares_.room = 0;
     }
   };
 
@@ -50,7 +60,7 @@ class RecyclingAllocator {
     return std::allocator<T>().allocate(1);
   }
 
-  static inline thread_local constinit Spare spare_{};
+  static inline thread_local constinit Spares spares_{};
 };
 
 }  // namespace pk::support

@@ -34,6 +34,17 @@ PK_INLINE T subtract(T a, T b) {
   return T(wrapping(a) - wrapping(b));
 }
 
+__device__ __noinline__ inline double divide_rarely(double x, double y) { return x / y; }
+
+// x / y, correctly rounded (Brisebarre, Muller and Raina, 2004). `reciprocal` is 1 / y if y is within 2^-100 and 2^100,
+// and otherwise NaN. The correction is exact unless the quotient is near an end of the range.
+PK_INLINE double divide_by(double x, double y, double reciprocal) {
+  const double guess = x * reciprocal;
+  const unsigned exponent = unsigned(__builtin_bit_cast(uint64_t, guess) >> 32) & 0x7FF00000;
+  if (exponent - ((1023U - 800) << 20) > 1600U << 20) return divide_rarely(x, y);
+  return __builtin_fma(__builtin_fma(-guess, y, x), reciprocal, guess);
+}
+
 template <class T>
 PK_INLINE T negative(T x) {
   return T(-wrapping(x));

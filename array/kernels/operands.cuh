@@ -260,8 +260,10 @@ struct Targets {
   PK_EACH_OUTPUT(PK_MEMBER)
 #undef PK_MEMBER
 
-#define PK_WRITE(n) output##n[at.of[operand_count + n]] = convert<Output##n>(part<n>(value));
-  template <class T>
+  // `chosen` has a bit for each output.
+#define PK_WRITE(n) \
+  if constexpr ((chosen >> n % 64 & 1) != 0) output##n[at.of[operand_count + n]] = convert<Output##n>(part<n>(value));
+  template <uint64_t chosen = ~uint64_t{0}, class T>
   PK_INLINE void put(const Offsets& at, T value) const {PK_EACH_OUTPUT(PK_WRITE)}
 #undef PK_WRITE
 

@@ -43,19 +43,27 @@ Array::Extent Array::extent() const {
 
 Array Array::slice(size_t axis, int64_t first, int64_t count, int64_t step) const {
   Array view = *this;
-  view.shape[axis] = count;
-  // An empty view's offset stays within its storage.
-  if (view.size() == 0) return view;
-  view.offset += first * strides[axis];
-  if (count > 1) view.strides[axis] *= step;
+  view.narrow(axis, first, count, step);
   return view;
+}
+
+void Array::narrow(size_t axis, int64_t first, int64_t count, int64_t step) {
+  shape[axis] = count;
+  // An empty view's offset stays within its storage.
+  if (size() == 0) return;
+  offset += first * strides[axis];
+  if (count > 1) strides[axis] *= step;
 }
 
 Array Array::pick(size_t axis, int64_t index) const {
   Array view = slice(axis, index, 1);
-  view.shape.erase(axis);
-  view.strides.erase(axis);
+  view.erase_axis(axis);
   return view;
+}
+
+void Array::erase_axis(size_t axis) {
+  shape.erase(axis);
+  strides.erase(axis);
 }
 
 Array Array::expand(size_t axis, int64_t length) const {

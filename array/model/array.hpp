@@ -39,7 +39,9 @@ struct Array {
   Array slice(size_t axis, int64_t first, int64_t count, int64_t step = 1) const;
   Array pick(size_t axis, int64_t index) const;
   Array expand(size_t axis, int64_t length = 1) const;
+  void narrow(size_t axis, int64_t first, int64_t count, int64_t step = 1);
   void insert_axis(size_t axis, int64_t length = 1);
+  void erase_axis(size_t axis);
   Array flip(size_t axis) const { return slice(axis, shape[axis] - 1, shape[axis], -1); }
   Array transpose(const AxisList& axes) const;
   Array move_axis(size_t from, size_t to) const;

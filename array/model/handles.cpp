@@ -2,11 +2,11 @@
 
 namespace pk::array {
 
-pk_array handle_for(const Array& array) {
+pk_array handle_for(Array array) {
   if (array.rank() > PK_MAX_RANK) {
     fail(PK_ERROR_INVALID_ARGUMENT, "the shape {} is past the limit of {} axes", describe(array.shape), +PK_MAX_RANK);
   }
-  return make_handle(std::make_shared<HeldArray>(array));
+  return make_handle(HeldArray::make(std::move(array)));
 }
 
 void fail_handle(pk_array handle, const char* name) {

@@ -4,6 +4,7 @@
 #include "array/model/array.hpp"
 #include "support/handles.hpp"
 #include "support/process.hpp"
+#include "support/recycling_allocator.hpp"
 
 namespace pk::array {
 
@@ -13,12 +14,18 @@ struct HeldArray : Array {
   static constexpr Kind handle_kind = Kind::array;
 
   explicit HeldArray(const Array& array) : Array(array) {}
+  explicit HeldArray(Array&& array) : Array(std::move(array)) {}
+
+  template <class Source>
+  static std::shared_ptr<HeldArray> make(Source&& array) {
+    return std::allocate_shared<HeldArray>(RecyclingAllocator<HeldArray, 16>(), std::forward<Source>(array));
+  }
 
   // It waits for the callers of locked_array().
   ~HeldArray() { const std::lock_guard lock(global_mutex(Lock::array_tables)); }
 };
 
-pk_array handle_for(const Array& array);
+pk_array handle_for(Array array);
 
 [[noreturn, gnu::cold]] void fail_handle(pk_array handle, const char* name);
 

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "support/process.hpp"
+
 namespace pk::array {
 
 using namespace support;
@@ -14,7 +16,10 @@ uint64_t identify(pk_device device) {
 void Storage::escape() {
   // The second time is for work that another thread has deferred meanwhile.
   settle(Use::write);
-  has_escaped = true;
+  {
+    const std::lock_guard lock(global_mutex(Lock::array_tables));
+    has_escaped = true;
+  }
   settle(Use::write);
 }
 

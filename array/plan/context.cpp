@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "array/expression/deduction.hpp"
+#include "support/recycling_allocator.hpp"
 
 namespace pk::array {
 
@@ -139,6 +140,14 @@ LockedContext::LockedContext(pk_queue queue) : context_(context_of(queue)), oute
   context_->begin_operation();
 }
 
+BriefContext::BriefContext(pk_queue queue) {
+  const auto& contexts = immortal<Registry>().contexts;
+  const auto found = contexts.find(queue);
+  if (found == contexts.end() || found->second->is_held()) return;
+  context_ = found->second.get();
+  lock_ = std::unique_lock(context_->mutex_, std::try_to_lock);
+}
+
 void LockedContext::leave() {
   innermost = outer_;
   context_->unlock();
@@ -207,10 +216,15 @@ void Context::check_type(pk_dtype dtype) const {
 Array Context::plan_array(pk_dtype dtype, const Shape& shape) const {
   check_type(dtype);
   check_size(shape);
-  Array array{std::make_shared<Storage>(), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
-  array.storage->device = device_->id;
-  array.storage->size = array.size() * size_of(dtype);
-  return array;
+  return {plan_storage(count_of(shape) * size_of(dtype)), 0, dtype, shape, row_major_strides(shape, size_of(dtype))};
+}
+
+std::shared_ptr<Storage> Context::plan_storage(int64_t size) const {
+  // A tape drops all of its temporaries at once.
+  auto storage = std::allocate_shared<Storage>(RecyclingAllocator<Storage, 1024>());
+  storage->device = device_->id;
+  storage->size = size;
+  return storage;
 }
 
 Owned<pk_buffer> Context::create_buffer(int64_t size) const {

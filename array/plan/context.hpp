@@ -63,6 +63,7 @@ class Context {
 
   // The same in two steps, for deferred work, which takes no memory for an array that it never stores.
   Array plan_array(pk_dtype dtype, const Shape& shape) const;
+  std::shared_ptr<Storage> plan_storage(int64_t size) const;
   Owned<pk_buffer> create_buffer(int64_t size) const;
 
   // `into` if it suits a result of this type and shape, or a new array where it is null.
@@ -133,6 +134,7 @@ class Context {
   };
 
  private:
+  friend class BriefContext;
   friend class LockedContext;
   friend struct Registry;
 
@@ -173,6 +175,21 @@ class LockedContext {
   std::shared_ptr<Context> context_;
   Context* outer_;
   std::optional<ScopedWaitCallback> callback_;  // where the queue has one
+};
+
+// The same for a moment in which nothing launches, waits or calls back. It has none unless the queue's context exists
+// and is free. It holds Lock::array_tables too, so no array is released and none escapes meanwhile.
+class BriefContext {
+ public:
+  explicit BriefContext(pk_queue queue);
+
+  explicit operator bool() const { return lock_.owns_lock(); }
+  const Context& operator*() const { return *context_; }
+
+ private:
+  std::lock_guard<std::mutex> tables_lock_{global_mutex(Lock::array_tables)};
+  Context* context_ = nullptr;
+  std::unique_lock<std::timed_mutex> lock_;
 };
 
 bool has_deferred_work(pk_queue queue);

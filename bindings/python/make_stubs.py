@@ -18,6 +18,7 @@ REPAIRS = {
     r"(?s)(class ufunc:.*?)def __call__[^\n]*\n[^\n]*": (
         r"\1def __call__(self, *operands, out: Array | None = None, where: Any = True, dtype: Any = None) -> Array: ..."
     ),
+    r'(def __\w+__)\(self, value(, mod=None)?, /\):\n *""".*"""': r"\1(self, arg: Array | complex, /) -> Array: ...",
     r"(def .*[( ]\*[a-z_]+)([,)])": r"\1: Any\2",
     r"(def .* \*\*[a-z_]+)\)": r"\1: Any)",
     r"\btuple([:,])": r"tuple[Any, ...]\1",

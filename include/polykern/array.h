@@ -307,6 +307,12 @@ PK_API pk_status pk_function_get_info(pk_function function, const char** name, u
 PK_API pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count,
                                 pk_array into, pk_array* result);
 
+/* For a language that must let go of a lock before any call that may wait. Does the same if that takes no launch, no
+ * wait and no callback, as it usually does once the queue has had the same call on arrays of the same layouts. `result`
+ * then gets the new array, or `into` itself. Otherwise it gets null and nothing is done: call pk_array_apply. */
+PK_API pk_status pk_array_try_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count,
+                                    pk_array into, pk_array* result);
+
 /* Each element less the one before it along `axis`, `order` times over; for bools, whether they differ. `before` and
  * `after`, which may be null, are first joined to the ends. A number there stands for one element of each line. */
 PK_API pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t order, const pk_value* before,

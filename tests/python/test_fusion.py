@@ -69,6 +69,8 @@ ONE_KERNEL = {
     "overlapping slices": stencil,
     "in-place operators": updates,
     "around a reduction": lambda xp, u, v: xp.sqrt(xp.sum((u[1:] - v[:-1]) ** 2)) / 3,
+    "dot product": lambda xp, u, v: (u[0] + 1) @ (v[0] * v[1]) * 2,
+    "dot products": lambda xp, u, v: xp.sqrt(xp.vecdot(u - v, u - v)),
     "short axis": lambda xp, u, v: xp.max(xp.sum((u[:, None, :3] - v[None, :, :3]) ** 2, axis=2), axis=1),
     "softmax": softmax,
     "layer norm": layer_norm,
@@ -122,6 +124,72 @@ def test_what_fuses_is_one_launch_that_names_its_operations(tmp_path):
     # Some devices scan and select in two passes of one kernel.
     assert {name: len(set(names)) for name, names in launches.items()} == dict.fromkeys(ONE_KERNEL, 1)
     assert launches["softmax"] == ["rows_max_subtract_exp_sum_divide"]
+
+
+def descent(xp, wave, potential):
+    for axis in (None, 0, None):
+        image = potential * wave - xp.roll(wave, 1, axis=0) - xp.roll(wave, -1, axis=1)
+        wave = wave - 0.1 * image / xp.sum(image * image, axis=axis)
+    return wave, image
+
+
+@pytest.mark.parametrize("shape", [(3000, 7), (19, 33)])
+def test_a_reduction_stores_small_arrays_beside_its_work(shape):
+    inputs = [sample("float64", shape, seed) for seed in (1, 2)]
+    results = []
+    for traits in ("", ",unfused"):
+        with queue_with(("gpu" if IS_CPU else "") + traits):
+            results.append([np.asarray(part) for part in descent(pk, *map(pk.asarray, inputs))])
+    for result, unfused, expected in zip(*results, descent(np, *inputs), strict=True):
+        np.testing.assert_array_equal(result, unfused)
+        np.testing.assert_allclose(result, expected, rtol=1e-10, atol=1e-12)
+
+
+def test_such_an_array_needs_no_launch_of_its_own(tmp_path):
+    code = """
+        from test_fusion import IS_CPU, queue_with
+        with queue_with("gpu" if IS_CPU else ""):
+            stored = pk.exp(pk.asarray(sample("float32", (48, 64), 1)))
+            total = pk.sum(stored * stored)
+            mark()
+    """
+    assert launches_of(code, tmp_path) == [["reduce_exp_multiply_sum"]]
+
+
+def test_a_division_of_doubles_by_a_number_is_correctly_rounded():
+    random = np.random.default_rng(1)
+    x = random.integers(0, 2**64, 200_000 if IS_FULL else 20_000, np.uint64).view(np.float64)
+    x[:8] = 0, -0.0, np.inf, np.nan, 5e-324, 2.3e-308, 1.7e308, 1 - 2**-53
+    divisors = [3, -10, 0.1, 2 - 2**-52, 1 + 2**-52, 2.0**100, 2.0**-100, 1e300, 5e-324, 0, np.inf, np.nan]
+    with queue_with("gpu" if IS_CPU else ""), np.errstate(all="ignore"):
+        uploaded = pk.asarray(x)
+        for divisor in [*divisors, *random.uniform(-9, 9, 200).tolist()]:
+            result, expected = np.asarray(uploaded / divisor), x / divisor
+            np.testing.assert_array_equal(result, expected)
+            assert (np.signbit(result) == np.signbit(expected))[~np.isnan(expected)].all()
+
+
+def test_a_repeated_call_takes_its_own_arrays_and_numbers():
+    """Each call after the first has a precedent, which must lend it no offset, number, overlap or check."""
+    results = []
+    for xp in (pk, np):
+        x, outcomes = xp.arange(12, dtype=xp.float32), []
+        for start, number in [(0, 1.5), (3, -2.0), (1, 2.0), (0, 0.5)]:
+            outcomes += [x[start : start + 4] * number, xp.roll(x[start : start + 4], 1), x[start].copy()]
+            outcomes.append(xp.abs(x[:2]) ** number if number > 0 else x / number)
+            x[4:8] += x[start + 1 : start + 5]
+            x[:4] = x[start : start + 4]
+            x[start : start + 2][1:] = number
+        results.append(np.concatenate([np.asarray(part).ravel() for part in (*outcomes, x)]))
+    np.testing.assert_allclose(*results, rtol=1e-6)
+
+    bases, exponents = pk.asarray([2, 3]), pk.asarray([1, 2])
+    assert [(bases**exponents).tolist() for _ in range(2)] == [[2, 9]] * 2
+    with pytest.raises(ValueError, match="power -2"):
+        bases**-exponents
+    bases[:] = 1.0
+    with pytest.raises(OverflowError, match="does not fit"):
+        bases[:] = 1e30
 
 
 def test_a_long_loop_has_flat_memory_and_few_kernels(tmp_path):

@@ -1,10 +1,13 @@
 // The elementwise functions of the Python array API standard.
 #include "array/ops/elementwise/functions.hpp"
 
+#include <cmath>
+
 #include "array/model/handles.hpp"
 #include "array/model/promotion.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/fusion/defer.hpp"
+#include "array/ops/fusion/precedents.hpp"
 #include "array/ops/reduce/reduce.hpp"
 
 namespace pk::array {
@@ -219,12 +222,12 @@ Expression expression_for(pk_function number, SmallVector<pk_value, 3> values, b
   return expression;
 }
 
-// No integer holds a negative power of one.
-void check_exponents(Context& context, const Expression& power) {
+// No integer holds a negative power of one. True if it has looked at an array's elements.
+bool check_exponents(Context& context, const Expression& power) {
   const Operand& exponents = power.operands[1];
   const bool is_array = exponents.kind == Operand::Kind::elements;
-  if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return;
-  if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return;
+  if (kind_of(power.dtype) != PK_VALUE_INT || count_of(power.shape()) == 0) return false;
+  if (is_array && kind_of(exponents.array.dtype) != PK_VALUE_INT) return false;
   const pk_value lowest = is_array ? reduce_to_host(context, Combiner(PK_REDUCE_MIN),
                                                     take_elements(context, exponents.array.distinct(), PK_DTYPE_AUTO,
                                                                   checked_axes(nullptr, 0, exponents.array.rank())))
@@ -233,6 +236,27 @@ void check_exponents(Context& context, const Expression& power) {
     fail(PK_ERROR_INVALID_ARGUMENT, "{} can't be raised to the power {}; convert it to a float", name_of(power.dtype),
          lowest.integer);
   }
+  return is_array;
+}
+
+// A GPU takes several times as long to divide doubles as to multiply them and correct the product.
+void use_reciprocal(Expression& quotient) {
+  const Operand& divisor = quotient.operands[1];
+  if (divisor.kind != Operand::Kind::number || divisor.seen != PK_DTYPE_FLOAT64) return;
+  const double value = decode(divisor.number.data(), divisor.seen).real;
+  const bool is_moderate = std::abs(value) >= 0x1p-100 && std::abs(value) <= 0x1p100;
+  quotient.operands.push_back(Operand::of_number(pk_value_float(is_moderate ? 1 / value : NAN), PK_DTYPE_FLOAT64));
+  quotient.code = "divide_by(x, y, z)";
+  quotient.weight = 5;
+}
+
+Call call_for(const int64_t& function, const pk_value* operands, uint32_t count, pk_array into) {
+  check_count(function_of(static_cast<pk_function>(function)), count);
+  return {.function = Call::Function::apply,
+          .settings = {&function, 1},
+          .operands = required_array(operands, count, "operands"),
+          .into = into,
+          .depends_on_floats = function == PK_FUNCTION_POW || function == PK_FUNCTION_DIVIDE};
 }
 
 }  // namespace
@@ -263,15 +287,28 @@ pk_status pk_function_get_info(pk_function function, const char** name, uint32_t
 pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count, pk_array into,
                          pk_array* result) {
   return named_guard(__func__, [&] {
-    const Destination destination(into, result);
-    check_count(function_of(function), count);
-    const LockedContext context(queue);
-    Expression expression = expression_for(function, required_array(operands, count, "operands"), context->doubles());
-    if (function == PK_FUNCTION_POW) check_exponents(context, expression);
-    if (!depends_on_its_kernel(function, expression))
-      return destination.deliver(defer_map(context, expression, destination.into()));
-    expression.settle_operands();
-    destination.deliver(map_into(context, std::move(expression), destination.into()));
+    if (into == nullptr || result != nullptr) cleared(result, "result");
+    const int64_t setting = function;
+    const Call call = call_for(setting, operands, count, into);
+    pk_array outcome = with_precedents(queue, call, [&](Context& context, PrecedentMaker& maker) {
+      const Destination destination(into, result);
+      Expression expression = expression_for(function, call.operands, context.doubles());
+      if (function == PK_FUNCTION_POW && check_exponents(context, expression)) maker.cancel();
+      if (function == PK_FUNCTION_DIVIDE && !context.tuning().serial()) use_reciprocal(expression);
+      if (!depends_on_its_kernel(function, expression)) return defer_map(context, expression, destination.into());
+      expression.settle_operands();
+      return map_into(context, std::move(expression), destination.into());
+    });
+    if (into == nullptr) *result = outcome;
+  });
+}
+
+pk_status pk_array_try_apply(pk_queue queue, pk_function function, const pk_value* operands, uint32_t count,
+                             pk_array into, pk_array* result) {
+  return named_guard(__func__, [&] {
+    pk_array& outcome = cleared(result, "result");
+    const int64_t setting = function;
+    outcome = follow_precedent(queue, call_for(setting, operands, count, into));
   });
 }
 

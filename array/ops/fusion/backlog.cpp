@@ -15,8 +15,12 @@ constexpr size_t most_remembered = 1 << 14;
 
 }  // namespace
 
+bool Backlog::is_full() const {
+  return tape_.size() >= usual_length && (phase_ == phase_of_cut_ || tape_.size() >= most_length);
+}
+
 void Backlog::prepare(Context& context) {
-  if (tape_.size() < usual_length || (phase_ != phase_of_cut_ && tape_.size() < most_length)) return;
+  if (!is_full()) return;
   phase_of_cut_ = phase_;
   flush(context);
 }
@@ -24,10 +28,22 @@ void Backlog::prepare(Context& context) {
 void Backlog::add(Context& context, const Request& request, const Array& output) {
   const size_t known = tape_.entries().size();
   tape_.add(context.queue(), request, &output);
+  note_operation(request.expression.code, known);
+}
+
+void Backlog::repeat(const Context& context, const Tape::Pattern& pattern, std::span<const Array* const> arrays,
+                     std::span<const Bytes> numbers) {
+  const size_t known = tape_.entries().size();
+  tape_.repeat(context.queue(), pattern, arrays, numbers);
+  note_operation(pattern.code, known);
+}
+
+void Backlog::note_operation(const char* code, size_t first_entry) {
+  ++changes_;
   is_empty.store(false, std::memory_order_release);
   constexpr uint64_t golden = 0x9E3779B97F4A7C15;
-  phase_ = phase_ << 4 ^ reinterpret_cast<uintptr_t>(request.expression.code) * golden >> 56;
-  note_memory(known);
+  phase_ = phase_ << 4 ^ reinterpret_cast<uintptr_t>(code) * golden >> 56;
+  note_memory(first_entry);
 }
 
 void Backlog::note_memory(size_t first_entry) {
@@ -40,7 +56,7 @@ void Backlog::note_memory(size_t first_entry) {
   holds_much = held_size_ > most_pinned;
 }
 
-void Backlog::free_memory(Context& context) {
+bool Backlog::pins_too_much(const Context& context) const {
   int64_t pinned = 0, largest = 0, second = 0;
   for (const size_t index : large_entries_) {
     const std::shared_ptr<Storage>& storage = tape_.entries()[index].storage;
@@ -49,11 +65,16 @@ void Backlog::free_memory(Context& context) {
     second = std::max(second, std::min(largest, storage->size));
     largest = std::max(largest, storage->size);
   }
-  if (pinned - largest - second > most_pinned || pinned > context.tuning().memory_size / 8) flush(context);
+  return pinned - largest - second > most_pinned || pinned > context.tuning().memory_size / 8;
+}
+
+void Backlog::free_memory(Context& context) {
+  if (pins_too_much(context)) flush(context);
 }
 
 void Backlog::keep_only(std::span<const size_t> operations) {
   tape_.keep_only(operations);
+  changes_ += 2;
   is_empty.store(operations.empty(), std::memory_order_release);
   large_entries_.clear();
   held_size_ = 0;

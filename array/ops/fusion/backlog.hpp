@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "array/ops/fusion/plan.hpp"
+#include "array/ops/fusion/precedents.hpp"
 
 namespace pk::array {
 
@@ -11,10 +12,19 @@ namespace pk::array {
 class Backlog final : public DeferredWork {
  public:
   Tape& tape() { return tape_; }
+  Precedents& precedents() { return precedents_; }
+
+  // It grows by one with each operation, and by more whenever work may have left the tape.
+  uint64_t changes() const { return changes_; }
+
+  // Whether work has to be launched before another operation is added.
+  bool is_due(const Context& context) const { return is_full() || (holds_much && pins_too_much(context)); }
 
   // Makes room for another operation.
   void prepare(Context& context);
   void add(Context& context, const Request& request, const Array& output);
+  void repeat(const Context& context, const Tape::Pattern& pattern, std::span<const Array* const> arrays,
+              std::span<const Bytes> numbers);
 
   // Launches all the work; or, with `wanted`, as little else as it can beside that storage's. After a failure, the
   // work that was not launched is still there.
@@ -45,9 +55,14 @@ class Backlog final : public DeferredWork {
   bool has_new_code(const Plan& plan);
   bool may_compile(const Plan& plan);
   void keep_only(std::span<const size_t> operations);
+  void note_operation(const char* code, size_t first_entry);
   void note_memory(size_t first_entry);
+  bool is_full() const;
+  bool pins_too_much(const Context& context) const;
 
   Tape tape_;
+  Precedents precedents_;
+  uint64_t changes_ = 0;
   std::vector<StorageFacts> facts_;
   std::array<std::pair<Fingerprint, std::shared_ptr<Plan>>, 256> plans_;
   std::unordered_set<uint64_t> known_code_;

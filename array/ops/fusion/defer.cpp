@@ -54,11 +54,7 @@ void run_at_once(Context& context, Request request, const Array& output) {
   run_map(context, expression, {&output, 1}, request.shape);
 }
 
-// The output does not overlap itself, nor any operand except element for element.
-void submit(Context& context, const Request& request, const Array& output) {
-  const auto is_open = [&] { return has_escaped(output) || any_array(request.expression, has_escaped); };
-  if (count_of(request.shape) == 0) return;
-  if (is_open() && request.action.kind != Action::Kind::reduce) return run_at_once(context, request, output);
+void record(Context& context, const Request& request, const Array& output) {
   Backlog& backlog = backlog_of(context);
   backlog.prepare(context);
   settle_operands(context, backlog, request.expression);
@@ -67,8 +63,16 @@ void submit(Context& context, const Request& request, const Array& output) {
     settle_other_queues(context, backlog, *output.storage, Storage::Use::write);
   }
   backlog.add(context, request, output);
+}
+
+// The output does not overlap itself, nor any operand except element for element.
+void submit(Context& context, const Request& request, const Array& output) {
+  const auto is_open = [&] { return has_escaped(output) || any_array(request.expression, has_escaped); };
+  if (count_of(request.shape) == 0) return;
+  if (is_open() && request.action.kind != Action::Kind::reduce) return run_at_once(context, request, output);
+  record(context, request, output);
   // Another thread may have let an array escape meanwhile.
-  if (!context.tuning().fuses || is_open()) backlog.flush(context);
+  if (!context.tuning().fuses || is_open()) backlog_of(context).flush(context);
 }
 
 Array submit_fresh(Context& context, Request request, pk_dtype dtype) {
@@ -215,6 +219,24 @@ Array defer_reduce(Context& context, const Combiner& combiner, const Array& arra
   submit(context, {folds ? fold_of(expression, axes, length) : expression, folds ? kept : array.shape, action}, result);
   if (into != nullptr) defer_assign(context, *into, *result.reshape(shape));
   return into != nullptr ? *into : *result.reshape(shape);
+}
+
+std::optional<Array> defer_dot(Context& context, const Array& left, const Array& right, size_t axis) {
+  if (left.shape != right.shape || left.dtype != right.dtype || left.shape[axis] < 2 || left.size() == 0 ||
+      (left.dtype != PK_DTYPE_FLOAT32 && left.dtype != PK_DTYPE_FLOAT64))
+    return std::nullopt;
+  const Expression product{.code = "times(x, y)",
+                           .operands = {Operand::elements(left), Operand::elements(right)},
+                           .dtype = left.dtype,
+                           .header = "array/kernels/functions.cuh",
+                           .label = "multiply"};
+  // The products are on the tape even where a factor has escaped, so that they are never stored.
+  std::optional<Array> products = context.plan_array(left.dtype, left.shape);
+  record(context, {product, left.shape, {.is_fresh = true}}, *products);
+  const Array sums = defer_reduce(context, Combiner(PK_REDUCE_SUM), *products, {axis});
+  products.reset();
+  if (any_array(product, has_escaped)) backlog_of(context).flush(context);
+  return sums;
 }
 
 Expression take_elements(Context& context, const Array& array, pk_dtype dtype, const AxisList& reduced) {

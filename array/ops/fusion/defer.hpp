@@ -33,6 +33,9 @@ Array defer_roll(Context& context, const Array& array, const Shape& shifts);
 Array defer_reduce(Context& context, const Combiner& combiner, const Array& array, const AxisList& axes,
                    const Array* into = nullptr);
 
+// The sums of products along an axis, for two arrays of one shape and one type of real floats. Nothing for others.
+std::optional<Array> defer_dot(Context& context, const Array& left, const Array& right, size_t axis);
+
 // For a reduction along `reduced`, a scan or a search that is launched now. It gives Expression::of(array, dtype), or
 // a graph with the same values and the array's layout as its first operand.
 Expression take_elements(Context& context, const Array& array, pk_dtype dtype, const AxisList& reduced = {});

@@ -65,6 +65,12 @@ void start_work(Storage& storage, Storage::Use use, pk_queue exempt, uint32_t ow
   }
 }
 
+// What the backlog adds to the storage's count of the work that such a use must follow.
+uint32_t own_count(Backlog& backlog, const Storage& storage, Storage::Use use) {
+  const Tape::Entry* entry = backlog.tape().find(storage);
+  return entry != nullptr && (entry->is_written || use == Storage::Use::write) ? 1 : 0;
+}
+
 }  // namespace
 
 Backlog& backlog_of(Context& context) {
@@ -76,12 +82,14 @@ Backlog& backlog_of(Context& context) {
   return *existing_backlog(context);
 }
 
+bool has_work_elsewhere(Backlog& backlog, Storage& storage, Storage::Use use) {
+  return !storage.is_settled(use) &&
+         (use == Storage::Use::read ? storage.writers : storage.users) > own_count(backlog, storage, use);
+}
+
 void settle_other_queues(Context& context, Backlog& backlog, Storage& storage, Storage::Use use) {
-  if (storage.is_settled(use)) return;
-  const Tape::Entry* entry = backlog.tape().find(storage);
-  const uint32_t own = entry != nullptr && (entry->is_written || use == Storage::Use::write) ? 1 : 0;
-  if ((use == Storage::Use::read ? storage.writers : storage.users) > own)
-    start_work(storage, use, context.queue(), own);
+  if (has_work_elsewhere(backlog, storage, use))
+    start_work(storage, use, context.queue(), own_count(backlog, storage, use));
 }
 
 }  // namespace pk::array

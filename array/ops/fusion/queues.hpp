@@ -10,4 +10,7 @@ Backlog& backlog_of(Context& context);
 // Before this queue's backlog takes such a use: starts the work of other queues that it must follow.
 void settle_other_queues(Context& context, Backlog& backlog, Storage& storage, Storage::Use use);
 
+// Whether there is such work.
+bool has_work_elsewhere(Backlog& backlog, Storage& storage, Storage::Use use);
+
 }  // namespace pk::array

@@ -281,12 +281,29 @@ class Scheduler : Schedule {
             keeps_lines(operation.output.walk, kernel.layout.walk, shape, kernel.axes));
   }
 
+  // Further blocks of a reduction's kernel can store a new array of its operand's shape. They compute anew what they
+  // share with the reduction, which costs less than a launch while the array is small.
+  bool can_store_beside(size_t number, const Operation& operation) const {
+    const Kernel& kernel = kernels[number];
+    const Shape& shape = operation.output_shape;
+    return !tuning_.serial() && kernel.stages.size() == 1 && !kernel.row_plan && kernel.space != kernel.line_space &&
+           operation.is_fresh && shape.size() <= 3 && spaces[kernel.line_space].shape == shape &&
+           count_of(shape) * load_weight <= tuning_.launch_weight &&
+           kernel.layout.walk.strides == row_major_strides(shape, size_of(kernel.layout.dtype));
+  }
+
+  size_t space_to_store(size_t number, const Operation& operation) const {
+    return can_store(number, operation)          ? kernels[number].space
+           : can_store_beside(number, operation) ? kernels[number].line_space
+                                                 : none;
+  }
+
   // Gives the value that the kernel stores, which is the one that it reads, if it does.
-  size_t store_in(size_t number, const Operation& operation, const Values& reads) {
-    Kernel& kernel = kernels[number];
+  size_t store_in(size_t space, const Operation& operation, const Values& reads) {
+    Kernel& kernel = kernels[spaces[space].kernel];
     const auto* read =
-        std::ranges::find_if(reads, [&](size_t each) { return is_at(each, kernel.space, operation.output.walk); });
-    const size_t value = read != reads.end() ? *read : add_value(kernel.space, operation.output, operation.output.walk);
+        std::ranges::find_if(reads, [&](size_t each) { return is_at(each, space, operation.output.walk); });
+    const size_t value = read != reads.end() ? *read : add_value(space, operation.output, operation.output.walk);
     kernel.stores.push_back({value});
     ++kernel.size.slots;
     return value;
@@ -297,18 +314,18 @@ class Scheduler : Schedule {
     const Operation& operation = operations_[index];
     const Walks walks = own_walks(operation);
     const auto suits = [&](size_t number) {
-      const size_t space = kernels[number].space;
+      const size_t space = space_to_store(number, operation);
       const auto is_met = [&](size_t read) {
         return kernel_of(read) != number || is_at(read, space, operation.output.walk);
       };
-      return can_store(number, operation) && std::ranges::all_of(reads, is_met) &&
+      return space != none && std::ranges::all_of(reads, is_met) &&
              has_room(number, operation, walks, 1, 1) && can_read(space, operation, walks, false);
     };
     size_t number = fuses_ ? latest_kernel(operation, reads) : kernels.size();
     for (size_t tried = 1; number < kernels.size() && !suits(number); ++tried)
       number = tried < most_tried ? number + 1 : kernels.size();
     if (number == kernels.size()) add_kernel(operation.shape);
-    const size_t value = store_in(number, operation, reads);
+    const size_t value = store_in(space_to_store(number, operation), operation, reads);
     compute(value, index, walks);
     uses_[operation.output.index].stores.push_back(value);
   }
@@ -371,7 +388,7 @@ class Scheduler : Schedule {
     }
     Values results;
     if (is_stored || std::ranges::any_of(reads, is_elsewhere))
-      uses_[operation.output.index].stores.push_back(results.push_back(store_in(number, operation, reads)));
+      uses_[operation.output.index].stores.push_back(results.push_back(store_in(kernel.space, operation, reads)));
     for (const size_t read : reads) {
       if (!is_elsewhere(read)) results.push_back(read);
     }

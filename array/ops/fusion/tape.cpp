@@ -35,6 +35,11 @@ void let_go(const Tape::Entry& entry) {
   --entry.storage->users;
 }
 
+// Most storages end with the tape, and nobody reads their counts again.
+void let_go_unless_last(const Tape::Entry& entry) {
+  if (entry.storage.use_count() > 1) let_go(entry);
+}
+
 }  // namespace
 
 Tape::Entry* Tape::find(const Storage& storage) {
@@ -107,6 +112,43 @@ void Tape::add(pk_queue queue, const Request& request, const Array* output) {
     words_.push_back(std::ranges::find(kept, jump.axis) - kept.begin());
     words_.push_back(jump.from);
     words_.push_back(jump.by);
+  }
+}
+
+bool Tape::copy_last(std::span<const Array* const> arrays, Pattern& pattern) const {
+  if (starts_.empty() || uses_.size() - starts_.back().use != arrays.size()) return false;
+  const Start start = starts_.back();
+  OperationHead head{};
+  std::memcpy(&head, &words_[start.word], sizeof head);
+  pattern.words.assign(words_.data() + start.word, words_.data() + words_.size());
+  pattern.offset_places.truncate(0);
+  pattern.numbers.truncate(0);
+  pattern.code = head.code;
+  size_t place = head_words + head.rank;
+  for (size_t slot = 0; slot <= head.operand_count; ++slot) {
+    const auto operand = std::bit_cast<OperandHead>(pattern.words[place++]);
+    if (operand.kind == Operand::Kind::number) {
+      pattern.numbers.push_back({operand.seen, numbers_[start.number + pattern.numbers.size()]});
+      continue;
+    }
+    const size_t use = pattern.offset_places.size();
+    if (operand.kind != Operand::Kind::elements || entries_[uses_[start.use + use] >> 1].storage != arrays[use]->storage)
+      return false;
+    pattern.words[pattern.offset_places.push_back(place)] -= arrays[use]->offset;
+    place += 1 + head.rank;
+  }
+  return true;
+}
+
+[[gnu::hot, gnu::flatten]] void Tape::repeat(pk_queue queue, const Pattern& pattern,
+                                             std::span<const Array* const> arrays, std::span<const Bytes> numbers) {
+  const size_t first = words_.size();
+  starts_.push_back({first, uses_.size(), numbers_.size()});
+  words_.insert(words_.end(), pattern.words.begin(), pattern.words.end());
+  for (const Bytes& number : numbers) numbers_.push_back(number);
+  for (size_t use = 0; use < arrays.size(); ++use) {
+    words_[first + pattern.offset_places[use]] += arrays[use]->offset;
+    add_use(queue, arrays[use]->storage, use + 1 == arrays.size());
   }
 }
 
@@ -189,7 +231,7 @@ void Tape::keep_only(std::span<const size_t> kept) {
     std::ranges::for_each(old_entries, let_go);
     return;
   }
-  std::ranges::for_each(entries_, let_go);
+  std::ranges::for_each(entries_, let_go_unless_last);
   entries_.clear();
   words_.clear();
   uses_.clear();

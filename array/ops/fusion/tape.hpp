@@ -80,8 +80,22 @@ class Tape {
     bool was_taken = false;  // its value has been computed for a taker
   };
 
+  // An operation apart from its arrays and the values of its numbers.
+  struct Pattern {
+    struct Number {
+      pk_dtype seen;
+      Bytes bytes;  // as it was
+    };
+
+    std::vector<uint64_t> words;  // with each offset counted from its array's
+    SmallVector<size_t, 4> offset_places;
+    SmallVector<Number, 3> numbers;
+    const char* code = nullptr;
+  };
+
   size_t size() const { return starts_.size(); }
   std::span<Entry> entries() { return entries_; }
+  std::span<const Entry> entries() const { return entries_; }
   Entry* find(const Storage& storage);
   const Bytes& number(size_t index) const { return numbers_[index]; }
 
@@ -90,6 +104,11 @@ class Tape {
 
   // `output` is null with a taker.
   void add(pk_queue queue, const Request& request, const Array* output);
+
+  // False unless the last operation reads just these storages in this order, but writes the last.
+  bool copy_last(std::span<const Array* const> arrays, Pattern& pattern) const;
+  void repeat(pk_queue queue, const Pattern& pattern, std::span<const Array* const> arrays,
+              std::span<const Bytes> numbers);
 
   std::vector<Operation> operations() const;
 

@@ -5,6 +5,7 @@
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/find/find.hpp"
 #include "array/ops/fusion/defer.hpp"
+#include "array/ops/fusion/precedents.hpp"
 #include "array/ops/gather/selection.hpp"
 #include "array/plan/context.hpp"
 
@@ -37,6 +38,7 @@ class Indexer {
 
   bool is_view() const { return selection_.index_arrays.empty(); }
   const Array& view() const { return selection_.base; }
+  Array take_view() && { return std::move(selection_.base); }
 
   // A mask names each place once, so it makes the whole of the indices differ where it is the only array.
   bool is_one_mask() const { return selection_.index_arrays.size() == last_mask_rank_; }
@@ -80,14 +82,15 @@ class Indexer {
     if (index.kind == PK_INDEX_INTEGER) {
       const int64_t length = view.shape[place_];
       if (index.start < -length || index.start >= length) fail_index(std::to_string(index.start), axis_, length);
-      view = view.pick(place_, index.start < 0 ? index.start + length : index.start);
+      view.narrow(place_, index.start < 0 ? index.start + length : index.start, 1);
+      view.erase_axis(place_);
       ++axis_;
     } else if (index.kind == PK_INDEX_SLICE) {
       const auto [first, count] = clip_slice(index.start, index.stop, index.step, view.shape[place_]);
-      view = view.slice(place_++, first, count, index.step);
+      view.narrow(place_++, first, count, index.step);
       ++axis_;
     } else if (index.kind == PK_INDEX_NEW_AXIS) {
-      view = view.expand(place_++);
+      view.insert_axis(place_++);
     } else if (index.kind == PK_INDEX_ELLIPSIS) {
       place_ += spare_axes;
       axis_ += spare_axes;
@@ -136,7 +139,7 @@ std::optional<Array> whole_mask(const Array& array, std::span<const pk_index> in
 
 void set(Context& context, const Array& whole, std::span<const pk_index> indices, const pk_value& value,
          bool are_distinct) {
-  const bool is_single = value.kind != PK_VALUE_ARRAY || view_of(value.array, "value").rank() == 0;
+  const bool is_single = value.kind != PK_VALUE_ARRAY || pin_view(value.array, "value")->rank() == 0;
   if (const auto mask = whole_mask(whole, indices); mask && is_single && !whole.may_overlap_itself()) {
     const Operand single = Operand::deferrable(value, whole.dtype, "value");
     defer_map(context,
@@ -166,7 +169,7 @@ using namespace pk::array;
 
 pk_status pk_array_index(pk_array array, const pk_index* indices, uint32_t count, pk_array* view) {
   return make_array(__func__, view, [&] {
-    return Array(Indexer(view_of(array), required_array(indices, count, "indices"), nullptr).view());
+    return Indexer(*pin_view(array, "array"), required_array(indices, count, "indices"), nullptr).take_view();
   });
 }
 
@@ -185,8 +188,17 @@ pk_status pk_array_get(pk_queue queue, pk_array array, const pk_index* indices, 
 
 pk_status pk_array_set(pk_queue queue, pk_array array, const pk_index* indices, uint32_t count, const pk_value* value) {
   return named_guard(__func__, [&] {
-    set(LockedContext(queue), view_of(array), required_array(indices, count, "indices"), *required(value, "value"),
-        false);
+    const std::span list = required_array(indices, count, "indices");
+    SmallVector<int64_t, 16> settings;
+    for (const pk_index& index : list) settings.append({{index.kind, index.start, index.stop, index.step}});
+    const Call call{Call::Function::set, settings, {required(value, "value"), 1}, array};
+    if (array == nullptr) fail_handle(array, "array");
+    with_precedents(queue, call, [&](Context& context, PrecedentMaker& maker) {
+      if (std::ranges::count(list, uint32_t{PK_INDEX_ARRAY}, &pk_index::kind) != 0) maker.cancel();
+      Array whole = view_of(array);
+      set(context, whole, list, *value, false);
+      return whole;
+    });
   });
 }
 

@@ -3,6 +3,7 @@
 #include "array/model/promotion.hpp"
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/fusion/defer.hpp"
+#include "array/ops/fusion/precedents.hpp"
 #include "array/ops/gather/take.hpp"
 #include "array/ops/reduce/reduce.hpp"
 #include "array/ops/scan/scan.hpp"
@@ -84,6 +85,18 @@ Array repeat_each(Context& context, const Array& array, size_t axis, const Array
   return take(context, array, search_sorted(context, ends, Operand::position(total, 0), true), axis);
 }
 
+Array roll(Context& context, const Array& whole, std::span<const int64_t> shifts, std::span<const int32_t> axes) {
+  const bool is_flat = !axes.empty() && std::ranges::all_of(axes, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
+  const Array source = is_flat ? defer_reshape(context, whole, {whole.size()}) : whole;
+  Shape amounts(source.rank(), 0);
+  for (size_t index = 0; index < axes.size(); ++index) {
+    const size_t axis = is_flat ? 0 : checked_axis(axes[index], source.rank());
+    const int64_t length = std::max<int64_t>(source.shape[axis], 1);
+    amounts[axis] = (amounts[axis] + shifts[index] % length + length) % length;
+  }
+  return *defer_roll(context, source, amounts).reshape(whole.shape);
+}
+
 }  // namespace
 
 pk_status pk_array_concatenate(pk_queue queue, const pk_array* arrays, uint32_t count, int32_t axis, pk_array* result) {
@@ -140,19 +153,15 @@ pk_status pk_array_diff(pk_queue queue, pk_array array, int32_t axis, int64_t or
 
 pk_status pk_array_roll(pk_queue queue, pk_array array, const int64_t* shifts, const int32_t* axes, uint32_t count,
                         pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const LockedContext context(queue);
-    const Array whole = view_of(array);
+  return named_guard(__func__, [&] {
+    pk_array& handle = cleared(result, "result");
     const std::span named = required_array(axes, count, "axes");
-    const bool is_flat = count != 0 && std::ranges::all_of(named, [](int32_t axis) { return axis == PK_AXIS_FLAT; });
-    const Array source = is_flat ? defer_reshape(context, whole, {whole.size()}) : whole;
-    Shape amounts(source.rank(), 0);
-    for (size_t index = 0; index < count; ++index) {
-      const size_t axis = is_flat ? 0 : checked_axis(named[index], source.rank());
-      const int64_t length = std::max<int64_t>(source.shape[axis], 1);
-      amounts[axis] = (amounts[axis] + required_array(shifts, count, "shifts")[index] % length + length) % length;
-    }
-    return *defer_roll(context, source, amounts).reshape(whole.shape);
+    const std::span given = required_array(shifts, count, "shifts");
+    SmallVector<int64_t, 8> settings(given);
+    for (const int32_t axis : named) settings.push_back(axis);
+    const pk_value operand = pk_value_array(array);
+    handle = with_precedents(queue, {Call::Function::roll, settings, {&operand, 1}},
+                             [&](Context& context, auto&) { return roll(context, view_of(array), given, named); });
   });
 }
 

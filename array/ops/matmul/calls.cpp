@@ -5,6 +5,7 @@
 #include "array/model/promotion.hpp"
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/fusion/defer.hpp"
 #include "array/ops/matmul/matmul.hpp"
 
 namespace pk::array {
@@ -151,6 +152,9 @@ pk_status multiply_add(const char* function, pk_queue queue, pk_array left, pk_a
   return named_guard(function, [&] {
     const Destination destination(into, result);
     const LockedContext context(queue);
+    if (const Array vector = view_of(left, "left"); vector.rank() == 1 && options == nullptr && into == nullptr) {
+      if (const auto sum = defer_dot(context, vector, view_of(right, "right"), 0)) return destination.deliver(*sum);
+    }
     const Array first = array_of(left, "left");
     const Array second = array_of(right, "right");
     destination.deliver(matmul(context, first, second, read_request(options), destination.into()));
@@ -191,9 +195,9 @@ pk_status pk_array_tensordot(pk_queue queue, pk_array left, pk_array right, cons
 }
 
 pk_status pk_array_vecdot(pk_queue queue, pk_array left, pk_array right, int32_t axis, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const Array first = array_of(left, "left");
-    const Array second = array_of(right, "right");
+  return make_array(__func__, result, [&]() -> Array {
+    const Array first = view_of(left, "left");
+    const Array second = view_of(right, "right");
     const size_t rank = std::max(first.rank(), second.rank());
     const size_t place = checked_axis(axis, rank);
     const size_t from_end = rank - place;
@@ -202,6 +206,8 @@ pk_status pk_array_vecdot(pk_queue queue, pk_array left, pk_array right, int32_t
       fail_shapes(first, second, "both need the summed axis, with one length");
     }
     const LockedContext context(queue);
+    if (const auto sums = defer_dot(context, first, second, first.rank() - from_end)) return *sums;
+    for (const Array* factor : {&first, &second}) factor->storage->settle(Storage::Use::read);
     const pk_dtype dtype = common_type(context, first, second);
     Shape shape = broadcast_shapes(first.shape, second.shape);
     shape.erase(place);

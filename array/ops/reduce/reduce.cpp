@@ -31,6 +31,15 @@ void bind(Launch& launch, const KernelArrays& arrays, const ReduceSpaces& spaces
   }
 }
 
+// A bit for each output that has an element for each of a line's.
+int64_t line_outputs(const KernelArrays& arrays, const IterationSpace& line) {
+  int64_t bits = 0;
+  for (size_t output = 0; arrays.expression().graph != nullptr && output < arrays.outputs().size(); ++output) {
+    if (line.first().strides[arrays.expression().operands.size() + output] != 0) bits |= int64_t{1} << output;
+  }
+  return bits;
+}
+
 ReduceSettings settings_for(const ReduceSpaces& spaces, const ReducePlan& plan) {
   return {.kept_rank = spaces.kept.rank(),
           .line_rank = spaces.line.rank(),
@@ -138,7 +147,18 @@ void launch_reduce(Context& context, const Combiner& combiner, const Expression&
   launch.add_number("scale", scale.number, scale.seen);
   launch.add_array("partial_results", partial_results);
   launch.add_array("arrivals", counters);
-  launch.run(groups * plan.splits);
+  int64_t blocks = groups * plan.splits;
+  if (const int64_t bits = line_outputs(arrays, line); bits != 0) {
+    IterationSpace whole = arrays.space(shape, {}, true);
+    whole.order_by(0);
+    whole.merge();
+    launch.define("PK_LINE_OUTPUTS", bits);
+    launch.define("PK_WHOLE_RANK", whole.rank());
+    launch.add_value("reducing_blocks", static_cast<unsigned>(blocks));
+    launch.add_space("whole", whole);
+    blocks += divide_up(whole.size(), tuning.threads);
+  }
+  launch.run(blocks);
   if (combiner.is_plain()) cache.keep(launch);
 }
 

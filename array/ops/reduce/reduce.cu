@@ -54,12 +54,34 @@ PK_INLINE T with_initial(T state, Value initial) {
   return state;
 }
 
+// Further blocks store those of a graph's outputs that have an element for each of a line's.
+#ifdef PK_LINE_OUTPUTS
+#define PK_WHOLE_PARAMETERS , unsigned reducing_blocks, IterationSpace<PK_WHOLE_RANK> whole
+constexpr uint64_t line_outputs = PK_LINE_OUTPUTS;
+#else
+#define PK_WHOLE_PARAMETERS
+constexpr uint64_t line_outputs = 0;
+#endif
+
 __global__ __launch_bounds__(threads) void PK_KERNEL_NAME(ReduceArguments<Count> arguments,
                                                           IterationSpace<kept_rank> kept,
                                                           IterationSpace<line_rank> line, Value initial, Scale scale,
-                                                          uint64_t* partial_results, unsigned* arrivals PK_PARAMETERS) {
+                                                          uint64_t* partial_results, unsigned* arrivals PK_WHOLE_PARAMETERS PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
+#ifdef PK_EACH_STAGE
+  const auto results_at = [&](const Offsets& at, const State& state) PK_LAMBDA {
+    return source.with([&](int, auto... operands) PK_LAMBDA { return pk_results({state}, operands...); }, at);
+  };
+#endif
+#ifdef PK_LINE_OUTPUTS
+  if (blockIdx.x >= reducing_blocks) {
+    const Count index = Count(blockIdx.x - reducing_blocks) * threads + thread();
+    const Offsets at = whole.locate<1, false>(index).at;
+    if (index < whole.runs) targets.put<line_outputs>(at, results_at(at, Operator::identity()));
+    return;
+  }
+#endif
   const unsigned across = serial ? 1 : arguments.across, along = serial ? 1 : arguments.along;
   const unsigned slow = serial ? 0 : divide(thread(), arguments.fast_threads),
                  fast = thread() - slow * (columns ? across : along);
@@ -109,8 +131,7 @@ __global__ __launch_bounds__(threads) void PK_KERNEL_NAME(ReduceArguments<Count>
       const State state = arguments.has_initial ? with_initial(sums.states[item], initial) : sums.states[item];
       const Offsets at = start.at.plus(step, item);
 #ifdef PK_EACH_STAGE
-      targets.put(at,
-                  source.with([&](int, auto... operands) PK_LAMBDA { return pk_results({state}, operands...); }, at));
+      targets.put<~line_outputs>(at, results_at(at, state));
 #else
       targets.put(at, Operator::finish(state, scale));
 #endif

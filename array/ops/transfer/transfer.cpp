@@ -5,6 +5,7 @@
 #include "array/ops/assign/assign.hpp"
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/fusion/defer.hpp"
+#include "array/ops/fusion/precedents.hpp"
 
 using namespace pk::array;
 
@@ -132,9 +133,13 @@ pk_status pk_array_read_element(pk_queue queue, pk_array array, int64_t position
 }
 
 pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, pk_array* result) {
-  return make_array(__func__, result, [&] {
-    const LockedContext context(queue);
-    const Array source = view_of(array);
-    return defer_copy(context, source.storage->device == context->device().id ? source : fetch(context, source), dtype);
+  return named_guard(__func__, [&] {
+    pk_array& handle = cleared(result, "result");
+    const int64_t setting = dtype;
+    const pk_value operand = pk_value_array(array);
+    handle = with_precedents(queue, {Call::Function::copy, {&setting, 1}, {&operand, 1}}, [&](Context& context, auto&) {
+      const Array source = view_of(array);
+      return defer_copy(context, source.storage->device == context.device().id ? source : fetch(context, source), dtype);
+    });
   });
 }

@@ -51,7 +51,8 @@ class Key {
     }
     Array part(device_);
     check(blame_key(pk_array_index(array, indices_.data(), count_, &part.handle)));
-    if (!has(PK_INDEX_ELLIPSIS) && part.info().rank == 0) return as_result(copy_of(part));
+    part.has_axes = has(PK_INDEX_SLICE) || has(PK_INDEX_NEW_AXIS) || part.info().rank != 0;
+    if (!has(PK_INDEX_ELLIPSIS) && !part.has_axes) return as_result(copy_of(part));
     return array.is_value ? copy_of(part) : std::move(part);
   }
 
@@ -138,6 +139,7 @@ void set_shape(Array& array, const Shape& shape) {
   Array reshaped(array.device);
   check(pk_array_reshape(nullptr, array, shape.data(), shape.size(), PK_COPY_NEVER, &reshaped.handle));
   std::swap(array.handle, reshaped.handle);
+  array.has_axes = false;
 }
 
 int64_t length(const Array& array) {
@@ -277,7 +279,7 @@ void download(const Array& array, nb::handle object) {
 }  // namespace
 
 void bind_array(nb::module_& module) {
-  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(),
+  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(), nb::pooled(), nb::type_slots(operator_slots()),
                          "An n-dimensional array on a device. Make one with asarray, zeros and the like.");
   type.def(nb::new_([](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& device) {
              return nb::cast(compute(*device, pk_array_create, dtype, shape.data(), shape.size()));

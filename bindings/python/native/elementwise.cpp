@@ -40,7 +40,7 @@ void refuse_host_target(nb::handle left) {
 }
 
 // `[0] * count` repeats the list, which Python does once the operator declines.
-bool repeats_sequence(pk_function function, nb::handle_t<Array> self, nb::handle other) {
+bool repeats_sequence(pk_function function, nb::handle self, nb::handle other) {
   return function == PK_FUNCTION_MULTIPLY && (PyList_Check(other.ptr()) || PyTuple_Check(other.ptr())) &&
          is_integer_value(*Array::from(self));
 }
@@ -48,60 +48,62 @@ bool repeats_sequence(pk_function function, nb::handle_t<Array> self, nb::handle
 // A value stays as it is, and Python binds the name to the result.
 Output in_place(Self self) { return Output(self.p->is_value ? nb::none() : self.h); }
 
+// These are slots, since Python takes longer to find and call a method than the library takes to defer an operation.
+template <pk_function function>
+PyObject* operate(PyObject* left, PyObject* right) {
+  return guarded_slot([&]() -> nb::object {
+    const bool reflects = Array::from(left) == nullptr;
+    const nb::handle self = reflects ? right : left, other = reflects ? left : right;
+    if (Array::from(self) == nullptr || !Other::claims(other) || repeats_sequence(function, self, other))
+      return nb::not_implemented();
+    if (reflects) refuse_host_target(other);
+    return apply(function, {left, right}, Output());
+  });
+}
+
+template <pk_function function>
+PyObject* operate_in_place(PyObject* self, PyObject* other) {
+  return guarded_slot([&]() -> nb::object {
+    if (Array::from(self) == nullptr || !Other::claims(other)) return nb::not_implemented();
+    return apply(function, {self, other}, in_place({nb::inst_ptr<Array>(self), self}));
+  });
+}
+
+// pow() takes a modulus too, which arrays don't.
+template <binaryfunc power>
+PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus) {
+  return modulus == Py_None ? power(base, exponent) : nb::not_implemented().release().ptr();
+}
+
+template <pk_function function>
+void add_slots(std::vector<PyType_Slot>& slots, int plain, int in_place) {
+  slots.push_back({plain, reinterpret_cast<void*>(operate<function>)});
+  slots.push_back({in_place, reinterpret_cast<void*>(operate_in_place<function>)});
+}
+
 void bind_operators(nb::class_<Array> type) {
   using Operators = std::initializer_list<std::pair<std::string, pk_function>>;
   const auto name = [](const char* prefix, const std::string& stem) { return "__" + (prefix + stem) + "__"; };
-  const auto define = [&]<class Right>(std::type_identity<Right>, const std::string& stem, pk_function function) {
-    type.def(
-        name("", stem).c_str(),
-        [function](nb::handle_t<Array> self, const Right& other) -> ArrayObject {
-          if (repeats_sequence(function, self, other.object)) return nb::not_implemented();
-          return apply(function, {self, other.object}, Output(nb::none()));
-        },
-        nb::is_operator());
-  };
-  for (const auto& [stem, code] : Operators{{"add", PK_FUNCTION_ADD},
-                                            {"sub", PK_FUNCTION_SUBTRACT},
-                                            {"mul", PK_FUNCTION_MULTIPLY},
-                                            {"truediv", PK_FUNCTION_DIVIDE},
-                                            {"floordiv", PK_FUNCTION_FLOOR_DIVIDE},
-                                            {"mod", PK_FUNCTION_REMAINDER},
-                                            {"pow", PK_FUNCTION_POW},
-                                            {"and", PK_FUNCTION_BITWISE_AND},
-                                            {"or", PK_FUNCTION_BITWISE_OR},
-                                            {"xor", PK_FUNCTION_BITWISE_XOR},
-                                            {"lshift", PK_FUNCTION_BITWISE_LEFT_SHIFT},
-                                            {"rshift", PK_FUNCTION_BITWISE_RIGHT_SHIFT}}) {
-    define(std::type_identity<Other>(), stem, code);
-    type.def(
-        name("r", stem).c_str(),
-        [function = code](nb::handle_t<Array> self, const Other& other) -> ArrayObject {
-          if (repeats_sequence(function, self, other.object)) return nb::not_implemented();
-          refuse_host_target(other.object);
-          return apply(function, {other.object, self}, Output(nb::none()));
-        },
-        nb::is_operator());
-    type.def(
-        name("i", stem).c_str(),
-        [function = code](Self self, const Other& other) {
-          return apply(function, {self.h, other.object}, in_place(self));
-        },
-        nb::is_operator());
-  }
   for (const auto& [stem, function] : Operators{{"lt", PK_FUNCTION_LESS},
                                                 {"le", PK_FUNCTION_LESS_EQUAL},
                                                 {"gt", PK_FUNCTION_GREATER},
                                                 {"ge", PK_FUNCTION_GREATER_EQUAL},
                                                 {"eq", PK_FUNCTION_EQUAL},
-                                                {"ne", PK_FUNCTION_NOT_EQUAL}})
-    define(std::type_identity<Compared>(), stem, function);
+                                                {"ne", PK_FUNCTION_NOT_EQUAL}}) {
+    type.def(
+        name("", stem).c_str(),
+        [code = function](nb::handle_t<Array> self, const Compared& other) {
+          return apply(code, {self, other.object}, Output());
+        },
+        nb::is_operator());
+  }
   type.attr("__hash__") = nb::none();
   for (const auto& [stem, code] : Operators{{"abs", PK_FUNCTION_ABS},
                                             {"neg", PK_FUNCTION_NEGATIVE},
                                             {"pos", PK_FUNCTION_POSITIVE},
                                             {"invert", PK_FUNCTION_BITWISE_INVERT}}) {
     type.def(name("", stem).c_str(),
-             [function = code](nb::handle_t<Array> self) { return apply(function, {self}, Output(nb::none())); });
+             [function = code](nb::handle_t<Array> self) { return apply(function, {self}, Output()); });
   }
   for (const std::string prefix : {"", "r", "i"}) {
     type.def(
@@ -111,7 +113,7 @@ void bind_operators(nb::class_<Array> type) {
           const nb::object factor = uploaded(other.object, self.p);
           const Array& left = reflects ? *Array::from(factor) : *self.p;
           const Array& right = reflects ? *self.p : *Array::from(factor);
-          return (assigns ? in_place(self) : Output(nb::none())).compute(left.device, pk_array_matmul, left, right);
+          return (assigns ? in_place(self) : Output()).compute(left.device, pk_array_matmul, left, right);
         },
         nb::is_operator());
   }
@@ -174,23 +176,58 @@ void bind_ufuncs(nb::module_& module) {
 
 }  // namespace
 
+const PyType_Slot* operator_slots() {
+  static std::vector<PyType_Slot> slots;
+  slots = {{Py_nb_power, reinterpret_cast<void*>(without_modulus<operate<PK_FUNCTION_POW>>)},
+           {Py_nb_inplace_power, reinterpret_cast<void*>(without_modulus<operate_in_place<PK_FUNCTION_POW>>)}};
+  add_slots<PK_FUNCTION_ADD>(slots, Py_nb_add, Py_nb_inplace_add);
+  add_slots<PK_FUNCTION_SUBTRACT>(slots, Py_nb_subtract, Py_nb_inplace_subtract);
+  add_slots<PK_FUNCTION_MULTIPLY>(slots, Py_nb_multiply, Py_nb_inplace_multiply);
+  add_slots<PK_FUNCTION_DIVIDE>(slots, Py_nb_true_divide, Py_nb_inplace_true_divide);
+  add_slots<PK_FUNCTION_FLOOR_DIVIDE>(slots, Py_nb_floor_divide, Py_nb_inplace_floor_divide);
+  add_slots<PK_FUNCTION_REMAINDER>(slots, Py_nb_remainder, Py_nb_inplace_remainder);
+  add_slots<PK_FUNCTION_BITWISE_AND>(slots, Py_nb_and, Py_nb_inplace_and);
+  add_slots<PK_FUNCTION_BITWISE_OR>(slots, Py_nb_or, Py_nb_inplace_or);
+  add_slots<PK_FUNCTION_BITWISE_XOR>(slots, Py_nb_xor, Py_nb_inplace_xor);
+  add_slots<PK_FUNCTION_BITWISE_LEFT_SHIFT>(slots, Py_nb_lshift, Py_nb_inplace_lshift);
+  add_slots<PK_FUNCTION_BITWISE_RIGHT_SHIFT>(slots, Py_nb_rshift, Py_nb_inplace_rshift);
+  slots.push_back({});
+  return slots.data();
+}
+
 ArrayObject apply(pk_function function, std::initializer_list<nb::handle> operands, const Output& out) {
   std::array<pk_value, 3> values;
   std::array<nb::object, 3> kept;
+  std::array<const Array*, 3> arrays{};
   const Array* first = out.array;
-  for (const nb::handle object : operands) {
-    if (first == nullptr) first = Array::from(object);
-  }
+  bool has_axes = false;
   uint32_t count = 0;
-  for (nb::handle object : operands) {
+  for (const nb::handle object : operands) {
+    const Array* const array = arrays[count++] = Array::from(object);
+    if (first == nullptr) first = array;
+    has_axes = has_axes || (array != nullptr && array->has_axes);
+  }
+  for (uint32_t place = 0; place < count; ++place) {
+    if (arrays[place] != nullptr) {
+      values[place] = {.kind = PK_VALUE_ARRAY, .array = arrays[place]->handle};
+      continue;
+    }
+    nb::handle object = operands.begin()[place];
     std::optional<Operand> operand = Operand::from(object);
-    if (!operand && is_host_array(object)) object = kept[count] = uploaded(object, first);
+    if (!operand && is_host_array(object)) object = kept[place] = uploaded(object, first);
     if (!operand) operand.emplace(object);
     if (first == nullptr) first = operand->array();
-    values[count++] = operand->value();
+    values[place] = operand->value();
   }
-  return out.compute(first != nullptr ? first->device : Device::current(), pk_array_apply, function, values.data(),
-                     count);
+  Device& device = first != nullptr ? first->device : Device::current();
+  pk_array outcome = nullptr;
+  check(pk_array_try_apply(device.queue(), function, values.data(), count,
+                           out.array != nullptr ? out.array->handle : nullptr, &outcome));
+  if (outcome == nullptr) return out.compute(device, pk_array_apply, function, values.data(), count);
+  if (out.array != nullptr) return nb::borrow(out.object);
+  Array result(device, outcome);
+  result.has_axes = has_axes;
+  return nb::cast(as_result(std::move(result)));
 }
 
 void bind_elementwise(nb::module_& module) {
@@ -218,7 +255,7 @@ void bind_elementwise(nb::module_& module) {
       "decimals"_a = 0, out, "Round to the nearest number with so many decimals, and in a tie to the even one.");
   for (const char* name : {"conj", "conjugate"})
     array_class().def(name,
-                      [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output(nb::none())); });
+                      [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output()); });
 }
 
 }  // namespace pk::python

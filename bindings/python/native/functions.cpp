@@ -109,6 +109,8 @@ void bind_creation(nb::module_& module) {
 }
 
 Array roll(const Array& x, const Shape& given_shifts, const Axes& given_axes) {
+  if (given_shifts.size() == given_axes.size() && given_axes.data() != nullptr)
+    return compute(x.device, pk_array_roll, x, given_shifts.data(), given_axes.data(), given_axes.size());
   std::vector<int64_t> shifts(given_shifts.data(), given_shifts.data() + given_shifts.size());
   std::vector<int32_t> axes(given_axes.data(), given_axes.data() + given_axes.size());
   if (given_axes.data() == nullptr) axes = {PK_AXIS_FLAT};

@@ -32,7 +32,7 @@ struct Array {
 
   explicit Array(Device& device, pk_array handle = nullptr) : handle(handle), device(device) {}
   Array(Array&& other) noexcept
-      : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value) {}
+      : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value), has_axes(other.has_axes) {}
   ~Array() {
     if (handle != nullptr) pk_array_release(handle);
   }
@@ -45,11 +45,15 @@ struct Array {
 
   // Like a scalar of NumPy's: it has no axes, and nothing writes it.
   bool is_value = false;
+
+  // Where that is known without asking the library.
+  bool has_axes = false;
 };
 
 // As in NumPy, a computed result without axes is a value.
 inline Array as_result(Array array) {
-  array.is_value = array.info().rank == 0;
+  array.has_axes = array.has_axes || array.info().rank != 0;
+  array.is_value = !array.has_axes;
   return array;
 }
 
@@ -96,6 +100,7 @@ inline Array copy_of(const Array& array) { return compute(array.device, pk_array
 // An `out` argument, which may be None.
 struct Output {
   static constexpr auto hint = hint_of("polykern._core.Array");
+  Output() : object(Py_None) {}
   explicit Output(nb::handle object);
 
   // The same for a function that takes `into` before its result.
@@ -170,6 +175,9 @@ nb::object number_of(const pk_value& value);
 
 // An elementwise function. Host arrays among the operands go to the device of the others.
 ArrayObject apply(pk_function function, std::initializer_list<nb::handle> operands, const Output& out);
+
+// The Array class's operators with two sides.
+const PyType_Slot* operator_slots();
 
 // Anything that Python takes as a float.
 struct Real {
