@@ -328,6 +328,21 @@ def test_daemon_threads_do_not_upset_the_exit():
     assert (result.returncode, result.stderr) == (7, "")
 
 
+def test_a_daemon_thread_may_still_be_waiting_after_the_interpreter_has_ended():
+    code = """
+        import atexit, ctypes, sys, threading, time, polykern as pk
+        libc = ctypes.CDLL(None)
+        libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(150_000), None)
+        spin = pk.compile("__global__ void spin(volatile int* flag) { while (*flag == 0) {} }", device="cpu").spin
+        with pk.Queue("cpu") as queue:
+            spin(pk.zeros(1, dtype=pk.int32), grid=1, block=1)
+        threading.Thread(target=queue.wait, daemon=True).start()
+        time.sleep(0.005)
+        atexit._clear()
+        sys.exit(7)"""
+    assert run_python(code).returncode == 7
+
+
 def test_files_in_the_working_folder_do_not_reach_array_kernels(tmp_path):
     (tmp_path / "array/kernels").mkdir(parents=True)
     (tmp_path / "array/kernels/values.cuh").write_text("#error this is the user's own file\n")

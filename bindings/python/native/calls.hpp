@@ -29,10 +29,10 @@ inline void check(pk_status status) {
   if (status != PK_OK) raise(status);
 }
 
-// While it lives, the library's waits run Python's signal handlers, and leave their exception for `raise`.
+// For a thread without the GIL. While it lives, the library's waits run Python's signal handlers, and leave their exception for `raise`.
 class ServingSignals {
  public:
-  ServingSignals();
+  explicit ServingSignals(PyThreadState* thread);
   ServingSignals(const ServingSignals&) = delete;
   ~ServingSignals() { pk_thread_set_wait_callback(displaced_, displaced_user_data_); }
 
@@ -47,9 +47,12 @@ void resume(PyThreadState* thread, pk_status status);
 // For a call that may wait, compile, or take its turn on a queue.
 template <class Function, class... Arguments>
 void run(const Function& function, const Arguments&... arguments) {
-  const ServingSignals serving;
   PyThreadState* const thread = PyEval_SaveThread();
-  resume(thread, function(arguments...));
+  const pk_status status = [&] {
+    const ServingSignals serving(thread);
+    return function(arguments...);
+  }();
+  resume(thread, status);
 }
 
 // The callback for a queue's output, which is called without the GIL.

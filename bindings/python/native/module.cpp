@@ -35,11 +35,13 @@ void write_output() {
   nb::module_::import_("builtins").attr("print")(decoded(text.data(), text.size()), "end"_a = "", "flush"_a = true);
 }
 
-uint32_t is_interrupted(void*) {
-  PyGILState_STATE state{};
-  take_gil([&] { state = PyGILState_Ensure(); });
+// PyGILState_Ensure would crash a daemon thread that is still waiting once the interpreter has ended.
+uint32_t is_interrupted(void* thread) {
+  take_gil([&] { PyEval_RestoreThread(static_cast<PyThreadState*>(thread)); });
+  // A signal's handler may call the library with the GIL.
+  pk_thread_set_wait_callback(nullptr, nullptr);
   const bool has_raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
-  PyGILState_Release(state);
+  pk_thread_set_wait_callback(is_interrupted, PyEval_SaveThread());
   return has_raised ? 1 : 0;
 }
 
@@ -83,9 +85,9 @@ void raise(pk_status status) {
   throw nb::python_error();
 }
 
-ServingSignals::ServingSignals() {
+ServingSignals::ServingSignals(PyThreadState* thread) {
   pk_thread_get_wait_callback(&displaced_, &displaced_user_data_);
-  pk_thread_set_wait_callback(is_interrupted, nullptr);
+  pk_thread_set_wait_callback(is_interrupted, thread);
 }
 
 void resume(PyThreadState* thread, pk_status status) {
