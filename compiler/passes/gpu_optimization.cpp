@@ -1,5 +1,6 @@
 #include "compiler/passes/gpu_optimization.hpp"
 
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 
@@ -37,6 +38,14 @@ struct UnrollOverArrays : PassInfoMixin<UnrollOverArrays> {
   }
 };
 
+struct LeaveShortStrides : PassInfoMixin<LeaveShortStrides> {
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& analyses) {
+    for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+      leave_short_strides(*loop, analyses.getResult<ScalarEvolutionAnalysis>(function));
+    return PreservedAnalyses::all();
+  }
+};
+
 struct InlineUsersOfLocals : PassInfoMixin<InlineUsersOfLocals> {
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) const {
     const SmallVector<Function*> chosen = inline_users_of_locals(module);
@@ -67,6 +76,8 @@ void add_gpu_passes(PassBuilder& builder) {
       [](LoopPassManager& passes, OptimizationLevel) { passes.addPass(UnrollOverArrays()); });
   builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(SimplifyForThreads()); });
+  builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager& passes, OptimizationLevel) { passes.addPass(LeaveShortStrides()); });
   builder.registerOptimizerEarlyEPCallback(
       [&builder](ModulePassManager& passes, OptimizationLevel, ThinOrFullLTOPhase) {
         passes.addPass(InlineUsersOfLocals{.builder = builder});

@@ -25,7 +25,8 @@ bool hoist_invariant_choices(const llvm::LoopInfo& loops);
 // It marks the functions, and returns those that will grow.
 llvm::SmallVector<llvm::Function*> inline_users_of_locals(llvm::Module& module);
 
-// It only tells LLVM's own pass what to do.
+// These only tell LLVM's own passes what to do.
+void leave_short_strides(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 void unroll_over_arrays(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
 }  // namespace pk::compiler

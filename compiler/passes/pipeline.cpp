@@ -40,7 +40,13 @@ void initialize_target(const Triple& triple) {
   }
 }
 
-// LLVM has these only as options of the whole process.
+// LLVM has some settings only as options of the whole process. They have their defaults unless they are wanted.
+void set_option(StringRef name, StringRef value, bool is_wanted) {
+  cl::Option* option = cl::getRegisteredOptions().at(name);
+  option->reset();
+  if (is_wanted) option->addOccurrence(0, name, value);
+}
+
 void tune_for(const Triple& triple) {
   static constexpr std::array<std::pair<StringLiteral, StringLiteral>, 4> for_gpus{{
       // Sinking a long sum to its use keeps all of its operands in registers until then.
@@ -51,11 +57,9 @@ void tune_for(const Triple& triple) {
       {"unroll-max-count", "4"},
       {"scev-cheap-expansion-budget", "16"},
   }};
-  for (const auto& [name, value] : for_gpus) {
-    cl::Option* option = cl::getRegisteredOptions().at(name);
-    option->reset();
-    if (!triple.isX86()) option->addOccurrence(0, name, value);
-  }
+  for (const auto& [name, value] : for_gpus) set_option(name, value, !triple.isX86());
+  // Enough for a loop over a word's bits. AMD's cost model has thresholds of its own.
+  set_option("unroll-threshold", "500", triple.isNVPTX());
 }
 
 // A fault in one of our passes must not become wrong code.
@@ -136,10 +140,9 @@ Machine::Machine(StringRef triple_name, StringRef processor, StringRef features)
   std::string problem;
   const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) fail(problem, PK_ERROR_INTERNAL);
-  TargetOptions options;
-  // 32-bit addresses for shared, constant and private memory save registers.
-  if (triple.isNVPTX()) options.MCOptions.ABIName = "shortptr";
-  machine_.reset(target->createTargetMachine(triple, processor, features, options, Reloc::PIC_, std::nullopt,
+  // In PTX, 32-bit addresses for shared, constant and private memory save registers.
+  set_option("nvptx-short-ptr", "true", features.starts_with("+ptx"));
+  machine_.reset(target->createTargetMachine(triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt,
                                              CodeGenOptLevel::Aggressive));
 }
 

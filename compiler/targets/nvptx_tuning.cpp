@@ -15,12 +15,18 @@ namespace {
 
 using namespace llvm;
 
+// A kernel's parameters lie there too.
+bool is_constant_memory(const Value* object) {
+  const auto* parameter = dyn_cast<Argument>(object);
+  return object->getType()->getPointerAddressSpace() == constant_space ||
+         (parameter != nullptr && parameter->hasByValAttr());
+}
+
 bool walks_constant_memory(const Loop& loop, ScalarEvolution& evolution) {
   return any_of(loop.blocks(), [&](BasicBlock* block) {
     return any_of(*block, [&](Instruction& instruction) {
       auto* load = dyn_cast<LoadInst>(&instruction);
-      return load != nullptr &&
-             getUnderlyingObject(load->getPointerOperand())->getType()->getPointerAddressSpace() == constant_space &&
+      return load != nullptr && is_constant_memory(getUnderlyingObject(load->getPointerOperand())) &&
              evolution.hasComputableLoopEvolution(evolution.getSCEV(load->getPointerOperand()), &loop);
     });
   });
