@@ -99,6 +99,7 @@ void apply_overrides(Tuning& tuning) {
     if (word == "gpu") {
       static_cast<KernelSizes&>(tuning) = gpu;
       tuning.always_wide = false;
+      tuning.uses_reciprocals = true;
     } else if (word == "small") {
       shrink_for_emulation(tuning);
     } else if (word == "two-pass") {
@@ -139,6 +140,8 @@ Tuning tuning_for(const pk_device_info& device) {
   tuning.sorts_by_ticket = std::string_view(device.backend) != "cuda";
   // Caches grow with the multiprocessors. The kernel language has a prefetch for this backend alone.
   if (std::string_view(device.backend) == "cuda") tuning.prefetch_size = tuning.units * (32 << 10);
+  // Vulkan's compiler makes the rare case's call cost more than the division.
+  tuning.uses_reciprocals = std::string_view(device.backend) == "cuda";
   tuning.always_wide = is_cpu;
   const bool is_modest = tuning.shared_size < 48 << 10 || device.max_block_threads < unsigned{gpu.merge_threads};
   if (!is_cpu && is_modest) shrink(tuning);

@@ -65,6 +65,7 @@ struct Tuning : KernelSizes {
   bool sorts_by_ticket;  // a sort's blocks take their tiles in the order in which they start
   bool always_wide;      // 32-bit indices gain nothing
   bool fuses;            // otherwise each operation is a launch
+  bool uses_reciprocals;  // to divide doubles by a number
   bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order
 
   bool serial() const { return threads == 1; }

@@ -21,5 +21,5 @@ if(NOT POLYKERN_CUDA_INCLUDE_DIR)
   return()
 endif()
 
-polykern_add_stream_plugin(cuda ${POLYKERN_CUDA_INCLUDE_DIR} commands.cpp driver.cpp instruction_set.cpp ipc.cpp
-                           program.cpp)
+polykern_add_stream_plugin(cuda ${POLYKERN_CUDA_INCLUDE_DIR} commands.cpp crowding.cpp driver.cpp instruction_set.cpp
+                           ipc.cpp program.cpp)

@@ -1,6 +1,7 @@
 // Loads PTX, cubins and fatbins.
 #include <algorithm>
 
+#include "crowding.hpp"
 #include "instruction_set.hpp"
 #include "stream_driver/elf.hpp"
 #include "stream_driver/vendor.hpp"
@@ -114,7 +115,8 @@ Program::Program(const Context& context, std::string_view code, std::string_view
   } else if (is_fatbin(code)) {
     check_fatbin(code);
   } else {
-    handle_ = load_ptx_for(code, target);
+    const auto load = [&](std::string_view ptx) { return load_ptx_for(ptx, target); };
+    handle_ = code.starts_with(generated_start) ? with_more_blocks(load(code), code, load) : load(code);
     return;
   }
   driver->module_load(&handle_, code.data());

@@ -226,6 +226,7 @@ class Action : public clang::ASTFrontendAction {
     ASTFrontendAction::ExecuteAction();
     clang::CompilerInstance& clang = getCompilerInstance();
     if (result_.errors.empty()) report_poisoned_uses(clang.getASTContext(), repairs_.left_out, result_);
+    result_.may_test_for_host_names = absent_ != nullptr && absent_->has_emptied() && tests_expressions();
     if (result_.errors.empty() && doubts_.empty()) return;
     report_doubts(clang.getSourceManager(), doubts_, describe_tokens(clang.getPreprocessor(), tokens_, result_),
                   result_);
@@ -245,6 +246,18 @@ class Action : public clang::ASTFrontendAction {
     table_run_ = token.isLiteral() || token.isOneOf(clang::tok::comma, clang::tok::minus) ? table_run_ + 1 : 0;
     if (table_run_ <= longest_run) tokens_.push_back(token);
     if (!repairs_.own_typedefs.empty() && token.is(clang::tok::identifier)) give_way_to_typedef(token);
+  }
+
+  // Whether the user's files have one of the usual ways to ask if an expression is valid.
+  bool tests_expressions() const {
+    const clang::SourceManager& sources = getCompilerInstance().getSourceManager();
+    const auto asks = [&](const clang::Token& before, const clang::Token& token) {
+      const bool is_test = token.is(clang::tok::kw_requires) ||
+                           (token.is(clang::tok::kw_decltype) && before.is(clang::tok::arrow)) ||
+                           (token.is(clang::tok::identifier) && token.getIdentifierInfo()->getName() == "declval");
+      return is_test && !sources.isInSystemHeader(token.getLocation());
+    };
+    return std::ranges::adjacent_find(tokens_, asks) != tokens_.end();
   }
 
   // From the source's own typedef on, no lookup finds the built-in one.

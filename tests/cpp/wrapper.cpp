@@ -231,6 +231,18 @@ TEST_CASE_FIXTURE(Fixture, "arrays share memory with buffers and kernels") {
          [&] { wrapped.queue().launch(saxpy, {1, 4}, 1.0F, pk::Array::wrap(wrapped.queue(), x.as<int>()), y); });
 }
 
+TEST_CASE_FIXTURE(Fixture, "a flush starts the work that is held back") {
+  int flushes = 0;
+  const pk::Queue own(device);
+  const auto count = [](void* total) -> pk_status { return ++*static_cast<int*>(total), PK_OK; };
+  REQUIRE(pk_queue_on_flush(own.get(), count, &flushes) == PK_OK);
+  const pk::Array doubled = pk::Array::arange<float>(own, 1, 5) * 2;
+  const int before = flushes;
+  own.flush();
+  CHECK(flushes == before + 1);
+  CHECK(doubled.read<float>() == Floats{2, 4, 6, 8});
+}
+
 TEST_CASE_FIXTURE(Fixture, "arrays have Fourier transforms") {
   using Spectrum = std::vector<std::complex<float>>;
   const pk::Array signal = pk::Array::wrap(queue, x);

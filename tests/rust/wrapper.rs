@@ -339,6 +339,16 @@ fn linear_algebra() -> Result<()> {
 }
 
 #[test]
+fn flushing() -> Result<()> {
+    let queue = Queue::new(&Device::new()?)?;
+    let x = Array::from_slice(&queue, &[1.0f32, 2.0], &[2])?;
+    let copy = x.copy_to(&queue)?;
+    queue.flush()?;
+    assert_eq!(copy.to_vec()?, [1.0, 2.0]);
+    Ok(())
+}
+
+#[test]
 fn devices() -> Result<()> {
     assert_eq!(Device::new()?.info()?.backend, env::var("POLYKERN_BACKEND").unwrap());
     assert!(backends()?.iter().any(|each| each.name == "cpu" && each.device_count == 1 && each.problem.is_none()));

@@ -294,7 +294,7 @@ pk_status pk_array_apply(pk_queue queue, pk_function function, const pk_value* o
       const Destination destination(into, result);
       Expression expression = expression_for(function, call.operands, context.doubles());
       if (function == PK_FUNCTION_POW && check_exponents(context, expression)) maker.cancel();
-      if (function == PK_FUNCTION_DIVIDE && !context.tuning().serial()) use_reciprocal(expression);
+      if (function == PK_FUNCTION_DIVIDE && context.tuning().uses_reciprocals) use_reciprocal(expression);
       if (!depends_on_its_kernel(function, expression)) return defer_map(context, expression, destination.into());
       expression.settle_operands();
       return map_into(context, std::move(expression), destination.into());

@@ -12,6 +12,7 @@ struct ReduceSettings {
   Setting columns;             // runs lie across the lines, and not along them
   Setting ordered;             // the operator does not commute
   Setting has_unaligned_head;  // a line may start between vectors
+  Setting runs_are_whole;      // known only for a graph, whose code for a shorter run takes long to compile
   Setting sums_narrow;         // a batch's sum fits in an int
   Setting is_split;            // several blocks share a line
   Setting part_batch;          // the parts of a line that a thread reads at once

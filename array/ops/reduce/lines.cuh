@@ -144,7 +144,8 @@ PK_INLINE void read_lines(const Source& source, IterationSpace<line_rank> line, 
       runs[round] = drops ? last_or(round) : locate(index + round * stride);
       whole &= runs[round].count == width || (serial && columns);
     }
-    if (whole) {
+    constexpr bool is_always_whole = drops && settings.runs_are_whole != 0;
+    if (is_always_whole || whole) {
       const Batches<width, rounds> batches(source, runs, step);
       sums.template take_runs<rounds>(
           serial && columns ? start.count : width, [&](unsigned round, unsigned item) PK_LAMBDA {
@@ -158,7 +159,7 @@ PK_INLINE void read_lines(const Source& source, IterationSpace<line_rank> line, 
           sums.take(sums.in_turn ? 0 : item, lift(source.with(value, run.at.plus(step, item)), run, item));
         }
       }
-    } else {
+    } else if constexpr (!is_always_whole) {
       sums.template take_runs<rounds>(width, [&](unsigned round, unsigned item) PK_LAMBDA {
         const Run run = last_or(round);
         const State state = lift(source.with(value, run.at.plus(step, least(item, run.count - 1))), run, item);

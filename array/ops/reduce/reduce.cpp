@@ -40,13 +40,15 @@ int64_t line_outputs(const KernelArrays& arrays, const IterationSpace& line) {
   return bits;
 }
 
-ReduceSettings settings_for(const ReduceSpaces& spaces, const ReducePlan& plan) {
+ReduceSettings settings_for(const Tuning& tuning, const Expression& expression, const ReduceSpaces& spaces, const ReducePlan& plan) {
+  const int64_t length = (plan.columns ? spaces.kept : spaces.line).first().length;
   return {.kept_rank = spaces.kept.rank(),
           .line_rank = spaces.line.rank(),
           .width = plan.width,
           .rounds = plan.rounds,
           .columns = plan.columns,
           .has_unaligned_head = plan.has_unaligned_head,
+          .runs_are_whole = !tuning.serial() && expression.graph != nullptr && !plan.has_unaligned_head && length % plan.width == 0,
           .sums_narrow = plan.sums_narrow};
 }
 
@@ -71,7 +73,7 @@ void launch_rows(Context& context, const ReducePlan& plan, const Expression& exp
     if (fitting < tuning.blocks_per_unit) share = divide_up(plan.tiles, fitting * tuning.units);
   }
   Launch launch(context, "rows", "array/ops/reduce/rows.cu", tuning.threads, arrays.need_wide_indices(shape));
-  ReduceSettings settings = settings_for(spaces, plan);
+  ReduceSettings settings = settings_for(tuning, expression, spaces, plan);
   settings.writes_lines = writes_lines;
   launch.configure(settings);
   bind(launch, arrays, spaces, plan, tuning, PK_DTYPE_AUTO, writes_lines);
@@ -116,7 +118,7 @@ void launch_reduce(Context& context, const Combiner& combiner, const Expression&
   const bool in_order = tuning.blocks_may_wait && tuning.starts_in_order;
   // The parts that a thread reads at once take registers from the whole kernel.
   const int64_t words = plan.kept_width() * divide_up(state_size, 4);
-  ReduceSettings settings = settings_for(spaces, plan);
+  ReduceSettings settings = settings_for(tuning, expression, spaces, plan);
   settings.ordered = combiner.kind == PK_REDUCE_CUSTOM;
   settings.is_split = is_split;
   settings.part_batch = plan.splits > plan.along ? std::clamp<int64_t>(8 / words, 1, 4) : 1;

@@ -72,6 +72,12 @@ TEST_CASE("device code sees the macros of host headers") {
   gives("", "\n#if __has_include(<sys/sysinfo.h>)\n1\n#else\n2\n#endif", {1});
 }
 
+TEST_CASE("a test for a function finds those of host headers") {
+  gives("#include <unistd.h>\nstruct Seconds { operator unsigned() const; };\n"
+        "template <class T> constexpr bool can_sleep = requires(T time) { sleep(time); };",
+        "can_sleep<Seconds>, can_sleep<float3>", {1, 0});
+}
+
 TEST_CASE("a mistake is an error with the system's headers too") {
   fails(try_compile("#include <unistd.h>\npid_t id;\n__global__ void run(int* out) { *out = sizeof(id) + widht; }"),
         PK_ERROR_COMPILE, {"widht"});
