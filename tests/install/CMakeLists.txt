@@ -22,7 +22,8 @@ else()
 endif()
 
 foreach(backend IN LISTS polykern_backends)
-  if(TARGET polykern_${backend})
+  # Each is built a second time, which takes the others up to a minute.
+  if(TARGET polykern_${backend} AND (POLYKERN_TEST_FULL OR backend STREQUAL cpu))
     add_test(NAME plugin_alone_${backend} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plugin-alone.sh ${PROJECT_SOURCE_DIR}
                                                   ${PROJECT_BINARY_DIR} ${backend} -G ${CMAKE_GENERATOR}
                                                   -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}

@@ -29,7 +29,7 @@ void build_for(const std::string& gpu, const std::string& traits, size_t share) 
           run_checker(command, image.codes.at(kernel.code));
         }
       },
-      {share, 2});
+      {share, 4});
 }
 
 TEST_CASE("the test kernels build for a data-centre GPU") {

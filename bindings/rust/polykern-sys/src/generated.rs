@@ -1081,6 +1081,7 @@ functions! {
     fn pk_array_triangle(queue: pk_queue, array: pk_array, upper: u32, diagonal: i64, result: *mut pk_array) -> pk_status;
     fn pk_function_get_info(function: pk_function, name: *mut *const c_char, operand_count: *mut u32) -> pk_status;
     fn pk_array_apply(queue: pk_queue, function: pk_function, operands: *const pk_value, count: u32, into: pk_array, result: *mut pk_array) -> pk_status;
+    fn pk_array_try_apply(queue: pk_queue, function: pk_function, operands: *const pk_value, count: u32, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_diff(queue: pk_queue, array: pk_array, axis: i32, order: i64, before: *const pk_value, after: *const pk_value, result: *mut pk_array) -> pk_status;
     fn pk_array_map(queue: pk_queue, expression: *const pk_expression, into: pk_array, result: *mut pk_array) -> pk_status;
     fn pk_array_reduce(queue: pk_queue, reduction: pk_reduction, array: pk_array, options: *const pk_reduce_options, into: pk_array, result: *mut pk_array) -> pk_status;
