@@ -8,8 +8,8 @@
 namespace pk::nvcc {
 
 Architectures read_architecture(const std::string& name) {
-  if (name == "all") return {750, 800, 860, 870, 890, 900, 1000, 1030, 1100, 1200, 1210};
-  if (name == "all-major") return {750, 800, 900, 1000, 1100, 1200};
+  if (name == "all") return {{750, 800, 860, 870, 890, 900, 1000, 1030, 1100, 1200, 1210}, {}};
+  if (name == "all-major") return {{750, 800, 900, 1000, 1100, 1200}, {}};
   // The code is finished for whichever device runs it, so this machine's need not be known.
   if (name == "native") return {};
   if (name.starts_with("sm_") || name.starts_with("compute_") || name.starts_with("lto_")) {
@@ -17,7 +17,7 @@ Architectures read_architecture(const std::string& name) {
     const auto [end, error] = std::from_chars(&name[name.find('_') + 1], name.data() + name.size(), number);
     const std::string_view suffix = end;
     if (error == std::errc() && number >= 10 && number < 1000 && (suffix.empty() || suffix == "a" || suffix == "f"))
-      return {10 * number};
+      return {{10 * number}, suffix == "a" && number >= 90 ? std::set{10 * number} : std::set<unsigned>()};
   }
   throw std::runtime_error("`" + name + "` is not an architecture; name one such as sm_90 or compute_80");
 }

@@ -6,8 +6,10 @@
 
 namespace pk::nvcc {
 
-// Each is a value of __CUDA_ARCH__.
-using Architectures = std::set<unsigned>;
+struct Architectures {
+  std::set<unsigned> numbers;   // values of __CUDA_ARCH__
+  std::set<unsigned> specific;  // those that were named as "sm_90a" is
+};
 
 // "sm_90", "compute_80", "all", "all-major" or "native".
 Architectures read_architecture(const std::string& name);

@@ -245,7 +245,10 @@ class Build {
     const char* chosen = std::getenv("POLYKERN_COMPILER");
     Words command = {chosen != nullptr && *chosen != 0 ? fs::path(chosen) : root_ / "libexec/polykern-compiler",
                      "--build-object", "--output=" + output};
-    for (const unsigned number : options_.architectures) command.push_back("--cuda-arch=" + std::to_string(number));
+    for (const unsigned number : options_.architectures.numbers)
+      command.push_back("--cuda-arch=" + std::to_string(number));
+    for (const unsigned number : options_.architectures.specific)
+      command.push_back("--specific-arch=" + std::to_string(number));
     for (const std::string& target : options_.targets) command.push_back("--target=" + target);
     if (options_.is_relocatable) command.emplace_back("--relocatable");
     if (options_.has_fast_math) command.emplace_back("--fast-math");

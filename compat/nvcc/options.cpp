@@ -85,7 +85,11 @@ Action both(const Action& first, const Action& second) {
 }
 
 Action architectures(Architectures (*read)(const std::string&)) {
-  return [=](Options& options, const std::string& given) { options.architectures.merge(read(given)); };
+  return [=](Options& options, const std::string& given) {
+    Architectures named = read(given);
+    options.architectures.numbers.merge(named.numbers);
+    options.architectures.specific.merge(named.specific);
+  };
 }
 
 Action refuse(const std::string& reason) {

@@ -26,6 +26,8 @@ SourceOptions read_options(llvm::ArrayRef<char*> arguments) {
       options.output = word;
     } else if (uint32_t number = 0; word.consume_front("--cuda-arch=") && !word.getAsInteger(10, number)) {
       options.cuda_archs.push_back(number);
+    } else if (word.consume_front("--specific-arch=") && !word.getAsInteger(10, number)) {
+      options.specific_archs.insert(number);
     } else if (word == "--relocatable") {
       options.is_relocatable = true;
     } else if (word == "--fast-math") {
@@ -56,7 +58,8 @@ std::list<ClangPass> run_device_passes(const SourceOptions& options, format::Emb
   start(passes.emplace_back(options, format::portable_cuda_arch)).join();
   embedded.passes.push_back({format::portable_cuda_arch, 0});
   for (const uint32_t cuda_arch : options.cuda_archs) {
-    const bool differs = passes.front().depends_on_cuda_arch() && cuda_arch != format::portable_cuda_arch;
+    const bool differs = (passes.front().depends_on_cuda_arch() || options.specific_archs.contains(cuda_arch)) &&
+                         cuda_arch != format::portable_cuda_arch;
     if (passes.back().has_failed()) break;
     embedded.passes.push_back({cuda_arch, differs ? static_cast<uint32_t>(passes.size()) : 0});
     if (differs) start(passes.emplace_back(options, cuda_arch)).join();

@@ -2,8 +2,8 @@
 //
 //   polykern-compiler --build-object [OPTION]... -- CLANG_ARGUMENT...
 //
-// The options are --output=FILE, --cuda-arch=NUMBER, --target=NAME, --relocatable, --fast-math, --debug, --no-fma and
-// --stream-per-thread. Clang's arguments name the source and the system's header folders.
+// The options are --output=FILE, --cuda-arch=NUMBER, --specific-arch=NUMBER, --target=NAME, --relocatable, --fast-math,
+// --debug, --no-fma and --stream-per-thread. Clang's arguments name the source and the system's header folders.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>

@@ -116,6 +116,10 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   std::shared_ptr<clang::CompilerInvocation> invocation = translate(arguments);
   constexpr const char* prologue_path = "/polykern/prologue.h";
   clang::PreprocessorOptions& preprocessor = invocation->getPreprocessorOpts();
+  if (options.specific_archs.contains(cuda_arch)) {
+    preprocessor.addMacroDef("__CUDA_ARCH_SPECIFIC__=" + std::to_string(cuda_arch));
+    preprocessor.addMacroDef("__CUDA_ARCH_FEAT_SM" + std::to_string(cuda_arch / 10) + "_ALL");
+  }
   files.set(prologue_path, prologue(preprocessor));
   preprocessor.Includes.insert(preprocessor.Includes.begin(), prologue_path);
   // From this version on, a launch goes through cudaLaunchKernel.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ struct SourceOptions {
   std::vector<std::string> arguments;  // in the syntax of clang++, with the source
   std::string output;                  // "-" is standard output
   std::vector<uint32_t> cuda_archs;
+  std::set<uint32_t> specific_archs;  // those of them whose code need not run on later GPUs
   std::vector<std::string> targets;
   uint64_t flags = 0;  // PK_COMPILE_*
   bool is_relocatable = false;

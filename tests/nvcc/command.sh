@@ -92,6 +92,9 @@ fails_with 'the option -fPIC is unknown' "$nvcc" -fPIC -c past.cu
 fails_with "-ptx can't be honoured" "$nvcc" -ptx past.cu
 fails_with "-ftz=true can't be honoured" "$nvcc" -ftz=true past.cu
 fails_with "-m can't be honoured" "$nvcc" -m 32 past.cu
+printf '#if defined(__CUDA_ARCH_FEAT_SM90_ALL) && __CUDA_ARCH_SPECIFIC__ == 900\n#error for Hopper alone\n#endif\n' >specific.cu
+"$nvcc" -arch=sm_90 -c specific.cu
+fails_with 'for Hopper alone' "$nvcc" -gencode arch=compute_90a,code=sm_90a -c specific.cu
 fails_with 'is not an architecture' "$nvcc" -arch=sm_ninety past.cu
 fails_with 'is not a target' "$nvcc" --target metal past.cu
 fails_with '-o needs a value' "$nvcc" past.cu -o
