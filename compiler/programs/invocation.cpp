@@ -105,7 +105,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const SourceOptions& 
   if (is_host) arguments.push_back("-fwrapv");
   for (const std::string& argument : options.arguments) arguments.push_back(argument.c_str());
   const std::string arch_list = arch_list_macro(options);
-  arguments.insert(arguments.end(), {arch_list.c_str(), "-fno-lto"});
+  arguments.insert(arguments.end(), {"-U__CUDA_ARCH_LIST__", arch_list.c_str(), "-fno-lto"});
   if (is_host) {
     arguments.push_back("--cuda-host-only");
   } else {
