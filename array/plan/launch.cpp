@@ -150,7 +150,8 @@ void Launch::run(int64_t blocks) {
     for (const Array& output : arrays->outputs()) args.push_back(argument_for(output));
     if (spec_.probes_type()) args.push_back(pk_arg_address(0));
   }
-  const pk_launch_config config = pk_launch_config_1d(blocks, spec_.threads);
+  pk_launch_config config = pk_launch_config_1d(blocks, spec_.threads);
+  config.dynamic_shared_size = dynamic_shared_size_;
   check(pk_launch(context_.queue(), kernel_.get(), &config, args.data(), args.size()));
   context_.end_launch(may_use_scratch);
 }

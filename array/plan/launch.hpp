@@ -41,6 +41,8 @@ class Launch {
   void move_singly(size_t slot) { spec_.steps[slot] = Step::strided; }
   void combine_with(const char* code, const char* preamble);
   void allow_faults() { spec_.may_fault = true; }
+  // The bytes of the kernel's `extern __shared__` array, which on CUDA can be larger than one of fixed size.
+  void reserve_shared(int64_t size) { dynamic_shared_size_ = size; }
 
   // The kernel's struct of arguments, which is its first parameter. fill(arguments) sets the members.
   template <template <class> class Arguments, class Fill>
@@ -95,6 +97,7 @@ class Launch {
   Context& context_;
   KernelSpec spec_;
   int64_t blocks_ = 0;
+  uint32_t dynamic_shared_size_ = 0;
   std::optional<size_t> epoch_place_;
   SharedKernel kernel_;
   SmallVector<pk_arg, 16> args_;  // those of bytes hold an offset into `bytes_`

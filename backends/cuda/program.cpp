@@ -95,14 +95,16 @@ CUmodule load_ptx(const std::string& ptx) {
 
 // Only the driver knows what inline PTX needs, and whether it is too old for the version that the text names.
 CUmodule load_ptx_for(std::string_view ptx, std::string_view target) {
+  const bool is_ours = ptx.starts_with(generated_start);
   try {
-    return load_ptx(std::string(ptx));
+    // A first attempt with wgmma would be in vain.
+    if (!is_ours || ptx.find("wgmma.") == std::string_view::npos) return load_ptx(std::string(ptx));
   } catch (const Error&) {
-    if (!ptx.starts_with(generated_start)) throw;
-    int version = 0;
-    driver->version(&version);
-    return load_ptx(for_whole_instruction_set(ptx, version, target));
+    if (!is_ours) throw;
   }
+  int version = 0;
+  driver->version(&version);
+  return load_ptx(for_whole_instruction_set(ptx, version, target));
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ enum class InnerLoop : Setting {
   patches,       // each thread's own arithmetic
   matrices,      // the matrix primitive
   wide_doubles,  // PTX's 16 x 8 x 4 product, which has twice the speed of the primitive's 8 x 8 x 4 from sm_90 on
+  warp_groups,   // Hopper's wgmma, fed by bulk copies
   panels,        // a CPU's vectors, on packed copies of both factors
   lines,         // the same on the right factor as it lies, for a few rows
   small,         // the same with all of the right factor in registers
@@ -49,6 +50,8 @@ struct ProductSettings {
   InnerLoop inner_loop;
   TileSettings tile;  // on a CPU, the largest
   Setting copies_asynchronously;
+  Setting reserves_shared;  // the launch gives the shared memory, which can then exceed 48 KiB
+  Setting knows_lanes;      // they hold matrices as PTX's manual says
   Setting shared_size;
   Setting vector_size;  // on a CPU, in bytes
 };
@@ -80,6 +83,13 @@ struct SlabLayout {
 // The sums of matrix units leave through shared memory, in strips of this many rows, padded by as many elements.
 inline constexpr Setting strip_rows = 16, strip_padding = 8;
 
+// With wgmma, warps work in groups, and further warps copy. Strips are smaller, since the slabs stay in use.
+inline constexpr Setting group_warps = 4, group_strip_rows = 8;
+inline constexpr Setting swizzled_line_size = 128, tensor_map_size = 128;
+// Groups that hold 128 sums in each thread need the registers of a whole other group.
+constexpr Setting copying_warps(Setting tile_columns) { return tile_columns == 256 ? group_warps : 1; }
+constexpr Setting group_strip_columns(Setting tile_columns) { return tile_columns < 128 ? tile_columns : 128; }
+
 // A CPU's patch has this many rows, of two vectors each, which leaves registers for the operands.
 constexpr Setting panel_rows(Setting vector_size) { return vector_size == 64 ? 8 : 6; }
 
@@ -96,7 +106,8 @@ struct ProductArguments {
   std::make_signed_t<Count> span_stride;
   Count rows, columns, depth, span, chain_length;
   unsigned tile_rows, tile_columns, tiles_down, tiles_across, span_blocks;
-  unsigned share;  // the matrices that a block takes in turn, where they are small
+  unsigned work_count;  // the tiles of all spans
+  unsigned share;       // the matrices that a block takes in turn, where they are small
 };
 
 }  // namespace pk::array

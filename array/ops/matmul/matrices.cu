@@ -1,7 +1,7 @@
 // The inner loop on matrix units: each warp has a grid of small matrices of sums.
 #include <mma.h>
 
-#include "array/ops/matmul/tiles.cuh"
+#include "array/ops/matmul/known_lanes.cuh"
 
 namespace pk::array {
 
@@ -26,6 +26,8 @@ struct Primitive {
 
   template <class Slabs, class Matrix>
   static PK_INLINE void load(Matrix& matrix, const Element* corner) {
+    if constexpr (settings.knows_lanes && Slabs::along_inner)
+      return load_words<Slabs, __is_same(Matrix, A)>(matrix, corner);
     wmma::load_matrix_sync(matrix, corner, Slabs::pitch);
     if constexpr (is_tf32) {
 #pragma unroll
@@ -79,6 +81,7 @@ struct WideDoubles {
 template <class Unit>
 class Matrices {
   static constexpr unsigned down = warp_rows / Unit::rows, across = warp_columns / Unit::columns;
+  static constexpr bool deals_columns = settings.knows_lanes && !Right::along_inner;
 
  public:
   using Cell = Stored;
@@ -94,6 +97,10 @@ class Matrices {
 #pragma unroll
     for (unsigned row = 0; row < down; ++row)
       Unit::template load<Left>(operands.left[row], left + Left::offset(warp_row() + row * Unit::rows, inner));
+    if constexpr (deals_columns) {
+      DealtColumns<across>::template load<Right>(operands.right, right + Right::offset(warp_column(), inner));
+      return operands;
+    }
 #pragma unroll
     for (unsigned column = 0; column < across; ++column) {
       Unit::template load<Right>(operands.right[column],
@@ -115,26 +122,19 @@ class Matrices {
   PK_INLINE void store(const Destination& destination, void* shared) const {
     using Total = Unit::Total;
     constexpr unsigned pitch = warp_columns + strip_padding, strip_down = strip_rows / Unit::rows;
-    constexpr unsigned run = SlabLayout::run_length(sizeof(Total)), row_runs = warp_columns / run;
     Total* const strip = static_cast<Total*>(shared) + warp() * strip_rows * pitch;
 #pragma unroll
     for (unsigned first = 0; first < down; first += strip_down) {
+      if constexpr (deals_columns) {
+        DealtColumns<across>::store(strip, pitch, sums_[first]);
+      } else {
 #pragma unroll
-      for (unsigned matrix = 0; matrix < strip_down * across; ++matrix) {
-        const unsigned row = matrix / across, column = matrix % across;
-        Unit::store(strip + row * Unit::rows * pitch + column * Unit::columns, pitch, sums_[first + row][column]);
+        for (unsigned matrix = 0; matrix < strip_down * across; ++matrix) {
+          const unsigned row = matrix / across, column = matrix % across;
+          Unit::store(strip + row * Unit::rows * pitch + column * Unit::columns, pitch, sums_[first + row][column]);
+        }
       }
-      __syncwarp();
-#pragma unroll 2
-      for (unsigned round = 0; round < strip_rows * row_runs / lanes; ++round) {
-        const unsigned row = (round * lanes + lane()) / row_runs, column = lane() % row_runs * run;
-        const auto totals = Pack<Total, run>::load(strip + row * pitch + column);
-        Sums sums[run];
-#pragma unroll
-        for (unsigned item = 0; item < run; ++item) sums[item] = convert<Sums>(totals.items[item]);
-        destination.put<run>(warp_row() + first * Unit::rows + row, warp_column() + column, sums);
-      }
-      __syncwarp();
+      destination.put_strip<strip_rows, warp_columns>(warp_row() + first * Unit::rows, warp_column(), strip);
     }
   }
 

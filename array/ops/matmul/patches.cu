@@ -68,9 +68,13 @@ class Patches {
     for (unsigned row = 0; row < Rows::length; ++row) {
 #pragma unroll
       for (unsigned column = 0; column < Columns::length; column += Columns::run) {
+        // Sums that are stored as they are must lie in neighbouring registers, and then share their banks with the
+        // right operands. Adding 0 frees NVIDIA's assembler from that.
+        Sums run[Columns::run];
+#pragma unroll
+        for (unsigned item = 0; item < Columns::run; ++item) run[item] = add(sums_[row][column + item], Sums(0));
         destination.put<Columns::run>(warp_row() + Rows::spread(lane() / lanes_across, row),
-                                      warp_column() + Columns::spread(lane() % lanes_across, column),
-                                      &sums_[row][column]);
+                                      warp_column() + Columns::spread(lane() % lanes_across, column), run);
       }
     }
   }

@@ -31,7 +31,7 @@ __global__ __launch_bounds__(threads) void matmul_small(ProductArguments<Count> 
   const Count row = Count(blockIdx.x % arguments.tiles_down) * arguments.tile_rows;
   PK_UNROLL_OR_KEEP
   for (Count matrix = first; matrix < least(first + arguments.share, batch.runs); ++matrix)
-    multiply_rows(work_at(arguments, PK_SOURCE, output0, batch.locate<1, false>(matrix).at, row, 0, 0));
+    multiply_rows(work_at(arguments, PK_SOURCE, output0, {batch.locate<1, false>(matrix).at, row, 0, 0}));
 }
 
 }  // namespace pk::array

@@ -45,6 +45,8 @@ ProductSettings settings_of(const Product& product, const Tiling& tiling, int64_
           .inner_loop = loop,
           .tile = tiling.tile,
           .copies_asynchronously = tiling.copies_asynchronously,
+          .reserves_shared = tiling.reserves_shared,
+          .knows_lanes = tiling.knows_lanes,
           .shared_size = tiling.shared_size,
           .vector_size = tiling.vector_size};
 }
@@ -66,6 +68,9 @@ Launch start_launch(Context& context, const Tiling& tiling, bool wide) {
       return {context, "matmul_small", "array/ops/matmul/small.cu", threads, wide};
     case InnerLoop::patches:
       return {context, "matmul_patches", "array/ops/matmul/patches.cu", threads, wide};
+    case InnerLoop::warp_groups:
+      return {context, "matmul_warp_groups", "array/ops/matmul/warp_groups.cu",
+              threads + copying_warps(tiling.columns) * context.tuning().lanes(), wide};
     default:
       return {context, "matmul_matrices", "array/ops/matmul/matrices.cu", threads, wide};
   }
@@ -109,6 +114,7 @@ void launch_tiles(Context& context, const Product& product, const Tiling& tiling
   const int64_t tiles_down = divide_up(product.rows(), tiling.rows);
   const int64_t tiles_across = divide_up(product.columns(), tiling.columns);
   const int64_t span_blocks = tiles_down * tiles_across * divide_up(product.matrices(), tiling.share);
+  const int64_t work_count = tiling.spans * span_blocks;
   const bool is_wide = arrays.need_wide_indices(shape) || needs_wide_indices(product.depth()) ||
                        needs_wide_indices(span_stride * tiling.spans);
 
@@ -133,10 +139,17 @@ void launch_tiles(Context& context, const Product& product, const Tiling& tiling
     arguments.tiles_down = tiles_down;
     arguments.tiles_across = tiles_across;
     arguments.span_blocks = span_blocks;
+    arguments.work_count = work_count;
     arguments.share = tiling.share;
   });
   launch.add_space("batch", batch);
-  launch.run(tiling.spans * span_blocks);
+  if (tiling.reserves_shared) launch.reserve_shared(tiling.shared_size);
+  int64_t blocks = work_count;
+  if (tiling.inner_loop == InnerLoop::warp_groups) {
+    blocks = std::min(blocks, context.tuning().units * tiling.tile.blocks_per_unit);
+    launch.add_array("maps", context.counters(blocks * 2 * tensor_map_size / 4));
+  }
+  launch.run(blocks);
   cache.keep(launch);
 }
 

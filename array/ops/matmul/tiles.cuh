@@ -69,10 +69,15 @@ class Slabs {
 #pragma unroll
     for (unsigned round = 0; round < rounds; ++round) {
       if (!takes_part()) break;
+      Cell* const target = stage + offset(outer_of(round), inner_of(round));
+      if constexpr (along_inner == Factor::along_inner && __is_same(Cell, Stored)) {
+        *reinterpret_cast<Held*>(target) = held_[round];
+        continue;
+      }
+      const auto held = __builtin_bit_cast(Pack<Stored, width>, held_[round]);
       Pack<Cell, width> run;
 #pragma unroll
-      for (unsigned item = 0; item < width; ++item) run.items[item] = convert<Cell>(held_[round].items[item]);
-      Cell* const target = stage + offset(outer_of(round), inner_of(round));
+      for (unsigned item = 0; item < width; ++item) run.items[item] = convert<Cell>(held.items[item]);
       if constexpr (along_inner == Factor::along_inner) {
         run.store(target);
       } else {
@@ -96,22 +101,23 @@ class Slabs {
   static PK_INLINE unsigned outer_of(unsigned round) { return Factor::along_inner ? line(round) : place(); }
   static PK_INLINE unsigned inner_of(unsigned round) { return Factor::along_inner ? place() : line(round); }
 
-  static PK_INLINE Pack<Stored, width> load_run(const Stored* source, unsigned count) {
+  // A run waits in one piece, since a thread that takes a word apart must wait for its load.
+  using Held = std::conditional_t<width == 1, Stored, typename Pack<Stored, width>::Piece>;
+
+  static PK_INLINE Held load_run(const Stored* source, unsigned count) {
+    if (count == width) return *reinterpret_cast<const Held*>(source);
+    if (!Factor::is_ragged || count == 0) return {};
     Pack<Stored, width> run = {};
-    if (count == width) {
-      run = run.load(source);
-    } else if (Factor::is_ragged && count != 0) {
 #pragma unroll
-      for (unsigned item = 0; item + 1 < width; ++item) {
-        if (item < count) run.items[item] = source[item];
-      }
+    for (unsigned item = 0; item + 1 < width; ++item) {
+      if (item < count) run.items[item] = source[item];
     }
-    return run;
+    return __builtin_bit_cast(Held, run);
   }
 
   Factor factor_;
   const Stored* next_;
-  Pack<Stored, width> held_[rounds];
+  Held held_[rounds];
 };
 
 template <class Cell>
@@ -125,6 +131,8 @@ PK_INLINE void add_products(Loop& loop, const Work& work, Count first, Index dep
   constexpr unsigned ahead = stages - 1, steps = slab / Loop::step;
   constexpr unsigned right_start = LeftSlabs<Cell>::cells, stage_cells = right_start + RightSlabs<Cell>::cells;
   static_assert(steps >= 2 && (copies_asynchronously || stages == 2));
+  // Matrix units finish a slab in about the time of a load, so the registers that hold the next are never left idle.
+  constexpr bool refills_at_once = !copies_asynchronously && settings.inner_loop != InnerLoop::patches;
   LeftSlabs<Cell> left(work.left, first);
   RightSlabs<Cell> right(work.right, first);
 
@@ -135,13 +143,14 @@ PK_INLINE void add_products(Loop& loop, const Work& work, Count first, Index dep
   const auto commit = []() PK_LAMBDA {
     if constexpr (copies_asynchronously) __pipeline_commit();
   };
-  // Waits for the oldest slab that is on its way.
-  const auto receive = [&](unsigned stage) PK_LAMBDA {
+  // Waits for the oldest slab that is on its way. `rest` is the depth that follows it.
+  const auto receive = [&](unsigned stage, Index rest) PK_LAMBDA {
     if constexpr (copies_asynchronously) {
       __pipeline_wait_prior(ahead - 1);
     } else {
       left.finish(shared + stage);
       right.finish(shared + stage + right_start);
+      if constexpr (refills_at_once) start(stage, rest);
     }
     barrier();
   };
@@ -152,7 +161,7 @@ PK_INLINE void add_products(Loop& loop, const Work& work, Count first, Index dep
     if (number == 0 || number * slab < depth) start(number * stage_cells, depth - Index(number * slab));
     commit();
   }
-  receive(0);
+  receive(0, depth - Index(slab));
   unsigned reading = 0, writing = ahead * stage_cells;
   auto next = Loop::read(shared, shared + right_start, 0);
 #pragma nounroll
@@ -161,9 +170,9 @@ PK_INLINE void add_products(Loop& loop, const Work& work, Count first, Index dep
     for (unsigned step = 0; step < steps; ++step) {
       const auto operands = next;
       // Every warp that passes this barrier has read all of the slab, so the next copies may overwrite it.
-      if (step + 1 == steps) receive(reading = after(reading));
+      if (step + 1 == steps) receive(reading = after(reading), depth - Index(2 * slab));
       next = Loop::read(shared + reading, shared + reading + right_start, (step + 1) % steps * Loop::step);
-      if (step == 0) {
+      if (step == 0 && !refills_at_once) {
         start(writing, depth - Index(ahead * slab));
         commit();
         writing = after(writing);
@@ -176,24 +185,25 @@ PK_INLINE void add_products(Loop& loop, const Work& work, Count first, Index dep
   barrier();
 }
 
+PK_INLINE void* shared_memory() {
+  if constexpr (settings.reserves_shared) {
+    extern __shared__ __align__(128) unsigned char reserved[];
+    return reserved;
+  } else {
+    __shared__ __align__(128) unsigned char fixed[settings.reserves_shared ? 1 : settings.shared_size];
+    return fixed;
+  }
+}
+
 template <class Loop>
 PK_INLINE void multiply_tile(const Work& work) {
-  __shared__ __align__(128) unsigned char shared[settings.shared_size];
   if (work.destination.is_empty()) return;
-  Count first = 0;
-  do {
+  for_each_chain(work, [&](Count first, Count depth, const auto& destination) PK_LAMBDA {
     Loop loop;
-    const Count depth = is_chained ? least(work.chain_length, work.depth - first) : work.depth;
-    add_products(loop, work, first, depth, reinterpret_cast<Loop::Cell*>(shared));
-    Destination destination = work.destination;
-    destination.continues = first != 0;
-    // The compiler can't tell that this adds 0. It would otherwise keep every sum's address across the chains.
-    if constexpr (is_chained)
-      destination.first_row += first / work.depth, destination.first_column += first / work.depth;
-    loop.store(destination, shared);
+    add_products(loop, work, first, depth, static_cast<Loop::Cell*>(shared_memory()));
+    loop.store(destination(), shared_memory());
     if constexpr (is_chained) barrier();
-    first += depth;
-  } while (is_chained && first < work.depth);
+  });
 }
 
 }  // namespace pk::array

@@ -13,7 +13,7 @@ struct Tiling {
   int64_t spans, span, chain_length;
   int64_t share = 1;
   int64_t shared_size = 0, vector_size = 0;
-  bool copies_asynchronously = false;
+  bool copies_asynchronously = false, reserves_shared = false, knows_lanes = false;
 
   bool is_chained() const { return chain_length < span; }
 };

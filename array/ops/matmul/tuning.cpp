@@ -1,8 +1,7 @@
 // The tables of tiles, and the choice among them by an estimate of their time.
 #include <polykern/matrix.h>
 
-#include <charconv>
-
+#include "array/ops/matmul/hardware.hpp"
 #include "array/ops/matmul/tiles.hpp"
 #include "array/plan/iteration_space.hpp"
 
@@ -33,75 +32,34 @@ constexpr Tile matrix_tiles[] = {
                       {{ 32,  32,    2, 2,  256, 4,     3}, 0.25},
                       {{ 16,  64,    1, 4,  256, 4,     2}, 0.25},
                       {{ 64,  16,    4, 1,  256, 4,     2}, 0.25}};
+constexpr Tile group_tiles[] = {
+                      {{128, 256,    8, 1,  128, 4,     1}, 1.0},
+                      {{128, 128,    8, 1,  128, 6,     1}, 0.8},
+                      {{128,  64,    8, 1,  128, 8,     1}, 0.5},
+                      {{ 64, 128,    4, 1,  128, 8,     1}, 0.5}};
+// For a large batch of matrices that one warp's tile covers.
+constexpr Tile lone_patch_tile =
+                      {{ 16,  16,    1, 1,   64, 3,    16}, 0.25};
+constexpr Tile lone_matrix_tile =
+                      {{ 16,  16,    1, 1,  128, 3,    16}, 0.25};
 // clang-format on
 
 // An H100's figures for one multiprocessor, in microseconds. Other GPUs have much the same proportions.
 constexpr double patch_rate = 2e5;        // products of 4-byte numbers
 constexpr double half_matrix_rate = 2e6;  // products of 2-byte numbers
+constexpr double group_rate = 3e6;        // the same with wgmma
 constexpr double double_matrix_rate = 2.2e5;
-constexpr double byte_rate = 4e4;  // from the second-level cache
+constexpr double byte_rate = 4e4, bulk_byte_rate = 8e4;  // from the second-level cache
 constexpr double load_latency = 0.7, block_latency = 1.5, launch_time = 4;
 constexpr int64_t shortest_span = 128;
+constexpr int64_t least_tile_products = 1024, least_batch_products = 1 << 20;  // below which a reduction is as fast
+constexpr int64_t reserved_shared_size = 1024;  // for each block, by the driver or the compiler
 
 // On a CPU, the right slab takes 256 KiB.
 constexpr int64_t panel_slab = 256, most_panel_rows = 528, panel_line_size = 1024;
 constexpr int64_t longest_panel_span = 256 * panel_slab;
 constexpr int64_t least_block_products = 1 << 18;
 constexpr int64_t line_size = 8192, largest_small_side = 8;
-
-struct Hardware {
-  uint64_t device = 0;
-  bool is_acted_out = false;
-  uint32_t matrix_types = 0;  // a bit for each PK_MATRIX_*
-  bool has_asynchronous_copies = false, has_wide_doubles = false;
-  int64_t shared_size = 0, unit_shared_size = 0;  // of a block, and of those that run together
-  int64_t vector_size = 0;
-
-  bool multiplies(uint32_t type) const { return (matrix_types >> type & 1) != 0; }
-};
-
-Hardware examine(const Context& context, bool is_acted_out) {
-  pk_device device = context.device().handle.get();
-  const pk_device_info info = info_from(pk_device_get_info, device);
-  const char* target_name = nullptr;
-  check(pk_device_get_target(device, &target_name));
-  const std::string_view target = target_name;
-  Hardware hardware{.device = context.device().id,
-                    .is_acted_out = is_acted_out,
-                    .shared_size = info.kind == PK_DEVICE_CPU ? info.max_shared_size : context.tuning().shared_size,
-                    .unit_shared_size = info.max_shared_size};
-  hardware.vector_size = target.ends_with("-v4") ? 64 : target.ends_with("-v3") ? 32 : 16;
-
-  uint32_t shapes = 0;
-  check(pk_device_get_matrix_shape_count(device, &shapes));
-  for (uint32_t index = 0; index < shapes; ++index) {
-    pk_matrix_shape shape;
-    check(pk_device_get_matrix_shape(device, index, &shape));
-    if (shape.accumulator_type != PK_MATRIX_FLOAT16) hardware.matrix_types |= 1U << shape.input_type;
-  }
-  int architecture = 0;
-  if (constexpr std::string_view cuda = "cuda:sm_"; target.starts_with(cuda))
-    std::from_chars(target.data() + cuda.size(), target.data() + target.size(), architecture);
-  // Only the GPUs for data centres multiply doubles faster on their matrix units.
-  if (architecture != 80 && architecture != 90 && architecture != 100)
-    hardware.matrix_types &= ~(1U << PK_MATRIX_FLOAT64);
-  // With the GPUs' kernels, the CPU emulates all that an H100 has, so that tests reach it.
-  if (info.kind == PK_DEVICE_CPU && is_acted_out) architecture = 90, hardware.matrix_types = ~0U;
-  hardware.has_asynchronous_copies = architecture >= 80;
-  hardware.has_wide_doubles = architecture >= 90;
-  return hardware;
-}
-
-// Devices that are small, or slow to compile for, have shallow slabs.
-bool is_modest(const Tuning& tuning) { return tuning.matmul_slab < 16; }
-
-const Hardware& hardware_of(const Context& context) {
-  thread_local Hardware latest;
-  const bool is_acted_out = !context.tuning().serial() && !is_modest(context.tuning());
-  if (latest.device != context.device().id || latest.is_acted_out != is_acted_out)
-    latest = examine(context, is_acted_out);
-  return latest;
-}
 
 bool has_matrix_unit(const Hardware& hardware, const Product& product) {
   switch (product.stored) {
@@ -136,18 +94,60 @@ void cut_into_spans(Tiling& tiling, int64_t depth, int64_t wanted) {
   tiling.chain_length = tiling.span;
 }
 
+int64_t stage_size_of(const Product& product, InnerLoop loop, const TileSettings& tile) {
+  const int64_t cell_size = size_of(loop == InnerLoop::patches ? product.sums : product.stored);
+  if (loop == InnerLoop::warp_groups) return (tile.rows + tile.columns) * tile.slab * cell_size;
+  const auto cells = [&](const Array& factor, size_t inner_axis, int64_t side) {
+    return SlabLayout(loop, side, tile.slab, shortest_axis(factor) == inner_axis, cell_size).cells();
+  };
+  return (cells(product.left, product.column_axis(), tile.rows) +
+          cells(product.right, product.row_axis(), tile.columns)) *
+         cell_size;
+}
+
+int64_t shared_size_of(const Product& product, InnerLoop loop, const TileSettings& tile) {
+  const int64_t slabs_size = tile.stages * stage_size_of(product, loop, tile);
+  const auto strips_size = [&](int64_t rows, int64_t columns) {
+    return tile.warps_down * tile.warps_across * rows * (columns + strip_padding) *
+           std::max<int64_t>(size_of(product.sums), 4);
+  };
+  switch (loop) {
+    case InnerLoop::patches:
+      return slabs_size;
+    case InnerLoop::warp_groups:
+      // Each stage has two signals.
+      return slabs_size + strips_size(group_strip_rows, group_strip_columns(tile.columns)) + tile.stages * 16;
+    default:
+      return std::max(slabs_size, strips_size(strip_rows, tile.columns / tile.warps_across));
+  }
+}
+
+// Makes the slabs as deep and as many as suits shared memory.
+void fit_stages(TileSettings& tile, const Product& product, InnerLoop loop, int64_t shared_size) {
+  const int64_t room = (shared_size + reserved_shared_size) / tile.blocks_per_unit - reserved_shared_size;
+  // Shallow slabs cost less than too few of them.
+  if (3 * stage_size_of(product, loop, tile) > room) tile.slab /= 2;
+  const int64_t most = product.depth() <= tile.slab ? 2 : tile.stages;
+  tile.stages = std::clamp<int64_t>(room / stage_size_of(product, loop, tile), 2, most);
+}
+
 // The tile as this product can use it, if its sums fit in registers and its slabs in shared memory.
 std::optional<Tiling> fit(const Context& context, const Product& product, InnerLoop loop, TileSettings tile) {
   const Hardware& hardware = hardware_of(context);
   const bool has_patches = loop == InnerLoop::patches;
   const int64_t cell_size = size_of(has_patches ? product.sums : product.stored);
   const int64_t sum_size = std::max<int64_t>(size_of(product.sums), 4);
-  const bool is_asynchronous =
-      hardware.has_asynchronous_copies && (!has_patches || (product.stored == product.sums && cell_size >= 4));
   const int64_t warps = tile.warps_down * tile.warps_across;
   const int64_t sum_registers = tile.rows * tile.columns * sum_size / 4 / (warps * 32);
   const bool is_small = is_modest(context.tuning());
-  if (sum_registers > (is_small ? 32 : is_asynchronous && sum_size <= 8 ? 128 : 64)) return std::nullopt;
+  if (sum_registers > (is_small ? 32 : hardware.has_many_registers && sum_size <= 8 ? 128 : 64)) return std::nullopt;
+  // Patches need their slabs along the outer axes. An asynchronous copy transposes an element at a time, which costs
+  // large tiles more than it gains.
+  const bool transposes =
+      shortest_axis(product.left) == product.column_axis() || shortest_axis(product.right) == product.row_axis();
+  const bool suits_copies = product.stored == product.sums && cell_size >= 4 &&
+                            !(transposes && sum_size == 4 && tile.rows * tile.columns >= 128 * 128);
+  const bool is_asynchronous = hardware.has_asynchronous_copies && (!has_patches || suits_copies);
 
   if (has_patches) {
     tile.slab = is_small ? 4 : tile.slab / sum_size;
@@ -158,64 +158,76 @@ std::optional<Tiling> fit(const Context& context, const Product& product, InnerL
   // Each thread must find its runs at the same place in every line.
   if (std::max({tile.rows, tile.columns, tile.slab}) > warps * 32 * (has_patches || cell_size >= 4 ? 1 : 8))
     return std::nullopt;
-  const auto stage_size = [&] {
-    const auto cells = [&](const Array& factor, size_t inner_axis, int64_t side) {
-      return SlabLayout(loop, side, tile.slab, shortest_axis(factor) == inner_axis, cell_size).cells();
-    };
-    return (cells(product.left, product.column_axis(), tile.rows) +
-            cells(product.right, product.row_axis(), tile.columns)) *
-           cell_size;
-  };
-  if (is_asynchronous) {
-    const int64_t room = std::min(hardware.shared_size, hardware.unit_shared_size / tile.blocks_per_unit);
-    // Shallow slabs cost less than too few of them.
-    if (3 * stage_size() > room) tile.slab /= 2;
-    tile.stages = product.depth() <= tile.slab ? 2 : std::clamp<int64_t>(room / stage_size(), 2, tile.stages);
-  } else {
-    tile.stages = 2;
-  }
-  const int64_t strips_size =
-      has_patches ? 0 : warps * strip_rows * (tile.columns / tile.warps_across + strip_padding) * sum_size;
-  const int64_t shared_size = std::max(tile.stages * stage_size(), strips_size);
   // A kernel for SPIR-V may need some shared memory of its own.
-  if (shared_size > hardware.shared_size - (is_asynchronous ? 0 : 1024)) return std::nullopt;
+  const bool reserves = hardware.has_asynchronous_copies;
+  const int64_t room = reserves ? hardware.shared_size : context.tuning().shared_size - reserved_shared_size;
+  if (!is_asynchronous) {
+    tile.stages = 2;
+    if (has_patches && !is_small && shared_size_of(product, loop, tile) > room) tile.slab /= 2;
+  } else if (loop != InnerLoop::warp_groups) {
+    fit_stages(tile, product, loop, room);
+  }
+  const int64_t shared_size = shared_size_of(product, loop, tile);
+  if (shared_size > room) return std::nullopt;
   return Tiling{.inner_loop = loop,
                 .tile = tile,
                 .rows = tile.rows,
                 .columns = tile.columns,
                 .shared_size = shared_size,
-                .copies_asynchronously = is_asynchronous};
+                .copies_asynchronously = is_asynchronous,
+                .reserves_shared = reserves,
+                .knows_lanes = hardware.has_known_lanes && !has_patches && cell_size == 2};
 }
 
 int64_t tiles_of(const Product& product, const Tiling& tiling) {
   return divide_up(product.rows(), tiling.rows) * divide_up(product.columns(), tiling.columns) * product.matrices();
 }
 
+double top_rate(const Product& product, InnerLoop loop) {
+  if (loop == InnerLoop::patches) return patch_rate * 4 / std::max<double>(size_of(product.sums), 4);
+  if (loop == InnerLoop::warp_groups) return group_rate;
+  return size_of(product.stored) == 8 ? double_matrix_rate : half_matrix_rate * 2 / size_of(product.stored);
+}
+
 double estimate_time(const Product& product, const Tiling& tiling, double efficiency, int64_t units) {
   const auto real = [](int64_t number) { return static_cast<double>(number); };
   const double stored_size = size_of(product.stored), sum_size = size_of(product.sums);
-  const double rate = tiling.inner_loop == InnerLoop::patches ? patch_rate * 4 / std::max(sum_size, 4.0)
-                      : stored_size == 8                      ? double_matrix_rate
-                                                              : half_matrix_rate * 2 / stored_size;
+  // Products of doubles take so long that a small tile's other work hardly shows.
+  if (tiling.inner_loop == InnerLoop::wide_doubles) efficiency = (3 + efficiency) / 4;
+  const double rate = top_rate(product, tiling.inner_loop);
+  const double copy_rate = tiling.inner_loop == InnerLoop::warp_groups ? bulk_byte_rate : byte_rate;
   const double rounds = real(divide_up(tiles_of(product, tiling) * tiling.spans, units));
   const double together = std::min(rounds, real(tiling.tile.blocks_per_unit));
   const double area = real(tiling.rows * tiling.columns);
   // One step along the inner axis waits for the arithmetic, the cache, or a load's way there and back.
   const double step =
-      std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / byte_rate,
+      std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / copy_rate,
                 load_latency / (real(tiling.tile.slab * (tiling.tile.stages - 1)) * together)});
   const double block = real(tiling.span) * step + (area * sum_size / byte_rate + block_latency) / together;
   const double partial_size = real(tiling.spans) * real(product.result.size()) * sum_size;
   return rounds * block + (tiling.spans > 1 ? launch_time + 2 * partial_size / (byte_rate * real(units)) : 0);
 }
 
-Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop loop) {
+// A tensor map has no negative strides, and counts in 31 bits. Factors that take the matrix units are aligned for it.
+bool suits_bulk_copies(const Array& factor) {
+  constexpr int64_t most = INT32_MAX / 2;
+  int64_t reach = 0;
+  for (size_t axis = 0; axis < factor.rank(); ++axis) {
+    const int64_t length = factor.shape[axis], stride = factor.strides[axis];
+    if (axis + 2 >= factor.rank() ? length == 1 || length > most || stride <= 0 : length > 1 && stride < 0)
+      return false;
+    reach += (length - 1) * stride;
+  }
+  return reach / 16 <= most;
+}
+
+Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop usual_loop) {
   const int64_t units = context.tuning().units;
   std::optional<Tiling> best;
   double least_time = 0;
-  for (const Tile& tile : loop == InnerLoop::patches ? std::span<const Tile>(patch_tiles) : matrix_tiles) {
+  const auto consider = [&](InnerLoop loop, const Tile& tile) {
     std::optional<Tiling> tiling = fit(context, product, loop, tile.settings);
-    if (!tiling) continue;
+    if (!tiling) return;
     const int64_t tiles = tiles_of(product, *tiling);
     for (int64_t rounds = 0; rounds <= 4; ++rounds) {
       const int64_t spans = rounds == 0 ? 1 : std::min(rounds * units / tiles, product.depth() / shortest_span);
@@ -224,6 +236,15 @@ Tiling choose_for_gpu(const Context& context, const Product& product, InnerLoop 
       const double time = estimate_time(product, *tiling, tile.efficiency, units);
       if (!best || time < least_time) best = tiling, least_time = time;
     }
+  };
+  for (const Tile& tile : usual_loop == InnerLoop::patches ? std::span<const Tile>(patch_tiles) : matrix_tiles)
+    consider(usual_loop, tile);
+  const Tile& lone = usual_loop == InnerLoop::patches ? lone_patch_tile : lone_matrix_tile;
+  if (product.matrices() >= units && product.rows() <= lone.settings.rows && product.columns() <= lone.settings.columns)
+    consider(usual_loop, lone);
+  if (hardware_of(context).has_warp_groups && usual_loop == InnerLoop::matrices && size_of(product.stored) == 2 &&
+      suits_bulk_copies(product.left) && suits_bulk_copies(product.right)) {
+    for (const Tile& tile : group_tiles) consider(InnerLoop::warp_groups, tile);
   }
   if (!best)
     fail(PK_ERROR_UNSUPPORTED, "the device has too little shared memory for a product of {}", name_of(product.stored));
@@ -320,7 +341,9 @@ std::optional<InnerLoop> choose_inner_loop(const Context& context, const Product
   // A reduction has too much arithmetic for each byte of narrow numbers to keep up with the memory.
   const bool is_narrow_and_large =
       has_unit && size_of(product.stored) <= 2 && broad >= 64 && depth >= (1 << 22) / broad && depth >= 64;
-  if ((narrow < 4 || area <= (depth < 256 ? 256 : 64)) && !is_narrow_and_large) return std::nullopt;
+  const bool is_slight = area * depth <= least_tile_products || product.result.size() * depth < least_batch_products;
+  const bool is_tiny = area <= 64 || (area <= 256 && depth < 256 && is_slight);
+  if ((narrow < 4 || is_tiny) && !is_narrow_and_large) return std::nullopt;
   if (!has_unit) return InnerLoop::patches;
   return needs_doubles(product.stored) && hardware.has_wide_doubles ? InnerLoop::wide_doubles : InnerLoop::matrices;
 }

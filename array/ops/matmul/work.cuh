@@ -95,6 +95,30 @@ struct Destination {
     }
   }
 
+  // A warp hands over the sums that it has just put in shared memory, and may overwrite them afterwards.
+  template <unsigned height, unsigned width, class Total>
+  PK_INLINE void put_strip(unsigned top, unsigned left, const Total* strip) const {
+    constexpr unsigned run = SlabLayout::run_length(sizeof(Total)), row_runs = width / run;
+    const unsigned column = lane() % row_runs * run;
+    const auto move = [&](unsigned first, auto is_whole) PK_LAMBDA {
+      const unsigned row = first + lane() / row_runs;
+      const auto totals = Pack<Total, run>::load(strip + row * (width + strip_padding) + column);
+      Sums sums[run];
+#pragma unroll
+      for (unsigned item = 0; item < run; ++item) sums[item] = convert<Sums>(totals.items[item]);
+      is_whole ? put_whole<run>(top + row, left + column, sums) : put<run>(top + row, left + column, sums);
+    };
+    __syncwarp();
+    if (run <= settings.result_width && has(top + height - 1, left) && has(top, left + width - 1)) {
+#pragma unroll
+      for (unsigned first = 0; first < height; first += lanes / row_runs) move(first, std::true_type());
+    } else {
+#pragma nounroll
+      for (unsigned first = 0; first < height; first += lanes / row_runs) move(first, std::false_type());
+    }
+    __syncwarp();
+  }
+
  private:
   template <unsigned width, class T>
   PK_INLINE T* place(T* base, const MatrixStrides<Count>& strides, unsigned row, unsigned column) const {
@@ -138,9 +162,16 @@ struct Work {
   Count depth, chain_length;
 };
 
-// The work on the tile at `row` and `column` of the matrix whose slots have the offsets `start`.
+// The tile at `row` and `column` of the matrix whose slots have the offsets `start`.
+struct Place {
+  Offsets start;
+  Count row, column;
+  unsigned span;
+};
+
 PK_INLINE Work work_at(const ProductArguments<Count>& arguments, const Source& source, Output0* result,
-                       const Offsets& start, Count row, Count column, unsigned span) {
+                       const Place& place) {
+  const auto [start, row, column, span] = place;
   const unsigned rows = least<Count>(arguments.tile_rows, arguments.rows - row);
   const unsigned columns = least<Count>(arguments.tile_columns, arguments.columns - column);
   const Count begin = span * arguments.span;
@@ -155,10 +186,9 @@ PK_INLINE Work work_at(const ProductArguments<Count>& arguments, const Source& s
       arguments.chain_length};
 }
 
-PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const IterationSpace<rank>& batch,
-                             const Source& source, Output0* result) {
-  const unsigned span = blockIdx.x / arguments.span_blocks;
-  const unsigned block = blockIdx.x % arguments.span_blocks;
+PK_INLINE Place place_of(const ProductArguments<Count>& arguments, const IterationSpace<rank>& batch, unsigned number) {
+  const unsigned span = number / arguments.span_blocks;
+  const unsigned block = number % arguments.span_blocks;
   const unsigned tiles = arguments.tiles_down * arguments.tiles_across;
   const Offsets start = batch.locate<1, false>(block / tiles).at;
 
@@ -169,7 +199,29 @@ PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const Ite
   const unsigned height = least(band_height, arguments.tiles_down - band * band_height);
   const Count row = Count(band * band_height + in_band % height) * arguments.tile_rows;
   const Count column = Count(in_band / height) * arguments.tile_columns;
-  return work_at(arguments, source, result, start, row, column, span);
+  return {start, row, column, span};
+}
+
+PK_INLINE Work work_of_block(const ProductArguments<Count>& arguments, const IterationSpace<rank>& batch,
+                             const Source& source, Output0* result) {
+  return work_at(arguments, source, result, place_of(arguments, batch, blockIdx.x));
+}
+
+// Calls function(first, depth, destination) for each chain, where destination() says where its sums go.
+PK_INLINE void for_each_chain(const Work& work, const auto& function) {
+  Count first = 0;
+  do {
+    const Count depth = is_chained ? least(work.chain_length, work.depth - first) : work.depth;
+    function(first, depth, [&]() PK_LAMBDA {
+      Destination destination = work.destination;
+      destination.continues = first != 0;
+      // The compiler can't tell that this adds 0. It would otherwise keep every sum's address across the chains.
+      if constexpr (is_chained)
+        destination.first_row += first / work.depth, destination.first_column += first / work.depth;
+      return destination;
+    });
+    first += depth;
+  } while (is_chained && first < work.depth);
 }
 
 }  // namespace pk::array

@@ -172,10 +172,18 @@ TEST_CASE("products: every tile on matrix units and off them" * doctest::test_su
     if (is_rig()) continue;
     check_product(trial, {dtype, dtype, 250, 330, 500, padded, padded});
     check_product(trial, {dtype, dtype, 1, 4100, 1030, rows, columns});
+    check_product(trial, {dtype, dtype, 13, 41, 15, padded, columns, rows, Addend::none, 0, 140});
     // These fill a GPU with its largest tiles, and with chains.
     if (!backend_is("cpu")) check_product(trial, {dtype, dtype, 2040, 200, 2040, padded, columns});
   }
   check_product(trial, {single, single, 64, 4500, 64, rows, rows, rows, Addend::result, 0, is_rig() ? 2 : 132});
+}
+
+TEST_CASE("products: wgmma skips the tiles outside a triangle" * doctest::test_suite("large")) {
+  if (!backend_is("cuda") || is_rig()) return;
+  Trial trial = full_sized(3);
+  for (const uint64_t part : {PK_PRODUCT_LOWER, PK_PRODUCT_UPPER})
+    check_product(trial, {half, single, 1000, 400, 1000, rows, rows, rows, Addend::result, part});
 }
 
 ARRAY_EXAMPLE("a zero leaves its term out of a product") {
