@@ -203,7 +203,9 @@ double estimate_time(const Product& product, const Tiling& tiling, double effici
   const double step =
       std::max({area / (rate * efficiency), real(tiling.rows + tiling.columns) * stored_size / copy_rate,
                 load_latency / (real(tiling.tile.slab * (tiling.tile.stages - 1)) * together)});
-  const double block = real(tiling.span) * step + (area * sum_size / byte_rate + block_latency) / together;
+  // With wgmma, one block takes the tiles of all rounds.
+  const double latency = tiling.inner_loop == InnerLoop::warp_groups ? block_latency / rounds : block_latency;
+  const double block = real(tiling.span) * step + (area * sum_size / byte_rate + latency) / together;
   const double partial_size = real(tiling.spans) * real(product.result.size()) * sum_size;
   return rounds * block + (tiling.spans > 1 ? launch_time + 2 * partial_size / (byte_rate * real(units)) : 0);
 }
