@@ -93,7 +93,7 @@ LARGE = [
 ]
 
 
-@pytest.mark.skipif(pk.Device().kind != "discrete_gpu", reason="only a large GPU takes these tiles")
+@pytest.mark.skipif(pk.Device().kind != "discrete_gpu", reason="only a GPU takes these tiles")
 @pytest.mark.parametrize("case", range(len(LARGE)))
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
 def test_large_products_are_exact(case, dtype):
