@@ -17,7 +17,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(polykern_array OBJECT ${sources})
 target_include_directories(polykern_array PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(polykern_array SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${EIGEN_INCLUDE_DIR})
-set_source_files_properties(ops/eig/host_solver.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O2")
+set_source_files_properties(ops/eig/host_solver.cpp PROPERTIES COMPILE_OPTIONS "-g0;-O2" SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(polykern_array PRIVATE plan/context.hpp)
 target_include_directories(polykern_array SYSTEM PRIVATE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # fmt's implementation takes seconds to parse, so only support/error.cpp includes it.

@@ -7,6 +7,10 @@
 
 #include "check.h"
 
+#if !defined(CUBLAS_API_H_) || !defined(CUSOLVER_COMMON_H_)
+#error "programs test these macros to learn which headers are included"
+#endif
+
 #define DONE(...) EQUAL((__VA_ARGS__), CUSOLVER_STATUS_SUCCESS)
 
 using Number = std::complex<double>;

@@ -10,6 +10,9 @@
 
 #include "library_types.h"
 
+/* Programs test this to learn whether the header is included. */
+#define CUBLAS_API_H_
+
 #define CUBLAS_VER_MAJOR 13
 #define CUBLAS_VER_MINOR 0
 #define CUBLAS_VER_PATCH 0

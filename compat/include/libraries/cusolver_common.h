@@ -2,6 +2,9 @@
 #ifndef POLYKERN_CUDA_CUSOLVER_COMMON_H
 #define POLYKERN_CUDA_CUSOLVER_COMMON_H
 
+/* Programs test this to learn whether the header is included. */
+#define CUSOLVER_COMMON_H_
+
 #define CUSOLVERAPI
 
 typedef int cusolver_int_t;
