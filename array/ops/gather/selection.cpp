@@ -48,7 +48,7 @@ class OffsetExpression {
 // empty axis.
 template <class Launch>
 void checked(Context& context, IndexArrays index_arrays, const Launch& launch) {
-  if (index_arrays.empty()) return launch();
+  if (std::ranges::all_of(index_arrays, &IndexArray::is_in_range)) return launch();
   for (const IndexArray& index_array : index_arrays) {
     if (index_array.length == 0 && index_array.indices.size() != 0) {
       fail(PK_ERROR_OUT_OF_RANGE, "axis {} is empty, so every index is outside it", index_array.axis);
@@ -169,6 +169,7 @@ void store_last(Context& context, const Selection& selection, const WriteConflic
 void check_indices(Context& context, IndexArrays index_arrays) {
   checked(context, index_arrays, [&] {
     for (size_t index = 0; index < index_arrays.size(); ++index) {
+      if (index_arrays[index].is_in_range) continue;
       const Array indices = index_arrays[index].indices.distinct();
       const Expression expression{
           .code = "checked_offset(x, y, 0, z)",

@@ -11,6 +11,7 @@ struct IndexArray {
   Array indices;
   size_t axis;  // as the caller counts
   int64_t length, stride;
+  bool is_in_range = false;  // for certain, like the positions of a mask, so nothing waits for a check
 };
 
 // For the axis at `place` in `view`.

@@ -113,7 +113,10 @@ class Indexer {
       fail(PK_ERROR_OUT_OF_RANGE, "a mask of shape {} does not match the lengths {} from axis {}", describe(mask.shape),
            describe(covered), axis_);
     last_mask_rank_ = mask.rank();
-    for (const Array& indices : nonzero(*context_, mask)) pick_by(indices);
+    for (const Array& indices : nonzero(*context_, mask)) {
+      pick_by(indices);
+      selection_.index_arrays.back().is_in_range = true;
+    }
   }
 
   void pick_by(const Array& indices) {
