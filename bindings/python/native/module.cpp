@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <map>
 #include <string>
 
 #include "calls.hpp"
@@ -71,7 +72,12 @@ void add_retries(nb::handle scope) {
 }  // namespace
 
 nb::object helper(const char* module, const char* name) {
-  return nb::module_::import_((std::string("polykern.") + module).c_str()).attr(name);
+  // Importing a module again takes as long as an operation on arrays.
+  static std::map<std::string, nb::handle, std::less<>> imported;
+  auto found = imported.find(module);
+  if (found == imported.end())
+    found = imported.emplace(module, nb::module_::import_((std::string("polykern.") + module).c_str()).release()).first;
+  return found->second.attr(name);
 }
 
 void raise(pk_status status) {
