@@ -1,5 +1,7 @@
 """NumPy's own spellings and functions against NumPy's. A case is source that both libraries run."""
 
+import collections
+import importlib
 import io
 import math
 import pickle
@@ -45,6 +47,9 @@ xp.median(m), xp.median(m, 1), xp.percentile(m, [10, 50], 1), xp.nanmedian(n, 1)
 xp.nansum(n, 1), xp.nanmax(n, 1), xp.cov(m), xp.isclose(v, v + 1e-9), xp.allclose(m, m + 1), xp.unique(k, True, True, True)
 [0] * k[0], k[0] * (1, 2), xp.arange(u[0]), xp.arange(np.uint8(3)), xp.linspace(w[0], w[1], 3), xp.diff(u, prepend=0)
 r = v.copy(); xp.put(r, [0], []); xp.putmask(r, b[0], []); s = m.copy(); xp.fill_diagonal(s, []); r, s, xp.abs(c, dtype=float)
+xp.full((2, 2), [1, 2], order="F"), xp.ones_like(m, None, "F").strides, xp.eye(2, 3, order="F").strides, xp.arange(stop=3)
+xp.linspace([1], [2], 3), xp.linspace(v, 2, 3, retstep=True, axis=1), xp.quantile(k, [0, 1]), xp.unique_counts([1, 1]).counts
+v * np.complex64(2j), w * np.complex64(1j), w * np.complex128(1j), b & np.True_, b & np.False_, xp.meshgrid(m, 2), v[k.flat]
 
 m.prod(0), m.min(), m.argmin(0), m.var(1), b.all(0), m.cumprod(1), m.round(2), i.round(-1), c.conj(), m.take([1, 2], 1)
 m.repeat(2, 0), b.nonzero(), m.argsort(0), m.compress([True, False, True], 0), xp.sort(v).searchsorted(0.5), divmod(i, 3)
@@ -99,6 +104,13 @@ xp.var(m, 0, where=b, ddof=2), xp.nanstd(n, 0, correction=1), xp.histogram2d(v, 
 r = m.T.copy(); xp.fill_diagonal(r, [1, 2], wrap=True); r, xp.asfortranarray(m).strides, xp.take(v, []), m.max(where=True)
 m.item(7), m.T.item(-2), m.item(1, 2), m.item((1, 2)), xp.fft.fft(a=v), xp.linalg.solve(a=m[:, :4], b=k)
 xp.linalg.multi_dot([v, m.T, m, m.T]), xp.linalg.multi_dot([m.T, m, v]), xp.linalg.pinv(m @ m.T, hermitian=True)
+xp.linspace([0, -5], 7, 4, dtype=int), xp.linspace(w, 1, 3, False), xp.linspace(v, 1, 1), xp.logspace(0, 1, 3, base=[2, 3], axis=1)
+xp.histogram(m, "auto"), xp.histogram(i, "fd"), xp.histogram(m, "scott", (0.2, 0.7)), xp.histogram(v[:0], "sqrt"), xp.histogram_bin_edges(t, "rice")
+xp.pad(m, ((2, 1), (0, 3)), "linear_ramp", end_values=(1, 2)), xp.pad(t, 2, "median", stat_length=(1, 2)), xp.pad(b, 1, "mean"), xp.pad(m, {-1: 2})
+xp.concatenate((k, k), 0, xp.empty(8)), xp.vstack([v, v], dtype=int, casting="unsafe"), xp.sort(m, 0, "stable"), xp.isin(k, [1], False, True)
+xp.clip(v, 0.2, 0.6, dtype="f4"), xp.heaviside(b, 2), xp.logaddexp2.reduce(m), xp.intersect1d(k, i, return_indices=True), m.view(), m.tobytes("F")
+xp.add.identity, xp.fmax.identity, xp.gcd.nargs, xp.can_cast(float, "f4", "same_kind"), xp.finfo("f4").maxexp, xp.finfo("f2").minexp
+xp.ravel_multi_index((k, k), (2, 3), ("clip", "wrap")), xp.tril_indices_from(np.eye(2)), xp.einsum("ij,j", m, w, dtype="f4", casting="same_kind")
 """
 SHORT, LONG = (part.splitlines() for part in CASES.strip().split("\n\n"))
 
@@ -181,7 +193,23 @@ def test_lists_of_arrays_stay_on_the_device(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(pk._core, "_download", None)
         joined = pk.array([x, [x[1], 5]]) + [x[0], x[0]]
+        point = collections.namedtuple("Point", "x y")(x[0], x[1])
+        others = [pk.array([point]), pk.array(collections.deque([x])), pk.array([x.flat]), pk.add(x.flat, [[0]])]
     assert joined.tolist() == [[2, 3], [3, 6]]
+    assert [each.tolist() for each in others] == [[[1, 2]]] * 4
+
+
+def test_the_sliding_window_can_be_imported_from_its_module():
+    module = importlib.import_module("polykern.lib.stride_tricks")
+    assert module.sliding_window_view(pk.arange(3), 2).tolist() == [[0, 1], [1, 2]]
+
+
+def test_indices_beside_a_mask_are_still_checked():
+    x, mask = pk.zeros((2, 2)), pk.asarray([True, False])
+    with pytest.raises(IndexError, match="index 2 is outside axis 1"):
+        x[mask, [2]]
+    with pytest.raises(IndexError, match="index 2 is outside axis 0"):
+        x[[2], mask] = 1
 
 
 def test_a_host_array_is_not_silently_replaced():
@@ -214,7 +242,17 @@ pk.max(v, where=v > 0) | ValueError | pass `initial`
 v.astype(int, casting="safe") | TypeError | pass casting='unsafe'
 pk.add(v, v, dtype=int) | TypeError | pass casting='unsafe'
 pk.median(m, 0, out=m) | ValueError | `out` has the shape (4, 6)
-pk.linspace(v, 1) | ValueError | where a number belongs
+pk.arange(v) | ValueError | where a number belongs
+pk.linspace(v, 1, -1) | ValueError | pass 0 or more
+pk.linspace(0, 1, 2.5) | TypeError | got 2.5 for `num`
+pk.dtype(None) | TypeError | None is no element type
+v.astype(m) | TypeError | pass its `dtype`
+pk.searchsorted(v, v, m) | TypeError | got an array for `side`
+pk.add.reduceat(v, k) | TypeError | add.at
+pk.hstack((v, v), dtype=int) | TypeError | pass casting='unsafe'
+pk.histogram(v, "auto", weights=v) | TypeError | takes no weights
+pk.lib.stride_tricks.as_strided | AttributeError | use numpy.lib.stride_tricks.as_strided on the host
+pk.random.randint(k, 9) | TypeError | must be single integers
 pk.unique(k, axis=1) | IndexError | axis 1 is outside
 pk.cov(m, fweights=v) | TypeError | pass whole numbers
 pk.histogram_bin_edges(v, [1, 0]) | ValueError | do not ascend

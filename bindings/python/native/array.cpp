@@ -212,8 +212,10 @@ void bind_attributes(nb::class_<Array>& type) {
           "copy", [](const Array& array) { return copy_as(array.device, array, PK_DTYPE_AUTO); }, "A row-major copy.")
       .def(
           "view",
-          [](const Array& array, const DTypeChoice& dtype) { return offered_view(array, pk_array_reinterpret, dtype); },
-          "dtype"_a, "The same bytes as another element type.")
+          [](const Array& array, const DTypeChoice& dtype) {
+            return offered_view(array, pk_array_reinterpret, dtype.value_or(array.info().dtype));
+          },
+          "dtype"_a = nb::none(), "The same bytes as another element type.")
       .def(
           "to_device",
           [](Self array, const DeviceChoice& device, nb::handle stream) {

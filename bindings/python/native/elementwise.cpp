@@ -156,9 +156,11 @@ void bind_ufuncs(nb::module_& module) {
       .def_prop_ro("__signature__",
                    [](const Ufunc& ufunc) { return helper("_numpy.ufuncs", "signature_of")(ufunc.operand_count); })
       .def_prop_ro("nout", [](const Ufunc&) { return 1; })
+      .def_prop_ro("nargs", [](const Ufunc& ufunc) { return ufunc.operand_count + 1; })
+      .def_prop_ro("identity", [](nb::handle self) { return helper("_numpy.ufuncs", "identity_of")(self); })
       .def("__repr__", [](const Ufunc& ufunc) { return nb::str("<ufunc '{}'>").format(ufunc.name); })
       .def("__reduce__", [](const Ufunc& ufunc) { return ufunc.name; });
-  for (const char* method : {"reduce", "accumulate", "outer", "at"}) {
+  for (const char* method : {"reduce", "accumulate", "outer", "at", "reduceat"}) {
     type.def(
         method,
         [method](nb::handle self, const nb::args& args, const nb::kwargs& keywords) {

@@ -30,6 +30,15 @@ Array filled(Device& device, pk_dtype dtype, const int64_t* shape, uint32_t rank
                : compute(device, pk_array_create, dtype, shape, rank);
 }
 
+// An end of linspace. One with axes is left to Python.
+struct End : Number {
+  using Number::Number;
+  static bool claims(nb::handle object) {
+    const Array* array = Array::from(object);
+    return array != nullptr ? array->info().rank == 0 : Number::claims(object);
+  }
+};
+
 void bind_creation(nb::module_& module) {
   const auto dtype = "dtype"_a = nb::none();
   const auto device = "device"_a = nb::none();
@@ -80,7 +89,7 @@ void bind_creation(nb::module_& module) {
       "start"_a, "stop"_a = nb::none(), "step"_a = 1, dtype, nb::kw_only(), device);
   module.def(
       "linspace",
-      [](const Number& start, const Number& stop, int64_t count, bool endpoint, const DTypeChoice& dtype,
+      [](const End& start, const End& stop, int64_t count, bool endpoint, const DTypeChoice& dtype,
          const DeviceChoice& device) {
         return compute(*device, pk_array_linspace, dtype, &start.value(), &stop.value(), count, endpoint);
       },
@@ -103,7 +112,10 @@ void bind_creation(nb::module_& module) {
         if (!cartesian && std::strcmp(indexing, "ij") != 0)
           fail(PyExc_ValueError, "`indexing` is '%s'; pass 'xy' or 'ij'", indexing);
         if (arrays.empty()) return nb::tuple();
-        return views(Arrays(arrays), copy_of, pk_array_meshgrid, cartesian);
+        const Arrays given(arrays);
+        nb::list vectors;
+        for (const nb::object& array : given.kept) vectors.append(array.attr("reshape")(-1));
+        return views(Arrays(vectors), copy_of, pk_array_meshgrid, cartesian);
       },
       "arrays"_a, "indexing"_a = "xy");
 }
@@ -127,7 +139,7 @@ void bind_manipulation(nb::module_& module) {
   module.def("flip", along(pk_array_flip), "x"_a, "axis"_a = nb::none(), "The result is a view.");
   define_with_method(module, "squeeze", along(pk_array_squeeze), "axis"_a = nb::none());
   module.def("expand_dims", along(pk_array_expand), "x"_a, "axis"_a = 0);
-  module.def("permute_dims", along(pk_array_transpose), "x"_a, "axes"_a);
+  module.def("permute_dims", along(pk_array_transpose), "x"_a, "axes"_a = nb::none());
   module.def("transpose", along(pk_array_transpose), "x"_a, "axes"_a = nb::none());
   module.def(
       "moveaxis",

@@ -45,6 +45,11 @@ DTypeObject result_type(const nb::args& operands) {
   return dtype_object(dtype);
 }
 
+DTypeObject named_type(const DTypeChoice& dtype) {
+  if (dtype == PK_DTYPE_AUTO) fail(PyExc_TypeError, "None is no element type; pass one such as float64");
+  return dtype_object(dtype);
+}
+
 nb::object equals(const DType& dtype, nb::handle other) {
   if (nb::isinstance<DType>(other)) return nb::bool_(nb::inst_ptr<DType>(other) == &dtype);
   return helper("_host", "is_dtype")(dtype.info.name, other);
@@ -178,13 +183,18 @@ Operand Operand::with_own_type(const Device& device) const {
   return typed;
 }
 
-// NumPy's scalars keep their type. A class of real ones is remembered, so that Python sees only its first.
+// NumPy's scalars keep their type. A class of them is remembered, so that Python sees only its first.
 bool Operand::set_numpy_scalar(nb::handle object) {
   static std::vector<std::pair<nb::handle, const DType*>> known;
   for (const auto& [type, dtype] : known) {
     if (!object.type().is(type)) continue;
     if (dtype->info.kind == PK_VALUE_FLOAT) {
       value_ = pk_value_float(Real(object));
+    } else if (dtype->info.kind == PK_VALUE_COMPLEX) {
+      const nb::object number = nb::handle(&PyComplex_Type)(object);
+      value_ = pk_value_complex(PyComplex_RealAsDouble(number.ptr()), PyComplex_ImagAsDouble(number.ptr()));
+    } else if (dtype->info.kind == PK_VALUE_BOOL) {
+      value_ = pk_value_bool(static_cast<bool>(nb::bool_(object)) ? 1 : 0);
     } else {
       set_integer(nb::int_(object));
     }
@@ -196,7 +206,7 @@ bool Operand::set_numpy_scalar(nb::handle object) {
   if (number.is_none()) return false;
   *this = Operand(number);
   value_.dtype = DTypeChoice(object.attr("dtype"));
-  if (value_.kind != PK_VALUE_BOOL && value_.kind != PK_VALUE_COMPLEX && !nb::hasattr(object, "__len__"))
+  if (!nb::hasattr(object, "__len__"))
     known.emplace_back(object.type().inc_ref(), nb::inst_ptr<DType>(dtypes.at(value_.dtype)));
   return true;
 }
@@ -272,7 +282,7 @@ Axis::Axis(nb::handle object) : number(object.is_none() ? PK_AXIS_FLAT : integer
 void bind_dtypes(nb::module_& module) {
   nb::class_<DType> type(module, "DType", nb::is_final(),
                          "An element type, by its name or from a NumPy or Python type.");
-  type.def(nb::new_([](const DTypeChoice& dtype) { return dtype_object(dtype); }), "dtype"_a)
+  type.def(nb::new_([](const DTypeChoice& dtype) { return named_type(dtype); }), "dtype"_a.none())
       .def_prop_ro("name", [](const DType& dtype) { return dtype.info.name; })
       .def_prop_ro("itemsize", [](const DType& dtype) { return dtype.info.size; })
       .def_prop_ro(

@@ -8,6 +8,8 @@ from __future__ import annotations
 import functools
 import operator
 import sys
+from collections import deque
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
@@ -19,6 +21,18 @@ __all__ = ["asarray", "from_dlpack"]
 
 # DLPack's device types for ordinary memory, and for that which CUDA or ROCm has pinned.
 _HOST_MEMORY = (1, 3, 11)
+
+_NUMBERS = {bool, int, float, complex}
+_NESTINGS = (list, tuple, deque)
+
+
+class Elements:
+    """Stands for the vector of an array's elements, as `x.flat` does."""
+
+    base: Array
+
+
+_HOLDERS = (Array, Elements, *_NESTINGS)
 
 
 def asarray(
@@ -36,7 +50,9 @@ def asarray(
     """
     if order not in (None, "K", "A"):
         return _ordered(asarray(obj, dtype, device=device, copy=copy), order, copy)
-    if isinstance(obj, (list, tuple)) and copy is not False and (near := _array_in(obj)) is not None:
+    if isinstance(obj, Elements):
+        obj = obj.base.reshape(-1)
+    if isinstance(obj, _NESTINGS) and copy is not False and (near := _array_in(obj)) is not None:
         return _core.stack([asarray(item, dtype, device=device or near.device) for item in obj])
     if isinstance(obj, Array) and obj._is_value:
         if copy is False:
@@ -80,14 +96,16 @@ def _ordered(x: Array, order: Any, copy: bool | None) -> Array:
     return rows.copy() if order == "C" else rows.copy().T
 
 
-def _array_in(items: list[Any] | tuple[Any, ...]) -> Array | None:
+def _array_in(items: Iterable[Any]) -> Array | None:
     """Find one of our arrays in nested sequences, which NumPy would copy to the host."""
-    if {Array, list, tuple}.isdisjoint(map(type, items)):
+    if _NUMBERS.issuperset(kinds := set(map(type, items))) or not any(issubclass(kind, _HOLDERS) for kind in kinds):
         return None
-    found = (
-        item if isinstance(item, Array) else _array_in(item) for item in items if type(item) in (Array, list, tuple)
-    )
-    return next((each for each in found if each is not None), None)
+    for item in items:
+        if isinstance(item, (Array, Elements)):
+            return item if isinstance(item, Array) else item.base
+        if isinstance(item, _NESTINGS) and (found := _array_in(item)) is not None:
+            return found
+    return None
 
 
 def from_dlpack(x: Any, /, *, device: Device | str | None = None, copy: bool | None = None) -> Array:
@@ -159,6 +177,8 @@ def dtype_name(dtype: Any) -> str:
     """Name a type of NumPy's or Python's."""
     import numpy as np
 
+    if isinstance(dtype, Array):
+        raise TypeError("got an array where an element type belongs; pass its `dtype`")
     try:
         return str(np.dtype(dtype).name)
     except (TypeError, SyntaxError):
@@ -241,7 +261,7 @@ def as_index(item: Any, device: Device) -> int | Array:
     """Turn what is no slice, None, Ellipsis or Array into an integer or an array."""
     import numpy as np
 
-    if isinstance(item, (list, tuple)) and _array_in(item) is not None:
+    if _array_in([item]) is not None:
         return asarray(item, device=device)
     if isinstance(item, (bool, np.bool_, list, tuple, range)) or (hasattr(item, "__array__") and np.ndim(item) > 0):
         host = np.asarray(item)

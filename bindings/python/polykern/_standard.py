@@ -50,6 +50,26 @@ class FloatInfo(NamedTuple):
         return self.smallest_normal
 
     @property
+    def smallest_subnormal(self) -> float:
+        """The least number above 0."""
+        return self.smallest_normal * self.eps
+
+    @property
+    def epsneg(self) -> float:
+        """The gap below 1."""
+        return self.eps / 2
+
+    @property
+    def minexp(self) -> int:
+        """The exponent of `smallest_normal`."""
+        return math.frexp(self.smallest_normal)[1] - 1
+
+    @property
+    def maxexp(self) -> int:
+        """The least exponent that overflows."""
+        return math.frexp(self.max)[1]
+
+    @property
     def nmant(self) -> int:
         """The bits of the significand, without its leading one."""
         return round(-math.log2(self.eps))
@@ -94,9 +114,19 @@ def iinfo(type: DType | Array, /) -> IntegerInfo:
     return IntegerInfo(8 * dtype.itemsize, dtype._max, dtype._min, dtype)
 
 
-def can_cast(from_: DType | Array, to: DType, /) -> bool:
-    """Say whether promotion turns the first type into the second."""
-    return _core.result_type(_dtype_of(from_), to) is DType(to)
+def can_cast(from_: DType | Array, to: DType, casting: str = "safe") -> bool:
+    """Say whether promotion turns the first type into the second, or whether another of NumPy's rules allows it."""
+    source, target = _dtype_of(from_), DType(to)
+    match casting:
+        case "no" | "equiv":
+            return source is target
+        case "safe":
+            return _core.result_type(source, target) is target
+        case "same_kind":
+            return "buifc".index(source.kind) <= "buifc".index(target.kind)
+        case "unsafe":
+            return True
+    raise ValueError(f"`casting` is {casting!r}; pass one of 'no', 'equiv', 'safe', 'same_kind', 'unsafe'")
 
 
 def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
@@ -140,24 +170,31 @@ class UniqueInverse(NamedTuple):
     inverse_indices: Array
 
 
+def _unique(x: Array, **wanted: bool) -> tuple[Array, ...]:
+    # That module imports this one.
+    from polykern._host import as_array
+
+    return _core._unique(as_array(x), **wanted)
+
+
 def unique_all(x: Array, /) -> UniqueAll:
     """Give the distinct elements, where each first occurs, each element's place among them, and their counts."""
-    return UniqueAll(*_core._unique(x, indices=True, inverse=True, counts=True))
+    return UniqueAll(*_unique(x, indices=True, inverse=True, counts=True))
 
 
 def unique_counts(x: Array, /) -> UniqueCounts:
     """Give the distinct elements, and how often each occurs."""
-    return UniqueCounts(*_core._unique(x, counts=True))
+    return UniqueCounts(*_unique(x, counts=True))
 
 
 def unique_inverse(x: Array, /) -> UniqueInverse:
     """Give the distinct elements, and each element's place among them."""
-    return UniqueInverse(*_core._unique(x, inverse=True))
+    return UniqueInverse(*_unique(x, inverse=True))
 
 
 def unique_values(x: Array, /) -> Array:
     """Give the distinct elements, ascending. Each NaN is one."""
-    return _core._unique(x)[0]
+    return _unique(x)[0]
 
 
 class __array_namespace_info__:

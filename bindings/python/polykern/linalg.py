@@ -134,7 +134,7 @@ def _squares(x: Any) -> Array:
 
 
 def _triangle(name: str) -> int:
-    return option("UPLO", name.upper(), {"L": 0, "U": _UPPER})
+    return option("UPLO", str(name).upper(), {"L": 0, "U": _UPPER})
 
 
 def _tolerance(a: Array, tolerance: Any) -> Array | float | None:
@@ -300,7 +300,7 @@ def vector_norm(
     """Give `sum(abs(x) ** ord) ** (1 / ord)` over the axes. The order 0 counts, and an infinite one gives an extreme."""
     if isinstance(ord, str):
         raise ValueError(f"Invalid norm order {ord!r} for vectors")  # noqa: TRY004
-    return _core._vector_norm(as_array(x), ord, axis, _KEEP_AXES * bool(keepdims))
+    return _core._vector_norm(as_array(x), float(ord), axis, _KEEP_AXES * bool(keepdims))
 
 
 def matrix_norm(x: Array, /, *, keepdims: bool = False, ord: float | str = "fro") -> Array:

@@ -80,6 +80,8 @@ class Generator:
         device: Device | str | None = None,
     ) -> Array:
         """Draw integers from `low` up to `high`, or from 0 up to `low`. Only with `endpoint` is the end included."""
+        if has_axes(low) or has_axes(high):
+            raise TypeError("the bounds must be single integers; for arrays of them, round down what `uniform` draws")
         first, end = (0, operator.index(low)) if high is None else (operator.index(low), operator.index(high))
         last = end if endpoint else end - 1
         if first > last:
@@ -180,6 +182,8 @@ class Generator:
 def _target(size: Any, dtype: DType | str | type | None, out: Array | None, device: Device | str | None) -> Array:
     if out is None:
         return _core.empty(() if size is None else size, dtype=dtype, device=device)
+    if not isinstance(out, Array):
+        raise TypeError(f"`out` is an object of type {type(out).__name__}; pass a polykern.Array")
     if (
         (size is not None and (tuple(size) if isinstance(size, Sequence) else (size,)) != out.shape)
         or (dtype is not None and DType(dtype) is not out.dtype)

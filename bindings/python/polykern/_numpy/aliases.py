@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from typing import Any
 
@@ -41,7 +42,7 @@ csingle, cdouble = DType("complex64"), DType("complex128")
 # The names that do their work on the host in any case, so that NumPy's own serve.
 _OF_THE_HOST = (
     *("generic", "number", "integer", "signedinteger", "unsignedinteger", "inexact", "floating", "complexfloating"),
-    *("s_", "index_exp", "ndindex", "errstate", "seterr", "geterr"),
+    *("s_", "index_exp", "ndindex", "errstate", "seterr", "geterr", "True_", "False_", "iterable"),
     *("printoptions", "set_printoptions", "get_printoptions"),
 )
 
@@ -76,7 +77,7 @@ def missing(module: str, name: str) -> Any:
         namesake = module.replace("polykern", "numpy")
         if module == "polykern" and name in _OF_THE_HOST:
             return getattr(np, name)
-        if name in dir(np if module == "polykern" else getattr(np, module.partition(".")[2])):
+        if name in dir(importlib.import_module(namesake)):
             raise only_numpys(module, namesake, name)
     raise AttributeError(f"module {module!r} has no attribute {name!r}", name=name, obj=sys.modules[module])
 

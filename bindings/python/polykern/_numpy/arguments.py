@@ -10,6 +10,7 @@ from polykern import _core as xp
 from polykern._core import Array, DType
 from polykern._errors import OutOfRangeError
 from polykern._host import as_array
+from polykern._standard import can_cast
 
 Axes = int | Sequence[int] | None
 T = TypeVar("T")
@@ -86,11 +87,6 @@ def option(name: str, given: Any, known: Mapping[Any, T]) -> T:
         raise ValueError(f"`{name}` is {given!r}; pass one of {', '.join(map(repr, known))}") from None
 
 
-def keeps_kind(source: DType, target: DType) -> bool:
-    """Say whether NumPy's rule "same_kind" allows a conversion."""
-    return "buifc".index(source.kind) <= "buifc".index(target.kind)
-
-
 def deliver(result: Array, out: Any) -> Array:
     """Store a result in `out`, if there is one, which must have its shape."""
     if isinstance(out, Array) and out.shape != result.shape:
@@ -104,7 +100,7 @@ def deliver_where(result: Array, out: Any, where: Any) -> Array:
         return result
     if not isinstance(out, Array):
         raise TypeError(f"`out` is an object of type {type(out).__name__}; pass a polykern.Array")
-    if not keeps_kind(result.dtype, out.dtype):
+    if not can_cast(result.dtype, out.dtype, "same_kind"):
         raise TypeError(f"the result is {result.dtype}, which `out`, of {out.dtype}, can't hold; convert it yourself")
     return xp.where(where, result.astype(out.dtype, copy=False), out, out=out)
 

@@ -14,7 +14,7 @@ from polykern._core import Array
 from polykern._host import as_array
 from polykern._inspection import signature_of
 from polykern._numpy import forms
-from polykern._numpy.arguments import deliver, is_number
+from polykern._numpy.arguments import deliver, has_axes, is_number
 
 # NumPy's names, and those of ours that they may stand for.
 _RENAMED = {
@@ -31,7 +31,7 @@ _RENAMED = {
 # The values of NumPy's parameters that change nothing here.
 _IDLE: dict[str, tuple[Any, ...]] = {
     "order": (None, "C", "K", "A"),
-    "kind": (None, "quicksort", "mergesort", "heapsort", "stable", "sort", "table"),
+    "kind": (*forms.SORTS, "sort", "table"),
     "casting": ("unsafe",),
     "subok": (False, True),
     "assume_unique": (False, True),
@@ -59,7 +59,8 @@ def _converted(name: str, parameter: inspect.Parameter, value: Any, near: Array 
         if kinds[0] == "Array" and isinstance(value, (list, tuple)) or hasattr(value, "__array__"):
             raise TypeError(f"{name} can't take its `{parameter.name}`: {error}") from None
     wanted = {"Array": "an array", "int": "an integer", "str": "a str"}.get(kinds[0], f"a {kinds[0]}")
-    raise TypeError(f"{name} got {value!r:.60} for `{parameter.name}`; pass {wanted}")
+    got = "an array" if hasattr(value, "__array__") and has_axes(value) else f"{value!r:.60}"
+    raise TypeError(f"{name} got {got} for `{parameter.name}`; pass {wanted}")
 
 
 def _refusal(name: str, signature: inspect.Signature, error: TypeError) -> TypeError:
@@ -67,30 +68,34 @@ def _refusal(name: str, signature: inspect.Signature, error: TypeError) -> TypeE
     return TypeError(f"{name}: {error}; it takes {taken}")
 
 
+def _takes(form: Callable[..., Any] | None, key: str) -> bool:
+    return form is not None and key in inspect.signature(form).parameters
+
+
 def retry(owner: Any, name: str, args: tuple[Any, ...], given: dict[str, Any]) -> Any:
     """Make the call fit, or say in one sentence why it does not."""
     function = getattr(owner, name)
     signature = signature_of(function)
     known = signature.parameters
+    form = forms.FORMS.get(name)
     keywords = {}
     for key, value in given.items():
-        if key in known:
+        if key in known or (key == "casting" and _takes(form, key)):
             keywords[key] = value
         elif not isinstance(value, (str, bool, type(None))) or value not in _IDLE.get(key, ()):
             keywords[next((ours for ours in _RENAMED.get(key, ()) if ours in known and ours not in given), key)] = value
     try:
         bound = signature.bind(*args, **keywords)
     except TypeError as error:
-        if "out" in keywords and "out" not in known:
+        if "out" in keywords and "out" not in known and not _takes(form, "out"):
             out = keywords.pop("out")
             return deliver(function(*args, **keywords), out)
-        form = forms.FORMS.get(name)
         if form is None:
             raise _refusal(name, signature, error) from None
         try:
             inspect.signature(form).bind(function, *args, **keywords)
         except TypeError:
-            unknown = [key for key in keywords if key not in known and key not in inspect.signature(form).parameters]
+            unknown = [key for key in keywords if key not in known and not _takes(form, key)]
             reason = TypeError(f"got an unexpected keyword argument {unknown[0]!r}") if unknown else error
             raise _refusal(name, signature, reason) from None
         return form(function, *args, **keywords)
@@ -103,6 +108,8 @@ def retry(owner: Any, name: str, args: tuple[Any, ...], given: dict[str, Any]) -
             )
             bound.arguments[key] = False if is_default else _converted(name, known[key], value, near)
             has_changed |= bound.arguments[key] is not value
+    if any(has_axes(bound.arguments[key]) for key in forms.ARRAYS_FOR_NUMBERS.get(name, ())):
+        return forms.FORMS[name](function, *args, **keywords)
     if not has_changed:
         raise _refusal(name, signature, TypeError("an argument has the wrong type, or is out of range"))
     return function(*bound.args, **bound.kwargs)

@@ -9,7 +9,7 @@ from typing import Any
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array, asarray
-from polykern._numpy.arguments import arrays
+from polykern._numpy.arguments import arrays, has_axes
 
 __all__ = [
     "array", "ascontiguousarray", "asfortranarray", "copy", "diag", "diagflat", "frombuffer", "fromfunction",
@@ -25,7 +25,7 @@ def array(
     return x if x.ndim >= ndmin else x[(None,) * (ndmin - x.ndim)]
 
 
-def copy(a: Any, order: Any = "K") -> Array:
+def copy(a: Any, order: Any = "K", subok: bool = False) -> Array:
     """Make a copy."""
     return array(a, order=order)
 
@@ -58,9 +58,13 @@ def fromfunction(function: Callable[..., Any], shape: Sequence[int], *, dtype: A
     return function(*indices(shape, dtype), **keywords)
 
 
-def logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10.0, dtype: Any = None) -> Array:
+def logspace(
+    start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: Any = 10.0, dtype: Any = None, axis: int = 0
+) -> Array:
     """Give powers of `base` with evenly spaced exponents."""
-    powers = xp.pow(base, xp.linspace(start, stop, num, endpoint))
+    if has_axes(base):
+        start, stop, base = xp.broadcast_arrays(start, stop, base)
+    powers = xp.moveaxis(xp.pow(base, xp.linspace(start, stop, num, endpoint)), 0, axis)
     return powers if dtype is None else powers.astype(dtype)
 
 

@@ -24,7 +24,8 @@ def _floats(*values: Any) -> list[Any]:
     """Convert the arrays to the smallest float type that holds them all."""
     dtype = xp.result_type(*values)
     if dtype.kind not in "fc":
-        dtype = xp.result_type(*values, "float16")
+        # Beside bools, a plain integer has the default type.
+        dtype = xp.result_type(*values, "float16", dtype if any(map(is_number, values)) else "bool")
     return [x if is_number(x) else x.astype(dtype, copy=False) for x in values]
 
 

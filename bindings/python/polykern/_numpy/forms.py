@@ -6,42 +6,100 @@ Each form gets the function or method that was called, and the arguments that di
 from __future__ import annotations
 
 import functools
+import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array, DType
 from polykern._host import as_array
-from polykern._numpy.arguments import Axes, arrays, deliver, inexact, keeps_kind, option
+from polykern._numpy.arguments import (
+    Axes,
+    arrays,
+    default_float,
+    deliver,
+    has_axes,
+    inexact,
+    operands,
+    option,
+    shape_of,
+)
 from polykern._standard import can_cast
 
 Native = Callable[..., Any]
 
+SORTS = (None, "quicksort", "mergesort", "heapsort", "stable")
 
-def _is_column_major(order: Any) -> bool:
+
+def is_column_major(order: Any) -> bool:
+    """Read an `order` argument."""
     return option("order", order or "C", {"C": False, "K": False, "A": False, "F": True})
 
 
-def _filled(native: Native, shape: Any, *rest: Any, order: Any = "C", **keywords: Any) -> Any:
-    if rest and isinstance(rest[-1], str) and rest[-1] in ("C", "F"):
-        *others, order = rest
-        rest = tuple(others)
-    elif order == "C":
-        raise TypeError(
-            f"{native.__name__} takes a shape, then a fill value if it is `full`, and dtype, order and device"
-        )
-    if not _is_column_major(order):
-        return native(shape, *rest, **keywords)
-    return native(shape[::-1] if isinstance(shape, (tuple, list)) else shape, *rest, **keywords).T
+def _by_columns(x: Array) -> Array:
+    return x.T.copy().T
 
 
-def _like(native: Native, x: Any, *fill: Any, shape: Any, dtype: Any = None, device: Any = None, **value: Any) -> Any:
+def _filled(native: Native, shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None) -> Any:
+    if is_column_major(order):
+        return native(shape_of(shape)[::-1], dtype, device=device).T
+    return native(shape, dtype, device=device)
+
+
+def _full(
+    native: Native, shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C", *, device: Any = None
+) -> Any:
+    made = native(shape, fill_value, dtype, device=device)
+    return _by_columns(made) if is_column_major(order) else made
+
+
+def _like(
+    native: Native,
+    x: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
     x = as_array(x)
-    if shape is None:
-        return native(x, *fill, dtype=dtype, device=device, **value)
-    return native(
-        xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape), *fill, dtype=dtype, device=device, **value
-    )
+    model = x if shape is None else xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape)
+    made = native(model, dtype=dtype, device=device)
+    return _by_columns(made) if is_column_major(order) else made
+
+
+def _full_like(
+    native: Native,
+    x: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    return _like(functools.partial(native, fill_value=fill_value), x, dtype, order, subok, shape, device=device)
+
+
+def _eye(
+    native: Native,
+    n_rows: int,
+    n_cols: Any = None,
+    k: int = 0,
+    dtype: Any = None,
+    order: Any = "C",
+    *,
+    device: Any = None,
+) -> Any:
+    made = native(n_rows, n_cols, k, dtype, device=device)
+    return _by_columns(made) if is_column_major(order) else made
+
+
+def _arange(native: Native, *, stop: Any, step: Any = 1, dtype: Any = None, device: Any = None) -> Any:
+    return native(0, stop, step, dtype, device=device)
 
 
 def _linspace(
@@ -52,12 +110,35 @@ def _linspace(
     endpoint: bool = True,
     retstep: bool = False,
     dtype: Any = None,
+    axis: int = 0,
     *,
     device: Any = None,
 ) -> Any:
-    samples = xp.linspace(start, stop, num, endpoint, dtype=dtype, device=device)
-    steps = num - 1 if endpoint else num
-    return (samples, (stop - start) / steps if steps > 0 else float("nan")) if retstep else samples
+    steps = operator.index(num) - 1 if endpoint else num
+    if has_axes(start) or has_axes(stop):
+        samples, width = _lines_between(start, stop, num, steps)
+        if dtype is not None or device is not None:
+            # As in NumPy, integers are rounded down.
+            rounded = xp.floor(samples) if dtype is not None and DType(dtype).kind in "iu" else samples
+            samples = rounded.astype(dtype or samples.dtype, copy=False, device=device)
+    else:
+        samples, width = xp.linspace(start, stop, num, bool(endpoint), dtype=dtype, device=device), stop - start
+    samples = xp.moveaxis(samples, 0, axis)
+    return (samples, width / steps if steps > 0 else math.nan) if retstep else samples
+
+
+def _lines_between(start: Any, stop: Any, count: int, steps: int) -> tuple[Array, Array]:
+    """Give evenly spaced samples along a new first axis, and the distances between the ends."""
+    if count < 0:
+        raise ValueError(f"`num` is {count}; pass 0 or more")
+    dtype = xp.result_type(*operands(start, stop))
+    first, last = (x.astype(dtype if dtype.kind in "fc" else default_float(x), copy=False) for x in arrays(start, stop))
+    width = last - first
+    places = xp.arange(count, dtype=width.dtype._real, device=width.device)[(..., *(None,) * width.ndim)]
+    samples = places * (width / max(steps, 1)) + first
+    if 0 < steps < count:
+        samples[steps] = last
+    return samples, width
 
 
 def _meshgrid(_: Native, *vectors: Any, indexing: str = "xy", sparse: bool = False, copy: bool = True) -> Any:
@@ -71,11 +152,11 @@ def _meshgrid(_: Native, *vectors: Any, indexing: str = "xy", sparse: bool = Fal
 
 
 def _copy(_: Native, x: Array, order: str) -> Array:
-    return x.T.copy().T if _is_column_major(order) else x.copy()
+    return _by_columns(x) if is_column_major(order) else x.copy()
 
 
 def _flat(native: Native, x: Any, order: str) -> Any:
-    return native(as_array(x).T if _is_column_major(order) else x)
+    return native(as_array(x).T if is_column_major(order) else x)
 
 
 def _reshape(_: Native, x: Any, *lengths: Any, shape: Any = None, order: str = "C", copy: bool | None = None) -> Array:
@@ -84,26 +165,45 @@ def _reshape(_: Native, x: Any, *lengths: Any, shape: Any = None, order: str = "
     if (shape is None) == (not lengths):
         raise TypeError("reshape takes one shape")
     wanted = shape if shape is not None else lengths[0] if len(lengths) == 1 else lengths
-    if not _is_column_major(order):
+    if not is_column_major(order):
         return xp.reshape(x, wanted, copy=copy)
     return xp.reshape(as_array(x).T, wanted[::-1] if isinstance(wanted, (tuple, list)) else wanted, copy=copy).T
 
 
 def check_cast(source: DType, target: DType, casting: str) -> None:
     """Refuse a conversion that one of NumPy's rules forbids."""
-    rules = {"no": source is target, "equiv": source is target, "safe": can_cast(source, target)}
-    if not option("casting", casting, rules | {"same_kind": keeps_kind(source, target), "unsafe": True}):
+    if not can_cast(source, target, casting):
         raise TypeError(f"the rule {casting!r} does not let {source} become {target}; pass casting='unsafe'")
 
 
 def _astype(_: Native, x: Array, dtype: Any, order: str = "K", casting: str = "unsafe", *, copy: bool = True) -> Array:
     check_cast(x.dtype, DType(dtype), casting)
-    return x.T.astype(dtype).T if _is_column_major(order) else x.astype(dtype, copy=copy)
+    return x.T.astype(dtype).T if is_column_major(order) else x.astype(dtype, copy=copy)
 
 
-def _joined(native: Native, arrays: Any, axis: int | None = 0, *, dtype: Any) -> Any:
-    joined = native(arrays, axis)
-    return joined.astype(dtype or joined.dtype, copy=False)
+def joined(
+    native: Native, arrays: Any, axis: int | None = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind"
+) -> Array:
+    """Concatenate or stack, into `out` or as another type."""
+    whole: Array = native(arrays, axis)
+    target = out.dtype if isinstance(out, Array) else DType(dtype or whole.dtype)
+    check_cast(whole.dtype, target, casting)
+    return deliver(whole.astype(target, copy=False), out)
+
+
+def _sorted(native: Native, x: Any, axis: int | None, kind: str | None) -> Any:
+    option("kind", kind, dict.fromkeys(SORTS))
+    return native(x, axis)
+
+
+def _isin(native: Native, x1: Any, x2: Any, assume_unique: bool, invert: bool = False) -> Any:
+    return native(x1, x2, invert=invert)
+
+
+def _clip(native: Native, x: Any, min: Any = None, max: Any = None, out: Any = None, *, dtype: Any) -> Array:
+    clipped: Array = native(x, min, max)
+    check_cast(clipped.dtype, DType(dtype or clipped.dtype), "same_kind")
+    return deliver(clipped.astype(dtype or clipped.dtype, copy=False), out)
 
 
 def _take(_: Native, x: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
@@ -187,18 +287,28 @@ def _spread(
     return deliver(xp.sqrt(variance) if native.__name__ == "std" else variance, out)
 
 
+# The parameters for which a function takes a number, and only its form an array.
+ARRAYS_FOR_NUMBERS = {"linspace": ("start", "stop")}
+
 FORMS: dict[str, Native] = {
-    **dict.fromkeys(("empty", "zeros", "ones", "full"), _filled),
-    **dict.fromkeys(("empty_like", "zeros_like", "ones_like", "full_like"), _like),
+    **dict.fromkeys(("empty", "zeros", "ones"), _filled),
+    **dict.fromkeys(("empty_like", "zeros_like", "ones_like"), _like),
+    **dict.fromkeys(("sort", "argsort"), _sorted),
     **dict.fromkeys(("ravel", "flatten"), _flat),
-    **dict.fromkeys(("concat", "stack"), _joined),
+    **dict.fromkeys(("concat", "stack"), joined),
     **dict.fromkeys(("var", "std"), _spread),
     **{
         name: functools.partial(_masked, idle)
         for name, idle in (("sum", False), ("any", False), ("prod", True), ("all", True), ("min", None), ("max", None))
     },
+    "arange": _arange,
     "astype": _astype,
+    "clip": _clip,
     "copy": _copy,
+    "eye": _eye,
+    "full": _full,
+    "full_like": _full_like,
+    "isin": _isin,
     "item": _item,
     "linspace": _linspace,
     "mean": _mean,

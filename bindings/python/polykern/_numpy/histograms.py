@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array
-from polykern._numpy.arguments import arrays, default_float, has_axes
+from polykern._numpy.arguments import arrays, default_float, has_axes, option
+from polykern._numpy.statistics import percentile
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
@@ -23,8 +24,39 @@ def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Array:
 
 def _is_count(bins: Any) -> bool:
     if isinstance(bins, str):
-        raise TypeError(f"`bins` is {bins!r}, but there are no estimators; pass a count of bins, or their edges")
+        raise TypeError(f"`bins` is {bins!r}, which needs one axis; pass a count of bins, or their edges")
     return not has_axes(bins)
+
+
+def _by_quartiles(x: Array, _: float) -> float:
+    low, high = percentile(x, (25, 75)).tolist()
+    return float(2 * (high - low) * x.size ** (-1 / 3))
+
+
+def _by_several(x: Array, spread: float) -> float:
+    return min(max(_by_quartiles(x, spread), _WIDTHS["sqrt"](x, spread) / 2), _WIDTHS["sturges"](x, spread))
+
+
+# The rules for a bin's width, from the elements and the distance between their extremes.
+_WIDTHS: dict[str, Callable[[Array, float], float]] = {
+    "auto": _by_several,
+    "fd": _by_quartiles,
+    "rice": lambda x, spread: spread / (2 * x.size ** (1 / 3)),
+    "scott": lambda x, _: (24 * math.sqrt(math.pi) / x.size) ** (1 / 3) * x.std().item(),
+    "sqrt": lambda x, spread: spread / math.sqrt(x.size),
+    "sturges": lambda x, spread: spread / (math.log2(x.size) + 1),
+}
+
+
+def _estimated(x: Array, rule: str, range_: Any, weights: Any) -> int:
+    """Choose the count of bins."""
+    width_of = option("bins", rule, _WIDTHS)
+    if weights is not None:
+        raise TypeError(f"the rule {rule!r} takes no weights; pass a count of bins, or their edges")
+    first, last = histogram_bin_edges(x, 1, range_).tolist()
+    inside = x if range_ is None else x[(x >= first) & (x <= last)]
+    width = width_of(inside, inside.max().item() - inside.min().item()) if inside.size else 0
+    return math.ceil((last - first) / (width if x.dtype.kind == "f" else max(width, 1))) if width else 1
 
 
 def _bounds(range_: Any) -> Any:
@@ -39,6 +71,7 @@ def histogram(
     """Give how many elements, or how much weight, each bin holds, and the edges of the bins."""
     x = as_array(a, weights if isinstance(weights, Array) else None)
     weights = None if weights is None else as_array(weights, x)
+    bins = _estimated(x, bins, range, weights) if isinstance(bins, str) else bins
     if _is_count(bins):
         totals, edges = xp._histogram(x, weights, operator.index(bins), _bounds(range), True)
     else:
@@ -50,6 +83,7 @@ def histogram(
 def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Array:
     """Give the edges that `histogram` would use."""
     x = as_array(a)
+    bins = _estimated(x, bins, range, weights) if isinstance(bins, str) else bins
     if _is_count(bins):
         return xp._histogram(x, None, operator.index(bins), _bounds(range), False)[0]
     edges = as_array(bins, x)

@@ -59,14 +59,15 @@ def unravel_index(indices: Any, shape: Any, order: str = "C") -> tuple[Array, ..
     return tuple(positions // stride % length for stride, length in zip(_strides_of(shape, order), shape, strict=True))
 
 
-def ravel_multi_index(multi_index: Any, dims: Any, mode: str = "raise", order: str = "C") -> Array:
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: str = "C") -> Array:
     """Turn indices along each axis into flat positions."""
     shape, parts = shape_of(dims), arrays(*multi_index)
     if len(parts) != len(shape) or not parts:
         raise ValueError(f"got {len(parts)} indices for {len(shape)} axes; pass one for each")
+    modes = [mode] * len(shape) if isinstance(mode, str) else mode
     terms = [
-        _checked("ravel_multi_index", bounded(index, length, mode), length) * stride
-        for index, length, stride in zip(parts, shape, _strides_of(shape, order), strict=True)
+        _checked("ravel_multi_index", bounded(index, length, own), length) * stride
+        for index, length, stride, own in zip(parts, shape, _strides_of(shape, order), modes, strict=True)
     ]
     return sum(terms[1:], terms[0])
 
@@ -76,8 +77,9 @@ def diag_indices(n: int, ndim: int = 2) -> tuple[Array, ...]:
     return (xp.arange(n),) * ndim
 
 
-def diag_indices_from(arr: Array) -> tuple[Array, ...]:
+def diag_indices_from(arr: Any) -> tuple[Array, ...]:
     """Give those of an array whose axes have one length."""
+    arr = as_array(arr)
     if arr.ndim < 2 or len(set(arr.shape)) != 1:
         raise ValueError(f"the shape {arr.shape} has no main diagonal; pass two or more axes of one length")
     return diag_indices(len(arr), arr.ndim)
@@ -93,15 +95,21 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Array, ...]:
     return (~tri(n, m, k - 1, "bool")).nonzero()
 
 
-def tril_indices_from(arr: Array, k: int = 0) -> tuple[Array, ...]:
+def _sides(matrix: Any) -> tuple[int, ...]:
+    if len(shape := aliases.shape(matrix)) != 2:
+        raise ValueError(f"the shape {shape} has no triangles; pass a matrix")
+    return shape
+
+
+def tril_indices_from(arr: Any, k: int = 0) -> tuple[Array, ...]:
     """Give a matrix's indices on and below a diagonal."""
-    rows, columns = arr.shape
+    rows, columns = _sides(arr)
     return tril_indices(rows, k, columns)
 
 
-def triu_indices_from(arr: Array, k: int = 0) -> tuple[Array, ...]:
+def triu_indices_from(arr: Any, k: int = 0) -> tuple[Array, ...]:
     """Give a matrix's indices on and above a diagonal."""
-    rows, columns = arr.shape
+    rows, columns = _sides(arr)
     return triu_indices(rows, k, columns)
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterable, Sequence
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array
 from polykern._host import as_array, asarray
 from polykern._numpy import statistics
+from polykern._numpy.aliases import missing
 from polykern._numpy.arguments import (
     Axes,
     along,
@@ -26,6 +29,7 @@ from polykern._numpy.arguments import (
     shape_of,
 )
 from polykern._numpy.creation import range_of
+from polykern._numpy.forms import joined
 
 __all__ = [
     "append", "apply_along_axis", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "block", "c_",
@@ -64,20 +68,19 @@ def atleast_3d(*arys: Any) -> Any:
     return _one_or_all(_at_least(3, arys))
 
 
-def _joined(parts: list[Array], axis: int, dtype: Any = None) -> Array:
-    whole = xp.concat(parts, axis)
-    return whole if dtype is None else whole.astype(dtype, copy=False)
+def _joined(parts: list[Array], axis: int, dtype: Any = None, casting: str = "same_kind") -> Array:
+    return xp.concat(parts, axis) if dtype is None else joined(xp.concat, parts, axis, dtype=dtype, casting=casting)
 
 
-def hstack(tup: Iterable[Any], *, dtype: Any = None) -> Array:
+def hstack(tup: Iterable[Any], *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the second axis, or vectors end to end."""
     parts = _at_least(1, tup)
-    return _joined(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype)
+    return _joined(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype, casting)
 
 
-def vstack(tup: Iterable[Any], *, dtype: Any = None) -> Array:
+def vstack(tup: Iterable[Any], *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the first axis, with vectors as rows."""
-    return _joined(_at_least(2, tup), 0, dtype)
+    return _joined(_at_least(2, tup), 0, dtype, casting)
 
 
 def dstack(tup: Iterable[Any]) -> Array:
@@ -251,7 +254,16 @@ def sliding_window_view(x: Any, window_shape: Any, axis: Axes = None) -> Array:
     return windows
 
 
-lib = SimpleNamespace(stride_tricks=SimpleNamespace(sliding_window_view=sliding_window_view))
+def _module(name: str, **members: Any) -> Any:
+    """Make a module that has no file. A wheel keeps its libraries in the folder `lib`."""
+    module = sys.modules[name] = ModuleType(name)
+    vars(module).update(members, __path__=[], __getattr__=functools.partial(missing, name))
+    return module
+
+
+lib = _module(
+    "polykern.lib", stride_tricks=_module("polykern.lib.stride_tricks", sliding_window_view=sliding_window_view)
+)
 
 # By pk_padding.
 _PADDINGS = {"constant": 0, "empty": 0, "edge": 1, "reflect": 2, "symmetric": 3, "wrap": 4}
@@ -278,16 +290,45 @@ def _for_each_side(name: str, given: Any, rank: int) -> list[Any]:
     return [side for pair in spread(given if is_nested else [given], rank) for side in spread(pair, 2)]
 
 
-def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Array:
+def _statistic(mode: str, x: Array, axis: int, length: int | None, width: int) -> Array:
+    """Give the border before an axis, from its first `length` elements."""
+    if length is not None and length < 1:
+        raise ValueError(f"`stat_length` is {length}; pass 1 or more")
+    border = _STATISTICS[mode](x[along(axis, slice(length))], axis, keepdims=True)
+    return (border.round() if x.dtype.kind in "iu" else border).astype(x.dtype, copy=False).repeat(width, axis)
+
+
+def _ramp(x: Array, axis: int, end: Any, width: int) -> Array:
+    """Give the border before an axis, which leads from `end` to its first element."""
+    ramp = xp.linspace(end, x[along(axis, slice(1))], width, False, dtype=x.dtype)
+    return ramp.swapaxes(0, axis + 1)[0]
+
+
+def pad(
+    array: Any,
+    pad_width: Any,
+    mode: str = "constant",
+    *,
+    constant_values: Any = 0,
+    end_values: Any = 0,
+    stat_length: Any = None,
+    reflect_type: str = "even",
+) -> Array:
     """Add elements before and after each axis."""
     x = as_array(array)
+    option("reflect_type", reflect_type, {"even": None})
+    if isinstance(pad_width, dict):
+        by_axis = {axis_of(axis, x.ndim): _for_each_side("pad_width", pair, 1) for axis, pair in pad_width.items()}
+        pad_width = [by_axis.get(axis, (0, 0)) for axis in range(x.ndim)]
     widths = list(map(operator.index, _for_each_side("pad_width", pad_width, x.ndim)))
     if mode in _PADDINGS:
         constants = _for_each_side("constant_values", constant_values, x.ndim)
         return xp._pad(x, _PADDINGS[mode], widths, constants)
-    option("mode", mode, _PADDINGS | _STATISTICS)
+    option("mode", mode, dict.fromkeys((*_PADDINGS, *_STATISTICS, "linear_ramp")))
+    border: Callable[..., Array] = functools.partial(_statistic, mode) if mode in _STATISTICS else _ramp
+    name, given = ("stat_length", stat_length) if mode in _STATISTICS else ("end_values", end_values)
+    sides = zip(_for_each_side(name, given, x.ndim), widths, strict=True)
     for axis in range(x.ndim):
-        border = _STATISTICS[mode](x, axis, keepdims=True)
-        border = (border if x.dtype.kind in "fc" else border.round()).astype(x.dtype, copy=False)
-        x = xp.concat([border.repeat(widths[2 * axis], axis), x, border.repeat(widths[2 * axis + 1], axis)], axis)
+        before, after = border(x, axis, *next(sides)), border(xp.flip(x, axis), axis, *next(sides))
+        x = xp.concat([before, x, xp.flip(after, axis)], axis)
     return x

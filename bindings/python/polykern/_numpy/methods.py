@@ -8,8 +8,9 @@ from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array
-from polykern._host import _download
+from polykern._host import Elements, _download
 from polykern._numpy import elementwise, indexing, statistics
+from polykern._numpy.forms import is_column_major
 
 
 def compress(x: Array, condition: Any, axis: int | None = None, out: Array | None = None) -> Array:
@@ -22,9 +23,9 @@ def partition(x: Array, kth: Any, axis: int = -1) -> None:
     x[...] = statistics.partition(x, kth, axis)
 
 
-def tobytes(x: Array) -> bytes:
-    """Wait, and copy the elements' bytes to the host, in row-major order."""
-    return bytes(_download(x, f"V{x.itemsize}").tobytes())
+def tobytes(x: Array, order: str = "C") -> bytes:
+    """Wait, and copy the elements' bytes to the host."""
+    return bytes(_download(x.T if is_column_major(order) else x, f"V{x.itemsize}").tobytes())
 
 
 def __contains__(x: Array, value: Any) -> bool:
@@ -55,7 +56,7 @@ def __ceil__(x: Array) -> Any:
     return math.ceil(x.item())
 
 
-class Flat:
+class Flat(Elements):
     """An array's elements by their row-major positions."""
 
     def __init__(self, base: Array) -> None:

@@ -7,13 +7,22 @@ from typing import Any
 
 from polykern import _core as xp
 from polykern._core import Array
-from polykern._host import as_array
+from polykern._host import as_array, asarray
 from polykern._numpy.arguments import arrays, deliver
+from polykern._numpy.forms import check_cast
 
 __all__ = ["cross", "einsum", "inner", "kron", "matvec", "trace", "vdot", "vecmat"]
 
 
-def einsum(subscripts: Any, *operands: Any, out: Array | None = None, dtype: Any = None, optimize: Any = True) -> Array:
+def einsum(
+    subscripts: Any,
+    *operands: Any,
+    out: Array | None = None,
+    dtype: Any = None,
+    order: str = "K",
+    casting: str = "safe",
+    optimize: Any = True,
+) -> Array:
     """Sum the products that the subscripts name. The order of the products is always optimised."""
     if not isinstance(subscripts, str):
         # Each operand is followed by the numbers of its axes, and the result's may come last.
@@ -25,8 +34,13 @@ def einsum(subscripts: Any, *operands: Any, out: Array | None = None, dtype: Any
         ]
         operands = given[: len(given) // 2 * 2 : 2]
         subscripts = "->".join([",".join(spelled[: len(operands)]), *spelled[len(operands) :]])
-    factors = operands if dtype is None else [x.astype(dtype, copy=False) for x in arrays(*operands)]
-    return deliver(xp._einsum(subscripts, factors), out)
+    if dtype is not None:
+        given_factors = arrays(*operands)
+        for x in given_factors:
+            check_cast(x.dtype, xp.DType(dtype), casting)
+        operands = tuple(x.astype(dtype, copy=False) for x in given_factors)
+    result = xp._einsum(subscripts, operands)
+    return deliver(result if order == "K" or result.ndim == 0 else asarray(result, order=order), out)
 
 
 def inner(a: Any, b: Any, /) -> Array:

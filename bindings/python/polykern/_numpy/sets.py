@@ -73,11 +73,16 @@ def union1d(ar1: Any, ar2: Any) -> Any:
     return unique(xp.concat((ar1, ar2), None))
 
 
-def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
-    """Give the distinct elements that are in both arrays."""
+def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False) -> Any:
+    """Give the distinct elements that are in both arrays, and if asked their first positions in each."""
     x, y = arrays(ar1, ar2)
-    values = unique(x.astype(xp.result_type(x, y), copy=False))
-    return values[xp.isin(values, y)]
+    x, y = (each.astype(xp.result_type(x, y), copy=False) for each in (x, y))
+    if not return_indices:
+        values = unique(x)
+        return values[xp.isin(values, y)]
+    (values, places), (others, other_places) = unique(x, True), unique(y, True)
+    is_shared = xp.isin(values, others)
+    return values[is_shared], places[is_shared], other_places[xp.isin(others, values)]
 
 
 def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:

@@ -51,6 +51,9 @@ def _quantiles_in(name: str, whole: int, *, skips_nan: bool) -> Callable[..., Ar
             shape, parts = host.shape, host.ravel().tolist()
             if x.dtype.kind == "f":
                 dtype = xp.result_type(x, host.dtype if host.dtype.kind == "f" or whole == 1 else "float64")
+        # As in NumPy, the integers 0 and 1 pick elements, which keep their type.
+        if whole == 1 and method == "linear" and parts and all(isinstance(part, int) for part in parts):
+            method, dtype = "lower", None
         if not all(0 <= part <= whole for part in parts):
             raise ValueError(f"{name} needs `q` from 0 to {whole}")
         fractions, number = [part / whole for part in parts], option("method", method, _METHODS)

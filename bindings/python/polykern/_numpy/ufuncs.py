@@ -38,9 +38,18 @@ _OPERATORS: dict[str, tuple[str, float | None]] = {
         "a == b ? a + decltype(a)(M_LN2) : a > b ? a + log1p(exp(b - a)) : b + log1p(exp(a - b))",
         -_INFINITY,
     ),
+    "logaddexp2": ("a == b ? a + 1 : (a > b ? a : b) + log1p(exp2(-fabs(a - b))) * decltype(a)(M_LOG2E)", -_INFINITY),
 }
 # Complex numbers are ordered by their real parts first.
 _OF_COMPLEX = "a != a || (b == b && (b.re {0} a.re || (b.re == a.re && b.im {0} a.im))) ? b : a"
+_IDENTITIES = {
+    **dict.fromkeys(("add", "bitwise_or", "bitwise_xor", "gcd", "hypot"), 0),
+    **dict.fromkeys(("logical_or", "logical_xor"), False),
+    **dict.fromkeys(("logaddexp", "logaddexp2"), -_INFINITY),
+    "multiply": 1,
+    "logical_and": True,
+    "bitwise_and": -1,
+}
 _NATIVE_REDUCTIONS = ("sum", "prod", "min", "max", "all", "any")
 
 
@@ -53,6 +62,11 @@ def signature_of(operand_count: int) -> Any:
     def binary(x1: Any, x2: Any, /, out: Any = None, *, where: Any = True, dtype: Any = None) -> None: ...
 
     return inspect.signature((unary, binary)[operand_count - 1])
+
+
+def identity_of(ufunc: Any) -> float | None:
+    """Give the reduction of no elements, if the function has one."""
+    return _IDENTITIES.get(ufunc.__name__)
 
 
 def _converted(x: Array, dtype: DType, casting: str, *, is_plain: bool) -> Array:
@@ -158,6 +172,12 @@ def accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None, out: An
     return xp.map_scan("x", x, axis=axis, dtype=dtype or x.dtype, out=out, **operator)
 
 
+def reduceat(ufunc: Any, *_: Any, **__: Any) -> Array:
+    """Say how to do without."""
+    name = ufunc.__name__
+    raise TypeError(f"{name} has no `reduceat`; number each element's segment, and pass those numbers to {name}.at")
+
+
 def outer(ufunc: Any, a: Any, b: Any, /, **keywords: Any) -> Array:
     """Apply the function to every pair."""
     a, b = arrays(a, b)
@@ -183,11 +203,13 @@ class Formula:
     """An elementwise function that is written in terms of others. It is called as they are."""
 
     nout = 1
-    reduce, accumulate, outer, at = reduce, accumulate, outer, at
+    identity = property(identity_of)
+    reduce, accumulate, outer, at, reduceat = reduce, accumulate, outer, at, reduceat
 
     def __init__(self, formula: Callable[..., Array]) -> None:
         self._formula = formula
         self.nin = formula.__code__.co_argcount
+        self.nargs = self.nin + 1
         self.__name__, self.__doc__, self.__module__ = formula.__name__, formula.__doc__, formula.__module__
 
     def __call__(self, *args: Any, **keywords: Any) -> Array:
