@@ -281,7 +281,8 @@ void download(const Array& array, nb::handle object) {
 }  // namespace
 
 void bind_array(nb::module_& module) {
-  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(), nb::pooled(), nb::type_slots(operator_slots()),
+  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(), nb::pooled(),
+                         nb::type_slots(operator_slots()),
                          "An n-dimensional array on a device. Make one with asarray, zeros and the like.");
   type.def(nb::new_([](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& device) {
              return nb::cast(compute(*device, pk_array_create, dtype, shape.data(), shape.size()));

@@ -256,8 +256,7 @@ void bind_elementwise(nb::module_& module) {
       },
       "decimals"_a = 0, out, "Round to the nearest number with so many decimals, and in a tie to the even one.");
   for (const char* name : {"conj", "conjugate"})
-    array_class().def(name,
-                      [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output()); });
+    array_class().def(name, [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output()); });
 }
 
 }  // namespace pk::python
