@@ -212,8 +212,10 @@ void bind_attributes(nb::class_<Array>& type) {
           "copy", [](const Array& array) { return copy_as(array.device, array, PK_DTYPE_AUTO); }, "A row-major copy.")
       .def(
           "view",
-          [](const Array& array, const DTypeChoice& dtype) { return offered_view(array, pk_array_reinterpret, dtype); },
-          "dtype"_a, "The same bytes as another element type.")
+          [](const Array& array, const DTypeChoice& dtype) {
+            return offered_view(array, pk_array_reinterpret, dtype.value_or(array.info().dtype));
+          },
+          "dtype"_a = nb::none(), "The same bytes as another element type.")
       .def(
           "to_device",
           [](Self array, const DeviceChoice& device, nb::handle stream) {
@@ -279,7 +281,8 @@ void download(const Array& array, nb::handle object) {
 }  // namespace
 
 void bind_array(nb::module_& module) {
-  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(), nb::pooled(), nb::type_slots(operator_slots()),
+  nb::class_<Array> type(module, "Array", nb::is_final(), nb::is_weak_referenceable(), nb::pooled(),
+                         nb::type_slots(operator_slots()),
                          "An n-dimensional array on a device. Make one with asarray, zeros and the like.");
   type.def(nb::new_([](const Shape& shape, const DTypeChoice& dtype, const DeviceChoice& device) {
              return nb::cast(compute(*device, pk_array_create, dtype, shape.data(), shape.size()));

@@ -156,9 +156,11 @@ void bind_ufuncs(nb::module_& module) {
       .def_prop_ro("__signature__",
                    [](const Ufunc& ufunc) { return helper("_numpy.ufuncs", "signature_of")(ufunc.operand_count); })
       .def_prop_ro("nout", [](const Ufunc&) { return 1; })
+      .def_prop_ro("nargs", [](const Ufunc& ufunc) { return ufunc.operand_count + 1; })
+      .def_prop_ro("identity", [](nb::handle self) { return helper("_numpy.ufuncs", "identity_of")(self); })
       .def("__repr__", [](const Ufunc& ufunc) { return nb::str("<ufunc '{}'>").format(ufunc.name); })
       .def("__reduce__", [](const Ufunc& ufunc) { return ufunc.name; });
-  for (const char* method : {"reduce", "accumulate", "outer", "at"}) {
+  for (const char* method : {"reduce", "accumulate", "outer", "at", "reduceat"}) {
     type.def(
         method,
         [method](nb::handle self, const nb::args& args, const nb::kwargs& keywords) {
@@ -254,8 +256,7 @@ void bind_elementwise(nb::module_& module) {
       },
       "decimals"_a = 0, out, "Round to the nearest number with so many decimals, and in a tie to the even one.");
   for (const char* name : {"conj", "conjugate"})
-    array_class().def(name,
-                      [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output()); });
+    array_class().def(name, [](nb::handle_t<Array> self) { return apply(PK_FUNCTION_CONJ, {self}, Output()); });
 }
 
 }  // namespace pk::python
