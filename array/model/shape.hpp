@@ -36,9 +36,9 @@ inline AxisList named_axes(const int32_t* axes, uint32_t count, size_t rank, con
 
 inline bool contains(const AxisList& axes, size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
-inline uint32_t axis_bits(const AxisList& axes) {
-  uint32_t bits = 0;
-  for (const size_t axis : axes) bits |= 1U << axis;
+inline uint64_t axis_bits(const AxisList& axes) {
+  uint64_t bits = 0;
+  for (const size_t axis : axes) bits |= uint64_t{1} << axis;
   return bits;
 }
 

@@ -60,13 +60,13 @@ struct Tuning : KernelSizes {
   int64_t argument_size;  // of one launch
   int64_t prefetch_size;  // how far ahead a streaming kernel has the cache fetch, or 0
   bool doubles;
-  bool blocks_may_wait;  // a block may wait for one that has started
-  bool starts_in_order;  // blocks start in the order of their numbers
-  bool sorts_by_ticket;  // a sort's blocks take their tiles in the order in which they start
-  bool always_wide;      // 32-bit indices gain nothing
-  bool fuses;            // otherwise each operation is a launch
+  bool blocks_may_wait;   // a block may wait for one that has started
+  bool starts_in_order;   // blocks start in the order of their numbers
+  bool sorts_by_ticket;   // a sort's blocks take their tiles in the order in which they start
+  bool always_wide;       // 32-bit indices gain nothing
+  bool fuses;             // otherwise each operation is a launch
   bool uses_reciprocals;  // to divide doubles by a number
-  bool odd_lanes_first;  // acts out a device whose atomics don't serve a warp's lanes in their order
+  bool odd_lanes_first;   // acts out a device whose atomics don't serve a warp's lanes in their order
 
   bool serial() const { return threads == 1; }
   int64_t lanes() const { return serial() ? 1 : 32; }

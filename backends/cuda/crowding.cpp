@@ -35,9 +35,11 @@ std::vector<Wish> wishes_for(CUmodule module, std::string_view ptx) {
   std::vector<Wish> wishes;
   for (size_t at = ptx.find(bound); at != std::string_view::npos; at = ptx.find(bound, at + 1)) {
     int threads = 0;
-    const size_t end = std::from_chars(ptx.data() + at + bound.size(), ptx.data() + ptx.size(), threads).ptr - ptx.data();
+    const size_t end =
+        std::from_chars(ptx.data() + at + bound.size(), ptx.data() + ptx.size(), threads).ptr - ptx.data();
     const size_t header = ptx.rfind(entry, at);
-    if (threads <= 0 || threads > most_threads || header == std::string_view::npos || !ptx.substr(end).starts_with(body))
+    if (threads <= 0 || threads > most_threads || header == std::string_view::npos ||
+        !ptx.substr(end).starts_with(body))
       continue;
     const size_t name = header + entry.size();
     const std::string kernel(ptx.substr(name, ptx.find('(', name) - name));
@@ -53,7 +55,8 @@ std::vector<Wish> wishes_for(CUmodule module, std::string_view ptx) {
 
 }  // namespace
 
-CUmodule with_more_blocks(CUmodule module, std::string_view ptx, const std::function<CUmodule(std::string_view)>& load) {
+CUmodule with_more_blocks(CUmodule module, std::string_view ptx,
+                          const std::function<CUmodule(std::string_view)>& load) {
   CUmodule other = nullptr;
   try {
     const std::vector<Wish> wishes = wishes_for(module, ptx);

@@ -22,7 +22,7 @@ extern "C" {
 
 typedef struct pk_array_t* pk_array;
 
-enum { PK_MAX_RANK = 16 };
+enum { PK_MAX_RANK = 32 };
 
 /* As an axis: all elements, in row-major order. */
 enum { PK_AXIS_FLAT = INT32_MIN };

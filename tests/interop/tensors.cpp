@@ -204,7 +204,7 @@ TEST_CASE("a tensor that is refused stays the caller's" * only_if(shares_tensors
   Lengths huge{int64_t{1} << 58, 1};
   refused(PK_ERROR_UNSUPPORTED, "DLPack 2.7", [](auto& managed, DLTensor&) { managed.version.major = 2; });
   refused(PK_ERROR_INVALID_TYPE, "4 lanes", [](auto&, DLTensor& tensor) { tensor.dtype.lanes = 4; });
-  refused(PK_ERROR_INVALID_ARGUMENT, "17 axes", [](auto&, DLTensor& tensor) { tensor.ndim = 17; });
+  refused(PK_ERROR_INVALID_ARGUMENT, "33 axes", [](auto&, DLTensor& tensor) { tensor.ndim = 33; });
   refused(PK_ERROR_INVALID_ARGUMENT, "`shape`", [](auto&, DLTensor& tensor) { tensor.shape = nullptr; });
   refused(PK_ERROR_INVALID_ARGUMENT, "`data`", [](auto&, DLTensor& tensor) { tensor.data = nullptr; });
   Lengths negative{2, -1};

@@ -179,7 +179,7 @@ def test_descending_sorts_are_stable():
 ERRORS = {
     ValueError: """m + v[:2]; pk.reshape(m, 5); pk.reshape(m.T, 24, copy=False); bool(v); pk.zeros(-1); pk.concat([])
         pk.sum(m, axis=2); pk.sum(m, axis=(0, 0)); pk.max(v[:0]); pk.cumulative_sum(m); v.mT; m @ 2; v[::0]
-        pk.zeros((1,) * 17); pk.searchsorted(v, v, side='up'); pk.meshgrid(v, indexing='yx'); pk.finfo(i)
+        pk.zeros((1,) * 33); pk.searchsorted(v, v, side='up'); pk.meshgrid(v, indexing='yx'); pk.finfo(i)
         pk.roll(m, (1, 2, 3), axis=(0, 1)); pk.broadcast_to(v, (2, 6)).__iadd__(1); pk.asarray([[1], []])
         pk.broadcast_to(v, (2, 6)).__setitem__(0, 1); pk.broadcast_arrays(v, m)[0].__setitem__((0, 0), 1)
         m.__setitem__(0, v[:2]); pk.map_reduce('x', v, op='a + b'); pk.map('x\\0 + 1', v); pk.isdtype(pk.int8, 'int')""",

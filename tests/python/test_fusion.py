@@ -192,6 +192,16 @@ def test_a_repeated_call_takes_its_own_arrays_and_numbers():
         bases[:] = 1e30
 
 
+def test_arrays_of_32_axes():
+    host = np.arange(2 * 30 * 11).reshape((2, *[1] * 29, 30, 11))
+    x = pk.asarray(host)
+    for axis in (0, 31, (0, 30), None):
+        assert_same(pk.sum(x * 2, axis=axis, keepdims=True) + x, np.sum(host * 2, axis=axis, keepdims=True) + host)
+    assert_same(pk.tile(x, (2,) + (1,) * 30 + (2,)), np.tile(host, (2,) + (1,) * 30 + (2,)))
+    assert_same(pk.cumulative_sum(x + 1, axis=31), np.cumsum(host + 1, axis=31))
+    assert_same(pk.einsum("...i,...i", x, x), (host * host).sum(-1))
+
+
 def test_a_long_loop_has_flat_memory_and_few_kernels(tmp_path):
     steps = 1_000_000 if IS_FULL else 30_000
     code = f"""

@@ -106,7 +106,7 @@ m.item(7), m.T.item(-2), m.item(1, 2), m.item((1, 2)), xp.fft.fft(a=v), xp.linal
 xp.linalg.multi_dot([v, m.T, m, m.T]), xp.linalg.multi_dot([m.T, m, v]), xp.linalg.pinv(m @ m.T, hermitian=True)
 xp.linspace([0, -5], 7, 4, dtype=int), xp.linspace(w, 1, 3, False), xp.linspace(v, 1, 1), xp.logspace(0, 1, 3, base=[2, 3], axis=1)
 xp.histogram(m, "auto"), xp.histogram(i, "fd"), xp.histogram(m, "scott", (0.2, 0.7)), xp.histogram(v[:0], "sqrt"), xp.histogram_bin_edges(t, "rice")
-xp.pad(m, ((2, 1), (0, 3)), "linear_ramp", end_values=(1, 2)), xp.pad(t, 2, "median", stat_length=(1, 2)), xp.pad(b, 1, "mean"), xp.pad(m, {-1: 2})
+xp.pad(m, ((2, 1), (0, 3)), "linear_ramp", end_values=(1, 2)), xp.pad(t, 2, "median", stat_length=(1, 2)), xp.pad(b, 1, "mean"), xp.pad(m, {-1: 2}), xp.pad(xp.asarray([[22, 0]]), ((22, 0), (0, 0)), "linear_ramp")
 xp.concatenate((k, k), 0, xp.empty(8)), xp.vstack([v, v], dtype=int, casting="unsafe"), xp.sort(m, 0, "stable"), xp.isin(k, [1], False, True)
 xp.clip(v, 0.2, 0.6, dtype="f4"), xp.heaviside(b, 2), xp.logaddexp2.reduce(m), xp.intersect1d(k, i, return_indices=True), m.view(), m.tobytes("F")
 xp.add.identity, xp.fmax.identity, xp.gcd.nargs, xp.can_cast(float, "f4", "same_kind"), xp.finfo("f4").maxexp, xp.finfo("f2").minexp

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "array/ops/fusion/plan.hpp"
-#include "array/ops/fusion/precedents.hpp"
+#include "array/ops/fusion/precedent_table.hpp"
 
 namespace pk::array {
 

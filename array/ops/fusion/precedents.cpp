@@ -59,7 +59,8 @@ struct Arguments {
   void add_array(const Array& array, Role role) {
     arrays.push_back(&array);
     int64_t* word = key.extend(1 + 2 * array.rank());
-    *word++ = static_cast<int64_t>(role) << 56 | static_cast<int64_t>(array.rank()) << 48 | int64_t{array.dtype} << 32 | PK_VALUE_ARRAY;
+    *word++ = static_cast<int64_t>(role) << 56 | static_cast<int64_t>(array.rank()) << 48 | int64_t{array.dtype} << 32 |
+              PK_VALUE_ARRAY;
     for (size_t axis = 0; axis < array.rank(); ++axis) {
       *word++ = array.shape[axis];
       *word++ = array.strides[axis];
@@ -91,13 +92,6 @@ bool follow(const Context& context, const Call& call, std::shared_ptr<HeldArray>
 }
 
 }  // namespace
-
-std::unique_ptr<Precedents::Precedent>& Precedents::place_for(const Key& key) {
-  uint64_t hash = 0;
-  for (const int64_t word : key) hash = std::rotl(hash, 7) + word;
-  constexpr uint64_t golden = 0x9E3779B97F4A7C15;
-  return places_[((hash ^ hash >> 32) * golden >> 32) % places_.size()];
-}
 
 [[gnu::hot, gnu::flatten]] pk_array follow_precedent(pk_queue queue, const Call& call) {
   // Its destructor takes the context's locks, so it outlives them.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "array/model/handles.hpp"
-#include "array/ops/fusion/tape.hpp"
 #include "array/plan/context.hpp"
 
 namespace pk::array {
@@ -18,24 +17,6 @@ struct Call {
 
   // Otherwise a float without a type is only encoded, and its value decides nothing.
   bool depends_on_floats = false;
-};
-
-class Precedents {
- public:
-  using Key = SmallVector<int64_t, 64>;
-
-  struct Precedent {
-    Key key;
-    Tape::Pattern pattern;
-    Array result;  // without storage
-    int64_t size = 0;
-  };
-
-  // The only one that the key can have.
-  std::unique_ptr<Precedent>& place_for(const Key& key);
-
- private:
-  std::array<std::unique_ptr<Precedent>, 512> places_;
 };
 
 // Defers the call if it has a precedent, and nothing has to be launched or waited for first. It then gives the result,

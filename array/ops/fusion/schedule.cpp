@@ -184,7 +184,7 @@ class Scheduler : Schedule {
     return !is_small || keeps_lines(region.walk, kernel.layout.walk, region.shape, kernel.axes);
   }
 
-  static bool keeps_lines(const Walk& walk, const Walk& layout, const Shape& shape, uint32_t axes) {
+  static bool keeps_lines(const Walk& walk, const Walk& layout, const Shape& shape, uint64_t axes) {
     return std::ranges::all_of(links_of(layout, shape, axes), [&](Link link) { return keeps(walk, shape, link); });
   }
 
@@ -318,8 +318,8 @@ class Scheduler : Schedule {
       const auto is_met = [&](size_t read) {
         return kernel_of(read) != number || is_at(read, space, operation.output.walk);
       };
-      return space != none && std::ranges::all_of(reads, is_met) &&
-             has_room(number, operation, walks, 1, 1) && can_read(space, operation, walks, false);
+      return space != none && std::ranges::all_of(reads, is_met) && has_room(number, operation, walks, 1, 1) &&
+             can_read(space, operation, walks, false);
     };
     size_t number = fuses_ ? latest_kernel(operation, reads) : kernels.size();
     for (size_t tried = 1; number < kernels.size() && !suits(number); ++tried)
@@ -416,7 +416,7 @@ Schedule schedule(const Tuning& tuning, std::span<const Operation> operations, s
   return Scheduler(tuning, operations, facts, survey, fuses).run();
 }
 
-Walk along_lines(const Walk& walk, uint32_t axes) {
+Walk along_lines(const Walk& walk, uint64_t axes) {
   Walk spread = walk;
   for (size_t axis = 0; axes >> axis != 0; ++axis) {
     if ((axes >> axis & 1) == 0) continue;

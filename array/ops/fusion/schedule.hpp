@@ -36,7 +36,7 @@ struct Schedule {
 
     // With reductions or a taker in order: the space and axes of the lines, and the first operand as if it were stored.
     size_t line_space = none;
-    uint32_t axes = 0;
+    uint64_t axes = 0;
     Input layout;
     std::vector<size_t> stages;  // values, the last first
     std::optional<ReducePlan> row_plan;
@@ -64,6 +64,6 @@ Schedule schedule(const Tuning& tuning, std::span<const Operation> operations, s
                   const Survey& survey, bool fuses);
 
 // A walk over the results of lines, as one over the lines' elements.
-Walk along_lines(const Walk& walk, uint32_t axes);
+Walk along_lines(const Walk& walk, uint64_t axes);
 
 }  // namespace pk::array

@@ -39,7 +39,7 @@ void choose_staying(Survey& survey, std::span<const Operation> operations, std::
 std::optional<ReducePlan> row_plan_of(const Tuning& tuning, const Operation& operation) {
   const Input& input = operation.inputs[0];
   const Combiner combiner = combiner_of(operation);
-  const uint32_t leading = (1U << operation.output_shape.size()) - 1;
+  const uint64_t leading = (uint64_t{1} << operation.output_shape.size()) - 1;
   if (leading == 0 || (operation.axes & leading) != 0 || input.walk.offset % 16 != 0 ||
       input.walk.strides != row_major_strides(operation.shape, size_of(input.dtype)))
     return std::nullopt;

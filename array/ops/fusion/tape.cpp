@@ -12,8 +12,8 @@ namespace {
 struct OperationHead {
   const char *code, *names, *header, *label;
   uint64_t correction;
-  uint32_t axes;
-  uint16_t weight, operand_count;
+  uint64_t axes;
+  uint32_t weight, operand_count;
   Action::Kind kind;
   Action::Taker taker;
   bool is_fresh;
@@ -74,7 +74,7 @@ void Tape::add_use(pk_queue queue, const std::shared_ptr<Storage>& storage, bool
 void Tape::add(pk_queue queue, const Request& request, const Array* output) {
   const auto& [expression, shape, action, jumps] = request;
   AxisList kept;
-  uint32_t axes = 0;
+  uint64_t axes = 0;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 1 && action.taker == Action::Taker::none) continue;
     axes |= (action.axes >> axis & 1) << kept.size();
@@ -83,8 +83,8 @@ void Tape::add(pk_queue queue, const Request& request, const Array* output) {
   starts_.push_back({words_.size(), uses_.size(), numbers_.size()});
   const auto head = std::bit_cast<std::array<uint64_t, head_words>>(
       OperationHead{expression.code, expression.names, expression.header, expression.label,
-                    std::bit_cast<uint64_t>(action.correction), axes, static_cast<uint16_t>(expression.weight),
-                    static_cast<uint16_t>(expression.operands.size()), action.kind, action.taker, action.is_fresh,
+                    std::bit_cast<uint64_t>(action.correction), axes, static_cast<uint32_t>(expression.weight),
+                    static_cast<uint32_t>(expression.operands.size()), action.kind, action.taker, action.is_fresh,
                     action.reduction, static_cast<uint8_t>(action.combined), static_cast<uint8_t>(expression.dtype),
                     static_cast<uint8_t>(kept.size()), static_cast<uint8_t>(jumps.size())});
   words_.insert(words_.end(), head.begin(), head.end());
@@ -132,7 +132,8 @@ bool Tape::copy_last(std::span<const Array* const> arrays, Pattern& pattern) con
       continue;
     }
     const size_t use = pattern.offset_places.size();
-    if (operand.kind != Operand::Kind::elements || entries_[uses_[start.use + use] >> 1].storage != arrays[use]->storage)
+    if (operand.kind != Operand::Kind::elements ||
+        entries_[uses_[start.use + use] >> 1].storage != arrays[use]->storage)
       return false;
     pattern.words[pattern.offset_places.push_back(place)] -= arrays[use]->offset;
     place += 1 + head.rank;
@@ -170,12 +171,12 @@ std::vector<Operation> Tape::operations() const {
                                        std::bit_cast<double>(head.correction)};
     std::tie(operation.code, operation.names, operation.header, operation.label, operation.dtype, operation.weight) =
         std::tuple(head.code, head.names, head.header, head.label, head.dtype, head.weight);
-    const uint32_t reduced = head.kind == Action::Kind::reduce ? head.axes : 0;
+    const uint64_t reduced = head.kind == Action::Kind::reduce ? head.axes : 0;
     for (size_t axis = 0; axis < head.rank; ++axis) {
       operation.shape.push_back(next());
       if ((reduced >> axis & 1) == 0) operation.output_shape.push_back(operation.shape.back());
     }
-    const auto read_array = [&](Input& input, uint32_t dropped) {
+    const auto read_array = [&](Input& input, uint64_t dropped) {
       const auto [kind, dtype, unused, seen] = std::bit_cast<OperandHead>(next());
       std::tie(input.kind, input.dtype, input.seen) = std::tuple(kind, dtype, seen);
       if (kind == Operand::Kind::number) return void(input.index = number++);

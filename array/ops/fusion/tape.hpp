@@ -25,7 +25,7 @@ struct Action {
   Taker taker = Taker::none;
   bool is_fresh = false;  // the output is a whole new array
   uint8_t reduction = 0;
-  uint32_t axes = 0;  // a bit for each
+  uint64_t axes = 0;  // a bit for each
   pk_dtype combined = PK_DTYPE_AUTO;
   double correction = 0;
 };

@@ -213,7 +213,7 @@ std::optional<Walk> follow(const Region& read, const Region& written, const Walk
   return Follower(read, written, input).follow();
 }
 
-SmallVector<Link, 4> links_of(const Walk& walk, const Shape& shape, uint32_t axes) {
+SmallVector<Link, 4> links_of(const Walk& walk, const Shape& shape, uint64_t axes) {
   AxisList order;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if ((axes >> axis & 1) != 0 && walk.strides[axis] != 0) order.push_back(axis);

@@ -48,7 +48,7 @@ struct Link {
 };
 
 // Among the axes with a bit in `axes`, from the fastest on.
-SmallVector<Link, 4> links_of(const Walk& walk, const Shape& shape, uint32_t axes);
+SmallVector<Link, 4> links_of(const Walk& walk, const Shape& shape, uint64_t axes);
 
 inline bool keeps(const Walk& walk, const Shape& shape, Link link) {
   return walk.strides[link.outer] == walk.strides[link.inner] * shape[link.inner];

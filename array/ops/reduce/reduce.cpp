@@ -40,7 +40,8 @@ int64_t line_outputs(const KernelArrays& arrays, const IterationSpace& line) {
   return bits;
 }
 
-ReduceSettings settings_for(const Tuning& tuning, const Expression& expression, const ReduceSpaces& spaces, const ReducePlan& plan) {
+ReduceSettings settings_for(const Tuning& tuning, const Expression& expression, const ReduceSpaces& spaces,
+                            const ReducePlan& plan) {
   const int64_t length = (plan.columns ? spaces.kept : spaces.line).first().length;
   return {.kept_rank = spaces.kept.rank(),
           .line_rank = spaces.line.rank(),
@@ -48,7 +49,8 @@ ReduceSettings settings_for(const Tuning& tuning, const Expression& expression, 
           .rounds = plan.rounds,
           .columns = plan.columns,
           .has_unaligned_head = plan.has_unaligned_head,
-          .runs_are_whole = !tuning.serial() && expression.graph != nullptr && !plan.has_unaligned_head && length % plan.width == 0,
+          .runs_are_whole =
+              !tuning.serial() && expression.graph != nullptr && !plan.has_unaligned_head && length % plan.width == 0,
           .sums_narrow = plan.sums_narrow};
 }
 
@@ -58,7 +60,8 @@ void launch_rows(Context& context, const ReducePlan& plan, const Expression& exp
                  const AxisList& axes, std::span<const Array> outputs, bool writes_lines) {
   const Tuning& tuning = context.tuning();
   const KernelArrays arrays(expression, outputs);
-  const LaunchCache cache(context, arrays, shape, {writes_lines ? 'w' : 'l', axis_bits(axes), plan.width});
+  const LaunchCache cache(context, arrays, shape,
+                          {writes_lines ? 'w' : 'l', static_cast<int64_t>(axis_bits(axes)), plan.width});
   if (cache.relaunch()) return;
   const ReduceSpaces spaces(arrays, shape, axes, false);
   int64_t share = plan.share;
@@ -94,7 +97,7 @@ void launch_reduce(Context& context, const Combiner& combiner, const Expression&
                    const Shape& shape, const AxisList& axes, std::span<const Array> outputs) {
   const Tuning& tuning = context.tuning();
   const KernelArrays arrays(expression, outputs);
-  const LaunchCache cache(context, arrays, shape, {'r', combiner.kind, dtype, axis_bits(axes)});
+  const LaunchCache cache(context, arrays, shape, {'r', combiner.kind, dtype, static_cast<int64_t>(axis_bits(axes))});
   if (combiner.is_plain() && cache.relaunch()) return;
   const ReduceSpaces spaces(arrays, shape, axes, combiner.keeps_order());
   const auto& [kept, line] = spaces;

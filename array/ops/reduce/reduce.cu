@@ -66,7 +66,8 @@ constexpr uint64_t line_outputs = 0;
 __global__ __launch_bounds__(threads) void PK_KERNEL_NAME(ReduceArguments<Count> arguments,
                                                           IterationSpace<kept_rank> kept,
                                                           IterationSpace<line_rank> line, Value initial, Scale scale,
-                                                          uint64_t* partial_results, unsigned* arrivals PK_WHOLE_PARAMETERS PK_PARAMETERS) {
+                                                          uint64_t* partial_results,
+                                                          unsigned* arrivals PK_WHOLE_PARAMETERS PK_PARAMETERS) {
   const Source source PK_SOURCE;
   const Targets targets PK_TARGETS;
 #ifdef PK_EACH_STAGE

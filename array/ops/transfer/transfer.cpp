@@ -139,7 +139,8 @@ pk_status pk_array_copy(pk_queue queue, pk_array array, pk_dtype dtype, pk_array
     const pk_value operand = pk_value_array(array);
     handle = with_precedents(queue, {Call::Function::copy, {&setting, 1}, {&operand, 1}}, [&](Context& context, auto&) {
       const Array source = view_of(array);
-      return defer_copy(context, source.storage->device == context.device().id ? source : fetch(context, source), dtype);
+      return defer_copy(context, source.storage->device == context.device().id ? source : fetch(context, source),
+                        dtype);
     });
   });
 }

@@ -29,7 +29,8 @@ inline void check(pk_status status) {
   if (status != PK_OK) raise(status);
 }
 
-// For a thread without the GIL. While it lives, the library's waits run Python's signal handlers, and leave their exception for `raise`.
+// For a thread without the GIL. While it lives, the library's waits run Python's signal handlers, and leave their
+// exception for `raise`.
 class ServingSignals {
  public:
   explicit ServingSignals(PyThreadState* thread);

@@ -32,7 +32,10 @@ struct Array {
 
   explicit Array(Device& device, pk_array handle = nullptr) : handle(handle), device(device) {}
   Array(Array&& other) noexcept
-      : handle(std::exchange(other.handle, nullptr)), device(other.device), is_value(other.is_value), has_axes(other.has_axes) {}
+      : handle(std::exchange(other.handle, nullptr)),
+        device(other.device),
+        is_value(other.is_value),
+        has_axes(other.has_axes) {}
   ~Array() {
     if (handle != nullptr) pk_array_release(handle);
   }

@@ -8,7 +8,7 @@ from typing import Any
 
 def _version() -> str: ...
 
-_MAX_RANK: int = 16
+_MAX_RANK: int = 32
 
 class Device:
     """

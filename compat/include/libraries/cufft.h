@@ -38,7 +38,11 @@ typedef enum cufftResult_t {
   CUFFT_NO_WORKSPACE,
   CUFFT_NOT_IMPLEMENTED,
   CUFFT_LICENSE_ERROR,
-  CUFFT_NOT_SUPPORTED
+  CUFFT_NOT_SUPPORTED,
+  CUFFT_MISSING_DEPENDENCY,
+  CUFFT_NVRTC_FAILURE,
+  CUFFT_NVJITLINK_FAILURE,
+  CUFFT_NVSHMEM_FAILURE
 } cufftResult;
 
 /* R and C are real and complex floats, and D and Z doubles. */

@@ -73,9 +73,10 @@ TEST_CASE("device code sees the macros of host headers") {
 }
 
 TEST_CASE("a test for a function finds those of host headers") {
-  gives("#include <unistd.h>\nstruct Seconds { operator unsigned() const; };\n"
-        "template <class T> constexpr bool can_sleep = requires(T time) { sleep(time); };",
-        "can_sleep<Seconds>, can_sleep<float3>", {1, 0});
+  gives(
+      "#include <unistd.h>\nstruct Seconds { operator unsigned() const; };\n"
+      "template <class T> constexpr bool can_sleep = requires(T time) { sleep(time); };",
+      "can_sleep<Seconds>, can_sleep<float3>", {1, 0});
 }
 
 TEST_CASE("a mistake is an error with the system's headers too") {

@@ -135,7 +135,9 @@ def _lines_between(start: Any, stop: Any, count: int, steps: int) -> tuple[Array
     first, last = (x.astype(dtype if dtype.kind in "fc" else default_float(x), copy=False) for x in arrays(start, stop))
     width = last - first
     places = xp.arange(count, dtype=width.dtype._real, device=width.device)[(..., *(None,) * width.ndim)]
-    samples = places * (width / max(steps, 1)) + first
+    step = width / max(steps, 1)
+    # NumPy rounds in another order once any step is 0, which shows where the samples become integers.
+    samples = xp.where(xp.any(step == 0), places / max(steps, 1) * width, places * step) + first
     if 0 < steps < count:
         samples[steps] = last
     return samples, width
