@@ -1,4 +1,6 @@
 // Calls that repeat earlier ones, which take a short cut onto the queue's deferred work.
+#include <polykern/deferral.h>
+
 #include <thread>
 
 #include "arrays.hpp"
