@@ -8,11 +8,14 @@
 namespace pk::array::linalg {
 namespace {
 
+constexpr Kernel cholesky_kernel = {"linalg::factor_cholesky", "array/ops/cholesky/cholesky.cu",
+                                    "array/ops/cholesky/cholesky_tile.cu"};
+
 void factor_block(Context& context, const Array& source, const Array& target, int64_t corner,
                   const Verdicts& verdicts) {
   const int64_t size = rows_of(source);
-  TeamLaunch(context, {"linalg::factor_cholesky", "array/ops/cholesky/cholesky.cu"}, source.dtype, source.shape[0],
-             {size, size, Sharing::updates})
+  TeamLaunch(context, cholesky_kernel, source.dtype, source.shape[0],
+             {.rows = size, .columns = size, .sharing = Sharing::updates, .tile = tile_for(context, source.dtype, size, size)})
       .run(
           CholeskyArguments{
               .source = layout_of(source), .target = layout_of(target), .corner = static_cast<int>(corner)},
@@ -22,7 +25,7 @@ void factor_block(Context& context, const Array& source, const Array& target, in
 // `a` is some columns of the matrix, from the diagonal down. Taking the rows below along saves a recursion for them.
 void factor_columns(Context& context, const Array& a, int64_t corner, const Verdicts& verdicts) {
   const int64_t width = columns_of(a);
-  const int64_t leaf = sizes_for(context).block;
+  const int64_t leaf = std::max(sizes_for(context).block, largest_square_tile(context, a.dtype));
   if (width <= leaf) {
     const Array diagonal = block(a, 0, 0, width, width);
     factor_block(context, diagonal, diagonal, corner, verdicts);
@@ -39,7 +42,7 @@ void factor_columns(Context& context, const Array& a, int64_t corner, const Verd
 
 void factor(Context& context, const Array& source, const Array& target, const Verdicts& verdicts) {
   if (source.size() == 0) return verdicts.pass_all();
-  if (rows_of(source) <= sizes_for(context).whole_side) return factor_block(context, source, target, 0, verdicts);
+  if (rows_of(source) <= whole_side(context, source.dtype)) return factor_block(context, source, target, 0, verdicts);
   place(context, target, lower_triangle, source);
   factor_columns(context, target, 0, verdicts);
 }

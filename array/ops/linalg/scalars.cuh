@@ -54,6 +54,30 @@ PK_INLINE T quotient(T a, T b) {
   }
 }
 
+// Divides many numbers by one, in a few products each. A quotient that is a floating-point number comes out exact.
+template <class T>
+struct Reciprocal {
+  T divisor, inverse;
+  Real scale;
+
+  static PK_INLINE Reciprocal of(T x) {
+    const Real size = rough_size(x);
+    const Real scale = size < least_safe_square ? scale_up : size > greatest_safe_square ? scale_down : 1;
+    return {size == infinity ? T(0) : x * scale, quotient(T(1), x * scale), scale};
+  }
+
+  template <class Number>
+  PK_INLINE Number operator()(Number x) const {
+    const auto product = [](Number a, T b) PK_LAMBDA {
+      if constexpr (Complex<T>) return times(a, b);
+      return a * real_part(b);
+    };
+    x = x * scale;
+    const Number estimate = product(x, inverse);
+    return estimate + product(x - product(estimate, divisor), inverse);
+  }
+};
+
 // The greatest power of two that is at most `size`, or the smallest normal number. Dividing by it rounds nothing.
 PK_INLINE Real power_below(Real size) {
   const Real power = __builtin_bit_cast(Real, bits_of(size) & bits_of(infinity));

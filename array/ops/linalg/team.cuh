@@ -14,11 +14,16 @@ constexpr int group = settings.group;
 constexpr bool in_registers = settings.rows != 0;
 constexpr bool in_shared = settings.shared_cells != 0;
 
-PK_INLINE int member() { return team == 1 ? 0 : threadIdx.x; }
+constexpr int teams_in_block = threads / team;
+
+PK_INLINE int member() { return teams_in_block > 1 || team == 1 ? thread() % team : threadIdx.x; }
 PK_INLINE bool leads() { return member() == 0; }
 
+// The lanes of the caller's warp that are in its team.
+PK_INLINE unsigned team_mask() { return team >= 32 ? ~0U : ((1U << team % 32) - 1) << (lane() - member()); }
+
 PK_INLINE void sync() {
-  if constexpr (team > 1) __syncthreads();
+  if constexpr (team > 1) teams_in_block > 1 ? __syncwarp(team_mask()) : __syncthreads();
 }
 
 // A column-major matrix in the team's workspace.
@@ -50,7 +55,7 @@ PK_INLINE int columns_of(const Teams& teams) { return in_registers ? settings.co
 // body(job) for each of the caller's jobs.
 template <class Body>
 PK_INLINE void each_job(const Teams& teams, const Body& body) {
-  const int64_t first = (team == 1 ? int64_t(blockIdx.x) * threads + thread() : int64_t(blockIdx.x)) * teams.span;
+  const int64_t first = (int64_t(blockIdx.x) * teams_in_block + (teams_in_block > 1 ? thread() / team : 0)) * teams.span;
 #pragma clang loop unroll(disable) vectorize(disable)
   for (int64_t job = first; job < least(first + teams.span, teams.jobs); ++job) {
     body(job);
@@ -174,7 +179,7 @@ PK_INLINE T combine_over(T value, const Combine& combine) {
   const auto among_lanes = [&](int count) PK_LAMBDA {
 #pragma unroll
     for (int distance = 1; distance < count; distance *= 2)
-      value = combine(value, __shfl_xor_sync(~0U, value, distance));
+      value = combine(value, __shfl_xor_sync(team_mask(), value, distance));
   };
   if constexpr (width > 1) among_lanes(least(width, 32));
   if constexpr (width > 32) {

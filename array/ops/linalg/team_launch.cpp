@@ -46,6 +46,12 @@ TeamLaunch::TeamLaunch(Context& context, Kernel kernel, pk_dtype dtype, int64_t 
       columns <= sizes.register_columns && rows * columns * size <= sizes.register_bytes) {
     settings_.rows = rows;
     settings_.columns = columns;
+  } else if (const auto& tile = workspace.tile) {
+    kernel_.file = kernel.tile_file;
+    settings_.team = threads_ = tile->group * tile->groups;
+    settings_.group = tile->group;
+    settings_.own_rows = tile->own_rows;
+    settings_.own_columns = tile->own_columns;
   } else if (tuning.serial()) {
     // An odd number of cache lines spreads a row over the cache's sets.
     pitch = (divide_up(rows * size, 64) | 1) * 64 / size;
@@ -69,8 +75,13 @@ TeamLaunch::TeamLaunch(Context& context, Kernel kernel, pk_dtype dtype, int64_t 
   teams_.rows = static_cast<int>(rows);
   teams_.columns = static_cast<int>(columns);
   teams_.pitch = static_cast<int>(pitch);
-  teams_.cells = workspace.is_given || in_registers() || settings_.shared_cells != 0 ? 0 : pitch * columns;
-  takes_scratch_ = !workspace.is_given;
+  takes_scratch_ = !workspace.is_given && settings_.own_rows == 0;
+  teams_.cells = !takes_scratch_ || in_registers() || settings_.shared_cells != 0 ? 0 : pitch * columns;
+}
+
+void TeamLaunch::set_team(int64_t threads) {
+  settings_.team = settings_.group = threads;
+  if (threads > 32) threads_ = threads;
 }
 
 void TeamLaunch::choose_team(const Workspace& workspace, const pk_device_info& device) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "array/ops/linalg/interface.hpp"
-#include "array/ops/linalg/tuning.hpp"
+#include "array/ops/linalg/tile_shape.hpp"
 #include "array/plan/launch.hpp"
 
 namespace pk::array::linalg {
@@ -19,11 +19,13 @@ struct Workspace {
   Sharing sharing = Sharing::sums;
   bool is_given = false;  // where it fits no nearer memory, the kernel works in one of its arrays
   bool may_be_near = true;
+  std::optional<TileShape> tile;  // has the block's registers hold it
 };
 
 struct Kernel {
   const char* name;
   const char* file;
+  const char* tile_file = nullptr;  // has the same kernel for a tile, which takes no scratch memory
 };
 
 class TeamLaunch {
@@ -37,6 +39,9 @@ class TeamLaunch {
 
   bool in_registers() const { return settings_.rows != 0; }
   void set_variant(auto variant) { settings_.variant = static_cast<Setting>(variant); }
+
+  // For jobs without a workspace. Teams of up to a warp share their blocks.
+  void set_team(int64_t threads);
 
   // For the next run, which then gives each job a team.
   void set_jobs(int64_t jobs) { teams_.jobs = jobs, teams_.span = 1; }

@@ -17,11 +17,27 @@ struct Sizes {
   int64_t chunk;            // the columns that one job solves for or reflects
   int64_t reflector_block;  // the reflectors that are applied by one pair of matrix products
   int64_t leaf;             // a longer band than longest_leaf is cut into pieces of at most this length
-  int64_t slab_rows;        // the fewest in a slab of a very tall matrix
+  int64_t unsplit_rows;     // a taller matrix may be cut into slabs for its QR factorisation
+  int64_t slab_rows;        // the fewest in a slab
+  int64_t slab_ratio;       // and the fewest for each column
   int64_t part_lines;       // the fewest rows or columns that a job takes in one phase of a reduction
 
   int64_t warp_cells, medium_cells;  // the largest workspaces for teams of 32 and of 256 threads
 };
+
+// For matrices in a block's registers. All but the fewest rows are powers of two.
+struct TileSizes {
+  int64_t threads = 512, shared_bytes = 48 << 10;  // the most that a block needs
+  int64_t own_rows = 8, own_columns = 4;           // that a thread holds, of numbers of up to 8 bytes
+  int64_t fewest_rows = 17, most_rows = 2048;
+  int64_t fewest_columns = 8, most_columns = 256;
+  int64_t least_group = 4;
+  int64_t most_side = 128;  // of a square
+  int64_t strip_threads = 256;
+  int64_t busy_threads = 1024;           // with so many for each multiprocessor, each takes several columns of a strip
+  int64_t reflected_pairs = 256 * 256;  // of a reflector and a column, above which matrix products are faster
+};
+inline constexpr TileSizes tile_sizes;
 
 inline const Sizes& sizes_for(const Context& context) {
   static constexpr Sizes gpu = {.register_rows = 6,
@@ -35,7 +51,7 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 16,
                                 .reflector_block = 128,
                                 .leaf = 16,
-                                .slab_rows = 1024,
+                                .unsplit_rows = 2048, .slab_rows = 256, .slab_ratio = 4,
                                 .part_lines = 16,
                                 .warp_cells = 1152,
                                 .medium_cells = 8448};
@@ -50,7 +66,7 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 64,
                                 .reflector_block = 64,
                                 .leaf = 16,
-                                .slab_rows = 2048,
+                                .unsplit_rows = 8192, .slab_rows = 2048, .slab_ratio = 16,
                                 .part_lines = 64};
   return context.tuning().serial() ? cpu : gpu;
 }

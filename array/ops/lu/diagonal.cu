@@ -37,11 +37,18 @@ __global__ __launch_bounds__(threads) void walk_diagonal(DiagonalArguments argum
     const Strided a(factors, arguments.factors, matrix);
     Product product;
     int code = 0;
-    in_turn(0, arguments.size, [&](int k) PK_LAMBDA {
+    deal(0, arguments.size, [&](int k) PK_LAMBDA {
       const int row = pivots != nullptr ? pivots[matrix * arguments.pivot_stride + k] : k;
       if (code == 0) code = row < 0 || row >= arguments.size ? -k - 1 : a(k, k) == Scalar(0) ? k + 1 : 0;
       product.include(row == k ? a(k, k) : -a(k, k));
     });
+    code = combine_over<team>(code, [](int p, int q) PK_LAMBDA { return q == 0 || (p != 0 && abs(p) < abs(q)) ? p : q; });
+    product = combine_over<team>(product, [](Product p, Product q) PK_LAMBDA {
+      p.exponent += q.exponent;
+      p.include(q.fraction);
+      return p;
+    });
+    if (!leads()) return;
     if (codes != nullptr) Report{codes + matrix, any_failed}.set(code, true);
     if (code != 0) product = {0, 0};
     const Real size = sqrt(squared(product.fraction));

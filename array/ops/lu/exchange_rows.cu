@@ -4,32 +4,83 @@
 
 namespace pk::array::linalg {
 
-__global__ __launch_bounds__(threads) void exchange_rows(ExchangeArguments arguments, const int* pivots,
-                                                         Scalar* target) {
-  // A job is a column, or on the CPU all the columns of a matrix.
-  const int count = arguments.columns - arguments.gap_length, jobs = serial ? 1 : count;
-  each_job(arguments.teams, [&](int64_t job) PK_LAMBDA {
-    const int64_t matrix = job / jobs;
-    const Strided a(target, arguments.target, matrix);
+struct Exchange {
+  int row, other;
+};
+
+struct Exchanges {
+  const ExchangeArguments& arguments;
+  const int* pivots;
+  Strided<Scalar> a;
+
+  PK_INLINE Exchange at(int step) const {
+    const int row = arguments.first + (arguments.reverses ? arguments.count - 1 - step : step), other = pivots[row];
+    return {row, other < 0 || other >= arguments.rows ? row : other};
+  }
+
+  PK_INLINE int column_at(int index) const { return index < arguments.gap ? index : index + arguments.gap_length; }
+
+  // One thread takes a column, or on the CPU all of them, whose rows are contiguous there.
+  PK_INLINE void apply_in_turn(int index) const {
     in_turn(0, arguments.count, [&](int step) PK_LAMBDA {
-      const int row = arguments.first + (arguments.reverses ? arguments.count - 1 - step : step);
-      const int other = pivots[matrix * arguments.pivot_stride + row];
-      if (other == row || other < 0 || other >= arguments.rows) return;
-      // Rows are contiguous.
-      Scalar *const upper = &a(row, 0), *const lower = &a(other, 0);
-      const auto exchange = [&](auto j) PK_LAMBDA {
-        const Scalar kept = upper[j];
-        upper[j] = lower[j];
-        lower[j] = kept;
+      const Exchange exchange = at(step);
+      if (exchange.other == exchange.row) return;
+      Scalar *const upper = &a(exchange.row, 0), *const lower = &a(exchange.other, 0);
+      const auto swap = [&](int64_t offset) PK_LAMBDA {
+        const Scalar kept = upper[offset];
+        upper[offset] = lower[offset];
+        lower[offset] = kept;
       };
       if constexpr (serial) {
-        spread(0, arguments.gap, exchange);
-        spread(arguments.gap + arguments.gap_length, arguments.columns, exchange);
+        spread(0, arguments.gap, swap);
+        spread(arguments.gap + arguments.gap_length, arguments.columns, swap);
       } else {
-        const int index = job % jobs;
-        exchange(index < arguments.gap ? index : index + arguments.gap_length);
+        swap(column_at(index) * a.layout.column);
       }
     });
+  }
+
+  // Each thread takes one row of an exchange, and follows it back through the others to the row that ends up there.
+  PK_INLINE void apply_together(int first, int end) const {
+    constexpr int most = (team + 1) / 2;
+    __shared__ Exchange list[most];
+    for (int done = 0; done < arguments.count; done += most) {
+      const int count = least(most, arguments.count - done), own = member() % most;
+      const Exchange exchange = at(done + least(own, count - 1));
+      if (member() < most) list[own] = exchange;
+      sync();
+      const int row = member() < most ? exchange.row : exchange.other;
+      int origin = row;
+#pragma unroll 4
+      for (int step = count - 1; step >= 0; --step) {
+        const Exchange earlier = list[step];
+        origin = origin == earlier.row ? earlier.other : origin == earlier.other ? earlier.row : origin;
+      }
+      const int moved = own < count && origin != row ? end - first : 0;
+      Scalar values[exchange_width];
+#pragma unroll
+      for (int j = 0; j < exchange_width; ++j) values[j] = j < moved ? a(origin, column_at(first + j)) : Scalar(0);
+      sync();
+#pragma unroll
+      for (int j = 0; j < exchange_width; ++j) {
+        if (j < moved) a(row, column_at(first + j)) = values[j];
+      }
+    }
+  }
+};
+
+__global__ __launch_bounds__(threads) void exchange_rows(ExchangeArguments arguments, const int* pivots,
+                                                         Scalar* target) {
+  constexpr int width = team == 1 ? 1 : exchange_width;
+  const int count = arguments.columns - arguments.gap_length, jobs = serial ? 1 : (count + width - 1) / width;
+  each_job(arguments.teams, [&](int64_t job) PK_LAMBDA {
+    const int64_t matrix = job / jobs;
+    const Exchanges exchanges{arguments, pivots + matrix * arguments.pivot_stride, {target, arguments.target, matrix}};
+    if constexpr (team == 1) {
+      exchanges.apply_in_turn(job % jobs);
+    } else {
+      exchanges.apply_together(job % jobs * width, count);
+    }
   });
 }
 

@@ -16,7 +16,10 @@ struct LuArguments {
   unsigned inverts;      // the right-hand side is the identity
 };
 
-// A job of exchange_rows.cu is one column. It leaves out those from `gap` on, `gap_length` in number.
+// The columns that a team of exchange_rows.cu takes.
+inline constexpr int exchange_width = 8;
+
+// That kernel leaves out the columns from `gap` on, `gap_length` in number.
 struct ExchangeArguments {
   Teams teams;
   Layout target;

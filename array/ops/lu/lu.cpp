@@ -13,16 +13,20 @@
 namespace pk::array::linalg {
 namespace {
 
-constexpr Kernel lu_kernel = {"linalg::factor_lu", "array/ops/lu/lu.cu"};
+constexpr Kernel lu_kernel = {"linalg::factor_lu", "array/ops/lu/lu.cu", "array/ops/lu/lu_tile.cu"};
 
-// By `count` pivots from `first` on, in all but `gap_length` columns from `first` on. The rows of `a` are contiguous.
+// By `count` pivots from `first` on, in all but `gap_length` columns from `first` on. 
+// On the CPU, the rows of `a` are contiguous.
 void exchange_rows(Context& context, const Array& a, const Array& pivots, int64_t first, int64_t count,
                    int64_t gap_length, bool reverses = false) {
   const int64_t columns = columns_of(a) - gap_length;
   if (columns == 0 || count == 0) return;
-  TeamLaunch(context, {"linalg::exchange_rows", "array/ops/lu/exchange_rows.cu"}, a.dtype,
-             a.shape[0] * (context.tuning().serial() ? 1 : columns), count * columns)
-      .run(ExchangeArguments{.target = layout_of(a),
+  const bool by_teams = count >= tile_sizes.fewest_columns && has_fast_warps(context);
+  const int64_t jobs = by_teams ? divide_up(columns, exchange_width) : context.tuning().serial() ? 1 : columns;
+  TeamLaunch launch(context, {"linalg::exchange_rows", "array/ops/lu/exchange_rows.cu"}, a.dtype, a.shape[0] * jobs,
+                    count * columns);
+  if (by_teams) launch.set_team(count <= 32 ? 64 : 256);
+  launch.run(ExchangeArguments{.target = layout_of(a),
                              .pivot_stride = batch_stride(pivots),
                              .rows = static_cast<int>(rows_of(a)),
                              .columns = static_cast<int>(columns_of(a)),
@@ -37,11 +41,13 @@ void exchange_rows(Context& context, const Array& a, const Array& pivots, int64_
 struct Elimination {
   Context& context;
   const Verdicts& verdicts;
-  Array a;  // row-major
+  Array a;
   Array pivots;
 
   void factor_panel(const Array& source, const Array& target, int64_t corner) const {
-    TeamLaunch(context, lu_kernel, a.dtype, a.shape[0], {rows_of(source), columns_of(source), Sharing::updates})
+    const int64_t rows = rows_of(source);
+    const int64_t columns = columns_of(source);
+    TeamLaunch(context, lu_kernel, a.dtype, a.shape[0], {.rows = rows, .columns = columns, .sharing = Sharing::updates, .tile = tile_for(context, a.dtype, rows, columns)})
         .run(LuArguments{.source = layout_of(source),
                          .target = layout_of(target),
                          .pivot_stride = batch_stride(pivots),
@@ -64,7 +70,7 @@ struct Elimination {
   }
 
   void factor_columns(int64_t corner, int64_t width) const {
-    const int64_t panel = sizes_for(context).panel;
+    const int64_t panel = panel_width(context, a.dtype, rows_of(a) - corner);
     if (width <= panel) {
       const Array columns = rest(a, corner, corner).slice(2, 0, width);
       factor_panel(columns, columns, corner);
@@ -83,27 +89,42 @@ struct Elimination {
   }
 };
 
-Elimination prepare(Context& context, const Verdicts& verdicts, pk_dtype dtype, const Shape& shape) {
-  return {context, verdicts, context.allocate(dtype, shape),
-          context.allocate(PK_DTYPE_INT32, {shape[0], std::min(shape[1], shape[2])})};
-}
-
-bool suits_one_team(const Context& context, int64_t rows, int64_t columns) {
+bool suits_one_team(const Context& context, pk_dtype dtype, int64_t rows, int64_t columns) {
+  if (const int64_t widest = widest_tile(context, dtype, rows); widest != 0) return columns <= widest;
   const int64_t side = sizes_for(context).whole_side;
   return rows <= side && columns <= 2 * side;
 }
 
+// A GPU's threads lie along the columns of a tall panel.
+Elimination prepare(Context& context, const Verdicts& verdicts, pk_dtype dtype, const Shape& shape, bool has_panels) {
+  return {context, verdicts,
+          has_panels && !context.tuning().serial() ? allocate_column_major(context, dtype, shape) : context.allocate(dtype, shape),
+          context.allocate(PK_DTYPE_INT32, {shape[0], std::min(shape[1], shape[2])})};
+}
+
 Elimination factor(Context& context, const Array& a, const Verdicts& verdicts) {
-  Elimination lu = prepare(context, verdicts, a.dtype, a.shape);
+  const bool is_whole = suits_one_team(context, a.dtype, rows_of(a), columns_of(a));
+  Elimination lu = prepare(context, verdicts, a.dtype, a.shape, !is_whole);
   if (a.size() == 0) {
     verdicts.pass_all();
-  } else if (suits_one_team(context, rows_of(a), columns_of(a))) {
+  } else if (is_whole) {
     lu.factor_panel(a, lu.a, 0);
   } else {
     place(context, lu.a, everything, a);
     lu.factor_in_place();
   }
   return lu;
+}
+
+// Overwrites the sides `x`.
+void solve_factored(Context& context, const Array& factors, const Array& pivots, const Array& x, uint64_t flags) {
+  const bool is_transposed = (flags & PK_LINALG_TRANSPOSE) != 0;
+  const uint64_t lower = flags | PK_LINALG_UNIT_DIAGONAL;
+  const uint64_t upper = flags | PK_LINALG_UPPER;
+  if (!is_transposed) exchange_rows(context, x, pivots, 0, rows_of(x), 0);
+  solve_triangular(context, factors, x, is_transposed ? upper : lower);
+  solve_triangular(context, factors, x, is_transposed ? lower : upper);
+  if (is_transposed) exchange_rows(context, x, pivots, 0, rows_of(x), 0, true);
 }
 
 // Sides without storage stand for the identity.
@@ -115,7 +136,14 @@ Array solve(Context& context, const Array& a, const Array& sides, const Verdicts
     verdicts.pass_all();
     return context.allocate(a.dtype, {a.shape[0], size, count});
   }
-  if (suits_one_team(context, size, size + count)) {
+  if (tile_for(context, a.dtype, size, size)) {
+    const Elimination lu = factor(context, a, verdicts);
+    Array x = context.allocate(a.dtype, {a.shape[0], size, count});
+    place(context, x, inverts ? identity : everything, sides);
+    solve_factored(context, lu.a, lu.pivots, x, 0);
+    return x;
+  }
+  if (suits_one_team(context, a.dtype, size, size + count)) {
     Array x = context.allocate(a.dtype, {a.shape[0], size, count});
     TeamLaunch launch(context, lu_kernel, a.dtype, a.shape[0], {size, size + count, Sharing::updates});
     launch.set_variant(LuVariant::solve);
@@ -130,25 +158,13 @@ Array solve(Context& context, const Array& a, const Array& sides, const Verdicts
     return x;
   }
   // As further columns of the matrix, the sides get their exchanges and the forward substitution on the way.
-  const Elimination lu = prepare(context, verdicts, a.dtype, {a.shape[0], size, size + count});
+  const Elimination lu = prepare(context, verdicts, a.dtype, {a.shape[0], size, size + count}, true);
   const Array factors = lu.a.slice(2, 0, size);
   Array x = lu.a.slice(2, size, count);
   place(context, factors, everything, a);
   place(context, x, inverts ? identity : everything, sides);
   lu.factor_in_place();
   solve_triangular(context, factors, x, PK_LINALG_UPPER);
-  return x;
-}
-
-Array solve_factored(Context& context, const Array& factors, const Array& pivots, const Array& sides, uint64_t flags) {
-  const bool is_transposed = (flags & PK_LINALG_TRANSPOSE) != 0;
-  const uint64_t lower = flags | PK_LINALG_UNIT_DIAGONAL;
-  const uint64_t upper = flags | PK_LINALG_UPPER;
-  Array x = copy(context, sides);
-  if (!is_transposed) exchange_rows(context, x, pivots, 0, rows_of(x), 0);
-  solve_triangular(context, factors, x, is_transposed ? upper : lower);
-  solve_triangular(context, factors, x, is_transposed ? lower : upper);
-  if (is_transposed) exchange_rows(context, x, pivots, 0, rows_of(x), 0, true);
   return x;
 }
 
@@ -159,8 +175,9 @@ struct Determinants {
 void walk_diagonal(Context& context, const Array& factors, const Array& pivots, const Determinants& results,
                    const Verdicts* verdicts) {
   const int64_t size = rows_of(factors);
-  TeamLaunch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0], 8 * size)
-      .run(
+  TeamLaunch launch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0], 8 * size);
+  if (size >= tile_sizes.fewest_rows && has_fast_warps(context)) launch.set_team(32);
+  launch.run(
           DiagonalArguments{
               .factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},
           {{"factors", size != 0 ? factors : Array()},
@@ -250,7 +267,9 @@ pk_status pk_linalg_lu_solve(pk_queue queue, pk_array factors, pk_array pivots, 
     const Array rows = callers_pivots(context, batch, given_pivots, given);
     const Array lu = batch.flatten(given);
     if ((flags & PK_LINALG_UNCHECKED) == 0) check_factors(context, batch, lu, rows);
-    return sides.like_given(batch.restore(solve_factored(context, lu, rows, batch.flatten(sides.matrices), flags)));
+    const Array solution = copy(context, batch.flatten(sides.matrices));
+    solve_factored(context, lu, rows, solution, flags);
+    return sides.like_given(batch.restore(solution));
   });
 }
 

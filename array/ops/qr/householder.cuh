@@ -9,29 +9,37 @@ namespace pk::array::linalg {
 struct Reflector {
   Scalar tau;
   Real beta;
+  Real scale = 1;
+  Scalar factor = 1;
+
+  // sum_tail(scale) gives the sum of the squares of the elements after `head`, each multiplied by the scale first.
+  template <class SumTail>
+  static PK_INLINE Reflector of(Scalar head, const SumTail& sum_tail) {
+    Real scale = 1, unscale = 1, tail = sum_tail(1);
+    if (const Real total = tail + squared(head); !(total > least_safe_square && total < greatest_safe_square)) {
+      scale = total <= least_safe_square ? scale_up : scale_down;
+      unscale = total <= least_safe_square ? 1 / scale_up : 1 / scale_down;
+      tail = sum_tail(scale);
+    }
+    const Scalar alpha = head * scale;
+    if (tail == 0 && imaginary_part(alpha) == 0) return {0, real_part(head)};
+    const Real beta = -copysign(sqrt(squared(alpha) + tail), real_part(alpha));
+    return {(beta - alpha) / beta, beta * unscale, scale, quotient(Scalar(1), alpha - beta)};
+  }
+
+  // An element of v, from that of the vector.
+  PK_INLINE Scalar element(Scalar x) const { return times(x * scale, factor); }
 };
 
 // Overwrites x[first] to x[end - 1] by v, and ends with a barrier.
 PK_INLINE Reflector make_reflector(Scalar* x, int first, int end) {
-  const auto sum_tail = [&](Real scale) PK_LAMBDA {
+  const Reflector reflector = Reflector::of(x[first], [&](Real scale) PK_LAMBDA {
     Real sum = 0;
     spread(first + 1, end, [&](auto i) PK_LAMBDA { sum += squared(x[i] * scale); });
     return sum_over<team>(sum);
-  };
-  const Scalar head = x[first];
-  Real scale = 1, tail = sum_tail(1);
-  if (const Real total = tail + squared(head); !(total > least_safe_square && total < greatest_safe_square)) {
-    scale = total <= least_safe_square ? scale_up : scale_down;
-    tail = sum_tail(scale);
-  }
+  });
   if constexpr (team <= 32) sync();
-  Reflector reflector{0, real_part(head)};
-  if (const Scalar alpha = head * scale; tail != 0 || imaginary_part(alpha) != 0) {
-    const Real beta = -copysign(sqrt(squared(alpha) + tail), real_part(alpha));
-    const Scalar factor = quotient(Scalar(1), alpha - beta);
-    spread(first + 1, end, [&](auto i) PK_LAMBDA { x[i] = times(x[i] * scale, factor); });
-    reflector = {(beta - alpha) / beta, beta / scale};
-  }
+  spread(first + 1, end, [&](auto i) PK_LAMBDA { x[i] = reflector.element(x[i]); });
   if (leads()) x[first] = 1;
   sync();
   return reflector;

@@ -4,27 +4,41 @@
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/linalg/team_launch.hpp"
 #include "array/ops/matmul/matmul.hpp"
+#include "array/ops/qr/factors.hpp"
 #include "array/ops/qr/interface.hpp"
 #include "array/ops/triangular/triangular.hpp"
 
 namespace pk::array::linalg {
 namespace {
 
+constexpr Kernel qr_kernel = {"linalg::factor_qr", "array/ops/qr/qr.cu", "array/ops/qr/qr_tile.cu"};
+constexpr Kernel reflect_kernel = {"linalg::reflect", "array/ops/qr/reflect.cu", "array/ops/qr/reflect_tile.cu"};
+
 void factor_panel(Context& context, const Array& source, const Reflectors& result) {
-  TeamLaunch(context, {"linalg::factor_qr", "array/ops/qr/qr.cu"}, source.dtype, source.shape[0],
-             {rows_of(source), columns_of(source)})
+  const int64_t rows = rows_of(source);
+  const int64_t columns = columns_of(source);
+  TeamLaunch(context, qr_kernel, source.dtype, source.shape[0],
+             {.rows = rows, .columns = columns, .tile = tile_for(context, source.dtype, rows, columns)})
       .run(
           QrArguments{
               .source = layout_of(source), .target = layout_of(result.packed), .tau_stride = batch_stride(result.taus)},
           {{"source", source}, {"target", result.packed}, {"taus", result.taus}});
 }
 
-void reflect_small(Context& context, const Reflectors& reflectors, const Array& target, Reflection what) {
+// Whether teams apply the reflectors one by one, without matrix products.
+bool suits_strips(const Context& context, const Reflectors& reflectors, const Array& target) {
+  return reflectors.count() * columns_of(target) <= tile_sizes.reflected_pairs && strip_for(context, target);
+}
+
+void reflect_singly(Context& context, Reflectors reflectors, const Array& target, Reflection what) {
+  const std::optional<TileShape> tile = strip_for(context, target);
+  if (const Array& packed = reflectors.packed; tile && layout_of(packed).row != 1)
+    reflectors.packed = transposed(copy(context, transposed(packed)));
   const int64_t count = reflectors.count();
   const int64_t columns = columns_of(target);
-  const int64_t width = std::min(columns, sizes_for(context).chunk);
-  TeamLaunch launch(context, {"linalg::reflect", "array/ops/qr/reflect.cu"}, target.dtype,
-                    target.shape[0] * divide_up(columns, width), {rows_of(target), count + width});
+  const int64_t width = tile ? tile->columns() : std::min(columns, sizes_for(context).chunk);
+  TeamLaunch launch(context, reflect_kernel, target.dtype,
+                    target.shape[0] * divide_up(columns, width), {.rows = rows_of(target), .columns = count + width, .tile = tile});
   if (launch.in_registers()) launch.set_variant(count);
   launch.run(ReflectArguments{.reflectors = layout_of(reflectors.packed),
                               .target = layout_of(target),
@@ -40,6 +54,8 @@ void reflect_small(Context& context, const Reflectors& reflectors, const Array& 
 // I - V (I + D U)^-1 D V^H. This form needs no division by a tau, which may be zero.
 void reflect_block(Context& context, const Reflectors& reflectors, const Array& target, bool is_adjoint) {
   if (target.size() == 0) return;
+  if (suits_strips(context, reflectors, target))
+    return reflect_singly(context, reflectors, target, is_adjoint ? Reflection::adjoint_product : Reflection::product);
   const Array& packed = reflectors.packed;
   const int64_t count = reflectors.count();
   const Array v = allocate_column_major(context, packed.dtype, packed.shape);
@@ -56,8 +72,8 @@ void reflect_block(Context& context, const Reflectors& reflectors, const Array& 
 
 // Factors `width` columns at a time, and applies their reflectors to the columns that follow.
 void factor_in_place(Context& context, const Reflectors& all, int64_t width) {
-  const int64_t panel = sizes_for(context).panel;
   for (int64_t first = 0; first < all.count(); first += width) {
+    const int64_t panel = panel_width(context, all.packed.dtype, rows_of(all.packed) - first);
     const Reflectors part = all.part(first, std::min(width, all.count() - first));
     part.count() <= panel ? factor_panel(context, part.packed, part) : factor_in_place(context, part, panel);
     reflect_block(context, part, rest(all.packed, first, first + part.count()), true);
@@ -85,7 +101,8 @@ Reflectors factor_qr(Context& context, const Array& a) {
   Reflectors result{allocate_column_major(context, a.dtype, a.shape),
                     context.allocate(a.dtype, {a.shape[0], std::min(rows, columns)})};
   if (a.size() == 0) return result;
-  if (columns <= sizes.panel || rows * columns <= 2 * sizes.whole_side * sizes.whole_side) {
+  const bool is_small = widest_tile(context, a.dtype, rows) == 0 && rows * columns <= 2 * sizes.whole_side * sizes.whole_side;
+  if (is_small || columns <= panel_width(context, a.dtype, rows)) {
     factor_panel(context, a, result);
   } else {
     place(context, result.packed, everything, a);
@@ -98,7 +115,7 @@ void reflect(Context& context, const Reflectors& reflectors, const Array& target
   if (target.size() == 0) return;
   const Sizes& sizes = sizes_for(context);
   const int64_t count = reflectors.count();
-  if (count != 0 && rows_of(target) <= sizes.whole_side) return reflect_small(context, reflectors, target, what);
+  if (count != 0 && (rows_of(target) <= sizes.whole_side || suits_strips(context, reflectors, target))) return reflect_singly(context, reflectors, target, what);
   if (what == Reflection::first_columns) place(context, target, identity);
   const bool is_adjoint = what == Reflection::adjoint_product;
   const int64_t width = sizes.reflector_block;
@@ -122,19 +139,15 @@ pk_status pk_linalg_qr(pk_queue queue, pk_array a, uint64_t flags, pk_array* q, 
     const Array given = matrices_of(a, "a");
     const LockedContext context(queue);
     const Batch batch(context, given);
-    const Reflectors reflectors = factor_qr(context, batch.flatten(given));
-    const int64_t inner = (flags & PK_LINALG_FULL) != 0 ? rows_of(given) : reflectors.count();
+    const bool is_full = (flags & PK_LINALG_FULL) != 0;
+    const QrFactors factors(context, batch.flatten(given), is_full);
+    const int64_t inner = is_full ? rows_of(given) : std::min(rows_of(given), columns_of(given));
     Array orthogonal;
-    Array triangle;
     if (q != nullptr) {
       orthogonal = context->allocate(batch.dtype(), {batch.count(), rows_of(given), inner});
-      reflect(context, reflectors, orthogonal, Reflection::first_columns);
+      factors.multiply({}, orthogonal);
     }
-    if (r != nullptr) {
-      triangle = context->allocate(batch.dtype(), {batch.count(), inner, columns_of(given)});
-      place(context, triangle, upper_triangle, reflectors.packed);
-    }
-    outputs.deliver({batch.restore(orthogonal), batch.restore(triangle)});
+    outputs.deliver({batch.restore(orthogonal), r != nullptr ? batch.restore(factors.triangle(inner)) : Array()});
   });
 }
 

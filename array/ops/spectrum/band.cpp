@@ -6,6 +6,14 @@
 namespace pk::array::linalg {
 namespace {
 
+// The threads that share the sums for one root. Lone ones waste the least, but few of them leave a GPU idle.
+int64_t merge_team(const Context& context, int64_t roots, int64_t length) {
+  if (!has_fast_warps(context)) return 1;
+  if (const char* v = getenv("LA_MT")) return atoi(v); //KNOB
+  const int64_t busy = context.tuning().units * tile_sizes.busy_threads;
+  return roots * 32 <= busy || length >= 512 ? 32 : roots <= busy || length >= 128 ? 4 : 1;
+}
+
 // Replaces the vectors of each two pieces, [sides, pieces, length, length], by those of their union.
 Array merge_pairs(Context& context, const Band& band, const BandSpectrum& pieces, Spectrum kind, bool wants_vectors) {
   const pk_dtype dtype = pieces.values.dtype;
@@ -16,11 +24,13 @@ Array merge_pairs(Context& context, const Band& band, const BandSpectrum& pieces
   const Array factors = context.allocate(dtype, {sides * pairs, length, length});
   const Array reals = context.allocate(dtype, {pairs, merge_real_vectors, length});
   const Array integers = context.allocate(PK_DTYPE_INT32, {pairs, merge_integer_vectors, length});
+  const int64_t team = merge_team(context, pairs * length, length);
   for (const MergePhase phase : {MergePhase::sort, MergePhase::deflate, MergePhase::find_roots,
                                  MergePhase::find_weights, MergePhase::build_vectors}) {
-    TeamLaunch(context, {"linalg::merge", "array/ops/spectrum/merge.cu"}, dtype,
-               phase == MergePhase::deflate ? pairs : pairs * length, 8 * length, sides)
-        .run(MergeArguments{.phase = phase,
+    TeamLaunch launch(context, {"linalg::merge", "array/ops/spectrum/merge.cu"}, dtype,
+               phase == MergePhase::deflate ? pairs : pairs * length, 8 * length, sides);
+    launch.set_team(team);
+    launch.run(MergeArguments{.phase = phase,
                             .size = static_cast<int>(pieces.values.shape[1]),
                             .length = static_cast<int>(length),
                             .pairs = static_cast<int>(pairs / pieces.values.shape[0]),
@@ -61,8 +71,8 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   const Array taus = context.allocate(a.dtype, {count, 2, size});
   Band band{context.allocate(real, {count, 2, size}), context.allocate(real, {count})};
 
-  TeamLaunch launch(context, {"linalg::condense", "array/ops/spectrum/condense.cu"}, a.dtype, count,
-                    {.rows = size, .columns = columns, .is_given = true, .may_be_near = is_whole});
+  TeamLaunch launch(context, {"linalg::condense", "array/ops/spectrum/condense.cu", "array/ops/spectrum/condense_tile.cu"}, a.dtype, count,
+                    {.rows = size, .columns = columns, .is_given = true, .may_be_near = is_whole, .tile = tile_for(context, a.dtype, size, size)});
   launch.set_variant(kind);
   const auto run = [&](CondensePhase phase, int64_t step, int64_t parts) {
     if (!is_whole) launch.set_jobs(count * parts);

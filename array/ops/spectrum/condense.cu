@@ -3,6 +3,7 @@
 // off until the next step's pass over the matrix, which halves the passes.
 #include "array/ops/qr/householder.cuh"
 #include "array/ops/spectrum/interface.hpp"
+#include "array/ops/spectrum/scaling.cuh"
 
 namespace pk::array::linalg {
 
@@ -24,8 +25,7 @@ struct Condenser {
   // The Hermitian matrix times the latest reflector. The element before those in use holds a tau for the next phase.
   PK_INLINE Scalar* product(int copy = 0) const { return a.column(size + 2 + copy); }
 
-  // Divides the matrix by a power of two, and gives that. It gives NaN for a matrix that is not finite.
-  PK_INLINE Real start(Strided<const Scalar> source) const {
+  PK_INLINE Scaling start(Strided<const Scalar> source) const {
     Real largest = 0;
     each_cell(size, size, (in_shared && source.is_row_major()), [&](int i, int j) PK_LAMBDA {
       if (is_hermitian && i < j) return;
@@ -34,17 +34,13 @@ struct Condenser {
       a(i, j) = value;
       if constexpr (is_hermitian && !halves) a(j, i) = conjugate(value);
     });
-    largest = combine_over<team>(largest, [](Real p, Real q) PK_LAMBDA { return fmax(p, q); });
+    const Scaling scaling = Scaling::of(largest);
     sync();
-    const Real scale = power_below(largest), inverse = 1 / scale;
-    // The inverse of the largest power is denormal, which some devices take for zero.
-    const Real first = scale > greatest_safe_square ? Real(0.25) : 1, second = first == 1 ? inverse : 4 / scale;
     across(0, size, [&](int j) PK_LAMBDA {
-      down(halves ? j : 0, size,
-           [&](auto i) PK_LAMBDA { a(i, j) = largest == infinity ? Scalar(0) : a(i, j) * first * second; });
+      down(halves ? j : 0, size, [&](auto i) PK_LAMBDA { a(i, j) = scaling(a(i, j)); });
     });
     spread(0, size, [&](auto i) PK_LAMBDA { x()[i] = u()[i] = 0; });
-    return largest == infinity ? std::numeric_limits<Real>::quiet_NaN() : largest == 0 ? 0 : scale;
+    return scaling;
   }
 
   // Turns the product with the last reflector into the two vectors of its update.
@@ -199,10 +195,7 @@ __global__ __launch_bounds__(threads) void condense(CondenseArguments arguments,
       if (is_whole) sync();
     };
     in_phase(CondensePhase::start, [&]() PK_LAMBDA {
-      const Real scale = condenser.start({source, arguments.source, matrix});
-      if (!leads()) return;
-      scales[matrix] = scale;
-      Report{codes + matrix, any_failed}.set(is_nan(scale) ? -1 : 0, true);
+      condenser.start({source, arguments.source, matrix}).report(scales[matrix], {codes + matrix, any_failed});
     });
     in_turn(is_whole ? 0 : arguments.step, is_whole ? size : arguments.step + 1, [&](int k) PK_LAMBDA {
       in_phase(CondensePhase::column_reflector, [&]() PK_LAMBDA { condenser.make_column_reflector(k); });

@@ -1,5 +1,5 @@
-// Diagonalises a short piece of a real band by the implicitly shifted QR iteration. One thread works on the band, and
-// lists its rotations; the team applies them to the vectors. The band's largest element is near 1.
+// Diagonalises a short piece of a real band by the implicitly shifted QR iteration. Every thread of a team works out
+// each rotation, and applies it to its own rows of the vectors. The band's largest element is near 1.
 #include "array/ops/linalg/team.cuh"
 #include "array/ops/spectrum/interface.hpp"
 
@@ -22,159 +22,148 @@ struct Rotation {
   Real cosine, sine, length;
 
   static PK_INLINE Rotation of(Real x, Real y) {
-    const bool is_tiny = x * x + y * y < least_safe_square;
-    if (is_tiny) x *= scale_up, y *= scale_up;
-    const Real square = x * x + y * y, unscale = is_tiny ? 1 / scale_up : 1;
-    if (square == 0) return {1, 0, 0};
+    Real square = x * x + y * y, unscale = 1;
+    if (square < least_safe_square) [[unlikely]] {
+      x *= scale_up, y *= scale_up, unscale = 1 / scale_up;
+      square = x * x + y * y;
+      if (square == 0) return {1, 0, 0};
+    }
     if constexpr (serial) {
       const Real length = sqrt(square);
       return {x / length, y / length, length * unscale};
     } else {
-      // A GPU takes as long for this as for each root and quotient, and the whole warp waits.
+      // A GPU takes as long for this as for each root and quotient.
       const Real inverse = rsqrt(square);
       return {x * inverse, y * inverse, square * inverse * unscale};
     }
   }
 };
 
-struct Turn {
-  Real cosine, sine;
-  int first, second;
-
-  PK_INLINE void apply(Work vectors, int64_t row) const {
-    const Real x = vectors(row, first), y = vectors(row, second);
-    vectors(row, first) = cosine * x + sine * y;
-    vectors(row, second) = cosine * y - sine * x;
+// The last index that passes the test, or a number below `begin`. A team has a thread for each.
+template <class Test>
+PK_INLINE int last_where(int begin, int end, const Test& test) {
+  if constexpr (team == 1) {
+    while (--end >= begin && !test(end)) {
+    }
+    return end;
+  } else {
+    return 31 - __clz(__ballot_sync(~0U, member() >= begin && member() < end && test(member())));
   }
-};
+}
 
-// What a team shares.
+// What a team shares. Its leader writes, and a barrier lies between that and the others' reading.
 struct Piece {
   Real d[capacity], e[capacity];
-  Turn turns[sides][team == 1 ? 1 : capacity];
-  int turn_counts[sides];
-  bool is_done;
 };
 
+PK_INLINE void set(Real& element, Real value) {
+  if (leads()) element = value;
+}
+
 struct Sweeper {
-  Piece& piece;
+  Real *d, *e;
   Work vectors;
   int length;  // of each side's square of vectors
   int last;    // the values after this one are found
   Real norm = 0;
   int sweeps = 0;
 
-  PK_INLINE void turn(int side, int first, int second, const Rotation& by) {
-    const Turn turn{by.cosine, by.sine, first, second};
+  PK_INLINE void turn(int side, int first, int second, const Rotation& by) const {
+    Real *const xs = vectors.column(side * length + first), *const ys = vectors.column(side * length + second);
+    const auto apply = [&](auto row) PK_LAMBDA {
+      const Real x = xs[row], y = ys[row];
+      xs[row] = by.cosine * x + by.sine * y;
+      ys[row] = by.cosine * y - by.sine * x;
+    };
     if constexpr (team == 1) {
-      spread(0, length, [&](auto row) PK_LAMBDA { turn.apply(vectors.from_column(side * length), row); });
-    } else {
-      piece.turns[side][piece.turn_counts[side]++] = turn;
+      spread(0, length, apply);
+    } else if (member() < length) {
+      apply(member());
     }
   }
 
-  PK_INLINE void sweep_symmetric(int first) {
-    Real *const d = piece.d, *const e = piece.e;
+  PK_INLINE void sweep_symmetric(int first) const {
     const Real half_gap = (d[last - 1] - d[last]) / 2, square = e[last - 1] * e[last - 1];
     const Real shift = d[last] - square / (half_gap + copysign(sqrt(half_gap * half_gap + square), half_gap));
-    Real x = d[first] - shift, bulge = e[first];
+    Real diagonal = d[first], beside = e[first], x = diagonal - shift, bulge = beside;
     for (int k = first; k < last; ++k) {
+      const Real next_diagonal = d[k + 1], next_beside = e[k + 1];
+      sync();
       const Rotation by = Rotation::of(x, bulge);
-      if (k > first) e[k - 1] = by.length;
-      const Real change = (d[k + 1] - d[k]) * by.sine + 2 * by.cosine * e[k];
-      d[k] += by.sine * change;
-      d[k + 1] -= by.sine * change;
-      x = e[k] = by.cosine * change - e[k];
-      if (k + 1 < last) bulge = by.sine * e[k + 1], e[k + 1] *= by.cosine;
+      if (k > first) set(e[k - 1], by.length);
+      const Real change = (next_diagonal - diagonal) * by.sine + 2 * beside * by.cosine;
+      set(d[k], diagonal + by.sine * change);
+      diagonal = next_diagonal - by.sine * change;
+      x = by.cosine * change - beside;
+      bulge = by.sine * next_beside, beside = by.cosine * next_beside;
       turn(right, k, k + 1, by);
     }
+    set(d[last], diagonal), set(e[last - 1], x);
   }
 
-  // With a zero on the diagonal, these clear the element beside it or above it.
-  PK_INLINE void clear_row(int row) {
-    Real bulge = std::exchange(piece.e[row], Real(0));
-    for (int k = row + 1; k <= last; ++k) {
-      const Rotation by = Rotation::of(piece.d[k], bulge);
-      piece.d[k] = by.length;
-      if (k < last) bulge = -by.sine * piece.e[k], piece.e[k] *= by.cosine;
-      turn(left, k, row, by);
+  // With a zero on the diagonal, this clears the element beside it, or in the last row the element above it.
+  PK_INLINE void clear_line(int zero, int first) const {
+    const bool is_column = zero == last;
+    Real& cleared = e[is_column ? zero - 1 : zero];
+    Real bulge = cleared;
+    sync();
+    set(d[zero], 0), set(cleared, 0);
+    const int count = is_column ? last - first : last - zero;
+    for (int step = 1; step <= count; ++step) {
+      const int k = is_column ? zero - step : zero + step, next = is_column ? k - 1 : k;
+      const Rotation by = Rotation::of(d[k], bulge);
+      const Real beside = step < count ? e[next] : 0;
+      sync();
+      set(d[k], by.length);
+      if (step < count) set(e[next], beside * by.cosine);
+      bulge = -by.sine * beside;
+      turn(is_column ? right : left, k, zero, by);
     }
   }
 
-  PK_INLINE void clear_last_column(int first) {
-    Real bulge = std::exchange(piece.e[last - 1], Real(0));
-    for (int k = last - 1; k >= first; --k) {
-      const Rotation by = Rotation::of(piece.d[k], bulge);
-      piece.d[k] = by.length;
-      if (k > first) bulge = -by.sine * piece.e[k - 1], piece.e[k - 1] *= by.cosine;
-      turn(right, k, last, by);
-    }
-  }
-
-  PK_INLINE void sweep_bidiagonal(int first, Real floor) {
-    Real *const d = piece.d, *const e = piece.e;
-    for (int k = last; k >= first; --k) {
-      if (fabs(d[k]) > floor) continue;
-      d[k] = 0;
-      return k == last ? clear_last_column(first) : clear_row(k);
-    }
+  PK_INLINE void sweep_bidiagonal(int first) const {
     // The smaller singular value of the last two rows.
     const Real f = fabs(d[last - 1]), h = fabs(d[last]), square = e[last - 1] * e[last - 1];
     const Real shift = 2 * f * h / (sqrt((f + h) * (f + h) + square) + sqrt((f - h) * (f - h) + square));
-    Real x = (d[first] - shift) * (d[first] + shift), bulge = d[first] * e[first];
+    Real diagonal = d[first], beside = e[first], x = (diagonal - shift) * (diagonal + shift), bulge = diagonal * beside;
     for (int k = first; k < last; ++k) {
+      const Real next_diagonal = d[k + 1], next_beside = e[k + 1];
+      sync();
       Rotation by = Rotation::of(x, bulge);
-      if (k > first) e[k - 1] = by.length;
-      const Real beside = by.cosine * e[k] - by.sine * d[k], next = by.cosine * d[k + 1];
+      if (k > first) set(e[k - 1], by.length);
+      const Real upper = by.cosine * beside - by.sine * diagonal, lower = by.cosine * next_diagonal;
       turn(right, k, k + 1, by);
-      by = Rotation::of(by.cosine * d[k] + by.sine * e[k], by.sine * d[k + 1]);
-      d[k] = by.length;
-      x = e[k] = by.cosine * beside + by.sine * next;
-      d[k + 1] = by.cosine * next - by.sine * beside;
-      if (k + 1 < last) bulge = by.sine * e[k + 1], e[k + 1] *= by.cosine;
+      by = Rotation::of(by.cosine * diagonal + by.sine * beside, by.sine * next_diagonal);
+      set(d[k], by.length);
+      x = by.cosine * upper + by.sine * lower;
+      diagonal = by.cosine * lower - by.sine * upper;
+      bulge = by.sine * next_beside, beside = by.cosine * next_beside;
       turn(left, k, k + 1, by);
     }
+    set(d[last], diagonal), set(e[last - 1], x);
   }
 
   // Does one sweep, unless there is no more to do.
   PK_INLINE bool advance() {
     const Real floor = sweeps < careful_sweeps ? negligible : fmax(negligible, epsilon * norm);
-    const auto is_split = [&](int k) PK_LAMBDA {
-      return fabs(piece.e[k]) <= fmax(floor, epsilon / 2 * (fabs(piece.d[k]) + fabs(piece.d[k + 1])));
-    };
-    while (last > 0 && is_split(last - 1)) --last, sweeps = 0;
+    const int joined = last_where(0, last, [&](int k) PK_LAMBDA { return !is_split(k, floor); });
+    if (joined + 1 < last) last = joined + 1, sweeps = 0;
     if (last <= 0 || ++sweeps > most_sweeps) return false;
-    int first = last - 1;
-    while (first > 0 && !is_split(first - 1)) --first;
-    if (first > 0) piece.e[first - 1] = 0;
+    const int first = last_where(0, last - 1, [&](int k) PK_LAMBDA { return is_split(k, floor); }) + 1;
+    const int zero = is_symmetric ? -1 : last_where(first, last + 1, [&](int k) PK_LAMBDA { return fabs(d[k]) <= floor; });
+    sync();
+    if (first > 0) set(e[first - 1], 0);
     if constexpr (is_symmetric) {
       sweep_symmetric(first);
     } else {
-      sweep_bidiagonal(first, floor);
+      zero >= first ? clear_line(zero, first) : sweep_bidiagonal(first);
     }
+    sync();
     return true;
   }
 
-  PK_INLINE void run() {
-    if constexpr (team == 1) {
-      while (advance()) {
-      }
-    } else {
-      for (bool is_done = false; !is_done;) {
-        if (leads()) {
-          for (int& count : piece.turn_counts) count = 0;
-          piece.is_done = !advance();
-        }
-        sync();
-        is_done = piece.is_done;
-        deal(0, sides * length, [&](int index) PK_LAMBDA {
-          const int side = index < length ? right : left;
-          for (int k = 0; k < piece.turn_counts[side]; ++k)
-            piece.turns[side][k].apply(vectors.from_column(side * length), index - side * length);
-        });
-        sync();
-      }
-    }
+  PK_INLINE bool is_split(int k, Real floor) const {
+    return (fabs(e[k]) <= floor) | (fabs(e[k]) <= epsilon / 2 * (fabs(d[k]) + fabs(d[k + 1])));
   }
 };
 
@@ -210,11 +199,10 @@ __global__ __launch_bounds__(threads) void iterate(IterateArguments arguments, c
     each_cell(length, sides * length, false,
               [&](int i, int j) PK_LAMBDA { work(i, j) = i == j || i + length == j ? 1 : 0; });
     sync();
-    Sweeper sweeper{piece, work, length, columns - 1};
-    if (leads()) {
-      for (int k = 0; k < columns; ++k) sweeper.norm = fmax(sweeper.norm, fabs(piece.d[k]) + fabs(piece.e[k]));
+    Sweeper sweeper{piece.d, piece.e, work, length, columns - 1};
+    for (int k = 0; k < columns; ++k) sweeper.norm = fmax(sweeper.norm, fabs(piece.d[k]) + fabs(piece.e[k]));
+    while (sweeper.advance()) {
     }
-    sweeper.run();
     if (leads() && sweeper.last > 0) Report{codes + matrix, any_failed}.set(1, false);
 
     // The zero in an open bidiagonal piece's last row has stayed there, and its right vector is the null vector.

@@ -41,11 +41,16 @@ struct Pair {
   PK_INLINE bool is_joint(int column) const { return !is_symmetric && column == half - 1 && count >= half; }
 
   PK_INLINE void sort(int column, const Real* values, Real weight) const {
-    if (column >= count) return void(sorted_weights()[column] = weight);
+    if (column >= count) {
+      if (leads()) sorted_weights()[column] = weight;
+      return;
+    }
     const auto key = [&](auto i) PK_LAMBDA { return is_joint(i) ? Real(-1) : values[i]; };
     const Real own = key(column);
     int rank = 0;
     spread(0, count, [&](auto i) PK_LAMBDA { rank += (key(i) < own) | ((key(i) == own) & (i < column)); });
+    rank = sum_over<team>(rank);
+    if (!leads()) return;
     sorted_values()[rank] = is_joint(column) ? 0 : own;
     sorted_weights()[rank] = weight;
     sorted_columns()[rank] = column;
@@ -106,6 +111,7 @@ struct Pair {
 
   PK_INLINE void find_root(int slot) const {
     const Root root = SecularEquation{poles(), weights(), kept()}.solve(slot);
+    if (!leads()) return;
     const Real origin = poles()[root.origin];
     origins()[slot] = origin;
     offsets()[slot] = root.offset;
@@ -119,13 +125,15 @@ struct Pair {
     spread(0, kept(), [&](auto j) PK_LAMBDA {
       product *= (offsets()[j] - gap(pole, origins()[j])) / (j == slot ? Real(1) : gap(poles()[j], pole));
     });
-    weights()[slot] = copysign(sqrt(fabs(product)), weights()[slot]);
+    product = combine_over<team>(product, [](Real p, Real q) PK_LAMBDA { return p * q; });
+    if (leads()) weights()[slot] = copysign(sqrt(fabs(product)), weights()[slot]);
   }
 
   PK_INLINE void build_vector(int slot, bool is_left, Real* vector) const {
     spread(0, length, [&](auto i) PK_LAMBDA { vector[i] = 0; });
+    sync();
     if (slot >= kept()) {
-      vector[slot < count ? columns()[slot] : slot] = 1;
+      if (leads()) vector[slot < count ? columns()[slot] : slot] = 1;
     } else {
       // The factor keeps the squares in range.
       const Real origin = origins()[slot], offset = offsets()[slot], factor = is_left && origin == 0 ? 1 : fabs(offset);
@@ -135,9 +143,11 @@ struct Pair {
       };
       Real sum = 0;
       spread(0, kept(), [&](auto i) PK_LAMBDA { sum += squared(element(i)); });
-      const Real inverse = 1 / sqrt(sum);
+      const Real inverse = 1 / sqrt(sum_over<team>(sum));
       spread(0, kept(), [&](auto i) PK_LAMBDA { vector[columns()[i]] = element(i) * inverse; });
     }
+    sync();
+    if (!leads()) return;
     for (int turn = rotations() - 1; turn >= 0; --turn) {
       const int giver = givers()[turn], taker = takers()[turn];
       if (is_left && giver >= count) continue;
@@ -152,6 +162,7 @@ struct Pair {
     const Real own = results()[slot];
     int rank = 0;
     spread(0, count, [&](auto i) PK_LAMBDA { rank += (results()[i] < own) | ((results()[i] == own) & (i < slot)); });
+    rank = sum_over<team>(rank);
     return !is_symmetric && is_whole ? count - 1 - rank : rank;
   }
 };
@@ -186,7 +197,8 @@ __global__ __launch_bounds__(threads) void merge(MergeArguments arguments, const
         return pair.sort(index, own_values, element * (index < half ? first : second));
       }
       case MergePhase::deflate:
-        return pair.deflate(is_symmetric ? 2 * fabs(beside) : fmax(fabs(diagonal), fabs(beside)), is_joined);
+        if (leads()) pair.deflate(is_symmetric ? 2 * fabs(beside) : fmax(fabs(diagonal), fabs(beside)), is_joined);
+        return;
       case MergePhase::find_roots:
         if (index < pair.kept()) pair.find_root(index);
         return;
@@ -195,7 +207,7 @@ __global__ __launch_bounds__(threads) void merge(MergeArguments arguments, const
         return;
       case MergePhase::build_vectors: {
         const int place = pair.place_of(index);
-        if (index < pair.count) own_values[place] = pair.results()[index] * (pair.is_whole ? scales[matrix] : 1);
+        if (leads() && index < pair.count) own_values[place] = pair.results()[index] * (pair.is_whole ? scales[matrix] : 1);
         in_turn(0, sides, [&](int side) PK_LAMBDA {
           pair.build_vector(index, side == 1,
                             factors + ((side * arguments.all_pairs + number) * length + place) * length);

@@ -35,7 +35,7 @@ struct SecularEquation {
       sum += weights[i] * ratio;
       slope += ratio * ratio;
     });
-    return {sum, slope};
+    return {sum_over<team>(sum), sum_over<team>(slope)};
   }
 
   // The root after pole `index`. Each round solves a model with two poles that has the function's value and slope. The
@@ -46,6 +46,7 @@ struct SecularEquation {
     Real reach = 0;
     if (is_last) {
       spread(0, count, [&](auto i) PK_LAMBDA { reach += weights[i] * weights[i]; });
+      reach = sum_over<team>(reach);
       if (count == 1) return {0, reach};
     }
     Root root{index, is_last ? reach : gap(poles[index + 1], poles[index]) / 2};

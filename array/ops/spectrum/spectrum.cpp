@@ -2,6 +2,7 @@
 #include "array/ops/spectrum/spectrum.hpp"
 
 #include "array/ops/copy/copy.hpp"
+#include "array/ops/qr/factors.hpp"
 #include "array/ops/spectrum/band.hpp"
 
 namespace pk::array::linalg {
@@ -13,13 +14,6 @@ Array restore_vectors(Context& context, const Reflectors& reflectors, const Arra
   Array vectors = of_band.dtype == dtype && of_band.is_contiguous() ? of_band : copy(context, of_band, dtype);
   reflect(context, reflectors, rest(vectors, rows_of(vectors) - rows_of(reflectors.packed), 0), Reflection::product);
   return vectors;
-}
-
-// target = Q [corner 0; 0 I]
-void multiply_columns(Context& context, const Reflectors& reflectors, const Array& corner, const Array& target) {
-  place(context, target, identity);
-  place(context, block(target, 0, 0, rows_of(corner), columns_of(corner)), everything, corner);
-  reflect(context, reflectors, target, Reflection::product);
 }
 
 Svd decompose_square(Context& context, const Array& a, bool wants_vectors, const Verdicts& verdicts) {
@@ -35,27 +29,6 @@ Svd decompose_square(Context& context, const Array& a, bool wants_vectors, const
           conjugated(context, transposed(restore_vectors(context, band.right, spectrum.vectors.pick(0, 0))))};
 }
 
-// One very tall matrix is cut into a batch of `height` rows each, so that many teams work on it. Their triangles,
-// stacked on the rows that are left over, have the same values and right vectors.
-Svd decompose_in_slabs(Context& context, const Array& a, int64_t height, Vectors vectors, const Verdicts& verdicts) {
-  const int64_t columns = columns_of(a);
-  const int64_t count = rows_of(a) / height;
-  const auto slabs = [&](const Array& matrix, int64_t rows) {
-    return reshape(context, matrix.slice(1, 0, count * rows), {count, rows, columns});
-  };
-  const Reflectors reflectors = factor_qr(context, slabs(a, height));
-  const Array stack = context.allocate(a.dtype, {1, count * columns + rows_of(a) % height, columns});
-  place(context, slabs(stack, columns), upper_triangle, reflectors.packed);
-  place(context, rest(stack, count * columns, 0), everything, rest(a, count * height, 0));
-  Svd svd = decompose(context, stack, vectors, verdicts);
-  if (vectors == Vectors::none) return svd;
-  const Array u = context.allocate(a.dtype, a.shape);
-  place(context, rest(u, count * height, 0), everything, rest(svd.u, count * columns, 0));
-  multiply_columns(context, reflectors, slabs(svd.u, columns), slabs(u, height));
-  svd.u = u;
-  return svd;
-}
-
 }  // namespace
 
 Svd decompose(Context& context, const Array& a, Vectors vectors, const Verdicts& verdicts) {
@@ -67,17 +40,11 @@ Svd decompose(Context& context, const Array& a, Vectors vectors, const Verdicts&
     const Svd other = decompose(context, transposed(a), vectors, verdicts);
     return wants_vectors ? Svd{transposed(other.vh), other.values, transposed(other.u)} : other;
   }
-  if (const int64_t height = std::max(sizes_for(context).slab_rows, 16 * columns);
-      a.shape[0] == 1 && vectors != Vectors::full && columns != 0 && rows >= 4 * height) {
-    return decompose_in_slabs(context, a, height, vectors, verdicts);
-  }
-  const Reflectors reflectors = factor_qr(context, a);
-  const Array triangle = context.allocate(a.dtype, {a.shape[0], columns, columns});
-  place(context, triangle, upper_triangle, reflectors.packed);
-  Svd svd = decompose_square(context, triangle, wants_vectors, verdicts);
+  const QrFactors qr(context, a, vectors == Vectors::full);
+  Svd svd = decompose_square(context, qr.triangle(columns), wants_vectors, verdicts);
   if (!wants_vectors) return svd;
   const Array u = context.allocate(a.dtype, {a.shape[0], rows, vectors == Vectors::full ? rows : columns});
-  multiply_columns(context, reflectors, svd.u, u);
+  qr.multiply(svd.u, u);
   svd.u = u;
   return svd;
 }

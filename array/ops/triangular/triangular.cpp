@@ -7,15 +7,19 @@
 namespace pk::array::linalg {
 namespace {
 
+constexpr Kernel triangle_kernel = {"linalg::solve_triangle", "array/ops/triangular/triangular.cu",
+                                    "array/ops/triangular/triangular_tile.cu"};
+
 void solve_small_upper(Context& context, const Array& a, const Array& sides, uint64_t flags) {
   const int64_t size = rows_of(a);
   const int64_t count = columns_of(sides);
   const int64_t strip = strip_bytes / size_of(a.dtype);
-  const int64_t width = !context.tuning().serial() ? std::min(count, sizes_for(context).chunk)
+  const std::optional<TileShape> tile = strip_for(context, sides);
+  const int64_t width = tile ? tile->columns() : !context.tuning().serial() ? std::min(count, sizes_for(context).chunk)
                         : count > strip / 8 && size + count > sizes_for(context).register_columns ? strip
                                                                                                   : count;
-  TeamLaunch(context, {"linalg::solve_triangle", "array/ops/triangular/triangular.cu"}, a.dtype,
-             a.shape[0] * divide_up(count, width), {size, size + width, Sharing::updates})
+  TeamLaunch(context, triangle_kernel, a.dtype, a.shape[0] * divide_up(count, width),
+             {.rows = size, .columns = size + width, .sharing = Sharing::updates, .tile = tile})
       .run(TriangularArguments{.triangle = layout_of(a),
                                .sides = layout_of(sides),
                                .side_count = static_cast<int>(count),
@@ -32,7 +36,7 @@ void solve_triangular(Context& context, const Array& a, const Array& sides, uint
     return solve_triangular(context, transposed(a), sides, flags ^ (PK_LINALG_TRANSPOSE | PK_LINALG_UPPER));
   const bool is_upper = (flags & PK_LINALG_UPPER) != 0;
   const int64_t size = rows_of(a);
-  const int64_t leaf = sizes_for(context).block;
+  const int64_t leaf = std::max(sizes_for(context).block, largest_square_tile(context, a.dtype));
   if (size <= leaf) {
     return is_upper ? solve_small_upper(context, a, sides, flags)
                     : solve_small_upper(context, a.flip(1).flip(2), sides.flip(1), flags);

@@ -1,11 +1,11 @@
-"""Factorisations of float64 matrices, in batches and alone."""
+"""Factorisations in batches and alone: the usual shapes in float64, and under `other/` less usual shapes and types."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
-from row import Array, Draw, Host, Library, Row
+from row import DOUBLE_TOLERANCE, TOLERANCES, Array, Draw, Host, Library, Row
 
 # Each shape, and its stand-in for `--small`.
 SHAPES = {
@@ -22,35 +22,59 @@ SLOW: dict[tuple[str, tuple[int, ...]], tuple[str, ...]] = {
     ("qr", (100000, 3, 3)): ("PyTorch",),
 }
 
+# A function, a type, a shape and its stand-in.
+OTHERS = [
+    ("solve", "float32", (20000, 10, 10), (8, 10, 10)),
+    ("solve", "float64", (500, 500), (50, 50)),
+    ("solve", "float32", (5000, 5000), (50, 50)),
+    ("inv", "complex64", (1000, 24, 24), (4, 24, 24)),
+    ("inv", "float32", (32, 200, 200), (2, 50, 50)),
+    ("cholesky", "float32", (2000, 40, 40), (4, 40, 40)),
+    ("cholesky", "complex128", (700, 700), (50, 50)),
+    ("qr", "float32", (20000, 50), (200, 50)),
+    ("qr", "float64", (600, 400), (60, 40)),
+    ("eigh", "float32", (400, 400), (50, 50)),
+    ("eigh", "complex128", (500, 30, 30), (4, 30, 30)),
+    ("svd", "float32", (3000, 100), (150, 20)),
+]
+
 
 def call(name: str, xp: Library, *inputs: Array) -> Any:
     """Call one function of `linalg`."""
-    return getattr(xp.linalg, name)(*inputs)
+    is_oblong = inputs[0].shape[-2] != inputs[0].shape[-1]
+    options = {"full_matrices": False} if name == "svd" and is_oblong else {}
+    return getattr(xp.linalg, name)(*inputs, **options)
 
 
-def inputs_for(name: str, shape: tuple[int, ...], draw: Draw) -> list[Host]:
+def inputs_for(name: str, dtype: str, full: tuple[int, ...], small: tuple[int, ...], draw: Draw) -> list[Host]:
     """Draw well-conditioned matrices, whose rows still need exchanges."""
-    shape = draw.size(shape, SHAPES[shape])
-    a = draw.normal(shape, "float64")
+    shape = draw.size(full, small)
+    a = draw.normal(shape, dtype)
     if name in ("cholesky", "eigh"):
-        return [a @ a.mT / shape[-1] + np.eye(shape[-1])]
+        a = a @ adjoint(a) / shape[-1] + np.eye(shape[-1])
     if name in ("solve", "inv"):
         a = a + 4 * np.sqrt(shape[-1]) * draw.random.permutation(np.eye(shape[-1]))
-    return [a, draw.normal((*shape[:-1], 1), "float64")] if name == "solve" else [a]
+    return [a.astype(dtype), draw.normal((*shape[:-1], 1), dtype)] if name == "solve" else [a.astype(dtype)]
+
+
+def adjoint(a: Host) -> Host:
+    """Give the conjugate transposes."""
+    return a.conj().mT
 
 
 def check_product(rebuild: Callable[..., tuple[Host, Host]], inputs: Sequence[Host], results: Sequence[Host]) -> None:
     """Check factors that are not unique: `rebuild` gives their product, and one that is orthogonal."""
     product, q = rebuild(*results)
-    assert np.abs(product - inputs[0]).max() < 1e-10, "the factors do not give the matrix"
-    assert np.abs(q.mT @ q - np.eye(q.shape[-1])).max() < 1e-10, "the vectors are not orthonormal"
+    limit = TOLERANCES.get(inputs[0].dtype.name, DOUBLE_TOLERANCE)
+    assert np.abs(product - inputs[0]).max() < limit, "the factors do not give the matrix"
+    assert np.abs(adjoint(q) @ q - np.eye(q.shape[-1])).max() < limit, "the vectors are not orthonormal"
 
 
 CHECKS = {
     "solve": None,
     "inv": None,
     "cholesky": None,
-    "eigh": partial(check_product, lambda w, v: (v * w[..., None, :] @ v.mT, v)),
+    "eigh": partial(check_product, lambda w, v: (v * w[..., None, :] @ adjoint(v), v)),
     "qr": partial(check_product, lambda q, r: (q @ np.triu(r), q)),
     "svd": partial(check_product, lambda u, s, vh: (u * s[..., None, :] @ vh, u)),
 }
@@ -61,14 +85,16 @@ def program(name: str) -> Callable[..., Any]:
     return lambda xp, *inputs: call(name, xp, *inputs)
 
 
-ROWS = [
-    Row(
-        f"{name}/{'x'.join(map(str, shape))}",
+def row(prefix: str, name: str, dtype: str, shape: tuple[int, ...], small: tuple[int, ...]) -> Row:
+    """Describe one function on one shape."""
+    return Row(
+        f"{prefix}/{'x'.join(map(str, shape))}",
         program(name),
-        partial(inputs_for, name, shape),
-        check=check,
+        partial(inputs_for, name, dtype, shape, small),
+        check=CHECKS[name],
         without=("torch.compile", *SLOW.get((name, shape), ())),
     )
-    for shape in SHAPES
-    for name, check in CHECKS.items()
-]
+
+
+ROWS = [row(name, name, "float64", shape, small) for shape, small in SHAPES.items() for name in CHECKS]
+ROWS += [row(f"other/{name}/{dtype}", name, dtype, shape, small) for name, dtype, shape, small in OTHERS]
