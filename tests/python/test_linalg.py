@@ -19,8 +19,8 @@ LIMIT = 30
 
 # Each type and each shape in registers costs a compile, so the default run takes one type.
 SWEEP = TYPES if IS_FULL else [DOUBLE]
-SIZES = (1, 2, 3, 5, 16, 17, 32, 33, 64, 65, 100, 129, 200, 270) if IS_FULL else (1, 5, 33, 140)
-OBLONG = ((7, 3), (3, 7), (150, 20), (20, 150), (300, 90), (90, 300)) if IS_FULL else ((7, 3), (70, 150))
+SIZES = (1, 2, 3, 5, 16, 17, 32, 33, 64, 65, 100, 128, 129, 200, 270) if IS_FULL else (1, 5, 33, 140)
+OBLONG = ((7, 3), (70, 150)) + ((3, 7), (150, 20), (20, 150), (17, 256), (300, 90), (90, 300), (520, 40)) * IS_FULL
 
 
 def noise(shape, dtype, seed=0):
@@ -173,10 +173,59 @@ def test_oblong_matrices_meet_the_ratios(shape, dtype):
 
 
 @pytest.mark.parametrize("dtype", SWEEP)
-@pytest.mark.parametrize("shape", [(8192, 3), (5, 9001)])
+@pytest.mark.parametrize("shape", [(9000, 3), (5, 9001)] + [(1024, 17), (2048, 9), (2049, 9), (20000, 40)] * IS_FULL)
 def test_a_very_long_matrix(shape, dtype):
     for kind in ("random", "deficient", "tiny"):
-        check_svd(matrix(kind, *shape, dtype))
+        a = matrix(kind, *shape, dtype)
+        check_svd(a)
+        check_qr(a)
+        check_lu(a[None])
+    # Slabs leave R with LAPACK's signs.
+    a = matrix("random", *shape, dtype)
+    np.testing.assert_allclose(wide(linalg.qr(a, "r")), np.linalg.qr(wide(a), "r"), atol=1e4 * np.finfo(dtype).eps)
+
+
+@pytest.mark.skipif(pk.empty(0).device != "cpu", reason="a GPU runs these kernels in the other tests")
+def test_the_cpu_runs_a_gpus_tiles(monkeypatch):
+    monkeypatch.setenv("POLYKERN_ARRAY_TRAITS", "gpu")
+    with pk.Queue():
+        a = matrices(REGULAR, 20, 20, "float32", hermitian=True)
+        check_cholesky(a)
+        check_lu(a[:, ::-1])
+        if IS_FULL:
+            check_systems(a)
+            check_qr(a)
+            check_eigh(a)
+            check_svd(a)
+
+
+@pytest.mark.skipif(not IS_FULL, reason="each shape has kernels of its own")
+@pytest.mark.parametrize("dtype", SWEEP)
+@pytest.mark.parametrize("n", [20, 50, 100])
+def test_batches_that_fill_a_gpu(n, dtype):
+    copies = 60000 // n**2
+    check_systems(np.tile(matrices(REGULAR, n, n, dtype), (copies, 1, 1)))
+    check_qr(np.tile(matrices(KINDS, n, n, dtype), (copies, 1, 1)))
+    check_eigh(np.tile(matrices(KINDS, n, n, dtype, hermitian=True), (copies, 1, 1)))
+
+
+@pytest.mark.parametrize("dtype", SWEEP)
+@pytest.mark.parametrize("n", [5, 33])
+def test_exact_pivots_stay_exact(n, dtype):
+    # Of equal candidates the first wins, in the order that earlier exchanges have left.
+    a = np.eye(n, dtype=dtype)
+    a[:3, :3] = [[0, 1, 0], [0, 1, 1], [2, 0, 0]]
+    assert np.asarray(linalg.lu_factor(a)[1]).tolist() == [2, *range(1, n)]
+    a = noise((n, n), "float64").astype(dtype)
+    a[n - 2] = a[1]
+    with pytest.raises(linalg.LinAlgError, match="Singular"):
+        linalg.inv(a.real)
+    with pytest.raises(linalg.LinAlgError, match="2 x 2"):
+        linalg.cholesky(np.full((n, n), 49, dtype))
+    # The inverse of the first pivot is denormal.
+    limits = np.finfo(dtype)
+    a = np.diag(np.resize([limits.max / 2, 2 * limits.tiny, 49], n)).astype(dtype)
+    np.testing.assert_allclose(wide(linalg.solve(a, a)), np.eye(n), rtol=4 * limits.eps)
 
 
 @pytest.mark.skipif(not IS_FULL, reason="each shape has kernels of its own")
@@ -288,7 +337,7 @@ def test_general_eigenvalues(dtype):
     assert abs(found[:, None] - balanced).min(axis=0).max() < 1e3 * np.finfo(dtype).eps
 
 
-@pytest.mark.parametrize("n", [3, 140])
+@pytest.mark.parametrize("n", [3, 33, 140])
 def test_a_bad_matrix_is_named(n):
     a = np.tile(np.eye(n, dtype=DOUBLE), (2, 3, 1, 1))
     a[1, 1:, n - 2, n - 2] = 0

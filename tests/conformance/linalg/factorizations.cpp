@@ -176,7 +176,7 @@ TEST_CASE("linalg: triangular solves in place, with each flag") {
 void check_each_method(pk_dtype dtype) {
   const Field field(dtype);
   Case{field, 3, 3, 80}.check_all();
-  for (const int64_t size : {1, 16, 33, 64, 128, 150}) Case{field, size, size}.check_all();
+  for (const int64_t size : {1, 16, 17, 33, 64, 128, 150}) Case{field, size, size}.check_all();
   Case{field, 600, 20}.check_all();
   Case{field, 10, 70}.check_all();
   // Alone, such a matrix is reduced by many blocks.
