@@ -11,7 +11,10 @@ __global__ __launch_bounds__(threads) void factor_cholesky(CholeskyArguments arg
   const int64_t matrix = blockIdx.x;
   const Strided from(source, arguments.source, matrix);
   Tile tile;
-  tile.each([&](Scalar& cell, int i, int j) PK_LAMBDA { cell = i < size && j <= i ? from(i, j) : Scalar(0); });
+  tile.each([&](Scalar& cell, int i, int j) PK_LAMBDA {
+    const int row = least(i, size - 1);
+    cell = zero_unless(i < size && j <= i, from(row, least(j, row)));
+  });
   int code = 0;
   each_step(size, [&](int k, Corner corner) PK_LAMBDA {
     Scalar* const line = line_for(k);
@@ -27,7 +30,7 @@ __global__ __launch_bounds__(threads) void factor_cholesky(CholeskyArguments arg
     const Column column = column_from(line, corner);
     const auto divide = Reciprocal<Real>::of(pivot);
     each_slot<own_columns>(corner.column, [&](int b) PK_LAMBDA {
-      const Scalar factor = b > corner.column || column_at(b) > k ? divide(conjugate(line[column_at(b)])) : Scalar(0);
+      const Scalar factor = zero_unless(b > corner.column || column_at(b) > k, divide(conjugate(line[column_at(b)])));
       each_slot<own_rows>(b * groups / group, [&](int a) PK_LAMBDA { tile.cells[a][b] -= times(column.at[a], factor); });
     });
   });
@@ -40,7 +43,8 @@ __global__ __launch_bounds__(threads) void factor_cholesky(CholeskyArguments arg
     const auto divide = Reciprocal<Real>::of(root);
     each_slot<own_rows>(0, [&](int a) PK_LAMBDA {
       const int i = row_at(a);
-      if (i < size) to(i, j) = a < b * groups / group || i < j ? Scalar(0) : i == j ? root : divide(tile.cells[a][b]);
+      const Scalar below = a < b * groups / group ? Scalar(0) : zero_unless(i > j, divide(tile.cells[a][b]));
+      if (i < size) to(i, j) = i == j ? root : below;
     });
   });
   if (leads()) Report{codes + matrix, any_failed}.set(code, arguments.corner == 0);

@@ -22,8 +22,14 @@ PK_INLINE bool leads() { return member() == 0; }
 // The lanes of the caller's warp that are in its team.
 PK_INLINE unsigned team_mask() { return team >= 32 ? ~0U : ((1U << team % 32) - 1) << (lane() - member()); }
 
+// On Vulkan, a block's barrier under a condition that comes from the data slows the whole kernel several times. A warp's
+// does not.
 PK_INLINE void sync() {
-  if constexpr (team > 1) teams_in_block > 1 ? __syncwarp(team_mask()) : __syncthreads();
+  if constexpr (team > 32) {
+    __syncthreads();
+  } else if constexpr (team > 1) {
+    __syncwarp(team_mask());
+  }
 }
 
 // A column-major matrix in the team's workspace.

@@ -53,6 +53,9 @@ struct Items {
   }
 };
 
+// The value is loaded in any case. Vulkan waits for each load that has a branch of its own.
+PK_INLINE Scalar zero_unless(bool is_wanted, Scalar value) { return is_wanted ? value : Scalar(0); }
+
 // A thread's parts of a column and of a row.
 using Column = Items<own_rows>;
 using Row = Items<own_columns>;
@@ -76,16 +79,18 @@ PK_INLINE void sync_crew() { crew == 32 ? __syncwarp() : __syncthreads(); }
 template <class Change>
 PK_INLINE void rework(Scalar* line, int length, const Change& change) {
   Line items;
-  each_slot<line_items>(0, [&](int n) PK_LAMBDA { items.at[n] = index_at(n) < length ? line[index_at(n)] : Scalar(0); });
+  each_slot<line_items>(0, [&](int n) PK_LAMBDA { items.at[n] = zero_unless(index_at(n) < length, line[index_at(n)]); });
   change(items);
   sync_crew();
   each_slot<line_items>(0, [&](int n) PK_LAMBDA { line[index_at(n)] = items.at[n]; });
 }
 
-// Steps take turns with two lines, so that one may be written while the other is still being read.
+// Steps take turns with two lines, so that one may be written while the other is still being read. A crew of several
+// warps passes enough barriers without that.
 PK_INLINE Scalar* line_for(int step) {
-  __shared__ Scalar lines[2][line_length];
-  return lines[step & 1];
+  constexpr unsigned count = crew > 32 ? 1 : 2;
+  __shared__ Scalar lines[count][line_length];
+  return lines[step % count];
 }
 
 struct Tile {
@@ -104,7 +109,9 @@ struct Tile {
 
   template <class T>
   PK_INLINE void load(Strided<T> source, int rows, int columns) {
-    each([&](Scalar& cell, int i, int j) PK_LAMBDA { cell = i < rows && j < columns ? source(i, j) : Scalar(0); });
+    each([&](Scalar& cell, int i, int j) PK_LAMBDA {
+      cell = zero_unless(i < rows && j < columns, source(least(i, rows - 1), least(j, columns - 1)));
+    });
   }
 
   PK_INLINE void store(Strided<Scalar> target, int rows, int columns, int first_column = 0) {

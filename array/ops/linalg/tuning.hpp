@@ -25,17 +25,21 @@ struct Sizes {
   int64_t warp_cells, medium_cells;  // the largest workspaces for teams of 32 and of 256 threads
 };
 
-// For matrices in a block's registers. All but the fewest rows are powers of two.
+// For GPUs whose blocks keep matrices in their registers. The sizes of a tile are powers of two.
 struct TileSizes {
   int64_t threads = 512, shared_bytes = 48 << 10;  // the most that a block needs
-  int64_t own_rows = 8, own_columns = 4;           // that a thread holds, of numbers of up to 8 bytes
-  int64_t fewest_rows = 17, most_rows = 2048;
-  int64_t fewest_columns = 8, most_columns = 256;
+  int64_t own_bytes = 256;                         // the most that a thread holds
+  int64_t own_rows = 8, own_columns = 4;           // what it usually holds
   int64_t least_group = 4;
+  int64_t fewest_rows = 9;
+  int64_t fewest_columns = 8, most_columns = 256;
   int64_t most_side = 128;  // of a square
   int64_t strip_threads = 256;
-  int64_t busy_threads = 1024;           // with so many for each multiprocessor, each takes several columns of a strip
+  int64_t busy_threads = 1024;          // on a multiprocessor. Where there would be more, each takes more work
+  int64_t fused_rows = 16;              // up to these, one launch without a tile both factors and solves
+  int64_t fewest_exchanges = 8;         // of rows, that a team makes at once
   int64_t reflected_pairs = 256 * 256;  // of a reflector and a column, above which matrix products are faster
+  int64_t short_merge = 128, long_merge = 512;  // the lengths from which on a few threads, or a warp, share a root
 };
 inline constexpr TileSizes tile_sizes;
 

@@ -56,14 +56,18 @@ struct Exchanges {
         const Exchange earlier = list[step];
         origin = origin == earlier.row ? earlier.other : origin == earlier.other ? earlier.row : origin;
       }
-      const int moved = own < count && origin != row ? end - first : 0;
+      // Past the end, the last column is moved again.
+      const auto column = [&](int j) PK_LAMBDA { return column_at(least(first + j, end - 1)); };
+      const bool moves = own < count && origin != row;
       Scalar values[exchange_width];
+      if (moves) {
 #pragma unroll
-      for (int j = 0; j < exchange_width; ++j) values[j] = j < moved ? a(origin, column_at(first + j)) : Scalar(0);
+        for (int j = 0; j < exchange_width; ++j) values[j] = a(origin, column(j));
+      }
       sync();
+      if (moves) {
 #pragma unroll
-      for (int j = 0; j < exchange_width; ++j) {
-        if (j < moved) a(row, column_at(first + j)) = values[j];
+        for (int j = 0; j < exchange_width; ++j) a(row, column(j)) = values[j];
       }
     }
   }

@@ -21,11 +21,11 @@ void exchange_rows(Context& context, const Array& a, const Array& pivots, int64_
                    int64_t gap_length, bool reverses = false) {
   const int64_t columns = columns_of(a) - gap_length;
   if (columns == 0 || count == 0) return;
-  const bool by_teams = count >= tile_sizes.fewest_columns && has_fast_warps(context);
+  const bool by_teams = count >= tile_sizes.fewest_exchanges && has_fast_warps(context);
   const int64_t jobs = by_teams ? divide_up(columns, exchange_width) : context.tuning().serial() ? 1 : columns;
   TeamLaunch launch(context, {"linalg::exchange_rows", "array/ops/lu/exchange_rows.cu"}, a.dtype, a.shape[0] * jobs,
                     count * columns);
-  if (by_teams) launch.set_team(count <= 32 ? 64 : 256);
+  if (by_teams) launch.set_team(2 * std::clamp<int64_t>(power_above(count), 32, tile_sizes.most_side));
   launch.run(ExchangeArguments{.target = layout_of(a),
                              .pivot_stride = batch_stride(pivots),
                              .rows = static_cast<int>(rows_of(a)),
@@ -136,7 +136,7 @@ Array solve(Context& context, const Array& a, const Array& sides, const Verdicts
     verdicts.pass_all();
     return context.allocate(a.dtype, {a.shape[0], size, count});
   }
-  if (tile_for(context, a.dtype, size, size)) {
+  if (size > tile_sizes.fused_rows && tile_for(context, a.dtype, size, size)) {
     const Elimination lu = factor(context, a, verdicts);
     Array x = context.allocate(a.dtype, {a.shape[0], size, count});
     place(context, x, inverts ? identity : everything, sides);
@@ -176,7 +176,7 @@ void walk_diagonal(Context& context, const Array& factors, const Array& pivots, 
                    const Verdicts* verdicts) {
   const int64_t size = rows_of(factors);
   TeamLaunch launch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0], 8 * size);
-  if (size >= tile_sizes.fewest_rows && has_fast_warps(context)) launch.set_team(32);
+  if (size >= 32 && has_fast_warps(context)) launch.set_team(32);
   launch.run(
           DiagonalArguments{
               .factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},

@@ -14,9 +14,10 @@ struct Candidate {
 };
 
 struct Larger {
+  using State = Candidate;
+
   PK_INLINE Candidate operator()(Candidate x, Candidate y) const { return combine(x, y); }
 
-  using State = Candidate;
   static PK_INLINE Candidate combine(Candidate x, Candidate y) {
     const bool is_first = (x.size() > y.size()) | ((x.size() == y.size()) & (x.place < y.place));
     return {is_first ? x.value : y.value, is_first ? x.place : y.place};
@@ -52,7 +53,7 @@ __global__ __launch_bounds__(threads) void factor_lu(LuArguments arguments, cons
         const int place = own_places[n];
         if (place == best.place) pivot_rows[k] = index_at(n);
         places[index_at(n)] = place == best.place ? k : place == k ? best.place : place;
-        items.at[n] = place >= k && place != best.place ? divide(items.at[n]) : Scalar(0);
+        items.at[n] = zero_unless(place >= k && place != best.place, divide(items.at[n]));
       });
       if (!leads_crew()) return;
       pivots[matrix * arguments.pivot_stride + arguments.corner + k] = arguments.corner + best.place;
@@ -63,7 +64,7 @@ __global__ __launch_bounds__(threads) void factor_lu(LuArguments arguments, cons
     const Column multipliers = column_from(line, corner);
     sync_crew();
     tile.subtract(multipliers, corner, [&](int b) PK_LAMBDA {
-      return b > corner.column || column_at(b) > k ? upper[column_at(b)] : Scalar(0);
+      return zero_unless(b > corner.column || column_at(b) > k, upper[column_at(b)]);
     });
   });
   const Strided to(target, arguments.target, matrix);

@@ -8,10 +8,10 @@ namespace pk::array::linalg {
 
 // The crew overwrites its items by v, which is zero before `first`. `head` is the element there.
 PK_INLINE Reflector make_reflector(Line& x, int first, Scalar head) {
-  const Reflector reflector = Reflector::of(head, [&](Real scale) PK_LAMBDA {
+  const Reflector reflector = Reflector::of<crew>(head, [&](Real scale) PK_LAMBDA {
     Real sum = 0;
     each_slot<line_items>(0, [&](int n) PK_LAMBDA { sum += index_at(n) > first ? squared(x.at[n] * scale) : 0; });
-    return sum_over<crew>(sum);
+    return sum;
   });
   each_slot<line_items>(0, [&](int n) PK_LAMBDA {
     x.at[n] = index_at(n) > first ? reflector.element(x.at[n]) : Scalar(index_at(n) == first ? 1 : 0);

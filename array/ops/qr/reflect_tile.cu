@@ -20,22 +20,23 @@ __global__ __launch_bounds__(threads) void reflect(ReflectArguments arguments, c
   } else {
     tile.load(part, rows, columns);
   }
+  const auto reflector_at = [&](int step) PK_LAMBDA { return arguments.is_adjoint ? step : count - 1 - step; };
   Column ahead;
   Scalar tau_ahead;
-  const auto fetch = [&](int step) PK_LAMBDA {
-    const int k = arguments.is_adjoint ? step : count - 1 - step;
-    const Scalar* v = &Strided(reflectors, arguments.reflectors, matrix)(0, k) + row_at(0);
-    each_slot<own_rows>(0, [&](int a) PK_LAMBDA {
-      ahead.at[a] = row_at(a) == k ? 1 : 0;
-      if (row_at(a) > k && row_at(a) < rows) ahead.at[a] = v[a * group];
-    });
+  const auto fetch = [&](int k) PK_LAMBDA {
+    const Scalar* v = &Strided(reflectors, arguments.reflectors, matrix)(0, k);
+    each_slot<own_rows>(0, [&](int a) PK_LAMBDA { ahead.at[a] = v[unsigned(least(row_at(a), rows - 1))]; });
     tau_ahead = taus[matrix * arguments.tau_stride + k];
   };
-  fetch(0);
+  fetch(reflector_at(0));
   in_turn(0, count, [&](int step) PK_LAMBDA {
-    const Column v = ahead;
+    const int k = reflector_at(step);
+    Column v;
+    each_slot<own_rows>(0, [&](int a) PK_LAMBDA {
+      v.at[a] = row_at(a) == k ? Scalar(1) : zero_unless(row_at(a) > k && row_at(a) < rows, ahead.at[a]);
+    });
     const Scalar tau = arguments.is_adjoint ? conjugate(tau_ahead) : tau_ahead;
-    fetch(least(step + 1, count - 1));
+    fetch(reflector_at(least(step + 1, count - 1)));
     reflect_columns(v, tau, tile, {0, 0});
   });
   tile.store(part, rows, columns);

@@ -9,9 +9,9 @@ namespace {
 // The threads that share the sums for one root. Lone ones waste the least, but few of them leave a GPU idle.
 int64_t merge_team(const Context& context, int64_t roots, int64_t length) {
   if (!has_fast_warps(context)) return 1;
-  if (const char* v = getenv("LA_MT")) return atoi(v); //KNOB
   const int64_t busy = context.tuning().units * tile_sizes.busy_threads;
-  return roots * 32 <= busy || length >= 512 ? 32 : roots <= busy || length >= 128 ? 4 : 1;
+  if (roots * 32 <= busy || length >= tile_sizes.long_merge) return 32;
+  return roots <= busy || length >= tile_sizes.short_merge ? 4 : 1;
 }
 
 // Replaces the vectors of each two pieces, [sides, pieces, length, length], by those of their union.

@@ -58,7 +58,8 @@ __global__ __launch_bounds__(threads) void condense(CondenseArguments arguments,
   Real largest = 0;
   tile.each([&](Scalar& cell, int i, int j) PK_LAMBDA {
     const bool is_mirrored = is_hermitian && i < j;
-    cell = i < size && j < size ? from(is_mirrored ? j : i, is_mirrored ? i : j) : Scalar(0);
+    const int down = least(is_mirrored ? j : i, size - 1), along = least(is_mirrored ? i : j, size - 1);
+    cell = zero_unless(i < size && j < size, from(down, along));
     cell = is_mirrored ? conjugate(cell) : is_hermitian && i == j ? Scalar(real_part(cell)) : cell;
     largest = std::max(+largest, rough_size(cell));
   });

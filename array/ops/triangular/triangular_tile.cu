@@ -17,21 +17,22 @@ __global__ __launch_bounds__(threads) void solve_triangle(TriangularArguments ar
   const Strided triangle(triangles, arguments.triangle, matrix);
   const Strided part(sides + first * arguments.sides.column, arguments.sides, matrix);
   const auto used = [&](Scalar value) PK_LAMBDA { return arguments.conjugates ? conjugate(value) : value; };
-  // body(item, row, column) for a thread's elements of a slab, down to the diagonal.
+  // body(item, row, column) for a thread's elements of a slab, down to the diagonal's square. Those that are not
+  // above the diagonal, or lie past the end, are never used.
   const auto each_of_slab = [&](int slot, const auto& body) PK_LAMBDA {
     const unsigned along = unsigned(member()) % group, across = unsigned(member()) / group;
     each_slot<slab_items>(0, [&](int n) PK_LAMBDA {
       if (n * groups >= (slot + 1) * group) return;
       const unsigned square = (n * groups + across) / group, line = (n * groups + across) % group;
       const bool is_row_major = triangle.is_row_major();
-      if (square <= slot) body(n, square * group + (is_row_major ? line : along), is_row_major ? along : line);
+      if (groups <= group || square <= slot) body(n, square * group + (is_row_major ? line : along), is_row_major ? along : line);
     });
   };
   Items<slab_items> ahead;
   const auto fetch = [&](int slot) PK_LAMBDA {
     each_of_slab(slot, [&](int n, int i, int column) PK_LAMBDA {
-      const int j = slot * group + column;
-      ahead.at[n] = i < j && j < size ? triangle(i, j) : Scalar(0);
+      const int j = least(slot * group + column, size - 1);
+      ahead.at[n] = triangle(least(i, j), j);
     });
   };
   Tile tile;
