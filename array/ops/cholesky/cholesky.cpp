@@ -14,8 +14,9 @@ constexpr Kernel cholesky_kernel = {"linalg::factor_cholesky", "array/ops/choles
 void factor_block(Context& context, const Array& source, const Array& target, int64_t corner,
                   const Verdicts& verdicts) {
   const int64_t size = rows_of(source);
-  TeamLaunch(context, cholesky_kernel, source.dtype, source.shape[0],
-             {.rows = size, .columns = size, .sharing = Sharing::updates, .tile = tile_for(context, source.dtype, size, size)})
+  TeamLaunch(
+      context, cholesky_kernel, source.dtype, source.shape[0],
+      {.rows = size, .columns = size, .sharing = Sharing::updates, .tile = tile_for(context, source.dtype, size, size)})
       .run(
           CholeskyArguments{
               .source = layout_of(source), .target = layout_of(target), .corner = static_cast<int>(corner)},

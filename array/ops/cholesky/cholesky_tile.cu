@@ -31,7 +31,8 @@ __global__ __launch_bounds__(threads) void factor_cholesky(CholeskyArguments arg
     const auto divide = Reciprocal<Real>::of(pivot);
     each_slot<own_columns>(corner.column, [&](int b) PK_LAMBDA {
       const Scalar factor = zero_unless(b > corner.column || column_at(b) > k, divide(conjugate(line[column_at(b)])));
-      each_slot<own_rows>(b * groups / group, [&](int a) PK_LAMBDA { tile.cells[a][b] -= times(column.at[a], factor); });
+      each_slot<own_rows>(b * groups / group,
+                          [&](int a) PK_LAMBDA { tile.cells[a][b] -= times(column.at[a], factor); });
     });
   });
   sync();

@@ -8,11 +8,11 @@ namespace pk::array::linalg {
 // A team is the threads that work on one matrix: a single thread, part of a warp, or a whole block.
 struct TeamSettings {
   Setting team;
-  Setting group;          // the threads of a team that share a column
-  Setting shared_cells;   // of the team's workspace, where that is in shared memory
-  Setting rows, columns;  // of the workspace, where that is in registers
+  Setting group;                  // the threads of a team that share a column
+  Setting shared_cells;           // of the team's workspace, where that is in shared memory
+  Setting rows, columns;          // of the workspace, where that is in registers
   Setting own_rows, own_columns;  // that each thread holds of a tile
-  Setting variant;        // each kernel gives it a meaning
+  Setting variant;                // each kernel gives it a meaning
 };
 
 // A job is what one team does at a time. Its workspace is column-major.

@@ -22,8 +22,8 @@ PK_INLINE bool leads() { return member() == 0; }
 // The lanes of the caller's warp that are in its team.
 PK_INLINE unsigned team_mask() { return team >= 32 ? ~0U : ((1U << team % 32) - 1) << (lane() - member()); }
 
-// On Vulkan, a block's barrier under a condition that comes from the data slows the whole kernel several times. A warp's
-// does not.
+// On Vulkan, a block's barrier under a condition that comes from the data slows the whole kernel several times. A
+// warp's does not.
 PK_INLINE void sync() {
   if constexpr (team > 32) {
     __syncthreads();
@@ -61,7 +61,8 @@ PK_INLINE int columns_of(const Teams& teams) { return in_registers ? settings.co
 // body(job) for each of the caller's jobs.
 template <class Body>
 PK_INLINE void each_job(const Teams& teams, const Body& body) {
-  const int64_t first = (int64_t(blockIdx.x) * teams_in_block + (teams_in_block > 1 ? thread() / team : 0)) * teams.span;
+  const int64_t first =
+      (int64_t(blockIdx.x) * teams_in_block + (teams_in_block > 1 ? thread() / team : 0)) * teams.span;
 #pragma clang loop unroll(disable) vectorize(disable)
   for (int64_t job = first; job < least(first + teams.span, teams.jobs); ++job) {
     body(job);

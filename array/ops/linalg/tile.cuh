@@ -79,7 +79,8 @@ PK_INLINE void sync_crew() { crew == 32 ? __syncwarp() : __syncthreads(); }
 template <class Change>
 PK_INLINE void rework(Scalar* line, int length, const Change& change) {
   Line items;
-  each_slot<line_items>(0, [&](int n) PK_LAMBDA { items.at[n] = zero_unless(index_at(n) < length, line[index_at(n)]); });
+  each_slot<line_items>(0,
+                        [&](int n) PK_LAMBDA { items.at[n] = zero_unless(index_at(n) < length, line[index_at(n)]); });
   change(items);
   sync_crew();
   each_slot<line_items>(0, [&](int n) PK_LAMBDA { line[index_at(n)] = items.at[n]; });

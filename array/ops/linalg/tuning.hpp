@@ -35,10 +35,10 @@ struct TileSizes {
   int64_t fewest_columns = 8, most_columns = 256;
   int64_t most_side = 128;  // of a square
   int64_t strip_threads = 256;
-  int64_t busy_threads = 1024;          // on a multiprocessor. Where there would be more, each takes more work
-  int64_t fused_rows = 16;              // up to these, one launch without a tile both factors and solves
-  int64_t fewest_exchanges = 8;         // of rows, that a team makes at once
-  int64_t reflected_pairs = 256 * 256;  // of a reflector and a column, above which matrix products are faster
+  int64_t busy_threads = 1024;                  // on a multiprocessor. Where there would be more, each takes more work
+  int64_t fused_rows = 16;                      // up to these, one launch without a tile both factors and solves
+  int64_t fewest_exchanges = 8;                 // of rows, that a team makes at once
+  int64_t reflected_pairs = 256 * 256;          // of a reflector and a column, above which matrix products are faster
   int64_t short_merge = 128, long_merge = 512;  // the lengths from which on a few threads, or a warp, share a root
 };
 inline constexpr TileSizes tile_sizes;
@@ -55,7 +55,9 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 16,
                                 .reflector_block = 128,
                                 .leaf = 16,
-                                .unsplit_rows = 2048, .slab_rows = 256, .slab_ratio = 4,
+                                .unsplit_rows = 2048,
+                                .slab_rows = 256,
+                                .slab_ratio = 4,
                                 .part_lines = 16,
                                 .warp_cells = 1152,
                                 .medium_cells = 8448};
@@ -70,7 +72,9 @@ inline const Sizes& sizes_for(const Context& context) {
                                 .chunk = 64,
                                 .reflector_block = 64,
                                 .leaf = 16,
-                                .unsplit_rows = 8192, .slab_rows = 2048, .slab_ratio = 16,
+                                .unsplit_rows = 8192,
+                                .slab_rows = 2048,
+                                .slab_ratio = 16,
                                 .part_lines = 64};
   return context.tuning().serial() ? cpu : gpu;
 }

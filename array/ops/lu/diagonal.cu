@@ -42,7 +42,8 @@ __global__ __launch_bounds__(threads) void walk_diagonal(DiagonalArguments argum
       if (code == 0) code = row < 0 || row >= arguments.size ? -k - 1 : a(k, k) == Scalar(0) ? k + 1 : 0;
       product.include(row == k ? a(k, k) : -a(k, k));
     });
-    code = combine_over<team>(code, [](int p, int q) PK_LAMBDA { return q == 0 || (p != 0 && abs(p) < abs(q)) ? p : q; });
+    code =
+        combine_over<team>(code, [](int p, int q) PK_LAMBDA { return q == 0 || (p != 0 && abs(p) < abs(q)) ? p : q; });
     product = combine_over<team>(product, [](Product p, Product q) PK_LAMBDA {
       p.exponent += q.exponent;
       p.include(q.fraction);

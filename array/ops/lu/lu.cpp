@@ -15,7 +15,7 @@ namespace {
 
 constexpr Kernel lu_kernel = {"linalg::factor_lu", "array/ops/lu/lu.cu", "array/ops/lu/lu_tile.cu"};
 
-// By `count` pivots from `first` on, in all but `gap_length` columns from `first` on. 
+// By `count` pivots from `first` on, in all but `gap_length` columns from `first` on.
 // On the CPU, the rows of `a` are contiguous.
 void exchange_rows(Context& context, const Array& a, const Array& pivots, int64_t first, int64_t count,
                    int64_t gap_length, bool reverses = false) {
@@ -27,15 +27,15 @@ void exchange_rows(Context& context, const Array& a, const Array& pivots, int64_
                     count * columns);
   if (by_teams) launch.set_team(2 * std::clamp<int64_t>(power_above(count), 32, tile_sizes.most_side));
   launch.run(ExchangeArguments{.target = layout_of(a),
-                             .pivot_stride = batch_stride(pivots),
-                             .rows = static_cast<int>(rows_of(a)),
-                             .columns = static_cast<int>(columns_of(a)),
-                             .gap = static_cast<int>(first),
-                             .gap_length = static_cast<int>(gap_length),
-                             .first = static_cast<int>(first),
-                             .count = static_cast<int>(count),
-                             .reverses = reverses},
-           {{"pivots", pivots}, {"target", a}});
+                               .pivot_stride = batch_stride(pivots),
+                               .rows = static_cast<int>(rows_of(a)),
+                               .columns = static_cast<int>(columns_of(a)),
+                               .gap = static_cast<int>(first),
+                               .gap_length = static_cast<int>(gap_length),
+                               .first = static_cast<int>(first),
+                               .count = static_cast<int>(count),
+                               .reverses = reverses},
+             {{"pivots", pivots}, {"target", a}});
 }
 
 struct Elimination {
@@ -47,7 +47,11 @@ struct Elimination {
   void factor_panel(const Array& source, const Array& target, int64_t corner) const {
     const int64_t rows = rows_of(source);
     const int64_t columns = columns_of(source);
-    TeamLaunch(context, lu_kernel, a.dtype, a.shape[0], {.rows = rows, .columns = columns, .sharing = Sharing::updates, .tile = tile_for(context, a.dtype, rows, columns)})
+    TeamLaunch(context, lu_kernel, a.dtype, a.shape[0],
+               {.rows = rows,
+                .columns = columns,
+                .sharing = Sharing::updates,
+                .tile = tile_for(context, a.dtype, rows, columns)})
         .run(LuArguments{.source = layout_of(source),
                          .target = layout_of(target),
                          .pivot_stride = batch_stride(pivots),
@@ -98,7 +102,8 @@ bool suits_one_team(const Context& context, pk_dtype dtype, int64_t rows, int64_
 // A GPU's threads lie along the columns of a tall panel.
 Elimination prepare(Context& context, const Verdicts& verdicts, pk_dtype dtype, const Shape& shape, bool has_panels) {
   return {context, verdicts,
-          has_panels && !context.tuning().serial() ? allocate_column_major(context, dtype, shape) : context.allocate(dtype, shape),
+          has_panels && !context.tuning().serial() ? allocate_column_major(context, dtype, shape)
+                                                   : context.allocate(dtype, shape),
           context.allocate(PK_DTYPE_INT32, {shape[0], std::min(shape[1], shape[2])})};
 }
 
@@ -175,18 +180,19 @@ struct Determinants {
 void walk_diagonal(Context& context, const Array& factors, const Array& pivots, const Determinants& results,
                    const Verdicts* verdicts) {
   const int64_t size = rows_of(factors);
-  TeamLaunch launch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0], 8 * size);
+  TeamLaunch launch(context, {"linalg::walk_diagonal", "array/ops/lu/diagonal.cu"}, factors.dtype, factors.shape[0],
+                    8 * size);
   if (size >= 32 && has_fast_warps(context)) launch.set_team(32);
   launch.run(
-          DiagonalArguments{
-              .factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},
-          {{"factors", size != 0 ? factors : Array()},
-           {"pivots", size != 0 ? pivots : Array()},
-           {"determinants", results.values},
-           {"signs", results.signs},
-           {"logarithms", results.logarithms},
-           {"codes", verdicts != nullptr ? verdicts->codes() : Array()},
-           {"any_failed", verdicts != nullptr ? verdicts->any_failed() : Array()}});
+      DiagonalArguments{
+          .factors = layout_of(factors), .pivot_stride = batch_stride(pivots), .size = static_cast<int>(size)},
+      {{"factors", size != 0 ? factors : Array()},
+       {"pivots", size != 0 ? pivots : Array()},
+       {"determinants", results.values},
+       {"signs", results.signs},
+       {"logarithms", results.logarithms},
+       {"codes", verdicts != nullptr ? verdicts->codes() : Array()},
+       {"any_failed", verdicts != nullptr ? verdicts->any_failed() : Array()}});
 }
 
 // As int32, in which a pivot that is too large still names no row.

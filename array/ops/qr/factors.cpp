@@ -57,3 +57,25 @@ void QrFactors::multiply(const Array& corner, const Array& target) const {
 }
 
 }  // namespace pk::array::linalg
+
+using namespace pk::array;
+using namespace pk::array::linalg;
+
+pk_status pk_linalg_qr(pk_queue queue, pk_array a, uint64_t flags, pk_array* q, pk_array* r) {
+  return named_guard(__func__, [&] {
+    const Outputs outputs{q, r};
+    check_flags(flags, PK_LINALG_FULL);
+    const Array given = matrices_of(a, "a");
+    const LockedContext context(queue);
+    const Batch batch(context, given);
+    const bool is_full = (flags & PK_LINALG_FULL) != 0;
+    const QrFactors factors(context, batch.flatten(given), is_full);
+    const int64_t inner = is_full ? rows_of(given) : std::min(rows_of(given), columns_of(given));
+    Array orthogonal;
+    if (q != nullptr) {
+      orthogonal = context->allocate(batch.dtype(), {batch.count(), rows_of(given), inner});
+      factors.multiply({}, orthogonal);
+    }
+    outputs.deliver({batch.restore(orthogonal), r != nullptr ? batch.restore(factors.triangle(inner)) : Array()});
+  });
+}

@@ -4,7 +4,6 @@
 #include "array/ops/copy/copy.hpp"
 #include "array/ops/linalg/team_launch.hpp"
 #include "array/ops/matmul/matmul.hpp"
-#include "array/ops/qr/factors.hpp"
 #include "array/ops/qr/interface.hpp"
 #include "array/ops/triangular/triangular.hpp"
 
@@ -37,8 +36,8 @@ void reflect_singly(Context& context, Reflectors reflectors, const Array& target
   const int64_t count = reflectors.count();
   const int64_t columns = columns_of(target);
   const int64_t width = tile ? tile->columns() : std::min(columns, sizes_for(context).chunk);
-  TeamLaunch launch(context, reflect_kernel, target.dtype,
-                    target.shape[0] * divide_up(columns, width), {.rows = rows_of(target), .columns = count + width, .tile = tile});
+  TeamLaunch launch(context, reflect_kernel, target.dtype, target.shape[0] * divide_up(columns, width),
+                    {.rows = rows_of(target), .columns = count + width, .tile = tile});
   if (launch.in_registers()) launch.set_variant(count);
   launch.run(ReflectArguments{.reflectors = layout_of(reflectors.packed),
                               .target = layout_of(target),
@@ -101,7 +100,8 @@ Reflectors factor_qr(Context& context, const Array& a) {
   Reflectors result{allocate_column_major(context, a.dtype, a.shape),
                     context.allocate(a.dtype, {a.shape[0], std::min(rows, columns)})};
   if (a.size() == 0) return result;
-  const bool is_small = widest_tile(context, a.dtype, rows) == 0 && rows * columns <= 2 * sizes.whole_side * sizes.whole_side;
+  const bool is_small =
+      widest_tile(context, a.dtype, rows) == 0 && rows * columns <= 2 * sizes.whole_side * sizes.whole_side;
   if (is_small || columns <= panel_width(context, a.dtype, rows)) {
     factor_panel(context, a, result);
   } else {
@@ -115,7 +115,8 @@ void reflect(Context& context, const Reflectors& reflectors, const Array& target
   if (target.size() == 0) return;
   const Sizes& sizes = sizes_for(context);
   const int64_t count = reflectors.count();
-  if (count != 0 && (rows_of(target) <= sizes.whole_side || suits_strips(context, reflectors, target))) return reflect_singly(context, reflectors, target, what);
+  if (count != 0 && (rows_of(target) <= sizes.whole_side || suits_strips(context, reflectors, target)))
+    return reflect_singly(context, reflectors, target, what);
   if (what == Reflection::first_columns) place(context, target, identity);
   const bool is_adjoint = what == Reflection::adjoint_product;
   const int64_t width = sizes.reflector_block;
@@ -131,25 +132,6 @@ void reflect(Context& context, const Reflectors& reflectors, const Array& target
 
 using namespace pk::array;
 using namespace pk::array::linalg;
-
-pk_status pk_linalg_qr(pk_queue queue, pk_array a, uint64_t flags, pk_array* q, pk_array* r) {
-  return named_guard(__func__, [&] {
-    const Outputs outputs{q, r};
-    check_flags(flags, PK_LINALG_FULL);
-    const Array given = matrices_of(a, "a");
-    const LockedContext context(queue);
-    const Batch batch(context, given);
-    const bool is_full = (flags & PK_LINALG_FULL) != 0;
-    const QrFactors factors(context, batch.flatten(given), is_full);
-    const int64_t inner = is_full ? rows_of(given) : std::min(rows_of(given), columns_of(given));
-    Array orthogonal;
-    if (q != nullptr) {
-      orthogonal = context->allocate(batch.dtype(), {batch.count(), rows_of(given), inner});
-      factors.multiply({}, orthogonal);
-    }
-    outputs.deliver({batch.restore(orthogonal), r != nullptr ? batch.restore(factors.triangle(inner)) : Array()});
-  });
-}
 
 pk_status pk_linalg_householder(pk_queue queue, pk_array a, pk_array* packed, pk_array* taus) {
   return named_guard(__func__, [&] {

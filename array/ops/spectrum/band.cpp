@@ -28,20 +28,20 @@ Array merge_pairs(Context& context, const Band& band, const BandSpectrum& pieces
   for (const MergePhase phase : {MergePhase::sort, MergePhase::deflate, MergePhase::find_roots,
                                  MergePhase::find_weights, MergePhase::build_vectors}) {
     TeamLaunch launch(context, {"linalg::merge", "array/ops/spectrum/merge.cu"}, dtype,
-               phase == MergePhase::deflate ? pairs : pairs * length, 8 * length, sides);
+                      phase == MergePhase::deflate ? pairs : pairs * length, 8 * length, sides);
     launch.set_team(team);
     launch.run(MergeArguments{.phase = phase,
-                            .size = static_cast<int>(pieces.values.shape[1]),
-                            .length = static_cast<int>(length),
-                            .pairs = static_cast<int>(pairs / pieces.values.shape[0]),
-                            .all_pairs = pairs},
-             {{"bands", band.diagonals},
-              {"scales", band.scales},
-              {"vectors", pieces.vectors},
-              {"values", pieces.values},
-              {"factors", factors},
-              {"reals", reals},
-              {"integers", integers}});
+                              .size = static_cast<int>(pieces.values.shape[1]),
+                              .length = static_cast<int>(length),
+                              .pairs = static_cast<int>(pairs / pieces.values.shape[0]),
+                              .all_pairs = pairs},
+               {{"bands", band.diagonals},
+                {"scales", band.scales},
+                {"vectors", pieces.vectors},
+                {"values", pieces.values},
+                {"factors", factors},
+                {"reals", reals},
+                {"integers", integers}});
   }
   if (!wants_vectors) return {};
   Array merged = context.allocate(dtype, {sides, pairs, length, length});
@@ -71,8 +71,14 @@ Band condense(Context& context, const Array& a, Spectrum kind, const Verdicts& v
   const Array taus = context.allocate(a.dtype, {count, 2, size});
   Band band{context.allocate(real, {count, 2, size}), context.allocate(real, {count})};
 
-  TeamLaunch launch(context, {"linalg::condense", "array/ops/spectrum/condense.cu", "array/ops/spectrum/condense_tile.cu"}, a.dtype, count,
-                    {.rows = size, .columns = columns, .is_given = true, .may_be_near = is_whole, .tile = tile_for(context, a.dtype, size, size)});
+  TeamLaunch launch(context,
+                    {"linalg::condense", "array/ops/spectrum/condense.cu", "array/ops/spectrum/condense_tile.cu"},
+                    a.dtype, count,
+                    {.rows = size,
+                     .columns = columns,
+                     .is_given = true,
+                     .may_be_near = is_whole,
+                     .tile = tile_for(context, a.dtype, size, size)});
   launch.set_variant(kind);
   const auto run = [&](CondensePhase phase, int64_t step, int64_t parts) {
     if (!is_whole) launch.set_jobs(count * parts);

@@ -36,9 +36,8 @@ struct Condenser {
     });
     const Scaling scaling = Scaling::of(largest);
     sync();
-    across(0, size, [&](int j) PK_LAMBDA {
-      down(halves ? j : 0, size, [&](auto i) PK_LAMBDA { a(i, j) = scaling(a(i, j)); });
-    });
+    across(0, size,
+           [&](int j) PK_LAMBDA { down(halves ? j : 0, size, [&](auto i) PK_LAMBDA { a(i, j) = scaling(a(i, j)); }); });
     spread(0, size, [&](auto i) PK_LAMBDA { x()[i] = u()[i] = 0; });
     return scaling;
   }

@@ -150,7 +150,8 @@ struct Sweeper {
     if (joined + 1 < last) last = joined + 1, sweeps = 0;
     if (last <= 0 || ++sweeps > most_sweeps) return false;
     const int first = last_where(0, last - 1, [&](int k) PK_LAMBDA { return is_split(k, floor); }) + 1;
-    const int zero = is_symmetric ? -1 : last_where(first, last + 1, [&](int k) PK_LAMBDA { return fabs(d[k]) <= floor; });
+    const int zero =
+        is_symmetric ? -1 : last_where(first, last + 1, [&](int k) PK_LAMBDA { return fabs(d[k]) <= floor; });
     sync();
     if (first > 0) set(e[first - 1], 0);
     if constexpr (is_symmetric) {

@@ -207,7 +207,8 @@ __global__ __launch_bounds__(threads) void merge(MergeArguments arguments, const
         return;
       case MergePhase::build_vectors: {
         const int place = pair.place_of(index);
-        if (leads() && index < pair.count) own_values[place] = pair.results()[index] * (pair.is_whole ? scales[matrix] : 1);
+        if (leads() && index < pair.count)
+          own_values[place] = pair.results()[index] * (pair.is_whole ? scales[matrix] : 1);
         in_turn(0, sides, [&](int side) PK_LAMBDA {
           pair.build_vector(index, side == 1,
                             factors + ((side * arguments.all_pairs + number) * length + place) * length);

@@ -15,7 +15,8 @@ void solve_small_upper(Context& context, const Array& a, const Array& sides, uin
   const int64_t count = columns_of(sides);
   const int64_t strip = strip_bytes / size_of(a.dtype);
   const std::optional<TileShape> tile = strip_for(context, sides);
-  const int64_t width = tile ? tile->columns() : !context.tuning().serial() ? std::min(count, sizes_for(context).chunk)
+  const int64_t width = tile                         ? tile->columns()
+                        : !context.tuning().serial() ? std::min(count, sizes_for(context).chunk)
                         : count > strip / 8 && size + count > sizes_for(context).register_columns ? strip
                                                                                                   : count;
   TeamLaunch(context, triangle_kernel, a.dtype, a.shape[0] * divide_up(count, width),

@@ -25,7 +25,8 @@ __global__ __launch_bounds__(threads) void solve_triangle(TriangularArguments ar
       if (n * groups >= (slot + 1) * group) return;
       const unsigned square = (n * groups + across) / group, line = (n * groups + across) % group;
       const bool is_row_major = triangle.is_row_major();
-      if (groups <= group || square <= slot) body(n, square * group + (is_row_major ? line : along), is_row_major ? along : line);
+      if (groups <= group || square <= slot)
+        body(n, square * group + (is_row_major ? line : along), is_row_major ? along : line);
     });
   };
   Items<slab_items> ahead;
