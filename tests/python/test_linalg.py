@@ -185,6 +185,13 @@ def test_a_very_long_matrix(shape, dtype):
     np.testing.assert_allclose(wide(linalg.qr(a, "r")), np.linalg.qr(wide(a), "r"), atol=1e4 * np.finfo(dtype).eps)
 
 
+@pytest.mark.parametrize("dtype", SWEEP)
+def test_values_that_differ_by_rounding_converge(dtype):
+    left, right = (np.linalg.qr(noise((500, 12, 12), dtype, seed))[0] for seed in (1, 2))
+    steps = np.arange(12)
+    check_svd((left * (1 + steps % 3 + 4 * np.finfo(dtype).eps * steps) @ right).astype(dtype))
+
+
 @pytest.mark.skipif(pk.empty(0).device != "cpu", reason="a GPU runs these kernels in the other tests")
 def test_the_cpu_runs_a_gpus_tiles(monkeypatch):
     monkeypatch.setenv("POLYKERN_ARRAY_TRAITS", "gpu")

@@ -14,7 +14,8 @@ constexpr int capacity = in_registers ? settings.rows : longest_leaf;
 constexpr Real negligible = is_double ? 0x1p-400 : 0x1p-50;
 
 // For a few sweeps an element must be small beside its neighbours, which keeps a graded matrix's small values. After
-// that, it may be small beside the whole piece.
+// that, it may be small beside the whole piece, and each sweep allows more. Among values that are equal but for
+// rounding, no shift is exact enough to take it below a few times epsilon.
 constexpr int careful_sweeps = 8, most_sweeps = 60;
 
 // It turns (x, y) into (length, 0).
@@ -145,7 +146,7 @@ struct Sweeper {
 
   // Does one sweep, unless there is no more to do.
   PK_INLINE bool advance() {
-    const Real floor = sweeps < careful_sweeps ? negligible : fmax(negligible, epsilon * norm);
+    const Real floor = fmax(negligible, Real(sweeps + 1 - careful_sweeps) * epsilon * norm);
     const int joined = last_where(0, last, [&](int k) PK_LAMBDA { return !is_split(k, floor); });
     if (joined + 1 < last) last = joined + 1, sweeps = 0;
     if (last <= 0 || ++sweeps > most_sweeps) return false;
