@@ -140,8 +140,7 @@ Machine::Machine(StringRef triple_name, StringRef processor, StringRef features)
   std::string problem;
   const llvm::Target* target = TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) fail(problem, PK_ERROR_INTERNAL);
-  // In PTX, 32-bit addresses for shared, constant and private memory save registers.
-  set_option("nvptx-short-ptr", "true", features.starts_with("+ptx"));
+  // PTX keeps 64-bit addresses for all memory. ptxas narrows them, and LLVM's `nvptx-short-ptr` can't pass a struct.
   machine_.reset(target->createTargetMachine(triple, processor, features, TargetOptions(), Reloc::PIC_, std::nullopt,
                                              CodeGenOptLevel::Aggressive));
 }

@@ -90,7 +90,7 @@ def test_an_array_names_its_namespace():
 
 def test_inspection():
     info = pk.__array_namespace_info__()
-    assert info.capabilities() == {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 16}
+    assert info.capabilities() == {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 32}
     assert info.default_device() is pk.empty(1).device
     assert info.default_dtypes()["real floating"] is pk.zeros(1).dtype is pk.asarray([1.0]).dtype
     for kind in (None, "integral", ("bool", "complex floating")):
