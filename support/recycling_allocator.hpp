@@ -38,10 +38,10 @@ class RecyclingAllocator {
     size_t room;  // none unless they will be freed when the thread ends
 
     T* take() {
-      T* const item = static_cast<T*>(first);
+      void* const item = first;
       std::memcpy(static_cast<void*>(&first), item, sizeof(void*));
       ++room;
-      return item;
+      return static_cast<T*>(item);
     }
   };
 

@@ -233,7 +233,7 @@ std::optional<Array> defer_dot(Context& context, const Array& left, const Array&
   // The products are on the tape even where a factor has escaped, so that they are never stored.
   std::optional<Array> products = context.plan_array(left.dtype, left.shape);
   record(context, {product, left.shape, {.is_fresh = true}}, *products);
-  const Array sums = defer_reduce(context, Combiner(PK_REDUCE_SUM), *products, {axis});
+  Array sums = defer_reduce(context, Combiner(PK_REDUCE_SUM), *products, {axis});
   products.reset();
   if (any_array(product, has_escaped)) backlog_of(context).flush(context);
   return sums;
