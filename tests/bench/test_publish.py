@@ -43,8 +43,8 @@ class Publish(unittest.TestCase):
         self.python.write_text(PYTHON_REPORT, encoding="utf-8-sig", newline="\r\n")
 
     def saved_run(self, backend, failed=None):
-        """Save a run in which Polykern is twice as fast as every peer, except in the large saxpy and in matmul."""
-        speeds = {"large/saxpy": 2048, "matmul/float32/4096x4096": 0.25}
+        """Save a run in which Polykern is twice as fast as every peer, except in the large saxpy and a first sum."""
+        speeds = {"large/saxpy": 2048, "first_use/sum/float32/1000x512/axis=1": 0.25}
         rows = []
         for row in wanted_rows(backend)[2:-2].split("|"):
             speed = speeds.get(row, 2)

@@ -65,11 +65,10 @@ DOWNLOAD = Line("cuda", "Download 1 GiB to pageable memory", "download/1GiB", DR
 COMPILE = Line("cuda", "Compile and load a reduction kernel", "compile/cold/reduction", "NVRTC")
 SMALL_ARRAYS = Line(PYTHON, "43 array jobs from Python, up to 3 million elements", "mean of 43", FASTEST)
 LARGE_ARRAYS = Line("cuda", "Sum, scan and sort of 2^28 floats", SUM_SCAN_SORT, "CUB")
-MATMUL = Line("cuda", "Multiply 4096 x 4096 float matrices", "matmul/float32/4096x4096", "cuBLAS")
 FIRST_SUM = Line("cuda", "First array sum, with empty caches", "first_use/sum/float32/1000x512/axis=1", "CuPy")
 
 HEADLINES = [CUDA_KERNELS, VULKAN_KERNELS, LAUNCH, ALLOCATE, UPLOAD, DOWNLOAD, SMALL_ARRAYS, LARGE_ARRAYS]
-CHART = [*HEADLINES, GRAPH, COMPILE, MATMUL, FIRST_SUM]
+CHART = [*HEADLINES, GRAPH, COMPILE, FIRST_SUM]
 
 # By the names in the pages' markers.
 TABLES = {
@@ -137,12 +136,10 @@ TABLES = {
     "numpy": [
         Line("cpu", "Sum 2^26 floats", LARGE.format("sum"), "NumPy"),
         Line("cpu", "Sort 2^26 floats", LARGE.format("sort"), "NumPy"),
-        Line("cpu", "Multiply 1024 x 1024 float matrices", MATMUL.rows, "NumPy"),
     ],
     "weak-cuda": [
         FIRST_SUM,
         Line("cuda", "First array sort, with empty caches", "first_use/sort/float32/512000/axis=0", "CuPy"),
-        MATMUL,
         Line(
             "cuda",
             "Scan a column-major `int64` array",
