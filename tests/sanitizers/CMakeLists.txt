@@ -18,7 +18,7 @@ function(polykern_mirror twin original sanitizers)
       target_sources(${twin} PRIVATE ${source})
     elseif(sanitizers STREQUAL thread)
       # Last, so that the linker keeps the sanitized copy of each inline function.
-      target_sources(${twin} PRIVATE ${source})
+      list(APPEND libraries "$<FILTER:${source},INCLUDE,[.]o$>")
     else()
       list(APPEND parts ${CMAKE_MATCH_1})
     endif()
