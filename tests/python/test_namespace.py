@@ -117,3 +117,21 @@ def test_element_types_are_described_as_by_numpy():
             assert pk.result_type(dtype, number).name == np.result_type(np.dtype(name), number).name
     assert pk.finfo(pk.bfloat16).eps == 2**-7
     assert pk.broadcast_shapes((2, 1), (3,)) == (2, 3)
+
+
+def test_an_empty_axis_of_a_mask_fits_any_length():
+    x = pk.reshape(pk.arange(6), (2, 3))
+    assert x[pk.zeros(0, dtype=pk.bool)].shape == (0, 3)
+    assert x[pk.zeros((2, 0), dtype=pk.bool)].shape == (0,)
+    x[pk.zeros(0, dtype=pk.bool)] = 9
+    assert x.tolist() == [[0, 1, 2], [3, 4, 5]]
+    with pytest.raises(IndexError, match="does not match"):
+        x[pk.zeros((3, 0), dtype=pk.bool)]
+
+
+@pytest.mark.parametrize("k", [2**63 - 1, 2**63, 10**30])
+def test_a_diagonal_may_be_any_integer(k):
+    x = pk.ones((2, 2))
+    zeros = [[0, 0], [0, 0]]
+    assert [y.tolist() for y in (pk.eye(2, k=k), pk.eye(2, k=-k), pk.triu(x, k=k), pk.tril(x, k=-k))] == [zeros] * 4
+    assert pk.triu(x, k=-k).tolist() == pk.tril(x, k=k).tolist() == x.tolist()

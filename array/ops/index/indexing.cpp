@@ -109,7 +109,8 @@ class Indexer {
       --axis_;
     }
     const Shape covered({view.shape.data() + place_, mask.rank()});
-    if (mask.shape != covered)
+    // As in the array API standard, an empty axis of a mask fits any length.
+    if (!std::ranges::equal(mask.shape, covered, [](int64_t own, int64_t other) { return own == other || own == 0; }))
       fail(PK_ERROR_OUT_OF_RANGE, "a mask of shape {} does not match the lengths {} from axis {}", describe(mask.shape),
            describe(covered), axis_);
     last_mask_rank_ = mask.rank();

@@ -39,6 +39,17 @@ struct End : Number {
   }
 };
 
+// The number of a diagonal. Those past 64 bits are as far outside any matrix as the last within them.
+struct Diagonal {
+  static constexpr auto hint = hint_of("int");
+  explicit Diagonal(nb::handle object) : number(PyNumber_AsSsize_t(object.ptr(), nullptr)) {
+    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
+  static bool claims(nb::handle object) { return PyIndex_Check(object.ptr()) != 0; }
+
+  int64_t number;
+};
+
 void bind_creation(nb::module_& module) {
   const auto dtype = "dtype"_a = nb::none();
   const auto device = "device"_a = nb::none();
@@ -96,14 +107,16 @@ void bind_creation(nb::module_& module) {
       "start"_a, "stop"_a, "num"_a = 50, "endpoint"_a = true, nb::kw_only(), dtype, device);
   module.def(
       "eye",
-      [](int64_t rows, std::optional<int64_t> columns, int64_t k, const DTypeChoice& dtype,
-         const DeviceChoice& device) { return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k); },
+      [](int64_t rows, std::optional<int64_t> columns, const Diagonal& k, const DTypeChoice& dtype,
+         const DeviceChoice& device) {
+        return compute(*device, pk_array_eye, dtype, rows, columns.value_or(rows), k.number);
+      },
       "n_rows"_a, "n_cols"_a = nb::none(), "k"_a = 0, dtype, nb::kw_only(), device);
   for (const uint32_t upper : {0, 1}) {
     module.def(
         upper != 0 ? "triu" : "tril",
-        [upper](const Array& x, int64_t k) { return compute(x.device, pk_array_triangle, x, upper, k); }, "x"_a,
-        "k"_a = 0);
+        [upper](const Array& x, const Diagonal& k) { return compute(x.device, pk_array_triangle, x, upper, k.number); },
+        "x"_a, "k"_a = 0);
   }
   module.def(
       "meshgrid",
