@@ -41,6 +41,10 @@ def _by_columns(x: Array) -> Array:
     return x.T.copy().T
 
 
+def _in_order(made: Array, order: Any) -> Array:
+    return _by_columns(made) if is_column_major(order) else made
+
+
 def _filled(native: Native, shape: Any, dtype: Any = None, order: Any = "C", *, device: Any = None) -> Any:
     if is_column_major(order):
         return native(shape_of(shape)[::-1], dtype, device=device).T
@@ -50,8 +54,7 @@ def _filled(native: Native, shape: Any, dtype: Any = None, order: Any = "C", *, 
 def _full(
     native: Native, shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C", *, device: Any = None
 ) -> Any:
-    made = native(shape, fill_value, dtype, device=device)
-    return _by_columns(made) if is_column_major(order) else made
+    return _in_order(native(shape, fill_value, dtype, device=device), order)
 
 
 def _like(
@@ -66,8 +69,7 @@ def _like(
 ) -> Any:
     x = as_array(x)
     model = x if shape is None else xp.broadcast_to(xp.empty((), x.dtype, device=x.device), shape)
-    made = native(model, dtype=dtype, device=device)
-    return _by_columns(made) if is_column_major(order) else made
+    return _in_order(native(model, dtype=dtype, device=device), order)
 
 
 def _full_like(
@@ -94,8 +96,7 @@ def _eye(
     *,
     device: Any = None,
 ) -> Any:
-    made = native(n_rows, n_cols, k, dtype, device=device)
-    return _by_columns(made) if is_column_major(order) else made
+    return _in_order(native(n_rows, n_cols, k, dtype, device=device), order)
 
 
 def _arange(native: Native, *, stop: Any, step: Any = 1, dtype: Any = None, device: Any = None) -> Any:
